@@ -120,13 +120,13 @@ func (s *sampler) maxTaps() int {
 	return min(int((s.radius+onePixel/2-1)>>(positionBits-1)), s.Src)
 }
 
-// weigh fills weights with output i's, for the pixels from lo on, and returns their sum.
-func (s *sampler) weigh(weights []float64, i, lo int) (sum float64) {
+// weigh fills weights with an output's, and returns their sum. offset is the first tap's, from the centre.
+func (s *sampler) weigh(weights []float64, offset int64) (sum float64) {
 	if len(weights) == 1 {
 		weights[0] = 1
 		return 1
 	}
-	offset, unit := int64(lo)*onePixel-s.center(i), 1/float64(s.scale)
+	unit := 1 / float64(s.scale)
 	for k := range weights {
 		distance := abs(offset + int64(k)*onePixel)
 		switch x := float64(float64(distance) * unit); s.filter {

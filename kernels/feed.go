@@ -13,6 +13,9 @@ type feed struct {
 	source raster.RowSource
 }
 
+// at hides the method of rows, which would copy them.
+func (f *feed) at(y int) []byte { return f.pix[f.start+y*f.stride:] }
+
 // lead returns how many rows ahead the cache is filled. A source takes longer over each,
 // and the rows that it writes need room in the cache too.
 func (f *feed) lead() int {

@@ -87,6 +87,30 @@ func pickAVX2(dst *byte, src *byte, groups *int32, n int, shuffles *byte, ahead 
 //go:noescape
 func pickAVX512(dst *byte, src *byte, groups *int32, n int, shuffles *byte, ahead int)
 
+// trianglesAVX2 does triangle for n outputs, a multiple of four, whose filters lie inside the source.
+// An edge is where a filter starts, plus a pixel. step is four outputs'. Totals must fit 32 bits.
+//
+//go:noescape
+func trianglesAVX2(starts *int32, counts *int32, weights *int16, pairs int, n int, edges *[4]int64, step int64, diameter int64, left int)
+
+// spreadDwordsAVX2 gives each of n pixels' channels src's next doubleword, times scale, plus rise for each channel before.
+// It writes up to three more.
+//
+//go:noescape
+func spreadDwordsAVX2(dst *uint32, src *uint32, stride int, n int, channels int, scale int, rise int)
+
+// groupBy4AVX2 takes each group's least as its base, from n offsets, a multiple of 16. It leaves in their
+// place how far past it they lie, in both words, plus bias; and returns the farthest.
+//
+//go:noescape
+func groupBy4AVX2(values *uint32, bases *uint32, n int, bias uint32) (span uint32)
+
+// groupBy16AVX2 takes each group's least as its base, from n offsets, a multiple of 16. It leaves in their
+// place how far past it they lie, in both words, plus bias; and returns the farthest.
+//
+//go:noescape
+func groupBy16AVX2(values *uint32, bases *uint32, n int, bias uint32) (span uint32)
+
 // resizeRowsAVX512 filters rows a and b into a slot.
 // Each vector has a source offset, and in table a shuffle and pairs vectors of weights.
 // shared is pairs if one load holds all of a vector's taps, and 0 if each pair needs its own.
@@ -94,25 +118,37 @@ func pickAVX512(dst *byte, src *byte, groups *int32, n int, shuffles *byte, ahea
 //go:noescape
 func resizeRowsAVX512(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, shared int)
 
-// resizeRowsAVX2 filters rows a and b into a slot of a multiple of four vectors.
-// Each pixel has a source offset, and each vector has pairs vectors of weights in table.
-// The shuffles pick the first and the second pair of four taps. Over four pairs must be even.
+// resizeValuesAVX2 filters rows a and b into a slot of a multiple of four vectors, with up to four pairs of taps.
+// Each lane has a source offset, and each vector has a shuffle and pairs vectors of weights in table.
 //
 //go:noescape
-func resizeRowsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, shuffles *[2][16]byte)
+func resizeValuesAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int)
 
-// resizeGrayRowsAVX2 filters rows a and b into a slot of a multiple of four vectors.
+// resizeSpreadRGBAVX2 filters rows a and b into a slot of a multiple of four vectors, with up to four pairs of taps.
+// Each lane has a source offset, and each vector has a shuffle and pairs vectors of weights in table.
+//
+//go:noescape
+func resizeSpreadRGBAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int)
+
+// resizePixelsAVX2 filters rows a and b into a slot of a multiple of four vectors.
 // Each pixel has a source offset, and each vector has pairs vectors of weights in table.
 // The shuffles pick the first and the second pair of four taps. Over four pairs must be even.
 //
 //go:noescape
-func resizeGrayRowsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, shuffles *[2][16]byte)
+func resizePixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, shuffles *[2][16]byte)
+
+// resizeGrayPixelsAVX2 filters rows a and b into a slot of a multiple of four vectors.
+// Each pixel has a source offset, and each vector has pairs vectors of weights in table.
+// The shuffles pick the first and the second pair of four taps. Over four pairs must be even.
+//
+//go:noescape
+func resizeGrayPixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, shuffles *[2][16]byte)
 
 // resizeColumnsAVX2 filters slots of the ring into a row. Each tap is 16 bytes: a slot's offset and its two weights.
-// shuffle puts a packed lane in order, and closes it up to laneBytes.
+// order has a shuffle and then a permutation, which close up a packed vector to step bytes.
 //
 //go:noescape
-func resizeColumnsAVX2(dst *byte, ring *int16, taps *int64, pairs int, slotBytes int, laneBytes int, shuffle *[16]byte)
+func resizeColumnsAVX2(dst *byte, ring *int16, taps *int64, pairs int, slotBytes int, step int, order *[48]byte)
 
 // clipWordsAVX2 clips whole vectors of Q6 values to between 0 and 255.
 //

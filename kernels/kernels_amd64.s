@@ -1639,6 +1639,331 @@ group1:
 	VZEROUPPER
 	RET
 
+// func trianglesAVX2(starts *int32, counts *int32, weights *int16, pairs int, n int, edges *[4]int64, step int64, diameter int64, left int)
+// Requires: AVX, AVX2
+TEXT ·trianglesAVX2(SB), NOSPLIT, $0-72
+	MOVQ         starts+0(FP), AX
+	MOVQ         counts+8(FP), CX
+	MOVQ         weights+16(FP), DX
+	MOVQ         pairs+24(FP), BX
+	SHLQ         $0x02, BX
+	MOVQ         edges+40(FP), SI
+	VMOVDQU      (SI), Y0
+	VPBROADCASTD left+64(FP), Y3
+	VPBROADCASTQ step+48(FP), Y1
+	VPBROADCASTQ diameter+56(FP), Y2
+	VMOVDQU      table6<>+0(SB), Y4
+	XORL         SI, SI
+
+outputs1:
+	VPANDN       table7<>+0(SB), Y0, Y5
+	VPADDQ       table5<>+0(SB), Y5, Y5
+	VPSUBQ       Y5, Y2, Y6
+	VPADDQ       table7<>+0(SB), Y6, Y7
+	VPSRLQ       $0x28, Y7, Y7
+	VPSRLQ       $0x28, Y0, Y8
+	VPSUBD       Y3, Y8, Y8
+	VEXTRACTI128 $0x01, Y8, X9
+	VSHUFPS      $0x88, X9, X8, X9
+	VMOVDQU      X9, (AX)(SI*4)
+	VEXTRACTI128 $0x01, Y7, X8
+	VSHUFPS      $0x88, X8, X7, X8
+	VMOVDQU      X8, (CX)(SI*4)
+	VPSRLQ       $0x14, Y5, Y5
+	VPADDD       table5<>+0(SB), Y5, Y5
+	VPSRLQ       $0x14, Y6, Y6
+	VPADDD       table5<>+0(SB), Y6, Y6
+	VMOVDQU      Y5, Y8
+	VMOVDQU      Y6, Y9
+	VMOVDQU      Y7, Y10
+	VXORPS       Y11, Y11, Y11
+	MOVQ         pairs+24(FP), DI
+
+pair2:
+	VPMINSD  Y8, Y9, Y12
+	VPSIGND  Y10, Y12, Y12
+	VPADDD   Y12, Y11, Y11
+	VPADDD   Y4, Y8, Y8
+	VPSUBD   Y4, Y9, Y9
+	VPSUBUSW table5<>+0(SB), Y10, Y10
+	VMOVDQU  Y11, Y12
+	VPMINSD  Y8, Y9, Y12
+	VPSIGND  Y10, Y12, Y12
+	VPADDD   Y12, Y11, Y11
+	VPADDD   Y4, Y8, Y8
+	VPSUBD   Y4, Y9, Y9
+	VPSUBUSW table5<>+0(SB), Y10, Y10
+	VMOVDQU  Y11, Y12
+	DECQ     DI
+	JNZ      pair2
+	VMOVDQU  table9<>+0(SB), Y8
+	VPOR     table8<>+0(SB), Y11, Y11
+	VSUBPD   table8<>+0(SB), Y11, Y11
+	VDIVPD   Y11, Y8, Y8
+	VROUNDPD $0x0b, Y8, Y8
+	VADDPD   table8<>+0(SB), Y8, Y8
+	VPXOR    table8<>+0(SB), Y8, Y8
+	VPSRLQ   $0x20, Y8, Y9
+	MOVQ     DX, DI
+	VXORPS   Y10, Y10, Y10
+	VMOVDQU  Y5, Y5
+	VMOVDQU  Y6, Y6
+	VMOVDQU  Y7, Y7
+	VXORPS   Y11, Y11, Y11
+	MOVQ     pairs+24(FP), R8
+
+pair3:
+	VPMINSD      Y5, Y6, Y12
+	VPSIGND      Y7, Y12, Y12
+	VPADDD       Y12, Y11, Y11
+	VPADDD       Y4, Y5, Y5
+	VPSUBD       Y4, Y6, Y6
+	VPSUBUSW     table5<>+0(SB), Y7, Y7
+	VMOVDQU      Y11, Y12
+	VPMINSD      Y5, Y6, Y13
+	VPSIGND      Y7, Y13, Y13
+	VPADDD       Y13, Y11, Y11
+	VPADDD       Y4, Y5, Y5
+	VPSUBD       Y4, Y6, Y6
+	VPSUBUSW     table5<>+0(SB), Y7, Y7
+	VMOVDQU      Y11, Y13
+	VPMULUDQ     Y8, Y12, Y14
+	VPMULUDQ     Y9, Y12, Y12
+	VPSRLQ       $0x20, Y14, Y14
+	VPADDD       table10<>+0(SB), Y12, Y12
+	VPADDD       Y12, Y14, Y14
+	VPSRLD       $0x10, Y14, Y14
+	VPSUBD       Y10, Y14, Y12
+	VMOVDQU      Y14, Y10
+	VPMULUDQ     Y8, Y13, Y14
+	VPMULUDQ     Y9, Y13, Y13
+	VPSRLQ       $0x20, Y14, Y14
+	VPADDD       table10<>+0(SB), Y13, Y13
+	VPADDD       Y13, Y14, Y14
+	VPSRLD       $0x10, Y14, Y14
+	VPSUBD       Y10, Y14, Y13
+	VMOVDQU      Y14, Y10
+	VPSLLD       $0x10, Y13, Y13
+	VPBLENDW     $0x55, Y12, Y13, Y13
+	LEAQ         (DI)(BX*2), R9
+	VMOVD        X13, (DI)
+	VPEXTRD      $0x02, X13, (DI)(BX*1)
+	VEXTRACTI128 $0x01, Y13, X13
+	VMOVD        X13, (R9)
+	VPEXTRD      $0x02, X13, (R9)(BX*1)
+	ADDQ         $0x04, DI
+	DECQ         R8
+	JNZ          pair3
+	LEAQ         (DX)(BX*4), DX
+	VPADDQ       Y1, Y0, Y0
+	ADDQ         $0x00000004, SI
+	CMPQ         SI, n+32(FP)
+	JLT          outputs1
+	VZEROUPPER
+	RET
+
+DATA table5<>+0(SB)/4, $0x00000001
+DATA table5<>+4(SB)/4, $0x00000000
+DATA table5<>+8(SB)/4, $0x00000001
+DATA table5<>+12(SB)/4, $0x00000000
+DATA table5<>+16(SB)/4, $0x00000001
+DATA table5<>+20(SB)/4, $0x00000000
+DATA table5<>+24(SB)/4, $0x00000001
+DATA table5<>+28(SB)/4, $0x00000000
+GLOBL table5<>(SB), RODATA|NOPTR, $32
+
+DATA table6<>+0(SB)/4, $0x00100000
+DATA table6<>+4(SB)/4, $0x00000000
+DATA table6<>+8(SB)/4, $0x00100000
+DATA table6<>+12(SB)/4, $0x00000000
+DATA table6<>+16(SB)/4, $0x00100000
+DATA table6<>+20(SB)/4, $0x00000000
+DATA table6<>+24(SB)/4, $0x00100000
+DATA table6<>+28(SB)/4, $0x00000000
+GLOBL table6<>(SB), RODATA|NOPTR, $32
+
+DATA table7<>+0(SB)/4, $0xffffffff
+DATA table7<>+4(SB)/4, $0x000000ff
+DATA table7<>+8(SB)/4, $0xffffffff
+DATA table7<>+12(SB)/4, $0x000000ff
+DATA table7<>+16(SB)/4, $0xffffffff
+DATA table7<>+20(SB)/4, $0x000000ff
+DATA table7<>+24(SB)/4, $0xffffffff
+DATA table7<>+28(SB)/4, $0x000000ff
+GLOBL table7<>(SB), RODATA|NOPTR, $32
+
+DATA table8<>+0(SB)/4, $0x00000000
+DATA table8<>+4(SB)/4, $0x43300000
+DATA table8<>+8(SB)/4, $0x00000000
+DATA table8<>+12(SB)/4, $0x43300000
+DATA table8<>+16(SB)/4, $0x00000000
+DATA table8<>+20(SB)/4, $0x43300000
+DATA table8<>+24(SB)/4, $0x00000000
+DATA table8<>+28(SB)/4, $0x43300000
+GLOBL table8<>(SB), RODATA|NOPTR, $32
+
+DATA table9<>+0(SB)/4, $0x00000000
+DATA table9<>+4(SB)/4, $0x43d00000
+DATA table9<>+8(SB)/4, $0x00000000
+DATA table9<>+12(SB)/4, $0x43d00000
+DATA table9<>+16(SB)/4, $0x00000000
+DATA table9<>+20(SB)/4, $0x43d00000
+DATA table9<>+24(SB)/4, $0x00000000
+DATA table9<>+28(SB)/4, $0x43d00000
+GLOBL table9<>(SB), RODATA|NOPTR, $32
+
+DATA table10<>+0(SB)/4, $0x00008000
+DATA table10<>+4(SB)/4, $0x00000000
+DATA table10<>+8(SB)/4, $0x00008000
+DATA table10<>+12(SB)/4, $0x00000000
+DATA table10<>+16(SB)/4, $0x00008000
+DATA table10<>+20(SB)/4, $0x00000000
+DATA table10<>+24(SB)/4, $0x00008000
+DATA table10<>+28(SB)/4, $0x00000000
+GLOBL table10<>(SB), RODATA|NOPTR, $32
+
+// func spreadDwordsAVX2(dst *uint32, src *uint32, stride int, n int, channels int, scale int, rise int)
+// Requires: AVX, AVX2
+TEXT ·spreadDwordsAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         stride+16(FP), DX
+	MOVQ         channels+32(FP), BX
+	VPBROADCASTD scale+40(FP), Y0
+	VPBROADCASTD rise+48(FP), Y1
+	VPSLLD       $0x02, X1, X2
+	VPMULLD      table11<>+0(SB), X1, X1
+	MOVQ         n+24(FP), SI
+
+pixel1:
+	VPBROADCASTD (CX), X3
+	VPMULLD      X0, X3, X3
+	VPADDD       X1, X3, X3
+	XORL         DI, DI
+
+channels2:
+	VMOVDQU X3, (AX)(DI*4)
+	VPADDD  X2, X3, X3
+	ADDQ    $0x00000004, DI
+	CMPQ    DI, BX
+	JLT     channels2
+	LEAQ    (CX)(DX*4), CX
+	LEAQ    (AX)(BX*4), AX
+	DECQ    SI
+	JNZ     pixel1
+	VZEROUPPER
+	RET
+
+DATA table11<>+0(SB)/4, $0x00000000
+DATA table11<>+4(SB)/4, $0x00000001
+DATA table11<>+8(SB)/4, $0x00000002
+DATA table11<>+12(SB)/4, $0x00000003
+GLOBL table11<>(SB), RODATA|NOPTR, $16
+
+// func groupBy4AVX2(values *uint32, bases *uint32, n int, bias uint32) (span uint32)
+// Requires: AVX, AVX2
+TEXT ·groupBy4AVX2(SB), NOSPLIT, $0-36
+	MOVQ         values+0(FP), AX
+	MOVQ         bases+8(FP), CX
+	VPBROADCASTD bias+24(FP), Y0
+	VXORPS       Y1, Y1, Y1
+	XORL         DX, DX
+
+values1:
+	VMOVDQU      (AX)(DX*4), Y2
+	VMOVDQU      32(AX)(DX*4), Y3
+	VMOVDQU      Y2, Y4
+	VMOVDQU      Y3, Y5
+	VPSHUFD      $0xb1, Y4, Y6
+	VPMINUD      Y6, Y4, Y4
+	VPSHUFD      $0x4e, Y4, Y6
+	VPMINUD      Y6, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X6
+	VMOVD        X4, (CX)
+	VMOVD        X6, 4(CX)
+	VPSHUFD      $0xb1, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VPSHUFD      $0x4e, Y5, Y6
+	VPMINUD      Y6, Y5, Y5
+	VEXTRACTI128 $0x01, Y5, X6
+	VMOVD        X5, 8(CX)
+	VMOVD        X6, 12(CX)
+	ADDQ         $0x10, CX
+	VPSUBD       Y4, Y2, Y2
+	VPMAXUD      Y2, Y1, Y1
+	VPSLLD       $0x10, Y2, Y4
+	VPBLENDW     $0x55, Y2, Y4, Y4
+	VPADDD       Y0, Y4, Y4
+	VMOVDQU      Y4, (AX)(DX*4)
+	VPSUBD       Y5, Y3, Y3
+	VPMAXUD      Y3, Y1, Y1
+	VPSLLD       $0x10, Y3, Y2
+	VPBLENDW     $0x55, Y3, Y2, Y2
+	VPADDD       Y0, Y2, Y2
+	VMOVDQU      Y2, 32(AX)(DX*4)
+	ADDQ         $0x00000010, DX
+	CMPQ         DX, n+16(FP)
+	JLT          values1
+	VPSHUFD      $0xb1, Y1, Y0
+	VPMAXUD      Y0, Y1, Y1
+	VPSHUFD      $0x4e, Y1, Y0
+	VPMAXUD      Y0, Y1, Y1
+	VPERMQ       $0x4e, Y1, Y0
+	VPMAXUD      Y0, Y1, Y1
+	VMOVD        X1, AX
+	MOVL         AX, span+32(FP)
+	VZEROUPPER
+	RET
+
+// func groupBy16AVX2(values *uint32, bases *uint32, n int, bias uint32) (span uint32)
+// Requires: AVX, AVX2
+TEXT ·groupBy16AVX2(SB), NOSPLIT, $0-36
+	MOVQ         values+0(FP), AX
+	MOVQ         bases+8(FP), CX
+	VPBROADCASTD bias+24(FP), Y0
+	VXORPS       Y1, Y1, Y1
+	XORL         DX, DX
+
+values1:
+	VMOVDQU  (AX)(DX*4), Y2
+	VMOVDQU  32(AX)(DX*4), Y3
+	VMOVDQU  Y2, Y4
+	VMOVDQU  Y3, Y5
+	VPMINUD  Y5, Y4, Y4
+	VPSHUFD  $0xb1, Y4, Y5
+	VPMINUD  Y5, Y4, Y4
+	VPSHUFD  $0x4e, Y4, Y5
+	VPMINUD  Y5, Y4, Y4
+	VPERMQ   $0x4e, Y4, Y5
+	VPMINUD  Y5, Y4, Y4
+	VMOVD    X4, (CX)
+	ADDQ     $0x04, CX
+	VPSUBD   Y4, Y2, Y2
+	VPMAXUD  Y2, Y1, Y1
+	VPSLLD   $0x10, Y2, Y5
+	VPBLENDW $0x55, Y2, Y5, Y5
+	VPADDD   Y0, Y5, Y5
+	VMOVDQU  Y5, (AX)(DX*4)
+	VPSUBD   Y4, Y3, Y3
+	VPMAXUD  Y3, Y1, Y1
+	VPSLLD   $0x10, Y3, Y2
+	VPBLENDW $0x55, Y3, Y2, Y2
+	VPADDD   Y0, Y2, Y2
+	VMOVDQU  Y2, 32(AX)(DX*4)
+	ADDQ     $0x00000010, DX
+	CMPQ     DX, n+16(FP)
+	JLT      values1
+	VPSHUFD  $0xb1, Y1, Y0
+	VPMAXUD  Y0, Y1, Y1
+	VPSHUFD  $0x4e, Y1, Y0
+	VPMAXUD  Y0, Y1, Y1
+	VPERMQ   $0x4e, Y1, Y0
+	VPMAXUD  Y0, Y1, Y1
+	VMOVD    X1, AX
+	MOVL     AX, span+32(FP)
+	VZEROUPPER
+	RET
+
 // func resizeRowsAVX512(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, shared int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, AVX512VNNI, MMX+
 TEXT ·resizeRowsAVX512(SB), NOSPLIT, $0-80
@@ -1654,8 +1979,8 @@ TEXT ·resizeRowsAVX512(SB), NOSPLIT, $0-80
 	VPBROADCASTB R9, Z0
 	MOVQ         $0x5555555555555555, R10
 	KMOVQ        R10, K1
-	VPBROADCASTD table5<>+0(SB), Z1
-	VMOVDQU64    table6<>+0(SB), Z2
+	VPBROADCASTD table12<>+0(SB), Z1
+	VMOVDQU64    table13<>+0(SB), Z2
 	MOVQ         shared+72(FP), R10
 	CMPQ         R10, $0x01
 	JNE          more1
@@ -1839,43 +2164,1160 @@ pair10:
 	VZEROUPPER
 	RET
 
-DATA table5<>+0(SB)/4, $0x00000080
-GLOBL table5<>(SB), RODATA|NOPTR, $4
+DATA table12<>+0(SB)/4, $0x00000080
+GLOBL table12<>(SB), RODATA|NOPTR, $4
 
-DATA table6<>+0(SB)/4, $0x42410201
-DATA table6<>+4(SB)/4, $0x46450605
-DATA table6<>+8(SB)/4, $0x4a490a09
-DATA table6<>+12(SB)/4, $0x4e4d0e0d
-DATA table6<>+16(SB)/4, $0x52511211
-DATA table6<>+20(SB)/4, $0x56551615
-DATA table6<>+24(SB)/4, $0x5a591a19
-DATA table6<>+28(SB)/4, $0x5e5d1e1d
-DATA table6<>+32(SB)/4, $0x62612221
-DATA table6<>+36(SB)/4, $0x66652625
-DATA table6<>+40(SB)/4, $0x6a692a29
-DATA table6<>+44(SB)/4, $0x6e6d2e2d
-DATA table6<>+48(SB)/4, $0x72713231
-DATA table6<>+52(SB)/4, $0x76753635
-DATA table6<>+56(SB)/4, $0x7a793a39
-DATA table6<>+60(SB)/4, $0x7e7d3e3d
-GLOBL table6<>(SB), RODATA|NOPTR, $64
+DATA table13<>+0(SB)/4, $0x42410201
+DATA table13<>+4(SB)/4, $0x46450605
+DATA table13<>+8(SB)/4, $0x4a490a09
+DATA table13<>+12(SB)/4, $0x4e4d0e0d
+DATA table13<>+16(SB)/4, $0x52511211
+DATA table13<>+20(SB)/4, $0x56551615
+DATA table13<>+24(SB)/4, $0x5a591a19
+DATA table13<>+28(SB)/4, $0x5e5d1e1d
+DATA table13<>+32(SB)/4, $0x62612221
+DATA table13<>+36(SB)/4, $0x66652625
+DATA table13<>+40(SB)/4, $0x6a692a29
+DATA table13<>+44(SB)/4, $0x6e6d2e2d
+DATA table13<>+48(SB)/4, $0x72713231
+DATA table13<>+52(SB)/4, $0x76753635
+DATA table13<>+56(SB)/4, $0x7a793a39
+DATA table13<>+60(SB)/4, $0x7e7d3e3d
+GLOBL table13<>(SB), RODATA|NOPTR, $64
 
-// func resizeRowsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, shuffles *[2][16]byte)
+// func resizeValuesAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·resizeRowsAVX2(SB), NOSPLIT, $0-80
+TEXT ·resizeValuesAVX2(SB), NOSPLIT, $0-72
+	MOVQ         slot+0(FP), AX
+	MOVQ         offsets+32(FP), CX
+	MOVQ         table+40(FP), DX
+	MOVQ         vectors+48(FP), BX
+	MOVQ         a+8(FP), SI
+	MOVQ         b+16(FP), DI
+	MOVQ         ahead+24(FP), R8
+	MOVQ         ahead+24(FP), R9
+	VPBROADCASTD table12<>+0(SB), Y0
+	ADDQ         SI, R8
+	ADDQ         DI, R9
+	MOVQ         pairs+56(FP), R10
+	VPBROADCASTW channels+64(FP), Y1
+	VPADDW       Y1, Y1, Y1
+	CMPQ         R10, $0x04
+	JNE          fewer2
+
+vectors1:
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R11
+	VMOVDQU        (DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        32(DX), Y3
+	VPSHUFB        Y4, Y5, Y2
+	VPMADDWD       Y3, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VPSHUFB        Y4, Y6, Y7
+	VPMADDWD       Y3, Y7, Y7
+	VPADDD         Y7, Y0, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        64(DX), Y7
+	VPSHUFB        Y4, Y5, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y2, Y2
+	VPSHUFB        Y4, Y6, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y3, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        96(DX), Y7
+	VPSHUFB        Y4, Y5, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y2, Y2
+	VPSHUFB        Y4, Y6, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y3, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        128(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPADDD         Y5, Y2, Y2
+	VPSHUFB        Y4, Y6, Y4
+	VPMADDWD       Y7, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, (AX)
+	MOVL           8(CX), R10
+	MOVL           12(CX), R11
+	VMOVDQU        160(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        192(DX), Y3
+	VPSHUFB        Y4, Y5, Y2
+	VPMADDWD       Y3, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VPSHUFB        Y4, Y6, Y7
+	VPMADDWD       Y3, Y7, Y7
+	VPADDD         Y7, Y0, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        224(DX), Y7
+	VPSHUFB        Y4, Y5, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y2, Y2
+	VPSHUFB        Y4, Y6, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y3, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        256(DX), Y7
+	VPSHUFB        Y4, Y5, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y2, Y2
+	VPSHUFB        Y4, Y6, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y3, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        288(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPADDD         Y5, Y2, Y2
+	VPSHUFB        Y4, Y6, Y4
+	VPMADDWD       Y7, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, 32(AX)
+	MOVL           16(CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           20(CX), R11
+	VMOVDQU        320(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        352(DX), Y3
+	VPSHUFB        Y4, Y5, Y2
+	VPMADDWD       Y3, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VPSHUFB        Y4, Y6, Y7
+	VPMADDWD       Y3, Y7, Y7
+	VPADDD         Y7, Y0, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        384(DX), Y7
+	VPSHUFB        Y4, Y5, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y2, Y2
+	VPSHUFB        Y4, Y6, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y3, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        416(DX), Y7
+	VPSHUFB        Y4, Y5, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y2, Y2
+	VPSHUFB        Y4, Y6, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y3, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        448(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPADDD         Y5, Y2, Y2
+	VPSHUFB        Y4, Y6, Y4
+	VPMADDWD       Y7, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, 64(AX)
+	MOVL           24(CX), R10
+	MOVL           28(CX), R11
+	VMOVDQU        480(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        512(DX), Y3
+	VPSHUFB        Y4, Y5, Y2
+	VPMADDWD       Y3, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VPSHUFB        Y4, Y6, Y7
+	VPMADDWD       Y3, Y7, Y7
+	VPADDD         Y7, Y0, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        544(DX), Y7
+	VPSHUFB        Y4, Y5, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y2, Y2
+	VPSHUFB        Y4, Y6, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y3, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        576(DX), Y7
+	VPSHUFB        Y4, Y5, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y2, Y2
+	VPSHUFB        Y4, Y6, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y3, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        608(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPADDD         Y5, Y2, Y2
+	VPSHUFB        Y4, Y6, Y4
+	VPMADDWD       Y7, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, 96(AX)
+	ADDQ           $0x00000280, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors1
+	VZEROUPPER
+	RET
+
+fewer2:
+	CMPQ R10, $0x03
+	JNE  fewer4
+
+vectors3:
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R11
+	VMOVDQU        (DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        32(DX), Y3
+	VPSHUFB        Y4, Y5, Y2
+	VPMADDWD       Y3, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VPSHUFB        Y4, Y6, Y7
+	VPMADDWD       Y3, Y7, Y7
+	VPADDD         Y7, Y0, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        64(DX), Y7
+	VPSHUFB        Y4, Y5, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y2, Y2
+	VPSHUFB        Y4, Y6, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y3, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        96(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPADDD         Y5, Y2, Y2
+	VPSHUFB        Y4, Y6, Y4
+	VPMADDWD       Y7, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, (AX)
+	MOVL           8(CX), R10
+	MOVL           12(CX), R11
+	VMOVDQU        128(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        160(DX), Y3
+	VPSHUFB        Y4, Y5, Y2
+	VPMADDWD       Y3, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VPSHUFB        Y4, Y6, Y7
+	VPMADDWD       Y3, Y7, Y7
+	VPADDD         Y7, Y0, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        192(DX), Y7
+	VPSHUFB        Y4, Y5, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y2, Y2
+	VPSHUFB        Y4, Y6, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y3, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        224(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPADDD         Y5, Y2, Y2
+	VPSHUFB        Y4, Y6, Y4
+	VPMADDWD       Y7, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, 32(AX)
+	MOVL           16(CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           20(CX), R11
+	VMOVDQU        256(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        288(DX), Y3
+	VPSHUFB        Y4, Y5, Y2
+	VPMADDWD       Y3, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VPSHUFB        Y4, Y6, Y7
+	VPMADDWD       Y3, Y7, Y7
+	VPADDD         Y7, Y0, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        320(DX), Y7
+	VPSHUFB        Y4, Y5, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y2, Y2
+	VPSHUFB        Y4, Y6, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y3, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        352(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPADDD         Y5, Y2, Y2
+	VPSHUFB        Y4, Y6, Y4
+	VPMADDWD       Y7, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, 64(AX)
+	MOVL           24(CX), R10
+	MOVL           28(CX), R11
+	VMOVDQU        384(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        416(DX), Y3
+	VPSHUFB        Y4, Y5, Y2
+	VPMADDWD       Y3, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VPSHUFB        Y4, Y6, Y7
+	VPMADDWD       Y3, Y7, Y7
+	VPADDD         Y7, Y0, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        448(DX), Y7
+	VPSHUFB        Y4, Y5, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y2, Y2
+	VPSHUFB        Y4, Y6, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y3, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        480(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPADDD         Y5, Y2, Y2
+	VPSHUFB        Y4, Y6, Y4
+	VPMADDWD       Y7, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, 96(AX)
+	ADDQ           $0x00000200, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors3
+	VZEROUPPER
+	RET
+
+fewer4:
+	CMPQ R10, $0x02
+	JNE  fewer6
+
+vectors5:
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R11
+	VMOVDQU        (DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        32(DX), Y3
+	VPSHUFB        Y4, Y5, Y2
+	VPMADDWD       Y3, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VPSHUFB        Y4, Y6, Y7
+	VPMADDWD       Y3, Y7, Y7
+	VPADDD         Y7, Y0, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        64(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPADDD         Y5, Y2, Y2
+	VPSHUFB        Y4, Y6, Y4
+	VPMADDWD       Y7, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, (AX)
+	MOVL           8(CX), R10
+	MOVL           12(CX), R11
+	VMOVDQU        96(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        128(DX), Y3
+	VPSHUFB        Y4, Y5, Y2
+	VPMADDWD       Y3, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VPSHUFB        Y4, Y6, Y7
+	VPMADDWD       Y3, Y7, Y7
+	VPADDD         Y7, Y0, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        160(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPADDD         Y5, Y2, Y2
+	VPSHUFB        Y4, Y6, Y4
+	VPMADDWD       Y7, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, 32(AX)
+	MOVL           16(CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           20(CX), R11
+	VMOVDQU        192(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        224(DX), Y3
+	VPSHUFB        Y4, Y5, Y2
+	VPMADDWD       Y3, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VPSHUFB        Y4, Y6, Y7
+	VPMADDWD       Y3, Y7, Y7
+	VPADDD         Y7, Y0, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        256(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPADDD         Y5, Y2, Y2
+	VPSHUFB        Y4, Y6, Y4
+	VPMADDWD       Y7, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, 64(AX)
+	MOVL           24(CX), R10
+	MOVL           28(CX), R11
+	VMOVDQU        288(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        320(DX), Y3
+	VPSHUFB        Y4, Y5, Y2
+	VPMADDWD       Y3, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VPSHUFB        Y4, Y6, Y7
+	VPMADDWD       Y3, Y7, Y7
+	VPADDD         Y7, Y0, Y3
+	VPADDW         Y1, Y4, Y4
+	VMOVDQU        352(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPADDD         Y5, Y2, Y2
+	VPSHUFB        Y4, Y6, Y4
+	VPMADDWD       Y7, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, 96(AX)
+	ADDQ           $0x00000180, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors5
+	VZEROUPPER
+	RET
+
+fewer6:
+	CMPQ R10, $0x01
+	JNE  fewer8
+
+vectors7:
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R11
+	VMOVDQU        (DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R11*1), Y3, Y3
+	VMOVDQU        32(DX), Y4
+	VPSHUFB        Y2, Y1, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y1, Y0, Y1
+	VPSHUFB        Y2, Y3, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VPSRLD         $0x08, Y1, Y1
+	VPSLLD         $0x08, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, (AX)
+	MOVL           8(CX), R10
+	MOVL           12(CX), R11
+	VMOVDQU        64(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R11*1), Y3, Y3
+	VMOVDQU        96(DX), Y4
+	VPSHUFB        Y2, Y1, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y1, Y0, Y1
+	VPSHUFB        Y2, Y3, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VPSRLD         $0x08, Y1, Y1
+	VPSLLD         $0x08, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, 32(AX)
+	MOVL           16(CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           20(CX), R11
+	VMOVDQU        128(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R11*1), Y3, Y3
+	VMOVDQU        160(DX), Y4
+	VPSHUFB        Y2, Y1, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y1, Y0, Y1
+	VPSHUFB        Y2, Y3, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VPSRLD         $0x08, Y1, Y1
+	VPSLLD         $0x08, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, 64(AX)
+	MOVL           24(CX), R10
+	MOVL           28(CX), R11
+	VMOVDQU        192(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R11*1), Y3, Y3
+	VMOVDQU        224(DX), Y4
+	VPSHUFB        Y2, Y1, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y1, Y0, Y1
+	VPSHUFB        Y2, Y3, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VPSRLD         $0x08, Y1, Y1
+	VPSLLD         $0x08, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, 96(AX)
+	ADDQ           $0x00000100, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors7
+	VZEROUPPER
+	RET
+
+fewer8:
+	VZEROUPPER
+	RET
+
+// func resizeSpreadRGBAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·resizeSpreadRGBAVX2(SB), NOSPLIT, $0-72
+	MOVQ         slot+0(FP), AX
+	MOVQ         offsets+32(FP), CX
+	MOVQ         table+40(FP), DX
+	MOVQ         vectors+48(FP), BX
+	MOVQ         a+8(FP), SI
+	MOVQ         b+16(FP), DI
+	MOVQ         ahead+24(FP), R8
+	MOVQ         ahead+24(FP), R9
+	VPBROADCASTD table12<>+0(SB), Y0
+	ADDQ         SI, R8
+	ADDQ         DI, R9
+	MOVQ         pairs+56(FP), R10
+	CMPQ         R10, $0x04
+	JNE          fewer2
+
+vectors1:
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R11
+	VMOVDQU        (DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VMOVDQU        32(DX), Y4
+	VPSHUFB        Y3, Y1, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y1, Y0, Y1
+	VPSHUFB        Y3, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VBROADCASTI128 6(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 6(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VMOVDQU        64(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VBROADCASTI128 12(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 12(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 12(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 12(DI)(R11*1), Y5, Y5
+	VMOVDQU        96(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VBROADCASTI128 18(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 18(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 18(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 18(DI)(R11*1), Y5, Y5
+	VMOVDQU        128(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y6, Y3, Y3
+	VPADDD         Y3, Y2, Y2
+	VPSRLD         $0x08, Y1, Y1
+	VPSLLD         $0x08, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, (AX)
+	MOVL           8(CX), R10
+	MOVL           12(CX), R11
+	VMOVDQU        160(DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VMOVDQU        192(DX), Y4
+	VPSHUFB        Y3, Y1, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y1, Y0, Y1
+	VPSHUFB        Y3, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VBROADCASTI128 6(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 6(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VMOVDQU        224(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VBROADCASTI128 12(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 12(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 12(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 12(DI)(R11*1), Y5, Y5
+	VMOVDQU        256(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VBROADCASTI128 18(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 18(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 18(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 18(DI)(R11*1), Y5, Y5
+	VMOVDQU        288(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y6, Y3, Y3
+	VPADDD         Y3, Y2, Y2
+	VPSRLD         $0x08, Y1, Y1
+	VPSLLD         $0x08, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, 32(AX)
+	MOVL           16(CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           20(CX), R11
+	VMOVDQU        320(DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VMOVDQU        352(DX), Y4
+	VPSHUFB        Y3, Y1, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y1, Y0, Y1
+	VPSHUFB        Y3, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VBROADCASTI128 6(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 6(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VMOVDQU        384(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VBROADCASTI128 12(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 12(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 12(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 12(DI)(R11*1), Y5, Y5
+	VMOVDQU        416(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VBROADCASTI128 18(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 18(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 18(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 18(DI)(R11*1), Y5, Y5
+	VMOVDQU        448(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y6, Y3, Y3
+	VPADDD         Y3, Y2, Y2
+	VPSRLD         $0x08, Y1, Y1
+	VPSLLD         $0x08, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, 64(AX)
+	MOVL           24(CX), R10
+	MOVL           28(CX), R11
+	VMOVDQU        480(DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VMOVDQU        512(DX), Y4
+	VPSHUFB        Y3, Y1, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y1, Y0, Y1
+	VPSHUFB        Y3, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VBROADCASTI128 6(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 6(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VMOVDQU        544(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VBROADCASTI128 12(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 12(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 12(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 12(DI)(R11*1), Y5, Y5
+	VMOVDQU        576(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VBROADCASTI128 18(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 18(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 18(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 18(DI)(R11*1), Y5, Y5
+	VMOVDQU        608(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y6, Y3, Y3
+	VPADDD         Y3, Y2, Y2
+	VPSRLD         $0x08, Y1, Y1
+	VPSLLD         $0x08, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, 96(AX)
+	ADDQ           $0x00000280, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors1
+	VZEROUPPER
+	RET
+
+fewer2:
+	CMPQ R10, $0x03
+	JNE  fewer4
+
+vectors3:
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R11
+	VMOVDQU        (DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VMOVDQU        32(DX), Y4
+	VPSHUFB        Y3, Y1, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y1, Y0, Y1
+	VPSHUFB        Y3, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VBROADCASTI128 6(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 6(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VMOVDQU        64(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VBROADCASTI128 12(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 12(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 12(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 12(DI)(R11*1), Y5, Y5
+	VMOVDQU        96(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y6, Y3, Y3
+	VPADDD         Y3, Y2, Y2
+	VPSRLD         $0x08, Y1, Y1
+	VPSLLD         $0x08, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, (AX)
+	MOVL           8(CX), R10
+	MOVL           12(CX), R11
+	VMOVDQU        128(DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VMOVDQU        160(DX), Y4
+	VPSHUFB        Y3, Y1, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y1, Y0, Y1
+	VPSHUFB        Y3, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VBROADCASTI128 6(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 6(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VMOVDQU        192(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VBROADCASTI128 12(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 12(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 12(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 12(DI)(R11*1), Y5, Y5
+	VMOVDQU        224(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y6, Y3, Y3
+	VPADDD         Y3, Y2, Y2
+	VPSRLD         $0x08, Y1, Y1
+	VPSLLD         $0x08, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, 32(AX)
+	MOVL           16(CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           20(CX), R11
+	VMOVDQU        256(DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VMOVDQU        288(DX), Y4
+	VPSHUFB        Y3, Y1, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y1, Y0, Y1
+	VPSHUFB        Y3, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VBROADCASTI128 6(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 6(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VMOVDQU        320(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VBROADCASTI128 12(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 12(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 12(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 12(DI)(R11*1), Y5, Y5
+	VMOVDQU        352(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y6, Y3, Y3
+	VPADDD         Y3, Y2, Y2
+	VPSRLD         $0x08, Y1, Y1
+	VPSLLD         $0x08, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, 64(AX)
+	MOVL           24(CX), R10
+	MOVL           28(CX), R11
+	VMOVDQU        384(DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VMOVDQU        416(DX), Y4
+	VPSHUFB        Y3, Y1, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y1, Y0, Y1
+	VPSHUFB        Y3, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VBROADCASTI128 6(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 6(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VMOVDQU        448(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VBROADCASTI128 12(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 12(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 12(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 12(DI)(R11*1), Y5, Y5
+	VMOVDQU        480(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y6, Y3, Y3
+	VPADDD         Y3, Y2, Y2
+	VPSRLD         $0x08, Y1, Y1
+	VPSLLD         $0x08, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, 96(AX)
+	ADDQ           $0x00000200, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors3
+	VZEROUPPER
+	RET
+
+fewer4:
+	CMPQ R10, $0x02
+	JNE  fewer6
+
+vectors5:
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R11
+	VMOVDQU        (DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VMOVDQU        32(DX), Y4
+	VPSHUFB        Y3, Y1, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y1, Y0, Y1
+	VPSHUFB        Y3, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VBROADCASTI128 6(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 6(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VMOVDQU        64(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y6, Y3, Y3
+	VPADDD         Y3, Y2, Y2
+	VPSRLD         $0x08, Y1, Y1
+	VPSLLD         $0x08, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, (AX)
+	MOVL           8(CX), R10
+	MOVL           12(CX), R11
+	VMOVDQU        96(DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VMOVDQU        128(DX), Y4
+	VPSHUFB        Y3, Y1, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y1, Y0, Y1
+	VPSHUFB        Y3, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VBROADCASTI128 6(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 6(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VMOVDQU        160(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y6, Y3, Y3
+	VPADDD         Y3, Y2, Y2
+	VPSRLD         $0x08, Y1, Y1
+	VPSLLD         $0x08, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, 32(AX)
+	MOVL           16(CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           20(CX), R11
+	VMOVDQU        192(DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VMOVDQU        224(DX), Y4
+	VPSHUFB        Y3, Y1, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y1, Y0, Y1
+	VPSHUFB        Y3, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VBROADCASTI128 6(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 6(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VMOVDQU        256(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y6, Y3, Y3
+	VPADDD         Y3, Y2, Y2
+	VPSRLD         $0x08, Y1, Y1
+	VPSLLD         $0x08, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, 64(AX)
+	MOVL           24(CX), R10
+	MOVL           28(CX), R11
+	VMOVDQU        288(DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VMOVDQU        320(DX), Y4
+	VPSHUFB        Y3, Y1, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y1, Y0, Y1
+	VPSHUFB        Y3, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y2, Y0, Y2
+	VBROADCASTI128 6(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VBROADCASTI128 6(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VMOVDQU        352(DX), Y6
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y1, Y1
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y6, Y3, Y3
+	VPADDD         Y3, Y2, Y2
+	VPSRLD         $0x08, Y1, Y1
+	VPSLLD         $0x08, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, 96(AX)
+	ADDQ           $0x00000180, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors5
+	VZEROUPPER
+	RET
+
+fewer6:
+	VZEROUPPER
+	RET
+
+// func resizePixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, shuffles *[2][16]byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·resizePixelsAVX2(SB), NOSPLIT, $0-80
 	MOVQ           slot+0(FP), AX
-	MOVQ           a+8(FP), CX
-	MOVQ           b+16(FP), DX
-	MOVQ           offsets+32(FP), BX
-	MOVQ           table+40(FP), SI
-	MOVQ           vectors+48(FP), DI
-	MOVQ           channels+64(FP), R8
+	MOVQ           offsets+32(FP), CX
+	MOVQ           table+40(FP), DX
+	MOVQ           vectors+48(FP), BX
+	MOVQ           a+8(FP), SI
+	MOVQ           b+16(FP), DI
+	MOVQ           ahead+24(FP), R8
 	MOVQ           ahead+24(FP), R9
-	MOVQ           ahead+24(FP), R10
-	VPBROADCASTD   table5<>+0(SB), Y0
-	SHLQ           $0x02, R8
-	ADDQ           CX, R9
-	ADDQ           DX, R10
+	VPBROADCASTD   table12<>+0(SB), Y0
+	ADDQ           SI, R8
+	ADDQ           DI, R9
+	MOVQ           channels+64(FP), R10
+	SHLQ           $0x02, R10
 	MOVQ           shuffles+72(FP), R11
 	VBROADCASTI128 (R11), Y1
 	VBROADCASTI128 16(R11), Y2
@@ -1884,17 +3326,17 @@ TEXT ·resizeRowsAVX2(SB), NOSPLIT, $0-80
 	JNE            more1
 
 vectors2:
-	MOVL           (BX), R8
-	PREFETCHT0     (R9)(R8*1)
-	PREFETCHT0     (R10)(R8*1)
-	MOVL           4(BX), R11
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R11
+	PREFETCHT0     (R8)(R11*1)
 	PREFETCHT0     (R9)(R11*1)
-	PREFETCHT0     (R10)(R11*1)
-	VBROADCASTI128 (CX)(R8*1), Y2
-	VINSERTI128    $0x01, (CX)(R11*1), Y2, Y2
-	VBROADCASTI128 (DX)(R8*1), Y3
-	VINSERTI128    $0x01, (DX)(R11*1), Y3, Y3
-	VMOVDQU        (SI), Y4
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R11*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R11*1), Y3, Y3
+	VMOVDQU        (DX), Y4
 	VPSHUFB        Y1, Y2, Y2
 	VPMADDWD       Y4, Y2, Y2
 	VPADDD         Y2, Y0, Y2
@@ -1905,13 +3347,13 @@ vectors2:
 	VPSLLD         $0x08, Y3, Y3
 	VPBLENDW       $0xaa, Y3, Y2, Y2
 	VMOVDQU        Y2, (AX)
-	MOVL           8(BX), R8
-	MOVL           12(BX), R11
-	VBROADCASTI128 (CX)(R8*1), Y2
-	VINSERTI128    $0x01, (CX)(R11*1), Y2, Y2
-	VBROADCASTI128 (DX)(R8*1), Y3
-	VINSERTI128    $0x01, (DX)(R11*1), Y3, Y3
-	VMOVDQU        32(SI), Y4
+	MOVL           8(CX), R10
+	MOVL           12(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R11*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R11*1), Y3, Y3
+	VMOVDQU        32(DX), Y4
 	VPSHUFB        Y1, Y2, Y2
 	VPMADDWD       Y4, Y2, Y2
 	VPADDD         Y2, Y0, Y2
@@ -1922,13 +3364,13 @@ vectors2:
 	VPSLLD         $0x08, Y3, Y3
 	VPBLENDW       $0xaa, Y3, Y2, Y2
 	VMOVDQU        Y2, 32(AX)
-	MOVL           16(BX), R8
-	MOVL           20(BX), R11
-	VBROADCASTI128 (CX)(R8*1), Y2
-	VINSERTI128    $0x01, (CX)(R11*1), Y2, Y2
-	VBROADCASTI128 (DX)(R8*1), Y3
-	VINSERTI128    $0x01, (DX)(R11*1), Y3, Y3
-	VMOVDQU        64(SI), Y4
+	MOVL           16(CX), R10
+	MOVL           20(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R11*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R11*1), Y3, Y3
+	VMOVDQU        64(DX), Y4
 	VPSHUFB        Y1, Y2, Y2
 	VPMADDWD       Y4, Y2, Y2
 	VPADDD         Y2, Y0, Y2
@@ -1939,13 +3381,13 @@ vectors2:
 	VPSLLD         $0x08, Y3, Y3
 	VPBLENDW       $0xaa, Y3, Y2, Y2
 	VMOVDQU        Y2, 64(AX)
-	MOVL           24(BX), R8
-	MOVL           28(BX), R11
-	VBROADCASTI128 (CX)(R8*1), Y2
-	VINSERTI128    $0x01, (CX)(R11*1), Y2, Y2
-	VBROADCASTI128 (DX)(R8*1), Y3
-	VINSERTI128    $0x01, (DX)(R11*1), Y3, Y3
-	VMOVDQU        96(SI), Y4
+	MOVL           24(CX), R10
+	MOVL           28(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R11*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R11*1), Y3, Y3
+	VMOVDQU        96(DX), Y4
 	VPSHUFB        Y1, Y2, Y2
 	VPMADDWD       Y4, Y2, Y2
 	VPADDD         Y2, Y0, Y2
@@ -1956,10 +3398,10 @@ vectors2:
 	VPSLLD         $0x08, Y3, Y3
 	VPBLENDW       $0xaa, Y3, Y2, Y2
 	VMOVDQU        Y2, 96(AX)
-	ADDQ           $0x00000080, SI
-	ADDQ           $0x00000020, BX
+	ADDQ           $0x00000080, DX
+	ADDQ           $0x00000020, CX
 	ADDQ           $0x00000080, AX
-	SUBQ           $0x04, DI
+	SUBQ           $0x04, BX
 	JNZ            vectors2
 	VZEROUPPER
 	RET
@@ -1969,24 +3411,24 @@ more1:
 	JNE  more3
 
 vectors4:
-	MOVL           (BX), R8
-	PREFETCHT0     (R9)(R8*1)
-	PREFETCHT0     (R10)(R8*1)
-	MOVL           4(BX), R11
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R11
+	PREFETCHT0     (R8)(R11*1)
 	PREFETCHT0     (R9)(R11*1)
-	PREFETCHT0     (R10)(R11*1)
-	VBROADCASTI128 (CX)(R8*1), Y5
-	VINSERTI128    $0x01, (CX)(R11*1), Y5, Y5
-	VBROADCASTI128 (DX)(R8*1), Y6
-	VINSERTI128    $0x01, (DX)(R11*1), Y6, Y6
-	VMOVDQU        (SI), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        (DX), Y4
 	VPSHUFB        Y1, Y5, Y3
 	VPMADDWD       Y4, Y3, Y3
 	VPADDD         Y3, Y0, Y3
 	VPSHUFB        Y1, Y6, Y7
 	VPMADDWD       Y4, Y7, Y7
 	VPADDD         Y7, Y0, Y4
-	VMOVDQU        32(SI), Y7
+	VMOVDQU        32(DX), Y7
 	VPSHUFB        Y2, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
@@ -1997,20 +3439,20 @@ vectors4:
 	VPSLLD         $0x08, Y4, Y4
 	VPBLENDW       $0xaa, Y4, Y3, Y3
 	VMOVDQU        Y3, (AX)
-	MOVL           8(BX), R8
-	MOVL           12(BX), R11
-	VBROADCASTI128 (CX)(R8*1), Y5
-	VINSERTI128    $0x01, (CX)(R11*1), Y5, Y5
-	VBROADCASTI128 (DX)(R8*1), Y6
-	VINSERTI128    $0x01, (DX)(R11*1), Y6, Y6
-	VMOVDQU        64(SI), Y4
+	MOVL           8(CX), R10
+	MOVL           12(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        64(DX), Y4
 	VPSHUFB        Y1, Y5, Y3
 	VPMADDWD       Y4, Y3, Y3
 	VPADDD         Y3, Y0, Y3
 	VPSHUFB        Y1, Y6, Y7
 	VPMADDWD       Y4, Y7, Y7
 	VPADDD         Y7, Y0, Y4
-	VMOVDQU        96(SI), Y7
+	VMOVDQU        96(DX), Y7
 	VPSHUFB        Y2, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
@@ -2021,20 +3463,20 @@ vectors4:
 	VPSLLD         $0x08, Y4, Y4
 	VPBLENDW       $0xaa, Y4, Y3, Y3
 	VMOVDQU        Y3, 32(AX)
-	MOVL           16(BX), R8
-	MOVL           20(BX), R11
-	VBROADCASTI128 (CX)(R8*1), Y5
-	VINSERTI128    $0x01, (CX)(R11*1), Y5, Y5
-	VBROADCASTI128 (DX)(R8*1), Y6
-	VINSERTI128    $0x01, (DX)(R11*1), Y6, Y6
-	VMOVDQU        128(SI), Y4
+	MOVL           16(CX), R10
+	MOVL           20(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        128(DX), Y4
 	VPSHUFB        Y1, Y5, Y3
 	VPMADDWD       Y4, Y3, Y3
 	VPADDD         Y3, Y0, Y3
 	VPSHUFB        Y1, Y6, Y7
 	VPMADDWD       Y4, Y7, Y7
 	VPADDD         Y7, Y0, Y4
-	VMOVDQU        160(SI), Y7
+	VMOVDQU        160(DX), Y7
 	VPSHUFB        Y2, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
@@ -2045,20 +3487,20 @@ vectors4:
 	VPSLLD         $0x08, Y4, Y4
 	VPBLENDW       $0xaa, Y4, Y3, Y3
 	VMOVDQU        Y3, 64(AX)
-	MOVL           24(BX), R8
-	MOVL           28(BX), R11
-	VBROADCASTI128 (CX)(R8*1), Y5
-	VINSERTI128    $0x01, (CX)(R11*1), Y5, Y5
-	VBROADCASTI128 (DX)(R8*1), Y6
-	VINSERTI128    $0x01, (DX)(R11*1), Y6, Y6
-	VMOVDQU        192(SI), Y4
+	MOVL           24(CX), R10
+	MOVL           28(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        192(DX), Y4
 	VPSHUFB        Y1, Y5, Y3
 	VPMADDWD       Y4, Y3, Y3
 	VPADDD         Y3, Y0, Y3
 	VPSHUFB        Y1, Y6, Y7
 	VPMADDWD       Y4, Y7, Y7
 	VPADDD         Y7, Y0, Y4
-	VMOVDQU        224(SI), Y7
+	VMOVDQU        224(DX), Y7
 	VPSHUFB        Y2, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
@@ -2069,10 +3511,10 @@ vectors4:
 	VPSLLD         $0x08, Y4, Y4
 	VPBLENDW       $0xaa, Y4, Y3, Y3
 	VMOVDQU        Y3, 96(AX)
-	ADDQ           $0x00000100, SI
-	ADDQ           $0x00000020, BX
+	ADDQ           $0x00000100, DX
+	ADDQ           $0x00000020, CX
 	ADDQ           $0x00000080, AX
-	SUBQ           $0x04, DI
+	SUBQ           $0x04, BX
 	JNZ            vectors4
 	VZEROUPPER
 	RET
@@ -2080,43 +3522,43 @@ vectors4:
 more3:
 	CMPQ R11, $0x03
 	JNE  more5
-	MOVQ CX, R11
-	ADDQ R8, R11
-	MOVQ DX, R12
-	ADDQ R8, R12
+	MOVQ SI, R11
+	ADDQ R10, R11
+	MOVQ DI, R12
+	ADDQ R10, R12
 
 vectors6:
-	MOVL           (BX), R8
-	PREFETCHT0     (R9)(R8*1)
-	PREFETCHT0     (R10)(R8*1)
-	MOVL           4(BX), R13
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R13
+	PREFETCHT0     (R8)(R13*1)
 	PREFETCHT0     (R9)(R13*1)
-	PREFETCHT0     (R10)(R13*1)
-	VBROADCASTI128 (CX)(R8*1), Y5
-	VINSERTI128    $0x01, (CX)(R13*1), Y5, Y5
-	VBROADCASTI128 (DX)(R8*1), Y6
-	VINSERTI128    $0x01, (DX)(R13*1), Y6, Y6
-	VMOVDQU        (SI), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R13*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R13*1), Y6, Y6
+	VMOVDQU        (DX), Y4
 	VPSHUFB        Y1, Y5, Y3
 	VPMADDWD       Y4, Y3, Y3
 	VPADDD         Y3, Y0, Y3
 	VPSHUFB        Y1, Y6, Y7
 	VPMADDWD       Y4, Y7, Y7
 	VPADDD         Y7, Y0, Y4
-	VMOVDQU        32(SI), Y7
+	VMOVDQU        32(DX), Y7
 	VPSHUFB        Y2, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
 	VPSHUFB        Y2, Y6, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y4, Y4
-	MOVL           (BX), R8
-	MOVL           4(BX), R13
-	VBROADCASTI128 (R11)(R8*1), Y5
+	MOVL           (CX), R10
+	MOVL           4(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y5
 	VINSERTI128    $0x01, (R11)(R13*1), Y5, Y5
-	VBROADCASTI128 (R12)(R8*1), Y6
+	VBROADCASTI128 (R12)(R10*1), Y6
 	VINSERTI128    $0x01, (R12)(R13*1), Y6, Y6
-	VMOVDQU        64(SI), Y7
+	VMOVDQU        64(DX), Y7
 	VPSHUFB        Y1, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
@@ -2127,33 +3569,33 @@ vectors6:
 	VPSLLD         $0x08, Y4, Y4
 	VPBLENDW       $0xaa, Y4, Y3, Y3
 	VMOVDQU        Y3, (AX)
-	MOVL           8(BX), R8
-	MOVL           12(BX), R13
-	VBROADCASTI128 (CX)(R8*1), Y5
-	VINSERTI128    $0x01, (CX)(R13*1), Y5, Y5
-	VBROADCASTI128 (DX)(R8*1), Y6
-	VINSERTI128    $0x01, (DX)(R13*1), Y6, Y6
-	VMOVDQU        96(SI), Y4
+	MOVL           8(CX), R10
+	MOVL           12(CX), R13
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R13*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R13*1), Y6, Y6
+	VMOVDQU        96(DX), Y4
 	VPSHUFB        Y1, Y5, Y3
 	VPMADDWD       Y4, Y3, Y3
 	VPADDD         Y3, Y0, Y3
 	VPSHUFB        Y1, Y6, Y7
 	VPMADDWD       Y4, Y7, Y7
 	VPADDD         Y7, Y0, Y4
-	VMOVDQU        128(SI), Y7
+	VMOVDQU        128(DX), Y7
 	VPSHUFB        Y2, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
 	VPSHUFB        Y2, Y6, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y4, Y4
-	MOVL           8(BX), R8
-	MOVL           12(BX), R13
-	VBROADCASTI128 (R11)(R8*1), Y5
+	MOVL           8(CX), R10
+	MOVL           12(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y5
 	VINSERTI128    $0x01, (R11)(R13*1), Y5, Y5
-	VBROADCASTI128 (R12)(R8*1), Y6
+	VBROADCASTI128 (R12)(R10*1), Y6
 	VINSERTI128    $0x01, (R12)(R13*1), Y6, Y6
-	VMOVDQU        160(SI), Y7
+	VMOVDQU        160(DX), Y7
 	VPSHUFB        Y1, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
@@ -2164,33 +3606,33 @@ vectors6:
 	VPSLLD         $0x08, Y4, Y4
 	VPBLENDW       $0xaa, Y4, Y3, Y3
 	VMOVDQU        Y3, 32(AX)
-	MOVL           16(BX), R8
-	MOVL           20(BX), R13
-	VBROADCASTI128 (CX)(R8*1), Y5
-	VINSERTI128    $0x01, (CX)(R13*1), Y5, Y5
-	VBROADCASTI128 (DX)(R8*1), Y6
-	VINSERTI128    $0x01, (DX)(R13*1), Y6, Y6
-	VMOVDQU        192(SI), Y4
+	MOVL           16(CX), R10
+	MOVL           20(CX), R13
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R13*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R13*1), Y6, Y6
+	VMOVDQU        192(DX), Y4
 	VPSHUFB        Y1, Y5, Y3
 	VPMADDWD       Y4, Y3, Y3
 	VPADDD         Y3, Y0, Y3
 	VPSHUFB        Y1, Y6, Y7
 	VPMADDWD       Y4, Y7, Y7
 	VPADDD         Y7, Y0, Y4
-	VMOVDQU        224(SI), Y7
+	VMOVDQU        224(DX), Y7
 	VPSHUFB        Y2, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
 	VPSHUFB        Y2, Y6, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y4, Y4
-	MOVL           16(BX), R8
-	MOVL           20(BX), R13
-	VBROADCASTI128 (R11)(R8*1), Y5
+	MOVL           16(CX), R10
+	MOVL           20(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y5
 	VINSERTI128    $0x01, (R11)(R13*1), Y5, Y5
-	VBROADCASTI128 (R12)(R8*1), Y6
+	VBROADCASTI128 (R12)(R10*1), Y6
 	VINSERTI128    $0x01, (R12)(R13*1), Y6, Y6
-	VMOVDQU        256(SI), Y7
+	VMOVDQU        256(DX), Y7
 	VPSHUFB        Y1, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
@@ -2201,33 +3643,33 @@ vectors6:
 	VPSLLD         $0x08, Y4, Y4
 	VPBLENDW       $0xaa, Y4, Y3, Y3
 	VMOVDQU        Y3, 64(AX)
-	MOVL           24(BX), R8
-	MOVL           28(BX), R13
-	VBROADCASTI128 (CX)(R8*1), Y5
-	VINSERTI128    $0x01, (CX)(R13*1), Y5, Y5
-	VBROADCASTI128 (DX)(R8*1), Y6
-	VINSERTI128    $0x01, (DX)(R13*1), Y6, Y6
-	VMOVDQU        288(SI), Y4
+	MOVL           24(CX), R10
+	MOVL           28(CX), R13
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R13*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R13*1), Y6, Y6
+	VMOVDQU        288(DX), Y4
 	VPSHUFB        Y1, Y5, Y3
 	VPMADDWD       Y4, Y3, Y3
 	VPADDD         Y3, Y0, Y3
 	VPSHUFB        Y1, Y6, Y7
 	VPMADDWD       Y4, Y7, Y7
 	VPADDD         Y7, Y0, Y4
-	VMOVDQU        320(SI), Y7
+	VMOVDQU        320(DX), Y7
 	VPSHUFB        Y2, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
 	VPSHUFB        Y2, Y6, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y4, Y4
-	MOVL           24(BX), R8
-	MOVL           28(BX), R13
-	VBROADCASTI128 (R11)(R8*1), Y5
+	MOVL           24(CX), R10
+	MOVL           28(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y5
 	VINSERTI128    $0x01, (R11)(R13*1), Y5, Y5
-	VBROADCASTI128 (R12)(R8*1), Y6
+	VBROADCASTI128 (R12)(R10*1), Y6
 	VINSERTI128    $0x01, (R12)(R13*1), Y6, Y6
-	VMOVDQU        352(SI), Y7
+	VMOVDQU        352(DX), Y7
 	VPSHUFB        Y1, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
@@ -2238,10 +3680,10 @@ vectors6:
 	VPSLLD         $0x08, Y4, Y4
 	VPBLENDW       $0xaa, Y4, Y3, Y3
 	VMOVDQU        Y3, 96(AX)
-	ADDQ           $0x00000180, SI
-	ADDQ           $0x00000020, BX
+	ADDQ           $0x00000180, DX
+	ADDQ           $0x00000020, CX
 	ADDQ           $0x00000080, AX
-	SUBQ           $0x04, DI
+	SUBQ           $0x04, BX
 	JNZ            vectors6
 	VZEROUPPER
 	RET
@@ -2249,50 +3691,50 @@ vectors6:
 more5:
 	CMPQ R11, $0x04
 	JNE  more7
-	MOVQ CX, R11
-	ADDQ R8, R11
-	MOVQ DX, R12
-	ADDQ R8, R12
+	MOVQ SI, R11
+	ADDQ R10, R11
+	MOVQ DI, R12
+	ADDQ R10, R12
 
 vectors8:
-	MOVL           (BX), R8
-	PREFETCHT0     (R9)(R8*1)
-	PREFETCHT0     (R10)(R8*1)
-	MOVL           4(BX), R13
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R13
+	PREFETCHT0     (R8)(R13*1)
 	PREFETCHT0     (R9)(R13*1)
-	PREFETCHT0     (R10)(R13*1)
-	VBROADCASTI128 (CX)(R8*1), Y5
-	VINSERTI128    $0x01, (CX)(R13*1), Y5, Y5
-	VBROADCASTI128 (DX)(R8*1), Y6
-	VINSERTI128    $0x01, (DX)(R13*1), Y6, Y6
-	VMOVDQU        (SI), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R13*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R13*1), Y6, Y6
+	VMOVDQU        (DX), Y4
 	VPSHUFB        Y1, Y5, Y3
 	VPMADDWD       Y4, Y3, Y3
 	VPADDD         Y3, Y0, Y3
 	VPSHUFB        Y1, Y6, Y7
 	VPMADDWD       Y4, Y7, Y7
 	VPADDD         Y7, Y0, Y4
-	VMOVDQU        32(SI), Y7
+	VMOVDQU        32(DX), Y7
 	VPSHUFB        Y2, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
 	VPSHUFB        Y2, Y6, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y4, Y4
-	MOVL           (BX), R8
-	MOVL           4(BX), R13
-	VBROADCASTI128 (R11)(R8*1), Y5
+	MOVL           (CX), R10
+	MOVL           4(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y5
 	VINSERTI128    $0x01, (R11)(R13*1), Y5, Y5
-	VBROADCASTI128 (R12)(R8*1), Y6
+	VBROADCASTI128 (R12)(R10*1), Y6
 	VINSERTI128    $0x01, (R12)(R13*1), Y6, Y6
-	VMOVDQU        64(SI), Y7
+	VMOVDQU        64(DX), Y7
 	VPSHUFB        Y1, Y5, Y8
 	VPMADDWD       Y7, Y8, Y8
 	VPADDD         Y8, Y3, Y3
 	VPSHUFB        Y1, Y6, Y8
 	VPMADDWD       Y7, Y8, Y8
 	VPADDD         Y8, Y4, Y4
-	VMOVDQU        96(SI), Y7
+	VMOVDQU        96(DX), Y7
 	VPSHUFB        Y2, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
@@ -2303,40 +3745,40 @@ vectors8:
 	VPSLLD         $0x08, Y4, Y4
 	VPBLENDW       $0xaa, Y4, Y3, Y3
 	VMOVDQU        Y3, (AX)
-	MOVL           8(BX), R8
-	MOVL           12(BX), R13
-	VBROADCASTI128 (CX)(R8*1), Y5
-	VINSERTI128    $0x01, (CX)(R13*1), Y5, Y5
-	VBROADCASTI128 (DX)(R8*1), Y6
-	VINSERTI128    $0x01, (DX)(R13*1), Y6, Y6
-	VMOVDQU        128(SI), Y4
+	MOVL           8(CX), R10
+	MOVL           12(CX), R13
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R13*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R13*1), Y6, Y6
+	VMOVDQU        128(DX), Y4
 	VPSHUFB        Y1, Y5, Y3
 	VPMADDWD       Y4, Y3, Y3
 	VPADDD         Y3, Y0, Y3
 	VPSHUFB        Y1, Y6, Y7
 	VPMADDWD       Y4, Y7, Y7
 	VPADDD         Y7, Y0, Y4
-	VMOVDQU        160(SI), Y7
+	VMOVDQU        160(DX), Y7
 	VPSHUFB        Y2, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
 	VPSHUFB        Y2, Y6, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y4, Y4
-	MOVL           8(BX), R8
-	MOVL           12(BX), R13
-	VBROADCASTI128 (R11)(R8*1), Y5
+	MOVL           8(CX), R10
+	MOVL           12(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y5
 	VINSERTI128    $0x01, (R11)(R13*1), Y5, Y5
-	VBROADCASTI128 (R12)(R8*1), Y6
+	VBROADCASTI128 (R12)(R10*1), Y6
 	VINSERTI128    $0x01, (R12)(R13*1), Y6, Y6
-	VMOVDQU        192(SI), Y7
+	VMOVDQU        192(DX), Y7
 	VPSHUFB        Y1, Y5, Y8
 	VPMADDWD       Y7, Y8, Y8
 	VPADDD         Y8, Y3, Y3
 	VPSHUFB        Y1, Y6, Y8
 	VPMADDWD       Y7, Y8, Y8
 	VPADDD         Y8, Y4, Y4
-	VMOVDQU        224(SI), Y7
+	VMOVDQU        224(DX), Y7
 	VPSHUFB        Y2, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
@@ -2347,40 +3789,40 @@ vectors8:
 	VPSLLD         $0x08, Y4, Y4
 	VPBLENDW       $0xaa, Y4, Y3, Y3
 	VMOVDQU        Y3, 32(AX)
-	MOVL           16(BX), R8
-	MOVL           20(BX), R13
-	VBROADCASTI128 (CX)(R8*1), Y5
-	VINSERTI128    $0x01, (CX)(R13*1), Y5, Y5
-	VBROADCASTI128 (DX)(R8*1), Y6
-	VINSERTI128    $0x01, (DX)(R13*1), Y6, Y6
-	VMOVDQU        256(SI), Y4
+	MOVL           16(CX), R10
+	MOVL           20(CX), R13
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R13*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R13*1), Y6, Y6
+	VMOVDQU        256(DX), Y4
 	VPSHUFB        Y1, Y5, Y3
 	VPMADDWD       Y4, Y3, Y3
 	VPADDD         Y3, Y0, Y3
 	VPSHUFB        Y1, Y6, Y7
 	VPMADDWD       Y4, Y7, Y7
 	VPADDD         Y7, Y0, Y4
-	VMOVDQU        288(SI), Y7
+	VMOVDQU        288(DX), Y7
 	VPSHUFB        Y2, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
 	VPSHUFB        Y2, Y6, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y4, Y4
-	MOVL           16(BX), R8
-	MOVL           20(BX), R13
-	VBROADCASTI128 (R11)(R8*1), Y5
+	MOVL           16(CX), R10
+	MOVL           20(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y5
 	VINSERTI128    $0x01, (R11)(R13*1), Y5, Y5
-	VBROADCASTI128 (R12)(R8*1), Y6
+	VBROADCASTI128 (R12)(R10*1), Y6
 	VINSERTI128    $0x01, (R12)(R13*1), Y6, Y6
-	VMOVDQU        320(SI), Y7
+	VMOVDQU        320(DX), Y7
 	VPSHUFB        Y1, Y5, Y8
 	VPMADDWD       Y7, Y8, Y8
 	VPADDD         Y8, Y3, Y3
 	VPSHUFB        Y1, Y6, Y8
 	VPMADDWD       Y7, Y8, Y8
 	VPADDD         Y8, Y4, Y4
-	VMOVDQU        352(SI), Y7
+	VMOVDQU        352(DX), Y7
 	VPSHUFB        Y2, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
@@ -2391,40 +3833,40 @@ vectors8:
 	VPSLLD         $0x08, Y4, Y4
 	VPBLENDW       $0xaa, Y4, Y3, Y3
 	VMOVDQU        Y3, 64(AX)
-	MOVL           24(BX), R8
-	MOVL           28(BX), R13
-	VBROADCASTI128 (CX)(R8*1), Y5
-	VINSERTI128    $0x01, (CX)(R13*1), Y5, Y5
-	VBROADCASTI128 (DX)(R8*1), Y6
-	VINSERTI128    $0x01, (DX)(R13*1), Y6, Y6
-	VMOVDQU        384(SI), Y4
+	MOVL           24(CX), R10
+	MOVL           28(CX), R13
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R13*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R13*1), Y6, Y6
+	VMOVDQU        384(DX), Y4
 	VPSHUFB        Y1, Y5, Y3
 	VPMADDWD       Y4, Y3, Y3
 	VPADDD         Y3, Y0, Y3
 	VPSHUFB        Y1, Y6, Y7
 	VPMADDWD       Y4, Y7, Y7
 	VPADDD         Y7, Y0, Y4
-	VMOVDQU        416(SI), Y7
+	VMOVDQU        416(DX), Y7
 	VPSHUFB        Y2, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
 	VPSHUFB        Y2, Y6, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y4, Y4
-	MOVL           24(BX), R8
-	MOVL           28(BX), R13
-	VBROADCASTI128 (R11)(R8*1), Y5
+	MOVL           24(CX), R10
+	MOVL           28(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y5
 	VINSERTI128    $0x01, (R11)(R13*1), Y5, Y5
-	VBROADCASTI128 (R12)(R8*1), Y6
+	VBROADCASTI128 (R12)(R10*1), Y6
 	VINSERTI128    $0x01, (R12)(R13*1), Y6, Y6
-	VMOVDQU        448(SI), Y7
+	VMOVDQU        448(DX), Y7
 	VPSHUFB        Y1, Y5, Y8
 	VPMADDWD       Y7, Y8, Y8
 	VPADDD         Y8, Y3, Y3
 	VPSHUFB        Y1, Y6, Y8
 	VPMADDWD       Y7, Y8, Y8
 	VPADDD         Y8, Y4, Y4
-	VMOVDQU        480(SI), Y7
+	VMOVDQU        480(DX), Y7
 	VPSHUFB        Y2, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
@@ -2435,10 +3877,10 @@ vectors8:
 	VPSLLD         $0x08, Y4, Y4
 	VPBLENDW       $0xaa, Y4, Y3, Y3
 	VMOVDQU        Y3, 96(AX)
-	ADDQ           $0x00000200, SI
-	ADDQ           $0x00000020, BX
+	ADDQ           $0x00000200, DX
+	ADDQ           $0x00000020, CX
 	ADDQ           $0x00000080, AX
-	SUBQ           $0x04, DI
+	SUBQ           $0x04, BX
 	JNZ            vectors8
 	VZEROUPPER
 	RET
@@ -2448,68 +3890,68 @@ vectors9:
 	VMOVDQU    Y0, Y3
 	VMOVDQU    Y0, Y4
 	MOVQ       pairs+56(FP), R11
-	MOVQ       CX, R12
-	MOVQ       DX, R13
-	MOVL       (BX), R14
+	MOVQ       SI, R12
+	MOVQ       DI, R13
+	MOVL       (CX), R14
+	PREFETCHT0 (R8)(R14*1)
 	PREFETCHT0 (R9)(R14*1)
-	PREFETCHT0 (R10)(R14*1)
-	MOVL       4(BX), R15
+	MOVL       4(CX), R15
+	PREFETCHT0 (R8)(R15*1)
 	PREFETCHT0 (R9)(R15*1)
-	PREFETCHT0 (R10)(R15*1)
 	SHLQ       $0x05, R11
-	ADDQ       SI, R11
+	ADDQ       DX, R11
 
 quad10:
 	VBROADCASTI128 (R12)(R14*1), Y5
 	VINSERTI128    $0x01, (R12)(R15*1), Y5, Y5
 	VBROADCASTI128 (R13)(R14*1), Y6
 	VINSERTI128    $0x01, (R13)(R15*1), Y6, Y6
-	VMOVDQU        (SI), Y7
+	VMOVDQU        (DX), Y7
 	VPSHUFB        Y1, Y5, Y8
 	VPMADDWD       Y7, Y8, Y8
 	VPADDD         Y8, Y3, Y3
 	VPSHUFB        Y1, Y6, Y8
 	VPMADDWD       Y7, Y8, Y8
 	VPADDD         Y8, Y4, Y4
-	VMOVDQU        32(SI), Y7
+	VMOVDQU        32(DX), Y7
 	VPSHUFB        Y2, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y3, Y3
 	VPSHUFB        Y2, Y6, Y5
 	VPMADDWD       Y7, Y5, Y5
 	VPADDD         Y5, Y4, Y4
-	ADDQ           R8, R12
-	ADDQ           R8, R13
-	ADDQ           $0x40, SI
-	CMPQ           SI, R11
+	ADDQ           R10, R12
+	ADDQ           R10, R13
+	ADDQ           $0x40, DX
+	CMPQ           DX, R11
 	JCS            quad10
 	VPSRLD         $0x08, Y3, Y3
 	VPSLLD         $0x08, Y4, Y4
 	VPBLENDW       $0xaa, Y4, Y3, Y3
 	VMOVDQU        Y3, (AX)
-	ADDQ           $0x00000008, BX
+	ADDQ           $0x00000008, CX
 	ADDQ           $0x00000020, AX
-	SUBQ           $0x01, DI
+	SUBQ           $0x01, BX
 	JNZ            vectors9
 	VZEROUPPER
 	RET
 
-// func resizeGrayRowsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, shuffles *[2][16]byte)
+// func resizeGrayPixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, shuffles *[2][16]byte)
 // Requires: AVX, AVX2, MMX+
-TEXT ·resizeGrayRowsAVX2(SB), NOSPLIT, $0-80
+TEXT ·resizeGrayPixelsAVX2(SB), NOSPLIT, $0-80
 	MOVQ           slot+0(FP), AX
-	MOVQ           a+8(FP), CX
-	MOVQ           b+16(FP), DX
-	MOVQ           offsets+32(FP), BX
-	MOVQ           table+40(FP), SI
-	MOVQ           vectors+48(FP), DI
-	MOVQ           channels+64(FP), R8
+	MOVQ           offsets+32(FP), CX
+	MOVQ           table+40(FP), DX
+	MOVQ           vectors+48(FP), BX
+	MOVQ           a+8(FP), SI
+	MOVQ           b+16(FP), DI
+	MOVQ           ahead+24(FP), R8
 	MOVQ           ahead+24(FP), R9
-	MOVQ           ahead+24(FP), R10
-	VPBROADCASTD   table5<>+0(SB), Y0
-	SHLQ           $0x02, R8
-	ADDQ           CX, R9
-	ADDQ           DX, R10
+	VPBROADCASTD   table12<>+0(SB), Y0
+	ADDQ           SI, R8
+	ADDQ           DI, R9
+	MOVQ           channels+64(FP), R10
+	SHLQ           $0x02, R10
 	MOVQ           shuffles+72(FP), R11
 	VBROADCASTI128 (R11), Y1
 	VBROADCASTI128 16(R11), Y2
@@ -2518,47 +3960,47 @@ TEXT ·resizeGrayRowsAVX2(SB), NOSPLIT, $0-80
 	JNE            more1
 
 vectors2:
-	MOVL         (BX), R8
-	PREFETCHT0   (R9)(R8*1)
-	PREFETCHT0   (R10)(R8*1)
-	VPBROADCASTD (CX)(R8*1), Y2
-	VPBROADCASTD (DX)(R8*1), Y3
-	MOVL         4(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y4
+	MOVL         (CX), R10
+	PREFETCHT0   (R8)(R10*1)
+	PREFETCHT0   (R9)(R10*1)
+	VPBROADCASTD (SI)(R10*1), Y2
+	VPBROADCASTD (DI)(R10*1), Y3
+	MOVL         4(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y4
 	VPBLENDD     $0x02, Y4, Y2, Y2
-	VPBROADCASTD (DX)(R8*1), Y4
+	VPBROADCASTD (DI)(R10*1), Y4
 	VPBLENDD     $0x02, Y4, Y3, Y3
-	MOVL         8(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y4
+	MOVL         8(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y4
 	VPBLENDD     $0x04, Y4, Y2, Y2
-	VPBROADCASTD (DX)(R8*1), Y4
+	VPBROADCASTD (DI)(R10*1), Y4
 	VPBLENDD     $0x04, Y4, Y3, Y3
-	MOVL         12(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y4
+	MOVL         12(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y4
 	VPBLENDD     $0x08, Y4, Y2, Y2
-	VPBROADCASTD (DX)(R8*1), Y4
+	VPBROADCASTD (DI)(R10*1), Y4
 	VPBLENDD     $0x08, Y4, Y3, Y3
-	MOVL         16(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y4
+	MOVL         16(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y4
 	VPBLENDD     $0x10, Y4, Y2, Y2
-	VPBROADCASTD (DX)(R8*1), Y4
+	VPBROADCASTD (DI)(R10*1), Y4
 	VPBLENDD     $0x10, Y4, Y3, Y3
-	MOVL         20(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y4
+	MOVL         20(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y4
 	VPBLENDD     $0x20, Y4, Y2, Y2
-	VPBROADCASTD (DX)(R8*1), Y4
+	VPBROADCASTD (DI)(R10*1), Y4
 	VPBLENDD     $0x20, Y4, Y3, Y3
-	MOVL         24(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y4
+	MOVL         24(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y4
 	VPBLENDD     $0x40, Y4, Y2, Y2
-	VPBROADCASTD (DX)(R8*1), Y4
+	VPBROADCASTD (DI)(R10*1), Y4
 	VPBLENDD     $0x40, Y4, Y3, Y3
-	MOVL         28(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y4
+	MOVL         28(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y4
 	VPBLENDD     $0x80, Y4, Y2, Y2
-	VPBROADCASTD (DX)(R8*1), Y4
+	VPBROADCASTD (DI)(R10*1), Y4
 	VPBLENDD     $0x80, Y4, Y3, Y3
-	VMOVDQU      (SI), Y4
+	VMOVDQU      (DX), Y4
 	VPSHUFB      Y1, Y2, Y2
 	VPMADDWD     Y4, Y2, Y2
 	VPADDD       Y2, Y0, Y2
@@ -2569,10 +4011,10 @@ vectors2:
 	VPSLLD       $0x08, Y3, Y3
 	VPBLENDW     $0xaa, Y3, Y2, Y2
 	VMOVDQU      Y2, (AX)
-	ADDQ         $0x00000020, SI
-	ADDQ         $0x00000020, BX
+	ADDQ         $0x00000020, DX
+	ADDQ         $0x00000020, CX
 	ADDQ         $0x00000020, AX
-	SUBQ         $0x01, DI
+	SUBQ         $0x01, BX
 	JNZ          vectors2
 	VZEROUPPER
 	RET
@@ -2582,54 +4024,54 @@ more1:
 	JNE  more3
 
 vectors4:
-	MOVL         (BX), R8
-	PREFETCHT0   (R9)(R8*1)
-	PREFETCHT0   (R10)(R8*1)
-	VPBROADCASTD (CX)(R8*1), Y5
-	VPBROADCASTD (DX)(R8*1), Y6
-	MOVL         4(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         (CX), R10
+	PREFETCHT0   (R8)(R10*1)
+	PREFETCHT0   (R9)(R10*1)
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBROADCASTD (DI)(R10*1), Y6
+	MOVL         4(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x02, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x02, Y3, Y6, Y6
-	MOVL         8(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         8(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x04, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x04, Y3, Y6, Y6
-	MOVL         12(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         12(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x08, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x08, Y3, Y6, Y6
-	MOVL         16(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         16(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x10, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x10, Y3, Y6, Y6
-	MOVL         20(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         20(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x20, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x20, Y3, Y6, Y6
-	MOVL         24(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         24(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x40, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x40, Y3, Y6, Y6
-	MOVL         28(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         28(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x80, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x80, Y3, Y6, Y6
-	VMOVDQU      (SI), Y4
+	VMOVDQU      (DX), Y4
 	VPSHUFB      Y1, Y5, Y3
 	VPMADDWD     Y4, Y3, Y3
 	VPADDD       Y3, Y0, Y3
 	VPSHUFB      Y1, Y6, Y7
 	VPMADDWD     Y4, Y7, Y7
 	VPADDD       Y7, Y0, Y4
-	VMOVDQU      32(SI), Y7
+	VMOVDQU      32(DX), Y7
 	VPSHUFB      Y2, Y5, Y5
 	VPMADDWD     Y7, Y5, Y5
 	VPADDD       Y5, Y3, Y3
@@ -2640,10 +4082,10 @@ vectors4:
 	VPSLLD       $0x08, Y4, Y4
 	VPBLENDW     $0xaa, Y4, Y3, Y3
 	VMOVDQU      Y3, (AX)
-	ADDQ         $0x00000040, SI
-	ADDQ         $0x00000020, BX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000020, CX
 	ADDQ         $0x00000020, AX
-	SUBQ         $0x01, DI
+	SUBQ         $0x01, BX
 	JNZ          vectors4
 	VZEROUPPER
 	RET
@@ -2651,105 +4093,105 @@ vectors4:
 more3:
 	CMPQ R11, $0x03
 	JNE  more5
-	MOVQ CX, R11
-	ADDQ R8, R11
-	MOVQ DX, R12
-	ADDQ R8, R12
+	MOVQ SI, R11
+	ADDQ R10, R11
+	MOVQ DI, R12
+	ADDQ R10, R12
 
 vectors6:
-	MOVL         (BX), R8
-	PREFETCHT0   (R9)(R8*1)
-	PREFETCHT0   (R10)(R8*1)
-	VPBROADCASTD (CX)(R8*1), Y5
-	VPBROADCASTD (DX)(R8*1), Y6
-	MOVL         4(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         (CX), R10
+	PREFETCHT0   (R8)(R10*1)
+	PREFETCHT0   (R9)(R10*1)
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBROADCASTD (DI)(R10*1), Y6
+	MOVL         4(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x02, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x02, Y3, Y6, Y6
-	MOVL         8(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         8(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x04, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x04, Y3, Y6, Y6
-	MOVL         12(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         12(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x08, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x08, Y3, Y6, Y6
-	MOVL         16(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         16(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x10, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x10, Y3, Y6, Y6
-	MOVL         20(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         20(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x20, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x20, Y3, Y6, Y6
-	MOVL         24(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         24(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x40, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x40, Y3, Y6, Y6
-	MOVL         28(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         28(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x80, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x80, Y3, Y6, Y6
-	VMOVDQU      (SI), Y4
+	VMOVDQU      (DX), Y4
 	VPSHUFB      Y1, Y5, Y3
 	VPMADDWD     Y4, Y3, Y3
 	VPADDD       Y3, Y0, Y3
 	VPSHUFB      Y1, Y6, Y7
 	VPMADDWD     Y4, Y7, Y7
 	VPADDD       Y7, Y0, Y4
-	VMOVDQU      32(SI), Y7
+	VMOVDQU      32(DX), Y7
 	VPSHUFB      Y2, Y5, Y5
 	VPMADDWD     Y7, Y5, Y5
 	VPADDD       Y5, Y3, Y3
 	VPSHUFB      Y2, Y6, Y5
 	VPMADDWD     Y7, Y5, Y5
 	VPADDD       Y5, Y4, Y4
-	MOVL         (BX), R8
-	VPBROADCASTD (R11)(R8*1), Y5
-	VPBROADCASTD (R12)(R8*1), Y6
-	MOVL         4(BX), R8
-	VPBROADCASTD (R11)(R8*1), Y7
+	MOVL         (CX), R10
+	VPBROADCASTD (R11)(R10*1), Y5
+	VPBROADCASTD (R12)(R10*1), Y6
+	MOVL         4(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y7
 	VPBLENDD     $0x02, Y7, Y5, Y5
-	VPBROADCASTD (R12)(R8*1), Y7
+	VPBROADCASTD (R12)(R10*1), Y7
 	VPBLENDD     $0x02, Y7, Y6, Y6
-	MOVL         8(BX), R8
-	VPBROADCASTD (R11)(R8*1), Y7
+	MOVL         8(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y7
 	VPBLENDD     $0x04, Y7, Y5, Y5
-	VPBROADCASTD (R12)(R8*1), Y7
+	VPBROADCASTD (R12)(R10*1), Y7
 	VPBLENDD     $0x04, Y7, Y6, Y6
-	MOVL         12(BX), R8
-	VPBROADCASTD (R11)(R8*1), Y7
+	MOVL         12(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y7
 	VPBLENDD     $0x08, Y7, Y5, Y5
-	VPBROADCASTD (R12)(R8*1), Y7
+	VPBROADCASTD (R12)(R10*1), Y7
 	VPBLENDD     $0x08, Y7, Y6, Y6
-	MOVL         16(BX), R8
-	VPBROADCASTD (R11)(R8*1), Y7
+	MOVL         16(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y7
 	VPBLENDD     $0x10, Y7, Y5, Y5
-	VPBROADCASTD (R12)(R8*1), Y7
+	VPBROADCASTD (R12)(R10*1), Y7
 	VPBLENDD     $0x10, Y7, Y6, Y6
-	MOVL         20(BX), R8
-	VPBROADCASTD (R11)(R8*1), Y7
+	MOVL         20(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y7
 	VPBLENDD     $0x20, Y7, Y5, Y5
-	VPBROADCASTD (R12)(R8*1), Y7
+	VPBROADCASTD (R12)(R10*1), Y7
 	VPBLENDD     $0x20, Y7, Y6, Y6
-	MOVL         24(BX), R8
-	VPBROADCASTD (R11)(R8*1), Y7
+	MOVL         24(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y7
 	VPBLENDD     $0x40, Y7, Y5, Y5
-	VPBROADCASTD (R12)(R8*1), Y7
+	VPBROADCASTD (R12)(R10*1), Y7
 	VPBLENDD     $0x40, Y7, Y6, Y6
-	MOVL         28(BX), R8
-	VPBROADCASTD (R11)(R8*1), Y7
+	MOVL         28(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y7
 	VPBLENDD     $0x80, Y7, Y5, Y5
-	VPBROADCASTD (R12)(R8*1), Y7
+	VPBROADCASTD (R12)(R10*1), Y7
 	VPBLENDD     $0x80, Y7, Y6, Y6
-	VMOVDQU      64(SI), Y7
+	VMOVDQU      64(DX), Y7
 	VPSHUFB      Y1, Y5, Y5
 	VPMADDWD     Y7, Y5, Y5
 	VPADDD       Y5, Y3, Y3
@@ -2760,10 +4202,10 @@ vectors6:
 	VPSLLD       $0x08, Y4, Y4
 	VPBLENDW     $0xaa, Y4, Y3, Y3
 	VMOVDQU      Y3, (AX)
-	ADDQ         $0x00000060, SI
-	ADDQ         $0x00000020, BX
+	ADDQ         $0x00000060, DX
+	ADDQ         $0x00000020, CX
 	ADDQ         $0x00000020, AX
-	SUBQ         $0x01, DI
+	SUBQ         $0x01, BX
 	JNZ          vectors6
 	VZEROUPPER
 	RET
@@ -2771,112 +4213,112 @@ vectors6:
 more5:
 	CMPQ R11, $0x04
 	JNE  more7
-	MOVQ CX, R11
-	ADDQ R8, R11
-	MOVQ DX, R12
-	ADDQ R8, R12
+	MOVQ SI, R11
+	ADDQ R10, R11
+	MOVQ DI, R12
+	ADDQ R10, R12
 
 vectors8:
-	MOVL         (BX), R8
-	PREFETCHT0   (R9)(R8*1)
-	PREFETCHT0   (R10)(R8*1)
-	VPBROADCASTD (CX)(R8*1), Y5
-	VPBROADCASTD (DX)(R8*1), Y6
-	MOVL         4(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         (CX), R10
+	PREFETCHT0   (R8)(R10*1)
+	PREFETCHT0   (R9)(R10*1)
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBROADCASTD (DI)(R10*1), Y6
+	MOVL         4(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x02, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x02, Y3, Y6, Y6
-	MOVL         8(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         8(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x04, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x04, Y3, Y6, Y6
-	MOVL         12(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         12(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x08, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x08, Y3, Y6, Y6
-	MOVL         16(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         16(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x10, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x10, Y3, Y6, Y6
-	MOVL         20(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         20(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x20, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x20, Y3, Y6, Y6
-	MOVL         24(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         24(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x40, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x40, Y3, Y6, Y6
-	MOVL         28(BX), R8
-	VPBROADCASTD (CX)(R8*1), Y3
+	MOVL         28(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
 	VPBLENDD     $0x80, Y3, Y5, Y5
-	VPBROADCASTD (DX)(R8*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y3
 	VPBLENDD     $0x80, Y3, Y6, Y6
-	VMOVDQU      (SI), Y4
+	VMOVDQU      (DX), Y4
 	VPSHUFB      Y1, Y5, Y3
 	VPMADDWD     Y4, Y3, Y3
 	VPADDD       Y3, Y0, Y3
 	VPSHUFB      Y1, Y6, Y7
 	VPMADDWD     Y4, Y7, Y7
 	VPADDD       Y7, Y0, Y4
-	VMOVDQU      32(SI), Y7
+	VMOVDQU      32(DX), Y7
 	VPSHUFB      Y2, Y5, Y5
 	VPMADDWD     Y7, Y5, Y5
 	VPADDD       Y5, Y3, Y3
 	VPSHUFB      Y2, Y6, Y5
 	VPMADDWD     Y7, Y5, Y5
 	VPADDD       Y5, Y4, Y4
-	MOVL         (BX), R8
-	VPBROADCASTD (R11)(R8*1), Y5
-	VPBROADCASTD (R12)(R8*1), Y6
-	MOVL         4(BX), R8
-	VPBROADCASTD (R11)(R8*1), Y7
+	MOVL         (CX), R10
+	VPBROADCASTD (R11)(R10*1), Y5
+	VPBROADCASTD (R12)(R10*1), Y6
+	MOVL         4(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y7
 	VPBLENDD     $0x02, Y7, Y5, Y5
-	VPBROADCASTD (R12)(R8*1), Y7
+	VPBROADCASTD (R12)(R10*1), Y7
 	VPBLENDD     $0x02, Y7, Y6, Y6
-	MOVL         8(BX), R8
-	VPBROADCASTD (R11)(R8*1), Y7
+	MOVL         8(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y7
 	VPBLENDD     $0x04, Y7, Y5, Y5
-	VPBROADCASTD (R12)(R8*1), Y7
+	VPBROADCASTD (R12)(R10*1), Y7
 	VPBLENDD     $0x04, Y7, Y6, Y6
-	MOVL         12(BX), R8
-	VPBROADCASTD (R11)(R8*1), Y7
+	MOVL         12(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y7
 	VPBLENDD     $0x08, Y7, Y5, Y5
-	VPBROADCASTD (R12)(R8*1), Y7
+	VPBROADCASTD (R12)(R10*1), Y7
 	VPBLENDD     $0x08, Y7, Y6, Y6
-	MOVL         16(BX), R8
-	VPBROADCASTD (R11)(R8*1), Y7
+	MOVL         16(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y7
 	VPBLENDD     $0x10, Y7, Y5, Y5
-	VPBROADCASTD (R12)(R8*1), Y7
+	VPBROADCASTD (R12)(R10*1), Y7
 	VPBLENDD     $0x10, Y7, Y6, Y6
-	MOVL         20(BX), R8
-	VPBROADCASTD (R11)(R8*1), Y7
+	MOVL         20(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y7
 	VPBLENDD     $0x20, Y7, Y5, Y5
-	VPBROADCASTD (R12)(R8*1), Y7
+	VPBROADCASTD (R12)(R10*1), Y7
 	VPBLENDD     $0x20, Y7, Y6, Y6
-	MOVL         24(BX), R8
-	VPBROADCASTD (R11)(R8*1), Y7
+	MOVL         24(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y7
 	VPBLENDD     $0x40, Y7, Y5, Y5
-	VPBROADCASTD (R12)(R8*1), Y7
+	VPBROADCASTD (R12)(R10*1), Y7
 	VPBLENDD     $0x40, Y7, Y6, Y6
-	MOVL         28(BX), R8
-	VPBROADCASTD (R11)(R8*1), Y7
+	MOVL         28(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y7
 	VPBLENDD     $0x80, Y7, Y5, Y5
-	VPBROADCASTD (R12)(R8*1), Y7
+	VPBROADCASTD (R12)(R10*1), Y7
 	VPBLENDD     $0x80, Y7, Y6, Y6
-	VMOVDQU      64(SI), Y7
+	VMOVDQU      64(DX), Y7
 	VPSHUFB      Y1, Y5, Y8
 	VPMADDWD     Y7, Y8, Y8
 	VPADDD       Y8, Y3, Y3
 	VPSHUFB      Y1, Y6, Y8
 	VPMADDWD     Y7, Y8, Y8
 	VPADDD       Y8, Y4, Y4
-	VMOVDQU      96(SI), Y7
+	VMOVDQU      96(DX), Y7
 	VPSHUFB      Y2, Y5, Y5
 	VPMADDWD     Y7, Y5, Y5
 	VPADDD       Y5, Y3, Y3
@@ -2887,10 +4329,10 @@ vectors8:
 	VPSLLD       $0x08, Y4, Y4
 	VPBLENDW     $0xaa, Y4, Y3, Y3
 	VMOVDQU      Y3, (AX)
-	ADDQ         $0x00000080, SI
-	ADDQ         $0x00000020, BX
+	ADDQ         $0x00000080, DX
+	ADDQ         $0x00000020, CX
 	ADDQ         $0x00000020, AX
-	SUBQ         $0x01, DI
+	SUBQ         $0x01, BX
 	JNZ          vectors8
 	VZEROUPPER
 	RET
@@ -2900,119 +4342,120 @@ vectors9:
 	VMOVDQU    Y0, Y3
 	VMOVDQU    Y0, Y4
 	MOVQ       pairs+56(FP), R11
-	MOVQ       CX, R12
-	MOVQ       DX, R13
-	MOVL       (BX), R14
+	MOVQ       SI, R12
+	MOVQ       DI, R13
+	MOVL       (CX), R14
+	PREFETCHT0 (R8)(R14*1)
 	PREFETCHT0 (R9)(R14*1)
-	PREFETCHT0 (R10)(R14*1)
 	SHLQ       $0x05, R11
-	ADDQ       SI, R11
+	ADDQ       DX, R11
 
 quad10:
 	VPBROADCASTD (R12)(R14*1), Y5
 	VPBROADCASTD (R13)(R14*1), Y6
-	MOVL         4(BX), R15
+	MOVL         4(CX), R15
 	VPBROADCASTD (R12)(R15*1), Y7
 	VPBLENDD     $0x02, Y7, Y5, Y5
 	VPBROADCASTD (R13)(R15*1), Y7
 	VPBLENDD     $0x02, Y7, Y6, Y6
-	MOVL         8(BX), R15
+	MOVL         8(CX), R15
 	VPBROADCASTD (R12)(R15*1), Y7
 	VPBLENDD     $0x04, Y7, Y5, Y5
 	VPBROADCASTD (R13)(R15*1), Y7
 	VPBLENDD     $0x04, Y7, Y6, Y6
-	MOVL         12(BX), R15
+	MOVL         12(CX), R15
 	VPBROADCASTD (R12)(R15*1), Y7
 	VPBLENDD     $0x08, Y7, Y5, Y5
 	VPBROADCASTD (R13)(R15*1), Y7
 	VPBLENDD     $0x08, Y7, Y6, Y6
-	MOVL         16(BX), R15
+	MOVL         16(CX), R15
 	VPBROADCASTD (R12)(R15*1), Y7
 	VPBLENDD     $0x10, Y7, Y5, Y5
 	VPBROADCASTD (R13)(R15*1), Y7
 	VPBLENDD     $0x10, Y7, Y6, Y6
-	MOVL         20(BX), R15
+	MOVL         20(CX), R15
 	VPBROADCASTD (R12)(R15*1), Y7
 	VPBLENDD     $0x20, Y7, Y5, Y5
 	VPBROADCASTD (R13)(R15*1), Y7
 	VPBLENDD     $0x20, Y7, Y6, Y6
-	MOVL         24(BX), R15
+	MOVL         24(CX), R15
 	VPBROADCASTD (R12)(R15*1), Y7
 	VPBLENDD     $0x40, Y7, Y5, Y5
 	VPBROADCASTD (R13)(R15*1), Y7
 	VPBLENDD     $0x40, Y7, Y6, Y6
-	MOVL         28(BX), R15
+	MOVL         28(CX), R15
 	VPBROADCASTD (R12)(R15*1), Y7
 	VPBLENDD     $0x80, Y7, Y5, Y5
 	VPBROADCASTD (R13)(R15*1), Y7
 	VPBLENDD     $0x80, Y7, Y6, Y6
-	VMOVDQU      (SI), Y7
+	VMOVDQU      (DX), Y7
 	VPSHUFB      Y1, Y5, Y8
 	VPMADDWD     Y7, Y8, Y8
 	VPADDD       Y8, Y3, Y3
 	VPSHUFB      Y1, Y6, Y8
 	VPMADDWD     Y7, Y8, Y8
 	VPADDD       Y8, Y4, Y4
-	VMOVDQU      32(SI), Y7
+	VMOVDQU      32(DX), Y7
 	VPSHUFB      Y2, Y5, Y5
 	VPMADDWD     Y7, Y5, Y5
 	VPADDD       Y5, Y3, Y3
 	VPSHUFB      Y2, Y6, Y5
 	VPMADDWD     Y7, Y5, Y5
 	VPADDD       Y5, Y4, Y4
-	ADDQ         R8, R12
-	ADDQ         R8, R13
-	ADDQ         $0x40, SI
-	CMPQ         SI, R11
+	ADDQ         R10, R12
+	ADDQ         R10, R13
+	ADDQ         $0x40, DX
+	CMPQ         DX, R11
 	JCS          quad10
 	VPSRLD       $0x08, Y3, Y3
 	VPSLLD       $0x08, Y4, Y4
 	VPBLENDW     $0xaa, Y4, Y3, Y3
 	VMOVDQU      Y3, (AX)
-	ADDQ         $0x00000020, BX
+	ADDQ         $0x00000020, CX
 	ADDQ         $0x00000020, AX
-	SUBQ         $0x01, DI
+	SUBQ         $0x01, BX
 	JNZ          vectors9
 	VZEROUPPER
 	RET
 
-// func resizeColumnsAVX2(dst *byte, ring *int16, taps *int64, pairs int, slotBytes int, laneBytes int, shuffle *[16]byte)
+// func resizeColumnsAVX2(dst *byte, ring *int16, taps *int64, pairs int, slotBytes int, step int, order *[48]byte)
 // Requires: AVX, AVX2
 TEXT ·resizeColumnsAVX2(SB), NOSPLIT, $0-56
 	MOVQ           ring+8(FP), AX
 	MOVQ           taps+16(FP), CX
 	MOVQ           dst+0(FP), DX
-	MOVQ           laneBytes+40(FP), BX
-	VPBROADCASTD   table7<>+0(SB), Y0
-	MOVQ           shuffle+48(FP), SI
+	MOVQ           step+40(FP), BX
+	VPBROADCASTD   table14<>+0(SB), Y0
+	MOVQ           order+48(FP), SI
 	VBROADCASTI128 (SI), Y1
+	VMOVDQU        16(SI), Y2
 	MOVQ           pairs+24(FP), SI
 	CMPQ           SI, $0x01
 	JNE            more1
 	MOVQ           (CX), SI
-	VPBROADCASTD   8(CX), Y2
+	VPBROADCASTD   8(CX), Y3
 	ADDQ           AX, SI
 	XORL           AX, AX
 
 vectors2:
-	VPMADDWD     (SI)(AX*1), Y2, Y3
-	VPMADDWD     32(SI)(AX*1), Y2, Y4
-	VPMADDWD     64(SI)(AX*1), Y2, Y5
-	VPMADDWD     96(SI)(AX*1), Y2, Y6
-	VPSRLD       $0x10, Y3, Y3
-	VPBLENDW     $0xaa, Y4, Y3, Y3
-	VPMULHRSW    Y0, Y3, Y3
-	VPSRLD       $0x10, Y5, Y5
-	VPBLENDW     $0xaa, Y6, Y5, Y5
-	VPMULHRSW    Y0, Y5, Y5
-	VPACKUSWB    Y5, Y3, Y3
-	VPSHUFB      Y1, Y3, Y3
-	VMOVDQU      X3, (DX)
-	VEXTRACTI128 $0x01, Y3, (DX)(BX*1)
-	LEAQ         (DX)(BX*2), DX
-	ADDQ         $0x00000080, AX
-	CMPQ         AX, slotBytes+32(FP)
-	JLT          vectors2
+	VPMADDWD  (SI)(AX*1), Y3, Y4
+	VPMADDWD  32(SI)(AX*1), Y3, Y5
+	VPMADDWD  64(SI)(AX*1), Y3, Y6
+	VPMADDWD  96(SI)(AX*1), Y3, Y7
+	VPSRLD    $0x10, Y4, Y4
+	VPBLENDW  $0xaa, Y5, Y4, Y4
+	VPMULHRSW Y0, Y4, Y4
+	VPSRLD    $0x10, Y6, Y6
+	VPBLENDW  $0xaa, Y7, Y6, Y6
+	VPMULHRSW Y0, Y6, Y6
+	VPACKUSWB Y6, Y4, Y4
+	VPSHUFB   Y1, Y4, Y4
+	VPERMD    Y4, Y2, Y4
+	VMOVDQU   Y4, (DX)
+	ADDQ      BX, DX
+	ADDQ      $0x00000080, AX
+	CMPQ      AX, slotBytes+32(FP)
+	JLT       vectors2
 	VZEROUPPER
 	RET
 
@@ -3020,40 +4463,40 @@ more1:
 	CMPQ         SI, $0x02
 	JNE          more3
 	MOVQ         (CX), SI
-	VPBROADCASTD 8(CX), Y2
+	VPBROADCASTD 8(CX), Y3
 	ADDQ         AX, SI
 	MOVQ         16(CX), DI
-	VPBROADCASTD 24(CX), Y3
+	VPBROADCASTD 24(CX), Y4
 	ADDQ         AX, DI
 	XORL         AX, AX
 
 vectors4:
-	VPMADDWD     (SI)(AX*1), Y2, Y4
-	VPMADDWD     32(SI)(AX*1), Y2, Y5
-	VPMADDWD     64(SI)(AX*1), Y2, Y6
-	VPMADDWD     96(SI)(AX*1), Y2, Y7
-	VPMADDWD     (DI)(AX*1), Y3, Y8
-	VPADDD       Y8, Y4, Y4
-	VPMADDWD     32(DI)(AX*1), Y3, Y8
-	VPADDD       Y8, Y5, Y5
-	VPMADDWD     64(DI)(AX*1), Y3, Y8
-	VPADDD       Y8, Y6, Y6
-	VPMADDWD     96(DI)(AX*1), Y3, Y8
-	VPADDD       Y8, Y7, Y7
-	VPSRLD       $0x10, Y4, Y4
-	VPBLENDW     $0xaa, Y5, Y4, Y4
-	VPMULHRSW    Y0, Y4, Y4
-	VPSRLD       $0x10, Y6, Y6
-	VPBLENDW     $0xaa, Y7, Y6, Y6
-	VPMULHRSW    Y0, Y6, Y6
-	VPACKUSWB    Y6, Y4, Y4
-	VPSHUFB      Y1, Y4, Y4
-	VMOVDQU      X4, (DX)
-	VEXTRACTI128 $0x01, Y4, (DX)(BX*1)
-	LEAQ         (DX)(BX*2), DX
-	ADDQ         $0x00000080, AX
-	CMPQ         AX, slotBytes+32(FP)
-	JLT          vectors4
+	VPMADDWD  (SI)(AX*1), Y3, Y5
+	VPMADDWD  32(SI)(AX*1), Y3, Y6
+	VPMADDWD  64(SI)(AX*1), Y3, Y7
+	VPMADDWD  96(SI)(AX*1), Y3, Y8
+	VPMADDWD  (DI)(AX*1), Y4, Y9
+	VPADDD    Y9, Y5, Y5
+	VPMADDWD  32(DI)(AX*1), Y4, Y9
+	VPADDD    Y9, Y6, Y6
+	VPMADDWD  64(DI)(AX*1), Y4, Y9
+	VPADDD    Y9, Y7, Y7
+	VPMADDWD  96(DI)(AX*1), Y4, Y9
+	VPADDD    Y9, Y8, Y8
+	VPSRLD    $0x10, Y5, Y5
+	VPBLENDW  $0xaa, Y6, Y5, Y5
+	VPMULHRSW Y0, Y5, Y5
+	VPSRLD    $0x10, Y7, Y7
+	VPBLENDW  $0xaa, Y8, Y7, Y7
+	VPMULHRSW Y0, Y7, Y7
+	VPACKUSWB Y7, Y5, Y5
+	VPSHUFB   Y1, Y5, Y5
+	VPERMD    Y5, Y2, Y5
+	VMOVDQU   Y5, (DX)
+	ADDQ      BX, DX
+	ADDQ      $0x00000080, AX
+	CMPQ      AX, slotBytes+32(FP)
+	JLT       vectors4
 	VZEROUPPER
 	RET
 
@@ -3061,51 +4504,51 @@ more3:
 	CMPQ         SI, $0x03
 	JNE          more5
 	MOVQ         (CX), SI
-	VPBROADCASTD 8(CX), Y2
+	VPBROADCASTD 8(CX), Y3
 	ADDQ         AX, SI
 	MOVQ         16(CX), DI
-	VPBROADCASTD 24(CX), Y3
+	VPBROADCASTD 24(CX), Y4
 	ADDQ         AX, DI
 	MOVQ         32(CX), R8
-	VPBROADCASTD 40(CX), Y4
+	VPBROADCASTD 40(CX), Y5
 	ADDQ         AX, R8
 	XORL         AX, AX
 
 vectors6:
-	VPMADDWD     (SI)(AX*1), Y2, Y5
-	VPMADDWD     32(SI)(AX*1), Y2, Y6
-	VPMADDWD     64(SI)(AX*1), Y2, Y7
-	VPMADDWD     96(SI)(AX*1), Y2, Y8
-	VPMADDWD     (DI)(AX*1), Y3, Y9
-	VPADDD       Y9, Y5, Y5
-	VPMADDWD     32(DI)(AX*1), Y3, Y9
-	VPADDD       Y9, Y6, Y6
-	VPMADDWD     64(DI)(AX*1), Y3, Y9
-	VPADDD       Y9, Y7, Y7
-	VPMADDWD     96(DI)(AX*1), Y3, Y9
-	VPADDD       Y9, Y8, Y8
-	VPMADDWD     (R8)(AX*1), Y4, Y9
-	VPADDD       Y9, Y5, Y5
-	VPMADDWD     32(R8)(AX*1), Y4, Y9
-	VPADDD       Y9, Y6, Y6
-	VPMADDWD     64(R8)(AX*1), Y4, Y9
-	VPADDD       Y9, Y7, Y7
-	VPMADDWD     96(R8)(AX*1), Y4, Y9
-	VPADDD       Y9, Y8, Y8
-	VPSRLD       $0x10, Y5, Y5
-	VPBLENDW     $0xaa, Y6, Y5, Y5
-	VPMULHRSW    Y0, Y5, Y5
-	VPSRLD       $0x10, Y7, Y7
-	VPBLENDW     $0xaa, Y8, Y7, Y7
-	VPMULHRSW    Y0, Y7, Y7
-	VPACKUSWB    Y7, Y5, Y5
-	VPSHUFB      Y1, Y5, Y5
-	VMOVDQU      X5, (DX)
-	VEXTRACTI128 $0x01, Y5, (DX)(BX*1)
-	LEAQ         (DX)(BX*2), DX
-	ADDQ         $0x00000080, AX
-	CMPQ         AX, slotBytes+32(FP)
-	JLT          vectors6
+	VPMADDWD  (SI)(AX*1), Y3, Y6
+	VPMADDWD  32(SI)(AX*1), Y3, Y7
+	VPMADDWD  64(SI)(AX*1), Y3, Y8
+	VPMADDWD  96(SI)(AX*1), Y3, Y9
+	VPMADDWD  (DI)(AX*1), Y4, Y10
+	VPADDD    Y10, Y6, Y6
+	VPMADDWD  32(DI)(AX*1), Y4, Y10
+	VPADDD    Y10, Y7, Y7
+	VPMADDWD  64(DI)(AX*1), Y4, Y10
+	VPADDD    Y10, Y8, Y8
+	VPMADDWD  96(DI)(AX*1), Y4, Y10
+	VPADDD    Y10, Y9, Y9
+	VPMADDWD  (R8)(AX*1), Y5, Y10
+	VPADDD    Y10, Y6, Y6
+	VPMADDWD  32(R8)(AX*1), Y5, Y10
+	VPADDD    Y10, Y7, Y7
+	VPMADDWD  64(R8)(AX*1), Y5, Y10
+	VPADDD    Y10, Y8, Y8
+	VPMADDWD  96(R8)(AX*1), Y5, Y10
+	VPADDD    Y10, Y9, Y9
+	VPSRLD    $0x10, Y6, Y6
+	VPBLENDW  $0xaa, Y7, Y6, Y6
+	VPMULHRSW Y0, Y6, Y6
+	VPSRLD    $0x10, Y8, Y8
+	VPBLENDW  $0xaa, Y9, Y8, Y8
+	VPMULHRSW Y0, Y8, Y8
+	VPACKUSWB Y8, Y6, Y6
+	VPSHUFB   Y1, Y6, Y6
+	VPERMD    Y6, Y2, Y6
+	VMOVDQU   Y6, (DX)
+	ADDQ      BX, DX
+	ADDQ      $0x00000080, AX
+	CMPQ      AX, slotBytes+32(FP)
+	JLT       vectors6
 	VZEROUPPER
 	RET
 
@@ -3113,76 +4556,76 @@ more5:
 	CMPQ         SI, $0x04
 	JNE          more7
 	MOVQ         (CX), SI
-	VPBROADCASTD 8(CX), Y2
+	VPBROADCASTD 8(CX), Y3
 	ADDQ         AX, SI
 	MOVQ         16(CX), DI
-	VPBROADCASTD 24(CX), Y3
+	VPBROADCASTD 24(CX), Y4
 	ADDQ         AX, DI
 	MOVQ         32(CX), R8
-	VPBROADCASTD 40(CX), Y4
+	VPBROADCASTD 40(CX), Y5
 	ADDQ         AX, R8
 	MOVQ         48(CX), R9
-	VPBROADCASTD 56(CX), Y5
+	VPBROADCASTD 56(CX), Y6
 	ADDQ         AX, R9
 	XORL         AX, AX
 
 vectors8:
-	VPMADDWD     (SI)(AX*1), Y2, Y6
-	VPMADDWD     32(SI)(AX*1), Y2, Y7
-	VPMADDWD     64(SI)(AX*1), Y2, Y8
-	VPMADDWD     96(SI)(AX*1), Y2, Y9
-	VPMADDWD     (DI)(AX*1), Y3, Y10
-	VPADDD       Y10, Y6, Y6
-	VPMADDWD     32(DI)(AX*1), Y3, Y10
-	VPADDD       Y10, Y7, Y7
-	VPMADDWD     64(DI)(AX*1), Y3, Y10
-	VPADDD       Y10, Y8, Y8
-	VPMADDWD     96(DI)(AX*1), Y3, Y10
-	VPADDD       Y10, Y9, Y9
-	VPMADDWD     (R8)(AX*1), Y4, Y10
-	VPADDD       Y10, Y6, Y6
-	VPMADDWD     32(R8)(AX*1), Y4, Y10
-	VPADDD       Y10, Y7, Y7
-	VPMADDWD     64(R8)(AX*1), Y4, Y10
-	VPADDD       Y10, Y8, Y8
-	VPMADDWD     96(R8)(AX*1), Y4, Y10
-	VPADDD       Y10, Y9, Y9
-	VPMADDWD     (R9)(AX*1), Y5, Y10
-	VPADDD       Y10, Y6, Y6
-	VPMADDWD     32(R9)(AX*1), Y5, Y10
-	VPADDD       Y10, Y7, Y7
-	VPMADDWD     64(R9)(AX*1), Y5, Y10
-	VPADDD       Y10, Y8, Y8
-	VPMADDWD     96(R9)(AX*1), Y5, Y10
-	VPADDD       Y10, Y9, Y9
-	VPSRLD       $0x10, Y6, Y6
-	VPBLENDW     $0xaa, Y7, Y6, Y6
-	VPMULHRSW    Y0, Y6, Y6
-	VPSRLD       $0x10, Y8, Y8
-	VPBLENDW     $0xaa, Y9, Y8, Y8
-	VPMULHRSW    Y0, Y8, Y8
-	VPACKUSWB    Y8, Y6, Y6
-	VPSHUFB      Y1, Y6, Y6
-	VMOVDQU      X6, (DX)
-	VEXTRACTI128 $0x01, Y6, (DX)(BX*1)
-	LEAQ         (DX)(BX*2), DX
-	ADDQ         $0x00000080, AX
-	CMPQ         AX, slotBytes+32(FP)
-	JLT          vectors8
+	VPMADDWD  (SI)(AX*1), Y3, Y7
+	VPMADDWD  32(SI)(AX*1), Y3, Y8
+	VPMADDWD  64(SI)(AX*1), Y3, Y9
+	VPMADDWD  96(SI)(AX*1), Y3, Y10
+	VPMADDWD  (DI)(AX*1), Y4, Y11
+	VPADDD    Y11, Y7, Y7
+	VPMADDWD  32(DI)(AX*1), Y4, Y11
+	VPADDD    Y11, Y8, Y8
+	VPMADDWD  64(DI)(AX*1), Y4, Y11
+	VPADDD    Y11, Y9, Y9
+	VPMADDWD  96(DI)(AX*1), Y4, Y11
+	VPADDD    Y11, Y10, Y10
+	VPMADDWD  (R8)(AX*1), Y5, Y11
+	VPADDD    Y11, Y7, Y7
+	VPMADDWD  32(R8)(AX*1), Y5, Y11
+	VPADDD    Y11, Y8, Y8
+	VPMADDWD  64(R8)(AX*1), Y5, Y11
+	VPADDD    Y11, Y9, Y9
+	VPMADDWD  96(R8)(AX*1), Y5, Y11
+	VPADDD    Y11, Y10, Y10
+	VPMADDWD  (R9)(AX*1), Y6, Y11
+	VPADDD    Y11, Y7, Y7
+	VPMADDWD  32(R9)(AX*1), Y6, Y11
+	VPADDD    Y11, Y8, Y8
+	VPMADDWD  64(R9)(AX*1), Y6, Y11
+	VPADDD    Y11, Y9, Y9
+	VPMADDWD  96(R9)(AX*1), Y6, Y11
+	VPADDD    Y11, Y10, Y10
+	VPSRLD    $0x10, Y7, Y7
+	VPBLENDW  $0xaa, Y8, Y7, Y7
+	VPMULHRSW Y0, Y7, Y7
+	VPSRLD    $0x10, Y9, Y9
+	VPBLENDW  $0xaa, Y10, Y9, Y9
+	VPMULHRSW Y0, Y9, Y9
+	VPACKUSWB Y9, Y7, Y7
+	VPSHUFB   Y1, Y7, Y7
+	VPERMD    Y7, Y2, Y7
+	VMOVDQU   Y7, (DX)
+	ADDQ      BX, DX
+	ADDQ      $0x00000080, AX
+	CMPQ      AX, slotBytes+32(FP)
+	JLT       vectors8
 	VZEROUPPER
 	RET
 
 more7:
 	MOVQ         (CX), SI
-	VPBROADCASTD 8(CX), Y2
+	VPBROADCASTD 8(CX), Y3
 	ADDQ         AX, SI
 	XORL         DI, DI
 
 vectors9:
-	VPMADDWD (SI)(DI*1), Y2, Y3
-	VPMADDWD 32(SI)(DI*1), Y2, Y4
-	VPMADDWD 64(SI)(DI*1), Y2, Y5
-	VPMADDWD 96(SI)(DI*1), Y2, Y6
+	VPMADDWD (SI)(DI*1), Y3, Y4
+	VPMADDWD 32(SI)(DI*1), Y3, Y5
+	VPMADDWD 64(SI)(DI*1), Y3, Y6
+	VPMADDWD 96(SI)(DI*1), Y3, Y7
 	MOVQ     CX, R8
 	MOVQ     pairs+24(FP), R9
 	DECQ     R9
@@ -3191,43 +4634,43 @@ pair10:
 	ADDQ         $0x10, R8
 	MOVQ         (R8), R10
 	ADDQ         AX, R10
-	VPBROADCASTD 8(R8), Y7
-	VPMADDWD     (R10)(DI*1), Y7, Y8
-	VPADDD       Y8, Y3, Y3
-	VPMADDWD     32(R10)(DI*1), Y7, Y8
-	VPADDD       Y8, Y4, Y4
-	VPMADDWD     64(R10)(DI*1), Y7, Y8
-	VPADDD       Y8, Y5, Y5
-	VPMADDWD     96(R10)(DI*1), Y7, Y7
-	VPADDD       Y7, Y6, Y6
+	VPBROADCASTD 8(R8), Y8
+	VPMADDWD     (R10)(DI*1), Y8, Y9
+	VPADDD       Y9, Y4, Y4
+	VPMADDWD     32(R10)(DI*1), Y8, Y9
+	VPADDD       Y9, Y5, Y5
+	VPMADDWD     64(R10)(DI*1), Y8, Y9
+	VPADDD       Y9, Y6, Y6
+	VPMADDWD     96(R10)(DI*1), Y8, Y8
+	VPADDD       Y8, Y7, Y7
 	DECQ         R9
 	JNZ          pair10
-	VPSRLD       $0x10, Y3, Y3
-	VPBLENDW     $0xaa, Y4, Y3, Y3
-	VPMULHRSW    Y0, Y3, Y3
-	VPSRLD       $0x10, Y5, Y5
-	VPBLENDW     $0xaa, Y6, Y5, Y5
-	VPMULHRSW    Y0, Y5, Y5
-	VPACKUSWB    Y5, Y3, Y3
-	VPSHUFB      Y1, Y3, Y3
-	VMOVDQU      X3, (DX)
-	VEXTRACTI128 $0x01, Y3, (DX)(BX*1)
-	LEAQ         (DX)(BX*2), DX
+	VPSRLD       $0x10, Y4, Y4
+	VPBLENDW     $0xaa, Y5, Y4, Y4
+	VPMULHRSW    Y0, Y4, Y4
+	VPSRLD       $0x10, Y6, Y6
+	VPBLENDW     $0xaa, Y7, Y6, Y6
+	VPMULHRSW    Y0, Y6, Y6
+	VPACKUSWB    Y6, Y4, Y4
+	VPSHUFB      Y1, Y4, Y4
+	VPERMD       Y4, Y2, Y4
+	VMOVDQU      Y4, (DX)
+	ADDQ         BX, DX
 	ADDQ         $0x00000080, DI
 	CMPQ         DI, slotBytes+32(FP)
 	JLT          vectors9
 	VZEROUPPER
 	RET
 
-DATA table7<>+0(SB)/4, $0x08000800
-GLOBL table7<>(SB), RODATA|NOPTR, $4
+DATA table14<>+0(SB)/4, $0x08000800
+GLOBL table14<>(SB), RODATA|NOPTR, $4
 
 // func clipWordsAVX2(words *int16, bytes int)
 // Requires: AVX, AVX2
 TEXT ·clipWordsAVX2(SB), NOSPLIT, $0-16
 	MOVQ         words+0(FP), AX
 	VXORPS       Y0, Y0, Y0
-	VPBROADCASTD table8<>+0(SB), Y1
+	VPBROADCASTD table15<>+0(SB), Y1
 	XORL         CX, CX
 
 vector1:
@@ -3240,8 +4683,8 @@ vector1:
 	VZEROUPPER
 	RET
 
-DATA table8<>+0(SB)/4, $0x3fc03fc0
-GLOBL table8<>(SB), RODATA|NOPTR, $4
+DATA table15<>+0(SB)/4, $0x3fc03fc0
+GLOBL table15<>(SB), RODATA|NOPTR, $4
 
 // func resizeColumnsAVX512(dst *byte, ring *int16, taps *int64, pairs int, slotBytes int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VNNI
@@ -3249,8 +4692,8 @@ TEXT ·resizeColumnsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         ring+8(FP), AX
 	MOVQ         taps+16(FP), CX
 	MOVQ         dst+0(FP), DX
-	VPBROADCASTD table9<>+0(SB), Z0
-	VMOVDQU64    table10<>+0(SB), Z1
+	VPBROADCASTD table16<>+0(SB), Z0
+	VMOVDQU64    table17<>+0(SB), Z1
 	MOVQ         pairs+24(FP), BX
 	CMPQ         BX, $0x01
 	JNE          more1
@@ -3471,33 +4914,33 @@ pair10:
 	VZEROUPPER
 	RET
 
-DATA table9<>+0(SB)/4, $0x00080000
-GLOBL table9<>(SB), RODATA|NOPTR, $4
+DATA table16<>+0(SB)/4, $0x00080000
+GLOBL table16<>(SB), RODATA|NOPTR, $4
 
-DATA table10<>+0(SB)/4, $0x00000000
-DATA table10<>+4(SB)/4, $0x00000004
-DATA table10<>+8(SB)/4, $0x00000008
-DATA table10<>+12(SB)/4, $0x0000000c
-DATA table10<>+16(SB)/4, $0x00000001
-DATA table10<>+20(SB)/4, $0x00000005
-DATA table10<>+24(SB)/4, $0x00000009
-DATA table10<>+28(SB)/4, $0x0000000d
-DATA table10<>+32(SB)/4, $0x00000002
-DATA table10<>+36(SB)/4, $0x00000006
-DATA table10<>+40(SB)/4, $0x0000000a
-DATA table10<>+44(SB)/4, $0x0000000e
-DATA table10<>+48(SB)/4, $0x00000003
-DATA table10<>+52(SB)/4, $0x00000007
-DATA table10<>+56(SB)/4, $0x0000000b
-DATA table10<>+60(SB)/4, $0x0000000f
-GLOBL table10<>(SB), RODATA|NOPTR, $64
+DATA table17<>+0(SB)/4, $0x00000000
+DATA table17<>+4(SB)/4, $0x00000004
+DATA table17<>+8(SB)/4, $0x00000008
+DATA table17<>+12(SB)/4, $0x0000000c
+DATA table17<>+16(SB)/4, $0x00000001
+DATA table17<>+20(SB)/4, $0x00000005
+DATA table17<>+24(SB)/4, $0x00000009
+DATA table17<>+28(SB)/4, $0x0000000d
+DATA table17<>+32(SB)/4, $0x00000002
+DATA table17<>+36(SB)/4, $0x00000006
+DATA table17<>+40(SB)/4, $0x0000000a
+DATA table17<>+44(SB)/4, $0x0000000e
+DATA table17<>+48(SB)/4, $0x00000003
+DATA table17<>+52(SB)/4, $0x00000007
+DATA table17<>+56(SB)/4, $0x0000000b
+DATA table17<>+60(SB)/4, $0x0000000f
+GLOBL table17<>(SB), RODATA|NOPTR, $64
 
 // func clipWordsAVX512(words *int16, bytes int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·clipWordsAVX512(SB), NOSPLIT, $0-16
 	MOVQ         words+0(FP), AX
 	VXORPS       Z0, Z0, Z0
-	VPBROADCASTD table8<>+0(SB), Z1
+	VPBROADCASTD table15<>+0(SB), Z1
 	XORL         CX, CX
 
 vector1:
@@ -3524,37 +4967,37 @@ TEXT ·warpBilinear1AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table11<>+0(SB), Z0
-	VMOVDQU64    table12<>+0(SB), Z1
-	VPBROADCASTD table13<>+0(SB), Z2
-	VMOVDQU64    table14<>+0(SB), Z3
-	VMOVDQU64    table15<>+0(SB), Z4
-	VPBROADCASTD table16<>+0(SB), Z5
-	VMOVDQU64    table17<>+0(SB), Z6
-	VPBROADCASTD table18<>+0(SB), Z7
-	VPBROADCASTD table19<>+0(SB), Z8
-	VPBROADCASTD table20<>+0(SB), Z9
-	VPBROADCASTD table21<>+0(SB), Z9
-	VPBROADCASTD table22<>+0(SB), Z10
-	VMOVDQU64    table23<>+0(SB), Z11
+	VMOVDQU64    table18<>+0(SB), Z0
+	VMOVDQU64    table19<>+0(SB), Z1
+	VPBROADCASTD table20<>+0(SB), Z2
+	VMOVDQU64    table21<>+0(SB), Z3
+	VMOVDQU64    table22<>+0(SB), Z4
+	VPBROADCASTD table23<>+0(SB), Z5
+	VMOVDQU64    table24<>+0(SB), Z6
+	VPBROADCASTD table25<>+0(SB), Z7
+	VPBROADCASTD table26<>+0(SB), Z8
+	VPBROADCASTD table27<>+0(SB), Z9
+	VPBROADCASTD table28<>+0(SB), Z9
+	VPBROADCASTD table29<>+0(SB), Z10
+	VMOVDQU64    table30<>+0(SB), Z11
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z11
-	VMOVDQU64    table24<>+0(SB), Z12
-	VMOVDQU64    table25<>+0(SB), Z13
+	VMOVDQU64    table31<>+0(SB), Z12
+	VMOVDQU64    table32<>+0(SB), Z13
 	VPERMI2D     64(SI), Z11, Z12
 	VPERMI2D     64(SI), Z11, Z13
 	VPMINSD      Z13, Z12, Z12
 	VPBROADCASTD originX+48(FP), Z11
 	VMOVDQU64    128(SI), Z13
-	VMOVDQU64    table24<>+0(SB), Z14
-	VMOVDQU64    table25<>+0(SB), Z15
+	VMOVDQU64    table31<>+0(SB), Z14
+	VMOVDQU64    table32<>+0(SB), Z15
 	VPERMI2D     192(SI), Z13, Z14
 	VPERMI2D     192(SI), Z13, Z15
 	VPMINSD      Z15, Z14, Z14
 	VPBROADCASTD originY+56(FP), Z13
-	VMOVDQU64    table26<>+0(SB), Z15
-	VPBROADCASTD table27<>+0(SB), Z16
+	VMOVDQU64    table33<>+0(SB), Z15
+	VPBROADCASTD table34<>+0(SB), Z16
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -3596,7 +5039,7 @@ strip1:
 	VMOVDQU32       Y20, 64(AX)
 	VPSRLD          $0x10, Z20, Z20
 	VPMULLD.BCST    srcStride+24(FP), Z20, Z20
-	VPDPWSSD.BCST   table28<>+0(SB), Z18, Z20
+	VPDPWSSD.BCST   table35<>+0(SB), Z18, Z20
 	VMOVDQU32       Y20, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -3655,194 +5098,194 @@ tile2:
 	VZEROUPPER
 	RET
 
-DATA table11<>+0(SB)/4, $0x02020202
-DATA table11<>+4(SB)/4, $0x06060606
-DATA table11<>+8(SB)/4, $0x0a0a0a0a
-DATA table11<>+12(SB)/4, $0x0e0e0e0e
-DATA table11<>+16(SB)/4, $0x02020202
-DATA table11<>+20(SB)/4, $0x06060606
-DATA table11<>+24(SB)/4, $0x0a0a0a0a
-DATA table11<>+28(SB)/4, $0x0e0e0e0e
-DATA table11<>+32(SB)/4, $0x02020202
-DATA table11<>+36(SB)/4, $0x06060606
-DATA table11<>+40(SB)/4, $0x0a0a0a0a
-DATA table11<>+44(SB)/4, $0x0e0e0e0e
-DATA table11<>+48(SB)/4, $0x02020202
-DATA table11<>+52(SB)/4, $0x06060606
-DATA table11<>+56(SB)/4, $0x0a0a0a0a
-DATA table11<>+60(SB)/4, $0x0e0e0e0e
-GLOBL table11<>(SB), RODATA|NOPTR, $64
+DATA table18<>+0(SB)/4, $0x02020202
+DATA table18<>+4(SB)/4, $0x06060606
+DATA table18<>+8(SB)/4, $0x0a0a0a0a
+DATA table18<>+12(SB)/4, $0x0e0e0e0e
+DATA table18<>+16(SB)/4, $0x02020202
+DATA table18<>+20(SB)/4, $0x06060606
+DATA table18<>+24(SB)/4, $0x0a0a0a0a
+DATA table18<>+28(SB)/4, $0x0e0e0e0e
+DATA table18<>+32(SB)/4, $0x02020202
+DATA table18<>+36(SB)/4, $0x06060606
+DATA table18<>+40(SB)/4, $0x0a0a0a0a
+DATA table18<>+44(SB)/4, $0x0e0e0e0e
+DATA table18<>+48(SB)/4, $0x02020202
+DATA table18<>+52(SB)/4, $0x06060606
+DATA table18<>+56(SB)/4, $0x0a0a0a0a
+DATA table18<>+60(SB)/4, $0x0e0e0e0e
+GLOBL table18<>(SB), RODATA|NOPTR, $64
 
-DATA table12<>+0(SB)/4, $0x0d0d0d0d
-DATA table12<>+4(SB)/4, $0x2d2d2d2d
-DATA table12<>+8(SB)/4, $0x0d0d0d0d
-DATA table12<>+12(SB)/4, $0x2d2d2d2d
-DATA table12<>+16(SB)/4, $0x0d0d0d0d
-DATA table12<>+20(SB)/4, $0x2d2d2d2d
-DATA table12<>+24(SB)/4, $0x0d0d0d0d
-DATA table12<>+28(SB)/4, $0x2d2d2d2d
-DATA table12<>+32(SB)/4, $0x0d0d0d0d
-DATA table12<>+36(SB)/4, $0x2d2d2d2d
-DATA table12<>+40(SB)/4, $0x0d0d0d0d
-DATA table12<>+44(SB)/4, $0x2d2d2d2d
-DATA table12<>+48(SB)/4, $0x0d0d0d0d
-DATA table12<>+52(SB)/4, $0x2d2d2d2d
-DATA table12<>+56(SB)/4, $0x0d0d0d0d
-DATA table12<>+60(SB)/4, $0x2d2d2d2d
-GLOBL table12<>(SB), RODATA|NOPTR, $64
+DATA table19<>+0(SB)/4, $0x0d0d0d0d
+DATA table19<>+4(SB)/4, $0x2d2d2d2d
+DATA table19<>+8(SB)/4, $0x0d0d0d0d
+DATA table19<>+12(SB)/4, $0x2d2d2d2d
+DATA table19<>+16(SB)/4, $0x0d0d0d0d
+DATA table19<>+20(SB)/4, $0x2d2d2d2d
+DATA table19<>+24(SB)/4, $0x0d0d0d0d
+DATA table19<>+28(SB)/4, $0x2d2d2d2d
+DATA table19<>+32(SB)/4, $0x0d0d0d0d
+DATA table19<>+36(SB)/4, $0x2d2d2d2d
+DATA table19<>+40(SB)/4, $0x0d0d0d0d
+DATA table19<>+44(SB)/4, $0x2d2d2d2d
+DATA table19<>+48(SB)/4, $0x0d0d0d0d
+DATA table19<>+52(SB)/4, $0x2d2d2d2d
+DATA table19<>+56(SB)/4, $0x0d0d0d0d
+DATA table19<>+60(SB)/4, $0x2d2d2d2d
+GLOBL table19<>(SB), RODATA|NOPTR, $64
 
-DATA table13<>+0(SB)/4, $0x07070707
-GLOBL table13<>(SB), RODATA|NOPTR, $4
-
-DATA table14<>+0(SB)/4, $0x03020100
-DATA table14<>+4(SB)/4, $0x07060504
-DATA table14<>+8(SB)/4, $0x13121110
-DATA table14<>+12(SB)/4, $0x17161514
-DATA table14<>+16(SB)/4, $0x23222120
-DATA table14<>+20(SB)/4, $0x27262524
-DATA table14<>+24(SB)/4, $0x33323130
-DATA table14<>+28(SB)/4, $0x37363534
-DATA table14<>+32(SB)/4, $0x43424140
-DATA table14<>+36(SB)/4, $0x47464544
-DATA table14<>+40(SB)/4, $0x53525150
-DATA table14<>+44(SB)/4, $0x57565554
-DATA table14<>+48(SB)/4, $0x63626160
-DATA table14<>+52(SB)/4, $0x67666564
-DATA table14<>+56(SB)/4, $0x73727170
-DATA table14<>+60(SB)/4, $0x77767574
-GLOBL table14<>(SB), RODATA|NOPTR, $64
-
-DATA table15<>+0(SB)/4, $0x0c080400
-DATA table15<>+4(SB)/4, $0x0c0c0c0c
-DATA table15<>+8(SB)/4, $0x0c0c0c0c
-DATA table15<>+12(SB)/4, $0x0c0c0c0c
-DATA table15<>+16(SB)/4, $0x0c080400
-DATA table15<>+20(SB)/4, $0x0c0c0c0c
-DATA table15<>+24(SB)/4, $0x0c0c0c0c
-DATA table15<>+28(SB)/4, $0x0c0c0c0c
-DATA table15<>+32(SB)/4, $0x0c080400
-DATA table15<>+36(SB)/4, $0x0c0c0c0c
-DATA table15<>+40(SB)/4, $0x0c0c0c0c
-DATA table15<>+44(SB)/4, $0x0c0c0c0c
-DATA table15<>+48(SB)/4, $0x0c080400
-DATA table15<>+52(SB)/4, $0x0c0c0c0c
-DATA table15<>+56(SB)/4, $0x0c0c0c0c
-DATA table15<>+60(SB)/4, $0x0c0c0c0c
-GLOBL table15<>(SB), RODATA|NOPTR, $64
-
-DATA table16<>+0(SB)/4, $0x11011000
-GLOBL table16<>(SB), RODATA|NOPTR, $4
-
-DATA table17<>+0(SB)/4, $0x01000100
-DATA table17<>+4(SB)/4, $0x05040504
-DATA table17<>+8(SB)/4, $0x09080908
-DATA table17<>+12(SB)/4, $0x0d0c0d0c
-DATA table17<>+16(SB)/4, $0x01000100
-DATA table17<>+20(SB)/4, $0x05040504
-DATA table17<>+24(SB)/4, $0x09080908
-DATA table17<>+28(SB)/4, $0x0d0c0d0c
-DATA table17<>+32(SB)/4, $0x01000100
-DATA table17<>+36(SB)/4, $0x05040504
-DATA table17<>+40(SB)/4, $0x09080908
-DATA table17<>+44(SB)/4, $0x0d0c0d0c
-DATA table17<>+48(SB)/4, $0x01000100
-DATA table17<>+52(SB)/4, $0x05040504
-DATA table17<>+56(SB)/4, $0x09080908
-DATA table17<>+60(SB)/4, $0x0d0c0d0c
-GLOBL table17<>(SB), RODATA|NOPTR, $64
-
-DATA table18<>+0(SB)/4, $0x0000ffff
-GLOBL table18<>(SB), RODATA|NOPTR, $4
-
-DATA table19<>+0(SB)/4, $0x00004001
-GLOBL table19<>(SB), RODATA|NOPTR, $4
-
-DATA table20<>+0(SB)/4, $0x01010101
+DATA table20<>+0(SB)/4, $0x07070707
 GLOBL table20<>(SB), RODATA|NOPTR, $4
 
-DATA table21<>+0(SB)/4, $0x00002000
-GLOBL table21<>(SB), RODATA|NOPTR, $4
+DATA table21<>+0(SB)/4, $0x03020100
+DATA table21<>+4(SB)/4, $0x07060504
+DATA table21<>+8(SB)/4, $0x13121110
+DATA table21<>+12(SB)/4, $0x17161514
+DATA table21<>+16(SB)/4, $0x23222120
+DATA table21<>+20(SB)/4, $0x27262524
+DATA table21<>+24(SB)/4, $0x33323130
+DATA table21<>+28(SB)/4, $0x37363534
+DATA table21<>+32(SB)/4, $0x43424140
+DATA table21<>+36(SB)/4, $0x47464544
+DATA table21<>+40(SB)/4, $0x53525150
+DATA table21<>+44(SB)/4, $0x57565554
+DATA table21<>+48(SB)/4, $0x63626160
+DATA table21<>+52(SB)/4, $0x67666564
+DATA table21<>+56(SB)/4, $0x73727170
+DATA table21<>+60(SB)/4, $0x77767574
+GLOBL table21<>(SB), RODATA|NOPTR, $64
 
-DATA table22<>+0(SB)/4, $0x00ff00ff
-GLOBL table22<>(SB), RODATA|NOPTR, $4
+DATA table22<>+0(SB)/4, $0x0c080400
+DATA table22<>+4(SB)/4, $0x0c0c0c0c
+DATA table22<>+8(SB)/4, $0x0c0c0c0c
+DATA table22<>+12(SB)/4, $0x0c0c0c0c
+DATA table22<>+16(SB)/4, $0x0c080400
+DATA table22<>+20(SB)/4, $0x0c0c0c0c
+DATA table22<>+24(SB)/4, $0x0c0c0c0c
+DATA table22<>+28(SB)/4, $0x0c0c0c0c
+DATA table22<>+32(SB)/4, $0x0c080400
+DATA table22<>+36(SB)/4, $0x0c0c0c0c
+DATA table22<>+40(SB)/4, $0x0c0c0c0c
+DATA table22<>+44(SB)/4, $0x0c0c0c0c
+DATA table22<>+48(SB)/4, $0x0c080400
+DATA table22<>+52(SB)/4, $0x0c0c0c0c
+DATA table22<>+56(SB)/4, $0x0c0c0c0c
+DATA table22<>+60(SB)/4, $0x0c0c0c0c
+GLOBL table22<>(SB), RODATA|NOPTR, $64
 
-DATA table23<>+0(SB)/4, $0x0e0e0e0e
-DATA table23<>+4(SB)/4, $0x2e2e2e2e
-DATA table23<>+8(SB)/4, $0x0e0e0e0e
-DATA table23<>+12(SB)/4, $0x2e2e2e2e
-DATA table23<>+16(SB)/4, $0x0e0e0e0e
-DATA table23<>+20(SB)/4, $0x2e2e2e2e
-DATA table23<>+24(SB)/4, $0x0e0e0e0e
-DATA table23<>+28(SB)/4, $0x2e2e2e2e
-DATA table23<>+32(SB)/4, $0x0e0e0e0e
-DATA table23<>+36(SB)/4, $0x2e2e2e2e
-DATA table23<>+40(SB)/4, $0x0e0e0e0e
-DATA table23<>+44(SB)/4, $0x2e2e2e2e
-DATA table23<>+48(SB)/4, $0x0e0e0e0e
-DATA table23<>+52(SB)/4, $0x2e2e2e2e
-DATA table23<>+56(SB)/4, $0x0e0e0e0e
-DATA table23<>+60(SB)/4, $0x2e2e2e2e
-GLOBL table23<>(SB), RODATA|NOPTR, $64
+DATA table23<>+0(SB)/4, $0x11011000
+GLOBL table23<>(SB), RODATA|NOPTR, $4
 
-DATA table24<>+0(SB)/4, $0x00000000
-DATA table24<>+4(SB)/4, $0x00000004
-DATA table24<>+8(SB)/4, $0x00000008
-DATA table24<>+12(SB)/4, $0x0000000c
-DATA table24<>+16(SB)/4, $0x00000010
-DATA table24<>+20(SB)/4, $0x00000014
-DATA table24<>+24(SB)/4, $0x00000018
-DATA table24<>+28(SB)/4, $0x0000001c
-DATA table24<>+32(SB)/4, $0x00000020
-DATA table24<>+36(SB)/4, $0x00000024
-DATA table24<>+40(SB)/4, $0x00000028
-DATA table24<>+44(SB)/4, $0x0000002c
-DATA table24<>+48(SB)/4, $0x00000030
-DATA table24<>+52(SB)/4, $0x00000034
-DATA table24<>+56(SB)/4, $0x00000038
-DATA table24<>+60(SB)/4, $0x0000003c
+DATA table24<>+0(SB)/4, $0x01000100
+DATA table24<>+4(SB)/4, $0x05040504
+DATA table24<>+8(SB)/4, $0x09080908
+DATA table24<>+12(SB)/4, $0x0d0c0d0c
+DATA table24<>+16(SB)/4, $0x01000100
+DATA table24<>+20(SB)/4, $0x05040504
+DATA table24<>+24(SB)/4, $0x09080908
+DATA table24<>+28(SB)/4, $0x0d0c0d0c
+DATA table24<>+32(SB)/4, $0x01000100
+DATA table24<>+36(SB)/4, $0x05040504
+DATA table24<>+40(SB)/4, $0x09080908
+DATA table24<>+44(SB)/4, $0x0d0c0d0c
+DATA table24<>+48(SB)/4, $0x01000100
+DATA table24<>+52(SB)/4, $0x05040504
+DATA table24<>+56(SB)/4, $0x09080908
+DATA table24<>+60(SB)/4, $0x0d0c0d0c
 GLOBL table24<>(SB), RODATA|NOPTR, $64
 
-DATA table25<>+0(SB)/4, $0x00000003
-DATA table25<>+4(SB)/4, $0x00000007
-DATA table25<>+8(SB)/4, $0x0000000b
-DATA table25<>+12(SB)/4, $0x0000000f
-DATA table25<>+16(SB)/4, $0x00000013
-DATA table25<>+20(SB)/4, $0x00000017
-DATA table25<>+24(SB)/4, $0x0000001b
-DATA table25<>+28(SB)/4, $0x0000001f
-DATA table25<>+32(SB)/4, $0x00000023
-DATA table25<>+36(SB)/4, $0x00000027
-DATA table25<>+40(SB)/4, $0x0000002b
-DATA table25<>+44(SB)/4, $0x0000002f
-DATA table25<>+48(SB)/4, $0x00000033
-DATA table25<>+52(SB)/4, $0x00000037
-DATA table25<>+56(SB)/4, $0x0000003b
-DATA table25<>+60(SB)/4, $0x0000003f
-GLOBL table25<>(SB), RODATA|NOPTR, $64
+DATA table25<>+0(SB)/4, $0x0000ffff
+GLOBL table25<>(SB), RODATA|NOPTR, $4
 
-DATA table26<>+0(SB)/4, $0x00000000
-DATA table26<>+4(SB)/4, $0x00000000
-DATA table26<>+8(SB)/4, $0x00000000
-DATA table26<>+12(SB)/4, $0x00000000
-DATA table26<>+16(SB)/4, $0x00000001
-DATA table26<>+20(SB)/4, $0x00000001
-DATA table26<>+24(SB)/4, $0x00000001
-DATA table26<>+28(SB)/4, $0x00000001
-DATA table26<>+32(SB)/4, $0x00000002
-DATA table26<>+36(SB)/4, $0x00000002
-DATA table26<>+40(SB)/4, $0x00000002
-DATA table26<>+44(SB)/4, $0x00000002
-DATA table26<>+48(SB)/4, $0x00000003
-DATA table26<>+52(SB)/4, $0x00000003
-DATA table26<>+56(SB)/4, $0x00000003
-DATA table26<>+60(SB)/4, $0x00000003
-GLOBL table26<>(SB), RODATA|NOPTR, $64
+DATA table26<>+0(SB)/4, $0x00004001
+GLOBL table26<>(SB), RODATA|NOPTR, $4
 
-DATA table27<>+0(SB)/4, $0xffff0000
+DATA table27<>+0(SB)/4, $0x01010101
 GLOBL table27<>(SB), RODATA|NOPTR, $4
 
-DATA table28<>+0(SB)/4, $0x00010000
+DATA table28<>+0(SB)/4, $0x00002000
 GLOBL table28<>(SB), RODATA|NOPTR, $4
+
+DATA table29<>+0(SB)/4, $0x00ff00ff
+GLOBL table29<>(SB), RODATA|NOPTR, $4
+
+DATA table30<>+0(SB)/4, $0x0e0e0e0e
+DATA table30<>+4(SB)/4, $0x2e2e2e2e
+DATA table30<>+8(SB)/4, $0x0e0e0e0e
+DATA table30<>+12(SB)/4, $0x2e2e2e2e
+DATA table30<>+16(SB)/4, $0x0e0e0e0e
+DATA table30<>+20(SB)/4, $0x2e2e2e2e
+DATA table30<>+24(SB)/4, $0x0e0e0e0e
+DATA table30<>+28(SB)/4, $0x2e2e2e2e
+DATA table30<>+32(SB)/4, $0x0e0e0e0e
+DATA table30<>+36(SB)/4, $0x2e2e2e2e
+DATA table30<>+40(SB)/4, $0x0e0e0e0e
+DATA table30<>+44(SB)/4, $0x2e2e2e2e
+DATA table30<>+48(SB)/4, $0x0e0e0e0e
+DATA table30<>+52(SB)/4, $0x2e2e2e2e
+DATA table30<>+56(SB)/4, $0x0e0e0e0e
+DATA table30<>+60(SB)/4, $0x2e2e2e2e
+GLOBL table30<>(SB), RODATA|NOPTR, $64
+
+DATA table31<>+0(SB)/4, $0x00000000
+DATA table31<>+4(SB)/4, $0x00000004
+DATA table31<>+8(SB)/4, $0x00000008
+DATA table31<>+12(SB)/4, $0x0000000c
+DATA table31<>+16(SB)/4, $0x00000010
+DATA table31<>+20(SB)/4, $0x00000014
+DATA table31<>+24(SB)/4, $0x00000018
+DATA table31<>+28(SB)/4, $0x0000001c
+DATA table31<>+32(SB)/4, $0x00000020
+DATA table31<>+36(SB)/4, $0x00000024
+DATA table31<>+40(SB)/4, $0x00000028
+DATA table31<>+44(SB)/4, $0x0000002c
+DATA table31<>+48(SB)/4, $0x00000030
+DATA table31<>+52(SB)/4, $0x00000034
+DATA table31<>+56(SB)/4, $0x00000038
+DATA table31<>+60(SB)/4, $0x0000003c
+GLOBL table31<>(SB), RODATA|NOPTR, $64
+
+DATA table32<>+0(SB)/4, $0x00000003
+DATA table32<>+4(SB)/4, $0x00000007
+DATA table32<>+8(SB)/4, $0x0000000b
+DATA table32<>+12(SB)/4, $0x0000000f
+DATA table32<>+16(SB)/4, $0x00000013
+DATA table32<>+20(SB)/4, $0x00000017
+DATA table32<>+24(SB)/4, $0x0000001b
+DATA table32<>+28(SB)/4, $0x0000001f
+DATA table32<>+32(SB)/4, $0x00000023
+DATA table32<>+36(SB)/4, $0x00000027
+DATA table32<>+40(SB)/4, $0x0000002b
+DATA table32<>+44(SB)/4, $0x0000002f
+DATA table32<>+48(SB)/4, $0x00000033
+DATA table32<>+52(SB)/4, $0x00000037
+DATA table32<>+56(SB)/4, $0x0000003b
+DATA table32<>+60(SB)/4, $0x0000003f
+GLOBL table32<>(SB), RODATA|NOPTR, $64
+
+DATA table33<>+0(SB)/4, $0x00000000
+DATA table33<>+4(SB)/4, $0x00000000
+DATA table33<>+8(SB)/4, $0x00000000
+DATA table33<>+12(SB)/4, $0x00000000
+DATA table33<>+16(SB)/4, $0x00000001
+DATA table33<>+20(SB)/4, $0x00000001
+DATA table33<>+24(SB)/4, $0x00000001
+DATA table33<>+28(SB)/4, $0x00000001
+DATA table33<>+32(SB)/4, $0x00000002
+DATA table33<>+36(SB)/4, $0x00000002
+DATA table33<>+40(SB)/4, $0x00000002
+DATA table33<>+44(SB)/4, $0x00000002
+DATA table33<>+48(SB)/4, $0x00000003
+DATA table33<>+52(SB)/4, $0x00000003
+DATA table33<>+56(SB)/4, $0x00000003
+DATA table33<>+60(SB)/4, $0x00000003
+GLOBL table33<>(SB), RODATA|NOPTR, $64
+
+DATA table34<>+0(SB)/4, $0xffff0000
+GLOBL table34<>(SB), RODATA|NOPTR, $4
+
+DATA table35<>+0(SB)/4, $0x00010000
+GLOBL table35<>(SB), RODATA|NOPTR, $4
 
 // func warpNearest1AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -3858,30 +5301,30 @@ TEXT ·warpNearest1AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table11<>+0(SB), Z0
-	VMOVDQU64    table12<>+0(SB), Z1
-	VPBROADCASTD table13<>+0(SB), Z2
-	VMOVDQU64    table14<>+0(SB), Z3
-	VMOVDQU64    table15<>+0(SB), Z4
-	VPBROADCASTD table29<>+0(SB), Z5
+	VMOVDQU64    table18<>+0(SB), Z0
+	VMOVDQU64    table19<>+0(SB), Z1
+	VPBROADCASTD table20<>+0(SB), Z2
+	VMOVDQU64    table21<>+0(SB), Z3
+	VMOVDQU64    table22<>+0(SB), Z4
+	VPBROADCASTD table36<>+0(SB), Z5
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z6
-	VMOVDQU64    table24<>+0(SB), Z7
-	VMOVDQU64    table25<>+0(SB), Z8
+	VMOVDQU64    table31<>+0(SB), Z7
+	VMOVDQU64    table32<>+0(SB), Z8
 	VPERMI2D     64(SI), Z6, Z7
 	VPERMI2D     64(SI), Z6, Z8
 	VPMINSD      Z8, Z7, Z7
 	VPBROADCASTD originX+48(FP), Z6
 	VMOVDQU64    128(SI), Z8
-	VMOVDQU64    table24<>+0(SB), Z9
-	VMOVDQU64    table25<>+0(SB), Z10
+	VMOVDQU64    table31<>+0(SB), Z9
+	VMOVDQU64    table32<>+0(SB), Z10
 	VPERMI2D     192(SI), Z8, Z9
 	VPERMI2D     192(SI), Z8, Z10
 	VPMINSD      Z10, Z9, Z9
 	VPBROADCASTD originY+56(FP), Z8
-	VMOVDQU64    table26<>+0(SB), Z10
-	VPBROADCASTD table27<>+0(SB), Z11
+	VMOVDQU64    table33<>+0(SB), Z10
+	VPBROADCASTD table34<>+0(SB), Z11
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -3923,7 +5366,7 @@ strip1:
 	VMOVDQU32       Y15, 64(AX)
 	VPSRLD          $0x10, Z15, Z15
 	VPMULLD.BCST    srcStride+24(FP), Z15, Z15
-	VPDPWSSD.BCST   table28<>+0(SB), Z13, Z15
+	VPDPWSSD.BCST   table35<>+0(SB), Z13, Z15
 	VMOVDQU32       Y15, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -3968,14 +5411,14 @@ tile2:
 	VZEROUPPER
 	RET
 
-DATA table29<>+0(SB)/4, $0x03020100
-GLOBL table29<>(SB), RODATA|NOPTR, $4
+DATA table36<>+0(SB)/4, $0x03020100
+GLOBL table36<>(SB), RODATA|NOPTR, $4
 
 // func warpNearest1AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
 TEXT ·warpNearest1AVX2(SB), NOSPLIT, $0-88
 	MOVQ    spots+32(FP), AX
-	VMOVDQU table30<>+0(SB), Y0
+	VMOVDQU table37<>+0(SB), Y0
 	MOVQ    dst+0(FP), CX
 	MOVQ    src+16(FP), DX
 	MOVQ    srcStride+24(FP), BX
@@ -4040,25 +5483,25 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table30<>+0(SB)/4, $0x0c080400
-DATA table30<>+4(SB)/4, $0x0c0c0c0c
-DATA table30<>+8(SB)/4, $0x0c0c0c0c
-DATA table30<>+12(SB)/4, $0x0c0c0c0c
-DATA table30<>+16(SB)/4, $0x0c080400
-DATA table30<>+20(SB)/4, $0x0c0c0c0c
-DATA table30<>+24(SB)/4, $0x0c0c0c0c
-DATA table30<>+28(SB)/4, $0x0c0c0c0c
-GLOBL table30<>(SB), RODATA|NOPTR, $32
+DATA table37<>+0(SB)/4, $0x0c080400
+DATA table37<>+4(SB)/4, $0x0c0c0c0c
+DATA table37<>+8(SB)/4, $0x0c0c0c0c
+DATA table37<>+12(SB)/4, $0x0c0c0c0c
+DATA table37<>+16(SB)/4, $0x0c080400
+DATA table37<>+20(SB)/4, $0x0c0c0c0c
+DATA table37<>+24(SB)/4, $0x0c0c0c0c
+DATA table37<>+28(SB)/4, $0x0c0c0c0c
+GLOBL table37<>(SB), RODATA|NOPTR, $32
 
 // func warpBilinear1AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
 TEXT ·warpBilinear1AVX2(SB), NOSPLIT, $0-88
 	MOVQ         spots+32(FP), AX
-	VMOVDQU      table31<>+0(SB), Y0
-	VMOVDQU      table32<>+0(SB), Y1
-	VPBROADCASTD table18<>+0(SB), Y2
-	VPBROADCASTD table19<>+0(SB), Y3
-	VMOVDQU      table33<>+0(SB), Y4
+	VMOVDQU      table38<>+0(SB), Y0
+	VMOVDQU      table39<>+0(SB), Y1
+	VPBROADCASTD table25<>+0(SB), Y2
+	VPBROADCASTD table26<>+0(SB), Y3
+	VMOVDQU      table40<>+0(SB), Y4
 	MOVQ         dst+0(FP), CX
 	MOVQ         src+16(FP), DX
 	MOVQ         srcStride+24(FP), BX
@@ -4135,7 +5578,7 @@ pixels3:
 	VPSHUFB      Y4, Y9, Y9
 	VPBLENDD     $0xcc, Y9, Y7, Y7
 	VPMADDWD     Y6, Y7, Y7
-	VPADDD       table34<>+0(SB), Y7, Y7
+	VPADDD       table41<>+0(SB), Y7, Y7
 	VPSHUFB      Y4, Y8, Y6
 	VPSHUFB      Y4, Y10, Y8
 	VPBLENDD     $0xcc, Y8, Y6, Y6
@@ -4144,7 +5587,7 @@ pixels3:
 	VPSRLD       $0x0e, Y7, Y7
 	VPACKSSDW    Y7, Y7, Y7
 	VPACKUSWB    Y7, Y7, Y7
-	VPSHUFB      table35<>+0(SB), Y7, Y7
+	VPSHUFB      table42<>+0(SB), Y7, Y7
 	VMOVDQU      X7, (R10)
 	VEXTRACTI128 $0x01, Y7, 4(R10)
 	ADDQ         $0x00000008, R10
@@ -4158,55 +5601,55 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table31<>+0(SB)/4, $0x01000100
-DATA table31<>+4(SB)/4, $0x05040504
-DATA table31<>+8(SB)/4, $0x09080908
-DATA table31<>+12(SB)/4, $0x0d0c0d0c
-DATA table31<>+16(SB)/4, $0x01000100
-DATA table31<>+20(SB)/4, $0x05040504
-DATA table31<>+24(SB)/4, $0x09080908
-DATA table31<>+28(SB)/4, $0x0d0c0d0c
-GLOBL table31<>(SB), RODATA|NOPTR, $32
+DATA table38<>+0(SB)/4, $0x01000100
+DATA table38<>+4(SB)/4, $0x05040504
+DATA table38<>+8(SB)/4, $0x09080908
+DATA table38<>+12(SB)/4, $0x0d0c0d0c
+DATA table38<>+16(SB)/4, $0x01000100
+DATA table38<>+20(SB)/4, $0x05040504
+DATA table38<>+24(SB)/4, $0x09080908
+DATA table38<>+28(SB)/4, $0x0d0c0d0c
+GLOBL table38<>(SB), RODATA|NOPTR, $32
 
-DATA table32<>+0(SB)/4, $0x03020302
-DATA table32<>+4(SB)/4, $0x07060706
-DATA table32<>+8(SB)/4, $0x0b0a0b0a
-DATA table32<>+12(SB)/4, $0x0f0e0f0e
-DATA table32<>+16(SB)/4, $0x03020302
-DATA table32<>+20(SB)/4, $0x07060706
-DATA table32<>+24(SB)/4, $0x0b0a0b0a
-DATA table32<>+28(SB)/4, $0x0f0e0f0e
-GLOBL table32<>(SB), RODATA|NOPTR, $32
+DATA table39<>+0(SB)/4, $0x03020302
+DATA table39<>+4(SB)/4, $0x07060706
+DATA table39<>+8(SB)/4, $0x0b0a0b0a
+DATA table39<>+12(SB)/4, $0x0f0e0f0e
+DATA table39<>+16(SB)/4, $0x03020302
+DATA table39<>+20(SB)/4, $0x07060706
+DATA table39<>+24(SB)/4, $0x0b0a0b0a
+DATA table39<>+28(SB)/4, $0x0f0e0f0e
+GLOBL table39<>(SB), RODATA|NOPTR, $32
 
-DATA table33<>+0(SB)/4, $0x81018000
-DATA table33<>+4(SB)/4, $0x89098808
-DATA table33<>+8(SB)/4, $0x81018000
-DATA table33<>+12(SB)/4, $0x89098808
-DATA table33<>+16(SB)/4, $0x81018000
-DATA table33<>+20(SB)/4, $0x89098808
-DATA table33<>+24(SB)/4, $0x81018000
-DATA table33<>+28(SB)/4, $0x89098808
-GLOBL table33<>(SB), RODATA|NOPTR, $32
+DATA table40<>+0(SB)/4, $0x81018000
+DATA table40<>+4(SB)/4, $0x89098808
+DATA table40<>+8(SB)/4, $0x81018000
+DATA table40<>+12(SB)/4, $0x89098808
+DATA table40<>+16(SB)/4, $0x81018000
+DATA table40<>+20(SB)/4, $0x89098808
+DATA table40<>+24(SB)/4, $0x81018000
+DATA table40<>+28(SB)/4, $0x89098808
+GLOBL table40<>(SB), RODATA|NOPTR, $32
 
-DATA table34<>+0(SB)/4, $0x00002000
-DATA table34<>+4(SB)/4, $0x00002000
-DATA table34<>+8(SB)/4, $0x00002000
-DATA table34<>+12(SB)/4, $0x00002000
-DATA table34<>+16(SB)/4, $0x00002000
-DATA table34<>+20(SB)/4, $0x00002000
-DATA table34<>+24(SB)/4, $0x00002000
-DATA table34<>+28(SB)/4, $0x00002000
-GLOBL table34<>(SB), RODATA|NOPTR, $32
+DATA table41<>+0(SB)/4, $0x00002000
+DATA table41<>+4(SB)/4, $0x00002000
+DATA table41<>+8(SB)/4, $0x00002000
+DATA table41<>+12(SB)/4, $0x00002000
+DATA table41<>+16(SB)/4, $0x00002000
+DATA table41<>+20(SB)/4, $0x00002000
+DATA table41<>+24(SB)/4, $0x00002000
+DATA table41<>+28(SB)/4, $0x00002000
+GLOBL table41<>(SB), RODATA|NOPTR, $32
 
-DATA table35<>+0(SB)/4, $0x03020100
-DATA table35<>+4(SB)/4, $0x07060504
-DATA table35<>+8(SB)/4, $0x0b0a0908
-DATA table35<>+12(SB)/4, $0x0f0e0d0c
-DATA table35<>+16(SB)/4, $0x03020100
-DATA table35<>+20(SB)/4, $0x07060504
-DATA table35<>+24(SB)/4, $0x0b0a0908
-DATA table35<>+28(SB)/4, $0x0f0e0d0c
-GLOBL table35<>(SB), RODATA|NOPTR, $32
+DATA table42<>+0(SB)/4, $0x03020100
+DATA table42<>+4(SB)/4, $0x07060504
+DATA table42<>+8(SB)/4, $0x0b0a0908
+DATA table42<>+12(SB)/4, $0x0f0e0d0c
+DATA table42<>+16(SB)/4, $0x03020100
+DATA table42<>+20(SB)/4, $0x07060504
+DATA table42<>+24(SB)/4, $0x0b0a0908
+DATA table42<>+28(SB)/4, $0x0f0e0d0c
+GLOBL table42<>(SB), RODATA|NOPTR, $32
 
 // func warpFloats1AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
@@ -4245,12 +5688,12 @@ fetched2:
 
 pixels3:
 	VMOVDQU      128(AX)(R11*1), Y1
-	VPAND        table36<>+0(SB), Y1, Y0
+	VPAND        table43<>+0(SB), Y1, Y0
 	VPSRLD       $0x10, Y1, Y1
 	VCVTDQ2PS    Y0, Y0
-	VMULPS       table37<>+0(SB), Y0, Y0
+	VMULPS       table44<>+0(SB), Y0, Y0
 	VCVTDQ2PS    Y1, Y1
-	VMULPS       table37<>+0(SB), Y1, Y1
+	VMULPS       table44<>+0(SB), Y1, Y1
 	MOVL         (AX)(R11*1), R12
 	VPBROADCASTQ (DX)(R12*1), Y2
 	VPBROADCASTQ (BX)(R12*1), Y3
@@ -4291,8 +5734,8 @@ pixels3:
 	VSHUFPS      $0xdd, Y4, Y2, Y2
 	VSHUFPS      $0x88, Y5, Y3, Y4
 	VSHUFPS      $0xdd, Y5, Y3, Y3
-	VPCMPGTD     table38<>+0(SB), Y0, Y5
-	VPCMPGTD     table38<>+0(SB), Y1, Y7
+	VPCMPGTD     table45<>+0(SB), Y0, Y5
+	VPCMPGTD     table45<>+0(SB), Y1, Y7
 	VSUBPS       Y2, Y6, Y2
 	VMULPS       Y0, Y2, Y2
 	VANDPS       Y5, Y2, Y2
@@ -4318,35 +5761,35 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table36<>+0(SB)/4, $0x0000ffff
-DATA table36<>+4(SB)/4, $0x0000ffff
-DATA table36<>+8(SB)/4, $0x0000ffff
-DATA table36<>+12(SB)/4, $0x0000ffff
-DATA table36<>+16(SB)/4, $0x0000ffff
-DATA table36<>+20(SB)/4, $0x0000ffff
-DATA table36<>+24(SB)/4, $0x0000ffff
-DATA table36<>+28(SB)/4, $0x0000ffff
-GLOBL table36<>(SB), RODATA|NOPTR, $32
+DATA table43<>+0(SB)/4, $0x0000ffff
+DATA table43<>+4(SB)/4, $0x0000ffff
+DATA table43<>+8(SB)/4, $0x0000ffff
+DATA table43<>+12(SB)/4, $0x0000ffff
+DATA table43<>+16(SB)/4, $0x0000ffff
+DATA table43<>+20(SB)/4, $0x0000ffff
+DATA table43<>+24(SB)/4, $0x0000ffff
+DATA table43<>+28(SB)/4, $0x0000ffff
+GLOBL table43<>(SB), RODATA|NOPTR, $32
 
-DATA table37<>+0(SB)/4, $0x37800000
-DATA table37<>+4(SB)/4, $0x37800000
-DATA table37<>+8(SB)/4, $0x37800000
-DATA table37<>+12(SB)/4, $0x37800000
-DATA table37<>+16(SB)/4, $0x37800000
-DATA table37<>+20(SB)/4, $0x37800000
-DATA table37<>+24(SB)/4, $0x37800000
-DATA table37<>+28(SB)/4, $0x37800000
-GLOBL table37<>(SB), RODATA|NOPTR, $32
+DATA table44<>+0(SB)/4, $0x37800000
+DATA table44<>+4(SB)/4, $0x37800000
+DATA table44<>+8(SB)/4, $0x37800000
+DATA table44<>+12(SB)/4, $0x37800000
+DATA table44<>+16(SB)/4, $0x37800000
+DATA table44<>+20(SB)/4, $0x37800000
+DATA table44<>+24(SB)/4, $0x37800000
+DATA table44<>+28(SB)/4, $0x37800000
+GLOBL table44<>(SB), RODATA|NOPTR, $32
 
-DATA table38<>+0(SB)/4, $0x00000000
-DATA table38<>+4(SB)/4, $0x00000000
-DATA table38<>+8(SB)/4, $0x00000000
-DATA table38<>+12(SB)/4, $0x00000000
-DATA table38<>+16(SB)/4, $0x00000000
-DATA table38<>+20(SB)/4, $0x00000000
-DATA table38<>+24(SB)/4, $0x00000000
-DATA table38<>+28(SB)/4, $0x00000000
-GLOBL table38<>(SB), RODATA|NOPTR, $32
+DATA table45<>+0(SB)/4, $0x00000000
+DATA table45<>+4(SB)/4, $0x00000000
+DATA table45<>+8(SB)/4, $0x00000000
+DATA table45<>+12(SB)/4, $0x00000000
+DATA table45<>+16(SB)/4, $0x00000000
+DATA table45<>+20(SB)/4, $0x00000000
+DATA table45<>+24(SB)/4, $0x00000000
+DATA table45<>+28(SB)/4, $0x00000000
+GLOBL table45<>(SB), RODATA|NOPTR, $32
 
 // func projectNearest1AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, cols *float64, rows *float64, originX int, originY int)
 // Requires: AVX, AVX2, MMX+
@@ -4354,12 +5797,12 @@ TEXT ·projectNearest1AVX2(SB), NOSPLIT, $0-112
 	MOVQ         spots+32(FP), AX
 	MOVQ         rows+88(FP), CX
 	MOVQ         cols+80(FP), DX
-	VMOVDQU      table39<>+0(SB), Y0
-	VMOVDQU      table40<>+0(SB), Y1
+	VMOVDQU      table46<>+0(SB), Y0
+	VMOVDQU      table47<>+0(SB), Y1
 	VPBROADCASTD srcStride+24(FP), Y2
 	VPBROADCASTD originX+96(FP), Y3
 	VPBROADCASTD originY+104(FP), Y4
-	VMOVDQU      table30<>+0(SB), Y5
+	VMOVDQU      table37<>+0(SB), Y5
 	XORL         BX, BX
 
 first1:
@@ -4388,7 +5831,7 @@ first1:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table41<>+0(SB), Y9, Y9
+	VPMADDWD     table48<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(BX*1)
@@ -4474,7 +5917,7 @@ pixels4:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table41<>+0(SB), Y9, Y9
+	VPMADDWD     table48<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(R12*1)
@@ -4489,35 +5932,35 @@ pixels4:
 	VZEROUPPER
 	RET
 
-DATA table39<>+0(SB)/4, $0x00000000
-DATA table39<>+4(SB)/4, $0x3ff00000
-DATA table39<>+8(SB)/4, $0x00000000
-DATA table39<>+12(SB)/4, $0x3ff00000
-DATA table39<>+16(SB)/4, $0x00000000
-DATA table39<>+20(SB)/4, $0x3ff00000
-DATA table39<>+24(SB)/4, $0x00000000
-DATA table39<>+28(SB)/4, $0x3ff00000
-GLOBL table39<>(SB), RODATA|NOPTR, $32
+DATA table46<>+0(SB)/4, $0x00000000
+DATA table46<>+4(SB)/4, $0x3ff00000
+DATA table46<>+8(SB)/4, $0x00000000
+DATA table46<>+12(SB)/4, $0x3ff00000
+DATA table46<>+16(SB)/4, $0x00000000
+DATA table46<>+20(SB)/4, $0x3ff00000
+DATA table46<>+24(SB)/4, $0x00000000
+DATA table46<>+28(SB)/4, $0x3ff00000
+GLOBL table46<>(SB), RODATA|NOPTR, $32
 
-DATA table40<>+0(SB)/4, $0x00000000
-DATA table40<>+4(SB)/4, $0x43380000
-DATA table40<>+8(SB)/4, $0x00000000
-DATA table40<>+12(SB)/4, $0x43380000
-DATA table40<>+16(SB)/4, $0x00000000
-DATA table40<>+20(SB)/4, $0x43380000
-DATA table40<>+24(SB)/4, $0x00000000
-DATA table40<>+28(SB)/4, $0x43380000
-GLOBL table40<>(SB), RODATA|NOPTR, $32
+DATA table47<>+0(SB)/4, $0x00000000
+DATA table47<>+4(SB)/4, $0x43380000
+DATA table47<>+8(SB)/4, $0x00000000
+DATA table47<>+12(SB)/4, $0x43380000
+DATA table47<>+16(SB)/4, $0x00000000
+DATA table47<>+20(SB)/4, $0x43380000
+DATA table47<>+24(SB)/4, $0x00000000
+DATA table47<>+28(SB)/4, $0x43380000
+GLOBL table47<>(SB), RODATA|NOPTR, $32
 
-DATA table41<>+0(SB)/4, $0x00010000
-DATA table41<>+4(SB)/4, $0x00010000
-DATA table41<>+8(SB)/4, $0x00010000
-DATA table41<>+12(SB)/4, $0x00010000
-DATA table41<>+16(SB)/4, $0x00010000
-DATA table41<>+20(SB)/4, $0x00010000
-DATA table41<>+24(SB)/4, $0x00010000
-DATA table41<>+28(SB)/4, $0x00010000
-GLOBL table41<>(SB), RODATA|NOPTR, $32
+DATA table48<>+0(SB)/4, $0x00010000
+DATA table48<>+4(SB)/4, $0x00010000
+DATA table48<>+8(SB)/4, $0x00010000
+DATA table48<>+12(SB)/4, $0x00010000
+DATA table48<>+16(SB)/4, $0x00010000
+DATA table48<>+20(SB)/4, $0x00010000
+DATA table48<>+24(SB)/4, $0x00010000
+DATA table48<>+28(SB)/4, $0x00010000
+GLOBL table48<>(SB), RODATA|NOPTR, $32
 
 // func warpBilinear2AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -4533,39 +5976,39 @@ TEXT ·warpBilinear2AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table11<>+0(SB), Z0
-	VMOVDQU64    table12<>+0(SB), Z1
-	VPBROADCASTD table13<>+0(SB), Z2
-	VMOVDQU64    table42<>+0(SB), Z3
-	VMOVDQU64    table43<>+0(SB), Z4
-	VPBROADCASTD table44<>+0(SB), Z5
-	VMOVDQU64    table17<>+0(SB), Z6
-	VPBROADCASTD table18<>+0(SB), Z7
-	VPBROADCASTD table19<>+0(SB), Z8
-	VPBROADCASTD table20<>+0(SB), Z9
-	VPBROADCASTD table21<>+0(SB), Z10
-	VPBROADCASTD table22<>+0(SB), Z11
-	VMOVDQU64    table23<>+0(SB), Z12
+	VMOVDQU64    table18<>+0(SB), Z0
+	VMOVDQU64    table19<>+0(SB), Z1
+	VPBROADCASTD table20<>+0(SB), Z2
+	VMOVDQU64    table49<>+0(SB), Z3
+	VMOVDQU64    table50<>+0(SB), Z4
+	VPBROADCASTD table51<>+0(SB), Z5
+	VMOVDQU64    table24<>+0(SB), Z6
+	VPBROADCASTD table25<>+0(SB), Z7
+	VPBROADCASTD table26<>+0(SB), Z8
+	VPBROADCASTD table27<>+0(SB), Z9
+	VPBROADCASTD table28<>+0(SB), Z10
+	VPBROADCASTD table29<>+0(SB), Z11
+	VMOVDQU64    table30<>+0(SB), Z12
 	MOVQ         $0x2222222222222222, R12
 	KMOVQ        R12, K1
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z13
-	VMOVDQU64    table24<>+0(SB), Z14
-	VMOVDQU64    table25<>+0(SB), Z15
+	VMOVDQU64    table31<>+0(SB), Z14
+	VMOVDQU64    table32<>+0(SB), Z15
 	VPERMI2D     64(SI), Z13, Z14
 	VPERMI2D     64(SI), Z13, Z15
 	VPMINSD      Z15, Z14, Z14
 	VPBROADCASTD originX+48(FP), Z13
 	VMOVDQU64    128(SI), Z15
-	VMOVDQU64    table24<>+0(SB), Z16
-	VMOVDQU64    table25<>+0(SB), Z17
+	VMOVDQU64    table31<>+0(SB), Z16
+	VMOVDQU64    table32<>+0(SB), Z17
 	VPERMI2D     192(SI), Z15, Z16
 	VPERMI2D     192(SI), Z15, Z17
 	VPMINSD      Z17, Z16, Z16
 	VPBROADCASTD originY+56(FP), Z15
-	VMOVDQU64    table26<>+0(SB), Z17
-	VPBROADCASTD table27<>+0(SB), Z18
+	VMOVDQU64    table33<>+0(SB), Z17
+	VPBROADCASTD table34<>+0(SB), Z18
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -4607,7 +6050,7 @@ strip1:
 	VMOVDQU32       Y22, 64(AX)
 	VPSRLD          $0x10, Z22, Z22
 	VPMULLD.BCST    srcStride+24(FP), Z22, Z22
-	VPDPWSSD.BCST   table45<>+0(SB), Z20, Z22
+	VPDPWSSD.BCST   table52<>+0(SB), Z20, Z22
 	VMOVDQU32       Y22, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -4675,47 +6118,47 @@ tile2:
 	VZEROUPPER
 	RET
 
-DATA table42<>+0(SB)/4, $0x06040200
-DATA table42<>+4(SB)/4, $0x0e0c0a08
-DATA table42<>+8(SB)/4, $0x16141210
-DATA table42<>+12(SB)/4, $0x1e1c1a18
-DATA table42<>+16(SB)/4, $0x26242220
-DATA table42<>+20(SB)/4, $0x2e2c2a28
-DATA table42<>+24(SB)/4, $0x36343230
-DATA table42<>+28(SB)/4, $0x3e3c3a38
-DATA table42<>+32(SB)/4, $0x46444240
-DATA table42<>+36(SB)/4, $0x4e4c4a48
-DATA table42<>+40(SB)/4, $0x56545250
-DATA table42<>+44(SB)/4, $0x5e5c5a58
-DATA table42<>+48(SB)/4, $0x66646260
-DATA table42<>+52(SB)/4, $0x6e6c6a68
-DATA table42<>+56(SB)/4, $0x76747270
-DATA table42<>+60(SB)/4, $0x7e7c7a78
-GLOBL table42<>(SB), RODATA|NOPTR, $64
+DATA table49<>+0(SB)/4, $0x06040200
+DATA table49<>+4(SB)/4, $0x0e0c0a08
+DATA table49<>+8(SB)/4, $0x16141210
+DATA table49<>+12(SB)/4, $0x1e1c1a18
+DATA table49<>+16(SB)/4, $0x26242220
+DATA table49<>+20(SB)/4, $0x2e2c2a28
+DATA table49<>+24(SB)/4, $0x36343230
+DATA table49<>+28(SB)/4, $0x3e3c3a38
+DATA table49<>+32(SB)/4, $0x46444240
+DATA table49<>+36(SB)/4, $0x4e4c4a48
+DATA table49<>+40(SB)/4, $0x56545250
+DATA table49<>+44(SB)/4, $0x5e5c5a58
+DATA table49<>+48(SB)/4, $0x66646260
+DATA table49<>+52(SB)/4, $0x6e6c6a68
+DATA table49<>+56(SB)/4, $0x76747270
+DATA table49<>+60(SB)/4, $0x7e7c7a78
+GLOBL table49<>(SB), RODATA|NOPTR, $64
 
-DATA table43<>+0(SB)/4, $0x05040100
-DATA table43<>+4(SB)/4, $0x0d0c0908
-DATA table43<>+8(SB)/4, $0x0d0c0d0c
-DATA table43<>+12(SB)/4, $0x0d0c0d0c
-DATA table43<>+16(SB)/4, $0x05040100
-DATA table43<>+20(SB)/4, $0x0d0c0908
-DATA table43<>+24(SB)/4, $0x0d0c0d0c
-DATA table43<>+28(SB)/4, $0x0d0c0d0c
-DATA table43<>+32(SB)/4, $0x05040100
-DATA table43<>+36(SB)/4, $0x0d0c0908
-DATA table43<>+40(SB)/4, $0x0d0c0d0c
-DATA table43<>+44(SB)/4, $0x0d0c0d0c
-DATA table43<>+48(SB)/4, $0x05040100
-DATA table43<>+52(SB)/4, $0x0d0c0908
-DATA table43<>+56(SB)/4, $0x0d0c0d0c
-DATA table43<>+60(SB)/4, $0x0d0c0d0c
-GLOBL table43<>(SB), RODATA|NOPTR, $64
+DATA table50<>+0(SB)/4, $0x05040100
+DATA table50<>+4(SB)/4, $0x0d0c0908
+DATA table50<>+8(SB)/4, $0x0d0c0d0c
+DATA table50<>+12(SB)/4, $0x0d0c0d0c
+DATA table50<>+16(SB)/4, $0x05040100
+DATA table50<>+20(SB)/4, $0x0d0c0908
+DATA table50<>+24(SB)/4, $0x0d0c0d0c
+DATA table50<>+28(SB)/4, $0x0d0c0d0c
+DATA table50<>+32(SB)/4, $0x05040100
+DATA table50<>+36(SB)/4, $0x0d0c0908
+DATA table50<>+40(SB)/4, $0x0d0c0d0c
+DATA table50<>+44(SB)/4, $0x0d0c0d0c
+DATA table50<>+48(SB)/4, $0x05040100
+DATA table50<>+52(SB)/4, $0x0d0c0908
+DATA table50<>+56(SB)/4, $0x0d0c0d0c
+DATA table50<>+60(SB)/4, $0x0d0c0d0c
+GLOBL table50<>(SB), RODATA|NOPTR, $64
 
-DATA table44<>+0(SB)/4, $0x12021000
-GLOBL table44<>(SB), RODATA|NOPTR, $4
+DATA table51<>+0(SB)/4, $0x12021000
+GLOBL table51<>(SB), RODATA|NOPTR, $4
 
-DATA table45<>+0(SB)/4, $0x00020000
-GLOBL table45<>(SB), RODATA|NOPTR, $4
+DATA table52<>+0(SB)/4, $0x00020000
+GLOBL table52<>(SB), RODATA|NOPTR, $4
 
 // func warpNearest2AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -4731,30 +6174,30 @@ TEXT ·warpNearest2AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table11<>+0(SB), Z0
-	VMOVDQU64    table12<>+0(SB), Z1
-	VPBROADCASTD table13<>+0(SB), Z2
-	VMOVDQU64    table42<>+0(SB), Z3
-	VMOVDQU64    table43<>+0(SB), Z4
-	VPBROADCASTD table29<>+0(SB), Z5
+	VMOVDQU64    table18<>+0(SB), Z0
+	VMOVDQU64    table19<>+0(SB), Z1
+	VPBROADCASTD table20<>+0(SB), Z2
+	VMOVDQU64    table49<>+0(SB), Z3
+	VMOVDQU64    table50<>+0(SB), Z4
+	VPBROADCASTD table36<>+0(SB), Z5
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z6
-	VMOVDQU64    table24<>+0(SB), Z7
-	VMOVDQU64    table25<>+0(SB), Z8
+	VMOVDQU64    table31<>+0(SB), Z7
+	VMOVDQU64    table32<>+0(SB), Z8
 	VPERMI2D     64(SI), Z6, Z7
 	VPERMI2D     64(SI), Z6, Z8
 	VPMINSD      Z8, Z7, Z7
 	VPBROADCASTD originX+48(FP), Z6
 	VMOVDQU64    128(SI), Z8
-	VMOVDQU64    table24<>+0(SB), Z9
-	VMOVDQU64    table25<>+0(SB), Z10
+	VMOVDQU64    table31<>+0(SB), Z9
+	VMOVDQU64    table32<>+0(SB), Z10
 	VPERMI2D     192(SI), Z8, Z9
 	VPERMI2D     192(SI), Z8, Z10
 	VPMINSD      Z10, Z9, Z9
 	VPBROADCASTD originY+56(FP), Z8
-	VMOVDQU64    table26<>+0(SB), Z10
-	VPBROADCASTD table27<>+0(SB), Z11
+	VMOVDQU64    table33<>+0(SB), Z10
+	VPBROADCASTD table34<>+0(SB), Z11
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -4796,7 +6239,7 @@ strip1:
 	VMOVDQU32       Y15, 64(AX)
 	VPSRLD          $0x10, Z15, Z15
 	VPMULLD.BCST    srcStride+24(FP), Z15, Z15
-	VPDPWSSD.BCST   table45<>+0(SB), Z13, Z15
+	VPDPWSSD.BCST   table52<>+0(SB), Z13, Z15
 	VMOVDQU32       Y15, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -4845,7 +6288,7 @@ tile2:
 // Requires: AVX, AVX2, MMX+
 TEXT ·warpNearest2AVX2(SB), NOSPLIT, $0-88
 	MOVQ    spots+32(FP), AX
-	VMOVDQU table46<>+0(SB), Y0
+	VMOVDQU table53<>+0(SB), Y0
 	MOVQ    dst+0(FP), CX
 	MOVQ    src+16(FP), DX
 	MOVQ    srcStride+24(FP), BX
@@ -4910,25 +6353,25 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table46<>+0(SB)/4, $0x05040100
-DATA table46<>+4(SB)/4, $0x0d0c0908
-DATA table46<>+8(SB)/4, $0x0d0c0d0c
-DATA table46<>+12(SB)/4, $0x0d0c0d0c
-DATA table46<>+16(SB)/4, $0x05040100
-DATA table46<>+20(SB)/4, $0x0d0c0908
-DATA table46<>+24(SB)/4, $0x0d0c0d0c
-DATA table46<>+28(SB)/4, $0x0d0c0d0c
-GLOBL table46<>(SB), RODATA|NOPTR, $32
+DATA table53<>+0(SB)/4, $0x05040100
+DATA table53<>+4(SB)/4, $0x0d0c0908
+DATA table53<>+8(SB)/4, $0x0d0c0d0c
+DATA table53<>+12(SB)/4, $0x0d0c0d0c
+DATA table53<>+16(SB)/4, $0x05040100
+DATA table53<>+20(SB)/4, $0x0d0c0908
+DATA table53<>+24(SB)/4, $0x0d0c0d0c
+DATA table53<>+28(SB)/4, $0x0d0c0d0c
+GLOBL table53<>(SB), RODATA|NOPTR, $32
 
 // func warpBilinear2AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
 TEXT ·warpBilinear2AVX2(SB), NOSPLIT, $0-88
 	MOVQ         spots+32(FP), AX
-	VMOVDQU      table31<>+0(SB), Y0
-	VMOVDQU      table32<>+0(SB), Y1
-	VPBROADCASTD table18<>+0(SB), Y2
-	VPBROADCASTD table19<>+0(SB), Y3
-	VMOVDQU      table47<>+0(SB), Y4
+	VMOVDQU      table38<>+0(SB), Y0
+	VMOVDQU      table39<>+0(SB), Y1
+	VPBROADCASTD table25<>+0(SB), Y2
+	VPBROADCASTD table26<>+0(SB), Y3
+	VMOVDQU      table54<>+0(SB), Y4
 	MOVQ         dst+0(FP), CX
 	MOVQ         src+16(FP), DX
 	MOVQ         srcStride+24(FP), BX
@@ -5004,11 +6447,11 @@ pixels3:
 	VPSHUFB      Y4, Y7, Y7
 	VPSHUFD      $0x44, Y6, Y11
 	VPMADDWD     Y11, Y7, Y7
-	VPADDD       table34<>+0(SB), Y7, Y7
+	VPADDD       table41<>+0(SB), Y7, Y7
 	VPSHUFB      Y4, Y9, Y9
 	VPSHUFD      $0xee, Y6, Y6
 	VPMADDWD     Y6, Y9, Y9
-	VPADDD       table34<>+0(SB), Y9, Y9
+	VPADDD       table41<>+0(SB), Y9, Y9
 	VPSHUFB      Y4, Y8, Y6
 	VPSHUFD      $0x44, Y5, Y8
 	VPMADDWD     Y8, Y6, Y6
@@ -5021,7 +6464,7 @@ pixels3:
 	VPSRLD       $0x0e, Y9, Y9
 	VPACKSSDW    Y9, Y7, Y7
 	VPACKUSWB    Y7, Y7, Y7
-	VPSHUFB      table48<>+0(SB), Y7, Y7
+	VPSHUFB      table55<>+0(SB), Y7, Y7
 	VMOVDQU      X7, (R10)
 	VEXTRACTI128 $0x01, Y7, 8(R10)
 	ADDQ         $0x00000010, R10
@@ -5035,25 +6478,25 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table47<>+0(SB)/4, $0x82028000
-DATA table47<>+4(SB)/4, $0x8a0a8808
-DATA table47<>+8(SB)/4, $0x83038101
-DATA table47<>+12(SB)/4, $0x8b0b8909
-DATA table47<>+16(SB)/4, $0x82028000
-DATA table47<>+20(SB)/4, $0x8a0a8808
-DATA table47<>+24(SB)/4, $0x83038101
-DATA table47<>+28(SB)/4, $0x8b0b8909
-GLOBL table47<>(SB), RODATA|NOPTR, $32
+DATA table54<>+0(SB)/4, $0x82028000
+DATA table54<>+4(SB)/4, $0x8a0a8808
+DATA table54<>+8(SB)/4, $0x83038101
+DATA table54<>+12(SB)/4, $0x8b0b8909
+DATA table54<>+16(SB)/4, $0x82028000
+DATA table54<>+20(SB)/4, $0x8a0a8808
+DATA table54<>+24(SB)/4, $0x83038101
+DATA table54<>+28(SB)/4, $0x8b0b8909
+GLOBL table54<>(SB), RODATA|NOPTR, $32
 
-DATA table48<>+0(SB)/4, $0x03010200
-DATA table48<>+4(SB)/4, $0x07050604
-DATA table48<>+8(SB)/4, $0x0b090a08
-DATA table48<>+12(SB)/4, $0x0f0d0e0c
-DATA table48<>+16(SB)/4, $0x03010200
-DATA table48<>+20(SB)/4, $0x07050604
-DATA table48<>+24(SB)/4, $0x0b090a08
-DATA table48<>+28(SB)/4, $0x0f0d0e0c
-GLOBL table48<>(SB), RODATA|NOPTR, $32
+DATA table55<>+0(SB)/4, $0x03010200
+DATA table55<>+4(SB)/4, $0x07050604
+DATA table55<>+8(SB)/4, $0x0b090a08
+DATA table55<>+12(SB)/4, $0x0f0d0e0c
+DATA table55<>+16(SB)/4, $0x03010200
+DATA table55<>+20(SB)/4, $0x07050604
+DATA table55<>+24(SB)/4, $0x0b090a08
+DATA table55<>+28(SB)/4, $0x0f0d0e0c
+GLOBL table55<>(SB), RODATA|NOPTR, $32
 
 // func warpFloats2AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
@@ -5100,12 +6543,12 @@ fetched2:
 
 pixels3:
 	VMOVDQU        128(AX)(R11*1), Y1
-	VPAND          table36<>+0(SB), Y1, Y0
+	VPAND          table43<>+0(SB), Y1, Y0
 	VPSRLD         $0x10, Y1, Y1
 	VCVTDQ2PS      Y0, Y0
-	VMULPS         table37<>+0(SB), Y0, Y0
+	VMULPS         table44<>+0(SB), Y0, Y0
 	VCVTDQ2PS      Y1, Y1
-	VMULPS         table37<>+0(SB), Y1, Y1
+	VMULPS         table44<>+0(SB), Y1, Y1
 	MOVL           (AX)(R11*1), R12
 	MOVL           16(AX)(R11*1), R13
 	VBROADCASTF128 (DX)(R12*1), Y2
@@ -5123,9 +6566,9 @@ pixels3:
 	VSHUFPS        $0x44, Y5, Y3, Y4
 	VSHUFPS        $0xee, Y5, Y3, Y3
 	VPERMILPS      $0x50, Y0, Y7
-	VPCMPGTD       table38<>+0(SB), Y7, Y5
+	VPCMPGTD       table45<>+0(SB), Y7, Y5
 	VPERMILPS      $0x50, Y1, Y9
-	VPCMPGTD       table38<>+0(SB), Y9, Y8
+	VPCMPGTD       table45<>+0(SB), Y9, Y8
 	VSUBPS         Y2, Y6, Y2
 	VMULPS         Y7, Y2, Y2
 	VANDPS         Y5, Y2, Y2
@@ -5155,9 +6598,9 @@ pixels3:
 	VSHUFPS        $0x44, Y5, Y3, Y4
 	VSHUFPS        $0xee, Y5, Y3, Y3
 	VPERMILPS      $0xfa, Y0, Y5
-	VPCMPGTD       table38<>+0(SB), Y5, Y0
+	VPCMPGTD       table45<>+0(SB), Y5, Y0
 	VPERMILPS      $0xfa, Y1, Y8
-	VPCMPGTD       table38<>+0(SB), Y8, Y1
+	VPCMPGTD       table45<>+0(SB), Y8, Y1
 	VSUBPS         Y2, Y7, Y2
 	VMULPS         Y5, Y2, Y2
 	VANDPS         Y0, Y2, Y2
@@ -5191,12 +6634,12 @@ TEXT ·projectNearest2AVX2(SB), NOSPLIT, $0-112
 	MOVQ         spots+32(FP), AX
 	MOVQ         rows+88(FP), CX
 	MOVQ         cols+80(FP), DX
-	VMOVDQU      table39<>+0(SB), Y0
-	VMOVDQU      table40<>+0(SB), Y1
+	VMOVDQU      table46<>+0(SB), Y0
+	VMOVDQU      table47<>+0(SB), Y1
 	VPBROADCASTD srcStride+24(FP), Y2
 	VPBROADCASTD originX+96(FP), Y3
 	VPBROADCASTD originY+104(FP), Y4
-	VMOVDQU      table46<>+0(SB), Y5
+	VMOVDQU      table53<>+0(SB), Y5
 	XORL         BX, BX
 
 first1:
@@ -5225,7 +6668,7 @@ first1:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table49<>+0(SB), Y9, Y9
+	VPMADDWD     table56<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(BX*1)
@@ -5311,7 +6754,7 @@ pixels4:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table49<>+0(SB), Y9, Y9
+	VPMADDWD     table56<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(R12*1)
@@ -5326,15 +6769,15 @@ pixels4:
 	VZEROUPPER
 	RET
 
-DATA table49<>+0(SB)/4, $0x00020000
-DATA table49<>+4(SB)/4, $0x00020000
-DATA table49<>+8(SB)/4, $0x00020000
-DATA table49<>+12(SB)/4, $0x00020000
-DATA table49<>+16(SB)/4, $0x00020000
-DATA table49<>+20(SB)/4, $0x00020000
-DATA table49<>+24(SB)/4, $0x00020000
-DATA table49<>+28(SB)/4, $0x00020000
-GLOBL table49<>(SB), RODATA|NOPTR, $32
+DATA table56<>+0(SB)/4, $0x00020000
+DATA table56<>+4(SB)/4, $0x00020000
+DATA table56<>+8(SB)/4, $0x00020000
+DATA table56<>+12(SB)/4, $0x00020000
+DATA table56<>+16(SB)/4, $0x00020000
+DATA table56<>+20(SB)/4, $0x00020000
+DATA table56<>+24(SB)/4, $0x00020000
+DATA table56<>+28(SB)/4, $0x00020000
+GLOBL table56<>(SB), RODATA|NOPTR, $32
 
 // func warpBilinear3AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -5350,19 +6793,19 @@ TEXT ·warpBilinear3AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table11<>+0(SB), Z0
-	VMOVDQU64    table12<>+0(SB), Z1
-	VPBROADCASTD table13<>+0(SB), Z2
-	VMOVDQU64    table50<>+0(SB), Z3
-	VMOVDQU64    table51<>+0(SB), Z4
-	VPBROADCASTD table52<>+0(SB), Z5
-	VMOVDQU64    table17<>+0(SB), Z6
-	VPBROADCASTD table18<>+0(SB), Z7
-	VPBROADCASTD table19<>+0(SB), Z8
-	VPBROADCASTD table20<>+0(SB), Z9
-	VPBROADCASTD table21<>+0(SB), Z10
-	VPBROADCASTD table22<>+0(SB), Z11
-	VMOVDQU64    table23<>+0(SB), Z12
+	VMOVDQU64    table18<>+0(SB), Z0
+	VMOVDQU64    table19<>+0(SB), Z1
+	VPBROADCASTD table20<>+0(SB), Z2
+	VMOVDQU64    table57<>+0(SB), Z3
+	VMOVDQU64    table58<>+0(SB), Z4
+	VPBROADCASTD table59<>+0(SB), Z5
+	VMOVDQU64    table24<>+0(SB), Z6
+	VPBROADCASTD table25<>+0(SB), Z7
+	VPBROADCASTD table26<>+0(SB), Z8
+	VPBROADCASTD table27<>+0(SB), Z9
+	VPBROADCASTD table28<>+0(SB), Z10
+	VPBROADCASTD table29<>+0(SB), Z11
+	VMOVDQU64    table30<>+0(SB), Z12
 	MOVQ         $0x2222222222222222, R12
 	KMOVQ        R12, K1
 	MOVQ         $0x4444444444444444, R12
@@ -5370,21 +6813,21 @@ TEXT ·warpBilinear3AVX512(SB), NOSPLIT, $160-96
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z13
-	VMOVDQU64    table24<>+0(SB), Z14
-	VMOVDQU64    table25<>+0(SB), Z15
+	VMOVDQU64    table31<>+0(SB), Z14
+	VMOVDQU64    table32<>+0(SB), Z15
 	VPERMI2D     64(SI), Z13, Z14
 	VPERMI2D     64(SI), Z13, Z15
 	VPMINSD      Z15, Z14, Z14
 	VPBROADCASTD originX+48(FP), Z13
 	VMOVDQU64    128(SI), Z15
-	VMOVDQU64    table24<>+0(SB), Z16
-	VMOVDQU64    table25<>+0(SB), Z17
+	VMOVDQU64    table31<>+0(SB), Z16
+	VMOVDQU64    table32<>+0(SB), Z17
 	VPERMI2D     192(SI), Z15, Z16
 	VPERMI2D     192(SI), Z15, Z17
 	VPMINSD      Z17, Z16, Z16
 	VPBROADCASTD originY+56(FP), Z15
-	VMOVDQU64    table26<>+0(SB), Z17
-	VPBROADCASTD table27<>+0(SB), Z18
+	VMOVDQU64    table33<>+0(SB), Z17
+	VPBROADCASTD table34<>+0(SB), Z18
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -5432,7 +6875,7 @@ strip1:
 	VMOVDQU32       Y22, 64(AX)
 	VPSRLD          $0x10, Z22, Z22
 	VPMULLD.BCST    srcStride+24(FP), Z22, Z22
-	VPDPWSSD.BCST   table53<>+0(SB), Z20, Z22
+	VPDPWSSD.BCST   table60<>+0(SB), Z20, Z22
 	VMOVDQU32       Y22, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -5514,47 +6957,47 @@ tile2:
 	VZEROUPPER
 	RET
 
-DATA table50<>+0(SB)/4, $0x09060300
-DATA table50<>+4(SB)/4, $0x15120f0c
-DATA table50<>+8(SB)/4, $0x29262320
-DATA table50<>+12(SB)/4, $0x35322f2c
-DATA table50<>+16(SB)/4, $0x49464340
-DATA table50<>+20(SB)/4, $0x55524f4c
-DATA table50<>+24(SB)/4, $0x69666360
-DATA table50<>+28(SB)/4, $0x75726f6c
-DATA table50<>+32(SB)/4, $0x89868380
-DATA table50<>+36(SB)/4, $0x95928f8c
-DATA table50<>+40(SB)/4, $0xa9a6a3a0
-DATA table50<>+44(SB)/4, $0xb5b2afac
-DATA table50<>+48(SB)/4, $0xc9c6c3c0
-DATA table50<>+52(SB)/4, $0xd5d2cfcc
-DATA table50<>+56(SB)/4, $0xe9e6e3e0
-DATA table50<>+60(SB)/4, $0xf5f2efec
-GLOBL table50<>(SB), RODATA|NOPTR, $64
+DATA table57<>+0(SB)/4, $0x09060300
+DATA table57<>+4(SB)/4, $0x15120f0c
+DATA table57<>+8(SB)/4, $0x29262320
+DATA table57<>+12(SB)/4, $0x35322f2c
+DATA table57<>+16(SB)/4, $0x49464340
+DATA table57<>+20(SB)/4, $0x55524f4c
+DATA table57<>+24(SB)/4, $0x69666360
+DATA table57<>+28(SB)/4, $0x75726f6c
+DATA table57<>+32(SB)/4, $0x89868380
+DATA table57<>+36(SB)/4, $0x95928f8c
+DATA table57<>+40(SB)/4, $0xa9a6a3a0
+DATA table57<>+44(SB)/4, $0xb5b2afac
+DATA table57<>+48(SB)/4, $0xc9c6c3c0
+DATA table57<>+52(SB)/4, $0xd5d2cfcc
+DATA table57<>+56(SB)/4, $0xe9e6e3e0
+DATA table57<>+60(SB)/4, $0xf5f2efec
+GLOBL table57<>(SB), RODATA|NOPTR, $64
 
-DATA table51<>+0(SB)/4, $0x04020100
-DATA table51<>+4(SB)/4, $0x09080605
-DATA table51<>+8(SB)/4, $0x0e0d0c0a
-DATA table51<>+12(SB)/4, $0x0c0e0d0c
-DATA table51<>+16(SB)/4, $0x04020100
-DATA table51<>+20(SB)/4, $0x09080605
-DATA table51<>+24(SB)/4, $0x0e0d0c0a
-DATA table51<>+28(SB)/4, $0x0c0e0d0c
-DATA table51<>+32(SB)/4, $0x04020100
-DATA table51<>+36(SB)/4, $0x09080605
-DATA table51<>+40(SB)/4, $0x0e0d0c0a
-DATA table51<>+44(SB)/4, $0x0c0e0d0c
-DATA table51<>+48(SB)/4, $0x04020100
-DATA table51<>+52(SB)/4, $0x09080605
-DATA table51<>+56(SB)/4, $0x0e0d0c0a
-DATA table51<>+60(SB)/4, $0x0c0e0d0c
-GLOBL table51<>(SB), RODATA|NOPTR, $64
+DATA table58<>+0(SB)/4, $0x04020100
+DATA table58<>+4(SB)/4, $0x09080605
+DATA table58<>+8(SB)/4, $0x0e0d0c0a
+DATA table58<>+12(SB)/4, $0x0c0e0d0c
+DATA table58<>+16(SB)/4, $0x04020100
+DATA table58<>+20(SB)/4, $0x09080605
+DATA table58<>+24(SB)/4, $0x0e0d0c0a
+DATA table58<>+28(SB)/4, $0x0c0e0d0c
+DATA table58<>+32(SB)/4, $0x04020100
+DATA table58<>+36(SB)/4, $0x09080605
+DATA table58<>+40(SB)/4, $0x0e0d0c0a
+DATA table58<>+44(SB)/4, $0x0c0e0d0c
+DATA table58<>+48(SB)/4, $0x04020100
+DATA table58<>+52(SB)/4, $0x09080605
+DATA table58<>+56(SB)/4, $0x0e0d0c0a
+DATA table58<>+60(SB)/4, $0x0c0e0d0c
+GLOBL table58<>(SB), RODATA|NOPTR, $64
 
-DATA table52<>+0(SB)/4, $0x23032000
-GLOBL table52<>(SB), RODATA|NOPTR, $4
+DATA table59<>+0(SB)/4, $0x23032000
+GLOBL table59<>(SB), RODATA|NOPTR, $4
 
-DATA table53<>+0(SB)/4, $0x00030000
-GLOBL table53<>(SB), RODATA|NOPTR, $4
+DATA table60<>+0(SB)/4, $0x00030000
+GLOBL table60<>(SB), RODATA|NOPTR, $4
 
 // func warpNearest3AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -5570,30 +7013,30 @@ TEXT ·warpNearest3AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table11<>+0(SB), Z0
-	VMOVDQU64    table12<>+0(SB), Z1
-	VPBROADCASTD table13<>+0(SB), Z2
-	VMOVDQU64    table50<>+0(SB), Z3
-	VMOVDQU64    table51<>+0(SB), Z4
-	VPBROADCASTD table29<>+0(SB), Z5
+	VMOVDQU64    table18<>+0(SB), Z0
+	VMOVDQU64    table19<>+0(SB), Z1
+	VPBROADCASTD table20<>+0(SB), Z2
+	VMOVDQU64    table57<>+0(SB), Z3
+	VMOVDQU64    table58<>+0(SB), Z4
+	VPBROADCASTD table36<>+0(SB), Z5
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z6
-	VMOVDQU64    table24<>+0(SB), Z7
-	VMOVDQU64    table25<>+0(SB), Z8
+	VMOVDQU64    table31<>+0(SB), Z7
+	VMOVDQU64    table32<>+0(SB), Z8
 	VPERMI2D     64(SI), Z6, Z7
 	VPERMI2D     64(SI), Z6, Z8
 	VPMINSD      Z8, Z7, Z7
 	VPBROADCASTD originX+48(FP), Z6
 	VMOVDQU64    128(SI), Z8
-	VMOVDQU64    table24<>+0(SB), Z9
-	VMOVDQU64    table25<>+0(SB), Z10
+	VMOVDQU64    table31<>+0(SB), Z9
+	VMOVDQU64    table32<>+0(SB), Z10
 	VPERMI2D     192(SI), Z8, Z9
 	VPERMI2D     192(SI), Z8, Z10
 	VPMINSD      Z10, Z9, Z9
 	VPBROADCASTD originY+56(FP), Z8
-	VMOVDQU64    table26<>+0(SB), Z10
-	VPBROADCASTD table27<>+0(SB), Z11
+	VMOVDQU64    table33<>+0(SB), Z10
+	VPBROADCASTD table34<>+0(SB), Z11
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -5641,7 +7084,7 @@ strip1:
 	VMOVDQU32       Y15, 64(AX)
 	VPSRLD          $0x10, Z15, Z15
 	VPMULLD.BCST    srcStride+24(FP), Z15, Z15
-	VPDPWSSD.BCST   table53<>+0(SB), Z13, Z15
+	VPDPWSSD.BCST   table60<>+0(SB), Z13, Z15
 	VMOVDQU32       Y15, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -5765,12 +7208,12 @@ pixels3:
 // Requires: AVX, AVX2, MMX+
 TEXT ·warpBilinear3AVX2(SB), NOSPLIT, $0-88
 	MOVQ         spots+32(FP), AX
-	VMOVDQU      table31<>+0(SB), Y0
-	VMOVDQU      table32<>+0(SB), Y1
-	VPBROADCASTD table18<>+0(SB), Y2
-	VPBROADCASTD table19<>+0(SB), Y3
-	VMOVDQU      table54<>+0(SB), Y4
-	VMOVDQU      table55<>+0(SB), Y5
+	VMOVDQU      table38<>+0(SB), Y0
+	VMOVDQU      table39<>+0(SB), Y1
+	VPBROADCASTD table25<>+0(SB), Y2
+	VPBROADCASTD table26<>+0(SB), Y3
+	VMOVDQU      table61<>+0(SB), Y4
+	VMOVDQU      table62<>+0(SB), Y5
 	MOVQ         dst+0(FP), CX
 	MOVQ         src+16(FP), DX
 	MOVQ         srcStride+24(FP), BX
@@ -5849,16 +7292,16 @@ pixels3:
 	VPSHUFB      Y4, Y8, Y12
 	VPSHUFD      $0x44, Y7, Y13
 	VPMADDWD     Y13, Y12, Y12
-	VPADDD       table34<>+0(SB), Y12, Y12
+	VPADDD       table41<>+0(SB), Y12, Y12
 	VPSHUFB      Y4, Y10, Y13
 	VPSHUFD      $0xee, Y7, Y14
 	VPMADDWD     Y14, Y13, Y13
-	VPADDD       table34<>+0(SB), Y13, Y13
+	VPADDD       table41<>+0(SB), Y13, Y13
 	VPSHUFB      Y5, Y8, Y8
 	VPSHUFB      Y5, Y10, Y10
 	VPBLENDD     $0xcc, Y10, Y8, Y8
 	VPMADDWD     Y7, Y8, Y8
-	VPADDD       table34<>+0(SB), Y8, Y8
+	VPADDD       table41<>+0(SB), Y8, Y8
 	VPSHUFB      Y4, Y9, Y7
 	VPSHUFD      $0x44, Y6, Y10
 	VPMADDWD     Y10, Y7, Y7
@@ -5878,7 +7321,7 @@ pixels3:
 	VPACKSSDW    Y13, Y12, Y12
 	VPACKSSDW    Y8, Y8, Y8
 	VPACKUSWB    Y8, Y12, Y12
-	VPSHUFB      table56<>+0(SB), Y12, Y12
+	VPSHUFB      table63<>+0(SB), Y12, Y12
 	VMOVDQU      X12, (R10)
 	VEXTRACTI128 $0x01, Y12, 12(R10)
 	ADDQ         $0x00000018, R10
@@ -5892,35 +7335,35 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table54<>+0(SB)/4, $0x83038000
-DATA table54<>+4(SB)/4, $0x8b0b8808
-DATA table54<>+8(SB)/4, $0x84048101
-DATA table54<>+12(SB)/4, $0x8c0c8909
-DATA table54<>+16(SB)/4, $0x83038000
-DATA table54<>+20(SB)/4, $0x8b0b8808
-DATA table54<>+24(SB)/4, $0x84048101
-DATA table54<>+28(SB)/4, $0x8c0c8909
-GLOBL table54<>(SB), RODATA|NOPTR, $32
+DATA table61<>+0(SB)/4, $0x83038000
+DATA table61<>+4(SB)/4, $0x8b0b8808
+DATA table61<>+8(SB)/4, $0x84048101
+DATA table61<>+12(SB)/4, $0x8c0c8909
+DATA table61<>+16(SB)/4, $0x83038000
+DATA table61<>+20(SB)/4, $0x8b0b8808
+DATA table61<>+24(SB)/4, $0x84048101
+DATA table61<>+28(SB)/4, $0x8c0c8909
+GLOBL table61<>(SB), RODATA|NOPTR, $32
 
-DATA table55<>+0(SB)/4, $0x85058202
-DATA table55<>+4(SB)/4, $0x8d0d8a0a
-DATA table55<>+8(SB)/4, $0x85058202
-DATA table55<>+12(SB)/4, $0x8d0d8a0a
-DATA table55<>+16(SB)/4, $0x85058202
-DATA table55<>+20(SB)/4, $0x8d0d8a0a
-DATA table55<>+24(SB)/4, $0x85058202
-DATA table55<>+28(SB)/4, $0x8d0d8a0a
-GLOBL table55<>(SB), RODATA|NOPTR, $32
+DATA table62<>+0(SB)/4, $0x85058202
+DATA table62<>+4(SB)/4, $0x8d0d8a0a
+DATA table62<>+8(SB)/4, $0x85058202
+DATA table62<>+12(SB)/4, $0x8d0d8a0a
+DATA table62<>+16(SB)/4, $0x85058202
+DATA table62<>+20(SB)/4, $0x8d0d8a0a
+DATA table62<>+24(SB)/4, $0x85058202
+DATA table62<>+28(SB)/4, $0x8d0d8a0a
+GLOBL table62<>(SB), RODATA|NOPTR, $32
 
-DATA table56<>+0(SB)/4, $0x01080200
-DATA table56<>+4(SB)/4, $0x06040903
-DATA table56<>+8(SB)/4, $0x0b07050a
-DATA table56<>+12(SB)/4, $0x090c0a08
-DATA table56<>+16(SB)/4, $0x01080200
-DATA table56<>+20(SB)/4, $0x06040903
-DATA table56<>+24(SB)/4, $0x0b07050a
-DATA table56<>+28(SB)/4, $0x090c0a08
-GLOBL table56<>(SB), RODATA|NOPTR, $32
+DATA table63<>+0(SB)/4, $0x01080200
+DATA table63<>+4(SB)/4, $0x06040903
+DATA table63<>+8(SB)/4, $0x0b07050a
+DATA table63<>+12(SB)/4, $0x090c0a08
+DATA table63<>+16(SB)/4, $0x01080200
+DATA table63<>+20(SB)/4, $0x06040903
+DATA table63<>+24(SB)/4, $0x0b07050a
+DATA table63<>+28(SB)/4, $0x090c0a08
+GLOBL table63<>(SB), RODATA|NOPTR, $32
 
 // func warpFloats3AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
@@ -5975,12 +7418,12 @@ fetched2:
 
 pixels3:
 	VMOVDQU        128(AX)(R11*1), Y1
-	VPAND          table36<>+0(SB), Y1, Y0
+	VPAND          table43<>+0(SB), Y1, Y0
 	VPSRLD         $0x10, Y1, Y1
 	VCVTDQ2PS      Y0, Y0
-	VMULPS         table37<>+0(SB), Y0, Y0
+	VMULPS         table44<>+0(SB), Y0, Y0
 	VCVTDQ2PS      Y1, Y1
-	VMULPS         table37<>+0(SB), Y1, Y1
+	VMULPS         table44<>+0(SB), Y1, Y1
 	MOVL           (AX)(R11*1), R12
 	MOVL           16(AX)(R11*1), R13
 	VBROADCASTF128 (DX)(R12*1), Y2
@@ -5992,9 +7435,9 @@ pixels3:
 	VBROADCASTF128 12(BX)(R12*1), Y5
 	VINSERTF128    $0x01, 12(BX)(R13*1), Y5, Y5
 	VPERMILPS      $0x00, Y0, Y7
-	VPCMPGTD       table38<>+0(SB), Y7, Y6
+	VPCMPGTD       table45<>+0(SB), Y7, Y6
 	VPERMILPS      $0x00, Y1, Y9
-	VPCMPGTD       table38<>+0(SB), Y9, Y8
+	VPCMPGTD       table45<>+0(SB), Y9, Y8
 	VSUBPS         Y4, Y2, Y4
 	VMULPS         Y7, Y4, Y4
 	VANDPS         Y6, Y4, Y4
@@ -6018,9 +7461,9 @@ pixels3:
 	VBROADCASTF128 12(BX)(R12*1), Y6
 	VINSERTF128    $0x01, 12(BX)(R13*1), Y6, Y6
 	VPERMILPS      $0x55, Y0, Y8
-	VPCMPGTD       table38<>+0(SB), Y8, Y7
+	VPCMPGTD       table45<>+0(SB), Y8, Y7
 	VPERMILPS      $0x55, Y1, Y10
-	VPCMPGTD       table38<>+0(SB), Y10, Y9
+	VPCMPGTD       table45<>+0(SB), Y10, Y9
 	VSUBPS         Y5, Y3, Y5
 	VMULPS         Y8, Y5, Y5
 	VANDPS         Y7, Y5, Y5
@@ -6044,9 +7487,9 @@ pixels3:
 	VBROADCASTF128 12(BX)(R12*1), Y7
 	VINSERTF128    $0x01, 12(BX)(R13*1), Y7, Y7
 	VPERMILPS      $0xaa, Y0, Y9
-	VPCMPGTD       table38<>+0(SB), Y9, Y8
+	VPCMPGTD       table45<>+0(SB), Y9, Y8
 	VPERMILPS      $0xaa, Y1, Y11
-	VPCMPGTD       table38<>+0(SB), Y11, Y10
+	VPCMPGTD       table45<>+0(SB), Y11, Y10
 	VSUBPS         Y6, Y4, Y6
 	VMULPS         Y9, Y6, Y6
 	VANDPS         Y8, Y6, Y6
@@ -6070,9 +7513,9 @@ pixels3:
 	VBROADCASTF128 12(BX)(R12*1), Y8
 	VINSERTF128    $0x01, 12(BX)(R13*1), Y8, Y8
 	VPERMILPS      $0xff, Y0, Y9
-	VPCMPGTD       table38<>+0(SB), Y9, Y0
+	VPCMPGTD       table45<>+0(SB), Y9, Y0
 	VPERMILPS      $0xff, Y1, Y10
-	VPCMPGTD       table38<>+0(SB), Y10, Y1
+	VPCMPGTD       table45<>+0(SB), Y10, Y1
 	VSUBPS         Y7, Y5, Y7
 	VMULPS         Y9, Y7, Y7
 	VANDPS         Y0, Y7, Y7
@@ -6110,8 +7553,8 @@ TEXT ·projectNearest3AVX2(SB), NOSPLIT, $0-112
 	MOVQ         spots+32(FP), AX
 	MOVQ         rows+88(FP), CX
 	MOVQ         cols+80(FP), DX
-	VMOVDQU      table39<>+0(SB), Y0
-	VMOVDQU      table40<>+0(SB), Y1
+	VMOVDQU      table46<>+0(SB), Y0
+	VMOVDQU      table47<>+0(SB), Y1
 	VPBROADCASTD srcStride+24(FP), Y2
 	VPBROADCASTD originX+96(FP), Y3
 	VPBROADCASTD originY+104(FP), Y4
@@ -6144,7 +7587,7 @@ first1:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table57<>+0(SB), Y9, Y9
+	VPMADDWD     table64<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(BX*1)
@@ -6233,7 +7676,7 @@ pixels4:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table57<>+0(SB), Y9, Y9
+	VPMADDWD     table64<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(R12*1)
@@ -6248,15 +7691,15 @@ pixels4:
 	VZEROUPPER
 	RET
 
-DATA table57<>+0(SB)/4, $0x00030000
-DATA table57<>+4(SB)/4, $0x00030000
-DATA table57<>+8(SB)/4, $0x00030000
-DATA table57<>+12(SB)/4, $0x00030000
-DATA table57<>+16(SB)/4, $0x00030000
-DATA table57<>+20(SB)/4, $0x00030000
-DATA table57<>+24(SB)/4, $0x00030000
-DATA table57<>+28(SB)/4, $0x00030000
-GLOBL table57<>(SB), RODATA|NOPTR, $32
+DATA table64<>+0(SB)/4, $0x00030000
+DATA table64<>+4(SB)/4, $0x00030000
+DATA table64<>+8(SB)/4, $0x00030000
+DATA table64<>+12(SB)/4, $0x00030000
+DATA table64<>+16(SB)/4, $0x00030000
+DATA table64<>+20(SB)/4, $0x00030000
+DATA table64<>+24(SB)/4, $0x00030000
+DATA table64<>+28(SB)/4, $0x00030000
+GLOBL table64<>(SB), RODATA|NOPTR, $32
 
 // func warpBilinear4AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -6272,19 +7715,19 @@ TEXT ·warpBilinear4AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table11<>+0(SB), Z0
-	VMOVDQU64    table12<>+0(SB), Z1
-	VPBROADCASTD table13<>+0(SB), Z2
-	VMOVDQU64    table58<>+0(SB), Z3
-	VMOVDQU64    table59<>+0(SB), Z4
-	VPBROADCASTD table60<>+0(SB), Z5
-	VMOVDQU64    table17<>+0(SB), Z6
-	VPBROADCASTD table18<>+0(SB), Z7
-	VPBROADCASTD table19<>+0(SB), Z8
-	VPBROADCASTD table20<>+0(SB), Z9
-	VPBROADCASTD table21<>+0(SB), Z10
-	VPBROADCASTD table22<>+0(SB), Z11
-	VMOVDQU64    table23<>+0(SB), Z12
+	VMOVDQU64    table18<>+0(SB), Z0
+	VMOVDQU64    table19<>+0(SB), Z1
+	VPBROADCASTD table20<>+0(SB), Z2
+	VMOVDQU64    table65<>+0(SB), Z3
+	VMOVDQU64    table66<>+0(SB), Z4
+	VPBROADCASTD table67<>+0(SB), Z5
+	VMOVDQU64    table24<>+0(SB), Z6
+	VPBROADCASTD table25<>+0(SB), Z7
+	VPBROADCASTD table26<>+0(SB), Z8
+	VPBROADCASTD table27<>+0(SB), Z9
+	VPBROADCASTD table28<>+0(SB), Z10
+	VPBROADCASTD table29<>+0(SB), Z11
+	VMOVDQU64    table30<>+0(SB), Z12
 	MOVQ         $0x2222222222222222, R12
 	KMOVQ        R12, K1
 	MOVQ         $0x4444444444444444, R12
@@ -6294,21 +7737,21 @@ TEXT ·warpBilinear4AVX512(SB), NOSPLIT, $160-96
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z13
-	VMOVDQU64    table24<>+0(SB), Z14
-	VMOVDQU64    table25<>+0(SB), Z15
+	VMOVDQU64    table31<>+0(SB), Z14
+	VMOVDQU64    table32<>+0(SB), Z15
 	VPERMI2D     64(SI), Z13, Z14
 	VPERMI2D     64(SI), Z13, Z15
 	VPMINSD      Z15, Z14, Z14
 	VPBROADCASTD originX+48(FP), Z13
 	VMOVDQU64    128(SI), Z15
-	VMOVDQU64    table24<>+0(SB), Z16
-	VMOVDQU64    table25<>+0(SB), Z17
+	VMOVDQU64    table31<>+0(SB), Z16
+	VMOVDQU64    table32<>+0(SB), Z17
 	VPERMI2D     192(SI), Z15, Z16
 	VPERMI2D     192(SI), Z15, Z17
 	VPMINSD      Z17, Z16, Z16
 	VPBROADCASTD originY+56(FP), Z15
-	VMOVDQU64    table26<>+0(SB), Z17
-	VPBROADCASTD table27<>+0(SB), Z18
+	VMOVDQU64    table33<>+0(SB), Z17
+	VPBROADCASTD table34<>+0(SB), Z18
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -6362,7 +7805,7 @@ strip1:
 	VMOVDQU32       Y22, 64(AX)
 	VPSRLD          $0x10, Z22, Z22
 	VPMULLD.BCST    srcStride+24(FP), Z22, Z22
-	VPDPWSSD.BCST   table61<>+0(SB), Z20, Z22
+	VPDPWSSD.BCST   table68<>+0(SB), Z20, Z22
 	VMOVDQU32       Y22, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -6454,47 +7897,47 @@ tile2:
 	VZEROUPPER
 	RET
 
-DATA table58<>+0(SB)/4, $0x0c080400
-DATA table58<>+4(SB)/4, $0x1c181410
-DATA table58<>+8(SB)/4, $0x2c282420
-DATA table58<>+12(SB)/4, $0x3c383430
-DATA table58<>+16(SB)/4, $0x4c484440
-DATA table58<>+20(SB)/4, $0x5c585450
-DATA table58<>+24(SB)/4, $0x6c686460
-DATA table58<>+28(SB)/4, $0x7c787470
-DATA table58<>+32(SB)/4, $0x8c888480
-DATA table58<>+36(SB)/4, $0x9c989490
-DATA table58<>+40(SB)/4, $0xaca8a4a0
-DATA table58<>+44(SB)/4, $0xbcb8b4b0
-DATA table58<>+48(SB)/4, $0xccc8c4c0
-DATA table58<>+52(SB)/4, $0xdcd8d4d0
-DATA table58<>+56(SB)/4, $0xece8e4e0
-DATA table58<>+60(SB)/4, $0xfcf8f4f0
-GLOBL table58<>(SB), RODATA|NOPTR, $64
+DATA table65<>+0(SB)/4, $0x0c080400
+DATA table65<>+4(SB)/4, $0x1c181410
+DATA table65<>+8(SB)/4, $0x2c282420
+DATA table65<>+12(SB)/4, $0x3c383430
+DATA table65<>+16(SB)/4, $0x4c484440
+DATA table65<>+20(SB)/4, $0x5c585450
+DATA table65<>+24(SB)/4, $0x6c686460
+DATA table65<>+28(SB)/4, $0x7c787470
+DATA table65<>+32(SB)/4, $0x8c888480
+DATA table65<>+36(SB)/4, $0x9c989490
+DATA table65<>+40(SB)/4, $0xaca8a4a0
+DATA table65<>+44(SB)/4, $0xbcb8b4b0
+DATA table65<>+48(SB)/4, $0xccc8c4c0
+DATA table65<>+52(SB)/4, $0xdcd8d4d0
+DATA table65<>+56(SB)/4, $0xece8e4e0
+DATA table65<>+60(SB)/4, $0xfcf8f4f0
+GLOBL table65<>(SB), RODATA|NOPTR, $64
 
-DATA table59<>+0(SB)/4, $0x03020100
-DATA table59<>+4(SB)/4, $0x07060504
-DATA table59<>+8(SB)/4, $0x0b0a0908
-DATA table59<>+12(SB)/4, $0x0f0e0d0c
-DATA table59<>+16(SB)/4, $0x03020100
-DATA table59<>+20(SB)/4, $0x07060504
-DATA table59<>+24(SB)/4, $0x0b0a0908
-DATA table59<>+28(SB)/4, $0x0f0e0d0c
-DATA table59<>+32(SB)/4, $0x03020100
-DATA table59<>+36(SB)/4, $0x07060504
-DATA table59<>+40(SB)/4, $0x0b0a0908
-DATA table59<>+44(SB)/4, $0x0f0e0d0c
-DATA table59<>+48(SB)/4, $0x03020100
-DATA table59<>+52(SB)/4, $0x07060504
-DATA table59<>+56(SB)/4, $0x0b0a0908
-DATA table59<>+60(SB)/4, $0x0f0e0d0c
-GLOBL table59<>(SB), RODATA|NOPTR, $64
+DATA table66<>+0(SB)/4, $0x03020100
+DATA table66<>+4(SB)/4, $0x07060504
+DATA table66<>+8(SB)/4, $0x0b0a0908
+DATA table66<>+12(SB)/4, $0x0f0e0d0c
+DATA table66<>+16(SB)/4, $0x03020100
+DATA table66<>+20(SB)/4, $0x07060504
+DATA table66<>+24(SB)/4, $0x0b0a0908
+DATA table66<>+28(SB)/4, $0x0f0e0d0c
+DATA table66<>+32(SB)/4, $0x03020100
+DATA table66<>+36(SB)/4, $0x07060504
+DATA table66<>+40(SB)/4, $0x0b0a0908
+DATA table66<>+44(SB)/4, $0x0f0e0d0c
+DATA table66<>+48(SB)/4, $0x03020100
+DATA table66<>+52(SB)/4, $0x07060504
+DATA table66<>+56(SB)/4, $0x0b0a0908
+DATA table66<>+60(SB)/4, $0x0f0e0d0c
+GLOBL table66<>(SB), RODATA|NOPTR, $64
 
-DATA table60<>+0(SB)/4, $0x24042000
-GLOBL table60<>(SB), RODATA|NOPTR, $4
+DATA table67<>+0(SB)/4, $0x24042000
+GLOBL table67<>(SB), RODATA|NOPTR, $4
 
-DATA table61<>+0(SB)/4, $0x00040000
-GLOBL table61<>(SB), RODATA|NOPTR, $4
+DATA table68<>+0(SB)/4, $0x00040000
+GLOBL table68<>(SB), RODATA|NOPTR, $4
 
 // func warpNearest4AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -6510,30 +7953,30 @@ TEXT ·warpNearest4AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table11<>+0(SB), Z0
-	VMOVDQU64    table12<>+0(SB), Z1
-	VPBROADCASTD table13<>+0(SB), Z2
-	VMOVDQU64    table58<>+0(SB), Z3
-	VMOVDQU64    table59<>+0(SB), Z4
-	VPBROADCASTD table29<>+0(SB), Z5
+	VMOVDQU64    table18<>+0(SB), Z0
+	VMOVDQU64    table19<>+0(SB), Z1
+	VPBROADCASTD table20<>+0(SB), Z2
+	VMOVDQU64    table65<>+0(SB), Z3
+	VMOVDQU64    table66<>+0(SB), Z4
+	VPBROADCASTD table36<>+0(SB), Z5
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z6
-	VMOVDQU64    table24<>+0(SB), Z7
-	VMOVDQU64    table25<>+0(SB), Z8
+	VMOVDQU64    table31<>+0(SB), Z7
+	VMOVDQU64    table32<>+0(SB), Z8
 	VPERMI2D     64(SI), Z6, Z7
 	VPERMI2D     64(SI), Z6, Z8
 	VPMINSD      Z8, Z7, Z7
 	VPBROADCASTD originX+48(FP), Z6
 	VMOVDQU64    128(SI), Z8
-	VMOVDQU64    table24<>+0(SB), Z9
-	VMOVDQU64    table25<>+0(SB), Z10
+	VMOVDQU64    table31<>+0(SB), Z9
+	VMOVDQU64    table32<>+0(SB), Z10
 	VPERMI2D     192(SI), Z8, Z9
 	VPERMI2D     192(SI), Z8, Z10
 	VPMINSD      Z10, Z9, Z9
 	VPBROADCASTD originY+56(FP), Z8
-	VMOVDQU64    table26<>+0(SB), Z10
-	VPBROADCASTD table27<>+0(SB), Z11
+	VMOVDQU64    table33<>+0(SB), Z10
+	VPBROADCASTD table34<>+0(SB), Z11
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -6587,7 +8030,7 @@ strip1:
 	VMOVDQU32       Y15, 64(AX)
 	VPSRLD          $0x10, Z15, Z15
 	VPMULLD.BCST    srcStride+24(FP), Z15, Z15
-	VPDPWSSD.BCST   table61<>+0(SB), Z13, Z15
+	VPDPWSSD.BCST   table68<>+0(SB), Z13, Z15
 	VMOVDQU32       Y15, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -6639,7 +8082,7 @@ tile2:
 // Requires: AVX, AVX2, MMX+
 TEXT ·warpNearest4AVX2(SB), NOSPLIT, $0-88
 	MOVQ    spots+32(FP), AX
-	VMOVDQU table35<>+0(SB), Y0
+	VMOVDQU table42<>+0(SB), Y0
 	MOVQ    dst+0(FP), CX
 	MOVQ    src+16(FP), DX
 	MOVQ    srcStride+24(FP), BX
@@ -6712,12 +8155,12 @@ pixels3:
 // Requires: AVX, AVX2, MMX+
 TEXT ·warpBilinear4AVX2(SB), NOSPLIT, $0-88
 	MOVQ         spots+32(FP), AX
-	VMOVDQU      table31<>+0(SB), Y0
-	VMOVDQU      table32<>+0(SB), Y1
-	VPBROADCASTD table18<>+0(SB), Y2
-	VPBROADCASTD table19<>+0(SB), Y3
-	VMOVDQU      table62<>+0(SB), Y4
-	VMOVDQU      table63<>+0(SB), Y5
+	VMOVDQU      table38<>+0(SB), Y0
+	VMOVDQU      table39<>+0(SB), Y1
+	VPBROADCASTD table25<>+0(SB), Y2
+	VPBROADCASTD table26<>+0(SB), Y3
+	VMOVDQU      table69<>+0(SB), Y4
+	VMOVDQU      table70<>+0(SB), Y5
 	MOVQ         dst+0(FP), CX
 	MOVQ         src+16(FP), DX
 	MOVQ         srcStride+24(FP), BX
@@ -6798,19 +8241,19 @@ pixels3:
 	VPSHUFB      Y4, Y8, Y12
 	VPSHUFD      $0x44, Y7, Y13
 	VPMADDWD     Y13, Y12, Y12
-	VPADDD       table34<>+0(SB), Y12, Y12
+	VPADDD       table41<>+0(SB), Y12, Y12
 	VPSHUFB      Y4, Y10, Y13
 	VPSHUFD      $0xee, Y7, Y14
 	VPMADDWD     Y14, Y13, Y13
-	VPADDD       table34<>+0(SB), Y13, Y13
+	VPADDD       table41<>+0(SB), Y13, Y13
 	VPSHUFB      Y5, Y8, Y8
 	VPSHUFD      $0x44, Y7, Y14
 	VPMADDWD     Y14, Y8, Y8
-	VPADDD       table34<>+0(SB), Y8, Y8
+	VPADDD       table41<>+0(SB), Y8, Y8
 	VPSHUFB      Y5, Y10, Y10
 	VPSHUFD      $0xee, Y7, Y7
 	VPMADDWD     Y7, Y10, Y10
-	VPADDD       table34<>+0(SB), Y10, Y10
+	VPADDD       table41<>+0(SB), Y10, Y10
 	VPSHUFB      Y4, Y9, Y7
 	VPSHUFD      $0x44, Y6, Y14
 	VPMADDWD     Y14, Y7, Y7
@@ -6834,7 +8277,7 @@ pixels3:
 	VPACKSSDW    Y13, Y12, Y12
 	VPACKSSDW    Y10, Y8, Y8
 	VPACKUSWB    Y8, Y12, Y12
-	VPSHUFB      table64<>+0(SB), Y12, Y12
+	VPSHUFB      table71<>+0(SB), Y12, Y12
 	VMOVDQU      Y12, (R10)
 	ADDQ         $0x00000020, R10
 	ADDQ         $0x00000020, R11
@@ -6847,35 +8290,35 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table62<>+0(SB)/4, $0x84048000
-DATA table62<>+4(SB)/4, $0x8c0c8808
-DATA table62<>+8(SB)/4, $0x85058101
-DATA table62<>+12(SB)/4, $0x8d0d8909
-DATA table62<>+16(SB)/4, $0x84048000
-DATA table62<>+20(SB)/4, $0x8c0c8808
-DATA table62<>+24(SB)/4, $0x85058101
-DATA table62<>+28(SB)/4, $0x8d0d8909
-GLOBL table62<>(SB), RODATA|NOPTR, $32
+DATA table69<>+0(SB)/4, $0x84048000
+DATA table69<>+4(SB)/4, $0x8c0c8808
+DATA table69<>+8(SB)/4, $0x85058101
+DATA table69<>+12(SB)/4, $0x8d0d8909
+DATA table69<>+16(SB)/4, $0x84048000
+DATA table69<>+20(SB)/4, $0x8c0c8808
+DATA table69<>+24(SB)/4, $0x85058101
+DATA table69<>+28(SB)/4, $0x8d0d8909
+GLOBL table69<>(SB), RODATA|NOPTR, $32
 
-DATA table63<>+0(SB)/4, $0x86068202
-DATA table63<>+4(SB)/4, $0x8e0e8a0a
-DATA table63<>+8(SB)/4, $0x87078303
-DATA table63<>+12(SB)/4, $0x8f0f8b0b
-DATA table63<>+16(SB)/4, $0x86068202
-DATA table63<>+20(SB)/4, $0x8e0e8a0a
-DATA table63<>+24(SB)/4, $0x87078303
-DATA table63<>+28(SB)/4, $0x8f0f8b0b
-GLOBL table63<>(SB), RODATA|NOPTR, $32
+DATA table70<>+0(SB)/4, $0x86068202
+DATA table70<>+4(SB)/4, $0x8e0e8a0a
+DATA table70<>+8(SB)/4, $0x87078303
+DATA table70<>+12(SB)/4, $0x8f0f8b0b
+DATA table70<>+16(SB)/4, $0x86068202
+DATA table70<>+20(SB)/4, $0x8e0e8a0a
+DATA table70<>+24(SB)/4, $0x87078303
+DATA table70<>+28(SB)/4, $0x8f0f8b0b
+GLOBL table70<>(SB), RODATA|NOPTR, $32
 
-DATA table64<>+0(SB)/4, $0x0a080200
-DATA table64<>+4(SB)/4, $0x0b090301
-DATA table64<>+8(SB)/4, $0x0e0c0604
-DATA table64<>+12(SB)/4, $0x0f0d0705
-DATA table64<>+16(SB)/4, $0x0a080200
-DATA table64<>+20(SB)/4, $0x0b090301
-DATA table64<>+24(SB)/4, $0x0e0c0604
-DATA table64<>+28(SB)/4, $0x0f0d0705
-GLOBL table64<>(SB), RODATA|NOPTR, $32
+DATA table71<>+0(SB)/4, $0x0a080200
+DATA table71<>+4(SB)/4, $0x0b090301
+DATA table71<>+8(SB)/4, $0x0e0c0604
+DATA table71<>+12(SB)/4, $0x0f0d0705
+DATA table71<>+16(SB)/4, $0x0a080200
+DATA table71<>+20(SB)/4, $0x0b090301
+DATA table71<>+24(SB)/4, $0x0e0c0604
+DATA table71<>+28(SB)/4, $0x0f0d0705
+GLOBL table71<>(SB), RODATA|NOPTR, $32
 
 // func warpFloats4AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
@@ -6936,12 +8379,12 @@ fetched2:
 
 pixels3:
 	VMOVDQU        128(AX)(R11*1), Y1
-	VPAND          table36<>+0(SB), Y1, Y0
+	VPAND          table43<>+0(SB), Y1, Y0
 	VPSRLD         $0x10, Y1, Y1
 	VCVTDQ2PS      Y0, Y0
-	VMULPS         table37<>+0(SB), Y0, Y0
+	VMULPS         table44<>+0(SB), Y0, Y0
 	VCVTDQ2PS      Y1, Y1
-	VMULPS         table37<>+0(SB), Y1, Y1
+	VMULPS         table44<>+0(SB), Y1, Y1
 	MOVL           (AX)(R11*1), R12
 	MOVL           16(AX)(R11*1), R13
 	VBROADCASTF128 (DX)(R12*1), Y2
@@ -6953,9 +8396,9 @@ pixels3:
 	VBROADCASTF128 16(BX)(R12*1), Y5
 	VINSERTF128    $0x01, 16(BX)(R13*1), Y5, Y5
 	VPERMILPS      $0x00, Y0, Y7
-	VPCMPGTD       table38<>+0(SB), Y7, Y6
+	VPCMPGTD       table45<>+0(SB), Y7, Y6
 	VPERMILPS      $0x00, Y1, Y9
-	VPCMPGTD       table38<>+0(SB), Y9, Y8
+	VPCMPGTD       table45<>+0(SB), Y9, Y8
 	VSUBPS         Y4, Y2, Y4
 	VMULPS         Y7, Y4, Y4
 	VANDPS         Y6, Y4, Y4
@@ -6979,9 +8422,9 @@ pixels3:
 	VBROADCASTF128 16(BX)(R12*1), Y6
 	VINSERTF128    $0x01, 16(BX)(R13*1), Y6, Y6
 	VPERMILPS      $0x55, Y0, Y8
-	VPCMPGTD       table38<>+0(SB), Y8, Y7
+	VPCMPGTD       table45<>+0(SB), Y8, Y7
 	VPERMILPS      $0x55, Y1, Y10
-	VPCMPGTD       table38<>+0(SB), Y10, Y9
+	VPCMPGTD       table45<>+0(SB), Y10, Y9
 	VSUBPS         Y5, Y3, Y5
 	VMULPS         Y8, Y5, Y5
 	VANDPS         Y7, Y5, Y5
@@ -7005,9 +8448,9 @@ pixels3:
 	VBROADCASTF128 16(BX)(R12*1), Y7
 	VINSERTF128    $0x01, 16(BX)(R13*1), Y7, Y7
 	VPERMILPS      $0xaa, Y0, Y9
-	VPCMPGTD       table38<>+0(SB), Y9, Y8
+	VPCMPGTD       table45<>+0(SB), Y9, Y8
 	VPERMILPS      $0xaa, Y1, Y11
-	VPCMPGTD       table38<>+0(SB), Y11, Y10
+	VPCMPGTD       table45<>+0(SB), Y11, Y10
 	VSUBPS         Y6, Y4, Y6
 	VMULPS         Y9, Y6, Y6
 	VANDPS         Y8, Y6, Y6
@@ -7031,9 +8474,9 @@ pixels3:
 	VBROADCASTF128 16(BX)(R12*1), Y8
 	VINSERTF128    $0x01, 16(BX)(R13*1), Y8, Y8
 	VPERMILPS      $0xff, Y0, Y9
-	VPCMPGTD       table38<>+0(SB), Y9, Y0
+	VPCMPGTD       table45<>+0(SB), Y9, Y0
 	VPERMILPS      $0xff, Y1, Y10
-	VPCMPGTD       table38<>+0(SB), Y10, Y1
+	VPCMPGTD       table45<>+0(SB), Y10, Y1
 	VSUBPS         Y7, Y5, Y7
 	VMULPS         Y9, Y7, Y7
 	VANDPS         Y0, Y7, Y7
@@ -7071,12 +8514,12 @@ TEXT ·projectNearest4AVX2(SB), NOSPLIT, $0-112
 	MOVQ         spots+32(FP), AX
 	MOVQ         rows+88(FP), CX
 	MOVQ         cols+80(FP), DX
-	VMOVDQU      table39<>+0(SB), Y0
-	VMOVDQU      table40<>+0(SB), Y1
+	VMOVDQU      table46<>+0(SB), Y0
+	VMOVDQU      table47<>+0(SB), Y1
 	VPBROADCASTD srcStride+24(FP), Y2
 	VPBROADCASTD originX+96(FP), Y3
 	VPBROADCASTD originY+104(FP), Y4
-	VMOVDQU      table35<>+0(SB), Y5
+	VMOVDQU      table42<>+0(SB), Y5
 	XORL         BX, BX
 
 first1:
@@ -7105,7 +8548,7 @@ first1:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table65<>+0(SB), Y9, Y9
+	VPMADDWD     table72<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(BX*1)
@@ -7195,7 +8638,7 @@ pixels4:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table65<>+0(SB), Y9, Y9
+	VPMADDWD     table72<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(R12*1)
@@ -7210,15 +8653,15 @@ pixels4:
 	VZEROUPPER
 	RET
 
-DATA table65<>+0(SB)/4, $0x00040000
-DATA table65<>+4(SB)/4, $0x00040000
-DATA table65<>+8(SB)/4, $0x00040000
-DATA table65<>+12(SB)/4, $0x00040000
-DATA table65<>+16(SB)/4, $0x00040000
-DATA table65<>+20(SB)/4, $0x00040000
-DATA table65<>+24(SB)/4, $0x00040000
-DATA table65<>+28(SB)/4, $0x00040000
-GLOBL table65<>(SB), RODATA|NOPTR, $32
+DATA table72<>+0(SB)/4, $0x00040000
+DATA table72<>+4(SB)/4, $0x00040000
+DATA table72<>+8(SB)/4, $0x00040000
+DATA table72<>+12(SB)/4, $0x00040000
+DATA table72<>+16(SB)/4, $0x00040000
+DATA table72<>+20(SB)/4, $0x00040000
+DATA table72<>+24(SB)/4, $0x00040000
+DATA table72<>+28(SB)/4, $0x00040000
+GLOBL table72<>(SB), RODATA|NOPTR, $32
 
 // func warpGather1AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, CMOV, MMX+
@@ -8022,29 +9465,29 @@ pixels2:
 	VADDPD       256(DX)(R8*2), Y1, Y1
 	VBROADCASTSD 512(BX), Y2
 	VADDPD       512(DX)(R8*2), Y2, Y2
-	VMOVDQU      table39<>+0(SB), Y3
-	VMOVDQU      table66<>+0(SB), Y4
+	VMOVDQU      table46<>+0(SB), Y3
+	VMOVDQU      table73<>+0(SB), Y4
 	VDIVPD       Y2, Y3, Y3
-	VCMPPD       $0x1e, table38<>+0(SB), Y3, Y2
+	VCMPPD       $0x1e, table45<>+0(SB), Y3, Y2
 	VMULPD       Y3, Y0, Y0
-	VANDPD       table67<>+0(SB), Y0, Y5
+	VANDPD       table74<>+0(SB), Y0, Y5
 	VCMPPD       $0x11, Y4, Y5, Y5
 	VANDPD       Y5, Y2, Y2
 	VMULPD       Y3, Y1, Y1
-	VANDPD       table67<>+0(SB), Y1, Y3
+	VANDPD       table74<>+0(SB), Y1, Y3
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VANDPD       Y3, Y2, Y2
 	VBLENDVPD    Y2, Y0, Y4, Y0
 	VMULPD       32(DI), Y0, Y3
 	VROUNDPD     $0x08, Y3, Y3
 	VMULPD       (DI), Y3, Y3
-	VADDPD       table40<>+0(SB), Y0, Y0
+	VADDPD       table47<>+0(SB), Y0, Y0
 	VSUBPD       Y3, Y0, Y0
 	VBLENDVPD    Y2, Y1, Y4, Y1
 	VMULPD       288(DI), Y1, Y2
 	VROUNDPD     $0x08, Y2, Y2
 	VMULPD       256(DI), Y2, Y2
-	VADDPD       table40<>+0(SB), Y1, Y1
+	VADDPD       table47<>+0(SB), Y1, Y1
 	VSUBPD       Y2, Y1, Y1
 	VBROADCASTSD (BX), Y2
 	VADDPD       32(DX)(R8*2), Y2, Y2
@@ -8052,29 +9495,29 @@ pixels2:
 	VADDPD       288(DX)(R8*2), Y3, Y3
 	VBROADCASTSD 512(BX), Y4
 	VADDPD       544(DX)(R8*2), Y4, Y4
-	VMOVDQU      table39<>+0(SB), Y5
-	VMOVDQU      table66<>+0(SB), Y6
+	VMOVDQU      table46<>+0(SB), Y5
+	VMOVDQU      table73<>+0(SB), Y6
 	VDIVPD       Y4, Y5, Y5
-	VCMPPD       $0x1e, table38<>+0(SB), Y5, Y4
+	VCMPPD       $0x1e, table45<>+0(SB), Y5, Y4
 	VMULPD       Y5, Y2, Y2
-	VANDPD       table67<>+0(SB), Y2, Y7
+	VANDPD       table74<>+0(SB), Y2, Y7
 	VCMPPD       $0x11, Y6, Y7, Y7
 	VANDPD       Y7, Y4, Y4
 	VMULPD       Y5, Y3, Y3
-	VANDPD       table67<>+0(SB), Y3, Y5
+	VANDPD       table74<>+0(SB), Y3, Y5
 	VCMPPD       $0x11, Y6, Y5, Y5
 	VANDPD       Y5, Y4, Y4
 	VBLENDVPD    Y4, Y2, Y6, Y2
 	VMULPD       32(DI), Y2, Y5
 	VROUNDPD     $0x08, Y5, Y5
 	VMULPD       (DI), Y5, Y5
-	VADDPD       table40<>+0(SB), Y2, Y2
+	VADDPD       table47<>+0(SB), Y2, Y2
 	VSUBPD       Y5, Y2, Y2
 	VBLENDVPD    Y4, Y3, Y6, Y3
 	VMULPD       288(DI), Y3, Y4
 	VROUNDPD     $0x08, Y4, Y4
 	VMULPD       256(DI), Y4, Y4
-	VADDPD       table40<>+0(SB), Y3, Y3
+	VADDPD       table47<>+0(SB), Y3, Y3
 	VSUBPD       Y4, Y3, Y3
 	VPSRLQ       $0x10, Y0, Y0
 	VPSRLQ       $0x10, Y2, Y2
@@ -8086,7 +9529,7 @@ pixels2:
 	VPXOR        64(DI), Y0, Y2
 	VPADDD       128(DI), Y2, Y2
 	VPMINUD      Y2, Y0, Y0
-	VPMAXSD      table38<>+0(SB), Y0, Y2
+	VPMAXSD      table45<>+0(SB), Y0, Y2
 	VPMINSD      160(DI), Y2, Y2
 	VPCMPEQD     Y0, Y2, Y0
 	VPANDN       224(DI), Y0, Y0
@@ -8101,7 +9544,7 @@ pixels2:
 	VPXOR        320(DI), Y1, Y3
 	VPADDD       384(DI), Y3, Y3
 	VPMINUD      Y3, Y1, Y1
-	VPMAXSD      table38<>+0(SB), Y1, Y3
+	VPMAXSD      table45<>+0(SB), Y1, Y3
 	VPMINSD      416(DI), Y3, Y3
 	VPCMPEQD     Y1, Y3, Y1
 	VPANDN       480(DI), Y1, Y1
@@ -8122,25 +9565,25 @@ pixels2:
 	VZEROUPPER
 	RET
 
-DATA table66<>+0(SB)/4, $0x00000000
-DATA table66<>+4(SB)/4, $0x42d00000
-DATA table66<>+8(SB)/4, $0x00000000
-DATA table66<>+12(SB)/4, $0x42d00000
-DATA table66<>+16(SB)/4, $0x00000000
-DATA table66<>+20(SB)/4, $0x42d00000
-DATA table66<>+24(SB)/4, $0x00000000
-DATA table66<>+28(SB)/4, $0x42d00000
-GLOBL table66<>(SB), RODATA|NOPTR, $32
+DATA table73<>+0(SB)/4, $0x00000000
+DATA table73<>+4(SB)/4, $0x42d00000
+DATA table73<>+8(SB)/4, $0x00000000
+DATA table73<>+12(SB)/4, $0x42d00000
+DATA table73<>+16(SB)/4, $0x00000000
+DATA table73<>+20(SB)/4, $0x42d00000
+DATA table73<>+24(SB)/4, $0x00000000
+DATA table73<>+28(SB)/4, $0x42d00000
+GLOBL table73<>(SB), RODATA|NOPTR, $32
 
-DATA table67<>+0(SB)/4, $0xffffffff
-DATA table67<>+4(SB)/4, $0x7fffffff
-DATA table67<>+8(SB)/4, $0xffffffff
-DATA table67<>+12(SB)/4, $0x7fffffff
-DATA table67<>+16(SB)/4, $0xffffffff
-DATA table67<>+20(SB)/4, $0x7fffffff
-DATA table67<>+24(SB)/4, $0xffffffff
-DATA table67<>+28(SB)/4, $0x7fffffff
-GLOBL table67<>(SB), RODATA|NOPTR, $32
+DATA table74<>+0(SB)/4, $0xffffffff
+DATA table74<>+4(SB)/4, $0x7fffffff
+DATA table74<>+8(SB)/4, $0xffffffff
+DATA table74<>+12(SB)/4, $0x7fffffff
+DATA table74<>+16(SB)/4, $0xffffffff
+DATA table74<>+20(SB)/4, $0x7fffffff
+DATA table74<>+24(SB)/4, $0xffffffff
+DATA table74<>+28(SB)/4, $0x7fffffff
+GLOBL table74<>(SB), RODATA|NOPTR, $32
 
 // func foldBilinearAVX2(taps *int32, spots *int32, cols *float64, rows *float64, foldings *float64, h int)
 // Requires: AVX, AVX2
@@ -8196,29 +9639,29 @@ pixels2:
 	VADDPD       256(DX)(R8*2), Y1, Y1
 	VBROADCASTSD 512(BX), Y2
 	VADDPD       512(DX)(R8*2), Y2, Y2
-	VMOVDQU      table39<>+0(SB), Y3
-	VMOVDQU      table66<>+0(SB), Y4
+	VMOVDQU      table46<>+0(SB), Y3
+	VMOVDQU      table73<>+0(SB), Y4
 	VDIVPD       Y2, Y3, Y3
-	VCMPPD       $0x1e, table38<>+0(SB), Y3, Y2
+	VCMPPD       $0x1e, table45<>+0(SB), Y3, Y2
 	VMULPD       Y3, Y0, Y0
-	VANDPD       table67<>+0(SB), Y0, Y5
+	VANDPD       table74<>+0(SB), Y0, Y5
 	VCMPPD       $0x11, Y4, Y5, Y5
 	VANDPD       Y5, Y2, Y2
 	VMULPD       Y3, Y1, Y1
-	VANDPD       table67<>+0(SB), Y1, Y3
+	VANDPD       table74<>+0(SB), Y1, Y3
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VANDPD       Y3, Y2, Y2
 	VBLENDVPD    Y2, Y0, Y4, Y0
 	VMULPD       32(DI), Y0, Y3
 	VROUNDPD     $0x08, Y3, Y3
 	VMULPD       (DI), Y3, Y3
-	VADDPD       table40<>+0(SB), Y0, Y0
+	VADDPD       table47<>+0(SB), Y0, Y0
 	VSUBPD       Y3, Y0, Y0
 	VBLENDVPD    Y2, Y1, Y4, Y1
 	VMULPD       288(DI), Y1, Y2
 	VROUNDPD     $0x08, Y2, Y2
 	VMULPD       256(DI), Y2, Y2
-	VADDPD       table40<>+0(SB), Y1, Y1
+	VADDPD       table47<>+0(SB), Y1, Y1
 	VSUBPD       Y2, Y1, Y1
 	VBROADCASTSD (BX), Y2
 	VADDPD       32(DX)(R8*2), Y2, Y2
@@ -8226,29 +9669,29 @@ pixels2:
 	VADDPD       288(DX)(R8*2), Y3, Y3
 	VBROADCASTSD 512(BX), Y4
 	VADDPD       544(DX)(R8*2), Y4, Y4
-	VMOVDQU      table39<>+0(SB), Y5
-	VMOVDQU      table66<>+0(SB), Y6
+	VMOVDQU      table46<>+0(SB), Y5
+	VMOVDQU      table73<>+0(SB), Y6
 	VDIVPD       Y4, Y5, Y5
-	VCMPPD       $0x1e, table38<>+0(SB), Y5, Y4
+	VCMPPD       $0x1e, table45<>+0(SB), Y5, Y4
 	VMULPD       Y5, Y2, Y2
-	VANDPD       table67<>+0(SB), Y2, Y7
+	VANDPD       table74<>+0(SB), Y2, Y7
 	VCMPPD       $0x11, Y6, Y7, Y7
 	VANDPD       Y7, Y4, Y4
 	VMULPD       Y5, Y3, Y3
-	VANDPD       table67<>+0(SB), Y3, Y5
+	VANDPD       table74<>+0(SB), Y3, Y5
 	VCMPPD       $0x11, Y6, Y5, Y5
 	VANDPD       Y5, Y4, Y4
 	VBLENDVPD    Y4, Y2, Y6, Y2
 	VMULPD       32(DI), Y2, Y5
 	VROUNDPD     $0x08, Y5, Y5
 	VMULPD       (DI), Y5, Y5
-	VADDPD       table40<>+0(SB), Y2, Y2
+	VADDPD       table47<>+0(SB), Y2, Y2
 	VSUBPD       Y5, Y2, Y2
 	VBLENDVPD    Y4, Y3, Y6, Y3
 	VMULPD       288(DI), Y3, Y4
 	VROUNDPD     $0x08, Y4, Y4
 	VMULPD       256(DI), Y4, Y4
-	VADDPD       table40<>+0(SB), Y3, Y3
+	VADDPD       table47<>+0(SB), Y3, Y3
 	VSUBPD       Y4, Y3, Y3
 	VSHUFPS      $0x88, Y2, Y0, Y4
 	VSHUFPS      $0x88, Y3, Y1, Y5
@@ -8266,12 +9709,12 @@ pixels2:
 	VPXOR        64(DI), Y2, Y4
 	VPADDD       128(DI), Y4, Y4
 	VPMINUD      Y4, Y2, Y2
-	VPMAXSD      table38<>+0(SB), Y2, Y4
+	VPMAXSD      table45<>+0(SB), Y2, Y4
 	VPMINSD      160(DI), Y4, Y4
 	VPCMPEQD     Y2, Y4, Y2
 	VPANDN       224(DI), Y2, Y2
 	VPMULLD      192(DI), Y4, Y4
-	VPADDD       table68<>+0(SB), Y0, Y0
+	VPADDD       table75<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VPXOR        64(DI), Y0, Y5
 	VPADDD       96(DI), Y5, Y5
@@ -8279,7 +9722,7 @@ pixels2:
 	VPXOR        64(DI), Y0, Y5
 	VPADDD       128(DI), Y5, Y5
 	VPMINUD      Y5, Y0, Y0
-	VPMAXSD      table38<>+0(SB), Y0, Y5
+	VPMAXSD      table45<>+0(SB), Y0, Y5
 	VPMINSD      160(DI), Y5, Y5
 	VPCMPEQD     Y0, Y5, Y0
 	VPANDN       224(DI), Y0, Y0
@@ -8294,12 +9737,12 @@ pixels2:
 	VPXOR        320(DI), Y3, Y6
 	VPADDD       384(DI), Y6, Y6
 	VPMINUD      Y6, Y3, Y3
-	VPMAXSD      table38<>+0(SB), Y3, Y6
+	VPMAXSD      table45<>+0(SB), Y3, Y6
 	VPMINSD      416(DI), Y6, Y6
 	VPCMPEQD     Y3, Y6, Y3
 	VPANDN       480(DI), Y3, Y3
 	VPMULLD      448(DI), Y6, Y6
-	VPADDD       table68<>+0(SB), Y1, Y1
+	VPADDD       table75<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VPXOR        320(DI), Y1, Y7
 	VPADDD       352(DI), Y7, Y7
@@ -8307,7 +9750,7 @@ pixels2:
 	VPXOR        320(DI), Y1, Y7
 	VPADDD       384(DI), Y7, Y7
 	VPMINUD      Y7, Y1, Y1
-	VPMAXSD      table38<>+0(SB), Y1, Y7
+	VPMAXSD      table45<>+0(SB), Y1, Y7
 	VPMINSD      416(DI), Y7, Y7
 	VPCMPEQD     Y1, Y7, Y1
 	VPANDN       480(DI), Y1, Y1
@@ -8343,15 +9786,15 @@ pixels2:
 	VZEROUPPER
 	RET
 
-DATA table68<>+0(SB)/4, $0x00000001
-DATA table68<>+4(SB)/4, $0x00000001
-DATA table68<>+8(SB)/4, $0x00000001
-DATA table68<>+12(SB)/4, $0x00000001
-DATA table68<>+16(SB)/4, $0x00000001
-DATA table68<>+20(SB)/4, $0x00000001
-DATA table68<>+24(SB)/4, $0x00000001
-DATA table68<>+28(SB)/4, $0x00000001
-GLOBL table68<>(SB), RODATA|NOPTR, $32
+DATA table75<>+0(SB)/4, $0x00000001
+DATA table75<>+4(SB)/4, $0x00000001
+DATA table75<>+8(SB)/4, $0x00000001
+DATA table75<>+12(SB)/4, $0x00000001
+DATA table75<>+16(SB)/4, $0x00000001
+DATA table75<>+20(SB)/4, $0x00000001
+DATA table75<>+24(SB)/4, $0x00000001
+DATA table75<>+28(SB)/4, $0x00000001
+GLOBL table75<>(SB), RODATA|NOPTR, $32
 
 // func projectAVX2(coords *int32, cols *float64, rows *float64, originX int, originY int, h int)
 // Requires: AVX, AVX2
@@ -8359,11 +9802,11 @@ TEXT ·projectAVX2(SB), NOSPLIT, $0-48
 	MOVQ         coords+0(FP), AX
 	MOVQ         cols+8(FP), CX
 	MOVQ         rows+16(FP), DX
-	VBROADCASTSD table69<>+0(SB), Y0
-	VBROADCASTSD table70<>+0(SB), Y1
+	VBROADCASTSD table76<>+0(SB), Y0
+	VBROADCASTSD table77<>+0(SB), Y1
 	VPBROADCASTD originX+24(FP), Y2
 	VPBROADCASTD originY+32(FP), Y3
-	VMOVDQU      table71<>+0(SB), Y4
+	VMOVDQU      table78<>+0(SB), Y4
 	MOVQ         h+40(FP), BX
 
 row1:
@@ -8407,23 +9850,23 @@ pixels2:
 	VZEROUPPER
 	RET
 
-DATA table69<>+0(SB)/4, $0x00000000
-DATA table69<>+4(SB)/4, $0x3ff00000
-GLOBL table69<>(SB), RODATA|NOPTR, $8
+DATA table76<>+0(SB)/4, $0x00000000
+DATA table76<>+4(SB)/4, $0x3ff00000
+GLOBL table76<>(SB), RODATA|NOPTR, $8
 
-DATA table70<>+0(SB)/4, $0x00000000
-DATA table70<>+4(SB)/4, $0x43380000
-GLOBL table70<>(SB), RODATA|NOPTR, $8
+DATA table77<>+0(SB)/4, $0x00000000
+DATA table77<>+4(SB)/4, $0x43380000
+GLOBL table77<>(SB), RODATA|NOPTR, $8
 
-DATA table71<>+0(SB)/4, $0x00000000
-DATA table71<>+4(SB)/4, $0x00000001
-DATA table71<>+8(SB)/4, $0x00000004
-DATA table71<>+12(SB)/4, $0x00000005
-DATA table71<>+16(SB)/4, $0x00000002
-DATA table71<>+20(SB)/4, $0x00000003
-DATA table71<>+24(SB)/4, $0x00000006
-DATA table71<>+28(SB)/4, $0x00000007
-GLOBL table71<>(SB), RODATA|NOPTR, $32
+DATA table78<>+0(SB)/4, $0x00000000
+DATA table78<>+4(SB)/4, $0x00000001
+DATA table78<>+8(SB)/4, $0x00000004
+DATA table78<>+12(SB)/4, $0x00000005
+DATA table78<>+16(SB)/4, $0x00000002
+DATA table78<>+20(SB)/4, $0x00000003
+DATA table78<>+24(SB)/4, $0x00000006
+DATA table78<>+28(SB)/4, $0x00000007
+GLOBL table78<>(SB), RODATA|NOPTR, $32
 
 // func projectAVX512(coords *int32, cols *float64, rows *float64, originX int, originY int, h int)
 // Requires: AVX, AVX512F
@@ -8431,11 +9874,11 @@ TEXT ·projectAVX512(SB), NOSPLIT, $0-48
 	MOVQ         coords+0(FP), AX
 	MOVQ         cols+8(FP), CX
 	MOVQ         rows+16(FP), DX
-	VBROADCASTSD table69<>+0(SB), Z0
-	VBROADCASTSD table70<>+0(SB), Z1
+	VBROADCASTSD table76<>+0(SB), Z0
+	VBROADCASTSD table77<>+0(SB), Z1
 	VPBROADCASTD originX+24(FP), Z2
 	VPBROADCASTD originY+32(FP), Z3
-	VMOVDQU64    table72<>+0(SB), Z4
+	VMOVDQU64    table79<>+0(SB), Z4
 	MOVQ         h+40(FP), BX
 
 row1:
@@ -8479,23 +9922,23 @@ pixels2:
 	VZEROUPPER
 	RET
 
-DATA table72<>+0(SB)/4, $0x00000000
-DATA table72<>+4(SB)/4, $0x00000001
-DATA table72<>+8(SB)/4, $0x00000004
-DATA table72<>+12(SB)/4, $0x00000005
-DATA table72<>+16(SB)/4, $0x00000008
-DATA table72<>+20(SB)/4, $0x00000009
-DATA table72<>+24(SB)/4, $0x0000000c
-DATA table72<>+28(SB)/4, $0x0000000d
-DATA table72<>+32(SB)/4, $0x00000002
-DATA table72<>+36(SB)/4, $0x00000003
-DATA table72<>+40(SB)/4, $0x00000006
-DATA table72<>+44(SB)/4, $0x00000007
-DATA table72<>+48(SB)/4, $0x0000000a
-DATA table72<>+52(SB)/4, $0x0000000b
-DATA table72<>+56(SB)/4, $0x0000000e
-DATA table72<>+60(SB)/4, $0x0000000f
-GLOBL table72<>(SB), RODATA|NOPTR, $64
+DATA table79<>+0(SB)/4, $0x00000000
+DATA table79<>+4(SB)/4, $0x00000001
+DATA table79<>+8(SB)/4, $0x00000004
+DATA table79<>+12(SB)/4, $0x00000005
+DATA table79<>+16(SB)/4, $0x00000008
+DATA table79<>+20(SB)/4, $0x00000009
+DATA table79<>+24(SB)/4, $0x0000000c
+DATA table79<>+28(SB)/4, $0x0000000d
+DATA table79<>+32(SB)/4, $0x00000002
+DATA table79<>+36(SB)/4, $0x00000003
+DATA table79<>+40(SB)/4, $0x00000006
+DATA table79<>+44(SB)/4, $0x00000007
+DATA table79<>+48(SB)/4, $0x0000000a
+DATA table79<>+52(SB)/4, $0x0000000b
+DATA table79<>+56(SB)/4, $0x0000000e
+DATA table79<>+60(SB)/4, $0x0000000f
+GLOBL table79<>(SB), RODATA|NOPTR, $64
 
 // func sumBlocksAVX2(sums *uint32, src *byte, blocks int)
 // Requires: AVX, AVX2, MMX+
@@ -8855,7 +10298,7 @@ TEXT ·linearAVX2(SB), NOSPLIT, $0-48
 	MOVQ         n+16(FP), DX
 	MOVQ         offsets+40(FP), BX
 	VXORPS       Y2, Y2, Y2
-	VPBROADCASTD table73<>+0(SB), Y3
+	VPBROADCASTD table80<>+0(SB), Y3
 	VMOVQ        gain+24(FP), X1
 	VPBROADCASTW X1, Y0
 	VMOVQ        bits+32(FP), X1
@@ -8919,8 +10362,8 @@ end2:
 	VZEROUPPER
 	RET
 
-DATA table73<>+0(SB)/4, $0x80808080
-GLOBL table73<>(SB), RODATA|NOPTR, $4
+DATA table80<>+0(SB)/4, $0x80808080
+GLOBL table80<>(SB), RODATA|NOPTR, $4
 
 // func linearAVX512(dst *byte, src *byte, n int, gain int, bits int, offsets *int16)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
@@ -8930,7 +10373,7 @@ TEXT ·linearAVX512(SB), NOSPLIT, $0-48
 	MOVQ         n+16(FP), DX
 	MOVQ         offsets+40(FP), BX
 	VXORPS       Z2, Z2, Z2
-	VPBROADCASTD table73<>+0(SB), Z3
+	VPBROADCASTD table80<>+0(SB), Z3
 	VMOVQ        gain+24(FP), X1
 	VPBROADCASTW X1, Z0
 	VMOVQ        bits+32(FP), X1
@@ -9000,7 +10443,7 @@ TEXT ·blendAVX2(SB), NOSPLIT, $0-48
 	MOVQ         other+16(FP), AX
 	VPBROADCASTD gains+32(FP), Y0
 	VXORPS       Y1, Y1, Y1
-	VPBROADCASTD table74<>+0(SB), Y3
+	VPBROADCASTD table81<>+0(SB), Y3
 	VMOVQ        bits+40(FP), X2
 	VPSLLW       X2, Y3, Y3
 	VPSRLW       $0x01, Y3, Y3
@@ -9039,8 +10482,8 @@ vector1:
 	VZEROUPPER
 	RET
 
-DATA table74<>+0(SB)/4, $0x00010001
-GLOBL table74<>(SB), RODATA|NOPTR, $4
+DATA table81<>+0(SB)/4, $0x00010001
+GLOBL table81<>(SB), RODATA|NOPTR, $4
 
 // func blendAVX512(dst *byte, src *byte, other *byte, n int, gains int, bits int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
@@ -9048,7 +10491,7 @@ TEXT ·blendAVX512(SB), NOSPLIT, $0-48
 	MOVQ         other+16(FP), AX
 	VPBROADCASTD gains+32(FP), Z0
 	VXORPS       Z1, Z1, Z1
-	VPBROADCASTD table74<>+0(SB), Z3
+	VPBROADCASTD table81<>+0(SB), Z3
 	VMOVQ        bits+40(FP), X2
 	VPSLLW       X2, Z3, Z3
 	VPSRLW       $0x01, Z3, Z3
@@ -9316,8 +10759,8 @@ more7:
 // Requires: AVX, AVX2, MMX+
 TEXT ·lookUp1AVX2(SB), NOSPLIT, $0-32
 	MOVQ         table+24(FP), AX
-	VPBROADCASTD table75<>+0(SB), Y0
-	VPBROADCASTD table76<>+0(SB), Y1
+	VPBROADCASTD table82<>+0(SB), Y0
+	VPBROADCASTD table83<>+0(SB), Y1
 	MOVQ         dst+0(FP), CX
 	MOVQ         src+8(FP), DX
 	XORL         BX, BX
@@ -9412,11 +10855,11 @@ vector1:
 	VZEROUPPER
 	RET
 
-DATA table75<>+0(SB)/4, $0x10101010
-GLOBL table75<>(SB), RODATA|NOPTR, $4
+DATA table82<>+0(SB)/4, $0x10101010
+GLOBL table82<>(SB), RODATA|NOPTR, $4
 
-DATA table76<>+0(SB)/4, $0x70707070
-GLOBL table76<>(SB), RODATA|NOPTR, $4
+DATA table83<>+0(SB)/4, $0x70707070
+GLOBL table83<>(SB), RODATA|NOPTR, $4
 
 // func lookUp3AVX2(dst *byte, src *byte, n int, tables *byte)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -9425,12 +10868,12 @@ TEXT ·lookUp3AVX2(SB), NOSPLIT, $0-32
 	MOVQ         src+8(FP), CX
 	MOVQ         tables+24(FP), DX
 	MOVQ         n+16(FP), BX
-	VPBROADCASTD table75<>+0(SB), Y0
-	VPBROADCASTD table76<>+0(SB), Y1
+	VPBROADCASTD table82<>+0(SB), Y0
+	VPBROADCASTD table83<>+0(SB), Y1
 	SUBQ         $0x60, BX
-	VMOVDQU      table77<>+0(SB), Y2
-	VMOVDQU      table78<>+0(SB), Y3
-	VMOVDQU      table79<>+0(SB), Y4
+	VMOVDQU      table84<>+0(SB), Y2
+	VMOVDQU      table85<>+0(SB), Y3
+	VMOVDQU      table86<>+0(SB), Y4
 	XORL         SI, SI
 
 pixels1:
@@ -9702,35 +11145,35 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table77<>+0(SB)/4, $0xff0000ff
-DATA table77<>+4(SB)/4, $0x00ff0000
-DATA table77<>+8(SB)/4, $0x0000ff00
-DATA table77<>+12(SB)/4, $0xff0000ff
-DATA table77<>+16(SB)/4, $0x00ff0000
-DATA table77<>+20(SB)/4, $0x0000ff00
-DATA table77<>+24(SB)/4, $0xff0000ff
-DATA table77<>+28(SB)/4, $0x00ff0000
-GLOBL table77<>(SB), RODATA|NOPTR, $32
+DATA table84<>+0(SB)/4, $0xff0000ff
+DATA table84<>+4(SB)/4, $0x00ff0000
+DATA table84<>+8(SB)/4, $0x0000ff00
+DATA table84<>+12(SB)/4, $0xff0000ff
+DATA table84<>+16(SB)/4, $0x00ff0000
+DATA table84<>+20(SB)/4, $0x0000ff00
+DATA table84<>+24(SB)/4, $0xff0000ff
+DATA table84<>+28(SB)/4, $0x00ff0000
+GLOBL table84<>(SB), RODATA|NOPTR, $32
 
-DATA table78<>+0(SB)/4, $0x0000ff00
-DATA table78<>+4(SB)/4, $0xff0000ff
-DATA table78<>+8(SB)/4, $0x00ff0000
-DATA table78<>+12(SB)/4, $0x0000ff00
-DATA table78<>+16(SB)/4, $0xff0000ff
-DATA table78<>+20(SB)/4, $0x00ff0000
-DATA table78<>+24(SB)/4, $0x0000ff00
-DATA table78<>+28(SB)/4, $0xff0000ff
-GLOBL table78<>(SB), RODATA|NOPTR, $32
+DATA table85<>+0(SB)/4, $0x0000ff00
+DATA table85<>+4(SB)/4, $0xff0000ff
+DATA table85<>+8(SB)/4, $0x00ff0000
+DATA table85<>+12(SB)/4, $0x0000ff00
+DATA table85<>+16(SB)/4, $0xff0000ff
+DATA table85<>+20(SB)/4, $0x00ff0000
+DATA table85<>+24(SB)/4, $0x0000ff00
+DATA table85<>+28(SB)/4, $0xff0000ff
+GLOBL table85<>(SB), RODATA|NOPTR, $32
 
-DATA table79<>+0(SB)/4, $0x00ff0000
-DATA table79<>+4(SB)/4, $0x0000ff00
-DATA table79<>+8(SB)/4, $0xff0000ff
-DATA table79<>+12(SB)/4, $0x00ff0000
-DATA table79<>+16(SB)/4, $0x0000ff00
-DATA table79<>+20(SB)/4, $0xff0000ff
-DATA table79<>+24(SB)/4, $0x00ff0000
-DATA table79<>+28(SB)/4, $0x0000ff00
-GLOBL table79<>(SB), RODATA|NOPTR, $32
+DATA table86<>+0(SB)/4, $0x00ff0000
+DATA table86<>+4(SB)/4, $0x0000ff00
+DATA table86<>+8(SB)/4, $0xff0000ff
+DATA table86<>+12(SB)/4, $0x00ff0000
+DATA table86<>+16(SB)/4, $0x0000ff00
+DATA table86<>+20(SB)/4, $0xff0000ff
+DATA table86<>+24(SB)/4, $0x00ff0000
+DATA table86<>+28(SB)/4, $0x0000ff00
+GLOBL table86<>(SB), RODATA|NOPTR, $32
 
 // func lookUp4AVX2(dst *byte, src *byte, n int, tables *[4]*byte)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -9740,8 +11183,8 @@ TEXT ·lookUp4AVX2(SB), NOSPLIT, $0-32
 	MOVQ         tables+24(FP), DX
 	MOVQ         n+16(FP), BX
 	XORL         SI, SI
-	VPBROADCASTD table75<>+0(SB), Y0
-	VPBROADCASTD table76<>+0(SB), Y1
+	VPBROADCASTD table82<>+0(SB), Y0
+	VPBROADCASTD table83<>+0(SB), Y1
 	SUBQ         $0x80, BX
 
 pixels1:
@@ -9750,13 +11193,13 @@ pixels1:
 	CMOVQGT        BX, SI
 	PREFETCHT0     6144(CX)(SI*1)
 	VMOVDQU        (CX)(SI*1), Y2
-	VPSHUFB        table80<>+0(SB), Y2, Y2
+	VPSHUFB        table87<>+0(SB), Y2, Y2
 	VMOVDQU        32(CX)(SI*1), Y3
-	VPSHUFB        table80<>+0(SB), Y3, Y3
+	VPSHUFB        table87<>+0(SB), Y3, Y3
 	VMOVDQU        64(CX)(SI*1), Y4
-	VPSHUFB        table80<>+0(SB), Y4, Y4
+	VPSHUFB        table87<>+0(SB), Y4, Y4
 	VMOVDQU        96(CX)(SI*1), Y5
-	VPSHUFB        table80<>+0(SB), Y5, Y5
+	VPSHUFB        table87<>+0(SB), Y5, Y5
 	VPUNPCKLDQ     Y4, Y2, Y6
 	VPUNPCKHDQ     Y4, Y2, Y2
 	VPUNPCKLDQ     Y5, Y3, Y4
@@ -10097,13 +11540,13 @@ pixels1:
 	VPUNPCKHDQ     Y4, Y2, Y2
 	VPUNPCKLDQ     Y5, Y3, Y4
 	VPUNPCKHDQ     Y5, Y3, Y3
-	VPSHUFB        table80<>+0(SB), Y6, Y5
+	VPSHUFB        table87<>+0(SB), Y6, Y5
 	VMOVDQU        Y5, (AX)(SI*1)
-	VPSHUFB        table80<>+0(SB), Y2, Y2
+	VPSHUFB        table87<>+0(SB), Y2, Y2
 	VMOVDQU        Y2, 32(AX)(SI*1)
-	VPSHUFB        table80<>+0(SB), Y4, Y2
+	VPSHUFB        table87<>+0(SB), Y4, Y2
 	VMOVDQU        Y2, 64(AX)(SI*1)
-	VPSHUFB        table80<>+0(SB), Y3, Y2
+	VPSHUFB        table87<>+0(SB), Y3, Y2
 	VMOVDQU        Y2, 96(AX)(SI*1)
 	CMPQ           SI, BX
 	LEAQ           128(SI), SI
@@ -10111,15 +11554,15 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table80<>+0(SB)/4, $0x0c080400
-DATA table80<>+4(SB)/4, $0x0d090501
-DATA table80<>+8(SB)/4, $0x0e0a0602
-DATA table80<>+12(SB)/4, $0x0f0b0703
-DATA table80<>+16(SB)/4, $0x0c080400
-DATA table80<>+20(SB)/4, $0x0d090501
-DATA table80<>+24(SB)/4, $0x0e0a0602
-DATA table80<>+28(SB)/4, $0x0f0b0703
-GLOBL table80<>(SB), RODATA|NOPTR, $32
+DATA table87<>+0(SB)/4, $0x0c080400
+DATA table87<>+4(SB)/4, $0x0d090501
+DATA table87<>+8(SB)/4, $0x0e0a0602
+DATA table87<>+12(SB)/4, $0x0f0b0703
+DATA table87<>+16(SB)/4, $0x0c080400
+DATA table87<>+20(SB)/4, $0x0d090501
+DATA table87<>+24(SB)/4, $0x0e0a0602
+DATA table87<>+28(SB)/4, $0x0f0b0703
+GLOBL table87<>(SB), RODATA|NOPTR, $32
 
 // func rampAVX2(dst *byte, src *byte, n int, table *byte)
 // Requires: AVX, AVX2, MMX+
@@ -10204,13 +11647,13 @@ TEXT ·grayAVX2(SB), NOSPLIT, $0-64
 	VBROADCASTI128 (DI), Y0
 	MOVQ           closeUp+48(FP), DI
 	VBROADCASTI128 (DI), Y1
-	VMOVDQU        table81<>+0(SB), Y2
-	VMOVDQU        table82<>+0(SB), Y3
-	VPBROADCASTD   table83<>+0(SB), Y4
-	VPBROADCASTD   table84<>+0(SB), Y5
-	VPBROADCASTD   table85<>+0(SB), Y6
-	VMOVDQU        table86<>+0(SB), Y7
-	VPBROADCASTD   table87<>+0(SB), Y8
+	VMOVDQU        table88<>+0(SB), Y2
+	VMOVDQU        table89<>+0(SB), Y3
+	VPBROADCASTD   table90<>+0(SB), Y4
+	VPBROADCASTD   table91<>+0(SB), Y5
+	VPBROADCASTD   table92<>+0(SB), Y6
+	VMOVDQU        table93<>+0(SB), Y7
+	VPBROADCASTD   table94<>+0(SB), Y8
 
 pixels1:
 	PREFETCHT0     6144(CX)
@@ -10237,47 +11680,47 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table81<>+0(SB)/4, $0x80018000
-DATA table81<>+4(SB)/4, $0x84058404
-DATA table81<>+8(SB)/4, $0x88098808
-DATA table81<>+12(SB)/4, $0x8c0d8c0c
-DATA table81<>+16(SB)/4, $0x80018000
-DATA table81<>+20(SB)/4, $0x84058404
-DATA table81<>+24(SB)/4, $0x88098808
-DATA table81<>+28(SB)/4, $0x8c0d8c0c
-GLOBL table81<>(SB), RODATA|NOPTR, $32
+DATA table88<>+0(SB)/4, $0x80018000
+DATA table88<>+4(SB)/4, $0x84058404
+DATA table88<>+8(SB)/4, $0x88098808
+DATA table88<>+12(SB)/4, $0x8c0d8c0c
+DATA table88<>+16(SB)/4, $0x80018000
+DATA table88<>+20(SB)/4, $0x84058404
+DATA table88<>+24(SB)/4, $0x88098808
+DATA table88<>+28(SB)/4, $0x8c0d8c0c
+GLOBL table88<>(SB), RODATA|NOPTR, $32
 
-DATA table82<>+0(SB)/4, $0x80018002
-DATA table82<>+4(SB)/4, $0x84058406
-DATA table82<>+8(SB)/4, $0x8809880a
-DATA table82<>+12(SB)/4, $0x8c0d8c0e
-DATA table82<>+16(SB)/4, $0x80018002
-DATA table82<>+20(SB)/4, $0x84058406
-DATA table82<>+24(SB)/4, $0x8809880a
-DATA table82<>+28(SB)/4, $0x8c0d8c0e
-GLOBL table82<>(SB), RODATA|NOPTR, $32
+DATA table89<>+0(SB)/4, $0x80018002
+DATA table89<>+4(SB)/4, $0x84058406
+DATA table89<>+8(SB)/4, $0x8809880a
+DATA table89<>+12(SB)/4, $0x8c0d8c0e
+DATA table89<>+16(SB)/4, $0x80018002
+DATA table89<>+20(SB)/4, $0x84058406
+DATA table89<>+24(SB)/4, $0x8809880a
+DATA table89<>+28(SB)/4, $0x8c0d8c0e
+GLOBL table89<>(SB), RODATA|NOPTR, $32
 
-DATA table83<>+0(SB)/4, $0x4b234c8b
-GLOBL table83<>(SB), RODATA|NOPTR, $4
+DATA table90<>+0(SB)/4, $0x4b234c8b
+GLOBL table90<>(SB), RODATA|NOPTR, $4
 
-DATA table84<>+0(SB)/4, $0x4b231d2f
-GLOBL table84<>(SB), RODATA|NOPTR, $4
+DATA table91<>+0(SB)/4, $0x4b231d2f
+GLOBL table91<>(SB), RODATA|NOPTR, $4
 
-DATA table85<>+0(SB)/4, $0x00008000
-GLOBL table85<>(SB), RODATA|NOPTR, $4
+DATA table92<>+0(SB)/4, $0x00008000
+GLOBL table92<>(SB), RODATA|NOPTR, $4
 
-DATA table86<>+0(SB)/4, $0x80020202
-DATA table86<>+4(SB)/4, $0x84060606
-DATA table86<>+8(SB)/4, $0x880a0a0a
-DATA table86<>+12(SB)/4, $0x8c0e0e0e
-DATA table86<>+16(SB)/4, $0x80020202
-DATA table86<>+20(SB)/4, $0x84060606
-DATA table86<>+24(SB)/4, $0x880a0a0a
-DATA table86<>+28(SB)/4, $0x8c0e0e0e
-GLOBL table86<>(SB), RODATA|NOPTR, $32
+DATA table93<>+0(SB)/4, $0x80020202
+DATA table93<>+4(SB)/4, $0x84060606
+DATA table93<>+8(SB)/4, $0x880a0a0a
+DATA table93<>+12(SB)/4, $0x8c0e0e0e
+DATA table93<>+16(SB)/4, $0x80020202
+DATA table93<>+20(SB)/4, $0x84060606
+DATA table93<>+24(SB)/4, $0x880a0a0a
+DATA table93<>+28(SB)/4, $0x8c0e0e0e
+GLOBL table93<>(SB), RODATA|NOPTR, $32
 
-DATA table87<>+0(SB)/4, $0xff000000
-GLOBL table87<>(SB), RODATA|NOPTR, $4
+DATA table94<>+0(SB)/4, $0xff000000
+GLOBL table94<>(SB), RODATA|NOPTR, $4
 
 // func fromGrayAVX2(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX2, MMX+
@@ -10294,17 +11737,17 @@ TEXT ·fromGrayAVX2(SB), NOSPLIT, $0-64
 	VBROADCASTI128 (DI), Y0
 	MOVQ           closeUp+48(FP), DI
 	VBROADCASTI128 (DI), Y1
-	VMOVDQU        table81<>+0(SB), Y2
-	VMOVDQU        table82<>+0(SB), Y3
-	VPBROADCASTD   table83<>+0(SB), Y4
-	VPBROADCASTD   table84<>+0(SB), Y5
-	VPBROADCASTD   table85<>+0(SB), Y6
-	VMOVDQU        table86<>+0(SB), Y7
-	VPBROADCASTD   table87<>+0(SB), Y8
+	VMOVDQU        table88<>+0(SB), Y2
+	VMOVDQU        table89<>+0(SB), Y3
+	VPBROADCASTD   table90<>+0(SB), Y4
+	VPBROADCASTD   table91<>+0(SB), Y5
+	VPBROADCASTD   table92<>+0(SB), Y6
+	VMOVDQU        table93<>+0(SB), Y7
+	VPBROADCASTD   table94<>+0(SB), Y8
 	VXORPS         Y9, Y9, Y9
 	VPBROADCASTD   amount+56(FP), Y10
-	VPSHUFB        table32<>+0(SB), Y10, Y11
-	VPSHUFB        table31<>+0(SB), Y10, Y10
+	VPSHUFB        table39<>+0(SB), Y10, Y11
+	VPSHUFB        table38<>+0(SB), Y10, Y10
 
 pixels1:
 	PREFETCHT0     6144(CX)
@@ -10363,16 +11806,16 @@ TEXT ·saturateAVX2(SB), NOSPLIT, $0-64
 	MOVQ           closeUp+48(FP), DI
 	VBROADCASTI128 (DI), Y1
 	VPBROADCASTD   amount+56(FP), Y2
-	VPBROADCASTD   table87<>+0(SB), Y3
+	VPBROADCASTD   table94<>+0(SB), Y3
 
 pixels1:
 	PREFETCHT0     6144(CX)
 	VBROADCASTI128 (CX), Y4
 	VINSERTI128    $0x01, (CX)(BX*1), Y4, Y4
 	VPSHUFB        Y0, Y4, Y4
-	VPSHUFB        table88<>+0(SB), Y4, Y5
-	VPSHUFB        table89<>+0(SB), Y4, Y6
-	VPSHUFB        table90<>+0(SB), Y4, Y7
+	VPSHUFB        table95<>+0(SB), Y4, Y5
+	VPSHUFB        table96<>+0(SB), Y4, Y6
+	VPSHUFB        table97<>+0(SB), Y4, Y7
 	VPMAXSD        Y5, Y6, Y8
 	VPMAXSD        Y7, Y8, Y8
 	VPMINSD        Y5, Y6, Y9
@@ -10388,21 +11831,21 @@ pixels1:
 	VMULPS         Y9, Y5, Y5
 	VSUBPS         Y5, Y8, Y5
 	VCVTPS2DQ      Y5, Y5
-	VPSHUFB        table88<>+0(SB), Y5, Y5
+	VPSHUFB        table95<>+0(SB), Y5, Y5
 	VORPS          Y5, Y4, Y4
 	VCVTDQ2PS      Y6, Y6
 	VSUBPS         Y6, Y8, Y6
 	VMULPS         Y9, Y6, Y6
 	VSUBPS         Y6, Y8, Y6
 	VCVTPS2DQ      Y6, Y6
-	VPSHUFB        table91<>+0(SB), Y6, Y5
+	VPSHUFB        table98<>+0(SB), Y6, Y5
 	VORPS          Y5, Y4, Y4
 	VCVTDQ2PS      Y7, Y7
 	VSUBPS         Y7, Y8, Y7
 	VMULPS         Y9, Y7, Y7
 	VSUBPS         Y7, Y8, Y7
 	VCVTPS2DQ      Y7, Y7
-	VPSHUFB        table92<>+0(SB), Y7, Y5
+	VPSHUFB        table99<>+0(SB), Y7, Y5
 	VORPS          Y5, Y4, Y4
 	VPSHUFB        Y1, Y4, Y4
 	VMOVDQU        X4, (AX)
@@ -10414,55 +11857,55 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table88<>+0(SB)/4, $0x80808000
-DATA table88<>+4(SB)/4, $0x84848404
-DATA table88<>+8(SB)/4, $0x88888808
-DATA table88<>+12(SB)/4, $0x8c8c8c0c
-DATA table88<>+16(SB)/4, $0x80808000
-DATA table88<>+20(SB)/4, $0x84848404
-DATA table88<>+24(SB)/4, $0x88888808
-DATA table88<>+28(SB)/4, $0x8c8c8c0c
-GLOBL table88<>(SB), RODATA|NOPTR, $32
+DATA table95<>+0(SB)/4, $0x80808000
+DATA table95<>+4(SB)/4, $0x84848404
+DATA table95<>+8(SB)/4, $0x88888808
+DATA table95<>+12(SB)/4, $0x8c8c8c0c
+DATA table95<>+16(SB)/4, $0x80808000
+DATA table95<>+20(SB)/4, $0x84848404
+DATA table95<>+24(SB)/4, $0x88888808
+DATA table95<>+28(SB)/4, $0x8c8c8c0c
+GLOBL table95<>(SB), RODATA|NOPTR, $32
 
-DATA table89<>+0(SB)/4, $0x80808001
-DATA table89<>+4(SB)/4, $0x84848405
-DATA table89<>+8(SB)/4, $0x88888809
-DATA table89<>+12(SB)/4, $0x8c8c8c0d
-DATA table89<>+16(SB)/4, $0x80808001
-DATA table89<>+20(SB)/4, $0x84848405
-DATA table89<>+24(SB)/4, $0x88888809
-DATA table89<>+28(SB)/4, $0x8c8c8c0d
-GLOBL table89<>(SB), RODATA|NOPTR, $32
+DATA table96<>+0(SB)/4, $0x80808001
+DATA table96<>+4(SB)/4, $0x84848405
+DATA table96<>+8(SB)/4, $0x88888809
+DATA table96<>+12(SB)/4, $0x8c8c8c0d
+DATA table96<>+16(SB)/4, $0x80808001
+DATA table96<>+20(SB)/4, $0x84848405
+DATA table96<>+24(SB)/4, $0x88888809
+DATA table96<>+28(SB)/4, $0x8c8c8c0d
+GLOBL table96<>(SB), RODATA|NOPTR, $32
 
-DATA table90<>+0(SB)/4, $0x80808002
-DATA table90<>+4(SB)/4, $0x84848406
-DATA table90<>+8(SB)/4, $0x8888880a
-DATA table90<>+12(SB)/4, $0x8c8c8c0e
-DATA table90<>+16(SB)/4, $0x80808002
-DATA table90<>+20(SB)/4, $0x84848406
-DATA table90<>+24(SB)/4, $0x8888880a
-DATA table90<>+28(SB)/4, $0x8c8c8c0e
-GLOBL table90<>(SB), RODATA|NOPTR, $32
+DATA table97<>+0(SB)/4, $0x80808002
+DATA table97<>+4(SB)/4, $0x84848406
+DATA table97<>+8(SB)/4, $0x8888880a
+DATA table97<>+12(SB)/4, $0x8c8c8c0e
+DATA table97<>+16(SB)/4, $0x80808002
+DATA table97<>+20(SB)/4, $0x84848406
+DATA table97<>+24(SB)/4, $0x8888880a
+DATA table97<>+28(SB)/4, $0x8c8c8c0e
+GLOBL table97<>(SB), RODATA|NOPTR, $32
 
-DATA table91<>+0(SB)/4, $0x80800080
-DATA table91<>+4(SB)/4, $0x84840484
-DATA table91<>+8(SB)/4, $0x88880888
-DATA table91<>+12(SB)/4, $0x8c8c0c8c
-DATA table91<>+16(SB)/4, $0x80800080
-DATA table91<>+20(SB)/4, $0x84840484
-DATA table91<>+24(SB)/4, $0x88880888
-DATA table91<>+28(SB)/4, $0x8c8c0c8c
-GLOBL table91<>(SB), RODATA|NOPTR, $32
+DATA table98<>+0(SB)/4, $0x80800080
+DATA table98<>+4(SB)/4, $0x84840484
+DATA table98<>+8(SB)/4, $0x88880888
+DATA table98<>+12(SB)/4, $0x8c8c0c8c
+DATA table98<>+16(SB)/4, $0x80800080
+DATA table98<>+20(SB)/4, $0x84840484
+DATA table98<>+24(SB)/4, $0x88880888
+DATA table98<>+28(SB)/4, $0x8c8c0c8c
+GLOBL table98<>(SB), RODATA|NOPTR, $32
 
-DATA table92<>+0(SB)/4, $0x80008080
-DATA table92<>+4(SB)/4, $0x84048484
-DATA table92<>+8(SB)/4, $0x88088888
-DATA table92<>+12(SB)/4, $0x8c0c8c8c
-DATA table92<>+16(SB)/4, $0x80008080
-DATA table92<>+20(SB)/4, $0x84048484
-DATA table92<>+24(SB)/4, $0x88088888
-DATA table92<>+28(SB)/4, $0x8c0c8c8c
-GLOBL table92<>(SB), RODATA|NOPTR, $32
+DATA table99<>+0(SB)/4, $0x80008080
+DATA table99<>+4(SB)/4, $0x84048484
+DATA table99<>+8(SB)/4, $0x88088888
+DATA table99<>+12(SB)/4, $0x8c0c8c8c
+DATA table99<>+16(SB)/4, $0x80008080
+DATA table99<>+20(SB)/4, $0x84048484
+DATA table99<>+24(SB)/4, $0x88088888
+DATA table99<>+28(SB)/4, $0x8c0c8c8c
+GLOBL table99<>(SB), RODATA|NOPTR, $32
 
 // func hueAVX2(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX2, MMX+
@@ -10486,9 +11929,9 @@ pixels1:
 	VBROADCASTI128 (CX), Y3
 	VINSERTI128    $0x01, (CX)(BX*1), Y3, Y3
 	VPSHUFB        Y0, Y3, Y3
-	VPSHUFB        table92<>+0(SB), Y3, Y4
-	VPSHUFB        table93<>+0(SB), Y3, Y5
-	VPSHUFB        table94<>+0(SB), Y3, Y6
+	VPSHUFB        table99<>+0(SB), Y3, Y4
+	VPSHUFB        table100<>+0(SB), Y3, Y5
+	VPSHUFB        table101<>+0(SB), Y3, Y6
 	VPMAXSD        Y4, Y5, Y7
 	VPMAXSD        Y6, Y7, Y7
 	VPMINSD        Y4, Y5, Y8
@@ -10510,16 +11953,16 @@ pixels1:
 	VPADDD         Y4, Y8, Y4
 	VPADDD         Y4, Y11, Y11
 	VPADDD         Y10, Y9, Y4
-	VPADDD         table95<>+0(SB), Y7, Y7
-	VANDPS         table96<>+0(SB), Y3, Y3
+	VPADDD         table102<>+0(SB), Y7, Y7
+	VANDPS         table103<>+0(SB), Y3, Y3
 	VPSUBD         Y4, Y11, Y5
 	VPMINUD        Y5, Y11, Y11
 	VPSUBD         Y11, Y10, Y5
 	VPMINSD        Y11, Y5, Y5
 	VPMINSD        Y8, Y5, Y5
-	VPMAXSD        table38<>+0(SB), Y5, Y5
+	VPMAXSD        table45<>+0(SB), Y5, Y5
 	VPSUBD         Y5, Y7, Y5
-	VPSHUFB        table94<>+0(SB), Y5, Y5
+	VPSHUFB        table101<>+0(SB), Y5, Y5
 	VORPS          Y5, Y3, Y3
 	VPADDD         Y9, Y11, Y11
 	VPSUBD         Y4, Y11, Y5
@@ -10527,9 +11970,9 @@ pixels1:
 	VPSUBD         Y11, Y10, Y5
 	VPMINSD        Y11, Y5, Y5
 	VPMINSD        Y8, Y5, Y5
-	VPMAXSD        table38<>+0(SB), Y5, Y5
+	VPMAXSD        table45<>+0(SB), Y5, Y5
 	VPSUBD         Y5, Y7, Y5
-	VPSHUFB        table97<>+0(SB), Y5, Y5
+	VPSHUFB        table104<>+0(SB), Y5, Y5
 	VORPS          Y5, Y3, Y3
 	VPADDD         Y9, Y11, Y11
 	VPSUBD         Y4, Y11, Y4
@@ -10537,9 +11980,9 @@ pixels1:
 	VPSUBD         Y11, Y10, Y4
 	VPMINSD        Y11, Y4, Y4
 	VPMINSD        Y8, Y4, Y4
-	VPMAXSD        table38<>+0(SB), Y4, Y4
+	VPMAXSD        table45<>+0(SB), Y4, Y4
 	VPSUBD         Y4, Y7, Y4
-	VPSHUFB        table90<>+0(SB), Y4, Y4
+	VPSHUFB        table97<>+0(SB), Y4, Y4
 	VORPS          Y4, Y3, Y3
 	VPSHUFB        Y1, Y3, Y3
 	VMOVDQU        X3, (AX)
@@ -10551,55 +11994,55 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table93<>+0(SB)/4, $0x80018080
-DATA table93<>+4(SB)/4, $0x84058484
-DATA table93<>+8(SB)/4, $0x88098888
-DATA table93<>+12(SB)/4, $0x8c0d8c8c
-DATA table93<>+16(SB)/4, $0x80018080
-DATA table93<>+20(SB)/4, $0x84058484
-DATA table93<>+24(SB)/4, $0x88098888
-DATA table93<>+28(SB)/4, $0x8c0d8c8c
-GLOBL table93<>(SB), RODATA|NOPTR, $32
+DATA table100<>+0(SB)/4, $0x80018080
+DATA table100<>+4(SB)/4, $0x84058484
+DATA table100<>+8(SB)/4, $0x88098888
+DATA table100<>+12(SB)/4, $0x8c0d8c8c
+DATA table100<>+16(SB)/4, $0x80018080
+DATA table100<>+20(SB)/4, $0x84058484
+DATA table100<>+24(SB)/4, $0x88098888
+DATA table100<>+28(SB)/4, $0x8c0d8c8c
+GLOBL table100<>(SB), RODATA|NOPTR, $32
 
-DATA table94<>+0(SB)/4, $0x80028080
-DATA table94<>+4(SB)/4, $0x84068484
-DATA table94<>+8(SB)/4, $0x880a8888
-DATA table94<>+12(SB)/4, $0x8c0e8c8c
-DATA table94<>+16(SB)/4, $0x80028080
-DATA table94<>+20(SB)/4, $0x84068484
-DATA table94<>+24(SB)/4, $0x880a8888
-DATA table94<>+28(SB)/4, $0x8c0e8c8c
-GLOBL table94<>(SB), RODATA|NOPTR, $32
+DATA table101<>+0(SB)/4, $0x80028080
+DATA table101<>+4(SB)/4, $0x84068484
+DATA table101<>+8(SB)/4, $0x880a8888
+DATA table101<>+12(SB)/4, $0x8c0e8c8c
+DATA table101<>+16(SB)/4, $0x80028080
+DATA table101<>+20(SB)/4, $0x84068484
+DATA table101<>+24(SB)/4, $0x880a8888
+DATA table101<>+28(SB)/4, $0x8c0e8c8c
+GLOBL table101<>(SB), RODATA|NOPTR, $32
 
-DATA table95<>+0(SB)/4, $0x00008000
-DATA table95<>+4(SB)/4, $0x00008000
-DATA table95<>+8(SB)/4, $0x00008000
-DATA table95<>+12(SB)/4, $0x00008000
-DATA table95<>+16(SB)/4, $0x00008000
-DATA table95<>+20(SB)/4, $0x00008000
-DATA table95<>+24(SB)/4, $0x00008000
-DATA table95<>+28(SB)/4, $0x00008000
-GLOBL table95<>(SB), RODATA|NOPTR, $32
+DATA table102<>+0(SB)/4, $0x00008000
+DATA table102<>+4(SB)/4, $0x00008000
+DATA table102<>+8(SB)/4, $0x00008000
+DATA table102<>+12(SB)/4, $0x00008000
+DATA table102<>+16(SB)/4, $0x00008000
+DATA table102<>+20(SB)/4, $0x00008000
+DATA table102<>+24(SB)/4, $0x00008000
+DATA table102<>+28(SB)/4, $0x00008000
+GLOBL table102<>(SB), RODATA|NOPTR, $32
 
-DATA table96<>+0(SB)/4, $0xff000000
-DATA table96<>+4(SB)/4, $0xff000000
-DATA table96<>+8(SB)/4, $0xff000000
-DATA table96<>+12(SB)/4, $0xff000000
-DATA table96<>+16(SB)/4, $0xff000000
-DATA table96<>+20(SB)/4, $0xff000000
-DATA table96<>+24(SB)/4, $0xff000000
-DATA table96<>+28(SB)/4, $0xff000000
-GLOBL table96<>(SB), RODATA|NOPTR, $32
+DATA table103<>+0(SB)/4, $0xff000000
+DATA table103<>+4(SB)/4, $0xff000000
+DATA table103<>+8(SB)/4, $0xff000000
+DATA table103<>+12(SB)/4, $0xff000000
+DATA table103<>+16(SB)/4, $0xff000000
+DATA table103<>+20(SB)/4, $0xff000000
+DATA table103<>+24(SB)/4, $0xff000000
+DATA table103<>+28(SB)/4, $0xff000000
+GLOBL table103<>(SB), RODATA|NOPTR, $32
 
-DATA table97<>+0(SB)/4, $0x80800280
-DATA table97<>+4(SB)/4, $0x84840684
-DATA table97<>+8(SB)/4, $0x88880a88
-DATA table97<>+12(SB)/4, $0x8c8c0e8c
-DATA table97<>+16(SB)/4, $0x80800280
-DATA table97<>+20(SB)/4, $0x84840684
-DATA table97<>+24(SB)/4, $0x88880a88
-DATA table97<>+28(SB)/4, $0x8c8c0e8c
-GLOBL table97<>(SB), RODATA|NOPTR, $32
+DATA table104<>+0(SB)/4, $0x80800280
+DATA table104<>+4(SB)/4, $0x84840684
+DATA table104<>+8(SB)/4, $0x88880a88
+DATA table104<>+12(SB)/4, $0x8c8c0e8c
+DATA table104<>+16(SB)/4, $0x80800280
+DATA table104<>+20(SB)/4, $0x84840684
+DATA table104<>+24(SB)/4, $0x88880a88
+DATA table104<>+28(SB)/4, $0x8c8c0e8c
+GLOBL table104<>(SB), RODATA|NOPTR, $32
 
 // func grayAVX512(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VNNI, MMX+
@@ -10616,13 +12059,13 @@ TEXT ·grayAVX512(SB), NOSPLIT, $0-64
 	VMOVDQU64    (DI), Z0
 	MOVQ         closeUp+48(FP), DI
 	VMOVDQU64    (DI), Z1
-	VMOVDQU64    table98<>+0(SB), Z2
-	VMOVDQU64    table99<>+0(SB), Z3
-	VPBROADCASTD table83<>+0(SB), Z4
-	VPBROADCASTD table84<>+0(SB), Z5
-	VPBROADCASTD table85<>+0(SB), Z6
-	VMOVDQU64    table100<>+0(SB), Z7
-	VPBROADCASTD table87<>+0(SB), Z8
+	VMOVDQU64    table105<>+0(SB), Z2
+	VMOVDQU64    table106<>+0(SB), Z3
+	VPBROADCASTD table90<>+0(SB), Z4
+	VPBROADCASTD table91<>+0(SB), Z5
+	VPBROADCASTD table92<>+0(SB), Z6
+	VMOVDQU64    table107<>+0(SB), Z7
+	VPBROADCASTD table94<>+0(SB), Z8
 
 pixels1:
 	PREFETCHT0 6144(CX)
@@ -10644,59 +12087,59 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table98<>+0(SB)/4, $0x80018000
-DATA table98<>+4(SB)/4, $0x84058404
-DATA table98<>+8(SB)/4, $0x88098808
-DATA table98<>+12(SB)/4, $0x8c0d8c0c
-DATA table98<>+16(SB)/4, $0x80018000
-DATA table98<>+20(SB)/4, $0x84058404
-DATA table98<>+24(SB)/4, $0x88098808
-DATA table98<>+28(SB)/4, $0x8c0d8c0c
-DATA table98<>+32(SB)/4, $0x80018000
-DATA table98<>+36(SB)/4, $0x84058404
-DATA table98<>+40(SB)/4, $0x88098808
-DATA table98<>+44(SB)/4, $0x8c0d8c0c
-DATA table98<>+48(SB)/4, $0x80018000
-DATA table98<>+52(SB)/4, $0x84058404
-DATA table98<>+56(SB)/4, $0x88098808
-DATA table98<>+60(SB)/4, $0x8c0d8c0c
-GLOBL table98<>(SB), RODATA|NOPTR, $64
+DATA table105<>+0(SB)/4, $0x80018000
+DATA table105<>+4(SB)/4, $0x84058404
+DATA table105<>+8(SB)/4, $0x88098808
+DATA table105<>+12(SB)/4, $0x8c0d8c0c
+DATA table105<>+16(SB)/4, $0x80018000
+DATA table105<>+20(SB)/4, $0x84058404
+DATA table105<>+24(SB)/4, $0x88098808
+DATA table105<>+28(SB)/4, $0x8c0d8c0c
+DATA table105<>+32(SB)/4, $0x80018000
+DATA table105<>+36(SB)/4, $0x84058404
+DATA table105<>+40(SB)/4, $0x88098808
+DATA table105<>+44(SB)/4, $0x8c0d8c0c
+DATA table105<>+48(SB)/4, $0x80018000
+DATA table105<>+52(SB)/4, $0x84058404
+DATA table105<>+56(SB)/4, $0x88098808
+DATA table105<>+60(SB)/4, $0x8c0d8c0c
+GLOBL table105<>(SB), RODATA|NOPTR, $64
 
-DATA table99<>+0(SB)/4, $0x80018002
-DATA table99<>+4(SB)/4, $0x84058406
-DATA table99<>+8(SB)/4, $0x8809880a
-DATA table99<>+12(SB)/4, $0x8c0d8c0e
-DATA table99<>+16(SB)/4, $0x80018002
-DATA table99<>+20(SB)/4, $0x84058406
-DATA table99<>+24(SB)/4, $0x8809880a
-DATA table99<>+28(SB)/4, $0x8c0d8c0e
-DATA table99<>+32(SB)/4, $0x80018002
-DATA table99<>+36(SB)/4, $0x84058406
-DATA table99<>+40(SB)/4, $0x8809880a
-DATA table99<>+44(SB)/4, $0x8c0d8c0e
-DATA table99<>+48(SB)/4, $0x80018002
-DATA table99<>+52(SB)/4, $0x84058406
-DATA table99<>+56(SB)/4, $0x8809880a
-DATA table99<>+60(SB)/4, $0x8c0d8c0e
-GLOBL table99<>(SB), RODATA|NOPTR, $64
+DATA table106<>+0(SB)/4, $0x80018002
+DATA table106<>+4(SB)/4, $0x84058406
+DATA table106<>+8(SB)/4, $0x8809880a
+DATA table106<>+12(SB)/4, $0x8c0d8c0e
+DATA table106<>+16(SB)/4, $0x80018002
+DATA table106<>+20(SB)/4, $0x84058406
+DATA table106<>+24(SB)/4, $0x8809880a
+DATA table106<>+28(SB)/4, $0x8c0d8c0e
+DATA table106<>+32(SB)/4, $0x80018002
+DATA table106<>+36(SB)/4, $0x84058406
+DATA table106<>+40(SB)/4, $0x8809880a
+DATA table106<>+44(SB)/4, $0x8c0d8c0e
+DATA table106<>+48(SB)/4, $0x80018002
+DATA table106<>+52(SB)/4, $0x84058406
+DATA table106<>+56(SB)/4, $0x8809880a
+DATA table106<>+60(SB)/4, $0x8c0d8c0e
+GLOBL table106<>(SB), RODATA|NOPTR, $64
 
-DATA table100<>+0(SB)/4, $0x80020202
-DATA table100<>+4(SB)/4, $0x84060606
-DATA table100<>+8(SB)/4, $0x880a0a0a
-DATA table100<>+12(SB)/4, $0x8c0e0e0e
-DATA table100<>+16(SB)/4, $0x80020202
-DATA table100<>+20(SB)/4, $0x84060606
-DATA table100<>+24(SB)/4, $0x880a0a0a
-DATA table100<>+28(SB)/4, $0x8c0e0e0e
-DATA table100<>+32(SB)/4, $0x80020202
-DATA table100<>+36(SB)/4, $0x84060606
-DATA table100<>+40(SB)/4, $0x880a0a0a
-DATA table100<>+44(SB)/4, $0x8c0e0e0e
-DATA table100<>+48(SB)/4, $0x80020202
-DATA table100<>+52(SB)/4, $0x84060606
-DATA table100<>+56(SB)/4, $0x880a0a0a
-DATA table100<>+60(SB)/4, $0x8c0e0e0e
-GLOBL table100<>(SB), RODATA|NOPTR, $64
+DATA table107<>+0(SB)/4, $0x80020202
+DATA table107<>+4(SB)/4, $0x84060606
+DATA table107<>+8(SB)/4, $0x880a0a0a
+DATA table107<>+12(SB)/4, $0x8c0e0e0e
+DATA table107<>+16(SB)/4, $0x80020202
+DATA table107<>+20(SB)/4, $0x84060606
+DATA table107<>+24(SB)/4, $0x880a0a0a
+DATA table107<>+28(SB)/4, $0x8c0e0e0e
+DATA table107<>+32(SB)/4, $0x80020202
+DATA table107<>+36(SB)/4, $0x84060606
+DATA table107<>+40(SB)/4, $0x880a0a0a
+DATA table107<>+44(SB)/4, $0x8c0e0e0e
+DATA table107<>+48(SB)/4, $0x80020202
+DATA table107<>+52(SB)/4, $0x84060606
+DATA table107<>+56(SB)/4, $0x880a0a0a
+DATA table107<>+60(SB)/4, $0x8c0e0e0e
+GLOBL table107<>(SB), RODATA|NOPTR, $64
 
 // func fromGrayAVX512(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VNNI, MMX+
@@ -10713,17 +12156,17 @@ TEXT ·fromGrayAVX512(SB), NOSPLIT, $0-64
 	VMOVDQU64    (DI), Z0
 	MOVQ         closeUp+48(FP), DI
 	VMOVDQU64    (DI), Z1
-	VMOVDQU64    table98<>+0(SB), Z2
-	VMOVDQU64    table99<>+0(SB), Z3
-	VPBROADCASTD table83<>+0(SB), Z4
-	VPBROADCASTD table84<>+0(SB), Z5
-	VPBROADCASTD table85<>+0(SB), Z6
-	VMOVDQU64    table100<>+0(SB), Z7
-	VPBROADCASTD table87<>+0(SB), Z8
+	VMOVDQU64    table105<>+0(SB), Z2
+	VMOVDQU64    table106<>+0(SB), Z3
+	VPBROADCASTD table90<>+0(SB), Z4
+	VPBROADCASTD table91<>+0(SB), Z5
+	VPBROADCASTD table92<>+0(SB), Z6
+	VMOVDQU64    table107<>+0(SB), Z7
+	VPBROADCASTD table94<>+0(SB), Z8
 	VXORPS       Z9, Z9, Z9
 	VPBROADCASTD amount+56(FP), Z10
-	VPSHUFB      table101<>+0(SB), Z10, Z11
-	VPSHUFB      table17<>+0(SB), Z10, Z10
+	VPSHUFB      table108<>+0(SB), Z10, Z11
+	VPSHUFB      table24<>+0(SB), Z10, Z10
 
 pixels1:
 	PREFETCHT0 6144(CX)
@@ -10761,23 +12204,23 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table101<>+0(SB)/4, $0x03020302
-DATA table101<>+4(SB)/4, $0x07060706
-DATA table101<>+8(SB)/4, $0x0b0a0b0a
-DATA table101<>+12(SB)/4, $0x0f0e0f0e
-DATA table101<>+16(SB)/4, $0x03020302
-DATA table101<>+20(SB)/4, $0x07060706
-DATA table101<>+24(SB)/4, $0x0b0a0b0a
-DATA table101<>+28(SB)/4, $0x0f0e0f0e
-DATA table101<>+32(SB)/4, $0x03020302
-DATA table101<>+36(SB)/4, $0x07060706
-DATA table101<>+40(SB)/4, $0x0b0a0b0a
-DATA table101<>+44(SB)/4, $0x0f0e0f0e
-DATA table101<>+48(SB)/4, $0x03020302
-DATA table101<>+52(SB)/4, $0x07060706
-DATA table101<>+56(SB)/4, $0x0b0a0b0a
-DATA table101<>+60(SB)/4, $0x0f0e0f0e
-GLOBL table101<>(SB), RODATA|NOPTR, $64
+DATA table108<>+0(SB)/4, $0x03020302
+DATA table108<>+4(SB)/4, $0x07060706
+DATA table108<>+8(SB)/4, $0x0b0a0b0a
+DATA table108<>+12(SB)/4, $0x0f0e0f0e
+DATA table108<>+16(SB)/4, $0x03020302
+DATA table108<>+20(SB)/4, $0x07060706
+DATA table108<>+24(SB)/4, $0x0b0a0b0a
+DATA table108<>+28(SB)/4, $0x0f0e0f0e
+DATA table108<>+32(SB)/4, $0x03020302
+DATA table108<>+36(SB)/4, $0x07060706
+DATA table108<>+40(SB)/4, $0x0b0a0b0a
+DATA table108<>+44(SB)/4, $0x0f0e0f0e
+DATA table108<>+48(SB)/4, $0x03020302
+DATA table108<>+52(SB)/4, $0x07060706
+DATA table108<>+56(SB)/4, $0x0b0a0b0a
+DATA table108<>+60(SB)/4, $0x0f0e0f0e
+GLOBL table108<>(SB), RODATA|NOPTR, $64
 
 // func saturateAVX512(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, MMX+
@@ -10795,14 +12238,14 @@ TEXT ·saturateAVX512(SB), NOSPLIT, $0-64
 	MOVQ         closeUp+48(FP), DI
 	VMOVDQU64    (DI), Z1
 	VPBROADCASTD amount+56(FP), Z2
-	VPBROADCASTD table87<>+0(SB), Z3
+	VPBROADCASTD table94<>+0(SB), Z3
 
 pixels1:
 	PREFETCHT0 6144(CX)
 	VPERMB     (CX), Z0, Z4
-	VPSHUFB    table102<>+0(SB), Z4, Z5
-	VPSHUFB    table103<>+0(SB), Z4, Z6
-	VPSHUFB    table104<>+0(SB), Z4, Z7
+	VPSHUFB    table109<>+0(SB), Z4, Z5
+	VPSHUFB    table110<>+0(SB), Z4, Z6
+	VPSHUFB    table111<>+0(SB), Z4, Z7
 	VPMAXSD    Z5, Z6, Z8
 	VPMAXSD    Z7, Z8, Z8
 	VPMINSD    Z5, Z6, Z9
@@ -10818,21 +12261,21 @@ pixels1:
 	VMULPS     Z9, Z5, Z5
 	VSUBPS     Z5, Z8, Z5
 	VCVTPS2DQ  Z5, Z5
-	VPSHUFB    table102<>+0(SB), Z5, Z5
+	VPSHUFB    table109<>+0(SB), Z5, Z5
 	VORPS      Z5, Z4, Z4
 	VCVTDQ2PS  Z6, Z6
 	VSUBPS     Z6, Z8, Z6
 	VMULPS     Z9, Z6, Z6
 	VSUBPS     Z6, Z8, Z6
 	VCVTPS2DQ  Z6, Z6
-	VPSHUFB    table105<>+0(SB), Z6, Z5
+	VPSHUFB    table112<>+0(SB), Z6, Z5
 	VORPS      Z5, Z4, Z4
 	VCVTDQ2PS  Z7, Z7
 	VSUBPS     Z7, Z8, Z7
 	VMULPS     Z9, Z7, Z7
 	VSUBPS     Z7, Z8, Z7
 	VCVTPS2DQ  Z7, Z7
-	VPSHUFB    table106<>+0(SB), Z7, Z5
+	VPSHUFB    table113<>+0(SB), Z7, Z5
 	VORPS      Z5, Z4, Z4
 	VPERMB     Z4, Z1, Z4
 	VMOVDQU64  Z4, (AX)
@@ -10843,95 +12286,95 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table102<>+0(SB)/4, $0x80808000
-DATA table102<>+4(SB)/4, $0x84848404
-DATA table102<>+8(SB)/4, $0x88888808
-DATA table102<>+12(SB)/4, $0x8c8c8c0c
-DATA table102<>+16(SB)/4, $0x80808000
-DATA table102<>+20(SB)/4, $0x84848404
-DATA table102<>+24(SB)/4, $0x88888808
-DATA table102<>+28(SB)/4, $0x8c8c8c0c
-DATA table102<>+32(SB)/4, $0x80808000
-DATA table102<>+36(SB)/4, $0x84848404
-DATA table102<>+40(SB)/4, $0x88888808
-DATA table102<>+44(SB)/4, $0x8c8c8c0c
-DATA table102<>+48(SB)/4, $0x80808000
-DATA table102<>+52(SB)/4, $0x84848404
-DATA table102<>+56(SB)/4, $0x88888808
-DATA table102<>+60(SB)/4, $0x8c8c8c0c
-GLOBL table102<>(SB), RODATA|NOPTR, $64
+DATA table109<>+0(SB)/4, $0x80808000
+DATA table109<>+4(SB)/4, $0x84848404
+DATA table109<>+8(SB)/4, $0x88888808
+DATA table109<>+12(SB)/4, $0x8c8c8c0c
+DATA table109<>+16(SB)/4, $0x80808000
+DATA table109<>+20(SB)/4, $0x84848404
+DATA table109<>+24(SB)/4, $0x88888808
+DATA table109<>+28(SB)/4, $0x8c8c8c0c
+DATA table109<>+32(SB)/4, $0x80808000
+DATA table109<>+36(SB)/4, $0x84848404
+DATA table109<>+40(SB)/4, $0x88888808
+DATA table109<>+44(SB)/4, $0x8c8c8c0c
+DATA table109<>+48(SB)/4, $0x80808000
+DATA table109<>+52(SB)/4, $0x84848404
+DATA table109<>+56(SB)/4, $0x88888808
+DATA table109<>+60(SB)/4, $0x8c8c8c0c
+GLOBL table109<>(SB), RODATA|NOPTR, $64
 
-DATA table103<>+0(SB)/4, $0x80808001
-DATA table103<>+4(SB)/4, $0x84848405
-DATA table103<>+8(SB)/4, $0x88888809
-DATA table103<>+12(SB)/4, $0x8c8c8c0d
-DATA table103<>+16(SB)/4, $0x80808001
-DATA table103<>+20(SB)/4, $0x84848405
-DATA table103<>+24(SB)/4, $0x88888809
-DATA table103<>+28(SB)/4, $0x8c8c8c0d
-DATA table103<>+32(SB)/4, $0x80808001
-DATA table103<>+36(SB)/4, $0x84848405
-DATA table103<>+40(SB)/4, $0x88888809
-DATA table103<>+44(SB)/4, $0x8c8c8c0d
-DATA table103<>+48(SB)/4, $0x80808001
-DATA table103<>+52(SB)/4, $0x84848405
-DATA table103<>+56(SB)/4, $0x88888809
-DATA table103<>+60(SB)/4, $0x8c8c8c0d
-GLOBL table103<>(SB), RODATA|NOPTR, $64
+DATA table110<>+0(SB)/4, $0x80808001
+DATA table110<>+4(SB)/4, $0x84848405
+DATA table110<>+8(SB)/4, $0x88888809
+DATA table110<>+12(SB)/4, $0x8c8c8c0d
+DATA table110<>+16(SB)/4, $0x80808001
+DATA table110<>+20(SB)/4, $0x84848405
+DATA table110<>+24(SB)/4, $0x88888809
+DATA table110<>+28(SB)/4, $0x8c8c8c0d
+DATA table110<>+32(SB)/4, $0x80808001
+DATA table110<>+36(SB)/4, $0x84848405
+DATA table110<>+40(SB)/4, $0x88888809
+DATA table110<>+44(SB)/4, $0x8c8c8c0d
+DATA table110<>+48(SB)/4, $0x80808001
+DATA table110<>+52(SB)/4, $0x84848405
+DATA table110<>+56(SB)/4, $0x88888809
+DATA table110<>+60(SB)/4, $0x8c8c8c0d
+GLOBL table110<>(SB), RODATA|NOPTR, $64
 
-DATA table104<>+0(SB)/4, $0x80808002
-DATA table104<>+4(SB)/4, $0x84848406
-DATA table104<>+8(SB)/4, $0x8888880a
-DATA table104<>+12(SB)/4, $0x8c8c8c0e
-DATA table104<>+16(SB)/4, $0x80808002
-DATA table104<>+20(SB)/4, $0x84848406
-DATA table104<>+24(SB)/4, $0x8888880a
-DATA table104<>+28(SB)/4, $0x8c8c8c0e
-DATA table104<>+32(SB)/4, $0x80808002
-DATA table104<>+36(SB)/4, $0x84848406
-DATA table104<>+40(SB)/4, $0x8888880a
-DATA table104<>+44(SB)/4, $0x8c8c8c0e
-DATA table104<>+48(SB)/4, $0x80808002
-DATA table104<>+52(SB)/4, $0x84848406
-DATA table104<>+56(SB)/4, $0x8888880a
-DATA table104<>+60(SB)/4, $0x8c8c8c0e
-GLOBL table104<>(SB), RODATA|NOPTR, $64
+DATA table111<>+0(SB)/4, $0x80808002
+DATA table111<>+4(SB)/4, $0x84848406
+DATA table111<>+8(SB)/4, $0x8888880a
+DATA table111<>+12(SB)/4, $0x8c8c8c0e
+DATA table111<>+16(SB)/4, $0x80808002
+DATA table111<>+20(SB)/4, $0x84848406
+DATA table111<>+24(SB)/4, $0x8888880a
+DATA table111<>+28(SB)/4, $0x8c8c8c0e
+DATA table111<>+32(SB)/4, $0x80808002
+DATA table111<>+36(SB)/4, $0x84848406
+DATA table111<>+40(SB)/4, $0x8888880a
+DATA table111<>+44(SB)/4, $0x8c8c8c0e
+DATA table111<>+48(SB)/4, $0x80808002
+DATA table111<>+52(SB)/4, $0x84848406
+DATA table111<>+56(SB)/4, $0x8888880a
+DATA table111<>+60(SB)/4, $0x8c8c8c0e
+GLOBL table111<>(SB), RODATA|NOPTR, $64
 
-DATA table105<>+0(SB)/4, $0x80800080
-DATA table105<>+4(SB)/4, $0x84840484
-DATA table105<>+8(SB)/4, $0x88880888
-DATA table105<>+12(SB)/4, $0x8c8c0c8c
-DATA table105<>+16(SB)/4, $0x80800080
-DATA table105<>+20(SB)/4, $0x84840484
-DATA table105<>+24(SB)/4, $0x88880888
-DATA table105<>+28(SB)/4, $0x8c8c0c8c
-DATA table105<>+32(SB)/4, $0x80800080
-DATA table105<>+36(SB)/4, $0x84840484
-DATA table105<>+40(SB)/4, $0x88880888
-DATA table105<>+44(SB)/4, $0x8c8c0c8c
-DATA table105<>+48(SB)/4, $0x80800080
-DATA table105<>+52(SB)/4, $0x84840484
-DATA table105<>+56(SB)/4, $0x88880888
-DATA table105<>+60(SB)/4, $0x8c8c0c8c
-GLOBL table105<>(SB), RODATA|NOPTR, $64
+DATA table112<>+0(SB)/4, $0x80800080
+DATA table112<>+4(SB)/4, $0x84840484
+DATA table112<>+8(SB)/4, $0x88880888
+DATA table112<>+12(SB)/4, $0x8c8c0c8c
+DATA table112<>+16(SB)/4, $0x80800080
+DATA table112<>+20(SB)/4, $0x84840484
+DATA table112<>+24(SB)/4, $0x88880888
+DATA table112<>+28(SB)/4, $0x8c8c0c8c
+DATA table112<>+32(SB)/4, $0x80800080
+DATA table112<>+36(SB)/4, $0x84840484
+DATA table112<>+40(SB)/4, $0x88880888
+DATA table112<>+44(SB)/4, $0x8c8c0c8c
+DATA table112<>+48(SB)/4, $0x80800080
+DATA table112<>+52(SB)/4, $0x84840484
+DATA table112<>+56(SB)/4, $0x88880888
+DATA table112<>+60(SB)/4, $0x8c8c0c8c
+GLOBL table112<>(SB), RODATA|NOPTR, $64
 
-DATA table106<>+0(SB)/4, $0x80008080
-DATA table106<>+4(SB)/4, $0x84048484
-DATA table106<>+8(SB)/4, $0x88088888
-DATA table106<>+12(SB)/4, $0x8c0c8c8c
-DATA table106<>+16(SB)/4, $0x80008080
-DATA table106<>+20(SB)/4, $0x84048484
-DATA table106<>+24(SB)/4, $0x88088888
-DATA table106<>+28(SB)/4, $0x8c0c8c8c
-DATA table106<>+32(SB)/4, $0x80008080
-DATA table106<>+36(SB)/4, $0x84048484
-DATA table106<>+40(SB)/4, $0x88088888
-DATA table106<>+44(SB)/4, $0x8c0c8c8c
-DATA table106<>+48(SB)/4, $0x80008080
-DATA table106<>+52(SB)/4, $0x84048484
-DATA table106<>+56(SB)/4, $0x88088888
-DATA table106<>+60(SB)/4, $0x8c0c8c8c
-GLOBL table106<>(SB), RODATA|NOPTR, $64
+DATA table113<>+0(SB)/4, $0x80008080
+DATA table113<>+4(SB)/4, $0x84048484
+DATA table113<>+8(SB)/4, $0x88088888
+DATA table113<>+12(SB)/4, $0x8c0c8c8c
+DATA table113<>+16(SB)/4, $0x80008080
+DATA table113<>+20(SB)/4, $0x84048484
+DATA table113<>+24(SB)/4, $0x88088888
+DATA table113<>+28(SB)/4, $0x8c0c8c8c
+DATA table113<>+32(SB)/4, $0x80008080
+DATA table113<>+36(SB)/4, $0x84048484
+DATA table113<>+40(SB)/4, $0x88088888
+DATA table113<>+44(SB)/4, $0x8c0c8c8c
+DATA table113<>+48(SB)/4, $0x80008080
+DATA table113<>+52(SB)/4, $0x84048484
+DATA table113<>+56(SB)/4, $0x88088888
+DATA table113<>+60(SB)/4, $0x8c0c8c8c
+GLOBL table113<>(SB), RODATA|NOPTR, $64
 
 // func hueAVX512(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, MMX+
@@ -10953,9 +12396,9 @@ TEXT ·hueAVX512(SB), NOSPLIT, $0-64
 pixels1:
 	PREFETCHT0 6144(CX)
 	VPERMB     (CX), Z0, Z3
-	VPSHUFB    table106<>+0(SB), Z3, Z4
-	VPSHUFB    table107<>+0(SB), Z3, Z5
-	VPSHUFB    table108<>+0(SB), Z3, Z6
+	VPSHUFB    table113<>+0(SB), Z3, Z4
+	VPSHUFB    table114<>+0(SB), Z3, Z5
+	VPSHUFB    table115<>+0(SB), Z3, Z6
 	VPMAXSD    Z4, Z5, Z7
 	VPMAXSD    Z6, Z7, Z7
 	VPMINSD    Z4, Z5, Z8
@@ -10977,16 +12420,16 @@ pixels1:
 	VPADDD     Z4, Z8, Z4
 	VPADDD     Z4, Z11, Z11
 	VPADDD     Z10, Z9, Z4
-	VPADDD     table109<>+0(SB), Z7, Z7
-	VANDPS     table110<>+0(SB), Z3, Z3
+	VPADDD     table116<>+0(SB), Z7, Z7
+	VANDPS     table117<>+0(SB), Z3, Z3
 	VPSUBD     Z4, Z11, Z5
 	VPMINUD    Z5, Z11, Z11
 	VPSUBD     Z11, Z10, Z5
 	VPMINSD    Z11, Z5, Z5
 	VPMINSD    Z8, Z5, Z5
-	VPMAXSD    table111<>+0(SB), Z5, Z5
+	VPMAXSD    table118<>+0(SB), Z5, Z5
 	VPSUBD     Z5, Z7, Z5
-	VPSHUFB    table108<>+0(SB), Z5, Z5
+	VPSHUFB    table115<>+0(SB), Z5, Z5
 	VORPS      Z5, Z3, Z3
 	VPADDD     Z9, Z11, Z11
 	VPSUBD     Z4, Z11, Z5
@@ -10994,9 +12437,9 @@ pixels1:
 	VPSUBD     Z11, Z10, Z5
 	VPMINSD    Z11, Z5, Z5
 	VPMINSD    Z8, Z5, Z5
-	VPMAXSD    table111<>+0(SB), Z5, Z5
+	VPMAXSD    table118<>+0(SB), Z5, Z5
 	VPSUBD     Z5, Z7, Z5
-	VPSHUFB    table112<>+0(SB), Z5, Z5
+	VPSHUFB    table119<>+0(SB), Z5, Z5
 	VORPS      Z5, Z3, Z3
 	VPADDD     Z9, Z11, Z11
 	VPSUBD     Z4, Z11, Z4
@@ -11004,9 +12447,9 @@ pixels1:
 	VPSUBD     Z11, Z10, Z4
 	VPMINSD    Z11, Z4, Z4
 	VPMINSD    Z8, Z4, Z4
-	VPMAXSD    table111<>+0(SB), Z4, Z4
+	VPMAXSD    table118<>+0(SB), Z4, Z4
 	VPSUBD     Z4, Z7, Z4
-	VPSHUFB    table104<>+0(SB), Z4, Z4
+	VPSHUFB    table111<>+0(SB), Z4, Z4
 	VORPS      Z4, Z3, Z3
 	VPERMB     Z3, Z1, Z3
 	VMOVDQU64  Z3, (AX)
@@ -11017,113 +12460,113 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table107<>+0(SB)/4, $0x80018080
-DATA table107<>+4(SB)/4, $0x84058484
-DATA table107<>+8(SB)/4, $0x88098888
-DATA table107<>+12(SB)/4, $0x8c0d8c8c
-DATA table107<>+16(SB)/4, $0x80018080
-DATA table107<>+20(SB)/4, $0x84058484
-DATA table107<>+24(SB)/4, $0x88098888
-DATA table107<>+28(SB)/4, $0x8c0d8c8c
-DATA table107<>+32(SB)/4, $0x80018080
-DATA table107<>+36(SB)/4, $0x84058484
-DATA table107<>+40(SB)/4, $0x88098888
-DATA table107<>+44(SB)/4, $0x8c0d8c8c
-DATA table107<>+48(SB)/4, $0x80018080
-DATA table107<>+52(SB)/4, $0x84058484
-DATA table107<>+56(SB)/4, $0x88098888
-DATA table107<>+60(SB)/4, $0x8c0d8c8c
-GLOBL table107<>(SB), RODATA|NOPTR, $64
+DATA table114<>+0(SB)/4, $0x80018080
+DATA table114<>+4(SB)/4, $0x84058484
+DATA table114<>+8(SB)/4, $0x88098888
+DATA table114<>+12(SB)/4, $0x8c0d8c8c
+DATA table114<>+16(SB)/4, $0x80018080
+DATA table114<>+20(SB)/4, $0x84058484
+DATA table114<>+24(SB)/4, $0x88098888
+DATA table114<>+28(SB)/4, $0x8c0d8c8c
+DATA table114<>+32(SB)/4, $0x80018080
+DATA table114<>+36(SB)/4, $0x84058484
+DATA table114<>+40(SB)/4, $0x88098888
+DATA table114<>+44(SB)/4, $0x8c0d8c8c
+DATA table114<>+48(SB)/4, $0x80018080
+DATA table114<>+52(SB)/4, $0x84058484
+DATA table114<>+56(SB)/4, $0x88098888
+DATA table114<>+60(SB)/4, $0x8c0d8c8c
+GLOBL table114<>(SB), RODATA|NOPTR, $64
 
-DATA table108<>+0(SB)/4, $0x80028080
-DATA table108<>+4(SB)/4, $0x84068484
-DATA table108<>+8(SB)/4, $0x880a8888
-DATA table108<>+12(SB)/4, $0x8c0e8c8c
-DATA table108<>+16(SB)/4, $0x80028080
-DATA table108<>+20(SB)/4, $0x84068484
-DATA table108<>+24(SB)/4, $0x880a8888
-DATA table108<>+28(SB)/4, $0x8c0e8c8c
-DATA table108<>+32(SB)/4, $0x80028080
-DATA table108<>+36(SB)/4, $0x84068484
-DATA table108<>+40(SB)/4, $0x880a8888
-DATA table108<>+44(SB)/4, $0x8c0e8c8c
-DATA table108<>+48(SB)/4, $0x80028080
-DATA table108<>+52(SB)/4, $0x84068484
-DATA table108<>+56(SB)/4, $0x880a8888
-DATA table108<>+60(SB)/4, $0x8c0e8c8c
-GLOBL table108<>(SB), RODATA|NOPTR, $64
+DATA table115<>+0(SB)/4, $0x80028080
+DATA table115<>+4(SB)/4, $0x84068484
+DATA table115<>+8(SB)/4, $0x880a8888
+DATA table115<>+12(SB)/4, $0x8c0e8c8c
+DATA table115<>+16(SB)/4, $0x80028080
+DATA table115<>+20(SB)/4, $0x84068484
+DATA table115<>+24(SB)/4, $0x880a8888
+DATA table115<>+28(SB)/4, $0x8c0e8c8c
+DATA table115<>+32(SB)/4, $0x80028080
+DATA table115<>+36(SB)/4, $0x84068484
+DATA table115<>+40(SB)/4, $0x880a8888
+DATA table115<>+44(SB)/4, $0x8c0e8c8c
+DATA table115<>+48(SB)/4, $0x80028080
+DATA table115<>+52(SB)/4, $0x84068484
+DATA table115<>+56(SB)/4, $0x880a8888
+DATA table115<>+60(SB)/4, $0x8c0e8c8c
+GLOBL table115<>(SB), RODATA|NOPTR, $64
 
-DATA table109<>+0(SB)/4, $0x00008000
-DATA table109<>+4(SB)/4, $0x00008000
-DATA table109<>+8(SB)/4, $0x00008000
-DATA table109<>+12(SB)/4, $0x00008000
-DATA table109<>+16(SB)/4, $0x00008000
-DATA table109<>+20(SB)/4, $0x00008000
-DATA table109<>+24(SB)/4, $0x00008000
-DATA table109<>+28(SB)/4, $0x00008000
-DATA table109<>+32(SB)/4, $0x00008000
-DATA table109<>+36(SB)/4, $0x00008000
-DATA table109<>+40(SB)/4, $0x00008000
-DATA table109<>+44(SB)/4, $0x00008000
-DATA table109<>+48(SB)/4, $0x00008000
-DATA table109<>+52(SB)/4, $0x00008000
-DATA table109<>+56(SB)/4, $0x00008000
-DATA table109<>+60(SB)/4, $0x00008000
-GLOBL table109<>(SB), RODATA|NOPTR, $64
+DATA table116<>+0(SB)/4, $0x00008000
+DATA table116<>+4(SB)/4, $0x00008000
+DATA table116<>+8(SB)/4, $0x00008000
+DATA table116<>+12(SB)/4, $0x00008000
+DATA table116<>+16(SB)/4, $0x00008000
+DATA table116<>+20(SB)/4, $0x00008000
+DATA table116<>+24(SB)/4, $0x00008000
+DATA table116<>+28(SB)/4, $0x00008000
+DATA table116<>+32(SB)/4, $0x00008000
+DATA table116<>+36(SB)/4, $0x00008000
+DATA table116<>+40(SB)/4, $0x00008000
+DATA table116<>+44(SB)/4, $0x00008000
+DATA table116<>+48(SB)/4, $0x00008000
+DATA table116<>+52(SB)/4, $0x00008000
+DATA table116<>+56(SB)/4, $0x00008000
+DATA table116<>+60(SB)/4, $0x00008000
+GLOBL table116<>(SB), RODATA|NOPTR, $64
 
-DATA table110<>+0(SB)/4, $0xff000000
-DATA table110<>+4(SB)/4, $0xff000000
-DATA table110<>+8(SB)/4, $0xff000000
-DATA table110<>+12(SB)/4, $0xff000000
-DATA table110<>+16(SB)/4, $0xff000000
-DATA table110<>+20(SB)/4, $0xff000000
-DATA table110<>+24(SB)/4, $0xff000000
-DATA table110<>+28(SB)/4, $0xff000000
-DATA table110<>+32(SB)/4, $0xff000000
-DATA table110<>+36(SB)/4, $0xff000000
-DATA table110<>+40(SB)/4, $0xff000000
-DATA table110<>+44(SB)/4, $0xff000000
-DATA table110<>+48(SB)/4, $0xff000000
-DATA table110<>+52(SB)/4, $0xff000000
-DATA table110<>+56(SB)/4, $0xff000000
-DATA table110<>+60(SB)/4, $0xff000000
-GLOBL table110<>(SB), RODATA|NOPTR, $64
+DATA table117<>+0(SB)/4, $0xff000000
+DATA table117<>+4(SB)/4, $0xff000000
+DATA table117<>+8(SB)/4, $0xff000000
+DATA table117<>+12(SB)/4, $0xff000000
+DATA table117<>+16(SB)/4, $0xff000000
+DATA table117<>+20(SB)/4, $0xff000000
+DATA table117<>+24(SB)/4, $0xff000000
+DATA table117<>+28(SB)/4, $0xff000000
+DATA table117<>+32(SB)/4, $0xff000000
+DATA table117<>+36(SB)/4, $0xff000000
+DATA table117<>+40(SB)/4, $0xff000000
+DATA table117<>+44(SB)/4, $0xff000000
+DATA table117<>+48(SB)/4, $0xff000000
+DATA table117<>+52(SB)/4, $0xff000000
+DATA table117<>+56(SB)/4, $0xff000000
+DATA table117<>+60(SB)/4, $0xff000000
+GLOBL table117<>(SB), RODATA|NOPTR, $64
 
-DATA table111<>+0(SB)/4, $0x00000000
-DATA table111<>+4(SB)/4, $0x00000000
-DATA table111<>+8(SB)/4, $0x00000000
-DATA table111<>+12(SB)/4, $0x00000000
-DATA table111<>+16(SB)/4, $0x00000000
-DATA table111<>+20(SB)/4, $0x00000000
-DATA table111<>+24(SB)/4, $0x00000000
-DATA table111<>+28(SB)/4, $0x00000000
-DATA table111<>+32(SB)/4, $0x00000000
-DATA table111<>+36(SB)/4, $0x00000000
-DATA table111<>+40(SB)/4, $0x00000000
-DATA table111<>+44(SB)/4, $0x00000000
-DATA table111<>+48(SB)/4, $0x00000000
-DATA table111<>+52(SB)/4, $0x00000000
-DATA table111<>+56(SB)/4, $0x00000000
-DATA table111<>+60(SB)/4, $0x00000000
-GLOBL table111<>(SB), RODATA|NOPTR, $64
+DATA table118<>+0(SB)/4, $0x00000000
+DATA table118<>+4(SB)/4, $0x00000000
+DATA table118<>+8(SB)/4, $0x00000000
+DATA table118<>+12(SB)/4, $0x00000000
+DATA table118<>+16(SB)/4, $0x00000000
+DATA table118<>+20(SB)/4, $0x00000000
+DATA table118<>+24(SB)/4, $0x00000000
+DATA table118<>+28(SB)/4, $0x00000000
+DATA table118<>+32(SB)/4, $0x00000000
+DATA table118<>+36(SB)/4, $0x00000000
+DATA table118<>+40(SB)/4, $0x00000000
+DATA table118<>+44(SB)/4, $0x00000000
+DATA table118<>+48(SB)/4, $0x00000000
+DATA table118<>+52(SB)/4, $0x00000000
+DATA table118<>+56(SB)/4, $0x00000000
+DATA table118<>+60(SB)/4, $0x00000000
+GLOBL table118<>(SB), RODATA|NOPTR, $64
 
-DATA table112<>+0(SB)/4, $0x80800280
-DATA table112<>+4(SB)/4, $0x84840684
-DATA table112<>+8(SB)/4, $0x88880a88
-DATA table112<>+12(SB)/4, $0x8c8c0e8c
-DATA table112<>+16(SB)/4, $0x80800280
-DATA table112<>+20(SB)/4, $0x84840684
-DATA table112<>+24(SB)/4, $0x88880a88
-DATA table112<>+28(SB)/4, $0x8c8c0e8c
-DATA table112<>+32(SB)/4, $0x80800280
-DATA table112<>+36(SB)/4, $0x84840684
-DATA table112<>+40(SB)/4, $0x88880a88
-DATA table112<>+44(SB)/4, $0x8c8c0e8c
-DATA table112<>+48(SB)/4, $0x80800280
-DATA table112<>+52(SB)/4, $0x84840684
-DATA table112<>+56(SB)/4, $0x88880a88
-DATA table112<>+60(SB)/4, $0x8c8c0e8c
-GLOBL table112<>(SB), RODATA|NOPTR, $64
+DATA table119<>+0(SB)/4, $0x80800280
+DATA table119<>+4(SB)/4, $0x84840684
+DATA table119<>+8(SB)/4, $0x88880a88
+DATA table119<>+12(SB)/4, $0x8c8c0e8c
+DATA table119<>+16(SB)/4, $0x80800280
+DATA table119<>+20(SB)/4, $0x84840684
+DATA table119<>+24(SB)/4, $0x88880a88
+DATA table119<>+28(SB)/4, $0x8c8c0e8c
+DATA table119<>+32(SB)/4, $0x80800280
+DATA table119<>+36(SB)/4, $0x84840684
+DATA table119<>+40(SB)/4, $0x88880a88
+DATA table119<>+44(SB)/4, $0x8c8c0e8c
+DATA table119<>+48(SB)/4, $0x80800280
+DATA table119<>+52(SB)/4, $0x84840684
+DATA table119<>+56(SB)/4, $0x88880a88
+DATA table119<>+60(SB)/4, $0x8c8c0e8c
+GLOBL table119<>(SB), RODATA|NOPTR, $64
 
 // func fromGrayRGBAVX2(dst *byte, src *byte, n int, amount int)
 // Requires: AVX, AVX2, MMX+
@@ -11132,11 +12575,11 @@ TEXT ·fromGrayRGBAVX2(SB), NOSPLIT, $0-32
 	MOVQ         src+8(FP), CX
 	VXORPS       Y0, Y0, Y0
 	VPBROADCASTD amount+24(FP), Y1
-	VPSHUFB      table32<>+0(SB), Y1, Y2
-	VPSHUFB      table31<>+0(SB), Y1, Y1
-	VPBROADCASTD table83<>+0(SB), Y3
-	VPBROADCASTD table84<>+0(SB), Y4
-	VPBROADCASTD table85<>+0(SB), Y5
+	VPSHUFB      table39<>+0(SB), Y1, Y2
+	VPSHUFB      table38<>+0(SB), Y1, Y1
+	VPBROADCASTD table90<>+0(SB), Y3
+	VPBROADCASTD table91<>+0(SB), Y4
+	VPBROADCASTD table92<>+0(SB), Y5
 	XORL         DX, DX
 
 pixels1:
@@ -11145,38 +12588,38 @@ pixels1:
 	VBROADCASTF128 (CX)(DX*1), Y6
 	VINSERTF128    $0x01, 24(CX)(DX*1), Y6, Y6
 	VMOVDQU        Y5, Y7
-	VPSHUFB        table113<>+0(SB), Y6, Y8
+	VPSHUFB        table120<>+0(SB), Y6, Y8
 	VPMADDWD       Y3, Y8, Y8
 	VPADDD         Y8, Y7, Y7
-	VPSHUFB        table114<>+0(SB), Y6, Y8
+	VPSHUFB        table121<>+0(SB), Y6, Y8
 	VPMADDWD       Y4, Y8, Y8
 	VPADDD         Y8, Y7, Y7
 	VBROADCASTF128 8(CX)(DX*1), Y8
 	VINSERTF128    $0x01, 32(CX)(DX*1), Y8, Y8
 	VMOVDQU        Y5, Y9
-	VPSHUFB        table115<>+0(SB), Y8, Y10
+	VPSHUFB        table122<>+0(SB), Y8, Y10
 	VPMADDWD       Y3, Y10, Y10
 	VPADDD         Y10, Y9, Y9
-	VPSHUFB        table116<>+0(SB), Y8, Y10
+	VPSHUFB        table123<>+0(SB), Y8, Y10
 	VPMADDWD       Y4, Y10, Y10
 	VPADDD         Y10, Y9, Y9
 	VPSRLD         $0x10, Y7, Y7
 	VPBLENDW       $0xaa, Y9, Y7, Y7
-	VPSHUFB        table117<>+0(SB), Y7, Y10
+	VPSHUFB        table124<>+0(SB), Y7, Y10
 	VPUNPCKLBW     Y0, Y6, Y9
 	VPSUBW         Y10, Y9, Y9
 	VPSLLW         $0x07, Y9, Y9
 	VPMULHRSW      Y1, Y9, Y9
 	VPMULHRSW      Y2, Y9, Y9
 	VPADDW         Y10, Y9, Y9
-	VPSHUFB        table118<>+0(SB), Y7, Y10
+	VPSHUFB        table125<>+0(SB), Y7, Y10
 	VPUNPCKHBW     Y0, Y6, Y6
 	VPSUBW         Y10, Y6, Y6
 	VPSLLW         $0x07, Y6, Y6
 	VPMULHRSW      Y1, Y6, Y6
 	VPMULHRSW      Y2, Y6, Y6
 	VPADDW         Y10, Y6, Y6
-	VPSHUFB        table119<>+0(SB), Y7, Y7
+	VPSHUFB        table126<>+0(SB), Y7, Y7
 	VPUNPCKHBW     Y0, Y8, Y8
 	VPSUBW         Y7, Y8, Y8
 	VPSLLW         $0x07, Y8, Y8
@@ -11195,75 +12638,75 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table113<>+0(SB)/4, $0x80018000
-DATA table113<>+4(SB)/4, $0x83048303
-DATA table113<>+8(SB)/4, $0x86078606
-DATA table113<>+12(SB)/4, $0x890a8909
-DATA table113<>+16(SB)/4, $0x80018000
-DATA table113<>+20(SB)/4, $0x83048303
-DATA table113<>+24(SB)/4, $0x86078606
-DATA table113<>+28(SB)/4, $0x890a8909
-GLOBL table113<>(SB), RODATA|NOPTR, $32
+DATA table120<>+0(SB)/4, $0x80018000
+DATA table120<>+4(SB)/4, $0x83048303
+DATA table120<>+8(SB)/4, $0x86078606
+DATA table120<>+12(SB)/4, $0x890a8909
+DATA table120<>+16(SB)/4, $0x80018000
+DATA table120<>+20(SB)/4, $0x83048303
+DATA table120<>+24(SB)/4, $0x86078606
+DATA table120<>+28(SB)/4, $0x890a8909
+GLOBL table120<>(SB), RODATA|NOPTR, $32
 
-DATA table114<>+0(SB)/4, $0x80018002
-DATA table114<>+4(SB)/4, $0x83048305
-DATA table114<>+8(SB)/4, $0x86078608
-DATA table114<>+12(SB)/4, $0x890a890b
-DATA table114<>+16(SB)/4, $0x80018002
-DATA table114<>+20(SB)/4, $0x83048305
-DATA table114<>+24(SB)/4, $0x86078608
-DATA table114<>+28(SB)/4, $0x890a890b
-GLOBL table114<>(SB), RODATA|NOPTR, $32
+DATA table121<>+0(SB)/4, $0x80018002
+DATA table121<>+4(SB)/4, $0x83048305
+DATA table121<>+8(SB)/4, $0x86078608
+DATA table121<>+12(SB)/4, $0x890a890b
+DATA table121<>+16(SB)/4, $0x80018002
+DATA table121<>+20(SB)/4, $0x83048305
+DATA table121<>+24(SB)/4, $0x86078608
+DATA table121<>+28(SB)/4, $0x890a890b
+GLOBL table121<>(SB), RODATA|NOPTR, $32
 
-DATA table115<>+0(SB)/4, $0x84058404
-DATA table115<>+4(SB)/4, $0x87088707
-DATA table115<>+8(SB)/4, $0x8a0b8a0a
-DATA table115<>+12(SB)/4, $0x8d0e8d0d
-DATA table115<>+16(SB)/4, $0x84058404
-DATA table115<>+20(SB)/4, $0x87088707
-DATA table115<>+24(SB)/4, $0x8a0b8a0a
-DATA table115<>+28(SB)/4, $0x8d0e8d0d
-GLOBL table115<>(SB), RODATA|NOPTR, $32
+DATA table122<>+0(SB)/4, $0x84058404
+DATA table122<>+4(SB)/4, $0x87088707
+DATA table122<>+8(SB)/4, $0x8a0b8a0a
+DATA table122<>+12(SB)/4, $0x8d0e8d0d
+DATA table122<>+16(SB)/4, $0x84058404
+DATA table122<>+20(SB)/4, $0x87088707
+DATA table122<>+24(SB)/4, $0x8a0b8a0a
+DATA table122<>+28(SB)/4, $0x8d0e8d0d
+GLOBL table122<>(SB), RODATA|NOPTR, $32
 
-DATA table116<>+0(SB)/4, $0x84058406
-DATA table116<>+4(SB)/4, $0x87088709
-DATA table116<>+8(SB)/4, $0x8a0b8a0c
-DATA table116<>+12(SB)/4, $0x8d0e8d0f
-DATA table116<>+16(SB)/4, $0x84058406
-DATA table116<>+20(SB)/4, $0x87088709
-DATA table116<>+24(SB)/4, $0x8a0b8a0c
-DATA table116<>+28(SB)/4, $0x8d0e8d0f
-GLOBL table116<>(SB), RODATA|NOPTR, $32
+DATA table123<>+0(SB)/4, $0x84058406
+DATA table123<>+4(SB)/4, $0x87088709
+DATA table123<>+8(SB)/4, $0x8a0b8a0c
+DATA table123<>+12(SB)/4, $0x8d0e8d0f
+DATA table123<>+16(SB)/4, $0x84058406
+DATA table123<>+20(SB)/4, $0x87088709
+DATA table123<>+24(SB)/4, $0x8a0b8a0c
+DATA table123<>+28(SB)/4, $0x8d0e8d0f
+GLOBL table123<>(SB), RODATA|NOPTR, $32
 
-DATA table117<>+0(SB)/4, $0x01000100
-DATA table117<>+4(SB)/4, $0x05040100
-DATA table117<>+8(SB)/4, $0x05040504
-DATA table117<>+12(SB)/4, $0x09080908
-DATA table117<>+16(SB)/4, $0x01000100
-DATA table117<>+20(SB)/4, $0x05040100
-DATA table117<>+24(SB)/4, $0x05040504
-DATA table117<>+28(SB)/4, $0x09080908
-GLOBL table117<>(SB), RODATA|NOPTR, $32
+DATA table124<>+0(SB)/4, $0x01000100
+DATA table124<>+4(SB)/4, $0x05040100
+DATA table124<>+8(SB)/4, $0x05040504
+DATA table124<>+12(SB)/4, $0x09080908
+DATA table124<>+16(SB)/4, $0x01000100
+DATA table124<>+20(SB)/4, $0x05040100
+DATA table124<>+24(SB)/4, $0x05040504
+DATA table124<>+28(SB)/4, $0x09080908
+GLOBL table124<>(SB), RODATA|NOPTR, $32
 
-DATA table118<>+0(SB)/4, $0x0d0c0908
-DATA table118<>+4(SB)/4, $0x0d0c0d0c
-DATA table118<>+8(SB)/4, $0x03020302
-DATA table118<>+12(SB)/4, $0x07060302
-DATA table118<>+16(SB)/4, $0x0d0c0908
-DATA table118<>+20(SB)/4, $0x0d0c0d0c
-DATA table118<>+24(SB)/4, $0x03020302
-DATA table118<>+28(SB)/4, $0x07060302
-GLOBL table118<>(SB), RODATA|NOPTR, $32
+DATA table125<>+0(SB)/4, $0x0d0c0908
+DATA table125<>+4(SB)/4, $0x0d0c0d0c
+DATA table125<>+8(SB)/4, $0x03020302
+DATA table125<>+12(SB)/4, $0x07060302
+DATA table125<>+16(SB)/4, $0x0d0c0908
+DATA table125<>+20(SB)/4, $0x0d0c0d0c
+DATA table125<>+24(SB)/4, $0x03020302
+DATA table125<>+28(SB)/4, $0x07060302
+GLOBL table125<>(SB), RODATA|NOPTR, $32
 
-DATA table119<>+0(SB)/4, $0x07060706
-DATA table119<>+4(SB)/4, $0x0b0a0b0a
-DATA table119<>+8(SB)/4, $0x0f0e0b0a
-DATA table119<>+12(SB)/4, $0x0f0e0f0e
-DATA table119<>+16(SB)/4, $0x07060706
-DATA table119<>+20(SB)/4, $0x0b0a0b0a
-DATA table119<>+24(SB)/4, $0x0f0e0b0a
-DATA table119<>+28(SB)/4, $0x0f0e0f0e
-GLOBL table119<>(SB), RODATA|NOPTR, $32
+DATA table126<>+0(SB)/4, $0x07060706
+DATA table126<>+4(SB)/4, $0x0b0a0b0a
+DATA table126<>+8(SB)/4, $0x0f0e0b0a
+DATA table126<>+12(SB)/4, $0x0f0e0f0e
+DATA table126<>+16(SB)/4, $0x07060706
+DATA table126<>+20(SB)/4, $0x0b0a0b0a
+DATA table126<>+24(SB)/4, $0x0f0e0b0a
+DATA table126<>+28(SB)/4, $0x0f0e0f0e
+GLOBL table126<>(SB), RODATA|NOPTR, $32
 
 // func noiseAVX2(dst *byte, src *byte, n int, state *uint32)
 // Requires: AVX, AVX2
@@ -11274,88 +12717,88 @@ TEXT ·noiseAVX2(SB), NOSPLIT, $0-32
 	VPBROADCASTD (DX), Y0
 	VPBROADCASTD 4(DX), Y1
 	VPBROADCASTD 8(DX), Y2
-	VPADDD       table120<>+0(SB), Y0, Y0
+	VPADDD       table127<>+0(SB), Y0, Y0
 	XORL         DX, DX
 
 values1:
 	VMOVDQU   Y0, Y3
-	VPADDD    table121<>+0(SB), Y0, Y0
+	VPADDD    table128<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y4
-	VPADDD    table121<>+0(SB), Y0, Y0
+	VPADDD    table128<>+0(SB), Y0, Y0
 	VPSRLD    $0x10, Y3, Y5
 	VPSRLD    $0x10, Y4, Y6
 	VXORPS    Y5, Y3, Y3
 	VXORPS    Y6, Y4, Y4
-	VPMULLD   table122<>+0(SB), Y3, Y3
-	VPMULLD   table122<>+0(SB), Y4, Y4
+	VPMULLD   table129<>+0(SB), Y3, Y3
+	VPMULLD   table129<>+0(SB), Y4, Y4
 	VPADDD    Y1, Y3, Y3
 	VPADDD    Y1, Y4, Y4
 	VPSRLD    $0x0f, Y3, Y5
 	VPSRLD    $0x0f, Y4, Y6
 	VXORPS    Y5, Y3, Y3
 	VXORPS    Y6, Y4, Y4
-	VPMULLD   table123<>+0(SB), Y3, Y3
-	VPMULLD   table123<>+0(SB), Y4, Y4
+	VPMULLD   table130<>+0(SB), Y3, Y3
+	VPMULLD   table130<>+0(SB), Y4, Y4
 	VPSRAD    $0x09, Y3, Y3
 	VPSRAD    $0x09, Y4, Y4
 	VCVTDQ2PS Y3, Y3
 	VCVTDQ2PS Y4, Y4
-	VADDPS    table124<>+0(SB), Y3, Y3
-	VADDPS    table124<>+0(SB), Y4, Y4
-	VMULPS    table125<>+0(SB), Y3, Y3
-	VMULPS    table125<>+0(SB), Y4, Y4
-	VMOVDQU   table126<>+0(SB), Y5
+	VADDPS    table131<>+0(SB), Y3, Y3
+	VADDPS    table131<>+0(SB), Y4, Y4
+	VMULPS    table132<>+0(SB), Y3, Y3
+	VMULPS    table132<>+0(SB), Y4, Y4
+	VMOVDQU   table133<>+0(SB), Y5
 	VSUBPS    Y3, Y5, Y6
 	VSUBPS    Y4, Y5, Y5
-	VADDPS    table126<>+0(SB), Y3, Y7
-	VADDPS    table126<>+0(SB), Y4, Y8
+	VADDPS    table133<>+0(SB), Y3, Y7
+	VADDPS    table133<>+0(SB), Y4, Y8
 	VMULPS    Y7, Y6, Y6
 	VMULPS    Y8, Y5, Y5
-	VANDPS    table127<>+0(SB), Y6, Y7
-	VANDPS    table127<>+0(SB), Y5, Y8
+	VANDPS    table134<>+0(SB), Y6, Y7
+	VANDPS    table134<>+0(SB), Y5, Y8
 	VCVTDQ2PS Y7, Y7
 	VCVTDQ2PS Y8, Y8
-	VMULPS    table128<>+0(SB), Y7, Y7
-	VMULPS    table128<>+0(SB), Y8, Y8
-	VMOVDQU   table126<>+0(SB), Y9
+	VMULPS    table135<>+0(SB), Y7, Y7
+	VMULPS    table135<>+0(SB), Y8, Y8
+	VMOVDQU   table133<>+0(SB), Y9
 	VSUBPS    Y7, Y9, Y10
 	VSUBPS    Y8, Y9, Y9
 	VMULPS    Y10, Y7, Y10
 	VMULPS    Y9, Y8, Y9
-	VMULPS    table129<>+0(SB), Y7, Y7
-	VMULPS    table129<>+0(SB), Y8, Y8
-	VMOVDQU   table130<>+0(SB), Y11
+	VMULPS    table136<>+0(SB), Y7, Y7
+	VMULPS    table136<>+0(SB), Y8, Y8
+	VMOVDQU   table137<>+0(SB), Y11
 	VSUBPS    Y7, Y11, Y7
 	VSUBPS    Y8, Y11, Y8
 	VMULPS    Y7, Y10, Y7
 	VMULPS    Y8, Y9, Y8
 	VCVTDQ2PS Y6, Y6
 	VCVTDQ2PS Y5, Y5
-	VMULPS    table128<>+0(SB), Y6, Y6
-	VMULPS    table128<>+0(SB), Y5, Y5
-	VMOVDQU   table131<>+0(SB), Y9
+	VMULPS    table135<>+0(SB), Y6, Y6
+	VMULPS    table135<>+0(SB), Y5, Y5
+	VMOVDQU   table138<>+0(SB), Y9
 	VSUBPS    Y6, Y9, Y6
 	VSUBPS    Y5, Y9, Y5
 	VSUBPS    Y7, Y6, Y6
 	VSUBPS    Y8, Y5, Y5
 	VSQRTPS   Y6, Y6
 	VSQRTPS   Y5, Y5
-	VMULPS    table132<>+0(SB), Y6, Y7
-	VMULPS    table132<>+0(SB), Y5, Y8
-	VADDPS    table133<>+0(SB), Y7, Y7
-	VADDPS    table133<>+0(SB), Y8, Y8
+	VMULPS    table139<>+0(SB), Y6, Y7
+	VMULPS    table139<>+0(SB), Y5, Y8
+	VADDPS    table140<>+0(SB), Y7, Y7
+	VADDPS    table140<>+0(SB), Y8, Y8
 	VMULPS    Y6, Y7, Y7
 	VMULPS    Y5, Y8, Y8
-	VADDPS    table134<>+0(SB), Y7, Y7
-	VADDPS    table134<>+0(SB), Y8, Y8
+	VADDPS    table141<>+0(SB), Y7, Y7
+	VADDPS    table141<>+0(SB), Y8, Y8
 	VMULPS    Y6, Y7, Y7
 	VMULPS    Y5, Y8, Y8
-	VADDPS    table135<>+0(SB), Y7, Y7
-	VADDPS    table135<>+0(SB), Y8, Y8
+	VADDPS    table142<>+0(SB), Y7, Y7
+	VADDPS    table142<>+0(SB), Y8, Y8
 	VMULPS    Y6, Y7, Y6
 	VMULPS    Y5, Y8, Y5
-	VADDPS    table136<>+0(SB), Y6, Y6
-	VADDPS    table136<>+0(SB), Y5, Y5
+	VADDPS    table143<>+0(SB), Y6, Y6
+	VADDPS    table143<>+0(SB), Y5, Y5
 	VMULPS    Y6, Y3, Y3
 	VMULPS    Y5, Y4, Y4
 	VMULPS    Y2, Y3, Y3
@@ -11370,7 +12813,7 @@ values1:
 	VCVTPS2DQ Y4, Y4
 	VPACKSSDW Y4, Y3, Y3
 	VPACKUSWB Y3, Y3, Y3
-	VMOVDQU   table137<>+0(SB), Y4
+	VMOVDQU   table144<>+0(SB), Y4
 	VPERMD    Y3, Y4, Y3
 	VMOVDQU   X3, (AX)(DX*1)
 	ADDQ      $0x00000010, DX
@@ -11379,185 +12822,185 @@ values1:
 	VZEROUPPER
 	RET
 
-DATA table120<>+0(SB)/4, $0x00000000
-DATA table120<>+4(SB)/4, $0x00000001
-DATA table120<>+8(SB)/4, $0x00000002
-DATA table120<>+12(SB)/4, $0x00000003
-DATA table120<>+16(SB)/4, $0x00000004
-DATA table120<>+20(SB)/4, $0x00000005
-DATA table120<>+24(SB)/4, $0x00000006
-DATA table120<>+28(SB)/4, $0x00000007
-GLOBL table120<>(SB), RODATA|NOPTR, $32
-
-DATA table121<>+0(SB)/4, $0x00000008
-DATA table121<>+4(SB)/4, $0x00000008
-DATA table121<>+8(SB)/4, $0x00000008
-DATA table121<>+12(SB)/4, $0x00000008
-DATA table121<>+16(SB)/4, $0x00000008
-DATA table121<>+20(SB)/4, $0x00000008
-DATA table121<>+24(SB)/4, $0x00000008
-DATA table121<>+28(SB)/4, $0x00000008
-GLOBL table121<>(SB), RODATA|NOPTR, $32
-
-DATA table122<>+0(SB)/4, $0x7feb352d
-DATA table122<>+4(SB)/4, $0x7feb352d
-DATA table122<>+8(SB)/4, $0x7feb352d
-DATA table122<>+12(SB)/4, $0x7feb352d
-DATA table122<>+16(SB)/4, $0x7feb352d
-DATA table122<>+20(SB)/4, $0x7feb352d
-DATA table122<>+24(SB)/4, $0x7feb352d
-DATA table122<>+28(SB)/4, $0x7feb352d
-GLOBL table122<>(SB), RODATA|NOPTR, $32
-
-DATA table123<>+0(SB)/4, $0x846ca68b
-DATA table123<>+4(SB)/4, $0x846ca68b
-DATA table123<>+8(SB)/4, $0x846ca68b
-DATA table123<>+12(SB)/4, $0x846ca68b
-DATA table123<>+16(SB)/4, $0x846ca68b
-DATA table123<>+20(SB)/4, $0x846ca68b
-DATA table123<>+24(SB)/4, $0x846ca68b
-DATA table123<>+28(SB)/4, $0x846ca68b
-GLOBL table123<>(SB), RODATA|NOPTR, $32
-
-DATA table124<>+0(SB)/4, $0x3f000000
-DATA table124<>+4(SB)/4, $0x3f000000
-DATA table124<>+8(SB)/4, $0x3f000000
-DATA table124<>+12(SB)/4, $0x3f000000
-DATA table124<>+16(SB)/4, $0x3f000000
-DATA table124<>+20(SB)/4, $0x3f000000
-DATA table124<>+24(SB)/4, $0x3f000000
-DATA table124<>+28(SB)/4, $0x3f000000
-GLOBL table124<>(SB), RODATA|NOPTR, $32
-
-DATA table125<>+0(SB)/4, $0x34800000
-DATA table125<>+4(SB)/4, $0x34800000
-DATA table125<>+8(SB)/4, $0x34800000
-DATA table125<>+12(SB)/4, $0x34800000
-DATA table125<>+16(SB)/4, $0x34800000
-DATA table125<>+20(SB)/4, $0x34800000
-DATA table125<>+24(SB)/4, $0x34800000
-DATA table125<>+28(SB)/4, $0x34800000
-GLOBL table125<>(SB), RODATA|NOPTR, $32
-
-DATA table126<>+0(SB)/4, $0x3f800000
-DATA table126<>+4(SB)/4, $0x3f800000
-DATA table126<>+8(SB)/4, $0x3f800000
-DATA table126<>+12(SB)/4, $0x3f800000
-DATA table126<>+16(SB)/4, $0x3f800000
-DATA table126<>+20(SB)/4, $0x3f800000
-DATA table126<>+24(SB)/4, $0x3f800000
-DATA table126<>+28(SB)/4, $0x3f800000
-GLOBL table126<>(SB), RODATA|NOPTR, $32
-
-DATA table127<>+0(SB)/4, $0x007fffff
-DATA table127<>+4(SB)/4, $0x007fffff
-DATA table127<>+8(SB)/4, $0x007fffff
-DATA table127<>+12(SB)/4, $0x007fffff
-DATA table127<>+16(SB)/4, $0x007fffff
-DATA table127<>+20(SB)/4, $0x007fffff
-DATA table127<>+24(SB)/4, $0x007fffff
-DATA table127<>+28(SB)/4, $0x007fffff
+DATA table127<>+0(SB)/4, $0x00000000
+DATA table127<>+4(SB)/4, $0x00000001
+DATA table127<>+8(SB)/4, $0x00000002
+DATA table127<>+12(SB)/4, $0x00000003
+DATA table127<>+16(SB)/4, $0x00000004
+DATA table127<>+20(SB)/4, $0x00000005
+DATA table127<>+24(SB)/4, $0x00000006
+DATA table127<>+28(SB)/4, $0x00000007
 GLOBL table127<>(SB), RODATA|NOPTR, $32
 
-DATA table128<>+0(SB)/4, $0x34000000
-DATA table128<>+4(SB)/4, $0x34000000
-DATA table128<>+8(SB)/4, $0x34000000
-DATA table128<>+12(SB)/4, $0x34000000
-DATA table128<>+16(SB)/4, $0x34000000
-DATA table128<>+20(SB)/4, $0x34000000
-DATA table128<>+24(SB)/4, $0x34000000
-DATA table128<>+28(SB)/4, $0x34000000
+DATA table128<>+0(SB)/4, $0x00000008
+DATA table128<>+4(SB)/4, $0x00000008
+DATA table128<>+8(SB)/4, $0x00000008
+DATA table128<>+12(SB)/4, $0x00000008
+DATA table128<>+16(SB)/4, $0x00000008
+DATA table128<>+20(SB)/4, $0x00000008
+DATA table128<>+24(SB)/4, $0x00000008
+DATA table128<>+28(SB)/4, $0x00000008
 GLOBL table128<>(SB), RODATA|NOPTR, $32
 
-DATA table129<>+0(SB)/4, $0x3e202752
-DATA table129<>+4(SB)/4, $0x3e202752
-DATA table129<>+8(SB)/4, $0x3e202752
-DATA table129<>+12(SB)/4, $0x3e202752
-DATA table129<>+16(SB)/4, $0x3e202752
-DATA table129<>+20(SB)/4, $0x3e202752
-DATA table129<>+24(SB)/4, $0x3e202752
-DATA table129<>+28(SB)/4, $0x3e202752
+DATA table129<>+0(SB)/4, $0x7feb352d
+DATA table129<>+4(SB)/4, $0x7feb352d
+DATA table129<>+8(SB)/4, $0x7feb352d
+DATA table129<>+12(SB)/4, $0x7feb352d
+DATA table129<>+16(SB)/4, $0x7feb352d
+DATA table129<>+20(SB)/4, $0x7feb352d
+DATA table129<>+24(SB)/4, $0x7feb352d
+DATA table129<>+28(SB)/4, $0x7feb352d
 GLOBL table129<>(SB), RODATA|NOPTR, $32
 
-DATA table130<>+0(SB)/4, $0x3ed77319
-DATA table130<>+4(SB)/4, $0x3ed77319
-DATA table130<>+8(SB)/4, $0x3ed77319
-DATA table130<>+12(SB)/4, $0x3ed77319
-DATA table130<>+16(SB)/4, $0x3ed77319
-DATA table130<>+20(SB)/4, $0x3ed77319
-DATA table130<>+24(SB)/4, $0x3ed77319
-DATA table130<>+28(SB)/4, $0x3ed77319
+DATA table130<>+0(SB)/4, $0x846ca68b
+DATA table130<>+4(SB)/4, $0x846ca68b
+DATA table130<>+8(SB)/4, $0x846ca68b
+DATA table130<>+12(SB)/4, $0x846ca68b
+DATA table130<>+16(SB)/4, $0x846ca68b
+DATA table130<>+20(SB)/4, $0x846ca68b
+DATA table130<>+24(SB)/4, $0x846ca68b
+DATA table130<>+28(SB)/4, $0x846ca68b
 GLOBL table130<>(SB), RODATA|NOPTR, $32
 
-DATA table131<>+0(SB)/4, $0x43030000
-DATA table131<>+4(SB)/4, $0x43030000
-DATA table131<>+8(SB)/4, $0x43030000
-DATA table131<>+12(SB)/4, $0x43030000
-DATA table131<>+16(SB)/4, $0x43030000
-DATA table131<>+20(SB)/4, $0x43030000
-DATA table131<>+24(SB)/4, $0x43030000
-DATA table131<>+28(SB)/4, $0x43030000
+DATA table131<>+0(SB)/4, $0x3f000000
+DATA table131<>+4(SB)/4, $0x3f000000
+DATA table131<>+8(SB)/4, $0x3f000000
+DATA table131<>+12(SB)/4, $0x3f000000
+DATA table131<>+16(SB)/4, $0x3f000000
+DATA table131<>+20(SB)/4, $0x3f000000
+DATA table131<>+24(SB)/4, $0x3f000000
+DATA table131<>+28(SB)/4, $0x3f000000
 GLOBL table131<>(SB), RODATA|NOPTR, $32
 
-DATA table132<>+0(SB)/4, $0x3cae922a
-DATA table132<>+4(SB)/4, $0x3cae922a
-DATA table132<>+8(SB)/4, $0x3cae922a
-DATA table132<>+12(SB)/4, $0x3cae922a
-DATA table132<>+16(SB)/4, $0x3cae922a
-DATA table132<>+20(SB)/4, $0x3cae922a
-DATA table132<>+24(SB)/4, $0x3cae922a
-DATA table132<>+28(SB)/4, $0x3cae922a
+DATA table132<>+0(SB)/4, $0x34800000
+DATA table132<>+4(SB)/4, $0x34800000
+DATA table132<>+8(SB)/4, $0x34800000
+DATA table132<>+12(SB)/4, $0x34800000
+DATA table132<>+16(SB)/4, $0x34800000
+DATA table132<>+20(SB)/4, $0x34800000
+DATA table132<>+24(SB)/4, $0x34800000
+DATA table132<>+28(SB)/4, $0x34800000
 GLOBL table132<>(SB), RODATA|NOPTR, $32
 
-DATA table133<>+0(SB)/4, $0xbeaf1ceb
-DATA table133<>+4(SB)/4, $0xbeaf1ceb
-DATA table133<>+8(SB)/4, $0xbeaf1ceb
-DATA table133<>+12(SB)/4, $0xbeaf1ceb
-DATA table133<>+16(SB)/4, $0xbeaf1ceb
-DATA table133<>+20(SB)/4, $0xbeaf1ceb
-DATA table133<>+24(SB)/4, $0xbeaf1ceb
-DATA table133<>+28(SB)/4, $0xbeaf1ceb
+DATA table133<>+0(SB)/4, $0x3f800000
+DATA table133<>+4(SB)/4, $0x3f800000
+DATA table133<>+8(SB)/4, $0x3f800000
+DATA table133<>+12(SB)/4, $0x3f800000
+DATA table133<>+16(SB)/4, $0x3f800000
+DATA table133<>+20(SB)/4, $0x3f800000
+DATA table133<>+24(SB)/4, $0x3f800000
+DATA table133<>+28(SB)/4, $0x3f800000
 GLOBL table133<>(SB), RODATA|NOPTR, $32
 
-DATA table134<>+0(SB)/4, $0x4000302f
-DATA table134<>+4(SB)/4, $0x4000302f
-DATA table134<>+8(SB)/4, $0x4000302f
-DATA table134<>+12(SB)/4, $0x4000302f
-DATA table134<>+16(SB)/4, $0x4000302f
-DATA table134<>+20(SB)/4, $0x4000302f
-DATA table134<>+24(SB)/4, $0x4000302f
-DATA table134<>+28(SB)/4, $0x4000302f
+DATA table134<>+0(SB)/4, $0x007fffff
+DATA table134<>+4(SB)/4, $0x007fffff
+DATA table134<>+8(SB)/4, $0x007fffff
+DATA table134<>+12(SB)/4, $0x007fffff
+DATA table134<>+16(SB)/4, $0x007fffff
+DATA table134<>+20(SB)/4, $0x007fffff
+DATA table134<>+24(SB)/4, $0x007fffff
+DATA table134<>+28(SB)/4, $0x007fffff
 GLOBL table134<>(SB), RODATA|NOPTR, $32
 
-DATA table135<>+0(SB)/4, $0xc06d0126
-DATA table135<>+4(SB)/4, $0xc06d0126
-DATA table135<>+8(SB)/4, $0xc06d0126
-DATA table135<>+12(SB)/4, $0xc06d0126
-DATA table135<>+16(SB)/4, $0xc06d0126
-DATA table135<>+20(SB)/4, $0xc06d0126
-DATA table135<>+24(SB)/4, $0xc06d0126
-DATA table135<>+28(SB)/4, $0xc06d0126
+DATA table135<>+0(SB)/4, $0x34000000
+DATA table135<>+4(SB)/4, $0x34000000
+DATA table135<>+8(SB)/4, $0x34000000
+DATA table135<>+12(SB)/4, $0x34000000
+DATA table135<>+16(SB)/4, $0x34000000
+DATA table135<>+20(SB)/4, $0x34000000
+DATA table135<>+24(SB)/4, $0x34000000
+DATA table135<>+28(SB)/4, $0x34000000
 GLOBL table135<>(SB), RODATA|NOPTR, $32
 
-DATA table136<>+0(SB)/4, $0x4042cecd
-DATA table136<>+4(SB)/4, $0x4042cecd
-DATA table136<>+8(SB)/4, $0x4042cecd
-DATA table136<>+12(SB)/4, $0x4042cecd
-DATA table136<>+16(SB)/4, $0x4042cecd
-DATA table136<>+20(SB)/4, $0x4042cecd
-DATA table136<>+24(SB)/4, $0x4042cecd
-DATA table136<>+28(SB)/4, $0x4042cecd
+DATA table136<>+0(SB)/4, $0x3e202752
+DATA table136<>+4(SB)/4, $0x3e202752
+DATA table136<>+8(SB)/4, $0x3e202752
+DATA table136<>+12(SB)/4, $0x3e202752
+DATA table136<>+16(SB)/4, $0x3e202752
+DATA table136<>+20(SB)/4, $0x3e202752
+DATA table136<>+24(SB)/4, $0x3e202752
+DATA table136<>+28(SB)/4, $0x3e202752
 GLOBL table136<>(SB), RODATA|NOPTR, $32
 
-DATA table137<>+0(SB)/4, $0x00000000
-DATA table137<>+4(SB)/4, $0x00000004
-DATA table137<>+8(SB)/4, $0x00000001
-DATA table137<>+12(SB)/4, $0x00000005
-DATA table137<>+16(SB)/4, $0x00000002
-DATA table137<>+20(SB)/4, $0x00000006
-DATA table137<>+24(SB)/4, $0x00000003
-DATA table137<>+28(SB)/4, $0x00000007
+DATA table137<>+0(SB)/4, $0x3ed77319
+DATA table137<>+4(SB)/4, $0x3ed77319
+DATA table137<>+8(SB)/4, $0x3ed77319
+DATA table137<>+12(SB)/4, $0x3ed77319
+DATA table137<>+16(SB)/4, $0x3ed77319
+DATA table137<>+20(SB)/4, $0x3ed77319
+DATA table137<>+24(SB)/4, $0x3ed77319
+DATA table137<>+28(SB)/4, $0x3ed77319
 GLOBL table137<>(SB), RODATA|NOPTR, $32
+
+DATA table138<>+0(SB)/4, $0x43030000
+DATA table138<>+4(SB)/4, $0x43030000
+DATA table138<>+8(SB)/4, $0x43030000
+DATA table138<>+12(SB)/4, $0x43030000
+DATA table138<>+16(SB)/4, $0x43030000
+DATA table138<>+20(SB)/4, $0x43030000
+DATA table138<>+24(SB)/4, $0x43030000
+DATA table138<>+28(SB)/4, $0x43030000
+GLOBL table138<>(SB), RODATA|NOPTR, $32
+
+DATA table139<>+0(SB)/4, $0x3cae922a
+DATA table139<>+4(SB)/4, $0x3cae922a
+DATA table139<>+8(SB)/4, $0x3cae922a
+DATA table139<>+12(SB)/4, $0x3cae922a
+DATA table139<>+16(SB)/4, $0x3cae922a
+DATA table139<>+20(SB)/4, $0x3cae922a
+DATA table139<>+24(SB)/4, $0x3cae922a
+DATA table139<>+28(SB)/4, $0x3cae922a
+GLOBL table139<>(SB), RODATA|NOPTR, $32
+
+DATA table140<>+0(SB)/4, $0xbeaf1ceb
+DATA table140<>+4(SB)/4, $0xbeaf1ceb
+DATA table140<>+8(SB)/4, $0xbeaf1ceb
+DATA table140<>+12(SB)/4, $0xbeaf1ceb
+DATA table140<>+16(SB)/4, $0xbeaf1ceb
+DATA table140<>+20(SB)/4, $0xbeaf1ceb
+DATA table140<>+24(SB)/4, $0xbeaf1ceb
+DATA table140<>+28(SB)/4, $0xbeaf1ceb
+GLOBL table140<>(SB), RODATA|NOPTR, $32
+
+DATA table141<>+0(SB)/4, $0x4000302f
+DATA table141<>+4(SB)/4, $0x4000302f
+DATA table141<>+8(SB)/4, $0x4000302f
+DATA table141<>+12(SB)/4, $0x4000302f
+DATA table141<>+16(SB)/4, $0x4000302f
+DATA table141<>+20(SB)/4, $0x4000302f
+DATA table141<>+24(SB)/4, $0x4000302f
+DATA table141<>+28(SB)/4, $0x4000302f
+GLOBL table141<>(SB), RODATA|NOPTR, $32
+
+DATA table142<>+0(SB)/4, $0xc06d0126
+DATA table142<>+4(SB)/4, $0xc06d0126
+DATA table142<>+8(SB)/4, $0xc06d0126
+DATA table142<>+12(SB)/4, $0xc06d0126
+DATA table142<>+16(SB)/4, $0xc06d0126
+DATA table142<>+20(SB)/4, $0xc06d0126
+DATA table142<>+24(SB)/4, $0xc06d0126
+DATA table142<>+28(SB)/4, $0xc06d0126
+GLOBL table142<>(SB), RODATA|NOPTR, $32
+
+DATA table143<>+0(SB)/4, $0x4042cecd
+DATA table143<>+4(SB)/4, $0x4042cecd
+DATA table143<>+8(SB)/4, $0x4042cecd
+DATA table143<>+12(SB)/4, $0x4042cecd
+DATA table143<>+16(SB)/4, $0x4042cecd
+DATA table143<>+20(SB)/4, $0x4042cecd
+DATA table143<>+24(SB)/4, $0x4042cecd
+DATA table143<>+28(SB)/4, $0x4042cecd
+GLOBL table143<>(SB), RODATA|NOPTR, $32
+
+DATA table144<>+0(SB)/4, $0x00000000
+DATA table144<>+4(SB)/4, $0x00000004
+DATA table144<>+8(SB)/4, $0x00000001
+DATA table144<>+12(SB)/4, $0x00000005
+DATA table144<>+16(SB)/4, $0x00000002
+DATA table144<>+20(SB)/4, $0x00000006
+DATA table144<>+24(SB)/4, $0x00000003
+DATA table144<>+28(SB)/4, $0x00000007
+GLOBL table144<>(SB), RODATA|NOPTR, $32
 
 // func noiseAVX512(dst *byte, src *byte, n int, state *uint32)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
@@ -11568,18 +13011,18 @@ TEXT ·noiseAVX512(SB), NOSPLIT, $0-32
 	VPBROADCASTD (DX), Z0
 	VPBROADCASTD 4(DX), Z1
 	VPBROADCASTD 8(DX), Z2
-	VPADDD       table138<>+0(SB), Z0, Z0
+	VPADDD       table145<>+0(SB), Z0, Z0
 	XORL         DX, DX
 
 values1:
 	VMOVDQU64 Z0, Z3
-	VPADDD    table139<>+0(SB), Z0, Z0
+	VPADDD    table146<>+0(SB), Z0, Z0
 	VMOVDQU64 Z0, Z4
-	VPADDD    table139<>+0(SB), Z0, Z0
+	VPADDD    table146<>+0(SB), Z0, Z0
 	VMOVDQU64 Z0, Z5
-	VPADDD    table139<>+0(SB), Z0, Z0
+	VPADDD    table146<>+0(SB), Z0, Z0
 	VMOVDQU64 Z0, Z6
-	VPADDD    table139<>+0(SB), Z0, Z0
+	VPADDD    table146<>+0(SB), Z0, Z0
 	VPSRLD    $0x10, Z3, Z7
 	VPSRLD    $0x10, Z4, Z8
 	VPSRLD    $0x10, Z5, Z9
@@ -11588,10 +13031,10 @@ values1:
 	VXORPS    Z8, Z4, Z4
 	VXORPS    Z9, Z5, Z5
 	VXORPS    Z10, Z6, Z6
-	VPMULLD   table140<>+0(SB), Z3, Z3
-	VPMULLD   table140<>+0(SB), Z4, Z4
-	VPMULLD   table140<>+0(SB), Z5, Z5
-	VPMULLD   table140<>+0(SB), Z6, Z6
+	VPMULLD   table147<>+0(SB), Z3, Z3
+	VPMULLD   table147<>+0(SB), Z4, Z4
+	VPMULLD   table147<>+0(SB), Z5, Z5
+	VPMULLD   table147<>+0(SB), Z6, Z6
 	VPADDD    Z1, Z3, Z3
 	VPADDD    Z1, Z4, Z4
 	VPADDD    Z1, Z5, Z5
@@ -11604,10 +13047,10 @@ values1:
 	VXORPS    Z8, Z4, Z4
 	VXORPS    Z9, Z5, Z5
 	VXORPS    Z10, Z6, Z6
-	VPMULLD   table141<>+0(SB), Z3, Z3
-	VPMULLD   table141<>+0(SB), Z4, Z4
-	VPMULLD   table141<>+0(SB), Z5, Z5
-	VPMULLD   table141<>+0(SB), Z6, Z6
+	VPMULLD   table148<>+0(SB), Z3, Z3
+	VPMULLD   table148<>+0(SB), Z4, Z4
+	VPMULLD   table148<>+0(SB), Z5, Z5
+	VPMULLD   table148<>+0(SB), Z6, Z6
 	VPSRAD    $0x09, Z3, Z3
 	VPSRAD    $0x09, Z4, Z4
 	VPSRAD    $0x09, Z5, Z5
@@ -11616,40 +13059,40 @@ values1:
 	VCVTDQ2PS Z4, Z4
 	VCVTDQ2PS Z5, Z5
 	VCVTDQ2PS Z6, Z6
-	VADDPS    table142<>+0(SB), Z3, Z3
-	VADDPS    table142<>+0(SB), Z4, Z4
-	VADDPS    table142<>+0(SB), Z5, Z5
-	VADDPS    table142<>+0(SB), Z6, Z6
-	VMULPS    table143<>+0(SB), Z3, Z3
-	VMULPS    table143<>+0(SB), Z4, Z4
-	VMULPS    table143<>+0(SB), Z5, Z5
-	VMULPS    table143<>+0(SB), Z6, Z6
-	VMOVDQU64 table144<>+0(SB), Z7
+	VADDPS    table149<>+0(SB), Z3, Z3
+	VADDPS    table149<>+0(SB), Z4, Z4
+	VADDPS    table149<>+0(SB), Z5, Z5
+	VADDPS    table149<>+0(SB), Z6, Z6
+	VMULPS    table150<>+0(SB), Z3, Z3
+	VMULPS    table150<>+0(SB), Z4, Z4
+	VMULPS    table150<>+0(SB), Z5, Z5
+	VMULPS    table150<>+0(SB), Z6, Z6
+	VMOVDQU64 table151<>+0(SB), Z7
 	VSUBPS    Z3, Z7, Z8
 	VSUBPS    Z4, Z7, Z9
 	VSUBPS    Z5, Z7, Z10
 	VSUBPS    Z6, Z7, Z7
-	VADDPS    table144<>+0(SB), Z3, Z11
-	VADDPS    table144<>+0(SB), Z4, Z12
-	VADDPS    table144<>+0(SB), Z5, Z13
-	VADDPS    table144<>+0(SB), Z6, Z14
+	VADDPS    table151<>+0(SB), Z3, Z11
+	VADDPS    table151<>+0(SB), Z4, Z12
+	VADDPS    table151<>+0(SB), Z5, Z13
+	VADDPS    table151<>+0(SB), Z6, Z14
 	VMULPS    Z11, Z8, Z8
 	VMULPS    Z12, Z9, Z9
 	VMULPS    Z13, Z10, Z10
 	VMULPS    Z14, Z7, Z7
-	VANDPS    table145<>+0(SB), Z8, Z11
-	VANDPS    table145<>+0(SB), Z9, Z12
-	VANDPS    table145<>+0(SB), Z10, Z13
-	VANDPS    table145<>+0(SB), Z7, Z14
+	VANDPS    table152<>+0(SB), Z8, Z11
+	VANDPS    table152<>+0(SB), Z9, Z12
+	VANDPS    table152<>+0(SB), Z10, Z13
+	VANDPS    table152<>+0(SB), Z7, Z14
 	VCVTDQ2PS Z11, Z11
 	VCVTDQ2PS Z12, Z12
 	VCVTDQ2PS Z13, Z13
 	VCVTDQ2PS Z14, Z14
-	VMULPS    table146<>+0(SB), Z11, Z11
-	VMULPS    table146<>+0(SB), Z12, Z12
-	VMULPS    table146<>+0(SB), Z13, Z13
-	VMULPS    table146<>+0(SB), Z14, Z14
-	VMOVDQU64 table144<>+0(SB), Z15
+	VMULPS    table153<>+0(SB), Z11, Z11
+	VMULPS    table153<>+0(SB), Z12, Z12
+	VMULPS    table153<>+0(SB), Z13, Z13
+	VMULPS    table153<>+0(SB), Z14, Z14
+	VMOVDQU64 table151<>+0(SB), Z15
 	VSUBPS    Z11, Z15, Z16
 	VSUBPS    Z12, Z15, Z17
 	VSUBPS    Z13, Z15, Z18
@@ -11658,11 +13101,11 @@ values1:
 	VMULPS    Z17, Z12, Z17
 	VMULPS    Z18, Z13, Z18
 	VMULPS    Z15, Z14, Z15
-	VMULPS    table147<>+0(SB), Z11, Z11
-	VMULPS    table147<>+0(SB), Z12, Z12
-	VMULPS    table147<>+0(SB), Z13, Z13
-	VMULPS    table147<>+0(SB), Z14, Z14
-	VMOVDQU64 table148<>+0(SB), Z19
+	VMULPS    table154<>+0(SB), Z11, Z11
+	VMULPS    table154<>+0(SB), Z12, Z12
+	VMULPS    table154<>+0(SB), Z13, Z13
+	VMULPS    table154<>+0(SB), Z14, Z14
+	VMOVDQU64 table155<>+0(SB), Z19
 	VSUBPS    Z11, Z19, Z11
 	VSUBPS    Z12, Z19, Z12
 	VSUBPS    Z13, Z19, Z13
@@ -11675,11 +13118,11 @@ values1:
 	VCVTDQ2PS Z9, Z9
 	VCVTDQ2PS Z10, Z10
 	VCVTDQ2PS Z7, Z7
-	VMULPS    table146<>+0(SB), Z8, Z8
-	VMULPS    table146<>+0(SB), Z9, Z9
-	VMULPS    table146<>+0(SB), Z10, Z10
-	VMULPS    table146<>+0(SB), Z7, Z7
-	VMOVDQU64 table149<>+0(SB), Z15
+	VMULPS    table153<>+0(SB), Z8, Z8
+	VMULPS    table153<>+0(SB), Z9, Z9
+	VMULPS    table153<>+0(SB), Z10, Z10
+	VMULPS    table153<>+0(SB), Z7, Z7
+	VMOVDQU64 table156<>+0(SB), Z15
 	VSUBPS    Z8, Z15, Z8
 	VSUBPS    Z9, Z15, Z9
 	VSUBPS    Z10, Z15, Z10
@@ -11692,38 +13135,38 @@ values1:
 	VSQRTPS   Z9, Z9
 	VSQRTPS   Z10, Z10
 	VSQRTPS   Z7, Z7
-	VMULPS    table150<>+0(SB), Z8, Z11
-	VMULPS    table150<>+0(SB), Z9, Z12
-	VMULPS    table150<>+0(SB), Z10, Z13
-	VMULPS    table150<>+0(SB), Z7, Z14
-	VADDPS    table151<>+0(SB), Z11, Z11
-	VADDPS    table151<>+0(SB), Z12, Z12
-	VADDPS    table151<>+0(SB), Z13, Z13
-	VADDPS    table151<>+0(SB), Z14, Z14
+	VMULPS    table157<>+0(SB), Z8, Z11
+	VMULPS    table157<>+0(SB), Z9, Z12
+	VMULPS    table157<>+0(SB), Z10, Z13
+	VMULPS    table157<>+0(SB), Z7, Z14
+	VADDPS    table158<>+0(SB), Z11, Z11
+	VADDPS    table158<>+0(SB), Z12, Z12
+	VADDPS    table158<>+0(SB), Z13, Z13
+	VADDPS    table158<>+0(SB), Z14, Z14
 	VMULPS    Z8, Z11, Z11
 	VMULPS    Z9, Z12, Z12
 	VMULPS    Z10, Z13, Z13
 	VMULPS    Z7, Z14, Z14
-	VADDPS    table152<>+0(SB), Z11, Z11
-	VADDPS    table152<>+0(SB), Z12, Z12
-	VADDPS    table152<>+0(SB), Z13, Z13
-	VADDPS    table152<>+0(SB), Z14, Z14
+	VADDPS    table159<>+0(SB), Z11, Z11
+	VADDPS    table159<>+0(SB), Z12, Z12
+	VADDPS    table159<>+0(SB), Z13, Z13
+	VADDPS    table159<>+0(SB), Z14, Z14
 	VMULPS    Z8, Z11, Z11
 	VMULPS    Z9, Z12, Z12
 	VMULPS    Z10, Z13, Z13
 	VMULPS    Z7, Z14, Z14
-	VADDPS    table153<>+0(SB), Z11, Z11
-	VADDPS    table153<>+0(SB), Z12, Z12
-	VADDPS    table153<>+0(SB), Z13, Z13
-	VADDPS    table153<>+0(SB), Z14, Z14
+	VADDPS    table160<>+0(SB), Z11, Z11
+	VADDPS    table160<>+0(SB), Z12, Z12
+	VADDPS    table160<>+0(SB), Z13, Z13
+	VADDPS    table160<>+0(SB), Z14, Z14
 	VMULPS    Z8, Z11, Z8
 	VMULPS    Z9, Z12, Z9
 	VMULPS    Z10, Z13, Z10
 	VMULPS    Z7, Z14, Z7
-	VADDPS    table154<>+0(SB), Z8, Z8
-	VADDPS    table154<>+0(SB), Z9, Z9
-	VADDPS    table154<>+0(SB), Z10, Z10
-	VADDPS    table154<>+0(SB), Z7, Z7
+	VADDPS    table161<>+0(SB), Z8, Z8
+	VADDPS    table161<>+0(SB), Z9, Z9
+	VADDPS    table161<>+0(SB), Z10, Z10
+	VADDPS    table161<>+0(SB), Z7, Z7
 	VMULPS    Z8, Z3, Z3
 	VMULPS    Z9, Z4, Z4
 	VMULPS    Z10, Z5, Z5
@@ -11751,7 +13194,7 @@ values1:
 	VPACKSSDW Z4, Z3, Z3
 	VPACKSSDW Z6, Z5, Z5
 	VPACKUSWB Z5, Z3, Z3
-	VMOVDQU64 table10<>+0(SB), Z4
+	VMOVDQU64 table17<>+0(SB), Z4
 	VPERMD    Z3, Z4, Z3
 	VMOVDQU64 Z3, (AX)(DX*1)
 	ADDQ      $0x00000040, DX
@@ -11760,311 +13203,311 @@ values1:
 	VZEROUPPER
 	RET
 
-DATA table138<>+0(SB)/4, $0x00000000
-DATA table138<>+4(SB)/4, $0x00000001
-DATA table138<>+8(SB)/4, $0x00000002
-DATA table138<>+12(SB)/4, $0x00000003
-DATA table138<>+16(SB)/4, $0x00000004
-DATA table138<>+20(SB)/4, $0x00000005
-DATA table138<>+24(SB)/4, $0x00000006
-DATA table138<>+28(SB)/4, $0x00000007
-DATA table138<>+32(SB)/4, $0x00000008
-DATA table138<>+36(SB)/4, $0x00000009
-DATA table138<>+40(SB)/4, $0x0000000a
-DATA table138<>+44(SB)/4, $0x0000000b
-DATA table138<>+48(SB)/4, $0x0000000c
-DATA table138<>+52(SB)/4, $0x0000000d
-DATA table138<>+56(SB)/4, $0x0000000e
-DATA table138<>+60(SB)/4, $0x0000000f
-GLOBL table138<>(SB), RODATA|NOPTR, $64
-
-DATA table139<>+0(SB)/4, $0x00000010
-DATA table139<>+4(SB)/4, $0x00000010
-DATA table139<>+8(SB)/4, $0x00000010
-DATA table139<>+12(SB)/4, $0x00000010
-DATA table139<>+16(SB)/4, $0x00000010
-DATA table139<>+20(SB)/4, $0x00000010
-DATA table139<>+24(SB)/4, $0x00000010
-DATA table139<>+28(SB)/4, $0x00000010
-DATA table139<>+32(SB)/4, $0x00000010
-DATA table139<>+36(SB)/4, $0x00000010
-DATA table139<>+40(SB)/4, $0x00000010
-DATA table139<>+44(SB)/4, $0x00000010
-DATA table139<>+48(SB)/4, $0x00000010
-DATA table139<>+52(SB)/4, $0x00000010
-DATA table139<>+56(SB)/4, $0x00000010
-DATA table139<>+60(SB)/4, $0x00000010
-GLOBL table139<>(SB), RODATA|NOPTR, $64
-
-DATA table140<>+0(SB)/4, $0x7feb352d
-DATA table140<>+4(SB)/4, $0x7feb352d
-DATA table140<>+8(SB)/4, $0x7feb352d
-DATA table140<>+12(SB)/4, $0x7feb352d
-DATA table140<>+16(SB)/4, $0x7feb352d
-DATA table140<>+20(SB)/4, $0x7feb352d
-DATA table140<>+24(SB)/4, $0x7feb352d
-DATA table140<>+28(SB)/4, $0x7feb352d
-DATA table140<>+32(SB)/4, $0x7feb352d
-DATA table140<>+36(SB)/4, $0x7feb352d
-DATA table140<>+40(SB)/4, $0x7feb352d
-DATA table140<>+44(SB)/4, $0x7feb352d
-DATA table140<>+48(SB)/4, $0x7feb352d
-DATA table140<>+52(SB)/4, $0x7feb352d
-DATA table140<>+56(SB)/4, $0x7feb352d
-DATA table140<>+60(SB)/4, $0x7feb352d
-GLOBL table140<>(SB), RODATA|NOPTR, $64
-
-DATA table141<>+0(SB)/4, $0x846ca68b
-DATA table141<>+4(SB)/4, $0x846ca68b
-DATA table141<>+8(SB)/4, $0x846ca68b
-DATA table141<>+12(SB)/4, $0x846ca68b
-DATA table141<>+16(SB)/4, $0x846ca68b
-DATA table141<>+20(SB)/4, $0x846ca68b
-DATA table141<>+24(SB)/4, $0x846ca68b
-DATA table141<>+28(SB)/4, $0x846ca68b
-DATA table141<>+32(SB)/4, $0x846ca68b
-DATA table141<>+36(SB)/4, $0x846ca68b
-DATA table141<>+40(SB)/4, $0x846ca68b
-DATA table141<>+44(SB)/4, $0x846ca68b
-DATA table141<>+48(SB)/4, $0x846ca68b
-DATA table141<>+52(SB)/4, $0x846ca68b
-DATA table141<>+56(SB)/4, $0x846ca68b
-DATA table141<>+60(SB)/4, $0x846ca68b
-GLOBL table141<>(SB), RODATA|NOPTR, $64
-
-DATA table142<>+0(SB)/4, $0x3f000000
-DATA table142<>+4(SB)/4, $0x3f000000
-DATA table142<>+8(SB)/4, $0x3f000000
-DATA table142<>+12(SB)/4, $0x3f000000
-DATA table142<>+16(SB)/4, $0x3f000000
-DATA table142<>+20(SB)/4, $0x3f000000
-DATA table142<>+24(SB)/4, $0x3f000000
-DATA table142<>+28(SB)/4, $0x3f000000
-DATA table142<>+32(SB)/4, $0x3f000000
-DATA table142<>+36(SB)/4, $0x3f000000
-DATA table142<>+40(SB)/4, $0x3f000000
-DATA table142<>+44(SB)/4, $0x3f000000
-DATA table142<>+48(SB)/4, $0x3f000000
-DATA table142<>+52(SB)/4, $0x3f000000
-DATA table142<>+56(SB)/4, $0x3f000000
-DATA table142<>+60(SB)/4, $0x3f000000
-GLOBL table142<>(SB), RODATA|NOPTR, $64
-
-DATA table143<>+0(SB)/4, $0x34800000
-DATA table143<>+4(SB)/4, $0x34800000
-DATA table143<>+8(SB)/4, $0x34800000
-DATA table143<>+12(SB)/4, $0x34800000
-DATA table143<>+16(SB)/4, $0x34800000
-DATA table143<>+20(SB)/4, $0x34800000
-DATA table143<>+24(SB)/4, $0x34800000
-DATA table143<>+28(SB)/4, $0x34800000
-DATA table143<>+32(SB)/4, $0x34800000
-DATA table143<>+36(SB)/4, $0x34800000
-DATA table143<>+40(SB)/4, $0x34800000
-DATA table143<>+44(SB)/4, $0x34800000
-DATA table143<>+48(SB)/4, $0x34800000
-DATA table143<>+52(SB)/4, $0x34800000
-DATA table143<>+56(SB)/4, $0x34800000
-DATA table143<>+60(SB)/4, $0x34800000
-GLOBL table143<>(SB), RODATA|NOPTR, $64
-
-DATA table144<>+0(SB)/4, $0x3f800000
-DATA table144<>+4(SB)/4, $0x3f800000
-DATA table144<>+8(SB)/4, $0x3f800000
-DATA table144<>+12(SB)/4, $0x3f800000
-DATA table144<>+16(SB)/4, $0x3f800000
-DATA table144<>+20(SB)/4, $0x3f800000
-DATA table144<>+24(SB)/4, $0x3f800000
-DATA table144<>+28(SB)/4, $0x3f800000
-DATA table144<>+32(SB)/4, $0x3f800000
-DATA table144<>+36(SB)/4, $0x3f800000
-DATA table144<>+40(SB)/4, $0x3f800000
-DATA table144<>+44(SB)/4, $0x3f800000
-DATA table144<>+48(SB)/4, $0x3f800000
-DATA table144<>+52(SB)/4, $0x3f800000
-DATA table144<>+56(SB)/4, $0x3f800000
-DATA table144<>+60(SB)/4, $0x3f800000
-GLOBL table144<>(SB), RODATA|NOPTR, $64
-
-DATA table145<>+0(SB)/4, $0x007fffff
-DATA table145<>+4(SB)/4, $0x007fffff
-DATA table145<>+8(SB)/4, $0x007fffff
-DATA table145<>+12(SB)/4, $0x007fffff
-DATA table145<>+16(SB)/4, $0x007fffff
-DATA table145<>+20(SB)/4, $0x007fffff
-DATA table145<>+24(SB)/4, $0x007fffff
-DATA table145<>+28(SB)/4, $0x007fffff
-DATA table145<>+32(SB)/4, $0x007fffff
-DATA table145<>+36(SB)/4, $0x007fffff
-DATA table145<>+40(SB)/4, $0x007fffff
-DATA table145<>+44(SB)/4, $0x007fffff
-DATA table145<>+48(SB)/4, $0x007fffff
-DATA table145<>+52(SB)/4, $0x007fffff
-DATA table145<>+56(SB)/4, $0x007fffff
-DATA table145<>+60(SB)/4, $0x007fffff
+DATA table145<>+0(SB)/4, $0x00000000
+DATA table145<>+4(SB)/4, $0x00000001
+DATA table145<>+8(SB)/4, $0x00000002
+DATA table145<>+12(SB)/4, $0x00000003
+DATA table145<>+16(SB)/4, $0x00000004
+DATA table145<>+20(SB)/4, $0x00000005
+DATA table145<>+24(SB)/4, $0x00000006
+DATA table145<>+28(SB)/4, $0x00000007
+DATA table145<>+32(SB)/4, $0x00000008
+DATA table145<>+36(SB)/4, $0x00000009
+DATA table145<>+40(SB)/4, $0x0000000a
+DATA table145<>+44(SB)/4, $0x0000000b
+DATA table145<>+48(SB)/4, $0x0000000c
+DATA table145<>+52(SB)/4, $0x0000000d
+DATA table145<>+56(SB)/4, $0x0000000e
+DATA table145<>+60(SB)/4, $0x0000000f
 GLOBL table145<>(SB), RODATA|NOPTR, $64
 
-DATA table146<>+0(SB)/4, $0x34000000
-DATA table146<>+4(SB)/4, $0x34000000
-DATA table146<>+8(SB)/4, $0x34000000
-DATA table146<>+12(SB)/4, $0x34000000
-DATA table146<>+16(SB)/4, $0x34000000
-DATA table146<>+20(SB)/4, $0x34000000
-DATA table146<>+24(SB)/4, $0x34000000
-DATA table146<>+28(SB)/4, $0x34000000
-DATA table146<>+32(SB)/4, $0x34000000
-DATA table146<>+36(SB)/4, $0x34000000
-DATA table146<>+40(SB)/4, $0x34000000
-DATA table146<>+44(SB)/4, $0x34000000
-DATA table146<>+48(SB)/4, $0x34000000
-DATA table146<>+52(SB)/4, $0x34000000
-DATA table146<>+56(SB)/4, $0x34000000
-DATA table146<>+60(SB)/4, $0x34000000
+DATA table146<>+0(SB)/4, $0x00000010
+DATA table146<>+4(SB)/4, $0x00000010
+DATA table146<>+8(SB)/4, $0x00000010
+DATA table146<>+12(SB)/4, $0x00000010
+DATA table146<>+16(SB)/4, $0x00000010
+DATA table146<>+20(SB)/4, $0x00000010
+DATA table146<>+24(SB)/4, $0x00000010
+DATA table146<>+28(SB)/4, $0x00000010
+DATA table146<>+32(SB)/4, $0x00000010
+DATA table146<>+36(SB)/4, $0x00000010
+DATA table146<>+40(SB)/4, $0x00000010
+DATA table146<>+44(SB)/4, $0x00000010
+DATA table146<>+48(SB)/4, $0x00000010
+DATA table146<>+52(SB)/4, $0x00000010
+DATA table146<>+56(SB)/4, $0x00000010
+DATA table146<>+60(SB)/4, $0x00000010
 GLOBL table146<>(SB), RODATA|NOPTR, $64
 
-DATA table147<>+0(SB)/4, $0x3e202752
-DATA table147<>+4(SB)/4, $0x3e202752
-DATA table147<>+8(SB)/4, $0x3e202752
-DATA table147<>+12(SB)/4, $0x3e202752
-DATA table147<>+16(SB)/4, $0x3e202752
-DATA table147<>+20(SB)/4, $0x3e202752
-DATA table147<>+24(SB)/4, $0x3e202752
-DATA table147<>+28(SB)/4, $0x3e202752
-DATA table147<>+32(SB)/4, $0x3e202752
-DATA table147<>+36(SB)/4, $0x3e202752
-DATA table147<>+40(SB)/4, $0x3e202752
-DATA table147<>+44(SB)/4, $0x3e202752
-DATA table147<>+48(SB)/4, $0x3e202752
-DATA table147<>+52(SB)/4, $0x3e202752
-DATA table147<>+56(SB)/4, $0x3e202752
-DATA table147<>+60(SB)/4, $0x3e202752
+DATA table147<>+0(SB)/4, $0x7feb352d
+DATA table147<>+4(SB)/4, $0x7feb352d
+DATA table147<>+8(SB)/4, $0x7feb352d
+DATA table147<>+12(SB)/4, $0x7feb352d
+DATA table147<>+16(SB)/4, $0x7feb352d
+DATA table147<>+20(SB)/4, $0x7feb352d
+DATA table147<>+24(SB)/4, $0x7feb352d
+DATA table147<>+28(SB)/4, $0x7feb352d
+DATA table147<>+32(SB)/4, $0x7feb352d
+DATA table147<>+36(SB)/4, $0x7feb352d
+DATA table147<>+40(SB)/4, $0x7feb352d
+DATA table147<>+44(SB)/4, $0x7feb352d
+DATA table147<>+48(SB)/4, $0x7feb352d
+DATA table147<>+52(SB)/4, $0x7feb352d
+DATA table147<>+56(SB)/4, $0x7feb352d
+DATA table147<>+60(SB)/4, $0x7feb352d
 GLOBL table147<>(SB), RODATA|NOPTR, $64
 
-DATA table148<>+0(SB)/4, $0x3ed77319
-DATA table148<>+4(SB)/4, $0x3ed77319
-DATA table148<>+8(SB)/4, $0x3ed77319
-DATA table148<>+12(SB)/4, $0x3ed77319
-DATA table148<>+16(SB)/4, $0x3ed77319
-DATA table148<>+20(SB)/4, $0x3ed77319
-DATA table148<>+24(SB)/4, $0x3ed77319
-DATA table148<>+28(SB)/4, $0x3ed77319
-DATA table148<>+32(SB)/4, $0x3ed77319
-DATA table148<>+36(SB)/4, $0x3ed77319
-DATA table148<>+40(SB)/4, $0x3ed77319
-DATA table148<>+44(SB)/4, $0x3ed77319
-DATA table148<>+48(SB)/4, $0x3ed77319
-DATA table148<>+52(SB)/4, $0x3ed77319
-DATA table148<>+56(SB)/4, $0x3ed77319
-DATA table148<>+60(SB)/4, $0x3ed77319
+DATA table148<>+0(SB)/4, $0x846ca68b
+DATA table148<>+4(SB)/4, $0x846ca68b
+DATA table148<>+8(SB)/4, $0x846ca68b
+DATA table148<>+12(SB)/4, $0x846ca68b
+DATA table148<>+16(SB)/4, $0x846ca68b
+DATA table148<>+20(SB)/4, $0x846ca68b
+DATA table148<>+24(SB)/4, $0x846ca68b
+DATA table148<>+28(SB)/4, $0x846ca68b
+DATA table148<>+32(SB)/4, $0x846ca68b
+DATA table148<>+36(SB)/4, $0x846ca68b
+DATA table148<>+40(SB)/4, $0x846ca68b
+DATA table148<>+44(SB)/4, $0x846ca68b
+DATA table148<>+48(SB)/4, $0x846ca68b
+DATA table148<>+52(SB)/4, $0x846ca68b
+DATA table148<>+56(SB)/4, $0x846ca68b
+DATA table148<>+60(SB)/4, $0x846ca68b
 GLOBL table148<>(SB), RODATA|NOPTR, $64
 
-DATA table149<>+0(SB)/4, $0x43030000
-DATA table149<>+4(SB)/4, $0x43030000
-DATA table149<>+8(SB)/4, $0x43030000
-DATA table149<>+12(SB)/4, $0x43030000
-DATA table149<>+16(SB)/4, $0x43030000
-DATA table149<>+20(SB)/4, $0x43030000
-DATA table149<>+24(SB)/4, $0x43030000
-DATA table149<>+28(SB)/4, $0x43030000
-DATA table149<>+32(SB)/4, $0x43030000
-DATA table149<>+36(SB)/4, $0x43030000
-DATA table149<>+40(SB)/4, $0x43030000
-DATA table149<>+44(SB)/4, $0x43030000
-DATA table149<>+48(SB)/4, $0x43030000
-DATA table149<>+52(SB)/4, $0x43030000
-DATA table149<>+56(SB)/4, $0x43030000
-DATA table149<>+60(SB)/4, $0x43030000
+DATA table149<>+0(SB)/4, $0x3f000000
+DATA table149<>+4(SB)/4, $0x3f000000
+DATA table149<>+8(SB)/4, $0x3f000000
+DATA table149<>+12(SB)/4, $0x3f000000
+DATA table149<>+16(SB)/4, $0x3f000000
+DATA table149<>+20(SB)/4, $0x3f000000
+DATA table149<>+24(SB)/4, $0x3f000000
+DATA table149<>+28(SB)/4, $0x3f000000
+DATA table149<>+32(SB)/4, $0x3f000000
+DATA table149<>+36(SB)/4, $0x3f000000
+DATA table149<>+40(SB)/4, $0x3f000000
+DATA table149<>+44(SB)/4, $0x3f000000
+DATA table149<>+48(SB)/4, $0x3f000000
+DATA table149<>+52(SB)/4, $0x3f000000
+DATA table149<>+56(SB)/4, $0x3f000000
+DATA table149<>+60(SB)/4, $0x3f000000
 GLOBL table149<>(SB), RODATA|NOPTR, $64
 
-DATA table150<>+0(SB)/4, $0x3cae922a
-DATA table150<>+4(SB)/4, $0x3cae922a
-DATA table150<>+8(SB)/4, $0x3cae922a
-DATA table150<>+12(SB)/4, $0x3cae922a
-DATA table150<>+16(SB)/4, $0x3cae922a
-DATA table150<>+20(SB)/4, $0x3cae922a
-DATA table150<>+24(SB)/4, $0x3cae922a
-DATA table150<>+28(SB)/4, $0x3cae922a
-DATA table150<>+32(SB)/4, $0x3cae922a
-DATA table150<>+36(SB)/4, $0x3cae922a
-DATA table150<>+40(SB)/4, $0x3cae922a
-DATA table150<>+44(SB)/4, $0x3cae922a
-DATA table150<>+48(SB)/4, $0x3cae922a
-DATA table150<>+52(SB)/4, $0x3cae922a
-DATA table150<>+56(SB)/4, $0x3cae922a
-DATA table150<>+60(SB)/4, $0x3cae922a
+DATA table150<>+0(SB)/4, $0x34800000
+DATA table150<>+4(SB)/4, $0x34800000
+DATA table150<>+8(SB)/4, $0x34800000
+DATA table150<>+12(SB)/4, $0x34800000
+DATA table150<>+16(SB)/4, $0x34800000
+DATA table150<>+20(SB)/4, $0x34800000
+DATA table150<>+24(SB)/4, $0x34800000
+DATA table150<>+28(SB)/4, $0x34800000
+DATA table150<>+32(SB)/4, $0x34800000
+DATA table150<>+36(SB)/4, $0x34800000
+DATA table150<>+40(SB)/4, $0x34800000
+DATA table150<>+44(SB)/4, $0x34800000
+DATA table150<>+48(SB)/4, $0x34800000
+DATA table150<>+52(SB)/4, $0x34800000
+DATA table150<>+56(SB)/4, $0x34800000
+DATA table150<>+60(SB)/4, $0x34800000
 GLOBL table150<>(SB), RODATA|NOPTR, $64
 
-DATA table151<>+0(SB)/4, $0xbeaf1ceb
-DATA table151<>+4(SB)/4, $0xbeaf1ceb
-DATA table151<>+8(SB)/4, $0xbeaf1ceb
-DATA table151<>+12(SB)/4, $0xbeaf1ceb
-DATA table151<>+16(SB)/4, $0xbeaf1ceb
-DATA table151<>+20(SB)/4, $0xbeaf1ceb
-DATA table151<>+24(SB)/4, $0xbeaf1ceb
-DATA table151<>+28(SB)/4, $0xbeaf1ceb
-DATA table151<>+32(SB)/4, $0xbeaf1ceb
-DATA table151<>+36(SB)/4, $0xbeaf1ceb
-DATA table151<>+40(SB)/4, $0xbeaf1ceb
-DATA table151<>+44(SB)/4, $0xbeaf1ceb
-DATA table151<>+48(SB)/4, $0xbeaf1ceb
-DATA table151<>+52(SB)/4, $0xbeaf1ceb
-DATA table151<>+56(SB)/4, $0xbeaf1ceb
-DATA table151<>+60(SB)/4, $0xbeaf1ceb
+DATA table151<>+0(SB)/4, $0x3f800000
+DATA table151<>+4(SB)/4, $0x3f800000
+DATA table151<>+8(SB)/4, $0x3f800000
+DATA table151<>+12(SB)/4, $0x3f800000
+DATA table151<>+16(SB)/4, $0x3f800000
+DATA table151<>+20(SB)/4, $0x3f800000
+DATA table151<>+24(SB)/4, $0x3f800000
+DATA table151<>+28(SB)/4, $0x3f800000
+DATA table151<>+32(SB)/4, $0x3f800000
+DATA table151<>+36(SB)/4, $0x3f800000
+DATA table151<>+40(SB)/4, $0x3f800000
+DATA table151<>+44(SB)/4, $0x3f800000
+DATA table151<>+48(SB)/4, $0x3f800000
+DATA table151<>+52(SB)/4, $0x3f800000
+DATA table151<>+56(SB)/4, $0x3f800000
+DATA table151<>+60(SB)/4, $0x3f800000
 GLOBL table151<>(SB), RODATA|NOPTR, $64
 
-DATA table152<>+0(SB)/4, $0x4000302f
-DATA table152<>+4(SB)/4, $0x4000302f
-DATA table152<>+8(SB)/4, $0x4000302f
-DATA table152<>+12(SB)/4, $0x4000302f
-DATA table152<>+16(SB)/4, $0x4000302f
-DATA table152<>+20(SB)/4, $0x4000302f
-DATA table152<>+24(SB)/4, $0x4000302f
-DATA table152<>+28(SB)/4, $0x4000302f
-DATA table152<>+32(SB)/4, $0x4000302f
-DATA table152<>+36(SB)/4, $0x4000302f
-DATA table152<>+40(SB)/4, $0x4000302f
-DATA table152<>+44(SB)/4, $0x4000302f
-DATA table152<>+48(SB)/4, $0x4000302f
-DATA table152<>+52(SB)/4, $0x4000302f
-DATA table152<>+56(SB)/4, $0x4000302f
-DATA table152<>+60(SB)/4, $0x4000302f
+DATA table152<>+0(SB)/4, $0x007fffff
+DATA table152<>+4(SB)/4, $0x007fffff
+DATA table152<>+8(SB)/4, $0x007fffff
+DATA table152<>+12(SB)/4, $0x007fffff
+DATA table152<>+16(SB)/4, $0x007fffff
+DATA table152<>+20(SB)/4, $0x007fffff
+DATA table152<>+24(SB)/4, $0x007fffff
+DATA table152<>+28(SB)/4, $0x007fffff
+DATA table152<>+32(SB)/4, $0x007fffff
+DATA table152<>+36(SB)/4, $0x007fffff
+DATA table152<>+40(SB)/4, $0x007fffff
+DATA table152<>+44(SB)/4, $0x007fffff
+DATA table152<>+48(SB)/4, $0x007fffff
+DATA table152<>+52(SB)/4, $0x007fffff
+DATA table152<>+56(SB)/4, $0x007fffff
+DATA table152<>+60(SB)/4, $0x007fffff
 GLOBL table152<>(SB), RODATA|NOPTR, $64
 
-DATA table153<>+0(SB)/4, $0xc06d0126
-DATA table153<>+4(SB)/4, $0xc06d0126
-DATA table153<>+8(SB)/4, $0xc06d0126
-DATA table153<>+12(SB)/4, $0xc06d0126
-DATA table153<>+16(SB)/4, $0xc06d0126
-DATA table153<>+20(SB)/4, $0xc06d0126
-DATA table153<>+24(SB)/4, $0xc06d0126
-DATA table153<>+28(SB)/4, $0xc06d0126
-DATA table153<>+32(SB)/4, $0xc06d0126
-DATA table153<>+36(SB)/4, $0xc06d0126
-DATA table153<>+40(SB)/4, $0xc06d0126
-DATA table153<>+44(SB)/4, $0xc06d0126
-DATA table153<>+48(SB)/4, $0xc06d0126
-DATA table153<>+52(SB)/4, $0xc06d0126
-DATA table153<>+56(SB)/4, $0xc06d0126
-DATA table153<>+60(SB)/4, $0xc06d0126
+DATA table153<>+0(SB)/4, $0x34000000
+DATA table153<>+4(SB)/4, $0x34000000
+DATA table153<>+8(SB)/4, $0x34000000
+DATA table153<>+12(SB)/4, $0x34000000
+DATA table153<>+16(SB)/4, $0x34000000
+DATA table153<>+20(SB)/4, $0x34000000
+DATA table153<>+24(SB)/4, $0x34000000
+DATA table153<>+28(SB)/4, $0x34000000
+DATA table153<>+32(SB)/4, $0x34000000
+DATA table153<>+36(SB)/4, $0x34000000
+DATA table153<>+40(SB)/4, $0x34000000
+DATA table153<>+44(SB)/4, $0x34000000
+DATA table153<>+48(SB)/4, $0x34000000
+DATA table153<>+52(SB)/4, $0x34000000
+DATA table153<>+56(SB)/4, $0x34000000
+DATA table153<>+60(SB)/4, $0x34000000
 GLOBL table153<>(SB), RODATA|NOPTR, $64
 
-DATA table154<>+0(SB)/4, $0x4042cecd
-DATA table154<>+4(SB)/4, $0x4042cecd
-DATA table154<>+8(SB)/4, $0x4042cecd
-DATA table154<>+12(SB)/4, $0x4042cecd
-DATA table154<>+16(SB)/4, $0x4042cecd
-DATA table154<>+20(SB)/4, $0x4042cecd
-DATA table154<>+24(SB)/4, $0x4042cecd
-DATA table154<>+28(SB)/4, $0x4042cecd
-DATA table154<>+32(SB)/4, $0x4042cecd
-DATA table154<>+36(SB)/4, $0x4042cecd
-DATA table154<>+40(SB)/4, $0x4042cecd
-DATA table154<>+44(SB)/4, $0x4042cecd
-DATA table154<>+48(SB)/4, $0x4042cecd
-DATA table154<>+52(SB)/4, $0x4042cecd
-DATA table154<>+56(SB)/4, $0x4042cecd
-DATA table154<>+60(SB)/4, $0x4042cecd
+DATA table154<>+0(SB)/4, $0x3e202752
+DATA table154<>+4(SB)/4, $0x3e202752
+DATA table154<>+8(SB)/4, $0x3e202752
+DATA table154<>+12(SB)/4, $0x3e202752
+DATA table154<>+16(SB)/4, $0x3e202752
+DATA table154<>+20(SB)/4, $0x3e202752
+DATA table154<>+24(SB)/4, $0x3e202752
+DATA table154<>+28(SB)/4, $0x3e202752
+DATA table154<>+32(SB)/4, $0x3e202752
+DATA table154<>+36(SB)/4, $0x3e202752
+DATA table154<>+40(SB)/4, $0x3e202752
+DATA table154<>+44(SB)/4, $0x3e202752
+DATA table154<>+48(SB)/4, $0x3e202752
+DATA table154<>+52(SB)/4, $0x3e202752
+DATA table154<>+56(SB)/4, $0x3e202752
+DATA table154<>+60(SB)/4, $0x3e202752
 GLOBL table154<>(SB), RODATA|NOPTR, $64
+
+DATA table155<>+0(SB)/4, $0x3ed77319
+DATA table155<>+4(SB)/4, $0x3ed77319
+DATA table155<>+8(SB)/4, $0x3ed77319
+DATA table155<>+12(SB)/4, $0x3ed77319
+DATA table155<>+16(SB)/4, $0x3ed77319
+DATA table155<>+20(SB)/4, $0x3ed77319
+DATA table155<>+24(SB)/4, $0x3ed77319
+DATA table155<>+28(SB)/4, $0x3ed77319
+DATA table155<>+32(SB)/4, $0x3ed77319
+DATA table155<>+36(SB)/4, $0x3ed77319
+DATA table155<>+40(SB)/4, $0x3ed77319
+DATA table155<>+44(SB)/4, $0x3ed77319
+DATA table155<>+48(SB)/4, $0x3ed77319
+DATA table155<>+52(SB)/4, $0x3ed77319
+DATA table155<>+56(SB)/4, $0x3ed77319
+DATA table155<>+60(SB)/4, $0x3ed77319
+GLOBL table155<>(SB), RODATA|NOPTR, $64
+
+DATA table156<>+0(SB)/4, $0x43030000
+DATA table156<>+4(SB)/4, $0x43030000
+DATA table156<>+8(SB)/4, $0x43030000
+DATA table156<>+12(SB)/4, $0x43030000
+DATA table156<>+16(SB)/4, $0x43030000
+DATA table156<>+20(SB)/4, $0x43030000
+DATA table156<>+24(SB)/4, $0x43030000
+DATA table156<>+28(SB)/4, $0x43030000
+DATA table156<>+32(SB)/4, $0x43030000
+DATA table156<>+36(SB)/4, $0x43030000
+DATA table156<>+40(SB)/4, $0x43030000
+DATA table156<>+44(SB)/4, $0x43030000
+DATA table156<>+48(SB)/4, $0x43030000
+DATA table156<>+52(SB)/4, $0x43030000
+DATA table156<>+56(SB)/4, $0x43030000
+DATA table156<>+60(SB)/4, $0x43030000
+GLOBL table156<>(SB), RODATA|NOPTR, $64
+
+DATA table157<>+0(SB)/4, $0x3cae922a
+DATA table157<>+4(SB)/4, $0x3cae922a
+DATA table157<>+8(SB)/4, $0x3cae922a
+DATA table157<>+12(SB)/4, $0x3cae922a
+DATA table157<>+16(SB)/4, $0x3cae922a
+DATA table157<>+20(SB)/4, $0x3cae922a
+DATA table157<>+24(SB)/4, $0x3cae922a
+DATA table157<>+28(SB)/4, $0x3cae922a
+DATA table157<>+32(SB)/4, $0x3cae922a
+DATA table157<>+36(SB)/4, $0x3cae922a
+DATA table157<>+40(SB)/4, $0x3cae922a
+DATA table157<>+44(SB)/4, $0x3cae922a
+DATA table157<>+48(SB)/4, $0x3cae922a
+DATA table157<>+52(SB)/4, $0x3cae922a
+DATA table157<>+56(SB)/4, $0x3cae922a
+DATA table157<>+60(SB)/4, $0x3cae922a
+GLOBL table157<>(SB), RODATA|NOPTR, $64
+
+DATA table158<>+0(SB)/4, $0xbeaf1ceb
+DATA table158<>+4(SB)/4, $0xbeaf1ceb
+DATA table158<>+8(SB)/4, $0xbeaf1ceb
+DATA table158<>+12(SB)/4, $0xbeaf1ceb
+DATA table158<>+16(SB)/4, $0xbeaf1ceb
+DATA table158<>+20(SB)/4, $0xbeaf1ceb
+DATA table158<>+24(SB)/4, $0xbeaf1ceb
+DATA table158<>+28(SB)/4, $0xbeaf1ceb
+DATA table158<>+32(SB)/4, $0xbeaf1ceb
+DATA table158<>+36(SB)/4, $0xbeaf1ceb
+DATA table158<>+40(SB)/4, $0xbeaf1ceb
+DATA table158<>+44(SB)/4, $0xbeaf1ceb
+DATA table158<>+48(SB)/4, $0xbeaf1ceb
+DATA table158<>+52(SB)/4, $0xbeaf1ceb
+DATA table158<>+56(SB)/4, $0xbeaf1ceb
+DATA table158<>+60(SB)/4, $0xbeaf1ceb
+GLOBL table158<>(SB), RODATA|NOPTR, $64
+
+DATA table159<>+0(SB)/4, $0x4000302f
+DATA table159<>+4(SB)/4, $0x4000302f
+DATA table159<>+8(SB)/4, $0x4000302f
+DATA table159<>+12(SB)/4, $0x4000302f
+DATA table159<>+16(SB)/4, $0x4000302f
+DATA table159<>+20(SB)/4, $0x4000302f
+DATA table159<>+24(SB)/4, $0x4000302f
+DATA table159<>+28(SB)/4, $0x4000302f
+DATA table159<>+32(SB)/4, $0x4000302f
+DATA table159<>+36(SB)/4, $0x4000302f
+DATA table159<>+40(SB)/4, $0x4000302f
+DATA table159<>+44(SB)/4, $0x4000302f
+DATA table159<>+48(SB)/4, $0x4000302f
+DATA table159<>+52(SB)/4, $0x4000302f
+DATA table159<>+56(SB)/4, $0x4000302f
+DATA table159<>+60(SB)/4, $0x4000302f
+GLOBL table159<>(SB), RODATA|NOPTR, $64
+
+DATA table160<>+0(SB)/4, $0xc06d0126
+DATA table160<>+4(SB)/4, $0xc06d0126
+DATA table160<>+8(SB)/4, $0xc06d0126
+DATA table160<>+12(SB)/4, $0xc06d0126
+DATA table160<>+16(SB)/4, $0xc06d0126
+DATA table160<>+20(SB)/4, $0xc06d0126
+DATA table160<>+24(SB)/4, $0xc06d0126
+DATA table160<>+28(SB)/4, $0xc06d0126
+DATA table160<>+32(SB)/4, $0xc06d0126
+DATA table160<>+36(SB)/4, $0xc06d0126
+DATA table160<>+40(SB)/4, $0xc06d0126
+DATA table160<>+44(SB)/4, $0xc06d0126
+DATA table160<>+48(SB)/4, $0xc06d0126
+DATA table160<>+52(SB)/4, $0xc06d0126
+DATA table160<>+56(SB)/4, $0xc06d0126
+DATA table160<>+60(SB)/4, $0xc06d0126
+GLOBL table160<>(SB), RODATA|NOPTR, $64
+
+DATA table161<>+0(SB)/4, $0x4042cecd
+DATA table161<>+4(SB)/4, $0x4042cecd
+DATA table161<>+8(SB)/4, $0x4042cecd
+DATA table161<>+12(SB)/4, $0x4042cecd
+DATA table161<>+16(SB)/4, $0x4042cecd
+DATA table161<>+20(SB)/4, $0x4042cecd
+DATA table161<>+24(SB)/4, $0x4042cecd
+DATA table161<>+28(SB)/4, $0x4042cecd
+DATA table161<>+32(SB)/4, $0x4042cecd
+DATA table161<>+36(SB)/4, $0x4042cecd
+DATA table161<>+40(SB)/4, $0x4042cecd
+DATA table161<>+44(SB)/4, $0x4042cecd
+DATA table161<>+48(SB)/4, $0x4042cecd
+DATA table161<>+52(SB)/4, $0x4042cecd
+DATA table161<>+56(SB)/4, $0x4042cecd
+DATA table161<>+60(SB)/4, $0x4042cecd
+GLOBL table161<>(SB), RODATA|NOPTR, $64
 
 // func noiseFloats(dst *byte, src *byte, n int, state *uint32)
 // Requires: AVX, AVX2
@@ -12075,88 +13518,88 @@ TEXT ·noiseFloats(SB), NOSPLIT, $0-32
 	VPBROADCASTD (DX), Y0
 	VPBROADCASTD 4(DX), Y1
 	VPBROADCASTD 8(DX), Y2
-	VPADDD       table120<>+0(SB), Y0, Y0
+	VPADDD       table127<>+0(SB), Y0, Y0
 	XORL         DX, DX
 
 values1:
 	VMOVDQU   Y0, Y3
-	VPADDD    table121<>+0(SB), Y0, Y0
+	VPADDD    table128<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y4
-	VPADDD    table121<>+0(SB), Y0, Y0
+	VPADDD    table128<>+0(SB), Y0, Y0
 	VPSRLD    $0x10, Y3, Y5
 	VPSRLD    $0x10, Y4, Y6
 	VXORPS    Y5, Y3, Y3
 	VXORPS    Y6, Y4, Y4
-	VPMULLD   table122<>+0(SB), Y3, Y3
-	VPMULLD   table122<>+0(SB), Y4, Y4
+	VPMULLD   table129<>+0(SB), Y3, Y3
+	VPMULLD   table129<>+0(SB), Y4, Y4
 	VPADDD    Y1, Y3, Y3
 	VPADDD    Y1, Y4, Y4
 	VPSRLD    $0x0f, Y3, Y5
 	VPSRLD    $0x0f, Y4, Y6
 	VXORPS    Y5, Y3, Y3
 	VXORPS    Y6, Y4, Y4
-	VPMULLD   table123<>+0(SB), Y3, Y3
-	VPMULLD   table123<>+0(SB), Y4, Y4
+	VPMULLD   table130<>+0(SB), Y3, Y3
+	VPMULLD   table130<>+0(SB), Y4, Y4
 	VPSRAD    $0x09, Y3, Y3
 	VPSRAD    $0x09, Y4, Y4
 	VCVTDQ2PS Y3, Y3
 	VCVTDQ2PS Y4, Y4
-	VADDPS    table124<>+0(SB), Y3, Y3
-	VADDPS    table124<>+0(SB), Y4, Y4
-	VMULPS    table125<>+0(SB), Y3, Y3
-	VMULPS    table125<>+0(SB), Y4, Y4
-	VMOVDQU   table126<>+0(SB), Y5
+	VADDPS    table131<>+0(SB), Y3, Y3
+	VADDPS    table131<>+0(SB), Y4, Y4
+	VMULPS    table132<>+0(SB), Y3, Y3
+	VMULPS    table132<>+0(SB), Y4, Y4
+	VMOVDQU   table133<>+0(SB), Y5
 	VSUBPS    Y3, Y5, Y6
 	VSUBPS    Y4, Y5, Y5
-	VADDPS    table126<>+0(SB), Y3, Y7
-	VADDPS    table126<>+0(SB), Y4, Y8
+	VADDPS    table133<>+0(SB), Y3, Y7
+	VADDPS    table133<>+0(SB), Y4, Y8
 	VMULPS    Y7, Y6, Y6
 	VMULPS    Y8, Y5, Y5
-	VANDPS    table127<>+0(SB), Y6, Y7
-	VANDPS    table127<>+0(SB), Y5, Y8
+	VANDPS    table134<>+0(SB), Y6, Y7
+	VANDPS    table134<>+0(SB), Y5, Y8
 	VCVTDQ2PS Y7, Y7
 	VCVTDQ2PS Y8, Y8
-	VMULPS    table128<>+0(SB), Y7, Y7
-	VMULPS    table128<>+0(SB), Y8, Y8
-	VMOVDQU   table126<>+0(SB), Y9
+	VMULPS    table135<>+0(SB), Y7, Y7
+	VMULPS    table135<>+0(SB), Y8, Y8
+	VMOVDQU   table133<>+0(SB), Y9
 	VSUBPS    Y7, Y9, Y10
 	VSUBPS    Y8, Y9, Y9
 	VMULPS    Y10, Y7, Y10
 	VMULPS    Y9, Y8, Y9
-	VMULPS    table129<>+0(SB), Y7, Y7
-	VMULPS    table129<>+0(SB), Y8, Y8
-	VMOVDQU   table130<>+0(SB), Y11
+	VMULPS    table136<>+0(SB), Y7, Y7
+	VMULPS    table136<>+0(SB), Y8, Y8
+	VMOVDQU   table137<>+0(SB), Y11
 	VSUBPS    Y7, Y11, Y7
 	VSUBPS    Y8, Y11, Y8
 	VMULPS    Y7, Y10, Y7
 	VMULPS    Y8, Y9, Y8
 	VCVTDQ2PS Y6, Y6
 	VCVTDQ2PS Y5, Y5
-	VMULPS    table128<>+0(SB), Y6, Y6
-	VMULPS    table128<>+0(SB), Y5, Y5
-	VMOVDQU   table131<>+0(SB), Y9
+	VMULPS    table135<>+0(SB), Y6, Y6
+	VMULPS    table135<>+0(SB), Y5, Y5
+	VMOVDQU   table138<>+0(SB), Y9
 	VSUBPS    Y6, Y9, Y6
 	VSUBPS    Y5, Y9, Y5
 	VSUBPS    Y7, Y6, Y6
 	VSUBPS    Y8, Y5, Y5
 	VSQRTPS   Y6, Y6
 	VSQRTPS   Y5, Y5
-	VMULPS    table132<>+0(SB), Y6, Y7
-	VMULPS    table132<>+0(SB), Y5, Y8
-	VADDPS    table133<>+0(SB), Y7, Y7
-	VADDPS    table133<>+0(SB), Y8, Y8
+	VMULPS    table139<>+0(SB), Y6, Y7
+	VMULPS    table139<>+0(SB), Y5, Y8
+	VADDPS    table140<>+0(SB), Y7, Y7
+	VADDPS    table140<>+0(SB), Y8, Y8
 	VMULPS    Y6, Y7, Y7
 	VMULPS    Y5, Y8, Y8
-	VADDPS    table134<>+0(SB), Y7, Y7
-	VADDPS    table134<>+0(SB), Y8, Y8
+	VADDPS    table141<>+0(SB), Y7, Y7
+	VADDPS    table141<>+0(SB), Y8, Y8
 	VMULPS    Y6, Y7, Y7
 	VMULPS    Y5, Y8, Y8
-	VADDPS    table135<>+0(SB), Y7, Y7
-	VADDPS    table135<>+0(SB), Y8, Y8
+	VADDPS    table142<>+0(SB), Y7, Y7
+	VADDPS    table142<>+0(SB), Y8, Y8
 	VMULPS    Y6, Y7, Y6
 	VMULPS    Y5, Y8, Y5
-	VADDPS    table136<>+0(SB), Y6, Y6
-	VADDPS    table136<>+0(SB), Y5, Y5
+	VADDPS    table143<>+0(SB), Y6, Y6
+	VADDPS    table143<>+0(SB), Y5, Y5
 	VMULPS    Y6, Y3, Y3
 	VMULPS    Y5, Y4, Y4
 	VMULPS    Y2, Y3, Y3
@@ -12228,13 +13671,13 @@ pair2:
 	ADDQ         $0x18, BX
 	DECQ         DI
 	JNZ          pair2
-	VPMINSW      table155<>+0(SB), Y0, Y0
+	VPMINSW      table162<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, (AX)(DX*2)
-	VPMINSW      table155<>+0(SB), Y1, Y1
+	VPMINSW      table162<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, 32(AX)(DX*2)
-	VPMINSW      table155<>+0(SB), Y2, Y2
+	VPMINSW      table162<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, 64(AX)(DX*2)
-	VPMINSW      table155<>+0(SB), Y3, Y3
+	VPMINSW      table162<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, 96(AX)(DX*2)
 	ADDQ         $0x00000040, DX
 	CMPQ         DX, n+16(FP)
@@ -12242,15 +13685,15 @@ pair2:
 	VZEROUPPER
 	RET
 
-DATA table155<>+0(SB)/4, $0x3fc03fc0
-DATA table155<>+4(SB)/4, $0x3fc03fc0
-DATA table155<>+8(SB)/4, $0x3fc03fc0
-DATA table155<>+12(SB)/4, $0x3fc03fc0
-DATA table155<>+16(SB)/4, $0x3fc03fc0
-DATA table155<>+20(SB)/4, $0x3fc03fc0
-DATA table155<>+24(SB)/4, $0x3fc03fc0
-DATA table155<>+28(SB)/4, $0x3fc03fc0
-GLOBL table155<>(SB), RODATA|NOPTR, $32
+DATA table162<>+0(SB)/4, $0x3fc03fc0
+DATA table162<>+4(SB)/4, $0x3fc03fc0
+DATA table162<>+8(SB)/4, $0x3fc03fc0
+DATA table162<>+12(SB)/4, $0x3fc03fc0
+DATA table162<>+16(SB)/4, $0x3fc03fc0
+DATA table162<>+20(SB)/4, $0x3fc03fc0
+DATA table162<>+24(SB)/4, $0x3fc03fc0
+DATA table162<>+28(SB)/4, $0x3fc03fc0
+GLOBL table162<>(SB), RODATA|NOPTR, $32
 
 // func convolveBytesAVX2(dst *byte, words *int16, n int, pairs *int64, count int)
 // Requires: AVX, AVX2
@@ -12291,11 +13734,11 @@ pair2:
 	ADDQ         $0x18, BX
 	DECQ         DI
 	JNZ          pair2
-	VMOVDQU      table71<>+0(SB), Y4
-	VPMULHRSW    table156<>+0(SB), Y0, Y0
-	VPMULHRSW    table156<>+0(SB), Y1, Y1
-	VPMULHRSW    table156<>+0(SB), Y2, Y2
-	VPMULHRSW    table156<>+0(SB), Y3, Y3
+	VMOVDQU      table78<>+0(SB), Y4
+	VPMULHRSW    table163<>+0(SB), Y0, Y0
+	VPMULHRSW    table163<>+0(SB), Y1, Y1
+	VPMULHRSW    table163<>+0(SB), Y2, Y2
+	VPMULHRSW    table163<>+0(SB), Y3, Y3
 	VPACKUSWB    Y1, Y0, Y0
 	VPERMD       Y0, Y4, Y0
 	VMOVDQU      Y0, (AX)(DX*1)
@@ -12313,15 +13756,15 @@ end4:
 	VZEROUPPER
 	RET
 
-DATA table156<>+0(SB)/4, $0x02000200
-DATA table156<>+4(SB)/4, $0x02000200
-DATA table156<>+8(SB)/4, $0x02000200
-DATA table156<>+12(SB)/4, $0x02000200
-DATA table156<>+16(SB)/4, $0x02000200
-DATA table156<>+20(SB)/4, $0x02000200
-DATA table156<>+24(SB)/4, $0x02000200
-DATA table156<>+28(SB)/4, $0x02000200
-GLOBL table156<>(SB), RODATA|NOPTR, $32
+DATA table163<>+0(SB)/4, $0x02000200
+DATA table163<>+4(SB)/4, $0x02000200
+DATA table163<>+8(SB)/4, $0x02000200
+DATA table163<>+12(SB)/4, $0x02000200
+DATA table163<>+16(SB)/4, $0x02000200
+DATA table163<>+20(SB)/4, $0x02000200
+DATA table163<>+24(SB)/4, $0x02000200
+DATA table163<>+28(SB)/4, $0x02000200
+GLOBL table163<>(SB), RODATA|NOPTR, $32
 
 // func widenAVX512(dst *int16, src *byte, n int)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
@@ -12380,13 +13823,13 @@ pair2:
 	ADDQ         $0x18, BX
 	DECQ         DI
 	JNZ          pair2
-	VPMINSW      table157<>+0(SB), Z0, Z0
+	VPMINSW      table164<>+0(SB), Z0, Z0
 	VMOVDQU64    Z0, (AX)(DX*2)
-	VPMINSW      table157<>+0(SB), Z1, Z1
+	VPMINSW      table164<>+0(SB), Z1, Z1
 	VMOVDQU64    Z1, 64(AX)(DX*2)
-	VPMINSW      table157<>+0(SB), Z2, Z2
+	VPMINSW      table164<>+0(SB), Z2, Z2
 	VMOVDQU64    Z2, 128(AX)(DX*2)
-	VPMINSW      table157<>+0(SB), Z3, Z3
+	VPMINSW      table164<>+0(SB), Z3, Z3
 	VMOVDQU64    Z3, 192(AX)(DX*2)
 	ADDQ         $0x00000080, DX
 	CMPQ         DX, n+16(FP)
@@ -12394,23 +13837,23 @@ pair2:
 	VZEROUPPER
 	RET
 
-DATA table157<>+0(SB)/4, $0x3fc03fc0
-DATA table157<>+4(SB)/4, $0x3fc03fc0
-DATA table157<>+8(SB)/4, $0x3fc03fc0
-DATA table157<>+12(SB)/4, $0x3fc03fc0
-DATA table157<>+16(SB)/4, $0x3fc03fc0
-DATA table157<>+20(SB)/4, $0x3fc03fc0
-DATA table157<>+24(SB)/4, $0x3fc03fc0
-DATA table157<>+28(SB)/4, $0x3fc03fc0
-DATA table157<>+32(SB)/4, $0x3fc03fc0
-DATA table157<>+36(SB)/4, $0x3fc03fc0
-DATA table157<>+40(SB)/4, $0x3fc03fc0
-DATA table157<>+44(SB)/4, $0x3fc03fc0
-DATA table157<>+48(SB)/4, $0x3fc03fc0
-DATA table157<>+52(SB)/4, $0x3fc03fc0
-DATA table157<>+56(SB)/4, $0x3fc03fc0
-DATA table157<>+60(SB)/4, $0x3fc03fc0
-GLOBL table157<>(SB), RODATA|NOPTR, $64
+DATA table164<>+0(SB)/4, $0x3fc03fc0
+DATA table164<>+4(SB)/4, $0x3fc03fc0
+DATA table164<>+8(SB)/4, $0x3fc03fc0
+DATA table164<>+12(SB)/4, $0x3fc03fc0
+DATA table164<>+16(SB)/4, $0x3fc03fc0
+DATA table164<>+20(SB)/4, $0x3fc03fc0
+DATA table164<>+24(SB)/4, $0x3fc03fc0
+DATA table164<>+28(SB)/4, $0x3fc03fc0
+DATA table164<>+32(SB)/4, $0x3fc03fc0
+DATA table164<>+36(SB)/4, $0x3fc03fc0
+DATA table164<>+40(SB)/4, $0x3fc03fc0
+DATA table164<>+44(SB)/4, $0x3fc03fc0
+DATA table164<>+48(SB)/4, $0x3fc03fc0
+DATA table164<>+52(SB)/4, $0x3fc03fc0
+DATA table164<>+56(SB)/4, $0x3fc03fc0
+DATA table164<>+60(SB)/4, $0x3fc03fc0
+GLOBL table164<>(SB), RODATA|NOPTR, $64
 
 // func convolveBytesAVX512(dst *byte, words *int16, n int, pairs *int64, count int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
@@ -12451,11 +13894,11 @@ pair2:
 	ADDQ         $0x18, BX
 	DECQ         DI
 	JNZ          pair2
-	VMOVDQU64    table72<>+0(SB), Z4
-	VPMULHRSW    table158<>+0(SB), Z0, Z0
-	VPMULHRSW    table158<>+0(SB), Z1, Z1
-	VPMULHRSW    table158<>+0(SB), Z2, Z2
-	VPMULHRSW    table158<>+0(SB), Z3, Z3
+	VMOVDQU64    table79<>+0(SB), Z4
+	VPMULHRSW    table165<>+0(SB), Z0, Z0
+	VPMULHRSW    table165<>+0(SB), Z1, Z1
+	VPMULHRSW    table165<>+0(SB), Z2, Z2
+	VPMULHRSW    table165<>+0(SB), Z3, Z3
 	VPACKUSWB    Z1, Z0, Z0
 	VPERMD       Z0, Z4, Z0
 	VMOVDQU64    Z0, (AX)(DX*1)
@@ -12473,23 +13916,23 @@ end4:
 	VZEROUPPER
 	RET
 
-DATA table158<>+0(SB)/4, $0x02000200
-DATA table158<>+4(SB)/4, $0x02000200
-DATA table158<>+8(SB)/4, $0x02000200
-DATA table158<>+12(SB)/4, $0x02000200
-DATA table158<>+16(SB)/4, $0x02000200
-DATA table158<>+20(SB)/4, $0x02000200
-DATA table158<>+24(SB)/4, $0x02000200
-DATA table158<>+28(SB)/4, $0x02000200
-DATA table158<>+32(SB)/4, $0x02000200
-DATA table158<>+36(SB)/4, $0x02000200
-DATA table158<>+40(SB)/4, $0x02000200
-DATA table158<>+44(SB)/4, $0x02000200
-DATA table158<>+48(SB)/4, $0x02000200
-DATA table158<>+52(SB)/4, $0x02000200
-DATA table158<>+56(SB)/4, $0x02000200
-DATA table158<>+60(SB)/4, $0x02000200
-GLOBL table158<>(SB), RODATA|NOPTR, $64
+DATA table165<>+0(SB)/4, $0x02000200
+DATA table165<>+4(SB)/4, $0x02000200
+DATA table165<>+8(SB)/4, $0x02000200
+DATA table165<>+12(SB)/4, $0x02000200
+DATA table165<>+16(SB)/4, $0x02000200
+DATA table165<>+20(SB)/4, $0x02000200
+DATA table165<>+24(SB)/4, $0x02000200
+DATA table165<>+28(SB)/4, $0x02000200
+DATA table165<>+32(SB)/4, $0x02000200
+DATA table165<>+36(SB)/4, $0x02000200
+DATA table165<>+40(SB)/4, $0x02000200
+DATA table165<>+44(SB)/4, $0x02000200
+DATA table165<>+48(SB)/4, $0x02000200
+DATA table165<>+52(SB)/4, $0x02000200
+DATA table165<>+56(SB)/4, $0x02000200
+DATA table165<>+60(SB)/4, $0x02000200
+GLOBL table165<>(SB), RODATA|NOPTR, $64
 
 // func storeFloat32AVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX2, MMX+
@@ -13068,7 +14511,7 @@ last9:
 // func storeBFloat16AVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX2, MMX+
 TEXT ·storeBFloat16AVX2(SB), NOSPLIT, $0-88
-	VPBROADCASTD table159<>+0(SB), Y0
+	VPBROADCASTD table166<>+0(SB), Y0
 	MOVQ         table+16(FP), AX
 	MOVQ         entryStep+32(FP), CX
 	MOVQ         ahead+72(FP), DX
@@ -13534,8 +14977,8 @@ last9:
 	VZEROUPPER
 	RET
 
-DATA table159<>+0(SB)/4, $0x00007fff
-GLOBL table159<>(SB), RODATA|NOPTR, $4
+DATA table166<>+0(SB)/4, $0x00007fff
+GLOBL table166<>(SB), RODATA|NOPTR, $4
 
 // func storeBytesAVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX2, MMX+
@@ -13582,12 +15025,12 @@ group3:
 	VADDPS         Y5, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, (DI)
@@ -13598,12 +15041,12 @@ group3:
 	VADDPS         Y8, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 8(DI)
@@ -13614,12 +15057,12 @@ group3:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 16(DI)
@@ -13630,12 +15073,12 @@ group3:
 	VADDPS         Y5, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 24(DI)
@@ -13646,12 +15089,12 @@ group3:
 	VADDPS         Y8, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 32(DI)
@@ -13662,12 +15105,12 @@ group3:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 40(DI)
@@ -13690,12 +15133,12 @@ last4:
 	VADDPS         Y5, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, (DI)
@@ -13706,12 +15149,12 @@ last4:
 	VADDPS         Y8, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 8(DI)
@@ -13722,12 +15165,12 @@ last4:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 16(DI)
@@ -13738,12 +15181,12 @@ last4:
 	VADDPS         Y5, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table160<>+0(SB), Y3, Y4
-	VORPS          table161<>+0(SB), Y4, Y4
+	VANDPS         table167<>+0(SB), Y3, Y4
+	VORPS          table168<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table30<>+0(SB), Y3, Y3
+	VPSHUFB        table37<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, 24(DI)
@@ -13754,12 +15197,12 @@ last4:
 	VADDPS         Y8, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table160<>+0(SB), Y3, Y4
-	VORPS          table161<>+0(SB), Y4, Y4
+	VANDPS         table167<>+0(SB), Y3, Y4
+	VORPS          table168<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table30<>+0(SB), Y3, Y3
+	VPSHUFB        table37<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, 32(DI)
@@ -13770,12 +15213,12 @@ last4:
 	VADDPS         Y11, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table160<>+0(SB), Y3, Y0
-	VORPS          table161<>+0(SB), Y0, Y0
+	VANDPS         table167<>+0(SB), Y3, Y0
+	VORPS          table168<>+0(SB), Y0, Y0
 	VADDPS         Y0, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table30<>+0(SB), Y3, Y3
+	VPSHUFB        table37<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X0
 	VPUNPCKLDQ     X0, X3, X3
 	VMOVQ          X3, 40(DI)
@@ -13815,12 +15258,12 @@ group5:
 	VADDPS         Y5, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table160<>+0(SB), Y14, Y15
-	VORPS          table161<>+0(SB), Y15, Y15
+	VANDPS         table167<>+0(SB), Y14, Y15
+	VORPS          table168<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table30<>+0(SB), Y14, Y14
+	VPSHUFB        table37<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, (DI)
@@ -13830,12 +15273,12 @@ group5:
 	VADDPS         Y5, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table160<>+0(SB), Y14, Y15
-	VORPS          table161<>+0(SB), Y15, Y15
+	VANDPS         table167<>+0(SB), Y14, Y15
+	VORPS          table168<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table30<>+0(SB), Y14, Y14
+	VPSHUFB        table37<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, 8(DI)
@@ -13846,12 +15289,12 @@ group5:
 	VADDPS         Y8, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table160<>+0(SB), Y14, Y15
-	VORPS          table161<>+0(SB), Y15, Y15
+	VANDPS         table167<>+0(SB), Y14, Y15
+	VORPS          table168<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table30<>+0(SB), Y14, Y14
+	VPSHUFB        table37<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, (DI)(CX*1)
@@ -13861,12 +15304,12 @@ group5:
 	VADDPS         Y8, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table160<>+0(SB), Y14, Y15
-	VORPS          table161<>+0(SB), Y15, Y15
+	VANDPS         table167<>+0(SB), Y14, Y15
+	VORPS          table168<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table30<>+0(SB), Y14, Y14
+	VPSHUFB        table37<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, 8(DI)(CX*1)
@@ -13877,12 +15320,12 @@ group5:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y14
-	VORPS          table161<>+0(SB), Y14, Y14
+	VANDPS         table167<>+0(SB), Y12, Y14
+	VORPS          table168<>+0(SB), Y14, Y14
 	VADDPS         Y14, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X14
 	VPUNPCKLDQ     X14, X12, X12
 	VMOVQ          X12, (DI)(CX*2)
@@ -13892,12 +15335,12 @@ group5:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 8(DI)(CX*2)
@@ -13923,12 +15366,12 @@ last6:
 	VADDPS         Y5, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table160<>+0(SB), Y14, Y15
-	VORPS          table161<>+0(SB), Y15, Y15
+	VANDPS         table167<>+0(SB), Y14, Y15
+	VORPS          table168<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table30<>+0(SB), Y14, Y14
+	VPSHUFB        table37<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, (DI)
@@ -13938,12 +15381,12 @@ last6:
 	VADDPS         Y5, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table160<>+0(SB), Y3, Y4
-	VORPS          table161<>+0(SB), Y4, Y4
+	VANDPS         table167<>+0(SB), Y3, Y4
+	VORPS          table168<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table30<>+0(SB), Y3, Y3
+	VPSHUFB        table37<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, 8(DI)
@@ -13954,12 +15397,12 @@ last6:
 	VADDPS         Y8, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table160<>+0(SB), Y3, Y4
-	VORPS          table161<>+0(SB), Y4, Y4
+	VANDPS         table167<>+0(SB), Y3, Y4
+	VORPS          table168<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table30<>+0(SB), Y3, Y3
+	VPSHUFB        table37<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, (DI)(CX*1)
@@ -13969,12 +15412,12 @@ last6:
 	VADDPS         Y8, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table160<>+0(SB), Y3, Y4
-	VORPS          table161<>+0(SB), Y4, Y4
+	VANDPS         table167<>+0(SB), Y3, Y4
+	VORPS          table168<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table30<>+0(SB), Y3, Y3
+	VPSHUFB        table37<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, 8(DI)(CX*1)
@@ -13985,12 +15428,12 @@ last6:
 	VADDPS         Y11, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table160<>+0(SB), Y3, Y4
-	VORPS          table161<>+0(SB), Y4, Y4
+	VANDPS         table167<>+0(SB), Y3, Y4
+	VORPS          table168<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table30<>+0(SB), Y3, Y3
+	VPSHUFB        table37<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, (DI)(CX*2)
@@ -14000,12 +15443,12 @@ last6:
 	VADDPS         Y11, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table160<>+0(SB), Y3, Y0
-	VORPS          table161<>+0(SB), Y0, Y0
+	VANDPS         table167<>+0(SB), Y3, Y0
+	VORPS          table168<>+0(SB), Y0, Y0
 	VADDPS         Y0, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table30<>+0(SB), Y3, Y3
+	VPSHUFB        table37<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X0
 	VPUNPCKLDQ     X0, X3, X3
 	VMOVQ          X3, 8(DI)(CX*2)
@@ -14040,12 +15483,12 @@ group8:
 	VADDPS         Y5, Y6, Y6
 	VMAXPS         Y0, Y6, Y6
 	VMINPS         Y1, Y6, Y6
-	VANDPS         table160<>+0(SB), Y6, Y7
-	VORPS          table161<>+0(SB), Y7, Y7
+	VANDPS         table167<>+0(SB), Y6, Y7
+	VORPS          table168<>+0(SB), Y7, Y7
 	VADDPS         Y7, Y6, Y6
 	VCVTTPS2DQ     Y6, Y6
 	VPADDD         Y2, Y6, Y6
-	VPSHUFB        table30<>+0(SB), Y6, Y6
+	VPSHUFB        table37<>+0(SB), Y6, Y6
 	VEXTRACTI128   $0x01, Y6, X7
 	VPUNPCKLDQ     X7, X6, X6
 	VMOVQ          X6, (R9)
@@ -14069,12 +15512,12 @@ last9:
 	VADDPS         Y5, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table160<>+0(SB), Y3, Y4
-	VORPS          table161<>+0(SB), Y4, Y4
+	VANDPS         table167<>+0(SB), Y3, Y4
+	VORPS          table168<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table30<>+0(SB), Y3, Y3
+	VPSHUFB        table37<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, (R9)
@@ -14085,25 +15528,25 @@ last9:
 	VZEROUPPER
 	RET
 
-DATA table160<>+0(SB)/4, $0x80000000
-DATA table160<>+4(SB)/4, $0x80000000
-DATA table160<>+8(SB)/4, $0x80000000
-DATA table160<>+12(SB)/4, $0x80000000
-DATA table160<>+16(SB)/4, $0x80000000
-DATA table160<>+20(SB)/4, $0x80000000
-DATA table160<>+24(SB)/4, $0x80000000
-DATA table160<>+28(SB)/4, $0x80000000
-GLOBL table160<>(SB), RODATA|NOPTR, $32
+DATA table167<>+0(SB)/4, $0x80000000
+DATA table167<>+4(SB)/4, $0x80000000
+DATA table167<>+8(SB)/4, $0x80000000
+DATA table167<>+12(SB)/4, $0x80000000
+DATA table167<>+16(SB)/4, $0x80000000
+DATA table167<>+20(SB)/4, $0x80000000
+DATA table167<>+24(SB)/4, $0x80000000
+DATA table167<>+28(SB)/4, $0x80000000
+GLOBL table167<>(SB), RODATA|NOPTR, $32
 
-DATA table161<>+0(SB)/4, $0x3effffff
-DATA table161<>+4(SB)/4, $0x3effffff
-DATA table161<>+8(SB)/4, $0x3effffff
-DATA table161<>+12(SB)/4, $0x3effffff
-DATA table161<>+16(SB)/4, $0x3effffff
-DATA table161<>+20(SB)/4, $0x3effffff
-DATA table161<>+24(SB)/4, $0x3effffff
-DATA table161<>+28(SB)/4, $0x3effffff
-GLOBL table161<>(SB), RODATA|NOPTR, $32
+DATA table168<>+0(SB)/4, $0x3effffff
+DATA table168<>+4(SB)/4, $0x3effffff
+DATA table168<>+8(SB)/4, $0x3effffff
+DATA table168<>+12(SB)/4, $0x3effffff
+DATA table168<>+16(SB)/4, $0x3effffff
+DATA table168<>+20(SB)/4, $0x3effffff
+DATA table168<>+24(SB)/4, $0x3effffff
+DATA table168<>+28(SB)/4, $0x3effffff
+GLOBL table168<>(SB), RODATA|NOPTR, $32
 
 // func storeDividedBytesAVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX2, MMX+
@@ -14152,12 +15595,12 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, (R8)
@@ -14170,12 +15613,12 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 8(R8)
@@ -14188,12 +15631,12 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 16(R8)
@@ -14206,12 +15649,12 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 24(R8)
@@ -14224,12 +15667,12 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 32(R8)
@@ -14242,12 +15685,12 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 40(R8)
@@ -14272,12 +15715,12 @@ last4:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, (R8)
@@ -14290,12 +15733,12 @@ last4:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 8(R8)
@@ -14308,12 +15751,12 @@ last4:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 16(R8)
@@ -14326,12 +15769,12 @@ last4:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table160<>+0(SB), Y3, Y4
-	VORPS          table161<>+0(SB), Y4, Y4
+	VANDPS         table167<>+0(SB), Y3, Y4
+	VORPS          table168<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table30<>+0(SB), Y3, Y3
+	VPSHUFB        table37<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, 24(R8)
@@ -14344,12 +15787,12 @@ last4:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table160<>+0(SB), Y3, Y4
-	VORPS          table161<>+0(SB), Y4, Y4
+	VANDPS         table167<>+0(SB), Y3, Y4
+	VORPS          table168<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table30<>+0(SB), Y3, Y3
+	VPSHUFB        table37<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, 32(R8)
@@ -14362,12 +15805,12 @@ last4:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table160<>+0(SB), Y3, Y0
-	VORPS          table161<>+0(SB), Y0, Y0
+	VANDPS         table167<>+0(SB), Y3, Y0
+	VORPS          table168<>+0(SB), Y0, Y0
 	VADDPS         Y0, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table30<>+0(SB), Y3, Y3
+	VPSHUFB        table37<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X0
 	VPUNPCKLDQ     X0, X3, X3
 	VMOVQ          X3, 40(R8)
@@ -14409,12 +15852,12 @@ group5:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table160<>+0(SB), Y14, Y15
-	VORPS          table161<>+0(SB), Y15, Y15
+	VANDPS         table167<>+0(SB), Y14, Y15
+	VORPS          table168<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table30<>+0(SB), Y14, Y14
+	VPSHUFB        table37<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, (R8)
@@ -14426,12 +15869,12 @@ group5:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table160<>+0(SB), Y14, Y15
-	VORPS          table161<>+0(SB), Y15, Y15
+	VANDPS         table167<>+0(SB), Y14, Y15
+	VORPS          table168<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table30<>+0(SB), Y14, Y14
+	VPSHUFB        table37<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, 8(R8)
@@ -14444,12 +15887,12 @@ group5:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table160<>+0(SB), Y14, Y15
-	VORPS          table161<>+0(SB), Y15, Y15
+	VANDPS         table167<>+0(SB), Y14, Y15
+	VORPS          table168<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table30<>+0(SB), Y14, Y14
+	VPSHUFB        table37<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, (R8)(DX*1)
@@ -14461,12 +15904,12 @@ group5:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table160<>+0(SB), Y14, Y15
-	VORPS          table161<>+0(SB), Y15, Y15
+	VANDPS         table167<>+0(SB), Y14, Y15
+	VORPS          table168<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table30<>+0(SB), Y14, Y14
+	VPSHUFB        table37<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, 8(R8)(DX*1)
@@ -14479,12 +15922,12 @@ group5:
 	VDIVPS         Y14, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y14
-	VORPS          table161<>+0(SB), Y14, Y14
+	VANDPS         table167<>+0(SB), Y12, Y14
+	VORPS          table168<>+0(SB), Y14, Y14
 	VADDPS         Y14, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X14
 	VPUNPCKLDQ     X14, X12, X12
 	VMOVQ          X12, (R8)(DX*2)
@@ -14496,12 +15939,12 @@ group5:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table160<>+0(SB), Y12, Y13
-	VORPS          table161<>+0(SB), Y13, Y13
+	VANDPS         table167<>+0(SB), Y12, Y13
+	VORPS          table168<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table30<>+0(SB), Y12, Y12
+	VPSHUFB        table37<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 8(R8)(DX*2)
@@ -14529,12 +15972,12 @@ last6:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table160<>+0(SB), Y14, Y15
-	VORPS          table161<>+0(SB), Y15, Y15
+	VANDPS         table167<>+0(SB), Y14, Y15
+	VORPS          table168<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table30<>+0(SB), Y14, Y14
+	VPSHUFB        table37<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, (R8)
@@ -14546,12 +15989,12 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table160<>+0(SB), Y3, Y4
-	VORPS          table161<>+0(SB), Y4, Y4
+	VANDPS         table167<>+0(SB), Y3, Y4
+	VORPS          table168<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table30<>+0(SB), Y3, Y3
+	VPSHUFB        table37<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, 8(R8)
@@ -14564,12 +16007,12 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table160<>+0(SB), Y3, Y4
-	VORPS          table161<>+0(SB), Y4, Y4
+	VANDPS         table167<>+0(SB), Y3, Y4
+	VORPS          table168<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table30<>+0(SB), Y3, Y3
+	VPSHUFB        table37<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, (R8)(DX*1)
@@ -14581,12 +16024,12 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table160<>+0(SB), Y3, Y4
-	VORPS          table161<>+0(SB), Y4, Y4
+	VANDPS         table167<>+0(SB), Y3, Y4
+	VORPS          table168<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table30<>+0(SB), Y3, Y3
+	VPSHUFB        table37<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, 8(R8)(DX*1)
@@ -14599,12 +16042,12 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table160<>+0(SB), Y3, Y4
-	VORPS          table161<>+0(SB), Y4, Y4
+	VANDPS         table167<>+0(SB), Y3, Y4
+	VORPS          table168<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table30<>+0(SB), Y3, Y3
+	VPSHUFB        table37<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, (R8)(DX*2)
@@ -14616,12 +16059,12 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table160<>+0(SB), Y3, Y0
-	VORPS          table161<>+0(SB), Y0, Y0
+	VANDPS         table167<>+0(SB), Y3, Y0
+	VORPS          table168<>+0(SB), Y0, Y0
 	VADDPS         Y0, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table30<>+0(SB), Y3, Y3
+	VPSHUFB        table37<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X0
 	VPUNPCKLDQ     X0, X3, X3
 	VMOVQ          X3, 8(R8)(DX*2)
@@ -14658,12 +16101,12 @@ group8:
 	VDIVPS         Y7, Y6, Y6
 	VMAXPS         Y0, Y6, Y6
 	VMINPS         Y1, Y6, Y6
-	VANDPS         table160<>+0(SB), Y6, Y7
-	VORPS          table161<>+0(SB), Y7, Y7
+	VANDPS         table167<>+0(SB), Y6, Y7
+	VORPS          table168<>+0(SB), Y7, Y7
 	VADDPS         Y7, Y6, Y6
 	VCVTTPS2DQ     Y6, Y6
 	VPADDD         Y2, Y6, Y6
-	VPSHUFB        table30<>+0(SB), Y6, Y6
+	VPSHUFB        table37<>+0(SB), Y6, Y6
 	VEXTRACTI128   $0x01, Y6, X7
 	VPUNPCKLDQ     X7, X6, X6
 	VMOVQ          X6, (R10)
@@ -14689,12 +16132,12 @@ last9:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table160<>+0(SB), Y3, Y4
-	VORPS          table161<>+0(SB), Y4, Y4
+	VANDPS         table167<>+0(SB), Y3, Y4
+	VORPS          table168<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table30<>+0(SB), Y3, Y3
+	VPSHUFB        table37<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, (R10)
@@ -14982,7 +16425,7 @@ last7:
 // func storeBFloat16AVX512(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI2, CMOV, MMX+
 TEXT ·storeBFloat16AVX512(SB), NOSPLIT, $0-88
-	VPBROADCASTD table159<>+0(SB), Z0
+	VPBROADCASTD table166<>+0(SB), Z0
 	MOVQ         table+16(FP), AX
 	MOVQ         entryStep+32(FP), CX
 	MOVQ         ahead+72(FP), DX
@@ -15205,8 +16648,8 @@ group3:
 	VADDPS     Z5, Z13, Z13
 	VMAXPS     Z0, Z13, Z13
 	VMINPS     Z1, Z13, Z13
-	VANDPS     table162<>+0(SB), Z13, Z14
-	VORPS      table163<>+0(SB), Z14, Z14
+	VANDPS     table169<>+0(SB), Z13, Z14
+	VORPS      table170<>+0(SB), Z14, Z14
 	VADDPS     Z14, Z13, Z13
 	VCVTTPS2DQ Z13, Z13
 	VPADDD     Z2, Z13, Z13
@@ -15218,8 +16661,8 @@ group3:
 	VADDPS     Z8, Z13, Z13
 	VMAXPS     Z0, Z13, Z13
 	VMINPS     Z1, Z13, Z13
-	VANDPS     table162<>+0(SB), Z13, Z14
-	VORPS      table163<>+0(SB), Z14, Z14
+	VANDPS     table169<>+0(SB), Z13, Z14
+	VORPS      table170<>+0(SB), Z14, Z14
 	VADDPS     Z14, Z13, Z13
 	VCVTTPS2DQ Z13, Z13
 	VPADDD     Z2, Z13, Z13
@@ -15231,8 +16674,8 @@ group3:
 	VADDPS     Z11, Z12, Z12
 	VMAXPS     Z0, Z12, Z12
 	VMINPS     Z1, Z12, Z12
-	VANDPS     table162<>+0(SB), Z12, Z13
-	VORPS      table163<>+0(SB), Z13, Z13
+	VANDPS     table169<>+0(SB), Z12, Z13
+	VORPS      table170<>+0(SB), Z13, Z13
 	VADDPS     Z13, Z12, Z12
 	VCVTTPS2DQ Z12, Z12
 	VPADDD     Z2, Z12, Z12
@@ -15256,8 +16699,8 @@ last4:
 	VADDPS     Z5, Z3, Z3
 	VMAXPS     Z0, Z3, Z3
 	VMINPS     Z1, Z3, Z3
-	VANDPS     table162<>+0(SB), Z3, Z4
-	VORPS      table163<>+0(SB), Z4, Z4
+	VANDPS     table169<>+0(SB), Z3, Z4
+	VORPS      table170<>+0(SB), Z4, Z4
 	VADDPS     Z4, Z3, Z3
 	VCVTTPS2DQ Z3, Z3
 	VPADDD     Z2, Z3, Z3
@@ -15269,8 +16712,8 @@ last4:
 	VADDPS     Z8, Z3, Z3
 	VMAXPS     Z0, Z3, Z3
 	VMINPS     Z1, Z3, Z3
-	VANDPS     table162<>+0(SB), Z3, Z4
-	VORPS      table163<>+0(SB), Z4, Z4
+	VANDPS     table169<>+0(SB), Z3, Z4
+	VORPS      table170<>+0(SB), Z4, Z4
 	VADDPS     Z4, Z3, Z3
 	VCVTTPS2DQ Z3, Z3
 	VPADDD     Z2, Z3, Z3
@@ -15282,8 +16725,8 @@ last4:
 	VADDPS     Z11, Z3, Z3
 	VMAXPS     Z0, Z3, Z3
 	VMINPS     Z1, Z3, Z3
-	VANDPS     table162<>+0(SB), Z3, Z0
-	VORPS      table163<>+0(SB), Z0, Z0
+	VANDPS     table169<>+0(SB), Z3, Z0
+	VORPS      table170<>+0(SB), Z0, Z0
 	VADDPS     Z0, Z3, Z3
 	VCVTTPS2DQ Z3, Z3
 	VPADDD     Z2, Z3, Z3
@@ -15316,8 +16759,8 @@ group6:
 	VADDPS     Z5, Z6, Z6
 	VMAXPS     Z0, Z6, Z6
 	VMINPS     Z1, Z6, Z6
-	VANDPS     table162<>+0(SB), Z6, Z7
-	VORPS      table163<>+0(SB), Z7, Z7
+	VANDPS     table169<>+0(SB), Z6, Z7
+	VORPS      table170<>+0(SB), Z7, Z7
 	VADDPS     Z7, Z6, Z6
 	VCVTTPS2DQ Z6, Z6
 	VPADDD     Z2, Z6, Z6
@@ -15341,8 +16784,8 @@ last7:
 	VADDPS     Z5, Z3, Z3
 	VMAXPS     Z0, Z3, Z3
 	VMINPS     Z1, Z3, Z3
-	VANDPS     table162<>+0(SB), Z3, Z4
-	VORPS      table163<>+0(SB), Z4, Z4
+	VANDPS     table169<>+0(SB), Z3, Z4
+	VORPS      table170<>+0(SB), Z4, Z4
 	VADDPS     Z4, Z3, Z3
 	VCVTTPS2DQ Z3, Z3
 	VPADDD     Z2, Z3, Z3
@@ -15354,41 +16797,41 @@ last7:
 	VZEROUPPER
 	RET
 
-DATA table162<>+0(SB)/4, $0x80000000
-DATA table162<>+4(SB)/4, $0x80000000
-DATA table162<>+8(SB)/4, $0x80000000
-DATA table162<>+12(SB)/4, $0x80000000
-DATA table162<>+16(SB)/4, $0x80000000
-DATA table162<>+20(SB)/4, $0x80000000
-DATA table162<>+24(SB)/4, $0x80000000
-DATA table162<>+28(SB)/4, $0x80000000
-DATA table162<>+32(SB)/4, $0x80000000
-DATA table162<>+36(SB)/4, $0x80000000
-DATA table162<>+40(SB)/4, $0x80000000
-DATA table162<>+44(SB)/4, $0x80000000
-DATA table162<>+48(SB)/4, $0x80000000
-DATA table162<>+52(SB)/4, $0x80000000
-DATA table162<>+56(SB)/4, $0x80000000
-DATA table162<>+60(SB)/4, $0x80000000
-GLOBL table162<>(SB), RODATA|NOPTR, $64
+DATA table169<>+0(SB)/4, $0x80000000
+DATA table169<>+4(SB)/4, $0x80000000
+DATA table169<>+8(SB)/4, $0x80000000
+DATA table169<>+12(SB)/4, $0x80000000
+DATA table169<>+16(SB)/4, $0x80000000
+DATA table169<>+20(SB)/4, $0x80000000
+DATA table169<>+24(SB)/4, $0x80000000
+DATA table169<>+28(SB)/4, $0x80000000
+DATA table169<>+32(SB)/4, $0x80000000
+DATA table169<>+36(SB)/4, $0x80000000
+DATA table169<>+40(SB)/4, $0x80000000
+DATA table169<>+44(SB)/4, $0x80000000
+DATA table169<>+48(SB)/4, $0x80000000
+DATA table169<>+52(SB)/4, $0x80000000
+DATA table169<>+56(SB)/4, $0x80000000
+DATA table169<>+60(SB)/4, $0x80000000
+GLOBL table169<>(SB), RODATA|NOPTR, $64
 
-DATA table163<>+0(SB)/4, $0x3effffff
-DATA table163<>+4(SB)/4, $0x3effffff
-DATA table163<>+8(SB)/4, $0x3effffff
-DATA table163<>+12(SB)/4, $0x3effffff
-DATA table163<>+16(SB)/4, $0x3effffff
-DATA table163<>+20(SB)/4, $0x3effffff
-DATA table163<>+24(SB)/4, $0x3effffff
-DATA table163<>+28(SB)/4, $0x3effffff
-DATA table163<>+32(SB)/4, $0x3effffff
-DATA table163<>+36(SB)/4, $0x3effffff
-DATA table163<>+40(SB)/4, $0x3effffff
-DATA table163<>+44(SB)/4, $0x3effffff
-DATA table163<>+48(SB)/4, $0x3effffff
-DATA table163<>+52(SB)/4, $0x3effffff
-DATA table163<>+56(SB)/4, $0x3effffff
-DATA table163<>+60(SB)/4, $0x3effffff
-GLOBL table163<>(SB), RODATA|NOPTR, $64
+DATA table170<>+0(SB)/4, $0x3effffff
+DATA table170<>+4(SB)/4, $0x3effffff
+DATA table170<>+8(SB)/4, $0x3effffff
+DATA table170<>+12(SB)/4, $0x3effffff
+DATA table170<>+16(SB)/4, $0x3effffff
+DATA table170<>+20(SB)/4, $0x3effffff
+DATA table170<>+24(SB)/4, $0x3effffff
+DATA table170<>+28(SB)/4, $0x3effffff
+DATA table170<>+32(SB)/4, $0x3effffff
+DATA table170<>+36(SB)/4, $0x3effffff
+DATA table170<>+40(SB)/4, $0x3effffff
+DATA table170<>+44(SB)/4, $0x3effffff
+DATA table170<>+48(SB)/4, $0x3effffff
+DATA table170<>+52(SB)/4, $0x3effffff
+DATA table170<>+56(SB)/4, $0x3effffff
+DATA table170<>+60(SB)/4, $0x3effffff
+GLOBL table170<>(SB), RODATA|NOPTR, $64
 
 // func storeDividedBytesAVX512(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, BMI2, CMOV, MMX+
@@ -15440,8 +16883,8 @@ group3:
 	VDIVPS       Z14, Z13, Z13
 	VMAXPS       Z0, Z13, Z13
 	VMINPS       Z1, Z13, Z13
-	VANDPS       table162<>+0(SB), Z13, Z14
-	VORPS        table163<>+0(SB), Z14, Z14
+	VANDPS       table169<>+0(SB), Z13, Z14
+	VORPS        table170<>+0(SB), Z14, Z14
 	VADDPS       Z14, Z13, Z13
 	VCVTTPS2DQ   Z13, Z13
 	VPADDD       Z2, Z13, Z13
@@ -15455,8 +16898,8 @@ group3:
 	VDIVPS       Z14, Z13, Z13
 	VMAXPS       Z0, Z13, Z13
 	VMINPS       Z1, Z13, Z13
-	VANDPS       table162<>+0(SB), Z13, Z14
-	VORPS        table163<>+0(SB), Z14, Z14
+	VANDPS       table169<>+0(SB), Z13, Z14
+	VORPS        table170<>+0(SB), Z14, Z14
 	VADDPS       Z14, Z13, Z13
 	VCVTTPS2DQ   Z13, Z13
 	VPADDD       Z2, Z13, Z13
@@ -15470,8 +16913,8 @@ group3:
 	VDIVPS       Z13, Z12, Z12
 	VMAXPS       Z0, Z12, Z12
 	VMINPS       Z1, Z12, Z12
-	VANDPS       table162<>+0(SB), Z12, Z13
-	VORPS        table163<>+0(SB), Z13, Z13
+	VANDPS       table169<>+0(SB), Z12, Z13
+	VORPS        table170<>+0(SB), Z13, Z13
 	VADDPS       Z13, Z12, Z12
 	VCVTTPS2DQ   Z12, Z12
 	VPADDD       Z2, Z12, Z12
@@ -15497,8 +16940,8 @@ last4:
 	VDIVPS       Z4, Z3, Z3
 	VMAXPS       Z0, Z3, Z3
 	VMINPS       Z1, Z3, Z3
-	VANDPS       table162<>+0(SB), Z3, Z4
-	VORPS        table163<>+0(SB), Z4, Z4
+	VANDPS       table169<>+0(SB), Z3, Z4
+	VORPS        table170<>+0(SB), Z4, Z4
 	VADDPS       Z4, Z3, Z3
 	VCVTTPS2DQ   Z3, Z3
 	VPADDD       Z2, Z3, Z3
@@ -15512,8 +16955,8 @@ last4:
 	VDIVPS       Z4, Z3, Z3
 	VMAXPS       Z0, Z3, Z3
 	VMINPS       Z1, Z3, Z3
-	VANDPS       table162<>+0(SB), Z3, Z4
-	VORPS        table163<>+0(SB), Z4, Z4
+	VANDPS       table169<>+0(SB), Z3, Z4
+	VORPS        table170<>+0(SB), Z4, Z4
 	VADDPS       Z4, Z3, Z3
 	VCVTTPS2DQ   Z3, Z3
 	VPADDD       Z2, Z3, Z3
@@ -15527,8 +16970,8 @@ last4:
 	VDIVPS       Z4, Z3, Z3
 	VMAXPS       Z0, Z3, Z3
 	VMINPS       Z1, Z3, Z3
-	VANDPS       table162<>+0(SB), Z3, Z0
-	VORPS        table163<>+0(SB), Z0, Z0
+	VANDPS       table169<>+0(SB), Z3, Z0
+	VORPS        table170<>+0(SB), Z0, Z0
 	VADDPS       Z0, Z3, Z3
 	VCVTTPS2DQ   Z3, Z3
 	VPADDD       Z2, Z3, Z3
@@ -15563,8 +17006,8 @@ group6:
 	VDIVPS       Z7, Z6, Z6
 	VMAXPS       Z0, Z6, Z6
 	VMINPS       Z1, Z6, Z6
-	VANDPS       table162<>+0(SB), Z6, Z7
-	VORPS        table163<>+0(SB), Z7, Z7
+	VANDPS       table169<>+0(SB), Z6, Z7
+	VORPS        table170<>+0(SB), Z7, Z7
 	VADDPS       Z7, Z6, Z6
 	VCVTTPS2DQ   Z6, Z6
 	VPADDD       Z2, Z6, Z6
@@ -15590,8 +17033,8 @@ last7:
 	VDIVPS       Z4, Z3, Z3
 	VMAXPS       Z0, Z3, Z3
 	VMINPS       Z1, Z3, Z3
-	VANDPS       table162<>+0(SB), Z3, Z4
-	VORPS        table163<>+0(SB), Z4, Z4
+	VANDPS       table169<>+0(SB), Z3, Z4
+	VORPS        table170<>+0(SB), Z4, Z4
 	VADDPS       Z4, Z3, Z3
 	VCVTTPS2DQ   Z3, Z3
 	VPADDD       Z2, Z3, Z3
@@ -15874,13 +17317,13 @@ turn2:
 	IMUL3Q      $0x06, BX, R9
 	PREFETCHT0  (R8)(BX*2)
 	VMOVDQU     (DX)(BX*2), Y6
-	VXORPS      table165<>+0(SB), Y6, Y6
+	VXORPS      table172<>+0(SB), Y6, Y6
 	VPSLLW      $0x08, Y6, Y7
-	VANDPS      table164<>+0(SB), Y6, Y6
+	VANDPS      table171<>+0(SB), Y6, Y6
 	PREFETCHT0  (DI)(BX*2)
 	VMOVDQU     (CX)(BX*2), Y8
 	VPSLLW      $0x08, Y8, Y9
-	VANDPS      table164<>+0(SB), Y8, Y8
+	VANDPS      table171<>+0(SB), Y8, Y8
 	VPMULHRSW   Y2, Y6, Y10
 	VPMULHRSW   Y3, Y7, Y11
 	VPMULHRSW   Y4, Y6, Y6
@@ -15903,11 +17346,11 @@ turn2:
 	VPADDSW     Y7, Y8, Y7
 	VPSRAW      $0x06, Y7, Y7
 	VPACKUSWB   Y12, Y11, Y8
-	VPSHUFB     table166<>+0(SB), Y8, Y8
+	VPSHUFB     table173<>+0(SB), Y8, Y8
 	VPACKUSWB   Y10, Y9, Y9
-	VPSHUFB     table167<>+0(SB), Y9, Y9
+	VPSHUFB     table174<>+0(SB), Y9, Y9
 	VPACKUSWB   Y7, Y6, Y6
-	VPSHUFB     table168<>+0(SB), Y6, Y6
+	VPSHUFB     table175<>+0(SB), Y6, Y6
 	VPBLENDW    $0x92, Y9, Y8, Y7
 	VPBLENDW    $0x24, Y6, Y7, Y7
 	VPBLENDW    $0x24, Y9, Y8, Y10
@@ -15921,12 +17364,12 @@ turn2:
 	VMOVDQU     Y7, 32(AX)(R9*1)
 	VMOVDQU     Y6, 64(AX)(R9*1)
 	VMOVDQU     32(DX)(BX*2), Y6
-	VXORPS      table165<>+0(SB), Y6, Y6
+	VXORPS      table172<>+0(SB), Y6, Y6
 	VPSLLW      $0x08, Y6, Y7
-	VANDPS      table164<>+0(SB), Y6, Y6
+	VANDPS      table171<>+0(SB), Y6, Y6
 	VMOVDQU     32(CX)(BX*2), Y8
 	VPSLLW      $0x08, Y8, Y9
-	VANDPS      table164<>+0(SB), Y8, Y8
+	VANDPS      table171<>+0(SB), Y8, Y8
 	VPMULHRSW   Y2, Y6, Y10
 	VPMULHRSW   Y3, Y7, Y11
 	VPMULHRSW   Y4, Y6, Y6
@@ -15949,11 +17392,11 @@ turn2:
 	VPADDSW     Y7, Y8, Y7
 	VPSRAW      $0x06, Y7, Y7
 	VPACKUSWB   Y12, Y11, Y8
-	VPSHUFB     table166<>+0(SB), Y8, Y8
+	VPSHUFB     table173<>+0(SB), Y8, Y8
 	VPACKUSWB   Y10, Y9, Y9
-	VPSHUFB     table167<>+0(SB), Y9, Y9
+	VPSHUFB     table174<>+0(SB), Y9, Y9
 	VPACKUSWB   Y7, Y6, Y6
-	VPSHUFB     table168<>+0(SB), Y6, Y6
+	VPSHUFB     table175<>+0(SB), Y6, Y6
 	VPBLENDW    $0x92, Y9, Y8, Y7
 	VPBLENDW    $0x24, Y6, Y7, Y7
 	VPBLENDW    $0x24, Y9, Y8, Y10
@@ -15994,13 +17437,13 @@ turn4:
 	IMUL3Q       $0x08, BX, R9
 	PREFETCHT0   (R8)(BX*2)
 	VMOVDQU      (DX)(BX*2), Y6
-	VXORPS       table165<>+0(SB), Y6, Y6
+	VXORPS       table172<>+0(SB), Y6, Y6
 	VPSLLW       $0x08, Y6, Y7
-	VANDPS       table164<>+0(SB), Y6, Y6
+	VANDPS       table171<>+0(SB), Y6, Y6
 	PREFETCHT0   (DI)(BX*2)
 	VMOVDQU      (CX)(BX*2), Y8
 	VPSLLW       $0x08, Y8, Y9
-	VANDPS       table164<>+0(SB), Y8, Y8
+	VANDPS       table171<>+0(SB), Y8, Y8
 	VPMULHRSW    Y2, Y6, Y10
 	VPMULHRSW    Y3, Y7, Y11
 	VPMULHRSW    Y4, Y6, Y6
@@ -16023,13 +17466,13 @@ turn4:
 	VPADDSW      Y7, Y8, Y7
 	VPSRAW       $0x06, Y7, Y7
 	VPACKUSWB    Y9, Y11, Y8
-	VPACKUSWB    table169<>+0(SB), Y12, Y9
+	VPACKUSWB    table176<>+0(SB), Y12, Y9
 	VPUNPCKLBW   Y9, Y8, Y11
 	VPUNPCKHBW   Y9, Y8, Y8
 	VPUNPCKLWD   Y8, Y11, Y9
 	VPUNPCKHWD   Y8, Y11, Y8
 	VPACKUSWB    Y7, Y10, Y7
-	VPACKUSWB    table169<>+0(SB), Y6, Y6
+	VPACKUSWB    table176<>+0(SB), Y6, Y6
 	VPUNPCKLBW   Y6, Y7, Y10
 	VPUNPCKHBW   Y6, Y7, Y6
 	VPUNPCKLWD   Y6, Y10, Y7
@@ -16047,12 +17490,12 @@ turn4:
 	VMOVDQU      X6, 48(AX)(R9*1)
 	VEXTRACTI128 $0x01, Y6, 112(AX)(R9*1)
 	VMOVDQU      32(DX)(BX*2), Y6
-	VXORPS       table165<>+0(SB), Y6, Y6
+	VXORPS       table172<>+0(SB), Y6, Y6
 	VPSLLW       $0x08, Y6, Y7
-	VANDPS       table164<>+0(SB), Y6, Y6
+	VANDPS       table171<>+0(SB), Y6, Y6
 	VMOVDQU      32(CX)(BX*2), Y8
 	VPSLLW       $0x08, Y8, Y9
-	VANDPS       table164<>+0(SB), Y8, Y8
+	VANDPS       table171<>+0(SB), Y8, Y8
 	VPMULHRSW    Y2, Y6, Y10
 	VPMULHRSW    Y3, Y7, Y11
 	VPMULHRSW    Y4, Y6, Y6
@@ -16075,13 +17518,13 @@ turn4:
 	VPADDSW      Y7, Y8, Y7
 	VPSRAW       $0x06, Y7, Y7
 	VPACKUSWB    Y9, Y11, Y8
-	VPACKUSWB    table169<>+0(SB), Y12, Y9
+	VPACKUSWB    table176<>+0(SB), Y12, Y9
 	VPUNPCKLBW   Y9, Y8, Y11
 	VPUNPCKHBW   Y9, Y8, Y8
 	VPUNPCKLWD   Y8, Y11, Y9
 	VPUNPCKHWD   Y8, Y11, Y8
 	VPACKUSWB    Y7, Y10, Y7
-	VPACKUSWB    table169<>+0(SB), Y6, Y6
+	VPACKUSWB    table176<>+0(SB), Y6, Y6
 	VPUNPCKLBW   Y6, Y7, Y10
 	VPUNPCKHBW   Y6, Y7, Y6
 	VPUNPCKLWD   Y6, Y10, Y7
@@ -16126,13 +17569,13 @@ turn6:
 	IMUL3Q      $0x06, BX, R9
 	PREFETCHT0  (R8)(BX*2)
 	VMOVDQU     (DX)(BX*2), Y6
-	VXORPS      table165<>+0(SB), Y6, Y6
+	VXORPS      table172<>+0(SB), Y6, Y6
 	VPSLLW      $0x08, Y6, Y7
-	VANDPS      table164<>+0(SB), Y6, Y6
+	VANDPS      table171<>+0(SB), Y6, Y6
 	PREFETCHT0  (DI)(BX*2)
 	VMOVDQU     (CX)(BX*2), Y8
 	VPSLLW      $0x08, Y8, Y9
-	VANDPS      table164<>+0(SB), Y8, Y8
+	VANDPS      table171<>+0(SB), Y8, Y8
 	VPMULHRSW   Y2, Y7, Y10
 	VPMULHRSW   Y3, Y6, Y11
 	VPMULHRSW   Y4, Y7, Y7
@@ -16155,11 +17598,11 @@ turn6:
 	VPADDSW     Y6, Y8, Y6
 	VPSRAW      $0x06, Y6, Y6
 	VPACKUSWB   Y12, Y11, Y8
-	VPSHUFB     table166<>+0(SB), Y8, Y8
+	VPSHUFB     table173<>+0(SB), Y8, Y8
 	VPACKUSWB   Y10, Y9, Y9
-	VPSHUFB     table167<>+0(SB), Y9, Y9
+	VPSHUFB     table174<>+0(SB), Y9, Y9
 	VPACKUSWB   Y6, Y7, Y6
-	VPSHUFB     table168<>+0(SB), Y6, Y6
+	VPSHUFB     table175<>+0(SB), Y6, Y6
 	VPBLENDW    $0x92, Y9, Y8, Y7
 	VPBLENDW    $0x24, Y6, Y7, Y7
 	VPBLENDW    $0x24, Y9, Y8, Y10
@@ -16173,12 +17616,12 @@ turn6:
 	VMOVDQU     Y7, 32(AX)(R9*1)
 	VMOVDQU     Y6, 64(AX)(R9*1)
 	VMOVDQU     32(DX)(BX*2), Y6
-	VXORPS      table165<>+0(SB), Y6, Y6
+	VXORPS      table172<>+0(SB), Y6, Y6
 	VPSLLW      $0x08, Y6, Y7
-	VANDPS      table164<>+0(SB), Y6, Y6
+	VANDPS      table171<>+0(SB), Y6, Y6
 	VMOVDQU     32(CX)(BX*2), Y8
 	VPSLLW      $0x08, Y8, Y9
-	VANDPS      table164<>+0(SB), Y8, Y8
+	VANDPS      table171<>+0(SB), Y8, Y8
 	VPMULHRSW   Y2, Y7, Y10
 	VPMULHRSW   Y3, Y6, Y11
 	VPMULHRSW   Y4, Y7, Y7
@@ -16201,11 +17644,11 @@ turn6:
 	VPADDSW     Y6, Y8, Y6
 	VPSRAW      $0x06, Y6, Y6
 	VPACKUSWB   Y12, Y11, Y8
-	VPSHUFB     table166<>+0(SB), Y8, Y8
+	VPSHUFB     table173<>+0(SB), Y8, Y8
 	VPACKUSWB   Y10, Y9, Y9
-	VPSHUFB     table167<>+0(SB), Y9, Y9
+	VPSHUFB     table174<>+0(SB), Y9, Y9
 	VPACKUSWB   Y6, Y7, Y6
-	VPSHUFB     table168<>+0(SB), Y6, Y6
+	VPSHUFB     table175<>+0(SB), Y6, Y6
 	VPBLENDW    $0x92, Y9, Y8, Y7
 	VPBLENDW    $0x24, Y6, Y7, Y7
 	VPBLENDW    $0x24, Y9, Y8, Y10
@@ -16246,13 +17689,13 @@ turn8:
 	IMUL3Q       $0x08, BX, R9
 	PREFETCHT0   (R8)(BX*2)
 	VMOVDQU      (DX)(BX*2), Y6
-	VXORPS       table165<>+0(SB), Y6, Y6
+	VXORPS       table172<>+0(SB), Y6, Y6
 	VPSLLW       $0x08, Y6, Y7
-	VANDPS       table164<>+0(SB), Y6, Y6
+	VANDPS       table171<>+0(SB), Y6, Y6
 	PREFETCHT0   (DI)(BX*2)
 	VMOVDQU      (CX)(BX*2), Y8
 	VPSLLW       $0x08, Y8, Y9
-	VANDPS       table164<>+0(SB), Y8, Y8
+	VANDPS       table171<>+0(SB), Y8, Y8
 	VPMULHRSW    Y2, Y7, Y10
 	VPMULHRSW    Y3, Y6, Y11
 	VPMULHRSW    Y4, Y7, Y7
@@ -16275,13 +17718,13 @@ turn8:
 	VPADDSW      Y6, Y8, Y6
 	VPSRAW       $0x06, Y6, Y6
 	VPACKUSWB    Y9, Y11, Y8
-	VPACKUSWB    table169<>+0(SB), Y12, Y9
+	VPACKUSWB    table176<>+0(SB), Y12, Y9
 	VPUNPCKLBW   Y9, Y8, Y11
 	VPUNPCKHBW   Y9, Y8, Y8
 	VPUNPCKLWD   Y8, Y11, Y9
 	VPUNPCKHWD   Y8, Y11, Y8
 	VPACKUSWB    Y6, Y10, Y6
-	VPACKUSWB    table169<>+0(SB), Y7, Y7
+	VPACKUSWB    table176<>+0(SB), Y7, Y7
 	VPUNPCKLBW   Y7, Y6, Y10
 	VPUNPCKHBW   Y7, Y6, Y6
 	VPUNPCKLWD   Y6, Y10, Y7
@@ -16299,12 +17742,12 @@ turn8:
 	VMOVDQU      X6, 48(AX)(R9*1)
 	VEXTRACTI128 $0x01, Y6, 112(AX)(R9*1)
 	VMOVDQU      32(DX)(BX*2), Y6
-	VXORPS       table165<>+0(SB), Y6, Y6
+	VXORPS       table172<>+0(SB), Y6, Y6
 	VPSLLW       $0x08, Y6, Y7
-	VANDPS       table164<>+0(SB), Y6, Y6
+	VANDPS       table171<>+0(SB), Y6, Y6
 	VMOVDQU      32(CX)(BX*2), Y8
 	VPSLLW       $0x08, Y8, Y9
-	VANDPS       table164<>+0(SB), Y8, Y8
+	VANDPS       table171<>+0(SB), Y8, Y8
 	VPMULHRSW    Y2, Y7, Y10
 	VPMULHRSW    Y3, Y6, Y11
 	VPMULHRSW    Y4, Y7, Y7
@@ -16327,13 +17770,13 @@ turn8:
 	VPADDSW      Y6, Y8, Y6
 	VPSRAW       $0x06, Y6, Y6
 	VPACKUSWB    Y9, Y11, Y8
-	VPACKUSWB    table169<>+0(SB), Y12, Y9
+	VPACKUSWB    table176<>+0(SB), Y12, Y9
 	VPUNPCKLBW   Y9, Y8, Y11
 	VPUNPCKHBW   Y9, Y8, Y8
 	VPUNPCKLWD   Y8, Y11, Y9
 	VPUNPCKHWD   Y8, Y11, Y8
 	VPACKUSWB    Y6, Y10, Y6
-	VPACKUSWB    table169<>+0(SB), Y7, Y7
+	VPACKUSWB    table176<>+0(SB), Y7, Y7
 	VPUNPCKLBW   Y7, Y6, Y10
 	VPUNPCKHBW   Y7, Y6, Y6
 	VPUNPCKLWD   Y6, Y10, Y7
@@ -16379,14 +17822,14 @@ turn10:
 	PREFETCHT0  (DI)(SI*2)
 	VMOVDQU     (CX)(SI*2), Y6
 	VPSLLW      $0x08, Y6, Y7
-	VANDPS      table164<>+0(SB), Y6, Y6
+	VANDPS      table171<>+0(SB), Y6, Y6
 	PREFETCHT0  (R8)(SI*1)
 	VPMOVZXBW   (DX)(SI*1), Y8
-	VXORPS      table165<>+0(SB), Y8, Y8
+	VXORPS      table172<>+0(SB), Y8, Y8
 	VPSLLW      $0x08, Y8, Y8
 	PREFETCHT0  (R9)(SI*1)
 	VPMOVZXBW   (BX)(SI*1), Y9
-	VXORPS      table165<>+0(SB), Y9, Y9
+	VXORPS      table172<>+0(SB), Y9, Y9
 	VPSLLW      $0x08, Y9, Y9
 	VPMULHRSW   Y2, Y9, Y10
 	VPMULHRSW   Y3, Y8, Y11
@@ -16410,11 +17853,11 @@ turn10:
 	VPADDSW     Y8, Y6, Y6
 	VPSRAW      $0x06, Y6, Y6
 	VPACKUSWB   Y12, Y11, Y8
-	VPSHUFB     table166<>+0(SB), Y8, Y8
+	VPSHUFB     table173<>+0(SB), Y8, Y8
 	VPACKUSWB   Y10, Y7, Y7
-	VPSHUFB     table167<>+0(SB), Y7, Y7
+	VPSHUFB     table174<>+0(SB), Y7, Y7
 	VPACKUSWB   Y6, Y9, Y6
-	VPSHUFB     table168<>+0(SB), Y6, Y6
+	VPSHUFB     table175<>+0(SB), Y6, Y6
 	VPBLENDW    $0x92, Y7, Y8, Y9
 	VPBLENDW    $0x24, Y6, Y9, Y9
 	VPBLENDW    $0x24, Y7, Y8, Y10
@@ -16429,12 +17872,12 @@ turn10:
 	VMOVDQU     Y6, 64(AX)(R11*1)
 	VMOVDQU     32(CX)(SI*2), Y6
 	VPSLLW      $0x08, Y6, Y7
-	VANDPS      table164<>+0(SB), Y6, Y6
+	VANDPS      table171<>+0(SB), Y6, Y6
 	VPMOVZXBW   16(DX)(SI*1), Y8
-	VXORPS      table165<>+0(SB), Y8, Y8
+	VXORPS      table172<>+0(SB), Y8, Y8
 	VPSLLW      $0x08, Y8, Y8
 	VPMOVZXBW   16(BX)(SI*1), Y9
-	VXORPS      table165<>+0(SB), Y9, Y9
+	VXORPS      table172<>+0(SB), Y9, Y9
 	VPSLLW      $0x08, Y9, Y9
 	VPMULHRSW   Y2, Y9, Y10
 	VPMULHRSW   Y3, Y8, Y11
@@ -16458,11 +17901,11 @@ turn10:
 	VPADDSW     Y8, Y6, Y6
 	VPSRAW      $0x06, Y6, Y6
 	VPACKUSWB   Y12, Y11, Y8
-	VPSHUFB     table166<>+0(SB), Y8, Y8
+	VPSHUFB     table173<>+0(SB), Y8, Y8
 	VPACKUSWB   Y10, Y7, Y7
-	VPSHUFB     table167<>+0(SB), Y7, Y7
+	VPSHUFB     table174<>+0(SB), Y7, Y7
 	VPACKUSWB   Y6, Y9, Y6
-	VPSHUFB     table168<>+0(SB), Y6, Y6
+	VPSHUFB     table175<>+0(SB), Y6, Y6
 	VPBLENDW    $0x92, Y7, Y8, Y9
 	VPBLENDW    $0x24, Y6, Y9, Y9
 	VPBLENDW    $0x24, Y7, Y8, Y10
@@ -16504,14 +17947,14 @@ turn12:
 	PREFETCHT0   (DI)(SI*2)
 	VMOVDQU      (CX)(SI*2), Y6
 	VPSLLW       $0x08, Y6, Y7
-	VANDPS       table164<>+0(SB), Y6, Y6
+	VANDPS       table171<>+0(SB), Y6, Y6
 	PREFETCHT0   (R8)(SI*1)
 	VPMOVZXBW    (DX)(SI*1), Y8
-	VXORPS       table165<>+0(SB), Y8, Y8
+	VXORPS       table172<>+0(SB), Y8, Y8
 	VPSLLW       $0x08, Y8, Y8
 	PREFETCHT0   (R9)(SI*1)
 	VPMOVZXBW    (BX)(SI*1), Y9
-	VXORPS       table165<>+0(SB), Y9, Y9
+	VXORPS       table172<>+0(SB), Y9, Y9
 	VPSLLW       $0x08, Y9, Y9
 	VPMULHRSW    Y2, Y9, Y10
 	VPMULHRSW    Y3, Y8, Y11
@@ -16535,13 +17978,13 @@ turn12:
 	VPADDSW      Y8, Y6, Y6
 	VPSRAW       $0x06, Y6, Y6
 	VPACKUSWB    Y7, Y11, Y7
-	VPACKUSWB    table169<>+0(SB), Y12, Y8
+	VPACKUSWB    table176<>+0(SB), Y12, Y8
 	VPUNPCKLBW   Y8, Y7, Y11
 	VPUNPCKHBW   Y8, Y7, Y7
 	VPUNPCKLWD   Y7, Y11, Y8
 	VPUNPCKHWD   Y7, Y11, Y7
 	VPACKUSWB    Y6, Y10, Y6
-	VPACKUSWB    table169<>+0(SB), Y9, Y9
+	VPACKUSWB    table176<>+0(SB), Y9, Y9
 	VPUNPCKLBW   Y9, Y6, Y10
 	VPUNPCKHBW   Y9, Y6, Y6
 	VPUNPCKLWD   Y6, Y10, Y9
@@ -16560,12 +18003,12 @@ turn12:
 	VEXTRACTI128 $0x01, Y6, 112(AX)(R11*1)
 	VMOVDQU      32(CX)(SI*2), Y6
 	VPSLLW       $0x08, Y6, Y7
-	VANDPS       table164<>+0(SB), Y6, Y6
+	VANDPS       table171<>+0(SB), Y6, Y6
 	VPMOVZXBW    16(DX)(SI*1), Y8
-	VXORPS       table165<>+0(SB), Y8, Y8
+	VXORPS       table172<>+0(SB), Y8, Y8
 	VPSLLW       $0x08, Y8, Y8
 	VPMOVZXBW    16(BX)(SI*1), Y9
-	VXORPS       table165<>+0(SB), Y9, Y9
+	VXORPS       table172<>+0(SB), Y9, Y9
 	VPSLLW       $0x08, Y9, Y9
 	VPMULHRSW    Y2, Y9, Y10
 	VPMULHRSW    Y3, Y8, Y11
@@ -16589,13 +18032,13 @@ turn12:
 	VPADDSW      Y8, Y6, Y6
 	VPSRAW       $0x06, Y6, Y6
 	VPACKUSWB    Y7, Y11, Y7
-	VPACKUSWB    table169<>+0(SB), Y12, Y8
+	VPACKUSWB    table176<>+0(SB), Y12, Y8
 	VPUNPCKLBW   Y8, Y7, Y11
 	VPUNPCKHBW   Y8, Y7, Y7
 	VPUNPCKLWD   Y7, Y11, Y8
 	VPUNPCKHWD   Y7, Y11, Y7
 	VPACKUSWB    Y6, Y10, Y6
-	VPACKUSWB    table169<>+0(SB), Y9, Y9
+	VPACKUSWB    table176<>+0(SB), Y9, Y9
 	VPUNPCKLBW   Y9, Y6, Y10
 	VPUNPCKHBW   Y9, Y6, Y6
 	VPUNPCKLWD   Y6, Y10, Y9
@@ -16630,7 +18073,7 @@ other11:
 	VPBROADCASTW 6(DX), Y3
 	VPBROADCASTW 8(DX), Y4
 	VPBROADCASTW 10(DX), Y5
-	VMOVDQU      table71<>+0(SB), Y6
+	VMOVDQU      table78<>+0(SB), Y6
 	XORL         DX, DX
 	MOVQ         pairs+32(FP), BX
 	SUBQ         $0x20, BX
@@ -16641,18 +18084,18 @@ turn14:
 	IMUL3Q      $0x06, DX, SI
 	PREFETCHT0  (DI)(DX*4)
 	VMOVDQU     (CX)(DX*4), Y7
-	VPSHUFB     table170<>+0(SB), Y7, Y7
+	VPSHUFB     table177<>+0(SB), Y7, Y7
 	VMOVDQU     32(CX)(DX*4), Y8
-	VPSHUFB     table170<>+0(SB), Y8, Y8
+	VPSHUFB     table177<>+0(SB), Y8, Y8
 	VPUNPCKLQDQ Y8, Y7, Y9
 	VPERMD      Y9, Y6, Y9
 	VPUNPCKHQDQ Y8, Y7, Y7
 	VPERMD      Y7, Y6, Y7
-	VXORPS      table165<>+0(SB), Y7, Y7
+	VXORPS      table172<>+0(SB), Y7, Y7
 	VPSLLW      $0x08, Y7, Y8
-	VANDPS      table164<>+0(SB), Y7, Y7
+	VANDPS      table171<>+0(SB), Y7, Y7
 	VPSLLW      $0x08, Y9, Y10
-	VANDPS      table164<>+0(SB), Y9, Y9
+	VANDPS      table171<>+0(SB), Y9, Y9
 	VPMULHRSW   Y2, Y7, Y11
 	VPMULHRSW   Y3, Y8, Y12
 	VPMULHRSW   Y4, Y7, Y7
@@ -16675,11 +18118,11 @@ turn14:
 	VPADDSW     Y8, Y9, Y8
 	VPSRAW      $0x06, Y8, Y8
 	VPACKUSWB   Y13, Y12, Y9
-	VPSHUFB     table166<>+0(SB), Y9, Y9
+	VPSHUFB     table173<>+0(SB), Y9, Y9
 	VPACKUSWB   Y11, Y10, Y10
-	VPSHUFB     table167<>+0(SB), Y10, Y10
+	VPSHUFB     table174<>+0(SB), Y10, Y10
 	VPACKUSWB   Y8, Y7, Y7
-	VPSHUFB     table168<>+0(SB), Y7, Y7
+	VPSHUFB     table175<>+0(SB), Y7, Y7
 	VPBLENDW    $0x92, Y10, Y9, Y8
 	VPBLENDW    $0x24, Y7, Y8, Y8
 	VPBLENDW    $0x24, Y10, Y9, Y11
@@ -16694,18 +18137,18 @@ turn14:
 	VMOVDQU     Y7, 64(AX)(SI*1)
 	PREFETCHT0  64(DI)(DX*4)
 	VMOVDQU     64(CX)(DX*4), Y7
-	VPSHUFB     table170<>+0(SB), Y7, Y7
+	VPSHUFB     table177<>+0(SB), Y7, Y7
 	VMOVDQU     96(CX)(DX*4), Y8
-	VPSHUFB     table170<>+0(SB), Y8, Y8
+	VPSHUFB     table177<>+0(SB), Y8, Y8
 	VPUNPCKLQDQ Y8, Y7, Y9
 	VPERMD      Y9, Y6, Y9
 	VPUNPCKHQDQ Y8, Y7, Y7
 	VPERMD      Y7, Y6, Y7
-	VXORPS      table165<>+0(SB), Y7, Y7
+	VXORPS      table172<>+0(SB), Y7, Y7
 	VPSLLW      $0x08, Y7, Y8
-	VANDPS      table164<>+0(SB), Y7, Y7
+	VANDPS      table171<>+0(SB), Y7, Y7
 	VPSLLW      $0x08, Y9, Y10
-	VANDPS      table164<>+0(SB), Y9, Y9
+	VANDPS      table171<>+0(SB), Y9, Y9
 	VPMULHRSW   Y2, Y7, Y11
 	VPMULHRSW   Y3, Y8, Y12
 	VPMULHRSW   Y4, Y7, Y7
@@ -16728,11 +18171,11 @@ turn14:
 	VPADDSW     Y8, Y9, Y8
 	VPSRAW      $0x06, Y8, Y8
 	VPACKUSWB   Y13, Y12, Y9
-	VPSHUFB     table166<>+0(SB), Y9, Y9
+	VPSHUFB     table173<>+0(SB), Y9, Y9
 	VPACKUSWB   Y11, Y10, Y10
-	VPSHUFB     table167<>+0(SB), Y10, Y10
+	VPSHUFB     table174<>+0(SB), Y10, Y10
 	VPACKUSWB   Y8, Y7, Y7
-	VPSHUFB     table168<>+0(SB), Y7, Y7
+	VPSHUFB     table175<>+0(SB), Y7, Y7
 	VPBLENDW    $0x92, Y10, Y9, Y8
 	VPBLENDW    $0x24, Y7, Y8, Y8
 	VPBLENDW    $0x24, Y10, Y9, Y11
@@ -16763,7 +18206,7 @@ other13:
 	VPBROADCASTW 6(DX), Y3
 	VPBROADCASTW 8(DX), Y4
 	VPBROADCASTW 10(DX), Y5
-	VMOVDQU      table71<>+0(SB), Y6
+	VMOVDQU      table78<>+0(SB), Y6
 	XORL         DX, DX
 	MOVQ         pairs+32(FP), BX
 	SUBQ         $0x20, BX
@@ -16774,18 +18217,18 @@ turn16:
 	IMUL3Q       $0x08, DX, SI
 	PREFETCHT0   (DI)(DX*4)
 	VMOVDQU      (CX)(DX*4), Y7
-	VPSHUFB      table170<>+0(SB), Y7, Y7
+	VPSHUFB      table177<>+0(SB), Y7, Y7
 	VMOVDQU      32(CX)(DX*4), Y8
-	VPSHUFB      table170<>+0(SB), Y8, Y8
+	VPSHUFB      table177<>+0(SB), Y8, Y8
 	VPUNPCKLQDQ  Y8, Y7, Y9
 	VPERMD       Y9, Y6, Y9
 	VPUNPCKHQDQ  Y8, Y7, Y7
 	VPERMD       Y7, Y6, Y7
-	VXORPS       table165<>+0(SB), Y7, Y7
+	VXORPS       table172<>+0(SB), Y7, Y7
 	VPSLLW       $0x08, Y7, Y8
-	VANDPS       table164<>+0(SB), Y7, Y7
+	VANDPS       table171<>+0(SB), Y7, Y7
 	VPSLLW       $0x08, Y9, Y10
-	VANDPS       table164<>+0(SB), Y9, Y9
+	VANDPS       table171<>+0(SB), Y9, Y9
 	VPMULHRSW    Y2, Y7, Y11
 	VPMULHRSW    Y3, Y8, Y12
 	VPMULHRSW    Y4, Y7, Y7
@@ -16808,13 +18251,13 @@ turn16:
 	VPADDSW      Y8, Y9, Y8
 	VPSRAW       $0x06, Y8, Y8
 	VPACKUSWB    Y10, Y12, Y9
-	VPACKUSWB    table169<>+0(SB), Y13, Y10
+	VPACKUSWB    table176<>+0(SB), Y13, Y10
 	VPUNPCKLBW   Y10, Y9, Y12
 	VPUNPCKHBW   Y10, Y9, Y9
 	VPUNPCKLWD   Y9, Y12, Y10
 	VPUNPCKHWD   Y9, Y12, Y9
 	VPACKUSWB    Y8, Y11, Y8
-	VPACKUSWB    table169<>+0(SB), Y7, Y7
+	VPACKUSWB    table176<>+0(SB), Y7, Y7
 	VPUNPCKLBW   Y7, Y8, Y11
 	VPUNPCKHBW   Y7, Y8, Y7
 	VPUNPCKLWD   Y7, Y11, Y8
@@ -16833,18 +18276,18 @@ turn16:
 	VEXTRACTI128 $0x01, Y7, 112(AX)(SI*1)
 	PREFETCHT0   64(DI)(DX*4)
 	VMOVDQU      64(CX)(DX*4), Y7
-	VPSHUFB      table170<>+0(SB), Y7, Y7
+	VPSHUFB      table177<>+0(SB), Y7, Y7
 	VMOVDQU      96(CX)(DX*4), Y8
-	VPSHUFB      table170<>+0(SB), Y8, Y8
+	VPSHUFB      table177<>+0(SB), Y8, Y8
 	VPUNPCKLQDQ  Y8, Y7, Y9
 	VPERMD       Y9, Y6, Y9
 	VPUNPCKHQDQ  Y8, Y7, Y7
 	VPERMD       Y7, Y6, Y7
-	VXORPS       table165<>+0(SB), Y7, Y7
+	VXORPS       table172<>+0(SB), Y7, Y7
 	VPSLLW       $0x08, Y7, Y8
-	VANDPS       table164<>+0(SB), Y7, Y7
+	VANDPS       table171<>+0(SB), Y7, Y7
 	VPSLLW       $0x08, Y9, Y10
-	VANDPS       table164<>+0(SB), Y9, Y9
+	VANDPS       table171<>+0(SB), Y9, Y9
 	VPMULHRSW    Y2, Y7, Y11
 	VPMULHRSW    Y3, Y8, Y12
 	VPMULHRSW    Y4, Y7, Y7
@@ -16867,13 +18310,13 @@ turn16:
 	VPADDSW      Y8, Y9, Y8
 	VPSRAW       $0x06, Y8, Y8
 	VPACKUSWB    Y10, Y12, Y9
-	VPACKUSWB    table169<>+0(SB), Y13, Y10
+	VPACKUSWB    table176<>+0(SB), Y13, Y10
 	VPUNPCKLBW   Y10, Y9, Y12
 	VPUNPCKHBW   Y10, Y9, Y9
 	VPUNPCKLWD   Y9, Y12, Y10
 	VPUNPCKHWD   Y9, Y12, Y9
 	VPACKUSWB    Y8, Y11, Y8
-	VPACKUSWB    table169<>+0(SB), Y7, Y7
+	VPACKUSWB    table176<>+0(SB), Y7, Y7
 	VPUNPCKLBW   Y7, Y8, Y11
 	VPUNPCKHBW   Y7, Y8, Y7
 	VPUNPCKLWD   Y7, Y11, Y8
@@ -16901,8 +18344,8 @@ other15:
 	JNE     other17
 	CMPQ    channels+48(FP), $0x03
 	JNE     other17
-	VMOVDQU table171<>+0(SB), Y0
-	VMOVDQU table172<>+0(SB), Y1
+	VMOVDQU table178<>+0(SB), Y0
+	VMOVDQU table179<>+0(SB), Y1
 	XORL    DX, DX
 	MOVQ    pairs+32(FP), BX
 	SUBQ    $0x20, BX
@@ -16974,7 +18417,7 @@ other17:
 	JNE     other19
 	CMPQ    channels+48(FP), $0x04
 	JNE     other19
-	VMOVDQU table173<>+0(SB), Y0
+	VMOVDQU table180<>+0(SB), Y0
 	XORL    DX, DX
 	MOVQ    pairs+32(FP), BX
 	SUBQ    $0x20, BX
@@ -17020,105 +18463,105 @@ turn20:
 other19:
 	RET
 
-DATA table164<>+0(SB)/4, $0xff00ff00
-DATA table164<>+4(SB)/4, $0xff00ff00
-DATA table164<>+8(SB)/4, $0xff00ff00
-DATA table164<>+12(SB)/4, $0xff00ff00
-DATA table164<>+16(SB)/4, $0xff00ff00
-DATA table164<>+20(SB)/4, $0xff00ff00
-DATA table164<>+24(SB)/4, $0xff00ff00
-DATA table164<>+28(SB)/4, $0xff00ff00
-GLOBL table164<>(SB), RODATA|NOPTR, $32
-
-DATA table165<>+0(SB)/4, $0x80808080
-DATA table165<>+4(SB)/4, $0x80808080
-DATA table165<>+8(SB)/4, $0x80808080
-DATA table165<>+12(SB)/4, $0x80808080
-DATA table165<>+16(SB)/4, $0x80808080
-DATA table165<>+20(SB)/4, $0x80808080
-DATA table165<>+24(SB)/4, $0x80808080
-DATA table165<>+28(SB)/4, $0x80808080
-GLOBL table165<>(SB), RODATA|NOPTR, $32
-
-DATA table166<>+0(SB)/4, $0x0b030800
-DATA table166<>+4(SB)/4, $0x09010e06
-DATA table166<>+8(SB)/4, $0x0f070c04
-DATA table166<>+12(SB)/4, $0x0d050a02
-DATA table166<>+16(SB)/4, $0x0b030800
-DATA table166<>+20(SB)/4, $0x09010e06
-DATA table166<>+24(SB)/4, $0x0f070c04
-DATA table166<>+28(SB)/4, $0x0d050a02
-GLOBL table166<>(SB), RODATA|NOPTR, $32
-
-DATA table167<>+0(SB)/4, $0x08000d05
-DATA table167<>+4(SB)/4, $0x0e060b03
-DATA table167<>+8(SB)/4, $0x0c040901
-DATA table167<>+12(SB)/4, $0x0a020f07
-DATA table167<>+16(SB)/4, $0x08000d05
-DATA table167<>+20(SB)/4, $0x0e060b03
-DATA table167<>+24(SB)/4, $0x0c040901
-DATA table167<>+28(SB)/4, $0x0a020f07
-GLOBL table167<>(SB), RODATA|NOPTR, $32
-
-DATA table168<>+0(SB)/4, $0x0d050a02
-DATA table168<>+4(SB)/4, $0x0b030800
-DATA table168<>+8(SB)/4, $0x09010e06
-DATA table168<>+12(SB)/4, $0x0f070c04
-DATA table168<>+16(SB)/4, $0x0d050a02
-DATA table168<>+20(SB)/4, $0x0b030800
-DATA table168<>+24(SB)/4, $0x09010e06
-DATA table168<>+28(SB)/4, $0x0f070c04
-GLOBL table168<>(SB), RODATA|NOPTR, $32
-
-DATA table169<>+0(SB)/4, $0x00ff00ff
-DATA table169<>+4(SB)/4, $0x00ff00ff
-DATA table169<>+8(SB)/4, $0x00ff00ff
-DATA table169<>+12(SB)/4, $0x00ff00ff
-DATA table169<>+16(SB)/4, $0x00ff00ff
-DATA table169<>+20(SB)/4, $0x00ff00ff
-DATA table169<>+24(SB)/4, $0x00ff00ff
-DATA table169<>+28(SB)/4, $0x00ff00ff
-GLOBL table169<>(SB), RODATA|NOPTR, $32
-
-DATA table170<>+0(SB)/4, $0x06040200
-DATA table170<>+4(SB)/4, $0x0e0c0a08
-DATA table170<>+8(SB)/4, $0x07050301
-DATA table170<>+12(SB)/4, $0x0f0d0b09
-DATA table170<>+16(SB)/4, $0x06040200
-DATA table170<>+20(SB)/4, $0x0e0c0a08
-DATA table170<>+24(SB)/4, $0x07050301
-DATA table170<>+28(SB)/4, $0x0f0d0b09
-GLOBL table170<>(SB), RODATA|NOPTR, $32
-
-DATA table171<>+0(SB)/4, $0x06000102
-DATA table171<>+4(SB)/4, $0x090a0405
-DATA table171<>+8(SB)/4, $0x0c0d0e08
-DATA table171<>+12(SB)/4, $0x0e0c0d0e
-DATA table171<>+16(SB)/4, $0x06000102
-DATA table171<>+20(SB)/4, $0x090a0405
-DATA table171<>+24(SB)/4, $0x0c0d0e08
-DATA table171<>+28(SB)/4, $0x0e0c0d0e
+DATA table171<>+0(SB)/4, $0xff00ff00
+DATA table171<>+4(SB)/4, $0xff00ff00
+DATA table171<>+8(SB)/4, $0xff00ff00
+DATA table171<>+12(SB)/4, $0xff00ff00
+DATA table171<>+16(SB)/4, $0xff00ff00
+DATA table171<>+20(SB)/4, $0xff00ff00
+DATA table171<>+24(SB)/4, $0xff00ff00
+DATA table171<>+28(SB)/4, $0xff00ff00
 GLOBL table171<>(SB), RODATA|NOPTR, $32
 
-DATA table172<>+0(SB)/4, $0x00000000
-DATA table172<>+4(SB)/4, $0x00000001
-DATA table172<>+8(SB)/4, $0x00000002
-DATA table172<>+12(SB)/4, $0x00000004
-DATA table172<>+16(SB)/4, $0x00000005
-DATA table172<>+20(SB)/4, $0x00000006
-DATA table172<>+24(SB)/4, $0x00000008
-DATA table172<>+28(SB)/4, $0x00000009
+DATA table172<>+0(SB)/4, $0x80808080
+DATA table172<>+4(SB)/4, $0x80808080
+DATA table172<>+8(SB)/4, $0x80808080
+DATA table172<>+12(SB)/4, $0x80808080
+DATA table172<>+16(SB)/4, $0x80808080
+DATA table172<>+20(SB)/4, $0x80808080
+DATA table172<>+24(SB)/4, $0x80808080
+DATA table172<>+28(SB)/4, $0x80808080
 GLOBL table172<>(SB), RODATA|NOPTR, $32
 
-DATA table173<>+0(SB)/4, $0x03000102
-DATA table173<>+4(SB)/4, $0x07040506
-DATA table173<>+8(SB)/4, $0x0b08090a
-DATA table173<>+12(SB)/4, $0x0f0c0d0e
-DATA table173<>+16(SB)/4, $0x03000102
-DATA table173<>+20(SB)/4, $0x07040506
-DATA table173<>+24(SB)/4, $0x0b08090a
-DATA table173<>+28(SB)/4, $0x0f0c0d0e
+DATA table173<>+0(SB)/4, $0x0b030800
+DATA table173<>+4(SB)/4, $0x09010e06
+DATA table173<>+8(SB)/4, $0x0f070c04
+DATA table173<>+12(SB)/4, $0x0d050a02
+DATA table173<>+16(SB)/4, $0x0b030800
+DATA table173<>+20(SB)/4, $0x09010e06
+DATA table173<>+24(SB)/4, $0x0f070c04
+DATA table173<>+28(SB)/4, $0x0d050a02
 GLOBL table173<>(SB), RODATA|NOPTR, $32
+
+DATA table174<>+0(SB)/4, $0x08000d05
+DATA table174<>+4(SB)/4, $0x0e060b03
+DATA table174<>+8(SB)/4, $0x0c040901
+DATA table174<>+12(SB)/4, $0x0a020f07
+DATA table174<>+16(SB)/4, $0x08000d05
+DATA table174<>+20(SB)/4, $0x0e060b03
+DATA table174<>+24(SB)/4, $0x0c040901
+DATA table174<>+28(SB)/4, $0x0a020f07
+GLOBL table174<>(SB), RODATA|NOPTR, $32
+
+DATA table175<>+0(SB)/4, $0x0d050a02
+DATA table175<>+4(SB)/4, $0x0b030800
+DATA table175<>+8(SB)/4, $0x09010e06
+DATA table175<>+12(SB)/4, $0x0f070c04
+DATA table175<>+16(SB)/4, $0x0d050a02
+DATA table175<>+20(SB)/4, $0x0b030800
+DATA table175<>+24(SB)/4, $0x09010e06
+DATA table175<>+28(SB)/4, $0x0f070c04
+GLOBL table175<>(SB), RODATA|NOPTR, $32
+
+DATA table176<>+0(SB)/4, $0x00ff00ff
+DATA table176<>+4(SB)/4, $0x00ff00ff
+DATA table176<>+8(SB)/4, $0x00ff00ff
+DATA table176<>+12(SB)/4, $0x00ff00ff
+DATA table176<>+16(SB)/4, $0x00ff00ff
+DATA table176<>+20(SB)/4, $0x00ff00ff
+DATA table176<>+24(SB)/4, $0x00ff00ff
+DATA table176<>+28(SB)/4, $0x00ff00ff
+GLOBL table176<>(SB), RODATA|NOPTR, $32
+
+DATA table177<>+0(SB)/4, $0x06040200
+DATA table177<>+4(SB)/4, $0x0e0c0a08
+DATA table177<>+8(SB)/4, $0x07050301
+DATA table177<>+12(SB)/4, $0x0f0d0b09
+DATA table177<>+16(SB)/4, $0x06040200
+DATA table177<>+20(SB)/4, $0x0e0c0a08
+DATA table177<>+24(SB)/4, $0x07050301
+DATA table177<>+28(SB)/4, $0x0f0d0b09
+GLOBL table177<>(SB), RODATA|NOPTR, $32
+
+DATA table178<>+0(SB)/4, $0x06000102
+DATA table178<>+4(SB)/4, $0x090a0405
+DATA table178<>+8(SB)/4, $0x0c0d0e08
+DATA table178<>+12(SB)/4, $0x0e0c0d0e
+DATA table178<>+16(SB)/4, $0x06000102
+DATA table178<>+20(SB)/4, $0x090a0405
+DATA table178<>+24(SB)/4, $0x0c0d0e08
+DATA table178<>+28(SB)/4, $0x0e0c0d0e
+GLOBL table178<>(SB), RODATA|NOPTR, $32
+
+DATA table179<>+0(SB)/4, $0x00000000
+DATA table179<>+4(SB)/4, $0x00000001
+DATA table179<>+8(SB)/4, $0x00000002
+DATA table179<>+12(SB)/4, $0x00000004
+DATA table179<>+16(SB)/4, $0x00000005
+DATA table179<>+20(SB)/4, $0x00000006
+DATA table179<>+24(SB)/4, $0x00000008
+DATA table179<>+28(SB)/4, $0x00000009
+GLOBL table179<>(SB), RODATA|NOPTR, $32
+
+DATA table180<>+0(SB)/4, $0x03000102
+DATA table180<>+4(SB)/4, $0x07040506
+DATA table180<>+8(SB)/4, $0x0b08090a
+DATA table180<>+12(SB)/4, $0x0f0c0d0e
+DATA table180<>+16(SB)/4, $0x03000102
+DATA table180<>+20(SB)/4, $0x07040506
+DATA table180<>+24(SB)/4, $0x0b08090a
+DATA table180<>+28(SB)/4, $0x0f0c0d0e
+GLOBL table180<>(SB), RODATA|NOPTR, $32
 
 // func frameRowAVX512(dst *byte, first *byte, second *byte, third *byte, pairs int, packing int, channels int, weights *int16, ahead *int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, CMOV, MMX+
@@ -17145,11 +18588,11 @@ TEXT ·frameRowAVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTW 6(BX), Z3
 	VPBROADCASTW 8(BX), Z4
 	VPBROADCASTW 10(BX), Z5
-	VMOVDQU64    table174<>+0(SB), Z6
-	VMOVDQU64    table175<>+0(SB), Z7
-	VMOVDQU64    table176<>+0(SB), Z8
-	VMOVDQU64    table177<>+0(SB), Z9
-	VMOVDQU64    table178<>+0(SB), Z10
+	VMOVDQU64    table181<>+0(SB), Z6
+	VMOVDQU64    table182<>+0(SB), Z7
+	VMOVDQU64    table183<>+0(SB), Z8
+	VMOVDQU64    table184<>+0(SB), Z9
+	VMOVDQU64    table185<>+0(SB), Z10
 	MOVQ         $0x0000000049249249, BX
 	KMOVQ        BX, K1
 	MOVQ         $0x0000000092492492, BX
@@ -17227,8 +18670,8 @@ other1:
 	VPBROADCASTW 6(BX), Z3
 	VPBROADCASTW 8(BX), Z4
 	VPBROADCASTW 10(BX), Z5
-	VMOVDQU64    table174<>+0(SB), Z6
-	VMOVDQU64    table175<>+0(SB), Z7
+	VMOVDQU64    table181<>+0(SB), Z6
+	VMOVDQU64    table182<>+0(SB), Z7
 	XORL         BX, BX
 	MOVQ         pairs+32(FP), SI
 	SUBQ         $0x20, SI
@@ -17268,13 +18711,13 @@ turn4:
 	VPADDSW       Z9, Z10, Z9
 	VPSRAW        $0x06, Z9, Z9
 	VPACKUSWB     Z11, Z13, Z10
-	VPACKUSWB     table179<>+0(SB), Z14, Z11
+	VPACKUSWB     table186<>+0(SB), Z14, Z11
 	VPUNPCKLBW    Z11, Z10, Z13
 	VPUNPCKHBW    Z11, Z10, Z10
 	VPUNPCKLWD    Z10, Z13, Z11
 	VPUNPCKHWD    Z10, Z13, Z10
 	VPACKUSWB     Z9, Z12, Z9
-	VPACKUSWB     table179<>+0(SB), Z8, Z8
+	VPACKUSWB     table186<>+0(SB), Z8, Z8
 	VPUNPCKLBW    Z8, Z9, Z12
 	VPUNPCKHBW    Z8, Z9, Z8
 	VPUNPCKLWD    Z8, Z12, Z9
@@ -17317,11 +18760,11 @@ other3:
 	VPBROADCASTW 6(BX), Z3
 	VPBROADCASTW 8(BX), Z4
 	VPBROADCASTW 10(BX), Z5
-	VMOVDQU64    table174<>+0(SB), Z6
-	VMOVDQU64    table175<>+0(SB), Z7
-	VMOVDQU64    table176<>+0(SB), Z8
-	VMOVDQU64    table177<>+0(SB), Z9
-	VMOVDQU64    table178<>+0(SB), Z10
+	VMOVDQU64    table181<>+0(SB), Z6
+	VMOVDQU64    table182<>+0(SB), Z7
+	VMOVDQU64    table183<>+0(SB), Z8
+	VMOVDQU64    table184<>+0(SB), Z9
+	VMOVDQU64    table185<>+0(SB), Z10
 	MOVQ         $0x0000000049249249, BX
 	KMOVQ        BX, K1
 	MOVQ         $0x0000000092492492, BX
@@ -17399,8 +18842,8 @@ other5:
 	VPBROADCASTW 6(BX), Z3
 	VPBROADCASTW 8(BX), Z4
 	VPBROADCASTW 10(BX), Z5
-	VMOVDQU64    table174<>+0(SB), Z6
-	VMOVDQU64    table175<>+0(SB), Z7
+	VMOVDQU64    table181<>+0(SB), Z6
+	VMOVDQU64    table182<>+0(SB), Z7
 	XORL         BX, BX
 	MOVQ         pairs+32(FP), SI
 	SUBQ         $0x20, SI
@@ -17440,13 +18883,13 @@ turn8:
 	VPADDSW       Z8, Z10, Z8
 	VPSRAW        $0x06, Z8, Z8
 	VPACKUSWB     Z11, Z13, Z10
-	VPACKUSWB     table179<>+0(SB), Z14, Z11
+	VPACKUSWB     table186<>+0(SB), Z14, Z11
 	VPUNPCKLBW    Z11, Z10, Z13
 	VPUNPCKHBW    Z11, Z10, Z10
 	VPUNPCKLWD    Z10, Z13, Z11
 	VPUNPCKHWD    Z10, Z13, Z10
 	VPACKUSWB     Z8, Z12, Z8
-	VPACKUSWB     table179<>+0(SB), Z9, Z9
+	VPACKUSWB     table186<>+0(SB), Z9, Z9
 	VPUNPCKLBW    Z9, Z8, Z12
 	VPUNPCKHBW    Z9, Z8, Z8
 	VPUNPCKLWD    Z8, Z12, Z9
@@ -17489,11 +18932,11 @@ other7:
 	VPBROADCASTW 6(SI), Z3
 	VPBROADCASTW 8(SI), Z4
 	VPBROADCASTW 10(SI), Z5
-	VMOVDQU64    table174<>+0(SB), Z6
-	VMOVDQU64    table175<>+0(SB), Z7
-	VMOVDQU64    table176<>+0(SB), Z8
-	VMOVDQU64    table177<>+0(SB), Z9
-	VMOVDQU64    table178<>+0(SB), Z10
+	VMOVDQU64    table181<>+0(SB), Z6
+	VMOVDQU64    table182<>+0(SB), Z7
+	VMOVDQU64    table183<>+0(SB), Z8
+	VMOVDQU64    table184<>+0(SB), Z9
+	VMOVDQU64    table185<>+0(SB), Z10
 	MOVQ         $0x0000000049249249, SI
 	KMOVQ        SI, K1
 	MOVQ         $0x0000000092492492, SI
@@ -17574,8 +19017,8 @@ other9:
 	VPBROADCASTW 6(SI), Z3
 	VPBROADCASTW 8(SI), Z4
 	VPBROADCASTW 10(SI), Z5
-	VMOVDQU64    table174<>+0(SB), Z6
-	VMOVDQU64    table175<>+0(SB), Z7
+	VMOVDQU64    table181<>+0(SB), Z6
+	VMOVDQU64    table182<>+0(SB), Z7
 	XORL         SI, SI
 	MOVQ         pairs+32(FP), R10
 	SUBQ         $0x20, R10
@@ -17618,13 +19061,13 @@ turn12:
 	VPADDSW       Z10, Z8, Z8
 	VPSRAW        $0x06, Z8, Z8
 	VPACKUSWB     Z9, Z13, Z9
-	VPACKUSWB     table179<>+0(SB), Z14, Z10
+	VPACKUSWB     table186<>+0(SB), Z14, Z10
 	VPUNPCKLBW    Z10, Z9, Z13
 	VPUNPCKHBW    Z10, Z9, Z9
 	VPUNPCKLWD    Z9, Z13, Z10
 	VPUNPCKHWD    Z9, Z13, Z9
 	VPACKUSWB     Z8, Z12, Z8
-	VPACKUSWB     table179<>+0(SB), Z11, Z11
+	VPACKUSWB     table186<>+0(SB), Z11, Z11
 	VPUNPCKLBW    Z11, Z8, Z12
 	VPUNPCKHBW    Z11, Z8, Z8
 	VPUNPCKLWD    Z8, Z12, Z11
@@ -17667,13 +19110,13 @@ other11:
 	VPBROADCASTW 6(DX), Z3
 	VPBROADCASTW 8(DX), Z4
 	VPBROADCASTW 10(DX), Z5
-	VMOVDQU64    table174<>+0(SB), Z6
-	VMOVDQU64    table175<>+0(SB), Z7
-	VMOVDQU64    table180<>+0(SB), Z8
-	VMOVDQU64    table72<>+0(SB), Z9
-	VMOVDQU64    table176<>+0(SB), Z10
-	VMOVDQU64    table177<>+0(SB), Z11
-	VMOVDQU64    table178<>+0(SB), Z12
+	VMOVDQU64    table181<>+0(SB), Z6
+	VMOVDQU64    table182<>+0(SB), Z7
+	VMOVDQU64    table187<>+0(SB), Z8
+	VMOVDQU64    table79<>+0(SB), Z9
+	VMOVDQU64    table183<>+0(SB), Z10
+	VMOVDQU64    table184<>+0(SB), Z11
+	VMOVDQU64    table185<>+0(SB), Z12
 	MOVQ         $0x0000000049249249, DX
 	KMOVQ        DX, K1
 	MOVQ         $0x0000000092492492, DX
@@ -17757,10 +19200,10 @@ other13:
 	VPBROADCASTW 6(DX), Z3
 	VPBROADCASTW 8(DX), Z4
 	VPBROADCASTW 10(DX), Z5
-	VMOVDQU64    table174<>+0(SB), Z6
-	VMOVDQU64    table175<>+0(SB), Z7
-	VMOVDQU64    table180<>+0(SB), Z8
-	VMOVDQU64    table72<>+0(SB), Z9
+	VMOVDQU64    table181<>+0(SB), Z6
+	VMOVDQU64    table182<>+0(SB), Z7
+	VMOVDQU64    table187<>+0(SB), Z8
+	VMOVDQU64    table79<>+0(SB), Z9
 	XORL         DX, DX
 	MOVQ         pairs+32(FP), BX
 	SUBQ         $0x20, BX
@@ -17806,13 +19249,13 @@ turn16:
 	VPADDSW       Z11, Z12, Z11
 	VPSRAW        $0x06, Z11, Z11
 	VPACKUSWB     Z13, Z15, Z12
-	VPACKUSWB     table179<>+0(SB), Z16, Z13
+	VPACKUSWB     table186<>+0(SB), Z16, Z13
 	VPUNPCKLBW    Z13, Z12, Z15
 	VPUNPCKHBW    Z13, Z12, Z12
 	VPUNPCKLWD    Z12, Z15, Z13
 	VPUNPCKHWD    Z12, Z15, Z12
 	VPACKUSWB     Z11, Z14, Z11
-	VPACKUSWB     table179<>+0(SB), Z10, Z10
+	VPACKUSWB     table186<>+0(SB), Z10, Z10
 	VPUNPCKLBW    Z10, Z11, Z14
 	VPUNPCKHBW    Z10, Z11, Z10
 	VPUNPCKLWD    Z10, Z14, Z11
@@ -17848,8 +19291,8 @@ other15:
 	JNE       other17
 	CMPQ      channels+48(FP), $0x03
 	JNE       other17
-	VMOVDQU64 table181<>+0(SB), Z0
-	VMOVDQU64 table182<>+0(SB), Z1
+	VMOVDQU64 table188<>+0(SB), Z0
+	VMOVDQU64 table189<>+0(SB), Z1
 	XORL      DX, DX
 	MOVQ      pairs+32(FP), BX
 	SUBQ      $0x20, BX
@@ -17893,7 +19336,7 @@ other17:
 	JNE       other19
 	CMPQ      channels+48(FP), $0x04
 	JNE       other19
-	VMOVDQU64 table183<>+0(SB), Z0
+	VMOVDQU64 table190<>+0(SB), Z0
 	XORL      DX, DX
 	MOVQ      pairs+32(FP), BX
 	SUBQ      $0x20, BX
@@ -17927,185 +19370,185 @@ turn20:
 other19:
 	RET
 
-DATA table174<>+0(SB)/4, $0xff00ff00
-DATA table174<>+4(SB)/4, $0xff00ff00
-DATA table174<>+8(SB)/4, $0xff00ff00
-DATA table174<>+12(SB)/4, $0xff00ff00
-DATA table174<>+16(SB)/4, $0xff00ff00
-DATA table174<>+20(SB)/4, $0xff00ff00
-DATA table174<>+24(SB)/4, $0xff00ff00
-DATA table174<>+28(SB)/4, $0xff00ff00
-DATA table174<>+32(SB)/4, $0xff00ff00
-DATA table174<>+36(SB)/4, $0xff00ff00
-DATA table174<>+40(SB)/4, $0xff00ff00
-DATA table174<>+44(SB)/4, $0xff00ff00
-DATA table174<>+48(SB)/4, $0xff00ff00
-DATA table174<>+52(SB)/4, $0xff00ff00
-DATA table174<>+56(SB)/4, $0xff00ff00
-DATA table174<>+60(SB)/4, $0xff00ff00
-GLOBL table174<>(SB), RODATA|NOPTR, $64
-
-DATA table175<>+0(SB)/4, $0x80808080
-DATA table175<>+4(SB)/4, $0x80808080
-DATA table175<>+8(SB)/4, $0x80808080
-DATA table175<>+12(SB)/4, $0x80808080
-DATA table175<>+16(SB)/4, $0x80808080
-DATA table175<>+20(SB)/4, $0x80808080
-DATA table175<>+24(SB)/4, $0x80808080
-DATA table175<>+28(SB)/4, $0x80808080
-DATA table175<>+32(SB)/4, $0x80808080
-DATA table175<>+36(SB)/4, $0x80808080
-DATA table175<>+40(SB)/4, $0x80808080
-DATA table175<>+44(SB)/4, $0x80808080
-DATA table175<>+48(SB)/4, $0x80808080
-DATA table175<>+52(SB)/4, $0x80808080
-DATA table175<>+56(SB)/4, $0x80808080
-DATA table175<>+60(SB)/4, $0x80808080
-GLOBL table175<>(SB), RODATA|NOPTR, $64
-
-DATA table176<>+0(SB)/4, $0x1b130800
-DATA table176<>+4(SB)/4, $0x09012e26
-DATA table176<>+8(SB)/4, $0x2f271c14
-DATA table176<>+12(SB)/4, $0x1d150a02
-DATA table176<>+16(SB)/4, $0x0b033830
-DATA table176<>+20(SB)/4, $0x39311e16
-DATA table176<>+24(SB)/4, $0x1f170c04
-DATA table176<>+28(SB)/4, $0x0d053a32
-DATA table176<>+32(SB)/4, $0x3b332820
-DATA table176<>+36(SB)/4, $0x29210e06
-DATA table176<>+40(SB)/4, $0x0f073c34
-DATA table176<>+44(SB)/4, $0x3d352a22
-DATA table176<>+48(SB)/4, $0x2b231810
-DATA table176<>+52(SB)/4, $0x19113e36
-DATA table176<>+56(SB)/4, $0x3f372c24
-DATA table176<>+60(SB)/4, $0x2d251a12
-GLOBL table176<>(SB), RODATA|NOPTR, $64
-
-DATA table177<>+0(SB)/4, $0x08002d25
-DATA table177<>+4(SB)/4, $0x2e261b13
-DATA table177<>+8(SB)/4, $0x1c140901
-DATA table177<>+12(SB)/4, $0x0a022f27
-DATA table177<>+16(SB)/4, $0x38301d15
-DATA table177<>+20(SB)/4, $0x1e160b03
-DATA table177<>+24(SB)/4, $0x0c043931
-DATA table177<>+28(SB)/4, $0x3a321f17
-DATA table177<>+32(SB)/4, $0x28200d05
-DATA table177<>+36(SB)/4, $0x0e063b33
-DATA table177<>+40(SB)/4, $0x3c342921
-DATA table177<>+44(SB)/4, $0x2a220f07
-DATA table177<>+48(SB)/4, $0x18103d35
-DATA table177<>+52(SB)/4, $0x3e362b23
-DATA table177<>+56(SB)/4, $0x2c241911
-DATA table177<>+60(SB)/4, $0x1a123f37
-GLOBL table177<>(SB), RODATA|NOPTR, $64
-
-DATA table178<>+0(SB)/4, $0x2d251a12
-DATA table178<>+4(SB)/4, $0x1b130800
-DATA table178<>+8(SB)/4, $0x09012e26
-DATA table178<>+12(SB)/4, $0x2f271c14
-DATA table178<>+16(SB)/4, $0x1d150a02
-DATA table178<>+20(SB)/4, $0x0b033830
-DATA table178<>+24(SB)/4, $0x39311e16
-DATA table178<>+28(SB)/4, $0x1f170c04
-DATA table178<>+32(SB)/4, $0x0d053a32
-DATA table178<>+36(SB)/4, $0x3b332820
-DATA table178<>+40(SB)/4, $0x29210e06
-DATA table178<>+44(SB)/4, $0x0f073c34
-DATA table178<>+48(SB)/4, $0x3d352a22
-DATA table178<>+52(SB)/4, $0x2b231810
-DATA table178<>+56(SB)/4, $0x19113e36
-DATA table178<>+60(SB)/4, $0x3f372c24
-GLOBL table178<>(SB), RODATA|NOPTR, $64
-
-DATA table179<>+0(SB)/4, $0x00ff00ff
-DATA table179<>+4(SB)/4, $0x00ff00ff
-DATA table179<>+8(SB)/4, $0x00ff00ff
-DATA table179<>+12(SB)/4, $0x00ff00ff
-DATA table179<>+16(SB)/4, $0x00ff00ff
-DATA table179<>+20(SB)/4, $0x00ff00ff
-DATA table179<>+24(SB)/4, $0x00ff00ff
-DATA table179<>+28(SB)/4, $0x00ff00ff
-DATA table179<>+32(SB)/4, $0x00ff00ff
-DATA table179<>+36(SB)/4, $0x00ff00ff
-DATA table179<>+40(SB)/4, $0x00ff00ff
-DATA table179<>+44(SB)/4, $0x00ff00ff
-DATA table179<>+48(SB)/4, $0x00ff00ff
-DATA table179<>+52(SB)/4, $0x00ff00ff
-DATA table179<>+56(SB)/4, $0x00ff00ff
-DATA table179<>+60(SB)/4, $0x00ff00ff
-GLOBL table179<>(SB), RODATA|NOPTR, $64
-
-DATA table180<>+0(SB)/4, $0x06040200
-DATA table180<>+4(SB)/4, $0x0e0c0a08
-DATA table180<>+8(SB)/4, $0x07050301
-DATA table180<>+12(SB)/4, $0x0f0d0b09
-DATA table180<>+16(SB)/4, $0x06040200
-DATA table180<>+20(SB)/4, $0x0e0c0a08
-DATA table180<>+24(SB)/4, $0x07050301
-DATA table180<>+28(SB)/4, $0x0f0d0b09
-DATA table180<>+32(SB)/4, $0x06040200
-DATA table180<>+36(SB)/4, $0x0e0c0a08
-DATA table180<>+40(SB)/4, $0x07050301
-DATA table180<>+44(SB)/4, $0x0f0d0b09
-DATA table180<>+48(SB)/4, $0x06040200
-DATA table180<>+52(SB)/4, $0x0e0c0a08
-DATA table180<>+56(SB)/4, $0x07050301
-DATA table180<>+60(SB)/4, $0x0f0d0b09
-GLOBL table180<>(SB), RODATA|NOPTR, $64
-
-DATA table181<>+0(SB)/4, $0x06000102
-DATA table181<>+4(SB)/4, $0x090a0405
-DATA table181<>+8(SB)/4, $0x0c0d0e08
-DATA table181<>+12(SB)/4, $0x0e0c0d0e
-DATA table181<>+16(SB)/4, $0x06000102
-DATA table181<>+20(SB)/4, $0x090a0405
-DATA table181<>+24(SB)/4, $0x0c0d0e08
-DATA table181<>+28(SB)/4, $0x0e0c0d0e
-DATA table181<>+32(SB)/4, $0x06000102
-DATA table181<>+36(SB)/4, $0x090a0405
-DATA table181<>+40(SB)/4, $0x0c0d0e08
-DATA table181<>+44(SB)/4, $0x0e0c0d0e
-DATA table181<>+48(SB)/4, $0x06000102
-DATA table181<>+52(SB)/4, $0x090a0405
-DATA table181<>+56(SB)/4, $0x0c0d0e08
-DATA table181<>+60(SB)/4, $0x0e0c0d0e
+DATA table181<>+0(SB)/4, $0xff00ff00
+DATA table181<>+4(SB)/4, $0xff00ff00
+DATA table181<>+8(SB)/4, $0xff00ff00
+DATA table181<>+12(SB)/4, $0xff00ff00
+DATA table181<>+16(SB)/4, $0xff00ff00
+DATA table181<>+20(SB)/4, $0xff00ff00
+DATA table181<>+24(SB)/4, $0xff00ff00
+DATA table181<>+28(SB)/4, $0xff00ff00
+DATA table181<>+32(SB)/4, $0xff00ff00
+DATA table181<>+36(SB)/4, $0xff00ff00
+DATA table181<>+40(SB)/4, $0xff00ff00
+DATA table181<>+44(SB)/4, $0xff00ff00
+DATA table181<>+48(SB)/4, $0xff00ff00
+DATA table181<>+52(SB)/4, $0xff00ff00
+DATA table181<>+56(SB)/4, $0xff00ff00
+DATA table181<>+60(SB)/4, $0xff00ff00
 GLOBL table181<>(SB), RODATA|NOPTR, $64
 
-DATA table182<>+0(SB)/4, $0x00000000
-DATA table182<>+4(SB)/4, $0x00000001
-DATA table182<>+8(SB)/4, $0x00000002
-DATA table182<>+12(SB)/4, $0x00000004
-DATA table182<>+16(SB)/4, $0x00000005
-DATA table182<>+20(SB)/4, $0x00000006
-DATA table182<>+24(SB)/4, $0x00000008
-DATA table182<>+28(SB)/4, $0x00000009
-DATA table182<>+32(SB)/4, $0x0000000a
-DATA table182<>+36(SB)/4, $0x0000000c
-DATA table182<>+40(SB)/4, $0x0000000d
-DATA table182<>+44(SB)/4, $0x0000000e
-DATA table182<>+48(SB)/4, $0x00000010
-DATA table182<>+52(SB)/4, $0x00000011
-DATA table182<>+56(SB)/4, $0x00000012
-DATA table182<>+60(SB)/4, $0x00000014
+DATA table182<>+0(SB)/4, $0x80808080
+DATA table182<>+4(SB)/4, $0x80808080
+DATA table182<>+8(SB)/4, $0x80808080
+DATA table182<>+12(SB)/4, $0x80808080
+DATA table182<>+16(SB)/4, $0x80808080
+DATA table182<>+20(SB)/4, $0x80808080
+DATA table182<>+24(SB)/4, $0x80808080
+DATA table182<>+28(SB)/4, $0x80808080
+DATA table182<>+32(SB)/4, $0x80808080
+DATA table182<>+36(SB)/4, $0x80808080
+DATA table182<>+40(SB)/4, $0x80808080
+DATA table182<>+44(SB)/4, $0x80808080
+DATA table182<>+48(SB)/4, $0x80808080
+DATA table182<>+52(SB)/4, $0x80808080
+DATA table182<>+56(SB)/4, $0x80808080
+DATA table182<>+60(SB)/4, $0x80808080
 GLOBL table182<>(SB), RODATA|NOPTR, $64
 
-DATA table183<>+0(SB)/4, $0x03000102
-DATA table183<>+4(SB)/4, $0x07040506
-DATA table183<>+8(SB)/4, $0x0b08090a
-DATA table183<>+12(SB)/4, $0x0f0c0d0e
-DATA table183<>+16(SB)/4, $0x03000102
-DATA table183<>+20(SB)/4, $0x07040506
-DATA table183<>+24(SB)/4, $0x0b08090a
-DATA table183<>+28(SB)/4, $0x0f0c0d0e
-DATA table183<>+32(SB)/4, $0x03000102
-DATA table183<>+36(SB)/4, $0x07040506
-DATA table183<>+40(SB)/4, $0x0b08090a
-DATA table183<>+44(SB)/4, $0x0f0c0d0e
-DATA table183<>+48(SB)/4, $0x03000102
-DATA table183<>+52(SB)/4, $0x07040506
-DATA table183<>+56(SB)/4, $0x0b08090a
-DATA table183<>+60(SB)/4, $0x0f0c0d0e
+DATA table183<>+0(SB)/4, $0x1b130800
+DATA table183<>+4(SB)/4, $0x09012e26
+DATA table183<>+8(SB)/4, $0x2f271c14
+DATA table183<>+12(SB)/4, $0x1d150a02
+DATA table183<>+16(SB)/4, $0x0b033830
+DATA table183<>+20(SB)/4, $0x39311e16
+DATA table183<>+24(SB)/4, $0x1f170c04
+DATA table183<>+28(SB)/4, $0x0d053a32
+DATA table183<>+32(SB)/4, $0x3b332820
+DATA table183<>+36(SB)/4, $0x29210e06
+DATA table183<>+40(SB)/4, $0x0f073c34
+DATA table183<>+44(SB)/4, $0x3d352a22
+DATA table183<>+48(SB)/4, $0x2b231810
+DATA table183<>+52(SB)/4, $0x19113e36
+DATA table183<>+56(SB)/4, $0x3f372c24
+DATA table183<>+60(SB)/4, $0x2d251a12
 GLOBL table183<>(SB), RODATA|NOPTR, $64
+
+DATA table184<>+0(SB)/4, $0x08002d25
+DATA table184<>+4(SB)/4, $0x2e261b13
+DATA table184<>+8(SB)/4, $0x1c140901
+DATA table184<>+12(SB)/4, $0x0a022f27
+DATA table184<>+16(SB)/4, $0x38301d15
+DATA table184<>+20(SB)/4, $0x1e160b03
+DATA table184<>+24(SB)/4, $0x0c043931
+DATA table184<>+28(SB)/4, $0x3a321f17
+DATA table184<>+32(SB)/4, $0x28200d05
+DATA table184<>+36(SB)/4, $0x0e063b33
+DATA table184<>+40(SB)/4, $0x3c342921
+DATA table184<>+44(SB)/4, $0x2a220f07
+DATA table184<>+48(SB)/4, $0x18103d35
+DATA table184<>+52(SB)/4, $0x3e362b23
+DATA table184<>+56(SB)/4, $0x2c241911
+DATA table184<>+60(SB)/4, $0x1a123f37
+GLOBL table184<>(SB), RODATA|NOPTR, $64
+
+DATA table185<>+0(SB)/4, $0x2d251a12
+DATA table185<>+4(SB)/4, $0x1b130800
+DATA table185<>+8(SB)/4, $0x09012e26
+DATA table185<>+12(SB)/4, $0x2f271c14
+DATA table185<>+16(SB)/4, $0x1d150a02
+DATA table185<>+20(SB)/4, $0x0b033830
+DATA table185<>+24(SB)/4, $0x39311e16
+DATA table185<>+28(SB)/4, $0x1f170c04
+DATA table185<>+32(SB)/4, $0x0d053a32
+DATA table185<>+36(SB)/4, $0x3b332820
+DATA table185<>+40(SB)/4, $0x29210e06
+DATA table185<>+44(SB)/4, $0x0f073c34
+DATA table185<>+48(SB)/4, $0x3d352a22
+DATA table185<>+52(SB)/4, $0x2b231810
+DATA table185<>+56(SB)/4, $0x19113e36
+DATA table185<>+60(SB)/4, $0x3f372c24
+GLOBL table185<>(SB), RODATA|NOPTR, $64
+
+DATA table186<>+0(SB)/4, $0x00ff00ff
+DATA table186<>+4(SB)/4, $0x00ff00ff
+DATA table186<>+8(SB)/4, $0x00ff00ff
+DATA table186<>+12(SB)/4, $0x00ff00ff
+DATA table186<>+16(SB)/4, $0x00ff00ff
+DATA table186<>+20(SB)/4, $0x00ff00ff
+DATA table186<>+24(SB)/4, $0x00ff00ff
+DATA table186<>+28(SB)/4, $0x00ff00ff
+DATA table186<>+32(SB)/4, $0x00ff00ff
+DATA table186<>+36(SB)/4, $0x00ff00ff
+DATA table186<>+40(SB)/4, $0x00ff00ff
+DATA table186<>+44(SB)/4, $0x00ff00ff
+DATA table186<>+48(SB)/4, $0x00ff00ff
+DATA table186<>+52(SB)/4, $0x00ff00ff
+DATA table186<>+56(SB)/4, $0x00ff00ff
+DATA table186<>+60(SB)/4, $0x00ff00ff
+GLOBL table186<>(SB), RODATA|NOPTR, $64
+
+DATA table187<>+0(SB)/4, $0x06040200
+DATA table187<>+4(SB)/4, $0x0e0c0a08
+DATA table187<>+8(SB)/4, $0x07050301
+DATA table187<>+12(SB)/4, $0x0f0d0b09
+DATA table187<>+16(SB)/4, $0x06040200
+DATA table187<>+20(SB)/4, $0x0e0c0a08
+DATA table187<>+24(SB)/4, $0x07050301
+DATA table187<>+28(SB)/4, $0x0f0d0b09
+DATA table187<>+32(SB)/4, $0x06040200
+DATA table187<>+36(SB)/4, $0x0e0c0a08
+DATA table187<>+40(SB)/4, $0x07050301
+DATA table187<>+44(SB)/4, $0x0f0d0b09
+DATA table187<>+48(SB)/4, $0x06040200
+DATA table187<>+52(SB)/4, $0x0e0c0a08
+DATA table187<>+56(SB)/4, $0x07050301
+DATA table187<>+60(SB)/4, $0x0f0d0b09
+GLOBL table187<>(SB), RODATA|NOPTR, $64
+
+DATA table188<>+0(SB)/4, $0x06000102
+DATA table188<>+4(SB)/4, $0x090a0405
+DATA table188<>+8(SB)/4, $0x0c0d0e08
+DATA table188<>+12(SB)/4, $0x0e0c0d0e
+DATA table188<>+16(SB)/4, $0x06000102
+DATA table188<>+20(SB)/4, $0x090a0405
+DATA table188<>+24(SB)/4, $0x0c0d0e08
+DATA table188<>+28(SB)/4, $0x0e0c0d0e
+DATA table188<>+32(SB)/4, $0x06000102
+DATA table188<>+36(SB)/4, $0x090a0405
+DATA table188<>+40(SB)/4, $0x0c0d0e08
+DATA table188<>+44(SB)/4, $0x0e0c0d0e
+DATA table188<>+48(SB)/4, $0x06000102
+DATA table188<>+52(SB)/4, $0x090a0405
+DATA table188<>+56(SB)/4, $0x0c0d0e08
+DATA table188<>+60(SB)/4, $0x0e0c0d0e
+GLOBL table188<>(SB), RODATA|NOPTR, $64
+
+DATA table189<>+0(SB)/4, $0x00000000
+DATA table189<>+4(SB)/4, $0x00000001
+DATA table189<>+8(SB)/4, $0x00000002
+DATA table189<>+12(SB)/4, $0x00000004
+DATA table189<>+16(SB)/4, $0x00000005
+DATA table189<>+20(SB)/4, $0x00000006
+DATA table189<>+24(SB)/4, $0x00000008
+DATA table189<>+28(SB)/4, $0x00000009
+DATA table189<>+32(SB)/4, $0x0000000a
+DATA table189<>+36(SB)/4, $0x0000000c
+DATA table189<>+40(SB)/4, $0x0000000d
+DATA table189<>+44(SB)/4, $0x0000000e
+DATA table189<>+48(SB)/4, $0x00000010
+DATA table189<>+52(SB)/4, $0x00000011
+DATA table189<>+56(SB)/4, $0x00000012
+DATA table189<>+60(SB)/4, $0x00000014
+GLOBL table189<>(SB), RODATA|NOPTR, $64
+
+DATA table190<>+0(SB)/4, $0x03000102
+DATA table190<>+4(SB)/4, $0x07040506
+DATA table190<>+8(SB)/4, $0x0b08090a
+DATA table190<>+12(SB)/4, $0x0f0c0d0e
+DATA table190<>+16(SB)/4, $0x03000102
+DATA table190<>+20(SB)/4, $0x07040506
+DATA table190<>+24(SB)/4, $0x0b08090a
+DATA table190<>+28(SB)/4, $0x0f0c0d0e
+DATA table190<>+32(SB)/4, $0x03000102
+DATA table190<>+36(SB)/4, $0x07040506
+DATA table190<>+40(SB)/4, $0x0b08090a
+DATA table190<>+44(SB)/4, $0x0f0c0d0e
+DATA table190<>+48(SB)/4, $0x03000102
+DATA table190<>+52(SB)/4, $0x07040506
+DATA table190<>+56(SB)/4, $0x0b08090a
+DATA table190<>+60(SB)/4, $0x0f0c0d0e
+GLOBL table190<>(SB), RODATA|NOPTR, $64
 
 // func scaleFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, CMOV, MMX+
@@ -18158,9 +19601,9 @@ block1:
 	VADDPS     96(DX)(SI*1), Y1, Y1
 	VCMPPS     $0x00, Y0, Y0, Y2
 	VCMPPS     $0x00, Y1, Y1, Y3
-	VMOVDQU    table184<>+0(SB), Y4
+	VMOVDQU    table191<>+0(SB), Y4
 	VBLENDVPS  Y2, Y0, Y4, Y0
-	VMOVDQU    table184<>+0(SB), Y2
+	VMOVDQU    table191<>+0(SB), Y2
 	VBLENDVPS  Y3, Y1, Y2, Y1
 	VCVTPS2PH  $0x00, Y0, (AX)
 	VCVTPS2PH  $0x00, Y1, 16(AX)
@@ -18177,15 +19620,15 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table184<>+0(SB)/4, $0x7fc00000
-DATA table184<>+4(SB)/4, $0x7fc00000
-DATA table184<>+8(SB)/4, $0x7fc00000
-DATA table184<>+12(SB)/4, $0x7fc00000
-DATA table184<>+16(SB)/4, $0x7fc00000
-DATA table184<>+20(SB)/4, $0x7fc00000
-DATA table184<>+24(SB)/4, $0x7fc00000
-DATA table184<>+28(SB)/4, $0x7fc00000
-GLOBL table184<>(SB), RODATA|NOPTR, $32
+DATA table191<>+0(SB)/4, $0x7fc00000
+DATA table191<>+4(SB)/4, $0x7fc00000
+DATA table191<>+8(SB)/4, $0x7fc00000
+DATA table191<>+12(SB)/4, $0x7fc00000
+DATA table191<>+16(SB)/4, $0x7fc00000
+DATA table191<>+20(SB)/4, $0x7fc00000
+DATA table191<>+24(SB)/4, $0x7fc00000
+DATA table191<>+28(SB)/4, $0x7fc00000
+GLOBL table191<>(SB), RODATA|NOPTR, $32
 
 // func scaleToBFloat16(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -18206,16 +19649,16 @@ block1:
 	VADDPS     96(DX)(SI*1), Y1, Y1
 	VCMPPS     $0x00, Y0, Y0, Y2
 	VCMPPS     $0x00, Y1, Y1, Y3
-	VMOVDQU    table184<>+0(SB), Y4
+	VMOVDQU    table191<>+0(SB), Y4
 	VBLENDVPS  Y2, Y0, Y4, Y0
-	VMOVDQU    table184<>+0(SB), Y2
+	VMOVDQU    table191<>+0(SB), Y2
 	VBLENDVPS  Y3, Y1, Y2, Y1
 	VPSRLD     $0x10, Y0, Y2
 	VPSRLD     $0x10, Y1, Y3
-	VANDPS     table68<>+0(SB), Y2, Y2
-	VANDPS     table68<>+0(SB), Y3, Y3
-	VPADDD     table185<>+0(SB), Y0, Y0
-	VPADDD     table185<>+0(SB), Y1, Y1
+	VANDPS     table75<>+0(SB), Y2, Y2
+	VANDPS     table75<>+0(SB), Y3, Y3
+	VPADDD     table192<>+0(SB), Y0, Y0
+	VPADDD     table192<>+0(SB), Y1, Y1
 	VPADDD     Y0, Y2, Y0
 	VPADDD     Y1, Y3, Y1
 	VPSRLD     $0x10, Y0, Y0
@@ -18236,15 +19679,15 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table185<>+0(SB)/4, $0x00007fff
-DATA table185<>+4(SB)/4, $0x00007fff
-DATA table185<>+8(SB)/4, $0x00007fff
-DATA table185<>+12(SB)/4, $0x00007fff
-DATA table185<>+16(SB)/4, $0x00007fff
-DATA table185<>+20(SB)/4, $0x00007fff
-DATA table185<>+24(SB)/4, $0x00007fff
-DATA table185<>+28(SB)/4, $0x00007fff
-GLOBL table185<>(SB), RODATA|NOPTR, $32
+DATA table192<>+0(SB)/4, $0x00007fff
+DATA table192<>+4(SB)/4, $0x00007fff
+DATA table192<>+8(SB)/4, $0x00007fff
+DATA table192<>+12(SB)/4, $0x00007fff
+DATA table192<>+16(SB)/4, $0x00007fff
+DATA table192<>+20(SB)/4, $0x00007fff
+DATA table192<>+24(SB)/4, $0x00007fff
+DATA table192<>+28(SB)/4, $0x00007fff
+GLOBL table192<>(SB), RODATA|NOPTR, $32
 
 // func scaleToBytes(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -18281,18 +19724,18 @@ block1:
 	VMAXPS       Y1, Y5, Y5
 	VMINPS       Y2, Y4, Y4
 	VMINPS       Y2, Y5, Y5
-	VANDPS       table160<>+0(SB), Y4, Y6
-	VANDPS       table160<>+0(SB), Y5, Y7
-	VORPS        table161<>+0(SB), Y6, Y6
-	VORPS        table161<>+0(SB), Y7, Y7
+	VANDPS       table167<>+0(SB), Y4, Y6
+	VANDPS       table167<>+0(SB), Y5, Y7
+	VORPS        table168<>+0(SB), Y6, Y6
+	VORPS        table168<>+0(SB), Y7, Y7
 	VADDPS       Y6, Y4, Y4
 	VADDPS       Y7, Y5, Y5
 	VCVTTPS2DQ   Y4, Y4
 	VCVTTPS2DQ   Y5, Y5
 	VPADDD       Y3, Y4, Y4
 	VPADDD       Y3, Y5, Y5
-	VANDPS       table186<>+0(SB), Y4, Y4
-	VANDPS       table186<>+0(SB), Y5, Y5
+	VANDPS       table193<>+0(SB), Y4, Y4
+	VANDPS       table193<>+0(SB), Y5, Y5
 	VPACKUSDW    Y5, Y4, Y4
 	VPERMQ       $0xd8, Y4, Y4
 	VEXTRACTI128 $0x01, Y4, X5
@@ -18311,15 +19754,15 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table186<>+0(SB)/4, $0x000000ff
-DATA table186<>+4(SB)/4, $0x000000ff
-DATA table186<>+8(SB)/4, $0x000000ff
-DATA table186<>+12(SB)/4, $0x000000ff
-DATA table186<>+16(SB)/4, $0x000000ff
-DATA table186<>+20(SB)/4, $0x000000ff
-DATA table186<>+24(SB)/4, $0x000000ff
-DATA table186<>+28(SB)/4, $0x000000ff
-GLOBL table186<>(SB), RODATA|NOPTR, $32
+DATA table193<>+0(SB)/4, $0x000000ff
+DATA table193<>+4(SB)/4, $0x000000ff
+DATA table193<>+8(SB)/4, $0x000000ff
+DATA table193<>+12(SB)/4, $0x000000ff
+DATA table193<>+16(SB)/4, $0x000000ff
+DATA table193<>+20(SB)/4, $0x000000ff
+DATA table193<>+24(SB)/4, $0x000000ff
+DATA table193<>+28(SB)/4, $0x000000ff
+GLOBL table193<>(SB), RODATA|NOPTR, $32
 
 // func stretchFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, CMOV, MMX+
@@ -18406,9 +19849,9 @@ block1:
 	VMOVUPS    32(CX), Y2
 	VCMPPS     $0x01, Y1, Y0, Y3
 	VCMPPS     $0x01, Y2, Y0, Y4
-	VMOVDQU    table187<>+0(SB), Y5
+	VMOVDQU    table194<>+0(SB), Y5
 	VSUBPS     Y1, Y5, Y5
-	VMOVDQU    table187<>+0(SB), Y6
+	VMOVDQU    table194<>+0(SB), Y6
 	VSUBPS     Y2, Y6, Y6
 	VBLENDVPS  Y3, Y5, Y1, Y1
 	VBLENDVPS  Y4, Y6, Y2, Y2
@@ -18423,15 +19866,15 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table187<>+0(SB)/4, $0x437f0000
-DATA table187<>+4(SB)/4, $0x437f0000
-DATA table187<>+8(SB)/4, $0x437f0000
-DATA table187<>+12(SB)/4, $0x437f0000
-DATA table187<>+16(SB)/4, $0x437f0000
-DATA table187<>+20(SB)/4, $0x437f0000
-DATA table187<>+24(SB)/4, $0x437f0000
-DATA table187<>+28(SB)/4, $0x437f0000
-GLOBL table187<>(SB), RODATA|NOPTR, $32
+DATA table194<>+0(SB)/4, $0x437f0000
+DATA table194<>+4(SB)/4, $0x437f0000
+DATA table194<>+8(SB)/4, $0x437f0000
+DATA table194<>+12(SB)/4, $0x437f0000
+DATA table194<>+16(SB)/4, $0x437f0000
+DATA table194<>+20(SB)/4, $0x437f0000
+DATA table194<>+24(SB)/4, $0x437f0000
+DATA table194<>+28(SB)/4, $0x437f0000
+GLOBL table194<>(SB), RODATA|NOPTR, $32
 
 // func gammaFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
@@ -18448,48 +19891,48 @@ TEXT ·gammaFloats(SB), NOSPLIT, $0-48
 block1:
 	VMOVUPS    (CX), Y1
 	VMOVUPS    32(CX), Y2
-	VMOVDQU    table38<>+0(SB), Y3
+	VMOVDQU    table45<>+0(SB), Y3
 	VCMPPS     $0x01, Y1, Y3, Y3
-	VMOVDQU    table38<>+0(SB), Y4
+	VMOVDQU    table45<>+0(SB), Y4
 	VCMPPS     $0x01, Y2, Y4, Y4
-	VCMPPS     $0x01, table188<>+0(SB), Y1, Y5
-	VCMPPS     $0x01, table188<>+0(SB), Y2, Y6
+	VCMPPS     $0x01, table195<>+0(SB), Y1, Y5
+	VCMPPS     $0x01, table195<>+0(SB), Y2, Y6
 	VANDPS     Y5, Y3, Y3
 	VANDPS     Y6, Y4, Y4
-	VDIVPS     table187<>+0(SB), Y1, Y5
-	VDIVPS     table187<>+0(SB), Y2, Y6
-	VPSUBD     table189<>+0(SB), Y5, Y7
-	VPSUBD     table189<>+0(SB), Y6, Y8
+	VDIVPS     table194<>+0(SB), Y1, Y5
+	VDIVPS     table194<>+0(SB), Y2, Y6
+	VPSUBD     table196<>+0(SB), Y5, Y7
+	VPSUBD     table196<>+0(SB), Y6, Y8
 	VPSRAD     $0x17, Y7, Y7
 	VPSRAD     $0x17, Y8, Y8
 	VPSLLD     $0x17, Y7, Y9
 	VPSLLD     $0x17, Y8, Y10
 	VPSUBD     Y9, Y5, Y5
 	VPSUBD     Y10, Y6, Y6
-	VSUBPS     table126<>+0(SB), Y5, Y9
-	VSUBPS     table126<>+0(SB), Y6, Y10
-	VADDPS     table126<>+0(SB), Y5, Y5
-	VADDPS     table126<>+0(SB), Y6, Y6
+	VSUBPS     table133<>+0(SB), Y5, Y9
+	VSUBPS     table133<>+0(SB), Y6, Y10
+	VADDPS     table133<>+0(SB), Y5, Y5
+	VADDPS     table133<>+0(SB), Y6, Y6
 	VDIVPS     Y5, Y9, Y5
 	VDIVPS     Y6, Y10, Y6
 	VMULPS     Y5, Y5, Y9
 	VMULPS     Y6, Y6, Y10
-	VMULPS     table190<>+0(SB), Y9, Y11
-	VMULPS     table190<>+0(SB), Y10, Y12
-	VADDPS     table191<>+0(SB), Y11, Y11
-	VADDPS     table191<>+0(SB), Y12, Y12
+	VMULPS     table197<>+0(SB), Y9, Y11
+	VMULPS     table197<>+0(SB), Y10, Y12
+	VADDPS     table198<>+0(SB), Y11, Y11
+	VADDPS     table198<>+0(SB), Y12, Y12
 	VMULPS     Y11, Y9, Y11
 	VMULPS     Y12, Y10, Y12
-	VADDPS     table192<>+0(SB), Y11, Y11
-	VADDPS     table192<>+0(SB), Y12, Y12
+	VADDPS     table199<>+0(SB), Y11, Y11
+	VADDPS     table199<>+0(SB), Y12, Y12
 	VMULPS     Y11, Y9, Y11
 	VMULPS     Y12, Y10, Y12
-	VADDPS     table193<>+0(SB), Y11, Y11
-	VADDPS     table193<>+0(SB), Y12, Y12
+	VADDPS     table200<>+0(SB), Y11, Y11
+	VADDPS     table200<>+0(SB), Y12, Y12
 	VMULPS     Y11, Y9, Y9
 	VMULPS     Y12, Y10, Y10
-	VADDPS     table194<>+0(SB), Y9, Y9
-	VADDPS     table194<>+0(SB), Y10, Y10
+	VADDPS     table201<>+0(SB), Y9, Y9
+	VADDPS     table201<>+0(SB), Y10, Y10
 	VMULPS     Y5, Y9, Y5
 	VMULPS     Y6, Y10, Y6
 	VCVTDQ2PS  Y7, Y7
@@ -18498,49 +19941,49 @@ block1:
 	VADDPS     Y8, Y6, Y6
 	VMULPS     Y0, Y5, Y5
 	VMULPS     Y0, Y6, Y6
-	VMAXPS     table195<>+0(SB), Y5, Y5
-	VMAXPS     table195<>+0(SB), Y6, Y6
-	VMINPS     table196<>+0(SB), Y5, Y5
-	VMINPS     table196<>+0(SB), Y6, Y6
-	VADDPS     table197<>+0(SB), Y5, Y7
-	VADDPS     table197<>+0(SB), Y6, Y8
-	VSUBPS     table197<>+0(SB), Y7, Y9
-	VSUBPS     table197<>+0(SB), Y8, Y10
+	VMAXPS     table202<>+0(SB), Y5, Y5
+	VMAXPS     table202<>+0(SB), Y6, Y6
+	VMINPS     table203<>+0(SB), Y5, Y5
+	VMINPS     table203<>+0(SB), Y6, Y6
+	VADDPS     table204<>+0(SB), Y5, Y7
+	VADDPS     table204<>+0(SB), Y6, Y8
+	VSUBPS     table204<>+0(SB), Y7, Y9
+	VSUBPS     table204<>+0(SB), Y8, Y10
 	VSUBPS     Y9, Y5, Y5
 	VSUBPS     Y10, Y6, Y6
-	VMULPS     table198<>+0(SB), Y5, Y5
-	VMULPS     table198<>+0(SB), Y6, Y6
-	VMULPS     table199<>+0(SB), Y5, Y9
-	VMULPS     table199<>+0(SB), Y6, Y10
-	VADDPS     table200<>+0(SB), Y9, Y9
-	VADDPS     table200<>+0(SB), Y10, Y10
+	VMULPS     table205<>+0(SB), Y5, Y5
+	VMULPS     table205<>+0(SB), Y6, Y6
+	VMULPS     table206<>+0(SB), Y5, Y9
+	VMULPS     table206<>+0(SB), Y6, Y10
+	VADDPS     table207<>+0(SB), Y9, Y9
+	VADDPS     table207<>+0(SB), Y10, Y10
 	VMULPS     Y9, Y5, Y9
 	VMULPS     Y10, Y6, Y10
-	VADDPS     table201<>+0(SB), Y9, Y9
-	VADDPS     table201<>+0(SB), Y10, Y10
+	VADDPS     table208<>+0(SB), Y9, Y9
+	VADDPS     table208<>+0(SB), Y10, Y10
 	VMULPS     Y9, Y5, Y9
 	VMULPS     Y10, Y6, Y10
-	VADDPS     table202<>+0(SB), Y9, Y9
-	VADDPS     table202<>+0(SB), Y10, Y10
+	VADDPS     table209<>+0(SB), Y9, Y9
+	VADDPS     table209<>+0(SB), Y10, Y10
 	VMULPS     Y9, Y5, Y9
 	VMULPS     Y10, Y6, Y10
-	VADDPS     table203<>+0(SB), Y9, Y9
-	VADDPS     table203<>+0(SB), Y10, Y10
+	VADDPS     table210<>+0(SB), Y9, Y9
+	VADDPS     table210<>+0(SB), Y10, Y10
 	VMULPS     Y9, Y5, Y9
 	VMULPS     Y10, Y6, Y10
-	VADDPS     table187<>+0(SB), Y9, Y9
-	VADDPS     table187<>+0(SB), Y10, Y10
+	VADDPS     table194<>+0(SB), Y9, Y9
+	VADDPS     table194<>+0(SB), Y10, Y10
 	VMULPS     Y9, Y5, Y5
 	VMULPS     Y10, Y6, Y6
-	VADDPS     table187<>+0(SB), Y5, Y5
-	VADDPS     table187<>+0(SB), Y6, Y6
+	VADDPS     table194<>+0(SB), Y5, Y5
+	VADDPS     table194<>+0(SB), Y6, Y6
 	VPSLLD     $0x17, Y7, Y7
 	VPSLLD     $0x17, Y8, Y8
 	VMULPS     Y7, Y5, Y5
 	VMULPS     Y8, Y6, Y6
-	VMOVDQU    table38<>+0(SB), Y7
+	VMOVDQU    table45<>+0(SB), Y7
 	VMAXPS     Y1, Y7, Y1
-	VMOVDQU    table38<>+0(SB), Y7
+	VMOVDQU    table45<>+0(SB), Y7
 	VMAXPS     Y2, Y7, Y2
 	VBLENDVPS  Y3, Y5, Y1, Y1
 	VBLENDVPS  Y4, Y6, Y2, Y2
@@ -18555,165 +19998,165 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table188<>+0(SB)/4, $0x7f800000
-DATA table188<>+4(SB)/4, $0x7f800000
-DATA table188<>+8(SB)/4, $0x7f800000
-DATA table188<>+12(SB)/4, $0x7f800000
-DATA table188<>+16(SB)/4, $0x7f800000
-DATA table188<>+20(SB)/4, $0x7f800000
-DATA table188<>+24(SB)/4, $0x7f800000
-DATA table188<>+28(SB)/4, $0x7f800000
-GLOBL table188<>(SB), RODATA|NOPTR, $32
-
-DATA table189<>+0(SB)/4, $0x3f3504f3
-DATA table189<>+4(SB)/4, $0x3f3504f3
-DATA table189<>+8(SB)/4, $0x3f3504f3
-DATA table189<>+12(SB)/4, $0x3f3504f3
-DATA table189<>+16(SB)/4, $0x3f3504f3
-DATA table189<>+20(SB)/4, $0x3f3504f3
-DATA table189<>+24(SB)/4, $0x3f3504f3
-DATA table189<>+28(SB)/4, $0x3f3504f3
-GLOBL table189<>(SB), RODATA|NOPTR, $32
-
-DATA table190<>+0(SB)/4, $0x3ea4258a
-DATA table190<>+4(SB)/4, $0x3ea4258a
-DATA table190<>+8(SB)/4, $0x3ea4258a
-DATA table190<>+12(SB)/4, $0x3ea4258a
-DATA table190<>+16(SB)/4, $0x3ea4258a
-DATA table190<>+20(SB)/4, $0x3ea4258a
-DATA table190<>+24(SB)/4, $0x3ea4258a
-DATA table190<>+28(SB)/4, $0x3ea4258a
-GLOBL table190<>(SB), RODATA|NOPTR, $32
-
-DATA table191<>+0(SB)/4, $0x3ed30bb1
-DATA table191<>+4(SB)/4, $0x3ed30bb1
-DATA table191<>+8(SB)/4, $0x3ed30bb1
-DATA table191<>+12(SB)/4, $0x3ed30bb1
-DATA table191<>+16(SB)/4, $0x3ed30bb1
-DATA table191<>+20(SB)/4, $0x3ed30bb1
-DATA table191<>+24(SB)/4, $0x3ed30bb1
-DATA table191<>+28(SB)/4, $0x3ed30bb1
-GLOBL table191<>(SB), RODATA|NOPTR, $32
-
-DATA table192<>+0(SB)/4, $0x3f13bb63
-DATA table192<>+4(SB)/4, $0x3f13bb63
-DATA table192<>+8(SB)/4, $0x3f13bb63
-DATA table192<>+12(SB)/4, $0x3f13bb63
-DATA table192<>+16(SB)/4, $0x3f13bb63
-DATA table192<>+20(SB)/4, $0x3f13bb63
-DATA table192<>+24(SB)/4, $0x3f13bb63
-DATA table192<>+28(SB)/4, $0x3f13bb63
-GLOBL table192<>(SB), RODATA|NOPTR, $32
-
-DATA table193<>+0(SB)/4, $0x3f76384f
-DATA table193<>+4(SB)/4, $0x3f76384f
-DATA table193<>+8(SB)/4, $0x3f76384f
-DATA table193<>+12(SB)/4, $0x3f76384f
-DATA table193<>+16(SB)/4, $0x3f76384f
-DATA table193<>+20(SB)/4, $0x3f76384f
-DATA table193<>+24(SB)/4, $0x3f76384f
-DATA table193<>+28(SB)/4, $0x3f76384f
-GLOBL table193<>(SB), RODATA|NOPTR, $32
-
-DATA table194<>+0(SB)/4, $0x4038aa3b
-DATA table194<>+4(SB)/4, $0x4038aa3b
-DATA table194<>+8(SB)/4, $0x4038aa3b
-DATA table194<>+12(SB)/4, $0x4038aa3b
-DATA table194<>+16(SB)/4, $0x4038aa3b
-DATA table194<>+20(SB)/4, $0x4038aa3b
-DATA table194<>+24(SB)/4, $0x4038aa3b
-DATA table194<>+28(SB)/4, $0x4038aa3b
-GLOBL table194<>(SB), RODATA|NOPTR, $32
-
-DATA table195<>+0(SB)/4, $0xc2fe0000
-DATA table195<>+4(SB)/4, $0xc2fe0000
-DATA table195<>+8(SB)/4, $0xc2fe0000
-DATA table195<>+12(SB)/4, $0xc2fe0000
-DATA table195<>+16(SB)/4, $0xc2fe0000
-DATA table195<>+20(SB)/4, $0xc2fe0000
-DATA table195<>+24(SB)/4, $0xc2fe0000
-DATA table195<>+28(SB)/4, $0xc2fe0000
+DATA table195<>+0(SB)/4, $0x7f800000
+DATA table195<>+4(SB)/4, $0x7f800000
+DATA table195<>+8(SB)/4, $0x7f800000
+DATA table195<>+12(SB)/4, $0x7f800000
+DATA table195<>+16(SB)/4, $0x7f800000
+DATA table195<>+20(SB)/4, $0x7f800000
+DATA table195<>+24(SB)/4, $0x7f800000
+DATA table195<>+28(SB)/4, $0x7f800000
 GLOBL table195<>(SB), RODATA|NOPTR, $32
 
-DATA table196<>+0(SB)/4, $0x42fe0000
-DATA table196<>+4(SB)/4, $0x42fe0000
-DATA table196<>+8(SB)/4, $0x42fe0000
-DATA table196<>+12(SB)/4, $0x42fe0000
-DATA table196<>+16(SB)/4, $0x42fe0000
-DATA table196<>+20(SB)/4, $0x42fe0000
-DATA table196<>+24(SB)/4, $0x42fe0000
-DATA table196<>+28(SB)/4, $0x42fe0000
+DATA table196<>+0(SB)/4, $0x3f3504f3
+DATA table196<>+4(SB)/4, $0x3f3504f3
+DATA table196<>+8(SB)/4, $0x3f3504f3
+DATA table196<>+12(SB)/4, $0x3f3504f3
+DATA table196<>+16(SB)/4, $0x3f3504f3
+DATA table196<>+20(SB)/4, $0x3f3504f3
+DATA table196<>+24(SB)/4, $0x3f3504f3
+DATA table196<>+28(SB)/4, $0x3f3504f3
 GLOBL table196<>(SB), RODATA|NOPTR, $32
 
-DATA table197<>+0(SB)/4, $0x4b40007f
-DATA table197<>+4(SB)/4, $0x4b40007f
-DATA table197<>+8(SB)/4, $0x4b40007f
-DATA table197<>+12(SB)/4, $0x4b40007f
-DATA table197<>+16(SB)/4, $0x4b40007f
-DATA table197<>+20(SB)/4, $0x4b40007f
-DATA table197<>+24(SB)/4, $0x4b40007f
-DATA table197<>+28(SB)/4, $0x4b40007f
+DATA table197<>+0(SB)/4, $0x3ea4258a
+DATA table197<>+4(SB)/4, $0x3ea4258a
+DATA table197<>+8(SB)/4, $0x3ea4258a
+DATA table197<>+12(SB)/4, $0x3ea4258a
+DATA table197<>+16(SB)/4, $0x3ea4258a
+DATA table197<>+20(SB)/4, $0x3ea4258a
+DATA table197<>+24(SB)/4, $0x3ea4258a
+DATA table197<>+28(SB)/4, $0x3ea4258a
 GLOBL table197<>(SB), RODATA|NOPTR, $32
 
-DATA table198<>+0(SB)/4, $0x3f317218
-DATA table198<>+4(SB)/4, $0x3f317218
-DATA table198<>+8(SB)/4, $0x3f317218
-DATA table198<>+12(SB)/4, $0x3f317218
-DATA table198<>+16(SB)/4, $0x3f317218
-DATA table198<>+20(SB)/4, $0x3f317218
-DATA table198<>+24(SB)/4, $0x3f317218
-DATA table198<>+28(SB)/4, $0x3f317218
+DATA table198<>+0(SB)/4, $0x3ed30bb1
+DATA table198<>+4(SB)/4, $0x3ed30bb1
+DATA table198<>+8(SB)/4, $0x3ed30bb1
+DATA table198<>+12(SB)/4, $0x3ed30bb1
+DATA table198<>+16(SB)/4, $0x3ed30bb1
+DATA table198<>+20(SB)/4, $0x3ed30bb1
+DATA table198<>+24(SB)/4, $0x3ed30bb1
+DATA table198<>+28(SB)/4, $0x3ed30bb1
 GLOBL table198<>(SB), RODATA|NOPTR, $32
 
-DATA table199<>+0(SB)/4, $0x3eb55555
-DATA table199<>+4(SB)/4, $0x3eb55555
-DATA table199<>+8(SB)/4, $0x3eb55555
-DATA table199<>+12(SB)/4, $0x3eb55555
-DATA table199<>+16(SB)/4, $0x3eb55555
-DATA table199<>+20(SB)/4, $0x3eb55555
-DATA table199<>+24(SB)/4, $0x3eb55555
-DATA table199<>+28(SB)/4, $0x3eb55555
+DATA table199<>+0(SB)/4, $0x3f13bb63
+DATA table199<>+4(SB)/4, $0x3f13bb63
+DATA table199<>+8(SB)/4, $0x3f13bb63
+DATA table199<>+12(SB)/4, $0x3f13bb63
+DATA table199<>+16(SB)/4, $0x3f13bb63
+DATA table199<>+20(SB)/4, $0x3f13bb63
+DATA table199<>+24(SB)/4, $0x3f13bb63
+DATA table199<>+28(SB)/4, $0x3f13bb63
 GLOBL table199<>(SB), RODATA|NOPTR, $32
 
-DATA table200<>+0(SB)/4, $0x40080000
-DATA table200<>+4(SB)/4, $0x40080000
-DATA table200<>+8(SB)/4, $0x40080000
-DATA table200<>+12(SB)/4, $0x40080000
-DATA table200<>+16(SB)/4, $0x40080000
-DATA table200<>+20(SB)/4, $0x40080000
-DATA table200<>+24(SB)/4, $0x40080000
-DATA table200<>+28(SB)/4, $0x40080000
+DATA table200<>+0(SB)/4, $0x3f76384f
+DATA table200<>+4(SB)/4, $0x3f76384f
+DATA table200<>+8(SB)/4, $0x3f76384f
+DATA table200<>+12(SB)/4, $0x3f76384f
+DATA table200<>+16(SB)/4, $0x3f76384f
+DATA table200<>+20(SB)/4, $0x3f76384f
+DATA table200<>+24(SB)/4, $0x3f76384f
+DATA table200<>+28(SB)/4, $0x3f76384f
 GLOBL table200<>(SB), RODATA|NOPTR, $32
 
-DATA table201<>+0(SB)/4, $0x412a0000
-DATA table201<>+4(SB)/4, $0x412a0000
-DATA table201<>+8(SB)/4, $0x412a0000
-DATA table201<>+12(SB)/4, $0x412a0000
-DATA table201<>+16(SB)/4, $0x412a0000
-DATA table201<>+20(SB)/4, $0x412a0000
-DATA table201<>+24(SB)/4, $0x412a0000
-DATA table201<>+28(SB)/4, $0x412a0000
+DATA table201<>+0(SB)/4, $0x4038aa3b
+DATA table201<>+4(SB)/4, $0x4038aa3b
+DATA table201<>+8(SB)/4, $0x4038aa3b
+DATA table201<>+12(SB)/4, $0x4038aa3b
+DATA table201<>+16(SB)/4, $0x4038aa3b
+DATA table201<>+20(SB)/4, $0x4038aa3b
+DATA table201<>+24(SB)/4, $0x4038aa3b
+DATA table201<>+28(SB)/4, $0x4038aa3b
 GLOBL table201<>(SB), RODATA|NOPTR, $32
 
-DATA table202<>+0(SB)/4, $0x422a0000
-DATA table202<>+4(SB)/4, $0x422a0000
-DATA table202<>+8(SB)/4, $0x422a0000
-DATA table202<>+12(SB)/4, $0x422a0000
-DATA table202<>+16(SB)/4, $0x422a0000
-DATA table202<>+20(SB)/4, $0x422a0000
-DATA table202<>+24(SB)/4, $0x422a0000
-DATA table202<>+28(SB)/4, $0x422a0000
+DATA table202<>+0(SB)/4, $0xc2fe0000
+DATA table202<>+4(SB)/4, $0xc2fe0000
+DATA table202<>+8(SB)/4, $0xc2fe0000
+DATA table202<>+12(SB)/4, $0xc2fe0000
+DATA table202<>+16(SB)/4, $0xc2fe0000
+DATA table202<>+20(SB)/4, $0xc2fe0000
+DATA table202<>+24(SB)/4, $0xc2fe0000
+DATA table202<>+28(SB)/4, $0xc2fe0000
 GLOBL table202<>(SB), RODATA|NOPTR, $32
 
-DATA table203<>+0(SB)/4, $0x42ff0000
-DATA table203<>+4(SB)/4, $0x42ff0000
-DATA table203<>+8(SB)/4, $0x42ff0000
-DATA table203<>+12(SB)/4, $0x42ff0000
-DATA table203<>+16(SB)/4, $0x42ff0000
-DATA table203<>+20(SB)/4, $0x42ff0000
-DATA table203<>+24(SB)/4, $0x42ff0000
-DATA table203<>+28(SB)/4, $0x42ff0000
+DATA table203<>+0(SB)/4, $0x42fe0000
+DATA table203<>+4(SB)/4, $0x42fe0000
+DATA table203<>+8(SB)/4, $0x42fe0000
+DATA table203<>+12(SB)/4, $0x42fe0000
+DATA table203<>+16(SB)/4, $0x42fe0000
+DATA table203<>+20(SB)/4, $0x42fe0000
+DATA table203<>+24(SB)/4, $0x42fe0000
+DATA table203<>+28(SB)/4, $0x42fe0000
 GLOBL table203<>(SB), RODATA|NOPTR, $32
+
+DATA table204<>+0(SB)/4, $0x4b40007f
+DATA table204<>+4(SB)/4, $0x4b40007f
+DATA table204<>+8(SB)/4, $0x4b40007f
+DATA table204<>+12(SB)/4, $0x4b40007f
+DATA table204<>+16(SB)/4, $0x4b40007f
+DATA table204<>+20(SB)/4, $0x4b40007f
+DATA table204<>+24(SB)/4, $0x4b40007f
+DATA table204<>+28(SB)/4, $0x4b40007f
+GLOBL table204<>(SB), RODATA|NOPTR, $32
+
+DATA table205<>+0(SB)/4, $0x3f317218
+DATA table205<>+4(SB)/4, $0x3f317218
+DATA table205<>+8(SB)/4, $0x3f317218
+DATA table205<>+12(SB)/4, $0x3f317218
+DATA table205<>+16(SB)/4, $0x3f317218
+DATA table205<>+20(SB)/4, $0x3f317218
+DATA table205<>+24(SB)/4, $0x3f317218
+DATA table205<>+28(SB)/4, $0x3f317218
+GLOBL table205<>(SB), RODATA|NOPTR, $32
+
+DATA table206<>+0(SB)/4, $0x3eb55555
+DATA table206<>+4(SB)/4, $0x3eb55555
+DATA table206<>+8(SB)/4, $0x3eb55555
+DATA table206<>+12(SB)/4, $0x3eb55555
+DATA table206<>+16(SB)/4, $0x3eb55555
+DATA table206<>+20(SB)/4, $0x3eb55555
+DATA table206<>+24(SB)/4, $0x3eb55555
+DATA table206<>+28(SB)/4, $0x3eb55555
+GLOBL table206<>(SB), RODATA|NOPTR, $32
+
+DATA table207<>+0(SB)/4, $0x40080000
+DATA table207<>+4(SB)/4, $0x40080000
+DATA table207<>+8(SB)/4, $0x40080000
+DATA table207<>+12(SB)/4, $0x40080000
+DATA table207<>+16(SB)/4, $0x40080000
+DATA table207<>+20(SB)/4, $0x40080000
+DATA table207<>+24(SB)/4, $0x40080000
+DATA table207<>+28(SB)/4, $0x40080000
+GLOBL table207<>(SB), RODATA|NOPTR, $32
+
+DATA table208<>+0(SB)/4, $0x412a0000
+DATA table208<>+4(SB)/4, $0x412a0000
+DATA table208<>+8(SB)/4, $0x412a0000
+DATA table208<>+12(SB)/4, $0x412a0000
+DATA table208<>+16(SB)/4, $0x412a0000
+DATA table208<>+20(SB)/4, $0x412a0000
+DATA table208<>+24(SB)/4, $0x412a0000
+DATA table208<>+28(SB)/4, $0x412a0000
+GLOBL table208<>(SB), RODATA|NOPTR, $32
+
+DATA table209<>+0(SB)/4, $0x422a0000
+DATA table209<>+4(SB)/4, $0x422a0000
+DATA table209<>+8(SB)/4, $0x422a0000
+DATA table209<>+12(SB)/4, $0x422a0000
+DATA table209<>+16(SB)/4, $0x422a0000
+DATA table209<>+20(SB)/4, $0x422a0000
+DATA table209<>+24(SB)/4, $0x422a0000
+DATA table209<>+28(SB)/4, $0x422a0000
+GLOBL table209<>(SB), RODATA|NOPTR, $32
+
+DATA table210<>+0(SB)/4, $0x42ff0000
+DATA table210<>+4(SB)/4, $0x42ff0000
+DATA table210<>+8(SB)/4, $0x42ff0000
+DATA table210<>+12(SB)/4, $0x42ff0000
+DATA table210<>+16(SB)/4, $0x42ff0000
+DATA table210<>+20(SB)/4, $0x42ff0000
+DATA table210<>+24(SB)/4, $0x42ff0000
+DATA table210<>+28(SB)/4, $0x42ff0000
+GLOBL table210<>(SB), RODATA|NOPTR, $32
 
 // func leastFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, MMX+
@@ -18784,13 +20227,13 @@ TEXT ·clipFloats(SB), NOSPLIT, $0-48
 block1:
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
-	VMOVDQU    table38<>+0(SB), Y2
+	VMOVDQU    table45<>+0(SB), Y2
 	VMAXPS     Y0, Y2, Y0
-	VMOVDQU    table38<>+0(SB), Y2
+	VMOVDQU    table45<>+0(SB), Y2
 	VMAXPS     Y1, Y2, Y1
-	VMOVDQU    table187<>+0(SB), Y2
+	VMOVDQU    table194<>+0(SB), Y2
 	VMINPS     Y0, Y2, Y0
-	VMOVDQU    table187<>+0(SB), Y2
+	VMOVDQU    table194<>+0(SB), Y2
 	VMINPS     Y1, Y2, Y1
 	VMOVUPS    Y0, (AX)
 	VMOVUPS    Y1, 32(AX)
@@ -18816,12 +20259,12 @@ TEXT ·roundFloats(SB), NOSPLIT, $0-48
 block1:
 	VMOVUPS      (CX), Y0
 	VMOVUPS      32(CX), Y1
-	VMAXPS       table38<>+0(SB), Y0, Y0
-	VMAXPS       table38<>+0(SB), Y1, Y1
-	VMINPS       table187<>+0(SB), Y0, Y0
-	VMINPS       table187<>+0(SB), Y1, Y1
-	VADDPS       table161<>+0(SB), Y0, Y0
-	VADDPS       table161<>+0(SB), Y1, Y1
+	VMAXPS       table45<>+0(SB), Y0, Y0
+	VMAXPS       table45<>+0(SB), Y1, Y1
+	VMINPS       table194<>+0(SB), Y0, Y0
+	VMINPS       table194<>+0(SB), Y1, Y1
+	VADDPS       table168<>+0(SB), Y0, Y0
+	VADDPS       table168<>+0(SB), Y1, Y1
 	VCVTTPS2DQ   Y0, Y0
 	VCVTTPS2DQ   Y1, Y1
 	VPACKUSDW    Y1, Y0, Y0
@@ -19018,11 +20461,11 @@ block1:
 	VBLENDPS   $0x49, Y2, Y4, Y4
 	VBLENDPS   $0x49, Y1, Y0, Y0
 	VBLENDPS   $0x92, Y2, Y0, Y0
-	VMOVDQU    table204<>+0(SB), Y1
+	VMOVDQU    table211<>+0(SB), Y1
 	VPERMPS    Y3, Y1, Y3
-	VMOVDQU    table205<>+0(SB), Y1
+	VMOVDQU    table212<>+0(SB), Y1
 	VPERMPS    Y4, Y1, Y4
-	VMOVDQU    table206<>+0(SB), Y1
+	VMOVDQU    table213<>+0(SB), Y1
 	VPERMPS    Y0, Y1, Y0
 	MOVQ       AX, SI
 	VMOVUPS    Y3, (SI)
@@ -19041,35 +20484,35 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table204<>+0(SB)/4, $0x00000000
-DATA table204<>+4(SB)/4, $0x00000003
-DATA table204<>+8(SB)/4, $0x00000006
-DATA table204<>+12(SB)/4, $0x00000001
-DATA table204<>+16(SB)/4, $0x00000004
-DATA table204<>+20(SB)/4, $0x00000007
-DATA table204<>+24(SB)/4, $0x00000002
-DATA table204<>+28(SB)/4, $0x00000005
-GLOBL table204<>(SB), RODATA|NOPTR, $32
+DATA table211<>+0(SB)/4, $0x00000000
+DATA table211<>+4(SB)/4, $0x00000003
+DATA table211<>+8(SB)/4, $0x00000006
+DATA table211<>+12(SB)/4, $0x00000001
+DATA table211<>+16(SB)/4, $0x00000004
+DATA table211<>+20(SB)/4, $0x00000007
+DATA table211<>+24(SB)/4, $0x00000002
+DATA table211<>+28(SB)/4, $0x00000005
+GLOBL table211<>(SB), RODATA|NOPTR, $32
 
-DATA table205<>+0(SB)/4, $0x00000001
-DATA table205<>+4(SB)/4, $0x00000004
-DATA table205<>+8(SB)/4, $0x00000007
-DATA table205<>+12(SB)/4, $0x00000002
-DATA table205<>+16(SB)/4, $0x00000005
-DATA table205<>+20(SB)/4, $0x00000000
-DATA table205<>+24(SB)/4, $0x00000003
-DATA table205<>+28(SB)/4, $0x00000006
-GLOBL table205<>(SB), RODATA|NOPTR, $32
+DATA table212<>+0(SB)/4, $0x00000001
+DATA table212<>+4(SB)/4, $0x00000004
+DATA table212<>+8(SB)/4, $0x00000007
+DATA table212<>+12(SB)/4, $0x00000002
+DATA table212<>+16(SB)/4, $0x00000005
+DATA table212<>+20(SB)/4, $0x00000000
+DATA table212<>+24(SB)/4, $0x00000003
+DATA table212<>+28(SB)/4, $0x00000006
+GLOBL table212<>(SB), RODATA|NOPTR, $32
 
-DATA table206<>+0(SB)/4, $0x00000002
-DATA table206<>+4(SB)/4, $0x00000005
-DATA table206<>+8(SB)/4, $0x00000000
-DATA table206<>+12(SB)/4, $0x00000003
-DATA table206<>+16(SB)/4, $0x00000006
-DATA table206<>+20(SB)/4, $0x00000001
-DATA table206<>+24(SB)/4, $0x00000004
-DATA table206<>+28(SB)/4, $0x00000007
-GLOBL table206<>(SB), RODATA|NOPTR, $32
+DATA table213<>+0(SB)/4, $0x00000002
+DATA table213<>+4(SB)/4, $0x00000005
+DATA table213<>+8(SB)/4, $0x00000000
+DATA table213<>+12(SB)/4, $0x00000003
+DATA table213<>+16(SB)/4, $0x00000006
+DATA table213<>+20(SB)/4, $0x00000001
+DATA table213<>+24(SB)/4, $0x00000004
+DATA table213<>+28(SB)/4, $0x00000007
+GLOBL table213<>(SB), RODATA|NOPTR, $32
 
 // func grayFloats3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
@@ -19091,15 +20534,15 @@ block1:
 	VBLENDPS   $0x49, Y2, Y4, Y4
 	VBLENDPS   $0x49, Y1, Y0, Y0
 	VBLENDPS   $0x92, Y2, Y0, Y0
-	VMOVDQU    table204<>+0(SB), Y1
+	VMOVDQU    table211<>+0(SB), Y1
 	VPERMPS    Y3, Y1, Y3
-	VMOVDQU    table205<>+0(SB), Y1
+	VMOVDQU    table212<>+0(SB), Y1
 	VPERMPS    Y4, Y1, Y4
-	VMOVDQU    table206<>+0(SB), Y1
+	VMOVDQU    table213<>+0(SB), Y1
 	VPERMPS    Y0, Y1, Y0
-	VMULPS     table207<>+0(SB), Y3, Y1
-	VMULPS     table208<>+0(SB), Y4, Y2
-	VMULPS     table209<>+0(SB), Y0, Y0
+	VMULPS     table214<>+0(SB), Y3, Y1
+	VMULPS     table215<>+0(SB), Y4, Y2
+	VMULPS     table216<>+0(SB), Y0, Y0
 	VADDPS     Y0, Y2, Y0
 	VADDPS     Y0, Y1, Y0
 	VMOVUPS    Y0, (AX)
@@ -19113,35 +20556,35 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table207<>+0(SB)/4, $0x3e991687
-DATA table207<>+4(SB)/4, $0x3e991687
-DATA table207<>+8(SB)/4, $0x3e991687
-DATA table207<>+12(SB)/4, $0x3e991687
-DATA table207<>+16(SB)/4, $0x3e991687
-DATA table207<>+20(SB)/4, $0x3e991687
-DATA table207<>+24(SB)/4, $0x3e991687
-DATA table207<>+28(SB)/4, $0x3e991687
-GLOBL table207<>(SB), RODATA|NOPTR, $32
+DATA table214<>+0(SB)/4, $0x3e991687
+DATA table214<>+4(SB)/4, $0x3e991687
+DATA table214<>+8(SB)/4, $0x3e991687
+DATA table214<>+12(SB)/4, $0x3e991687
+DATA table214<>+16(SB)/4, $0x3e991687
+DATA table214<>+20(SB)/4, $0x3e991687
+DATA table214<>+24(SB)/4, $0x3e991687
+DATA table214<>+28(SB)/4, $0x3e991687
+GLOBL table214<>(SB), RODATA|NOPTR, $32
 
-DATA table208<>+0(SB)/4, $0x3f1645a2
-DATA table208<>+4(SB)/4, $0x3f1645a2
-DATA table208<>+8(SB)/4, $0x3f1645a2
-DATA table208<>+12(SB)/4, $0x3f1645a2
-DATA table208<>+16(SB)/4, $0x3f1645a2
-DATA table208<>+20(SB)/4, $0x3f1645a2
-DATA table208<>+24(SB)/4, $0x3f1645a2
-DATA table208<>+28(SB)/4, $0x3f1645a2
-GLOBL table208<>(SB), RODATA|NOPTR, $32
+DATA table215<>+0(SB)/4, $0x3f1645a2
+DATA table215<>+4(SB)/4, $0x3f1645a2
+DATA table215<>+8(SB)/4, $0x3f1645a2
+DATA table215<>+12(SB)/4, $0x3f1645a2
+DATA table215<>+16(SB)/4, $0x3f1645a2
+DATA table215<>+20(SB)/4, $0x3f1645a2
+DATA table215<>+24(SB)/4, $0x3f1645a2
+DATA table215<>+28(SB)/4, $0x3f1645a2
+GLOBL table215<>(SB), RODATA|NOPTR, $32
 
-DATA table209<>+0(SB)/4, $0x3de978d5
-DATA table209<>+4(SB)/4, $0x3de978d5
-DATA table209<>+8(SB)/4, $0x3de978d5
-DATA table209<>+12(SB)/4, $0x3de978d5
-DATA table209<>+16(SB)/4, $0x3de978d5
-DATA table209<>+20(SB)/4, $0x3de978d5
-DATA table209<>+24(SB)/4, $0x3de978d5
-DATA table209<>+28(SB)/4, $0x3de978d5
-GLOBL table209<>(SB), RODATA|NOPTR, $32
+DATA table216<>+0(SB)/4, $0x3de978d5
+DATA table216<>+4(SB)/4, $0x3de978d5
+DATA table216<>+8(SB)/4, $0x3de978d5
+DATA table216<>+12(SB)/4, $0x3de978d5
+DATA table216<>+16(SB)/4, $0x3de978d5
+DATA table216<>+20(SB)/4, $0x3de978d5
+DATA table216<>+24(SB)/4, $0x3de978d5
+DATA table216<>+28(SB)/4, $0x3de978d5
+GLOBL table216<>(SB), RODATA|NOPTR, $32
 
 // func swapFloats3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
@@ -19163,17 +20606,17 @@ block1:
 	VBLENDPS   $0x49, Y2, Y4, Y4
 	VBLENDPS   $0x49, Y1, Y0, Y0
 	VBLENDPS   $0x92, Y2, Y0, Y0
-	VMOVDQU    table204<>+0(SB), Y1
+	VMOVDQU    table211<>+0(SB), Y1
 	VPERMPS    Y3, Y1, Y3
-	VMOVDQU    table205<>+0(SB), Y1
+	VMOVDQU    table212<>+0(SB), Y1
 	VPERMPS    Y4, Y1, Y4
-	VMOVDQU    table206<>+0(SB), Y1
+	VMOVDQU    table213<>+0(SB), Y1
 	VPERMPS    Y0, Y1, Y0
-	VMOVDQU    table204<>+0(SB), Y1
+	VMOVDQU    table211<>+0(SB), Y1
 	VPERMPS    Y0, Y1, Y0
-	VMOVDQU    table210<>+0(SB), Y1
+	VMOVDQU    table217<>+0(SB), Y1
 	VPERMPS    Y4, Y1, Y1
-	VMOVDQU    table206<>+0(SB), Y2
+	VMOVDQU    table213<>+0(SB), Y2
 	VPERMPS    Y3, Y2, Y2
 	VBLENDPS   $0x92, Y1, Y0, Y3
 	VBLENDPS   $0x24, Y2, Y3, Y3
@@ -19195,15 +20638,15 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table210<>+0(SB)/4, $0x00000005
-DATA table210<>+4(SB)/4, $0x00000000
-DATA table210<>+8(SB)/4, $0x00000003
-DATA table210<>+12(SB)/4, $0x00000006
-DATA table210<>+16(SB)/4, $0x00000001
-DATA table210<>+20(SB)/4, $0x00000004
-DATA table210<>+24(SB)/4, $0x00000007
-DATA table210<>+28(SB)/4, $0x00000002
-GLOBL table210<>(SB), RODATA|NOPTR, $32
+DATA table217<>+0(SB)/4, $0x00000005
+DATA table217<>+4(SB)/4, $0x00000000
+DATA table217<>+8(SB)/4, $0x00000003
+DATA table217<>+12(SB)/4, $0x00000006
+DATA table217<>+16(SB)/4, $0x00000001
+DATA table217<>+20(SB)/4, $0x00000004
+DATA table217<>+24(SB)/4, $0x00000007
+DATA table217<>+28(SB)/4, $0x00000002
+GLOBL table217<>(SB), RODATA|NOPTR, $32
 
 // func fromGrayFloats3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
@@ -19227,15 +20670,15 @@ block1:
 	VBLENDPS   $0x49, Y3, Y5, Y5
 	VBLENDPS   $0x49, Y2, Y1, Y1
 	VBLENDPS   $0x92, Y3, Y1, Y1
-	VMOVDQU    table204<>+0(SB), Y2
+	VMOVDQU    table211<>+0(SB), Y2
 	VPERMPS    Y4, Y2, Y4
-	VMOVDQU    table205<>+0(SB), Y2
+	VMOVDQU    table212<>+0(SB), Y2
 	VPERMPS    Y5, Y2, Y5
-	VMOVDQU    table206<>+0(SB), Y2
+	VMOVDQU    table213<>+0(SB), Y2
 	VPERMPS    Y1, Y2, Y1
-	VMULPS     table207<>+0(SB), Y4, Y2
-	VMULPS     table208<>+0(SB), Y5, Y3
-	VMULPS     table209<>+0(SB), Y1, Y6
+	VMULPS     table214<>+0(SB), Y4, Y2
+	VMULPS     table215<>+0(SB), Y5, Y3
+	VMULPS     table216<>+0(SB), Y1, Y6
 	VADDPS     Y6, Y3, Y3
 	VADDPS     Y3, Y2, Y2
 	VSUBPS     Y2, Y4, Y3
@@ -19247,11 +20690,11 @@ block1:
 	VSUBPS     Y2, Y1, Y1
 	VMULPS     Y0, Y1, Y1
 	VADDPS     Y2, Y1, Y1
-	VMOVDQU    table204<>+0(SB), Y2
+	VMOVDQU    table211<>+0(SB), Y2
 	VPERMPS    Y3, Y2, Y2
-	VMOVDQU    table210<>+0(SB), Y3
+	VMOVDQU    table217<>+0(SB), Y3
 	VPERMPS    Y4, Y3, Y3
-	VMOVDQU    table206<>+0(SB), Y4
+	VMOVDQU    table213<>+0(SB), Y4
 	VPERMPS    Y1, Y4, Y1
 	VBLENDPS   $0x92, Y3, Y2, Y4
 	VBLENDPS   $0x24, Y1, Y4, Y4
@@ -19295,16 +20738,16 @@ block1:
 	VBLENDPS   $0x49, Y3, Y5, Y5
 	VBLENDPS   $0x49, Y2, Y1, Y1
 	VBLENDPS   $0x92, Y3, Y1, Y1
-	VMOVDQU    table204<>+0(SB), Y2
+	VMOVDQU    table211<>+0(SB), Y2
 	VPERMPS    Y4, Y2, Y4
-	VMOVDQU    table205<>+0(SB), Y2
+	VMOVDQU    table212<>+0(SB), Y2
 	VPERMPS    Y5, Y2, Y5
-	VMOVDQU    table206<>+0(SB), Y2
+	VMOVDQU    table213<>+0(SB), Y2
 	VPERMPS    Y1, Y2, Y1
 	VMAXPS     Y5, Y4, Y2
 	VMAXPS     Y1, Y2, Y2
 	VSUBPS     Y4, Y2, Y3
-	VMAXPS     table38<>+0(SB), Y2, Y6
+	VMAXPS     table45<>+0(SB), Y2, Y6
 	VMINPS     Y5, Y4, Y4
 	VMINPS     Y1, Y4, Y4
 	VSUBPS     Y4, Y2, Y4
@@ -19318,11 +20761,11 @@ block1:
 	VSUBPS     Y1, Y2, Y1
 	VMULPS     Y4, Y1, Y1
 	VSUBPS     Y1, Y2, Y1
-	VMOVDQU    table204<>+0(SB), Y2
+	VMOVDQU    table211<>+0(SB), Y2
 	VPERMPS    Y3, Y2, Y2
-	VMOVDQU    table210<>+0(SB), Y3
+	VMOVDQU    table217<>+0(SB), Y3
 	VPERMPS    Y5, Y3, Y3
-	VMOVDQU    table206<>+0(SB), Y4
+	VMOVDQU    table213<>+0(SB), Y4
 	VPERMPS    Y1, Y4, Y1
 	VBLENDPS   $0x92, Y3, Y2, Y4
 	VBLENDPS   $0x24, Y1, Y4, Y4
@@ -19366,11 +20809,11 @@ block1:
 	VBLENDPS   $0x49, Y3, Y5, Y5
 	VBLENDPS   $0x49, Y2, Y1, Y1
 	VBLENDPS   $0x92, Y3, Y1, Y1
-	VMOVDQU    table204<>+0(SB), Y2
+	VMOVDQU    table211<>+0(SB), Y2
 	VPERMPS    Y4, Y2, Y4
-	VMOVDQU    table205<>+0(SB), Y2
+	VMOVDQU    table212<>+0(SB), Y2
 	VPERMPS    Y5, Y2, Y5
-	VMOVDQU    table206<>+0(SB), Y2
+	VMOVDQU    table213<>+0(SB), Y2
 	VPERMPS    Y1, Y2, Y1
 	VMAXPS     Y5, Y4, Y2
 	VMAXPS     Y1, Y2, Y2
@@ -19406,23 +20849,23 @@ block1:
 	VSUBPS     Y4, Y5, Y7
 	VMINPS     Y7, Y4, Y4
 	VMINPS     Y1, Y4, Y4
-	VMAXPS     table38<>+0(SB), Y4, Y4
+	VMAXPS     table45<>+0(SB), Y4, Y4
 	VSUBPS     Y4, Y2, Y4
 	VSUBPS     Y6, Y5, Y7
 	VMINPS     Y7, Y6, Y6
 	VMINPS     Y1, Y6, Y6
-	VMAXPS     table38<>+0(SB), Y6, Y6
+	VMAXPS     table45<>+0(SB), Y6, Y6
 	VSUBPS     Y6, Y2, Y6
 	VSUBPS     Y3, Y5, Y5
 	VMINPS     Y5, Y3, Y3
 	VMINPS     Y1, Y3, Y1
-	VMAXPS     table38<>+0(SB), Y1, Y1
+	VMAXPS     table45<>+0(SB), Y1, Y1
 	VSUBPS     Y1, Y2, Y1
-	VMOVDQU    table204<>+0(SB), Y2
+	VMOVDQU    table211<>+0(SB), Y2
 	VPERMPS    Y4, Y2, Y2
-	VMOVDQU    table210<>+0(SB), Y3
+	VMOVDQU    table217<>+0(SB), Y3
 	VPERMPS    Y6, Y3, Y3
-	VMOVDQU    table206<>+0(SB), Y4
+	VMOVDQU    table213<>+0(SB), Y4
 	VPERMPS    Y1, Y4, Y1
 	VBLENDPS   $0x92, Y3, Y2, Y4
 	VBLENDPS   $0x24, Y1, Y4, Y4
@@ -19517,9 +20960,9 @@ block1:
 	VPUNPCKHDQ     Y2, Y4, Y2
 	VPUNPCKLDQ     Y1, Y0, Y4
 	VPUNPCKHDQ     Y1, Y0, Y0
-	VMULPS         table207<>+0(SB), Y3, Y0
-	VMULPS         table208<>+0(SB), Y2, Y1
-	VMULPS         table209<>+0(SB), Y4, Y2
+	VMULPS         table214<>+0(SB), Y3, Y0
+	VMULPS         table215<>+0(SB), Y2, Y1
+	VMULPS         table216<>+0(SB), Y4, Y2
 	VADDPS         Y2, Y1, Y1
 	VADDPS         Y1, Y0, Y0
 	VMOVUPS        Y0, (AX)
@@ -19616,9 +21059,9 @@ block1:
 	VPUNPCKHDQ     Y3, Y5, Y3
 	VPUNPCKLDQ     Y2, Y1, Y5
 	VPUNPCKHDQ     Y2, Y1, Y1
-	VMULPS         table207<>+0(SB), Y4, Y2
-	VMULPS         table208<>+0(SB), Y3, Y6
-	VMULPS         table209<>+0(SB), Y5, Y7
+	VMULPS         table214<>+0(SB), Y4, Y2
+	VMULPS         table215<>+0(SB), Y3, Y6
+	VMULPS         table216<>+0(SB), Y5, Y7
 	VADDPS         Y7, Y6, Y6
 	VADDPS         Y6, Y2, Y2
 	VSUBPS         Y2, Y4, Y4
@@ -19689,7 +21132,7 @@ block1:
 	VMAXPS         Y3, Y4, Y2
 	VMAXPS         Y5, Y2, Y2
 	VSUBPS         Y4, Y2, Y6
-	VMAXPS         table38<>+0(SB), Y2, Y7
+	VMAXPS         table45<>+0(SB), Y2, Y7
 	VMINPS         Y3, Y4, Y4
 	VMINPS         Y5, Y4, Y4
 	VSUBPS         Y4, Y2, Y4
@@ -19793,17 +21236,17 @@ block1:
 	VSUBPS         Y6, Y4, Y8
 	VMINPS         Y8, Y6, Y6
 	VMINPS         Y5, Y6, Y6
-	VMAXPS         table38<>+0(SB), Y6, Y6
+	VMAXPS         table45<>+0(SB), Y6, Y6
 	VSUBPS         Y6, Y2, Y6
 	VSUBPS         Y7, Y4, Y8
 	VMINPS         Y8, Y7, Y7
 	VMINPS         Y5, Y7, Y7
-	VMAXPS         table38<>+0(SB), Y7, Y7
+	VMAXPS         table45<>+0(SB), Y7, Y7
 	VSUBPS         Y7, Y2, Y7
 	VSUBPS         Y3, Y4, Y4
 	VMINPS         Y4, Y3, Y3
 	VMINPS         Y5, Y3, Y3
-	VMAXPS         table38<>+0(SB), Y3, Y3
+	VMAXPS         table45<>+0(SB), Y3, Y3
 	VSUBPS         Y3, Y2, Y2
 	VPUNPCKLDQ     Y2, Y6, Y3
 	VPUNPCKHDQ     Y2, Y6, Y2
@@ -19994,8 +21437,8 @@ TEXT ·weighPixels1(SB), NOSPLIT, $0-72
 	MOVQ    pixel+8(FP), CX
 	MOVQ    weights+40(FP), CX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table211<>+0(SB), Y1
-	VMOVDQU table211<>+0(SB), Y1
+	VMOVDQU table218<>+0(SB), Y1
+	VMOVDQU table218<>+0(SB), Y1
 	MOVQ    src+16(FP), DX
 	MOVQ    starts+32(FP), BX
 	MOVQ    groups+48(FP), SI
@@ -20100,15 +21543,15 @@ quad5:
 	VZEROUPPER
 	RET
 
-DATA table211<>+0(SB)/4, $0x00000000
-DATA table211<>+4(SB)/4, $0x00000001
-DATA table211<>+8(SB)/4, $0x00000002
-DATA table211<>+12(SB)/4, $0x00000003
-DATA table211<>+16(SB)/4, $0x00000000
-DATA table211<>+20(SB)/4, $0x00000001
-DATA table211<>+24(SB)/4, $0x00000002
-DATA table211<>+28(SB)/4, $0x00000003
-GLOBL table211<>(SB), RODATA|NOPTR, $32
+DATA table218<>+0(SB)/4, $0x00000000
+DATA table218<>+4(SB)/4, $0x00000001
+DATA table218<>+8(SB)/4, $0x00000002
+DATA table218<>+12(SB)/4, $0x00000003
+DATA table218<>+16(SB)/4, $0x00000000
+DATA table218<>+20(SB)/4, $0x00000001
+DATA table218<>+24(SB)/4, $0x00000002
+DATA table218<>+28(SB)/4, $0x00000003
+GLOBL table218<>(SB), RODATA|NOPTR, $32
 
 // func weighPixels2(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 // Requires: AVX, AVX2, MMX+
@@ -20117,8 +21560,8 @@ TEXT ·weighPixels2(SB), NOSPLIT, $0-72
 	MOVQ    pixel+8(FP), CX
 	MOVQ    weights+40(FP), CX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table212<>+0(SB), Y1
-	VMOVDQU table212<>+0(SB), Y2
+	VMOVDQU table219<>+0(SB), Y1
+	VMOVDQU table219<>+0(SB), Y2
 	MOVQ    src+16(FP), DX
 	MOVQ    starts+32(FP), BX
 	MOVQ    groups+48(FP), SI
@@ -20219,15 +21662,15 @@ quad5:
 	VZEROUPPER
 	RET
 
-DATA table212<>+0(SB)/4, $0x00000000
-DATA table212<>+4(SB)/4, $0x00000000
-DATA table212<>+8(SB)/4, $0x00000001
-DATA table212<>+12(SB)/4, $0x00000001
-DATA table212<>+16(SB)/4, $0x00000002
-DATA table212<>+20(SB)/4, $0x00000002
-DATA table212<>+24(SB)/4, $0x00000003
-DATA table212<>+28(SB)/4, $0x00000003
-GLOBL table212<>(SB), RODATA|NOPTR, $32
+DATA table219<>+0(SB)/4, $0x00000000
+DATA table219<>+4(SB)/4, $0x00000000
+DATA table219<>+8(SB)/4, $0x00000001
+DATA table219<>+12(SB)/4, $0x00000001
+DATA table219<>+16(SB)/4, $0x00000002
+DATA table219<>+20(SB)/4, $0x00000002
+DATA table219<>+24(SB)/4, $0x00000003
+DATA table219<>+28(SB)/4, $0x00000003
+GLOBL table219<>(SB), RODATA|NOPTR, $32
 
 // func weighPixels4(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 // Requires: AVX, MMX+
@@ -20236,8 +21679,8 @@ TEXT ·weighPixels4(SB), NOSPLIT, $0-72
 	MOVQ    pixel+8(FP), CX
 	MOVQ    weights+40(FP), DX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table213<>+0(SB), Y1
-	VMOVDQU table214<>+0(SB), Y2
+	VMOVDQU table220<>+0(SB), Y1
+	VMOVDQU table221<>+0(SB), Y2
 	MOVQ    src+16(FP), BX
 	MOVQ    starts+32(FP), SI
 	MOVQ    groups+48(FP), DI
@@ -20336,25 +21779,25 @@ quad5:
 	VZEROUPPER
 	RET
 
-DATA table213<>+0(SB)/4, $0x00000000
-DATA table213<>+4(SB)/4, $0x00000000
-DATA table213<>+8(SB)/4, $0x00000000
-DATA table213<>+12(SB)/4, $0x00000000
-DATA table213<>+16(SB)/4, $0x00000001
-DATA table213<>+20(SB)/4, $0x00000001
-DATA table213<>+24(SB)/4, $0x00000001
-DATA table213<>+28(SB)/4, $0x00000001
-GLOBL table213<>(SB), RODATA|NOPTR, $32
+DATA table220<>+0(SB)/4, $0x00000000
+DATA table220<>+4(SB)/4, $0x00000000
+DATA table220<>+8(SB)/4, $0x00000000
+DATA table220<>+12(SB)/4, $0x00000000
+DATA table220<>+16(SB)/4, $0x00000001
+DATA table220<>+20(SB)/4, $0x00000001
+DATA table220<>+24(SB)/4, $0x00000001
+DATA table220<>+28(SB)/4, $0x00000001
+GLOBL table220<>(SB), RODATA|NOPTR, $32
 
-DATA table214<>+0(SB)/4, $0x00000002
-DATA table214<>+4(SB)/4, $0x00000002
-DATA table214<>+8(SB)/4, $0x00000002
-DATA table214<>+12(SB)/4, $0x00000002
-DATA table214<>+16(SB)/4, $0x00000003
-DATA table214<>+20(SB)/4, $0x00000003
-DATA table214<>+24(SB)/4, $0x00000003
-DATA table214<>+28(SB)/4, $0x00000003
-GLOBL table214<>(SB), RODATA|NOPTR, $32
+DATA table221<>+0(SB)/4, $0x00000002
+DATA table221<>+4(SB)/4, $0x00000002
+DATA table221<>+8(SB)/4, $0x00000002
+DATA table221<>+12(SB)/4, $0x00000002
+DATA table221<>+16(SB)/4, $0x00000003
+DATA table221<>+20(SB)/4, $0x00000003
+DATA table221<>+24(SB)/4, $0x00000003
+DATA table221<>+28(SB)/4, $0x00000003
+GLOBL table221<>(SB), RODATA|NOPTR, $32
 
 // func weighTwoValues(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 // Requires: AVX, AVX2, MMX+
@@ -20362,7 +21805,7 @@ TEXT ·weighTwoValues(SB), NOSPLIT, $0-72
 	MOVQ    dst+0(FP), AX
 	MOVQ    weights+40(FP), CX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table215<>+0(SB), Y1
+	VMOVDQU table222<>+0(SB), Y1
 	MOVQ    src+16(FP), DX
 	MOVQ    starts+32(FP), BX
 	MOVQ    groups+48(FP), SI
@@ -20437,15 +21880,15 @@ group3:
 	VZEROUPPER
 	RET
 
-DATA table215<>+0(SB)/4, $0x00000000
-DATA table215<>+4(SB)/4, $0x00000002
-DATA table215<>+8(SB)/4, $0x00000004
-DATA table215<>+12(SB)/4, $0x00000006
-DATA table215<>+16(SB)/4, $0x00000000
-DATA table215<>+20(SB)/4, $0x00000002
-DATA table215<>+24(SB)/4, $0x00000004
-DATA table215<>+28(SB)/4, $0x00000006
-GLOBL table215<>(SB), RODATA|NOPTR, $32
+DATA table222<>+0(SB)/4, $0x00000000
+DATA table222<>+4(SB)/4, $0x00000002
+DATA table222<>+8(SB)/4, $0x00000004
+DATA table222<>+12(SB)/4, $0x00000006
+DATA table222<>+16(SB)/4, $0x00000000
+DATA table222<>+20(SB)/4, $0x00000002
+DATA table222<>+24(SB)/4, $0x00000004
+DATA table222<>+28(SB)/4, $0x00000006
+GLOBL table222<>(SB), RODATA|NOPTR, $32
 
 // func addFloats(sums *float64, src *float32, n int)
 // Requires: AVX, MMX+

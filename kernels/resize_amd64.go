@@ -2,93 +2,115 @@
 
 package kernels
 
+import "cmp"
+
 // resizeLanes lays out horizontal taps for assembly. gen/amd64/resize.go explains how.
 type resizeLanes struct {
 	offsets, table  []uint32
 	vectors         int
 	pairs, channels int
 	slotBytes       int
-	wide            bool
-	shared          int // AVX-512's argument
+	layout          laneLayout
+	shared          bool     // one load holds all of a group's taps, and not just a pair
+	plane           []uint32 // scratch, with a doubleword for each value
 }
+
+type laneLayout uint8
+
+const (
+	byPixel   laneLayout = iota
+	byFour               // values to a load, with AVX2
+	bySixteen            // with AVX-512
+)
 
 // set reports whether assembly can do these taps, and if so the int16 values in a slot
 // of the ring and the bytes that it reads of a source row.
 func (l *resizeLanes) set(x *taps, channels int) (slotLen, reach int, ok bool) {
-	l.channels = channels
-	if l.wide = wide() && l.setWide(x); !l.wide {
-		if !anySIMD() || channels > 4 {
-			return 0, 0, false
-		}
-		l.setNarrow(x)
+	l.channels, l.pairs = channels, x.width/2
+	switch {
+	case wide() && l.setValues(x, 16, 16):
+		l.layout = bySixteen
+	case anySIMD() && l.pairs <= 4 && channels != 4 && l.setValues(x, 8, 4):
+		l.layout = byFour
+	case anySIMD() && channels <= 4:
+		l.layout = byPixel
+		l.setPixels(x)
+	default:
+		return 0, 0, false
 	}
 	last := int(max(x.start[0], x.start[len(x.start)-1]))
 	return l.slotBytes / 2, (last+2*l.pairs)*channels + slack, true
 }
 
-// setWide reports whether the taps of every 16 values lie close enough together.
-func (l *resizeLanes) setWide(x *taps) bool {
-	channels, n := l.channels, len(x.start)
-	l.pairs, l.vectors = x.width/2, (n*channels+15)/16
-	l.slotBytes = roundUp(l.vectors, 4) * 64
-	l.offsets, l.table = sized(l.offsets, l.vectors), sized(l.table, l.vectors*16*(l.pairs+1))
-	weights, widest := viewAs[uint32](x.weights), 0
-
-	pixel, c := 0, 0
-	for v := range l.offsets {
-		last := min((16*v+15)/channels, n-1)
-		lowest, highest := pixel, last
-		if x.start[last] < x.start[pixel] {
-			lowest, highest = last, pixel
-		}
-		base := int(x.start[lowest])
-		if (int(x.start[highest])-base+2)*channels > 64 {
-			return false
-		}
-		widest = max(widest, int(max(x.start[pixel]+x.count[pixel], x.start[last]+x.count[last]))-base)
-		l.offsets[v] = uint32(base * channels)
-
-		entry := l.table[v*16*(l.pairs+1):]
-		for lane := range 16 {
-			first := uint32((int(x.start[pixel])-base)*channels + c)
-			entry[lane] = first | (first+uint32(channels))<<16
-			for k, pair := range weights[pixel*l.pairs:][:l.pairs] {
-				entry[16*(k+1)+lane] = pair
-			}
-			if c++; c == channels {
-				pixel, c = min(pixel+1, n-1), 0
-			}
-		}
+// setValues gives a vector so many consecutive values, of which each group shares a load of four times
+// as many bytes. It reports whether a load holds a pair of all of its group's taps.
+func (l *resizeLanes) setValues(x *taps, vector, group int) bool {
+	pixels, channels := len(x.start), l.channels
+	n := roundUp(pixels*channels, 32)
+	l.plane, l.offsets = sized(l.plane, n+3), sized(l.offsets, n/group)
+	plane := l.plane
+	spreadDwordsAVX2(&plane[0], &viewAs[uint32](x.start)[0], 1, pixels, channels, channels, 1)
+	for i := pixels * channels; i < n; i++ {
+		plane[i] = plane[i-1]
 	}
-	l.shared = l.pairs * oneIf(widest*channels <= 64)
+	var span uint32
+	if nextTap := uint32(channels) << 16; group == 4 {
+		span = groupBy4AVX2(&plane[0], &l.offsets[0], n, nextTap|0x80008000) // which make the high bytes zero
+	} else {
+		span = groupBy16AVX2(&plane[0], &l.offsets[0], n, nextTap)
+	}
+	holds := func(taps int) bool { return int(span)+(taps-1)*channels < 4*group }
+	if l.shared = holds(x.longest); !holds(2) || group == 4 && !l.shared && channels != 3 {
+		return false
+	}
+
+	l.vectors, l.slotBytes = n/vector, roundUp(n, 4*vector)*4
+	l.table = sized(l.table, n*(l.pairs+1))
+	table := rows{pix: viewAs[byte](l.table), stride: 4 * vector * (l.pairs + 1)}
+	for k := range l.pairs + 1 {
+		if k > 0 {
+			spreadDwordsAVX2(&plane[0], &viewAs[uint32](x.weights)[k-1], l.pairs, pixels, channels, 1, 0)
+		}
+		copyRows(table.skip(0, 4*vector*k), rows{pix: viewAs[byte](plane), stride: 4 * vector}, 4*vector, l.vectors)
+	}
 	return true
 }
 
-// narrowShuffles holds AVX2's shuffles by the number of channels: two for the taps, and one for
-// the packed values, of which each half of a lane has two vectors' woven.
-var narrowShuffles = func() (tables [5]struct {
-	taps    [2][16]byte
-	closeUp [16]byte
-},
-) {
-	for channels := 1; channels < len(tables); channels++ {
-		t, perVector := &tables[channels], channels
+// tapShuffles holds, by the number of channels, the shuffles that pick a pixel's first and second pair of taps.
+var tapShuffles = func() (shuffles [5][2][16]byte) {
+	for channels := 1; channels < len(shuffles); channels++ {
 		for i := range 16 {
 			tap := i/4%channels + i&2/2*channels
 			if channels == 1 {
-				tap, perVector = tap+i&^3, 4
+				tap += i &^ 3
 			}
-			t.taps[0][i], t.taps[1][i] = byte(tap|i&1<<7), byte((tap+2*channels)|i&1<<7)
-			v := i / perVector & 3
-			t.closeUp[i] = byte(v/2*8 + i%perVector*2 + v%2)
+			shuffles[channels][0][i], shuffles[channels][1][i] = byte(tap|i&1<<7), byte((tap+2*channels)|i&1<<7)
 		}
 	}
-	return tables
+	return shuffles
 }()
 
-// setNarrow gives a vector a pixel in each lane, or in each doubleword if it is gray. Four
+// packOrders holds what puts AVX2's packed values in order, of which each half of a lane has two vectors'
+// woven. It is indexed by the values in a lane, or by zero where lanes are consecutive.
+var packOrders = func() (orders [5][48]byte) {
+	for index := range orders {
+		order, values := &orders[index], cmp.Or(index, 4)
+		for i := range 16 {
+			v := i / values & 3
+			order[i] = byte(v/2*8 + i%values*2 + v%2)
+		}
+		for i := range 8 {
+			if order[16+4*i] = byte(i/values*4 + i%values); index == 0 {
+				order[16+4*i] = byte(i%2*4 + i/2)
+			}
+		}
+	}
+	return orders
+}()
+
+// setPixels gives a vector a pixel in each lane, or in each doubleword if it is gray. Four
 // vectors pack to two lanes of consecutive pixels.
-func (l *resizeLanes) setNarrow(x *taps) {
+func (l *resizeLanes) setPixels(x *taps) {
 	perLane := 1
 	if l.channels == 1 {
 		perLane = 4
@@ -130,24 +152,31 @@ func (l *resizeLanes) setNarrow(x *taps) {
 }
 
 func (l *resizeLanes) horizontal(slot []int16, a, b []byte, ahead int) {
+	offsets, table := &l.offsets[0], &l.table[0]
 	switch {
-	case l.wide:
-		resizeRowsAVX512(&slot[0], &a[0], &b[0], ahead, &l.offsets[0], &l.table[0], l.vectors, l.pairs, l.channels, l.shared)
+	case l.layout == bySixteen:
+		resizeRowsAVX512(&slot[0], &a[0], &b[0], ahead, offsets, table, l.vectors, l.pairs, l.channels, l.pairs*oneIf(l.shared))
+	case l.layout == byFour && l.shared:
+		resizeValuesAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, l.vectors, l.pairs, l.channels)
+	case l.layout == byFour:
+		resizeSpreadRGBAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, l.vectors, l.pairs, l.channels)
 	case l.channels == 1:
-		resizeGrayRowsAVX2(&slot[0], &a[0], &b[0], ahead, &l.offsets[0], &l.table[0], l.vectors, l.pairs, l.channels, &narrowShuffles[l.channels].taps)
+		resizeGrayPixelsAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, l.vectors, l.pairs, l.channels, &tapShuffles[1])
 	default:
-		resizeRowsAVX2(&slot[0], &a[0], &b[0], ahead, &l.offsets[0], &l.table[0], l.vectors, l.pairs, l.channels, &narrowShuffles[l.channels].taps)
+		resizePixelsAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, l.vectors, l.pairs, l.channels, &tapShuffles[l.channels])
 	}
 }
 
 func (l *resizeLanes) vertical(dst []byte, ring []int16, pairs []ringTap) {
-	if l.wide {
+	if l.layout == bySixteen {
 		resizeColumnsAVX512(&dst[0], &ring[0], &pairs[0].offset, len(pairs), l.slotBytes)
 		return
 	}
-	laneBytes := 4 * l.channels
-	if l.channels == 1 {
-		laneBytes = 16
+	order, values := 4, 4
+	if l.layout == byFour {
+		order = 0
+	} else if l.channels > 1 {
+		order, values = l.channels, l.channels
 	}
-	resizeColumnsAVX2(&dst[0], &ring[0], &pairs[0].offset, len(pairs), l.slotBytes, laneBytes, &narrowShuffles[l.channels].closeUp)
+	resizeColumnsAVX2(&dst[0], &ring[0], &pairs[0].offset, len(pairs), l.slotBytes, 8*values, &packOrders[order])
 }

@@ -55,25 +55,36 @@ func (z *resizer) prepare(x, y *sampler, channels int) {
 	z.x.set(x)
 	z.y.set(y)
 
-	// Number the rows that are read, so that skipped ones do not split a pair.
-	z.needed = z.needed[:0]
-	next := int32(0)
-	for i, start := range z.y.start {
-		for row := max(next, start); row < start+z.y.count[i]; row++ {
-			z.needed, next = append(z.needed, row), row+1
-		}
-		z.y.start[i] = int32(len(z.needed)) - (next - start)
-	}
-	if len(z.needed)%2 != 0 {
-		z.needed = append(z.needed, next-1)
-	}
-
+	z.listRows(y.step < 2*y.radius)
 	if z.slotLen, z.reach, z.simd = z.lanes.set(&z.x, channels); !z.simd {
 		z.slotLen, z.reach = z.plain.set(&z.x, channels)
 	}
 	z.slotMask = 1<<bits.Len(uint(z.y.width/2)) - 1
 	z.ring = sized(z.ring, (z.slotMask+1)*z.slotLen)
 	z.listPairs()
+}
+
+// listRows numbers the rows that are read, so that skipped ones do not split a pair. None
+// is skipped if the filters overlap.
+func (z *resizer) listRows(overlap bool) {
+	starts, counts := z.y.start, z.y.count
+	end := starts[len(starts)-1] + counts[len(starts)-1]
+	needed, n := sized(z.needed, min(int(end), len(z.y.weights))+1), int32(0)
+	if overlap {
+		for ; n < end; n++ {
+			needed[n] = n
+		}
+	} else {
+		next := int32(0)
+		for i, start := range starts {
+			for next = max(next, start); next < start+counts[i]; next, n = next+1, n+1 {
+				needed[n] = next
+			}
+			starts[i] = n - (next - start)
+		}
+	}
+	needed[n] = end - 1
+	z.needed = needed[:(n+1)&^1]
 }
 
 // listPairs lays out each output row's taps. A row that starts on a pair's second row gives
@@ -97,28 +108,18 @@ func (z *resizer) listPairs() {
 }
 
 func (w *Workspace) resizeFixed(dst *Target, src *feed, clip bool) {
-	z := &w.resizer
-	slotMask, pairs := z.slotMask, z.pairs
-
-	out := w.collect(dst)
-	filtered := 0 // pairs of rows so far
+	z, out := &w.resizer, w.collect(dst)
+	filtered, pairs := 0, z.pairs // pairs of rows so far, and the taps to come
 	for y, start := range z.y.start {
 		first, end := int(start)>>1, int(start+z.y.count[y]+1)>>1
 		for ; filtered < end; filtered++ {
-			a, b := int(z.needed[2*filtered]), int(z.needed[2*filtered+1])
-			soon := z.needed[min(2*filtered+src.lead(), len(z.needed)-2):]
-			slot := z.ring[filtered&slotMask*z.slotLen:][:z.slotLen]
-			if src.source != nil {
-				z.horizontal(slot, w.puller.pull(src, a, int(soon[0]), z.reach), w.puller.pull(src, b, int(soon[1]), z.reach), 0)
-			} else {
-				z.horizontal(slot, w.readable(src.at(a), z.reach, 0), w.readable(src.at(b), z.reach, 1), (int(soon[0])-a)*src.stride)
-			}
-			if clip {
-				clipMid(slot)
-			}
+			w.filterPair(src, filtered, clip)
 		}
-
-		z.vertical(out.row(), pairs[:end-first])
+		if row, taps := out.row(), pairs[:end-first]; z.simd {
+			z.lanes.vertical(row, z.ring, taps)
+		} else {
+			z.plain.vertical(row[:z.slotLen/2], z.ring, taps)
+		}
 		out.done()
 		pairs = pairs[end-first:]
 	}
@@ -127,23 +128,26 @@ func (w *Workspace) resizeFixed(dst *Target, src *feed, clip bool) {
 // prefetchRows is how many source rows ahead the cache is filled.
 const prefetchRows = 8
 
-// horizontal filters rows a and b into a slot. The rows that lie ahead bytes
-// further on are worth prefetching.
-func (z *resizer) horizontal(slot []int16, a, b []byte, ahead int) {
+// filterPair is the horizontal pass for the ith pair of rows.
+func (w *Workspace) filterPair(src *feed, i int, clip bool) {
+	z := &w.resizer
+	pair, soon := z.needed[2*i:][:2], z.needed[min(2*i+src.lead(), len(z.needed)-2):][:2]
+	var a, b []byte
+	ahead := 0 // bytes to the rows that are worth prefetching
+	if src.source != nil {
+		a, b = w.puller.pull(src, int(pair[0]), int(soon[0]), z.reach), w.puller.pull(src, int(pair[1]), int(soon[1]), z.reach)
+	} else {
+		a, b, ahead = w.readable(src.at(int(pair[0])), z.reach, 0), w.readable(src.at(int(pair[1])), z.reach, 1), int(soon[0]-pair[0])*src.stride
+	}
+	slot := z.ring[i&z.slotMask*z.slotLen:][:z.slotLen]
 	if z.simd {
 		z.lanes.horizontal(slot, a, b, ahead)
-		return
+	} else {
+		z.plain.horizontal(slot, a, b, &z.x, z.channels)
 	}
-	z.plain.horizontal(slot, a, b, &z.x, z.channels)
-}
-
-// vertical filters slots of the ring into a row. It is loose.
-func (z *resizer) vertical(dst []byte, pairs []ringTap) {
-	if z.simd {
-		z.lanes.vertical(dst, z.ring, pairs)
-		return
+	if clip {
+		clipMid(slot)
 	}
-	z.plain.vertical(dst[:z.slotLen/2], z.ring, pairs)
 }
 
 func clipMid(slot []int16) {

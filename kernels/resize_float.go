@@ -36,7 +36,7 @@ func (t *realTaps) set(s *sampler) {
 		}
 		lo, hi := s.support(s.First + i)
 		weights := t.pool[i*most:][:hi-lo]
-		scale := 1 / s.weigh(t.real[:hi-lo], s.First+i, lo)
+		scale := 1 / s.weigh(t.real[:hi-lo], int64(lo)*onePixel-s.center(s.First+i))
 		for k := range weights {
 			weights[k] = float32(t.real[k] * scale)
 		}

@@ -10,3 +10,5 @@ func (*ramps) fit(tables) bool               { return false }
 func (*ramps) apply(_, _ []byte, _ int) bool { return false }
 
 func fromGraySIMD(_, _ []byte, _, _ int, _ blender) bool { return false }
+
+func (*taps) trianglesSIMD(*sampler, centers, int) (from, to int) { return 0, 0 }

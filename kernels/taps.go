@@ -20,6 +20,7 @@ type taps struct {
 	count   []int32
 	weights []int16 // width for each output; those past its count are zero
 	width   int     // even, because kernels take taps in pairs
+	longest int     // the greatest count
 
 	real []float64 // scratch, as is the next
 	sums []int64
@@ -35,34 +36,57 @@ func (t *taps) set(s *sampler) {
 	clear(t.weights)
 
 	left, right := s.window()
-	center := s.center(s.First)
-	for i := range s.Count {
-		slot := i
-		if s.MirrorDst {
-			slot = s.Count - 1 - i
-		}
-		lo, hi := s.around(center)
-		weights := t.weights[slot*t.width:][:hi-lo]
-		switch offset := int64(lo)*onePixel - center; {
-		case s.filter == Bilinear && s.radius == onePixel && len(weights) == 2:
-			const drop = positionBits - weightBits
-			weights[0] = int16((onePixel + offset + 1<<(drop-1)) >> drop)
-			weights[1] = oneWeight - weights[0]
-		case s.filter == Bilinear:
-			triangle(weights, t.sums[:len(weights)], offset, s.radius)
-		default:
-			t.quantize(weights, s, s.First+i, lo)
-		}
-		t.start[slot], t.count[slot] = int32(lo-left), int32(hi-lo)
-		if s.MirrorSrc {
-			slices.Reverse(weights)
-			t.start[slot] = int32(right - hi)
-		}
-		center += s.step
+	outputs := centers{first: s.center(s.First), step: s.step}
+	if s.MirrorDst {
+		outputs = centers{first: s.center(s.First + s.Count - 1), step: -s.step}
 	}
-	t.narrowTo(roundUp(int(slices.Max(t.count)), 2))
+	if s.filter == Bilinear && s.radius == onePixel {
+		t.setPairs(outputs, s.Src, left)
+	} else {
+		from, to := t.trianglesSIMD(s, outputs, left)
+		t.setEach(s, outputs, 0, from, left)
+		t.setEach(s, outputs, to, s.Count, left)
+	}
+	for i := 0; s.MirrorSrc && i < s.Count; i++ {
+		slices.Reverse(t.of(i)[:t.count[i]])
+		t.start[i] = int32(right-left) - t.start[i] - t.count[i]
+	}
+	t.longest = int(slices.Max(t.count))
+	t.narrowTo(roundUp(t.longest, 2))
 	if s.packed {
 		t.pack()
+	}
+}
+
+// centers says where outputs lie in the source, in the order that they are stored.
+type centers struct{ first, step int64 }
+
+func (c centers) at(i int) int64 { return c.first + int64(i)*c.step }
+
+// setPairs is setEach for a triangle that is not widened. An output on a pixel's centre has one tap.
+func (t *taps) setPairs(outputs centers, src, left int) {
+	const drop = positionBits - weightBits
+	counts, pairs, last := t.count[:len(t.start)], viewAs[[2]int16](t.weights)[:len(t.start)], int64(src-1)*onePixel
+	for i := range t.start {
+		at := min(max(outputs.at(i), 0), last)
+		past := at & (onePixel - 1)
+		first := int16((onePixel - past + 1<<(drop-1)) >> drop)
+		t.start[i], counts[i] = int32(at>>positionBits)-int32(left), int32(min(past, 1))+1
+		pairs[i][0], pairs[i][1] = first, oneWeight-first
+	}
+}
+
+// setEach lists the taps of some outputs, one at a time.
+func (t *taps) setEach(s *sampler, outputs centers, from, to, left int) {
+	for i := from; i < to; i++ {
+		center := outputs.at(i)
+		lo, hi := s.around(center)
+		t.start[i], t.count[i] = int32(lo-left), int32(hi-lo)
+		if weights, offset := t.of(i)[:hi-lo], int64(lo)*onePixel-center; s.filter == Bilinear {
+			triangle(weights, t.sums[:len(weights)], offset, s.radius)
+		} else {
+			t.quantize(weights, s, offset)
+		}
 	}
 }
 
@@ -93,10 +117,10 @@ func triangle(weights []int16, sums []int64, offset, radius int64) {
 	}
 }
 
-func (t *taps) quantize(weights []int16, s *sampler, i, lo int) {
+func (t *taps) quantize(weights []int16, s *sampler, offset int64) {
 	t.real = sized(t.real, len(weights))
 	const bias = 4 * oneWeight // keeps what is truncated positive
-	scale := oneWeight / s.weigh(t.real, i, lo)
+	scale := oneWeight / s.weigh(t.real, offset)
 	sum, previous := 0.0, int32(bias)
 	for k, weight := range t.real {
 		sum += weight

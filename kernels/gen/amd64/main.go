@@ -15,7 +15,7 @@ import (
 func main() {
 	ConstraintExpr("!purego")
 	families := []func(){
-		rows, transpose, pick, resize, warp, project, sums, extremes, linear, blend, bitwise, lookUp, rgb, noise, convolve, store, frame,
+		rows, transpose, pick, taps, resize, warp, project, sums, extremes, linear, blend, bitwise, lookUp, rgb, noise, convolve, store, frame,
 		formulas, weigh,
 	}
 	if flag.Parse(); flag.Lookup("pkg").Value.String() == "pixel" {

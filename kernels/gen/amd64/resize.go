@@ -12,12 +12,14 @@ import (
 // takes two taps with each multiply too.
 //
 // With AVX-512 a vector is 16 consecutive values, whose taps come from one 64-byte
-// load. With AVX2 a lane is one pixel, with a load of its own, which suits any scale;
-// or, for gray images, a doubleword has its own load.
+// load. With AVX2 a lane is four, from a 16-byte load. Where they lie too far apart for that, a
+// lane is one pixel, which suits any scale; or, for gray images, a doubleword has its own load.
 func resize() {
 	resizeRowsAVX512()
-	resizeRowsAVX2("resizeRows", 2, loadLanes)
-	resizeRowsAVX2("resizeGrayRows", 8, loadDwords)
+	resizeValuesAVX2("resizeValues", true)
+	resizeValuesAVX2("resizeSpreadRGB", false)
+	resizePixelsAVX2("resizePixels", 2, loadLanes)
+	resizePixelsAVX2("resizeGrayPixels", 8, loadDwords)
 	for _, s := range both {
 		resizeColumns(s)
 		clipWords(s)
@@ -131,118 +133,180 @@ func blendIn(into, v VecVirtual, dwords U8) VecVirtual {
 	return into
 }
 
-func resizeRowsAVX2(name string, pixels int, loadTaps tapLoader) {
+// A rowFilter holds what AVX2's horizontal kernels have in common. A vector has so many loads.
+type rowFilter struct {
+	slot, offsets, table, vectors GPVirtual
+	rows, later                   [2]GPVirtual
+	half                          VecVirtual
+	loads                         int
+}
+
+func newRowFilter(loads int) *rowFilter {
+	f := &rowFilter{
+		slot: arg("slot"), offsets: arg("offsets"), table: arg("table"), vectors: arg("vectors"),
+		rows: [2]GPVirtual{arg("a"), arg("b")}, later: [2]GPVirtual{arg("ahead"), arg("ahead")},
+		half: avx2.constant(1 << 7), loads: loads,
+	}
+	for i, row := range f.rows {
+		ADDQ(row, f.later[i])
+	}
+	return f
+}
+
+// offsetsOf returns what fetches the offsets of vector v's loads, and prefetches for the first few.
+func (f *rowFilter) offsetsOf(v, prefetches int) func(int) GPVirtual {
+	return func(load int) GPVirtual {
+		offset := GP64()
+		MOVL(at(f.offsets).Offset(4*(v*f.loads+load)), offset.As32())
+		for i := 0; i < len(f.later) && load < prefetches; i++ {
+			PREFETCHT0(plus(f.later[i], offset))
+		}
+		return offset
+	}
+}
+
+// addPairs adds to from a pair of taps for each shuffle.
+func addPairs(sums, from, taps [2]VecVirtual, shuffles []VecVirtual, weights Mem) {
+	for k, shuffle := range shuffles {
+		w := avx2.load(weights.Offset(32 * k))
+		for i, sum := range sums {
+			pair := YMM()
+			VPSHUFB(shuffle, taps[i], pair)
+			VPMADDWD(w, pair, pair)
+			VPADDD(pair, from[i], sum)
+		}
+		from = sums
+	}
+}
+
+func (f *rowFilter) put(sums [2]VecVirtual, v int) {
+	VPSRLD(U8(8), sums[0], sums[0])
+	VPSLLD(U8(8), sums[1], sums[1])
+	VPBLENDW(U8(0xaa), sums[1], sums[0], sums[0])
+	VMOVDQU(sums[0], at(f.slot).Offset(32*v))
+}
+
+func (f *rowFilter) advance(n int, top LabelRef) {
+	ADDQ(U32(4*f.loads*n), f.offsets)
+	ADDQ(U32(32*n), f.slot)
+	SUBQ(U8(n), f.vectors)
+	JNZ(top)
+}
+
+func atRows(rows [2]GPVirtual, offset int) [2]Mem {
+	return [2]Mem{at(rows[0]).Offset(offset), at(rows[1]).Offset(offset)}
+}
+
+// resizeValuesAVX2 has one load for all of a lane's taps, or for RGB, whose taps spread the widest, one for each pair.
+func resizeValuesAVX2(name string, shared bool) {
+	avx2.function(name, resizeRowsSignature+")",
+		"filters rows a and b into a slot of a multiple of four vectors, with up to four pairs of taps.",
+		"Each lane has a source offset, and each vector has a shuffle and pairs vectors of weights in table.")
+	f, nextPair, count := newRowFilter(2), YMM(), arg("pairs")
+	if shared {
+		VPBROADCASTW(argMem("channels"), nextPair)
+		VPADDW(nextPair, nextPair, nextPair)
+	}
+	for pairs := mostUnrolled; pairs > 1 || shared && pairs > 0; pairs-- {
+		top, fewer, entry := label("vectors"), label("fewer"), 32*(pairs+1)
+		CMPQ(count, U8(pairs))
+		JNE(fewer)
+		place(top)
+		for v := range 4 {
+			offset := f.offsetsOf(v, 1-v%2)
+			offsets, sums, from := [2]GPVirtual{offset(0), offset(1)}, [2]VecVirtual{YMM(), YMM()}, [2]VecVirtual{f.half, f.half}
+			shuffle := avx2.load(at(f.table).Offset(v * entry))
+			var taps [2]VecVirtual
+			for k := range pairs {
+				if k == 0 || !shared {
+					taps = loadLanes(atRows(f.rows, 2*3*k), func(lane int) GPVirtual { return offsets[lane] })
+				} else {
+					VPADDW(nextPair, shuffle, shuffle)
+				}
+				addPairs(sums, from, taps, []VecVirtual{shuffle}, at(f.table).Offset(v*entry+32*(k+1)))
+				from = sums
+			}
+			f.put(sums, v)
+		}
+		ADDQ(U32(4*entry), f.table)
+		f.advance(4, top)
+		done()
+		place(fewer)
+	}
+	done()
+}
+
+func resizePixelsAVX2(name string, pixels int, loadTaps tapLoader) {
 	s := avx2
 	s.function(name, resizeRowsSignature+", shuffles *[2][16]byte)",
 		"filters rows a and b into a slot of a multiple of four vectors.",
 		"Each pixel has a source offset, and each vector has pairs vectors of weights in table.",
 		"The shuffles pick the first and the second pair of four taps. Over four pairs must be even.")
-	slot, a, b, offsets, table := arg("slot"), arg("a"), arg("b"), arg("offsets"), arg("table")
-	vectors, quadBytes, later, half := arg("vectors"), arg("channels"), [2]GPVirtual{arg("ahead"), arg("ahead")}, s.constant(1<<7)
+	f, quadBytes := newRowFilter(pixels), arg("channels")
 	SHLQ(U8(2), quadBytes)
-	ADDQ(a, later[0])
-	ADDQ(b, later[1])
-	shuffles, from := [2]VecVirtual{YMM(), YMM()}, arg("shuffles")
+	shuffles, from := []VecVirtual{YMM(), YMM()}, arg("shuffles")
 	for i, shuffle := range shuffles {
 		VBROADCASTI128(at(from).Offset(16*i), shuffle)
 	}
 
-	// offsetsOf returns what loads the offsets of vector v's pixels, and prefetches for the first few.
-	offsetsOf := func(v, prefetches int) func(int) GPVirtual {
-		return func(pixel int) GPVirtual {
-			offset := GP64()
-			MOVL(at(offsets).Offset(4*(v*pixels+pixel)), offset.As32())
-			for i := 0; i < len(later) && pixel < prefetches; i++ {
-				PREFETCHT0(plus(later[i], offset))
-			}
-			return offset
-		}
-	}
-	// addPairs adds one or two pairs of taps to from.
-	addPairs := func(sums, from, taps [2]VecVirtual, pairs int, weights Mem) {
-		for k := range pairs {
-			w := s.load(weights.Offset(32 * k))
-			for i, sum := range sums {
-				pair := YMM()
-				VPSHUFB(shuffles[k], taps[i], pair)
-				VPMADDWD(w, pair, pair)
-				VPADDD(pair, from[i], sum)
-			}
-			from = sums
-		}
-	}
-	put := func(sums [2]VecVirtual, v int) {
-		VPSRLD(U8(8), sums[0], sums[0])
-		VPSLLD(U8(8), sums[1], sums[1])
-		VPBLENDW(U8(0xaa), sums[1], sums[0], sums[0])
-		VMOVDQU(sums[0], at(slot).Offset(32*v))
-	}
-	advance := func(n int, top LabelRef) {
-		ADDQ(U32(4*pixels*n), offsets)
-		ADDQ(U32(32*n), slot)
-		SUBQ(U8(n), vectors)
-		JNZ(top)
-	}
-
 	unrolledBy(arg("pairs"), func(pairs int) {
-		top, rows, prefetches := label("vectors"), [2]Mem{at(a), at(b)}, 1+2/pixels
+		top, prefetches := label("vectors"), 1+2/pixels
 		if pairs == 0 {
 			place(top)
-			sums, end, moved, quad := [2]VecVirtual{s.load(half), s.load(half)}, arg("pairs"), [2]GPVirtual{copyOf(a), copyOf(b)}, label("quad")
+			sums, end, moved, quad := [2]VecVirtual{s.load(f.half), s.load(f.half)}, arg("pairs"), [2]GPVirtual{copyOf(f.rows[0]), copyOf(f.rows[1])}, label("quad")
 			var held []GPVirtual // as many offsets as there are registers for
 			for pixel := range prefetches {
-				held = append(held, offsetsOf(0, prefetches)(pixel))
+				held = append(held, f.offsetsOf(0, prefetches)(pixel))
 			}
 			SHLQ(U8(5), end)
-			ADDQ(table, end)
+			ADDQ(f.table, end)
 			place(quad)
-			addPairs(sums, sums, loadTaps([2]Mem{at(moved[0]), at(moved[1])}, func(pixel int) GPVirtual {
+			addPairs(sums, sums, loadTaps(atRows(moved, 0), func(pixel int) GPVirtual {
 				if pixel < len(held) {
 					return held[pixel]
 				}
-				return offsetsOf(0, 0)(pixel)
-			}), 2, at(table))
+				return f.offsetsOf(0, 0)(pixel)
+			}), shuffles, at(f.table))
 			ADDQ(quadBytes, moved[0])
 			ADDQ(quadBytes, moved[1])
-			ADDQ(U8(64), table)
-			CMPQ(table, end)
+			ADDQ(U8(64), f.table)
+			CMPQ(f.table, end)
 			JCS(quad)
-			put(sums, 0)
-			advance(1, top)
+			f.put(sums, 0)
+			f.advance(1, top)
 			return
 		}
 
-		var further [2]Mem
+		var further [2]GPVirtual
 		if pairs > 2 {
-			for i, row := range []GPVirtual{a, b} {
-				further[i] = at(copyOf(row))
-				ADDQ(quadBytes, further[i].Base)
+			for i, row := range f.rows {
+				further[i] = copyOf(row)
+				ADDQ(quadBytes, further[i])
 			}
 		}
 		place(top)
 		unroll := 8 / pixels // eight pixels, which seldom span over two cache lines
 		for v := range unroll {
-			sums, weights := [2]VecVirtual{YMM(), YMM()}, at(table).Offset(32*pairs*v)
-			addPairs(sums, [2]VecVirtual{half, half}, loadTaps(rows, offsetsOf(v, prefetches)), min(pairs, 2), weights)
+			sums, weights := [2]VecVirtual{YMM(), YMM()}, at(f.table).Offset(32*pairs*v)
+			addPairs(sums, [2]VecVirtual{f.half, f.half}, loadTaps(atRows(f.rows, 0), f.offsetsOf(v, prefetches)), shuffles[:min(pairs, 2)], weights)
 			if prefetches = 0; pairs > 2 {
-				addPairs(sums, sums, loadTaps(further, offsetsOf(v, 0)), pairs-2, weights.Offset(64))
+				addPairs(sums, sums, loadTaps(atRows(further, 0), f.offsetsOf(v, 0)), shuffles[:pairs-2], weights.Offset(64))
 			}
-			put(sums, v)
+			f.put(sums, v)
 		}
-		ADDQ(U32(32*pairs*unroll), table)
-		advance(unroll, top)
+		ADDQ(U32(32*pairs*unroll), f.table)
+		f.advance(unroll, top)
 	})
 }
 
-// resizeColumns packs four vectors of sums at a time. Packing works within lanes:
-// AVX-512 undoes that with a permute, and AVX2's ring is in the order that suits it.
+// resizeColumns packs four vectors of sums at a time. Packing works within lanes, which a permute undoes.
 func resizeColumns(s isa) {
 	signature, doc := "func(dst *byte, ring *int16, taps *int64, pairs, slotBytes int", []string{
 		"filters slots of the ring into a row. Each tap is 16 bytes: a slot's offset and its two weights.",
 	}
 	if !s.wide() {
-		signature += ", laneBytes int, shuffle *[16]byte"
-		doc = append(doc, "shuffle puts a packed lane in order, and closes it up to laneBytes.")
+		signature += ", step int, order *[48]byte"
+		doc = append(doc, "order has a shuffle and then a permutation, which close up a packed vector to step bytes.")
 	}
 	s.function("resizeColumns", signature+")", doc...)
 	ring, taps := arg("ring"), arg("taps")
@@ -314,8 +378,9 @@ func wideColumns() (start func(Mem, VecVirtual) VecVirtual, finish func([]VecVir
 // narrowColumns is wideColumns for AVX2. A sum's low word cannot change its rounding, so two
 // sums' high words are woven into one vector, and rounded together.
 func narrowColumns() (start func(Mem, VecVirtual) VecVirtual, finish func([]VecVirtual)) {
-	dst, laneBytes, sixteenth, order := arg("dst"), arg("laneBytes"), avx2.constant(1<<11*0x10001), YMM()
-	VBROADCASTI128(at(arg("shuffle")), order)
+	dst, step, sixteenth, order, shuffle := arg("dst"), arg("step"), avx2.constant(1<<11*0x10001), arg("order"), YMM()
+	VBROADCASTI128(at(order), shuffle)
+	permutation := avx2.load(at(order).Offset(16))
 	return func(values Mem, weights VecVirtual) VecVirtual {
 			sum := YMM()
 			VPMADDWD(values, weights, sum)
@@ -328,10 +393,10 @@ func narrowColumns() (start func(Mem, VecVirtual) VecVirtual, finish func([]VecV
 			}
 			v := sums[0]
 			VPACKUSWB(sums[2], v, v)
-			VPSHUFB(order, v, v)
-			VMOVDQU(v.AsX(), at(dst))
-			VEXTRACTI128(U8(1), v, plus(dst, laneBytes))
-			LEAQ(Mem{Base: dst, Index: laneBytes, Scale: 2}, dst)
+			VPSHUFB(shuffle, v, v)
+			VPERMD(v, permutation, v)
+			VMOVDQU(v, at(dst))
+			ADDQ(step, dst)
 		}
 }
 
