@@ -119,16 +119,18 @@ func groupBy16AVX2(values *uint32, bases *uint32, n int, bias uint32) (span uint
 func resizeRowsAVX512(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, shared int)
 
 // resizeValuesAVX2 filters rows a and b into a slot of a multiple of four vectors, with up to four pairs of taps.
+// Each vector prefetches step bytes further on: ahead of a, and for the last half vectors, of b.
 // Each lane has a source offset, and each vector has a shuffle and pairs vectors of weights in table.
 //
 //go:noescape
-func resizeValuesAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int)
+func resizeValuesAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int)
 
 // resizeSpreadRGBAVX2 filters rows a and b into a slot of a multiple of four vectors, with up to four pairs of taps.
+// Each vector prefetches step bytes further on: ahead of a, and for the last half vectors, of b.
 // Each lane has a source offset, and each vector has a shuffle and pairs vectors of weights in table.
 //
 //go:noescape
-func resizeSpreadRGBAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int)
+func resizeSpreadRGBAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int)
 
 // resizePixelsAVX2 filters rows a and b into a slot of a multiple of four vectors.
 // Each pixel has a source offset, and each vector has pairs vectors of weights in table.

@@ -2185,9 +2185,9 @@ DATA table13<>+56(SB)/4, $0x7a793a39
 DATA table13<>+60(SB)/4, $0x7e7d3e3d
 GLOBL table13<>(SB), RODATA|NOPTR, $64
 
-// func resizeValuesAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·resizeValuesAVX2(SB), NOSPLIT, $0-72
+// func resizeValuesAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·resizeValuesAVX2(SB), NOSPLIT, $0-88
 	MOVQ         slot+0(FP), AX
 	MOVQ         offsets+32(FP), CX
 	MOVQ         table+40(FP), DX
@@ -2200,21 +2200,24 @@ TEXT ·resizeValuesAVX2(SB), NOSPLIT, $0-72
 	ADDQ         SI, R8
 	ADDQ         DI, R9
 	MOVQ         pairs+56(FP), R10
+	MOVQ         step+80(FP), R11
 	VPBROADCASTW channels+64(FP), Y1
 	VPADDW       Y1, Y1, Y1
 	CMPQ         R10, $0x04
 	JNE          fewer2
 
 vectors1:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           (CX), R10
-	PREFETCHT0     (R8)(R10*1)
-	PREFETCHT0     (R9)(R10*1)
-	MOVL           4(CX), R11
+	MOVL           4(CX), R12
 	VMOVDQU        (DX), Y4
 	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
 	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
 	VMOVDQU        32(DX), Y3
 	VPSHUFB        Y4, Y5, Y2
 	VPMADDWD       Y3, Y2, Y2
@@ -2250,13 +2253,15 @@ vectors1:
 	VPSLLD         $0x08, Y3, Y3
 	VPBLENDW       $0xaa, Y3, Y2, Y2
 	VMOVDQU        Y2, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           8(CX), R10
-	MOVL           12(CX), R11
+	MOVL           12(CX), R12
 	VMOVDQU        160(DX), Y4
 	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
 	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
 	VMOVDQU        192(DX), Y3
 	VPSHUFB        Y4, Y5, Y2
 	VPMADDWD       Y3, Y2, Y2
@@ -2292,15 +2297,15 @@ vectors1:
 	VPSLLD         $0x08, Y3, Y3
 	VPBLENDW       $0xaa, Y3, Y2, Y2
 	VMOVDQU        Y2, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           16(CX), R10
-	PREFETCHT0     (R8)(R10*1)
-	PREFETCHT0     (R9)(R10*1)
-	MOVL           20(CX), R11
+	MOVL           20(CX), R12
 	VMOVDQU        320(DX), Y4
 	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
 	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
 	VMOVDQU        352(DX), Y3
 	VPSHUFB        Y4, Y5, Y2
 	VPMADDWD       Y3, Y2, Y2
@@ -2336,13 +2341,15 @@ vectors1:
 	VPSLLD         $0x08, Y3, Y3
 	VPBLENDW       $0xaa, Y3, Y2, Y2
 	VMOVDQU        Y2, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           24(CX), R10
-	MOVL           28(CX), R11
+	MOVL           28(CX), R12
 	VMOVDQU        480(DX), Y4
 	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
 	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
 	VMOVDQU        512(DX), Y3
 	VPSHUFB        Y4, Y5, Y2
 	VPMADDWD       Y3, Y2, Y2
@@ -2391,15 +2398,17 @@ fewer2:
 	JNE  fewer4
 
 vectors3:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           (CX), R10
-	PREFETCHT0     (R8)(R10*1)
-	PREFETCHT0     (R9)(R10*1)
-	MOVL           4(CX), R11
+	MOVL           4(CX), R12
 	VMOVDQU        (DX), Y4
 	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
 	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
 	VMOVDQU        32(DX), Y3
 	VPSHUFB        Y4, Y5, Y2
 	VPMADDWD       Y3, Y2, Y2
@@ -2427,13 +2436,15 @@ vectors3:
 	VPSLLD         $0x08, Y3, Y3
 	VPBLENDW       $0xaa, Y3, Y2, Y2
 	VMOVDQU        Y2, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           8(CX), R10
-	MOVL           12(CX), R11
+	MOVL           12(CX), R12
 	VMOVDQU        128(DX), Y4
 	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
 	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
 	VMOVDQU        160(DX), Y3
 	VPSHUFB        Y4, Y5, Y2
 	VPMADDWD       Y3, Y2, Y2
@@ -2461,15 +2472,15 @@ vectors3:
 	VPSLLD         $0x08, Y3, Y3
 	VPBLENDW       $0xaa, Y3, Y2, Y2
 	VMOVDQU        Y2, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           16(CX), R10
-	PREFETCHT0     (R8)(R10*1)
-	PREFETCHT0     (R9)(R10*1)
-	MOVL           20(CX), R11
+	MOVL           20(CX), R12
 	VMOVDQU        256(DX), Y4
 	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
 	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
 	VMOVDQU        288(DX), Y3
 	VPSHUFB        Y4, Y5, Y2
 	VPMADDWD       Y3, Y2, Y2
@@ -2497,13 +2508,15 @@ vectors3:
 	VPSLLD         $0x08, Y3, Y3
 	VPBLENDW       $0xaa, Y3, Y2, Y2
 	VMOVDQU        Y2, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           24(CX), R10
-	MOVL           28(CX), R11
+	MOVL           28(CX), R12
 	VMOVDQU        384(DX), Y4
 	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
 	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
 	VMOVDQU        416(DX), Y3
 	VPSHUFB        Y4, Y5, Y2
 	VPMADDWD       Y3, Y2, Y2
@@ -2544,15 +2557,17 @@ fewer4:
 	JNE  fewer6
 
 vectors5:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           (CX), R10
-	PREFETCHT0     (R8)(R10*1)
-	PREFETCHT0     (R9)(R10*1)
-	MOVL           4(CX), R11
+	MOVL           4(CX), R12
 	VMOVDQU        (DX), Y4
 	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
 	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
 	VMOVDQU        32(DX), Y3
 	VPSHUFB        Y4, Y5, Y2
 	VPMADDWD       Y3, Y2, Y2
@@ -2572,13 +2587,15 @@ vectors5:
 	VPSLLD         $0x08, Y3, Y3
 	VPBLENDW       $0xaa, Y3, Y2, Y2
 	VMOVDQU        Y2, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           8(CX), R10
-	MOVL           12(CX), R11
+	MOVL           12(CX), R12
 	VMOVDQU        96(DX), Y4
 	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
 	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
 	VMOVDQU        128(DX), Y3
 	VPSHUFB        Y4, Y5, Y2
 	VPMADDWD       Y3, Y2, Y2
@@ -2598,15 +2615,15 @@ vectors5:
 	VPSLLD         $0x08, Y3, Y3
 	VPBLENDW       $0xaa, Y3, Y2, Y2
 	VMOVDQU        Y2, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           16(CX), R10
-	PREFETCHT0     (R8)(R10*1)
-	PREFETCHT0     (R9)(R10*1)
-	MOVL           20(CX), R11
+	MOVL           20(CX), R12
 	VMOVDQU        192(DX), Y4
 	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
 	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
 	VMOVDQU        224(DX), Y3
 	VPSHUFB        Y4, Y5, Y2
 	VPMADDWD       Y3, Y2, Y2
@@ -2626,13 +2643,15 @@ vectors5:
 	VPSLLD         $0x08, Y3, Y3
 	VPBLENDW       $0xaa, Y3, Y2, Y2
 	VMOVDQU        Y2, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           24(CX), R10
-	MOVL           28(CX), R11
+	MOVL           28(CX), R12
 	VMOVDQU        288(DX), Y4
 	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
 	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
 	VMOVDQU        320(DX), Y3
 	VPSHUFB        Y4, Y5, Y2
 	VPMADDWD       Y3, Y2, Y2
@@ -2665,15 +2684,17 @@ fewer6:
 	JNE  fewer8
 
 vectors7:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           (CX), R10
-	PREFETCHT0     (R8)(R10*1)
-	PREFETCHT0     (R9)(R10*1)
-	MOVL           4(CX), R11
+	MOVL           4(CX), R12
 	VMOVDQU        (DX), Y2
 	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
 	VBROADCASTI128 (DI)(R10*1), Y3
-	VINSERTI128    $0x01, (DI)(R11*1), Y3, Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
 	VMOVDQU        32(DX), Y4
 	VPSHUFB        Y2, Y1, Y1
 	VPMADDWD       Y4, Y1, Y1
@@ -2685,13 +2706,15 @@ vectors7:
 	VPSLLD         $0x08, Y2, Y2
 	VPBLENDW       $0xaa, Y2, Y1, Y1
 	VMOVDQU        Y1, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           8(CX), R10
-	MOVL           12(CX), R11
+	MOVL           12(CX), R12
 	VMOVDQU        64(DX), Y2
 	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
 	VBROADCASTI128 (DI)(R10*1), Y3
-	VINSERTI128    $0x01, (DI)(R11*1), Y3, Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
 	VMOVDQU        96(DX), Y4
 	VPSHUFB        Y2, Y1, Y1
 	VPMADDWD       Y4, Y1, Y1
@@ -2703,15 +2726,15 @@ vectors7:
 	VPSLLD         $0x08, Y2, Y2
 	VPBLENDW       $0xaa, Y2, Y1, Y1
 	VMOVDQU        Y1, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           16(CX), R10
-	PREFETCHT0     (R8)(R10*1)
-	PREFETCHT0     (R9)(R10*1)
-	MOVL           20(CX), R11
+	MOVL           20(CX), R12
 	VMOVDQU        128(DX), Y2
 	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
 	VBROADCASTI128 (DI)(R10*1), Y3
-	VINSERTI128    $0x01, (DI)(R11*1), Y3, Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
 	VMOVDQU        160(DX), Y4
 	VPSHUFB        Y2, Y1, Y1
 	VPMADDWD       Y4, Y1, Y1
@@ -2723,13 +2746,15 @@ vectors7:
 	VPSLLD         $0x08, Y2, Y2
 	VPBLENDW       $0xaa, Y2, Y1, Y1
 	VMOVDQU        Y1, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           24(CX), R10
-	MOVL           28(CX), R11
+	MOVL           28(CX), R12
 	VMOVDQU        192(DX), Y2
 	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
 	VBROADCASTI128 (DI)(R10*1), Y3
-	VINSERTI128    $0x01, (DI)(R11*1), Y3, Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
 	VMOVDQU        224(DX), Y4
 	VPSHUFB        Y2, Y1, Y1
 	VPMADDWD       Y4, Y1, Y1
@@ -2753,9 +2778,9 @@ fewer8:
 	VZEROUPPER
 	RET
 
-// func resizeSpreadRGBAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int)
-// Requires: AVX, AVX2, MMX+
-TEXT ·resizeSpreadRGBAVX2(SB), NOSPLIT, $0-72
+// func resizeSpreadRGBAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·resizeSpreadRGBAVX2(SB), NOSPLIT, $0-88
 	MOVQ         slot+0(FP), AX
 	MOVQ         offsets+32(FP), CX
 	MOVQ         table+40(FP), DX
@@ -2768,19 +2793,22 @@ TEXT ·resizeSpreadRGBAVX2(SB), NOSPLIT, $0-72
 	ADDQ         SI, R8
 	ADDQ         DI, R9
 	MOVQ         pairs+56(FP), R10
+	MOVQ         step+80(FP), R11
 	CMPQ         R10, $0x04
 	JNE          fewer2
 
 vectors1:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           (CX), R10
-	PREFETCHT0     (R8)(R10*1)
-	PREFETCHT0     (R9)(R10*1)
-	MOVL           4(CX), R11
+	MOVL           4(CX), R12
 	VMOVDQU        (DX), Y3
 	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
 	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
 	VMOVDQU        32(DX), Y4
 	VPSHUFB        Y3, Y1, Y1
 	VPMADDWD       Y4, Y1, Y1
@@ -2789,9 +2817,9 @@ vectors1:
 	VPMADDWD       Y4, Y2, Y2
 	VPADDD         Y2, Y0, Y2
 	VBROADCASTI128 6(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
 	VMOVDQU        64(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -2800,9 +2828,9 @@ vectors1:
 	VPMADDWD       Y6, Y4, Y4
 	VPADDD         Y4, Y2, Y2
 	VBROADCASTI128 12(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 12(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 12(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 12(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
 	VMOVDQU        96(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -2811,9 +2839,9 @@ vectors1:
 	VPMADDWD       Y6, Y4, Y4
 	VPADDD         Y4, Y2, Y2
 	VBROADCASTI128 18(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 18(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 18(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 18(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 18(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 18(DI)(R12*1), Y5, Y5
 	VMOVDQU        128(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -2825,13 +2853,15 @@ vectors1:
 	VPSLLD         $0x08, Y2, Y2
 	VPBLENDW       $0xaa, Y2, Y1, Y1
 	VMOVDQU        Y1, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           8(CX), R10
-	MOVL           12(CX), R11
+	MOVL           12(CX), R12
 	VMOVDQU        160(DX), Y3
 	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
 	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
 	VMOVDQU        192(DX), Y4
 	VPSHUFB        Y3, Y1, Y1
 	VPMADDWD       Y4, Y1, Y1
@@ -2840,9 +2870,9 @@ vectors1:
 	VPMADDWD       Y4, Y2, Y2
 	VPADDD         Y2, Y0, Y2
 	VBROADCASTI128 6(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
 	VMOVDQU        224(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -2851,9 +2881,9 @@ vectors1:
 	VPMADDWD       Y6, Y4, Y4
 	VPADDD         Y4, Y2, Y2
 	VBROADCASTI128 12(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 12(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 12(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 12(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
 	VMOVDQU        256(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -2862,9 +2892,9 @@ vectors1:
 	VPMADDWD       Y6, Y4, Y4
 	VPADDD         Y4, Y2, Y2
 	VBROADCASTI128 18(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 18(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 18(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 18(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 18(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 18(DI)(R12*1), Y5, Y5
 	VMOVDQU        288(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -2876,15 +2906,15 @@ vectors1:
 	VPSLLD         $0x08, Y2, Y2
 	VPBLENDW       $0xaa, Y2, Y1, Y1
 	VMOVDQU        Y1, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           16(CX), R10
-	PREFETCHT0     (R8)(R10*1)
-	PREFETCHT0     (R9)(R10*1)
-	MOVL           20(CX), R11
+	MOVL           20(CX), R12
 	VMOVDQU        320(DX), Y3
 	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
 	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
 	VMOVDQU        352(DX), Y4
 	VPSHUFB        Y3, Y1, Y1
 	VPMADDWD       Y4, Y1, Y1
@@ -2893,9 +2923,9 @@ vectors1:
 	VPMADDWD       Y4, Y2, Y2
 	VPADDD         Y2, Y0, Y2
 	VBROADCASTI128 6(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
 	VMOVDQU        384(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -2904,9 +2934,9 @@ vectors1:
 	VPMADDWD       Y6, Y4, Y4
 	VPADDD         Y4, Y2, Y2
 	VBROADCASTI128 12(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 12(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 12(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 12(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
 	VMOVDQU        416(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -2915,9 +2945,9 @@ vectors1:
 	VPMADDWD       Y6, Y4, Y4
 	VPADDD         Y4, Y2, Y2
 	VBROADCASTI128 18(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 18(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 18(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 18(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 18(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 18(DI)(R12*1), Y5, Y5
 	VMOVDQU        448(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -2929,13 +2959,15 @@ vectors1:
 	VPSLLD         $0x08, Y2, Y2
 	VPBLENDW       $0xaa, Y2, Y1, Y1
 	VMOVDQU        Y1, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           24(CX), R10
-	MOVL           28(CX), R11
+	MOVL           28(CX), R12
 	VMOVDQU        480(DX), Y3
 	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
 	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
 	VMOVDQU        512(DX), Y4
 	VPSHUFB        Y3, Y1, Y1
 	VPMADDWD       Y4, Y1, Y1
@@ -2944,9 +2976,9 @@ vectors1:
 	VPMADDWD       Y4, Y2, Y2
 	VPADDD         Y2, Y0, Y2
 	VBROADCASTI128 6(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
 	VMOVDQU        544(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -2955,9 +2987,9 @@ vectors1:
 	VPMADDWD       Y6, Y4, Y4
 	VPADDD         Y4, Y2, Y2
 	VBROADCASTI128 12(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 12(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 12(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 12(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
 	VMOVDQU        576(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -2966,9 +2998,9 @@ vectors1:
 	VPMADDWD       Y6, Y4, Y4
 	VPADDD         Y4, Y2, Y2
 	VBROADCASTI128 18(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 18(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 18(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 18(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 18(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 18(DI)(R12*1), Y5, Y5
 	VMOVDQU        608(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -2993,15 +3025,17 @@ fewer2:
 	JNE  fewer4
 
 vectors3:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           (CX), R10
-	PREFETCHT0     (R8)(R10*1)
-	PREFETCHT0     (R9)(R10*1)
-	MOVL           4(CX), R11
+	MOVL           4(CX), R12
 	VMOVDQU        (DX), Y3
 	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
 	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
 	VMOVDQU        32(DX), Y4
 	VPSHUFB        Y3, Y1, Y1
 	VPMADDWD       Y4, Y1, Y1
@@ -3010,9 +3044,9 @@ vectors3:
 	VPMADDWD       Y4, Y2, Y2
 	VPADDD         Y2, Y0, Y2
 	VBROADCASTI128 6(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
 	VMOVDQU        64(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -3021,9 +3055,9 @@ vectors3:
 	VPMADDWD       Y6, Y4, Y4
 	VPADDD         Y4, Y2, Y2
 	VBROADCASTI128 12(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 12(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 12(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 12(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
 	VMOVDQU        96(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -3035,13 +3069,15 @@ vectors3:
 	VPSLLD         $0x08, Y2, Y2
 	VPBLENDW       $0xaa, Y2, Y1, Y1
 	VMOVDQU        Y1, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           8(CX), R10
-	MOVL           12(CX), R11
+	MOVL           12(CX), R12
 	VMOVDQU        128(DX), Y3
 	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
 	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
 	VMOVDQU        160(DX), Y4
 	VPSHUFB        Y3, Y1, Y1
 	VPMADDWD       Y4, Y1, Y1
@@ -3050,9 +3086,9 @@ vectors3:
 	VPMADDWD       Y4, Y2, Y2
 	VPADDD         Y2, Y0, Y2
 	VBROADCASTI128 6(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
 	VMOVDQU        192(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -3061,9 +3097,9 @@ vectors3:
 	VPMADDWD       Y6, Y4, Y4
 	VPADDD         Y4, Y2, Y2
 	VBROADCASTI128 12(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 12(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 12(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 12(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
 	VMOVDQU        224(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -3075,15 +3111,15 @@ vectors3:
 	VPSLLD         $0x08, Y2, Y2
 	VPBLENDW       $0xaa, Y2, Y1, Y1
 	VMOVDQU        Y1, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           16(CX), R10
-	PREFETCHT0     (R8)(R10*1)
-	PREFETCHT0     (R9)(R10*1)
-	MOVL           20(CX), R11
+	MOVL           20(CX), R12
 	VMOVDQU        256(DX), Y3
 	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
 	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
 	VMOVDQU        288(DX), Y4
 	VPSHUFB        Y3, Y1, Y1
 	VPMADDWD       Y4, Y1, Y1
@@ -3092,9 +3128,9 @@ vectors3:
 	VPMADDWD       Y4, Y2, Y2
 	VPADDD         Y2, Y0, Y2
 	VBROADCASTI128 6(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
 	VMOVDQU        320(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -3103,9 +3139,9 @@ vectors3:
 	VPMADDWD       Y6, Y4, Y4
 	VPADDD         Y4, Y2, Y2
 	VBROADCASTI128 12(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 12(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 12(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 12(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
 	VMOVDQU        352(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -3117,13 +3153,15 @@ vectors3:
 	VPSLLD         $0x08, Y2, Y2
 	VPBLENDW       $0xaa, Y2, Y1, Y1
 	VMOVDQU        Y1, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           24(CX), R10
-	MOVL           28(CX), R11
+	MOVL           28(CX), R12
 	VMOVDQU        384(DX), Y3
 	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
 	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
 	VMOVDQU        416(DX), Y4
 	VPSHUFB        Y3, Y1, Y1
 	VPMADDWD       Y4, Y1, Y1
@@ -3132,9 +3170,9 @@ vectors3:
 	VPMADDWD       Y4, Y2, Y2
 	VPADDD         Y2, Y0, Y2
 	VBROADCASTI128 6(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
 	VMOVDQU        448(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -3143,9 +3181,9 @@ vectors3:
 	VPMADDWD       Y6, Y4, Y4
 	VPADDD         Y4, Y2, Y2
 	VBROADCASTI128 12(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 12(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 12(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 12(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
 	VMOVDQU        480(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -3170,15 +3208,17 @@ fewer4:
 	JNE  fewer6
 
 vectors5:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           (CX), R10
-	PREFETCHT0     (R8)(R10*1)
-	PREFETCHT0     (R9)(R10*1)
-	MOVL           4(CX), R11
+	MOVL           4(CX), R12
 	VMOVDQU        (DX), Y3
 	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
 	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
 	VMOVDQU        32(DX), Y4
 	VPSHUFB        Y3, Y1, Y1
 	VPMADDWD       Y4, Y1, Y1
@@ -3187,9 +3227,9 @@ vectors5:
 	VPMADDWD       Y4, Y2, Y2
 	VPADDD         Y2, Y0, Y2
 	VBROADCASTI128 6(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
 	VMOVDQU        64(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -3201,13 +3241,15 @@ vectors5:
 	VPSLLD         $0x08, Y2, Y2
 	VPBLENDW       $0xaa, Y2, Y1, Y1
 	VMOVDQU        Y1, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           8(CX), R10
-	MOVL           12(CX), R11
+	MOVL           12(CX), R12
 	VMOVDQU        96(DX), Y3
 	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
 	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
 	VMOVDQU        128(DX), Y4
 	VPSHUFB        Y3, Y1, Y1
 	VPMADDWD       Y4, Y1, Y1
@@ -3216,9 +3258,9 @@ vectors5:
 	VPMADDWD       Y4, Y2, Y2
 	VPADDD         Y2, Y0, Y2
 	VBROADCASTI128 6(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
 	VMOVDQU        160(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -3230,15 +3272,15 @@ vectors5:
 	VPSLLD         $0x08, Y2, Y2
 	VPBLENDW       $0xaa, Y2, Y1, Y1
 	VMOVDQU        Y1, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           16(CX), R10
-	PREFETCHT0     (R8)(R10*1)
-	PREFETCHT0     (R9)(R10*1)
-	MOVL           20(CX), R11
+	MOVL           20(CX), R12
 	VMOVDQU        192(DX), Y3
 	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
 	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
 	VMOVDQU        224(DX), Y4
 	VPSHUFB        Y3, Y1, Y1
 	VPMADDWD       Y4, Y1, Y1
@@ -3247,9 +3289,9 @@ vectors5:
 	VPMADDWD       Y4, Y2, Y2
 	VPADDD         Y2, Y0, Y2
 	VBROADCASTI128 6(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
 	VMOVDQU        256(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
@@ -3261,13 +3303,15 @@ vectors5:
 	VPSLLD         $0x08, Y2, Y2
 	VPBLENDW       $0xaa, Y2, Y1, Y1
 	VMOVDQU        Y1, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
 	MOVL           24(CX), R10
-	MOVL           28(CX), R11
+	MOVL           28(CX), R12
 	VMOVDQU        288(DX), Y3
 	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
 	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
 	VMOVDQU        320(DX), Y4
 	VPSHUFB        Y3, Y1, Y1
 	VPMADDWD       Y4, Y1, Y1
@@ -3276,9 +3320,9 @@ vectors5:
 	VPMADDWD       Y4, Y2, Y2
 	VPADDD         Y2, Y0, Y2
 	VBROADCASTI128 6(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 6(SI)(R11*1), Y4, Y4
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 6(DI)(R11*1), Y5, Y5
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
 	VMOVDQU        352(DX), Y6
 	VPSHUFB        Y3, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4

@@ -9,6 +9,7 @@ type resizeLanes struct {
 	offsets, table  []uint32
 	vectors         int
 	pairs, channels int
+	half, step      int // of prefetches
 	slotBytes       int
 	layout          laneLayout
 	shared          bool     // one load holds all of a group's taps, and not just a pair
@@ -39,6 +40,8 @@ func (l *resizeLanes) set(x *taps, channels int) (slotLen, reach int, ok bool) {
 		return 0, 0, false
 	}
 	last := int(max(x.start[0], x.start[len(x.start)-1]))
+	l.half = max(l.vectors/8, 1) * 4
+	l.step = ((last+2*l.pairs)*channels + 63) / l.half
 	return l.slotBytes / 2, (last+2*l.pairs)*channels + slack, true
 }
 
@@ -157,9 +160,9 @@ func (l *resizeLanes) horizontal(slot []int16, a, b []byte, ahead int) {
 	case l.layout == bySixteen:
 		resizeRowsAVX512(&slot[0], &a[0], &b[0], ahead, offsets, table, l.vectors, l.pairs, l.channels, l.pairs*oneIf(l.shared))
 	case l.layout == byFour && l.shared:
-		resizeValuesAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, l.vectors, l.pairs, l.channels)
+		resizeValuesAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, l.vectors, l.pairs, l.channels, l.half, l.step)
 	case l.layout == byFour:
-		resizeSpreadRGBAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, l.vectors, l.pairs, l.channels)
+		resizeSpreadRGBAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, l.vectors, l.pairs, l.channels, l.half, l.step)
 	case l.channels == 1:
 		resizeGrayPixelsAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, l.vectors, l.pairs, l.channels, &tapShuffles[1])
 	default:

@@ -199,10 +199,11 @@ func atRows(rows [2]GPVirtual, offset int) [2]Mem {
 
 // resizeValuesAVX2 has one load for all of a lane's taps, or for RGB, whose taps spread the widest, one for each pair.
 func resizeValuesAVX2(name string, shared bool) {
-	avx2.function(name, resizeRowsSignature+")",
+	avx2.function(name, resizeRowsSignature+", half, step int)",
 		"filters rows a and b into a slot of a multiple of four vectors, with up to four pairs of taps.",
+		"Each vector prefetches step bytes further on: ahead of a, and for the last half vectors, of b.",
 		"Each lane has a source offset, and each vector has a shuffle and pairs vectors of weights in table.")
-	f, nextPair, count := newRowFilter(2), YMM(), arg("pairs")
+	f, nextPair, count, step := newRowFilter(2), YMM(), arg("pairs"), arg("step")
 	if shared {
 		VPBROADCASTW(argMem("channels"), nextPair)
 		VPADDW(nextPair, nextPair, nextPair)
@@ -212,8 +213,12 @@ func resizeValuesAVX2(name string, shared bool) {
 		CMPQ(count, U8(pairs))
 		JNE(fewer)
 		place(top)
+		CMPQ(f.vectors, argMem("half"))
+		CMOVQEQ(f.later[1], f.later[0])
 		for v := range 4 {
-			offset := f.offsetsOf(v, 1-v%2)
+			PREFETCHT0(at(f.later[0]))
+			ADDQ(step, f.later[0])
+			offset := f.offsetsOf(v, 0)
 			offsets, sums, from := [2]GPVirtual{offset(0), offset(1)}, [2]VecVirtual{YMM(), YMM()}, [2]VecVirtual{f.half, f.half}
 			shuffle := avx2.load(at(f.table).Offset(v * entry))
 			var taps [2]VecVirtual
