@@ -2,6 +2,7 @@ package jpeg
 
 import (
 	"bytes"
+	"cmp"
 	"flag"
 	"image"
 	stdjpeg "image/jpeg"
@@ -80,8 +81,10 @@ func BenchmarkDecode(b *testing.B) {
 				defer cpu.Use(tier)()
 				var dst raster.Image
 				rng := rand.New(rand.NewPCG(1, 2))
-				perImage(b, files, func(i int) {
-					require.NoError(b, d.Reset(files[i], usual))
+				perImage(b, files, func(i int) error {
+					if err := d.Reset(files[i], usual); err != nil {
+						return err
+					}
 					if c.build {
 						d.BuildIndex()
 					}
@@ -89,8 +92,7 @@ func BenchmarkDecode(b *testing.B) {
 						d.UseIndex(indexes[i])
 					}
 					r := c.region(rng, d.bounds(c.factor))
-					require.NoError(b, dst.Reshape(raster.Size{H: r.Dy(), W: r.Dx()}, 3, raster.Uint8))
-					require.NoError(b, d.Decode(&dst, r.Min, c.factor))
+					return cmp.Or(dst.Reshape(raster.Size{H: r.Dy(), W: r.Dx()}, 3, raster.Uint8), d.Decode(&dst, r.Min, c.factor))
 				})
 			})
 		}
@@ -100,17 +102,19 @@ func BenchmarkDecode(b *testing.B) {
 // BenchmarkStandardLibrary stops at YCbCr planes, which is less work.
 func BenchmarkStandardLibrary(b *testing.B) {
 	files := photos(b)
-	perImage(b, files, func(i int) {
+	perImage(b, files, func(i int) error {
 		_, err := stdjpeg.Decode(bytes.NewReader(files[i]))
-		require.NoError(b, err)
+		return err
 	})
 }
 
-func perImage(b *testing.B, files [][]byte, decode func(i int)) {
+func perImage(b *testing.B, files [][]byte, decode func(i int) error) {
 	b.Helper()
 	for b.Loop() {
 		for i := range files {
-			decode(i)
+			if err := decode(i); err != nil { // require would cost a tenth of a tiny file's time
+				b.Fatal(err)
+			}
 		}
 	}
 	b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*len(files)), "µs/image")
