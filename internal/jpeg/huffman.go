@@ -161,6 +161,9 @@ func (e *entropy) provide(class, slot int, def []byte, n int) int {
 	if !bytes.Equal(s.definition, def) {
 		*s = source{definition: append(s.definition[:0], def...)}
 	}
+	if slot > 0 { // chroma, as a rule, which has about a quarter of the data
+		n /= 4
+	}
 	s.bytes = min(s.bytes+min(n, wideEnough), wideEnough)
 	width := min(3+bits.Len(uint(s.bytes))/2, [...]int{dcBits, acBits}[class])
 	if width != s.width {
@@ -230,44 +233,67 @@ func (w *workspace) buildPairs(pairs, singles []entry, width uint) {
 	if copy(pairs, singles); width < minPairBits {
 		return
 	}
-	// What a second symbol adds to an entry depends only on the bits that the first
-	// leaves, so it is worked out once for each count n of those, at seconds[1<<n:].
-	var known [acBits]bool
-	for i := uint(0); i < 1<<width; {
+	w.findSeconds(singles, width)
+	for i := uint(0); i < uint(len(singles)); {
 		first := singles[i]
 		length := first.length()
 		if length >= width || first.action() != stepOne || first.skip() > maxPairSkip {
 			i++
 			continue
 		}
-		left := width - length
-		additions := w.seconds[1<<left : 2<<left]
-		if !known[left] {
-			known[left] = true
-			for j := range additions {
-				additions[j] = addition(singles[j<<length], uint64(j)<<(64-left), left)
-			}
-		}
-		pattern, out := entry(i>>left)<<32, pairs[i:][:len(additions)]
-		for j, add := range additions {
-			out[j] = first + add + pattern - pattern<<(-add&63)
-		}
-		i += uint(len(additions))
+		left := (width - length) % 64
+		addEach(pairs[i:], w.seconds[1<<left:2<<left], first, entry(i>>left)<<32)
+		i += 1 << left
 	}
 }
 
-// addition returns what turns an entry into a pair with second, or 0 if second
-// needs more than the bits left. The caller allows for its own bits moving up.
-func addition(second entry, bits uint64, left uint) entry {
-	length := second.length()
-	if length > left || second.skip() != 0 {
-		return 0
+// addEach adds each of additions to first, whose bits, as a bias, are pattern.
+func addEach(pairs, additions []entry, first, pattern entry) {
+	pairs, first = pairs[:len(additions)], first+pattern
+	for j, add := range additions {
+		pairs[j] = first + add - pattern<<(-add&63)
 	}
+}
+
+// findSeconds works out what a second symbol adds to an entry. That depends only on the
+// bits that the first leaves, and is at seconds[1<<n:] for each count n of those.
+func (w *workspace) findSeconds(singles []entry, width uint) {
+	const shortest = 2 // a code and a sign
+	left := width - shortest
+	wide := w.seconds[1<<left : 2<<left]
+	for j := 0; j < len(wide); {
+		second := singles[j<<shortest]
+		length := second.length()
+		if length > left || second.skip() != 0 {
+			wide[j] = 0
+			j++
+			continue
+		}
+		n := 1 << ((left - length) % 64)
+		fill(wide[j:j+n], addition(second, uint64(j)<<((64-left)%64)))
+		j += n
+	}
+	for left--; left > 0; left-- {
+		narrow := w.seconds[1<<left : 2<<left]
+		for j := range narrow {
+			add := wide[2*j]
+			if uint(-add&63) > left {
+				add = 0
+			}
+			narrow[j] = add
+		}
+		wide = narrow
+	}
+}
+
+// addition returns what turns an entry into a pair with second. The caller allows for
+// its own bits moving up.
+func addition(second entry, bits uint64) entry {
 	action := stepTwo
 	if second.action() == endBlock {
 		action = endBlock
 	}
-	return entry(second.values(bits)<<16-uint32(bits>>second.shift()))<<32 + action - stepOne - entry(length)
+	return entry(second.values(bits)<<16-uint32(bits>>second.shift()))<<32 + action - stepOne - entry(second.length())
 }
 
 // search returns the entry for the stream's next bits, where a table has none.

@@ -174,15 +174,26 @@ func (s *sequential) predict(k, n int) bool {
 }
 
 // accumulate sums the DC differences in the first span of every size coefficients.
-// It returns the bits in which any differs from dcTag.
+// It returns the bits in which any differs from dcTag. Inlined, it would run out of registers.
+//
+//go:noinline
 func accumulate(predictor *int16, run []int16, span, size int) (wrong int16) {
 	dc := *predictor
-	for i, end := uint(0), uint(span); i < uint(len(run)); {
+	add := func(i uint) {
 		wrong |= run[i] ^ dcTag
 		dc += run[i] - dcTag
 		run[i] = dc
-		if i += 64; i == end {
-			i, end = i+uint(size-span), end+uint(size)
+	}
+	if span == 64 { // one block to an MCU
+		for i := uint(0); i < uint(len(run)); i += uint(size) {
+			add(i)
+		}
+	} else {
+		for i, end := uint(0), uint(span); i < uint(len(run)); {
+			add(i)
+			if i += 64; i == end {
+				i, end = i+uint(size-span), end+uint(size)
+			}
 		}
 	}
 	*predictor = dc
