@@ -11,6 +11,7 @@ import (
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/dataset"
 	"github.com/fixpix/fixpix/decode"
+	"github.com/fixpix/fixpix/internal/jpeg"
 	"github.com/fixpix/fixpix/internal/opener"
 	"github.com/fixpix/fixpix/raster"
 	"github.com/fixpix/fixpix/rng"
@@ -105,6 +106,9 @@ func (c *cache) keepAsRead(index int, rec *dataset.Record, o *opener.Opener) {
 	}
 	if c.reserve(n) {
 		kept.Encoded, kept.EncodedMask = slices.Clone(rec.Encoded), slices.Clone(rec.EncodedMask)
+		if e.index != nil {
+			e.index = (*decode.Index)((*jpeg.Index)(e.index).Pinned(kept.Encoded))
+		}
 		c.put(index, e, n)
 	}
 }

@@ -22,6 +22,7 @@ const (
 type Index struct {
 	length   int
 	checksum uint32
+	pinned   *byte // the start of a copy of the file that never changes, or nil
 	grid
 	points []point
 }
@@ -55,9 +56,17 @@ func (d *Decoder) Index() *Index { return d.index }
 // UseIndex has Decode use x until the next Reset, unless x is nil or was made
 // from other bytes.
 func (d *Decoder) UseIndex(x *Index) {
-	if x != nil && x.length == len(d.data) && x.checksum == crc32.ChecksumIEEE(d.data) {
+	if x != nil && x.length == len(d.data) && (x.pinned == unsafe.SliceData(d.data) || x.checksum == crc32.ChecksumIEEE(d.data)) {
 		d.index = x
 	}
+}
+
+// Pinned returns an index like x, which knows data by its address and so need not read all of
+// it each time. data is a copy of x's file that nobody will change.
+func (x *Index) Pinned(data []byte) *Index {
+	pinned := *x
+	pinned.pinned = &data[0]
+	return &pinned
 }
 
 // decodeIndexed decodes little more than the region's MCUs.

@@ -31,6 +31,22 @@ func TestIndexOfOtherBytesIsIgnored(t *testing.T) {
 	assert.Nil(t, d.Index())
 }
 
+func TestPinnedIndexTrustsOnlyItsOwnMemory(t *testing.T) {
+	var d Decoder
+	file := readFixture(t, "photo-444.jpg")
+	index := indexOf(t, &d, file).Pinned(file)
+	accepts := func(data []byte) bool {
+		require.NoError(t, d.Reset(data, usual))
+		d.UseIndex(index)
+		return d.Index() != nil
+	}
+	assert.True(t, accepts(bytes.Clone(file)))
+	file[len(file)/2]++
+	assert.True(t, accepts(file), "it is not read")
+	assert.False(t, accepts(file[:len(file)-1]))
+	assert.False(t, accepts(bytes.Clone(file)))
+}
+
 // forge makes an index pass for that of another file.
 func forge(x Index, file []byte) *Index {
 	x.length, x.checksum = len(file), crc32.ChecksumIEEE(file)
