@@ -19,6 +19,13 @@ const (
 	maxLaneBytes = 256 << 20 // no lanes are added once their files would take this
 )
 
+// Claiming a row, borrowing a worker and reading the clock cost much of what a tiny image
+// does. So a lane takes on several cached rows at once, if that many are this quick.
+const (
+	claimTime = 50 * time.Microsecond
+	maxClaim  = 16
+)
+
 // records keeps the buffers of lanes that have ended.
 var records = sync.Pool{New: func() any { return new(dataset.Record) }}
 
@@ -56,13 +63,14 @@ func (r *run) lane() {
 	rec := records.Get().(*dataset.Record)
 	defer records.Put(rec)
 	defer rec.Reset()
-	for r.ctx.Err() == nil {
-		s, row := r.claim()
+	for most := 1; r.ctx.Err() == nil; {
+		s, first, end := r.claim(most)
 		if s == nil {
 			return
 		}
-		needed := r.fill(s, row, rec)
-		if s.unfilled.Add(-1) == 0 {
+		work, needed := r.fill(s, first, end, rec)
+		most = int(min(time.Duration(end-first)*claimTime/max(work, 1), maxClaim))
+		if s.unfilled.Add(int64(first-end)) == 0 {
 			close(s.done)
 			if r.crowded { // or the loop would get its batch only when a lane next blocks
 				runtime.Gosched()
@@ -74,9 +82,9 @@ func (r *run) lane() {
 	}
 }
 
-// fill writes one row, and reports whether its lane is still needed.
-func (r *run) fill(s *step, row int, rec *dataset.Record) (needed bool) {
-	it, slow := &s.rows[row], false
+// fill writes the rows of a claim. It returns the worker's time, and whether the lane is still needed.
+func (r *run) fill(s *step, first, end int, rec *dataset.Record) (work time.Duration, needed bool) {
+	it, slow := &s.rows[first], false
 	var in input
 	if it.index != padding {
 		in = r.read(r.ctx, it.index, rec)
@@ -92,17 +100,22 @@ func (r *run) fill(s *step, row int, rec *dataset.Record) (needed bool) {
 	}
 	defer func() { r.idle <- w }()
 	if r.ctx.Err() != nil {
-		return true
+		return 0, true
 	}
 	// Taking the memory this late finds the batch just released, which the CPU still caches.
 	s.acquire.Do(func() { s.batch = r.pool.Get() })
 	if it.index == padding {
-		s.batch.Row(row).Clear()
-	} else {
-		var work time.Duration
-		if work, it.err = w.apply(r.ctx, s.batch.Row(row), in, r.key(*it)); slow && !queued && it.err == nil {
-			r.growTo(r.lanesFor(in.took, work, len(rec.Encoded)+len(rec.EncodedMask)))
-		}
+		s.batch.Row(first).Clear()
+		return 0, !queued
 	}
-	return slow || !queued
+	start := w.begin(r.ctx)
+	it.err = w.apply(s.batch.Row(first), in, r.key(*it))
+	for row := first + 1; row < end && r.ctx.Err() == nil; row++ {
+		next := &s.rows[row]
+		next.err = w.apply(s.batch.Row(row), r.read(r.ctx, next.index, rec), r.key(*next))
+	}
+	if work = w.finish(start, in.took); slow && !queued && it.err == nil {
+		r.growTo(r.lanesFor(in.took, work, len(rec.Encoded)+len(rec.EncodedMask)))
+	}
+	return work, slow || !queued
 }

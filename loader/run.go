@@ -100,17 +100,22 @@ func (r *run) plan() bool {
 }
 
 // claim returns the next row that nobody has taken on, or a nil step if there is none.
-func (r *run) claim() (s *step, row int) {
+// While they are cached it returns more rows, up to most.
+func (r *run) claim(most int) (s *step, first, end int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.filling == len(r.queue) && !r.plan() {
-		return nil, 0
+		return nil, 0, 0
 	}
 	s = r.queue[r.filling]
-	if s.claimed++; s.claimed == len(s.rows) {
+	first, end = s.claimed, s.claimed
+	for end < min(first+most, len(s.rows)) && s.rows[end].index != padding && r.cache.get(s.rows[end].index) != nil {
+		end++
+	}
+	if s.claimed = max(end, first+1); s.claimed == len(s.rows) {
 		r.filling++
 	}
-	return s, s.claimed - 1
+	return s, first, s.claimed
 }
 
 // take waits for the next step to be finished. It returns nil after the last.

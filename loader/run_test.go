@@ -78,6 +78,28 @@ func TestOneSlowSampleDoesNotIdleTheOthers(t *testing.T) {
 	assert.Equal(t, 8, batches)
 }
 
+func TestOnlyCachedRowsAreClaimedTogether(t *testing.T) {
+	l := newLoader(t, copies(11), Options{BatchSize: 6, Cache: CacheDecoded})
+	for _, index := range []int{0, 1, 2, 3, 5, 6, 8, 9, 10} {
+		l.cache.put(index, new(entry), 0)
+	}
+	r := &run{Loader: l, unplanned: 2}
+	var claims [][2]int
+	for s, first, end := r.claim(3); s != nil; s, first, end = r.claim(3) {
+		claims = append(claims, [2]int{first, end})
+	}
+	assert.Equal(t, [][2]int{{0, 3}, {3, 4}, {4, 5}, {5, 6}, {0, 1}, {1, 2}, {2, 5}, {5, 6}}, claims)
+}
+
+func TestRowsClaimedTogetherAreTheSame(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) { // where work takes no time, so that claims are at their longest
+		source, opts := mixed(t, 70), Options{BatchSize: 48, Epochs: 3, Workers: 2, Shuffle: true}
+		want := all(t, newLoader(t, source, opts))
+		opts.Cache = CacheDecoded
+		assert.Equal(t, want, all(t, newLoader(t, source, opts)))
+	})
+}
+
 func TestBatchMemoryIsThePrefetchAndOneMore(t *testing.T) {
 	buffers := map[*byte]bool{}
 	l := newLoader(t, slowed(copies(200), time.Millisecond, new(gauge)), Options{BatchSize: 2, Workers: 8, Prefetch: 3})

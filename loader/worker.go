@@ -49,10 +49,21 @@ func newWorker(l *Loader, r *recipe.Recipe) *worker {
 	return &worker{Loader: l, own: opener.New(r), partner: opener.New(r)}
 }
 
-// apply takes a sample into a row, and returns how long that took.
-func (w *worker) apply(ctx context.Context, row augment.Row, in input, key rng.Key) (time.Duration, error) {
-	start := clock.Now()
+// begin starts to time some samples.
+func (w *worker) begin(ctx context.Context) (start time.Duration) {
 	w.ctx, w.partnerReads, w.own.Decoding, w.partner.Decoding = ctx, 0, 0, 0
+	return clock.Now()
+}
+
+// finish accounts for the samples since start, and for reading them, and returns the time since.
+func (w *worker) finish(start, read time.Duration) time.Duration {
+	took, decoding := clock.Now()-start, w.own.Decoding+w.partner.Decoding
+	w.times.add(read+w.partnerReads, decoding, took-decoding-w.partnerReads)
+	return took
+}
+
+// apply takes a sample into a row.
+func (w *worker) apply(row augment.Row, in input, key rng.Key) error {
 	sample, err := w.open(w.own, &in, key.Index)
 	if err != nil { // the pipeline clears the row, and words every fault alike
 		sample = augment.Sample{Name: in.Name, Image: unreadable{err}}
@@ -65,9 +76,7 @@ func (w *worker) apply(ctx context.Context, row augment.Row, in input, key rng.K
 	if err = w.pipeline.Apply(row, sample, key); err == nil && keep {
 		w.cache.keepAsRead(key.Index, in.Record, w.own)
 	}
-	took, decoding := clock.Now()-start, w.own.Decoding+w.partner.Decoding
-	w.times.add(in.took+w.partnerReads, decoding, took-decoding-w.partnerReads)
-	return took, err
+	return err
 }
 
 // open returns an input as the pipeline takes it. If the cache keeps pixels, and has room
