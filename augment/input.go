@@ -28,27 +28,32 @@ func infoOf(source raster.Source) (_ raster.Info, err error) {
 	return source.Info()
 }
 
-// openInput checks that a source can give a layer's channels and type.
-func openInput(source raster.Source, want *layer, reduce bool) (input, error) {
+// open turns in to a source, and checks that it can give a layer's channels and type.
+func (in *input) open(source raster.Source, want *layer, reduce bool) (err error) {
 	if source == nil {
-		return input{}, errors.New("there is no image")
+		return errors.New("there is no image")
 	}
-	info, err := infoOf(source)
-	if err = cmp.Or(err, info.Validate()); err != nil {
-		return input{}, err
+	pixels, raw := source.(*raster.Image)
+	info := &in.info
+	if in.source = source; raw {
+		*info, err = pixels.Info()
+	} else {
+		*info, err = infoOf(source)
+		err = cmp.Or(err, info.Validate())
 	}
-	_, raw := source.(*raster.Image)
 	switch {
+	case err != nil:
+		return err
 	case raw && info.Channels != want.channels:
-		return input{}, fmt.Errorf("the image has %d channels, but %s.channels is %d", info.Channels, want.path, want.channels)
+		return fmt.Errorf("the image has %d channels, but %s.channels is %d", info.Channels, want.path, want.channels)
 	case info.DType != raster.Uint8 && info.DType != want.dtype:
-		return input{}, fmt.Errorf("the image is %v, but %s.dtype is %v", info.DType, want.path, want.dtype)
+		return fmt.Errorf("the image is %v, but %s.dtype is %v", info.DType, want.path, want.dtype)
 	}
 	if _, ok := source.(raster.Reducer); !ok || !reduce {
 		info.MaxReduction = 0
 	}
 	info.Channels = want.channels
-	return input{source, info}, nil
+	return nil
 }
 
 // read returns a part of the source, shrunk by reduction. Raw pixels are not copied.

@@ -77,7 +77,7 @@ func (w *worker) convertMask(m *masker, src input, stages []stage) (input, []sta
 		}
 	}
 	from, to := &w.maskSteps[0], &w.maskSteps[1]
-	if err := w.render(destination{image: from}, src, stages[:n]); err != nil {
+	if err := w.render(&destination{image: from}, &src, stages[:n]); err != nil {
 		return src, nil, err
 	}
 	if err := to.Reshape(from.Size, m.dtype.Size(), raster.Uint8); err != nil {

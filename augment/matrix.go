@@ -17,10 +17,10 @@ func scaleAndShift(scaleX, scaleY, shiftX, shiftY float64) matrix {
 
 // times returns the matrix that applies n and then m.
 func (m *matrix) times(n *matrix) (product matrix) {
-	for i, row := range m {
-		for j := range row {
-			product[i][j] = exact.MulAdd(row[0], n[0][j], exact.MulAdd(row[1], n[1][j], row[2]*n[2][j]))
-		}
+	for i := range m {
+		x, y, z := m[i][0], m[i][1], m[i][2]
+		at := func(j int) float64 { return exact.MulAdd(x, n[0][j], exact.MulAdd(y, n[1][j], z*n[2][j])) }
+		product[i][0], product[i][1], product[i][2] = at(0), at(1), at(2)
 	}
 	return product
 }

@@ -3,6 +3,7 @@ package augment
 import (
 	"cmp"
 	"image"
+	"slices"
 
 	"github.com/fixpix/fixpix/kernels"
 	"github.com/fixpix/fixpix/raster"
@@ -18,9 +19,11 @@ type renderer struct {
 	region  raster.Image    // pixels from the source
 	turned  [2]raster.Image // before and after a sampler that cannot turn them itself
 	view    raster.Image
-	small   raster.Image
 	spare   [2]raster.Image // for filters
 	call    funcCall
+
+	small     raster.Image // see runSmall
+	intoSmall kernels.Target
 }
 
 // A destination is where the last pass writes: into pix in an output's format, or into
@@ -34,28 +37,28 @@ type destination struct {
 	at     image.Point
 }
 
-// render takes a source through stages into dst.
-func (r *renderer) render(dst destination, src input, stages []stage) error {
+// render takes a source through stages into dst. It uses up src.
+func (r *renderer) render(dst *destination, src *input, stages []stage) error {
 	passes := r.fuser.fuse(&src.info, stages)
 	for i := range passes {
-		p, to := &passes[i], dst
-		if i < len(passes)-1 {
-			to = destination{image: &r.between[i&1]}
+		p, to := &passes[i], &destination{image: &r.between[i&1]}
+		if i == len(passes)-1 {
+			to = dst
 		}
 		target, err := to.target(p, &src.info)
 		if err != nil {
 			return err
 		}
 		if p.padded() && p.canvas.W <= narrow && p.canvas.H <= 4*narrow {
-			err = r.runSmall(target, &src, p)
+			err = r.runSmall(&target, src, p)
 		} else {
-			err = r.run(target, &src, p)
+			err = r.run(&target, src, p)
 		}
 		if err != nil {
 			return err
 		}
 		if to.image != nil {
-			src = rawInput(to.image)
+			*src = rawInput(to.image)
 		}
 	}
 	return nil
@@ -91,7 +94,7 @@ func (p *pass) channels(in *raster.Info) int {
 }
 
 // run does one pass.
-func (r *renderer) run(dst kernels.Target, src *input, p *pass) error {
+func (r *renderer) run(dst *kernels.Target, src *input, p *pass) error {
 	if p.padded() {
 		for _, margin := range margins(p.canvas, p.content) {
 			if !margin.Empty() {
@@ -108,27 +111,33 @@ func (r *renderer) run(dst kernels.Target, src *input, p *pass) error {
 const narrow = 64
 
 // runSmall is run for a small padded image, which is put together first and then converted at once.
-func (r *renderer) runSmall(dst kernels.Target, src *input, p *pass) error {
-	if err := r.small.Reshape(p.canvas, p.channels(&src.info), src.info.DType); err != nil {
+func (r *renderer) runSmall(dst *kernels.Target, src *input, p *pass) error {
+	small, channels := &r.small, p.channels(&src.info)
+	if small.Size != p.canvas || small.Channels != channels || small.DType != src.info.DType {
+		if err := small.Reshape(p.canvas, channels, src.info.DType); err != nil {
+			return err
+		}
+		r.intoSmall = kernels.Into(small)
+	}
+	if len(p.pixel) == small.PixelBytes() && !slices.ContainsFunc(p.pixel, func(b byte) bool { return b != 0 }) {
+		clear(small.Pix)
+	} else if err := r.kernels.Fill(r.intoSmall, p.pixel); err != nil {
 		return err
 	}
-	whole := kernels.Into(&r.small)
-	if err := cmp.Or(r.kernels.Fill(whole, p.pixel), r.draw(whole, src, p)); err != nil {
+	if err := r.draw(&r.intoSmall, src, p); err != nil {
 		return err
 	}
-	return r.kernels.Orient(dst, &r.small, raster.Orientation{})
+	return r.kernels.Orient(*dst, small, raster.Orientation{})
 }
 
 // draw does all of a pass but its padding.
-func (r *renderer) draw(dst kernels.Target, src *input, p *pass) error {
+func (r *renderer) draw(whole *kernels.Target, src *input, p *pass) error {
 	if p.content.Empty() {
 		return nil
 	}
-	if p.padded() {
-		dst = dst.Crop(p.content)
-	}
+	dst := whole.Crop(p.content)
 	if p.sampler == nil {
-		return r.move(dst, src, p)
+		return r.move(&dst, src, p)
 	}
 	colors, err := r.colors.prepare(p.colors, p.channels(&src.info), src.info.DType, nil)
 	if err != nil {
@@ -166,21 +175,27 @@ func margins(size raster.Size, in image.Rectangle) [4]image.Rectangle {
 }
 
 // move does a pass without a sampler.
-func (r *renderer) move(dst kernels.Target, src *input, p *pass) error {
-	needed, window := p.window, p.window.Sub(p.window.Min)
+func (r *renderer) move(dst *kernels.Target, src *input, p *pass) error {
+	needed := p.window
 	if p.measured {
-		needed, window = p.crop, p.window
+		needed = p.crop
 	}
 	pixels, err := r.read(src, needed, 1)
 	if err != nil {
 		return err
 	}
+	if len(p.colors) == 0 {
+		return r.kernels.Orient(*dst, pixels, p.after)
+	}
 	colors, err := r.colors.prepare(p.colors, pixels.Channels, pixels.DType, pixels)
 	if err != nil {
 		return err
 	}
-	part := pixels.Crop(window)
-	return r.kernels.Orient(dst.Recolor(colors), &part, p.after)
+	if p.measured {
+		r.view = pixels.Crop(p.window)
+		pixels = &r.view
+	}
+	return r.kernels.Orient(dst.Recolor(colors), pixels, p.after)
 }
 
 // readOriented returns a part of the source, oriented.

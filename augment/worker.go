@@ -61,8 +61,10 @@ func (w *worker) fill(row Row, sample *Sample, key rng.Key) error {
 		}
 	}
 	back, transform := w.back(), field[float32](row, transformArray)
-	for i := range transform {
-		transform[i] = float32(back[i/3][i%3]) + 0 // which turns -0 into 0
+	for i := range len(transform) / 3 {
+		for j := range 3 {
+			transform[3*i+j] = float32(back[i][j]) + 0 // which turns -0 into 0
+		}
 	}
 	upright, size := w.inputs[0].upright(), field[int32](row, sourceSizeArray)
 	size[0], size[1] = int32(upright.H), int32(upright.W)
@@ -126,7 +128,7 @@ func (w *worker) open(sample *Sample) (err error) {
 	layers := w.pipeline.layers
 	w.inputs = resized(w.inputs, len(layers))
 	main := &w.inputs[0]
-	if *main, err = openInput(sample.Image, layers[0], w.pipeline.reduce); err != nil {
+	if err = main.open(sample.Image, layers[0], w.pipeline.reduce); err != nil {
 		return err
 	}
 	if want := layers[0].size; layers[0].sized() && main.upright() != want {
@@ -143,12 +145,12 @@ func (w *worker) open(sample *Sample) (err error) {
 			w.inputs[i], err = w.openMask(l.mask, sample.Mask)
 		case l.fromPair:
 			keepHalvesApart(main)
-			w.inputs[i], err = openInput(sample.Image, l, w.pipeline.reduce)
+			err = w.inputs[i].open(sample.Image, l, w.pipeline.reduce)
 			w.inputs[i].info.MaxReduction = main.info.MaxReduction
 		case sample.Images[l.name] == nil:
 			err = errors.New("the sample has no image of this name")
 		default:
-			w.inputs[i], err = openInput(sample.Images[l.name], l, w.pipeline.reduce)
+			err = w.inputs[i].open(sample.Images[l.name], l, w.pipeline.reduce)
 		}
 		if err == nil {
 			err = checkTargetSize(w.inputs[i].upright(), main)
@@ -162,8 +164,8 @@ func (w *worker) open(sample *Sample) (err error) {
 
 // renderAll takes every layer and object through stages that do not mix.
 func (w *worker) renderAll(outputs []destination, stages []stage) error {
-	for i, dst := range outputs {
-		if err := w.renderLayer(i, dst, stages); err != nil {
+	for i := range outputs {
+		if err := w.renderLayer(i, outputs[i], stages); err != nil {
 			return err
 		}
 	}
@@ -190,7 +192,7 @@ func (w *worker) renderLayer(i int, dst destination, stages []stage) (err error)
 		}
 	}
 	if err == nil {
-		err = w.render(dst, src, stages)
+		err = w.render(&dst, &src, stages)
 	}
 	if i > 0 {
 		return inField(l.name, err)

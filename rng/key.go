@@ -43,17 +43,11 @@ func (k Key) Validate() error {
 }
 
 // Stream returns the start of one of a valid key's streams.
-func (k Key) Stream(id StreamID) Stream {
-	index := halves(int64(k.Index))
-	return Stream{
-		key: halves(k.Seed),
-		counter: [4]uint32{
-			id.occurrence << positionBits,
-			id.name | uint32(k.View)<<nameBits,
-			index[0],
-			index[1] | uint32(k.Epoch)<<8,
-		},
-	}
+func (k Key) Stream(id StreamID) (s Stream) {
+	s.key[0], s.key[1] = uint32(k.Seed), uint32(k.Seed>>32)
+	s.counter[0], s.counter[1] = id.occurrence<<positionBits, id.name|uint32(k.View)<<nameBits
+	s.counter[2], s.counter[3] = uint32(k.Index), uint32(int64(k.Index)>>32)|uint32(k.Epoch)<<8
+	return s
 }
 
 // A StreamID picks one of a key's streams. The zero value is the root that

@@ -12,15 +12,19 @@ import "math/bits"
 // key (Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as
 // 1, 2, 3", 2011).
 func Philox(counter [4]uint32, key [2]uint32) [4]uint32 {
-	c0, c1, c2, c3 := counter[0], counter[1], counter[2], counter[3]
-	k0, k1 := key[0], key[1]
+	a, b, c, d := philoxWords(counter[0], counter[1], counter[2], counter[3], key[0], key[1])
+	return [4]uint32{a, b, c, d}
+}
+
+// philoxWords takes no arrays, which Go would pass through memory.
+func philoxWords(c0, c1, c2, c3, k0, k1 uint32) (_, _, _, _ uint32) {
 	for range 10 {
 		hi0, lo0 := bits.Mul32(0xD2511F53, c0)
 		hi1, lo1 := bits.Mul32(0xCD9E8D57, c2)
 		c0, c1, c2, c3 = hi1^c1^k0, lo1, hi0^c3^k1, lo0
 		k0, k1 = k0+0x9E3779B9, k1+0xBB67AE85
 	}
-	return [4]uint32{c0, c1, c2, c3}
+	return c0, c1, c2, c3
 }
 
 // halves returns the low and the high word of v.

@@ -19,13 +19,18 @@ type Stream struct {
 // Uint32 returns the next word.
 func (s *Stream) Uint32() uint32 {
 	if s.left == 0 {
-		s.block, s.left = Philox(s.counter, s.key), 4
-		// The position wraps within its bits, and never enters another stream.
-		const position = 1<<positionBits - 1
-		s.counter[0] = s.counter[0]&^position | (s.counter[0]+1)&position
+		s.refill()
 	}
 	s.left--
 	return s.block[3-s.left]
+}
+
+func (s *Stream) refill() {
+	b, c := &s.block, &s.counter
+	b[0], b[1], b[2], b[3] = philoxWords(c[0], c[1], c[2], c[3], s.key[0], s.key[1])
+	// The position wraps within its bits, and never enters another stream.
+	const position = 1<<positionBits - 1
+	c[0], s.left = c[0]&^position|(c[0]+1)&position, 4
 }
 
 // Uint64 returns the next two words, the first in the low half.
