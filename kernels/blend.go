@@ -4,7 +4,6 @@ import (
 	"errors"
 	"math"
 
-	"github.com/fixpix/fixpix/internal/arith"
 	"github.com/fixpix/fixpix/raster"
 )
 
@@ -56,11 +55,27 @@ func (m blender) blend(dst, a, b []byte, n int, dtype raster.DType) {
 			roundRow(dst[i:], from[:part])
 		}
 	case !blendSIMD(dst, a, b, n, m.gain, m.bits):
-		dst, b, gain, bits := dst[:n], b[:n], int32(m.gain), m.bits&7
-		half := int32(1) << bits >> 1
-		for i, from := range a[:n] { // a is whole, so it can be added after the shift
-			dst[i] = arith.ClampByte(int32(from) + (mulRound((int32(b[i])-int32(from))<<7, gain)+half)>>bits)
+		m.blendWords(viewAs[[8]byte](dst[:roundUp(n, 8)]), viewAs[[8]byte](a), viewAs[[8]byte](b))
+	}
+}
+
+// blendWords works on lanes. A product would not fit one, so it takes the gain a byte at a time.
+func (m blender) blendWords(dst, a, b [][8]byte) {
+	const bias = 1 << 15
+	high, low, bits := uint64(m.gain>>8), uint64(m.gain&0xff), m.bits&7
+	start, kept, unbias := (bias+uint64(1)<<bits>>1)*eachLane, uint64(0xffff)>>bits*eachLane, uint64(bias)>>bits*eachLane
+	mix := func(a, b uint64) uint64 {
+		part := (a<<8+(b-a)*low+128*eachLane)>>8&evenBytes - a // a keeps the product positive
+		return a + ((b-a)*high+part+start)>>bits&kept - unbias
+	}
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		from, to := native.Uint64(a[i][:]), native.Uint64(b[i][:])
+		even, odd := mix(from&evenBytes, to&evenBytes), mix(from>>8&evenBytes, to>>8&evenBytes)
+		if (even|odd)&^evenBytes != 0 {
+			even, odd = clampLanes(even), clampLanes(odd)
 		}
+		native.PutUint64(dst[i][:], even|odd<<8)
 	}
 }
 

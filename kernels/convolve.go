@@ -56,51 +56,71 @@ func (w *Workspace) widenThrough(src *raster.Image, y int) {
 	for z, n := &w.convolver, src.RowBytes(); z.widened <= min(y, src.H-1); z.widened++ {
 		dst, row := z.words[z.slot(z.widened):], w.readable(rowsOf(src).at(z.widened), n+slack, 0)
 		if !widenSIMD(dst, row, n) {
-			dst = dst[:n]
-			for i, x := range row[:n] {
-				dst[i] = int16(x) << midBits
-			}
+			widen(viewAs[uint64](dst[:roundUp(n, 4)]), viewAs[[4]byte](row))
 		}
 	}
 }
 
-// sum returns n sums of mulRound(a+b, weight). No word is negative or overflows, so four share
-// a uint64, and every other one has room for its product.
-func (z *convolver) sum(n int, pairs []tapPair) []int16 {
-	const alternate, halves = 0x0000ffff0000ffff, 1<<46 | 1<<14
+func widen(dst []uint64, src [][4]byte) {
+	src = src[:len(dst)]
+	for i := range dst {
+		dst[i] = spreadLanes(native.Uint32(src[i][:])) << midBits
+	}
+}
+
+// sum returns the lanes of n sums of mulRound(a+b, weight), and up to 15 more.
+func (z *convolver) sum(n int, pairs []tapPair) []uint64 {
 	z.sums = sized(z.sums, roundUp(n, 16)/4)
 	clear(z.sums)
 	for _, p := range pairs {
-		a, b, weight := viewAs[byte](z.words[p.a:]), viewAs[byte](z.words[p.b:]), uint64(p.weight[0])
-		weigh := func(a, b []byte) uint64 {
-			four := native.Uint64(a) + native.Uint64(b)
-			return (four&alternate*weight+halves)>>15&alternate | (four>>16&alternate*weight+halves)<<1&^alternate
-		}
-		for i := 0; i+4 <= len(z.sums); i += 4 {
-			sums, a, b := z.sums[i:i+4:i+4], a[8*i:8*i+32:8*i+32], b[8*i:8*i+32:8*i+32]
-			sums[0] += weigh(a, b)
-			sums[1] += weigh(a[8:], b[8:])
-			sums[2] += weigh(a[16:], b[16:])
-			sums[3] += weigh(a[24:], b[24:])
-		}
+		addPair(z.sums, viewAs[byte](z.words[p.a:]), viewAs[byte](z.words[p.b:]), uint64(p.weight[0]))
 	}
-	return viewAs[int16](z.sums)[:n]
+	return z.sums
+}
+
+// addPair multiplies every other lane at a time, which leaves room for the product. No word is
+// negative or overflows.
+func addPair(sums []uint64, a, b []byte, weight uint64) {
+	const alternate, rounding = 0xffff * eachHalf, 1 << 14 * eachHalf
+	weigh := func(a, b []byte) uint64 {
+		four := native.Uint64(a) + native.Uint64(b)
+		return (four&alternate*weight+rounding)>>15&alternate | (four>>16&alternate*weight+rounding)<<1&^alternate
+	}
+	for i := 0; i+4 <= len(sums); i += 4 {
+		sums, a, b := sums[i:i+4:i+4], a[8*i:8*i+32:8*i+32], b[8*i:8*i+32:8*i+32]
+		sums[0] += weigh(a, b)
+		sums[1] += weigh(a[8:], b[8:])
+		sums[2] += weigh(a[16:], b[16:])
+		sums[3] += weigh(a[24:], b[24:])
+	}
+}
+
+// capMids holds lanes of Q6 to 255, which only rounding takes them past.
+func capMids(lanes uint64) uint64 {
+	const most, tops = 255 << midBits * eachLane, 1 << 15 * eachLane
+	excess := lanes + (tops - most)
+	over := excess & tops
+	return lanes - excess&(over-over>>15)
 }
 
 // toWords filters n values into the ring at an offset, rounding n up to convolveStep.
 func (z *convolver) toWords(at, n int, pairs []tapPair) {
-	if words := z.words[at:][:n]; !convolveWordsSIMD(words, z.words, n, pairs) {
-		for i, sum := range z.sum(n, pairs)[:len(words)] {
-			words[i] = min(sum, 255<<midBits)
+	if !convolveWordsSIMD(z.words[at:][:n], z.words, n, pairs) {
+		sums := z.sum(n, pairs)
+		words := viewAs[uint64](z.words[at:])[:len(sums)]
+		for i, sum := range sums {
+			words[i] = capMids(sum)
 		}
 	}
 }
 
 // toBytes filters n values into a row. It is loose.
 func (z *convolver) toBytes(dst []byte, n int, pairs []tapPair) {
-	if dst = dst[:n]; !convolveBytesSIMD(dst, z.words, n, pairs) {
-		for i, sum := range z.sum(n, pairs)[:len(dst)] {
-			dst[i] = byte((min(sum, 255<<midBits) + 1<<(midBits-1)) >> midBits)
+	if !convolveBytesSIMD(dst[:n], z.words, n, pairs) {
+		sums := z.sum(n, pairs)
+		bytes := viewAs[[4]byte](dst)[:len(sums)]
+		for i, sum := range sums {
+			native.PutUint32(bytes[i][:], packLanes((capMids(sum)+1<<(midBits-1)*eachLane)>>midBits&evenBytes))
 		}
 	}
 }
