@@ -14,7 +14,7 @@ const (
 
 // A resizer holds the tables of the last fixed-point resize.
 //
-// Source rows are filtered two at a time, into a ring whose int16 values
+// Source rows are filtered two at a time, into a ring. For assembly its int16 values
 // alternate between the two, so one multiply-add takes two vertical taps.
 type resizer struct {
 	madeFor  resizerKey
@@ -118,7 +118,7 @@ func (w *Workspace) resizeFixed(dst *Target, src *feed, clip bool) {
 		if row, taps := out.row(), pairs[:end-first]; z.simd {
 			z.lanes.vertical(row, z.ring, taps)
 		} else {
-			z.plain.vertical(row[:z.slotLen/2], z.ring, taps)
+			z.plain.vertical(row, z.ring, taps)
 		}
 		out.done()
 		pairs = pairs[end-first:]
@@ -145,8 +145,10 @@ func (w *Workspace) filterPair(src *feed, i int, clip bool) {
 	} else {
 		z.plain.horizontal(slot, a, b, &z.x, z.channels)
 	}
-	if clip {
+	if clip && z.simd {
 		clipMid(slot)
+	} else if clip {
+		z.plain.clip(slot)
 	}
 }
 

@@ -1,6 +1,10 @@
 package kernels
 
-import "github.com/fixpix/fixpix/internal/cpu"
+import (
+	"slices"
+
+	"github.com/fixpix/fixpix/internal/cpu"
+)
 
 // A picker holds the tables of the last nearest resize.
 //
@@ -55,6 +59,8 @@ func (p *picker) layOut(pixel int) {
 		p.group(load, store)
 	} else if store > 0 && pixel <= 256 { // larger ones are copied as quickly
 		p.split(load, store)
+	} else if pixel <= 4 {
+		p.reach = int(slices.Max(p.x))*pixel + 4
 	}
 }
 
@@ -114,18 +120,26 @@ func (p *picker) pick(dst, src []byte, ahead int) {
 		pickSIMD(dst, src, p.groups, p.shuffles, ahead)
 		return
 	}
-	switch p.pixel {
-	case 1:
+	switch {
+	case p.pixel == 1:
 		for i, from := range p.x {
 			dst[i] = src[from]
 		}
-	case 3:
-		for i, from := range p.x {
-			*(*[3]byte)(dst[3*i:]) = [3]byte(src[3*from:])
-		}
+	case p.pixel <= 4:
+		pickWords(dst, src, p.x, p.pixel)
 	default:
 		for i, from := range p.x {
 			copy(dst[i*p.pixel:][:p.pixel], src[int(from)*p.pixel:])
 		}
+	}
+}
+
+// pickWords moves each pixel as four bytes, of which the next overwrites the spare ones.
+func pickWords(dst, src []byte, list []int32, pixel int) {
+	to := 0
+	for _, from := range list {
+		at := int(from) * pixel
+		*(*[4]byte)(dst[to : to+4 : to+4]) = [4]byte(src[at : at+4 : at+4])
+		to += pixel
 	}
 }

@@ -8,131 +8,196 @@ import (
 )
 
 // A plainResizer does the two fixed-point passes in Go.
+//
+// Its slot of the ring holds one row and then the other, each value as a uint32 with midBias added.
+// Two values then share a uint64, and one multiply weighs both.
 type plainResizer struct {
-	rgb          []rgbPair
-	reach        int
-	halves, sums []int32 // of a row of the vertical pass
+	rgb    []rgbPair
+	rowLen int       // values in each half of a slot: whole quads
+	taps   []quadTap // of a row of the vertical pass, as are the next two
+	starts []quad
+	sums   []quad
+}
+
+// A quad is four values, or their sums.
+type quad [2]uint64
+
+type quadTap struct {
+	row    []quad
+	weight uint64 // in two's complement
 }
 
 // An rgbPair is two taps of a pixel. Its offsets are in bytes.
 type rgbPair struct {
-	weights int64 // the second's, and the first's 24 bits higher
+	weights int64 // the second's from bit 16 up, and the first's from bit 40
 	from    int32
 	to      int32 // negative unless these are the pixel's last
 }
 
-const finalShift = weightBits + midBits
+const (
+	midBias    = 1 << 15
+	finalShift = weightBits + midBits
+
+	// sumStart rounds two sums, and takes out their bias, since weights add up to one.
+	sumStart = (1<<(finalShift-1) - midBias*oneWeight) * eachHalf & (1<<64 - 1)
+)
 
 // set returns the int16 values in a slot of the ring, and the bytes that are read of a source row.
 func (p *plainResizer) set(x *taps, channels int) (slotLen, reach int) {
-	n := len(x.start) * channels
-	p.halves, p.sums = filled(p.halves, n, 1<<(finalShift-1)), sized(p.sums, n)
-	if channels != 3 {
-		return 2 * n, 0
-	}
-	p.rgb, p.reach = p.rgb[:0], 0
-	for i, start := range x.start {
+	p.rowLen = roundUp(len(x.start)*channels, 4)
+	p.starts, p.sums = filled(p.starts, p.rowLen/4, quad{sumStart, sumStart}), sized(p.sums, p.rowLen/4)
+	p.rgb = p.rgb[:0]
+	for i := 0; channels == 3 && i < len(x.start); i++ {
 		for k, weights := 0, x.of(i); k < int(x.count[i]); k += 2 {
-			from := 3 * (int(start) + k)
-			p.rgb, p.reach = append(p.rgb, rgbPair{int64(weights[k])<<24 + int64(weights[k+1]), int32(from), -1}), max(p.reach, from+8)
+			from := 3 * (int(x.start[i]) + k)
+			p.rgb, reach = append(p.rgb, rgbPair{int64(weights[k])<<40 + int64(weights[k+1])<<16, int32(from), -1}), max(reach, from+8)
 		}
 		p.rgb[len(p.rgb)-1].to = int32(12 * i)
 	}
-	return 2 * n, p.reach
+	return 4 * p.rowLen, reach
 }
 
+// horizontal takes rows that can be read up to the reach.
 func (p *plainResizer) horizontal(slot []int16, a, b []byte, x *taps, channels int) {
-	if channels == 3 {
-		slot, a, b = slot[:6*len(x.start)], a[:p.reach], b[:p.reach]
-		filterRGB(&slot[0], &a[0], p.rgb)
-		filterRGB(&slot[1], &b[0], p.rgb)
-		return
+	mids := viewAs[uint32](slot)
+	switch midsA, midsB := mids[:p.rowLen], mids[p.rowLen:]; {
+	case len(p.rgb) == len(x.start):
+		lerpRGB(&midsA[0], &midsB[0], &a[0], &b[0], p.rgb)
+	case channels == 3:
+		filterRGB(&midsA[0], &a[0], p.rgb)
+		filterRGB(&midsB[0], &b[0], p.rgb)
+	default:
+		filterRows(midsA, midsB, a, b, x, channels)
 	}
-	for i, start := range x.start {
+}
+
+// filterRows is the reference for the horizontal pass.
+func filterRows(midsA, midsB []uint32, a, b []byte, x *taps, channels int) {
+	const start = midBias<<midShift + midHalf
+	for i, first := range x.start {
 		weights := x.of(i)[:x.count[i]]
 		for c := range channels {
-			sumA, sumB, at := int32(midHalf), int32(midHalf), int(start)*channels+c
+			sumA, sumB, at := int32(start), int32(start), int(first)*channels+c
 			for _, weight := range weights {
 				sumA += int32(weight) * int32(a[at])
 				sumB += int32(weight) * int32(b[at])
 				at += channels
 			}
-			slot[0], slot[1], slot = int16(sumA>>midShift), int16(sumB>>midShift), slot[2:]
+			midsA[i*channels+c], midsB[i*channels+c] = uint32(sumA>>midShift), uint32(sumB>>midShift)
 		}
 	}
 }
 
-// filterRGB gives horizontal's values for one row, with a multiply for every two taps. A channel's
-// bytes in two pixels lie 24 bits apart, as their weights do in the other order, so the second 24
-// bits of the product are their weighted sum. What falls in the first 24 stays there, around a bias.
-//
-// It takes pointers because slices would not leave enough registers for the sums.
-func filterRGB(slot *int16, row *byte, pairs []rgbPair) {
-	const (
-		red   = 0xff<<24 | 0xff
-		bias  = midHalf<<24 | 1<<23
-		shift = 24 + midShift
-	)
-	r, g, b := int64(bias), int64(bias), int64(bias)
-	for i := range pairs {
-		pair := &pairs[i]
-		pixels := int64(binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(row), pair.from))[:]))
-		r += pixels & red * pair.weights
-		g += pixels >> 8 & red * pair.weights
-		b += pixels >> 16 & red * pair.weights
+// A channel's bytes in two RGB pixels lie 24 bits apart, as an rgbPair's weights do in the other
+// order, so the top 24 bits of their product are the weighted sum. What falls in the 24 bits under
+// those stays there, around a bias.
+const (
+	rgbStart = (midBias<<midShift+midHalf)<<40 + 1<<39
+	rgbShift = 40 + midShift
+)
+
+// wordAt is unchecked, for loops in which slices would not leave enough registers.
+func wordAt(row *byte, offset int) uint32 {
+	return binary.LittleEndian.Uint32((*[4]byte)(unsafe.Add(unsafe.Pointer(row), offset))[:])
+}
+
+// weigh returns the pair's share in a channel.
+func (p rgbPair) weigh(row *byte, channel int) uint64 {
+	return uint64(wordAt(row, int(p.from)+channel)&(0xff<<24|0xff)) * uint64(p.weights)
+}
+
+func (p rgbPair) output(mids *uint32) *[3]uint32 {
+	return (*[3]uint32)(unsafe.Add(unsafe.Pointer(mids), p.to))
+}
+
+// filterRGB does a row with a multiply for every two taps.
+func filterRGB(mids *uint32, row *byte, pairs []rgbPair) {
+	var r, g, b uint64 = rgbStart, rgbStart, rgbStart
+	for _, pair := range pairs {
+		r, g, b = r+pair.weigh(row, 0), g+pair.weigh(row, 1), b+pair.weigh(row, 2)
 		if pair.to >= 0 {
-			out := (*[5]int16)(unsafe.Add(unsafe.Pointer(slot), pair.to))
-			out[0], out[2], out[4] = int16(r>>shift), int16(g>>shift), int16(b>>shift)
-			r, g, b = bias, bias, bias
+			out := pair.output(mids)
+			out[0], out[1], out[2] = uint32(r>>rgbShift), uint32(g>>rgbShift), uint32(b>>rgbShift)
+			r, g, b = rgbStart, rgbStart, rgbStart
 		}
 	}
 }
 
-// vertical sweeps the row for each pair of rows but the first two, which its last sweep takes together.
+// lerpRGB is filterRGB for two rows whose pixels have one pair each.
+func lerpRGB(midsA, midsB *uint32, a, b *byte, pairs []rgbPair) {
+	for _, pair := range pairs {
+		lerp := func(out *[3]uint32, row *byte) {
+			out[0] = uint32((pair.weigh(row, 0) + rgbStart) >> rgbShift)
+			out[1] = uint32((pair.weigh(row, 1) + rgbStart) >> rgbShift)
+			out[2] = uint32((pair.weigh(row, 2) + rgbStart) >> rgbShift)
+		}
+		lerp(pair.output(midsA), a)
+		lerp(pair.output(midsB), b)
+	}
+}
+
+// clip keeps a slot's values within 0 to 255.
+func (*plainResizer) clip(slot []int16) {
+	mids := viewAs[uint32](slot)
+	for i, mid := range mids {
+		if mid-midBias > 255<<midBits {
+			mids[i] = min(max(mid, midBias), midBias+255<<midBits)
+		}
+	}
+}
+
+// vertical sweeps the row for every two taps that have a weight. It is loose.
 func (p *plainResizer) vertical(dst []byte, ring []int16, pairs []ringTap) {
-	of := func(pair ringTap) (mids [][2]int16, upper, lower int32) {
-		return viewAs[[2]int16](ring[pair.offset/2:])[:len(dst)], int32(pair.weights[0]), int32(pair.weights[1])
+	taps, quads := p.taps[:0], viewAs[quad](ring)
+	for _, pair := range pairs {
+		for half, weight := range pair.weights {
+			if weight != 0 {
+				taps = append(taps, quadTap{quads[int(pair.offset)/16+half*len(p.sums):], uint64(weight)})
+			}
+		}
 	}
-	a, a0, a1 := of(pairs[0])
-	if len(pairs) == 1 {
-		finishPair(dst, a, a0, a1)
-		return
+	if len(taps)%2 != 0 {
+		taps = append(taps, quadTap{row: taps[0].row})
 	}
-	sums := p.halves
-	for _, pair := range pairs[2:] {
-		mids, upper, lower := of(pair)
-		addPair(p.sums, sums, mids, upper, lower)
-		sums = p.sums
+	sums := p.starts
+	for p.taps = taps; len(taps) > 2; taps, sums = taps[2:], p.sums {
+		addTaps(p.sums, sums, taps[0], taps[1])
 	}
-	b, b0, b1 := of(pairs[1])
-	finishPairs(dst, sums, a, b, a0, a1, b0, b1)
+	finishTaps(viewAs[[4]byte](dst), sums, taps[0], taps[1])
 }
 
-func addPair(dst, sums []int32, mids [][2]int16, upper, lower int32) {
-	dst, sums = dst[:len(mids)], sums[:len(mids)]
-	for i := range mids {
-		dst[i] = sums[i] + upper*int32(mids[i][0]) + lower*int32(mids[i][1])
-	}
-}
-
-func finishPair(dst []byte, mids [][2]int16, upper, lower int32) {
-	mids = mids[:len(dst)]
-	for i := range dst {
-		dst[i] = level(1<<(finalShift-1) + upper*int32(mids[i][0]) + lower*int32(mids[i][1]))
+// addTaps would run out of registers if it were inlined.
+//
+//go:noinline
+func addTaps(dst, sums []quad, a, b quadTap) {
+	dst, upper, lower := dst[:len(sums)], a.row[:len(sums)], b.row[:len(sums)]
+	for i := range sums {
+		dst[i][0] = sums[i][0] + upper[i][0]*a.weight + lower[i][0]*b.weight
+		dst[i][1] = sums[i][1] + upper[i][1]*a.weight + lower[i][1]*b.weight
 	}
 }
 
-func finishPairs(dst []byte, sums []int32, a, b [][2]int16, a0, a1, b0, b1 int32) {
-	sums, a, b = sums[:len(dst)], a[:len(dst)], b[:len(dst)]
-	for i := range dst {
-		dst[i] = level(sums[i] + a0*int32(a[i][0]) + a1*int32(a[i][1]) + b0*int32(b[i][0]) + b1*int32(b[i][1]))
+func finishTaps(dst [][4]byte, sums []quad, a, b quadTap) {
+	const outside = 0xf << 28 * eachHalf
+	dst, upper, lower := dst[:len(sums)], a.row[:len(sums)], b.row[:len(sums)]
+	for i := range sums {
+		first := sums[i][0] + upper[i][0]*a.weight + lower[i][0]*b.weight
+		second := sums[i][1] + upper[i][1]*a.weight + lower[i][1]*b.weight
+		if (first|second)&outside != 0 { // few overshoot, so a branch is cheaper than clamping all
+			first, second = clampSums(first), clampSums(second)
+		}
+		putLevels(dst[i][:], first)
+		putLevels(dst[i][2:], second)
 	}
 }
 
-// level finishes a sum. Few overshoot, so a branch is cheaper than clamping all.
-func level(sum int32) byte {
-	if sum >>= finalShift; uint32(sum) > 255 {
-		return arith.ClampByte(sum)
-	}
-	return byte(sum)
+// clampSums brings two sums within 0 to 255. A negative low one has borrowed from the high one.
+func clampSums(sums uint64) uint64 {
+	low, high := int32(sums), int32((sums+1<<31)>>32)
+	return (uint64(arith.ClampByte(low>>finalShift)) | uint64(arith.ClampByte(high>>finalShift))<<32) << finalShift
+}
+
+// putLevels stores the whole parts of two sums, which the multiply brings together at the top.
+func putLevels(dst []byte, sums uint64) {
+	native.PutUint16(dst, uint16(sums&(0xff<<finalShift*eachHalf)*(1<<28|1<<4)>>48))
 }
