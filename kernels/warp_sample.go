@@ -31,19 +31,26 @@ func (t *terms) locate(spots []spotRow, pixel, stride int) {
 		return
 	}
 	for j := range spots {
-		spots[j].locate(&t.cols[min(j, len(t.cols)-1)], int32(t.x)+t.rows.x[j], int32(t.y)+t.rows.y[j], int32(pixel), int32(stride))
+		spots[j].locate(&t.cols[min(j, len(t.cols)-1)], uint64(int32(t.x)+t.rows.x[j]), uint64(int32(t.y)+t.rows.y[j]), uint64(pixel), uint64(stride))
 	}
 }
 
-// locate does one row. Inlined, it would run out of registers.
+// locate does one row, with two pixels in a word. Inlined, it would run out of registers.
 //
 //go:noinline
-func (r *spotRow) locate(cols *blockTerms, rowX, rowY, pixel, stride int32) {
-	offsets, fractions, xs, ys := r.offsets[:], r.fractions[:], cols.x[:], cols.y[:]
-	for i := range blockSide {
-		x, y := rowX+xs[i], rowY+ys[i]
-		fractions[i] = fractionOf(uint16(x), uint16(y))
-		offsets[i] = y>>coordBits*stride + x>>coordBits*pixel
+func (r *spotRow) locate(cols *blockTerms, rowX, rowY, pixel, stride uint64) {
+	const (
+		pairs = blockSide / 2
+		signs = 1 << 31 * eachHalf // flipping them makes the terms positive, so that none borrows
+		low   = 0xffff * eachHalf
+	)
+	offsets, fractions := viewAs[uint64](r.offsets[:])[:pairs], viewAs[uint64](r.fractions[:])[:pairs]
+	xs, ys := viewAs[uint64](cols.x[:])[:pairs], viewAs[uint64](cols.y[:])[:pairs]
+	rowX, rowY = rowX*eachHalf-signs, rowY*eachHalf-signs
+	for i := range pairs {
+		x, y := rowX+(xs[i]^signs), rowY+(ys[i]^signs)
+		fractions[i] = x&low | y&low<<16
+		offsets[i] = y>>coordBits&low*stride + x>>coordBits&low*pixel
 	}
 }
 
@@ -100,6 +107,14 @@ func (f fraction) weights() tapWeights {
 	return tapWeights{left - w2, right - w3, w2, w3}
 }
 
+// pairedWeights is weights, with each left one 24 bits above its right one.
+func (f fraction) pairedWeights() (above, below uint64) {
+	right, down := uint64(uint16(f)>>2), uint64(f>>17)
+	corner := right * down
+	below = ((down+1)<<14-corner)>>15<<24 | (corner+1<<14)>>15
+	return oneWeight<<24 - right*(1<<24-1) - below, below
+}
+
 // blendBytes is the reference for uint8.
 func (r *spotRow) blendBytes(dst, upper, lower []byte, channels int) {
 	for i, at := range r.offsets[:len(dst)/channels] {
@@ -119,44 +134,32 @@ type smallPixel interface {
 var smallBlends = [...]func([]byte, *spotRow, []byte, []byte){blendSmall[[1]byte], blendSmall[[2]byte], blendSmall[[3]byte], blendSmall[[4]byte]}
 
 // blendSmall is blendBytes for up to four channels, with half the multiplications. It is loose.
-// A word holds a left tap under a right one, and another their weights the other way up, so
-// the high half of their product is both taps' share.
+// A word holds a left tap 24 bits under a right one, as RGB pixels lie in memory. Another holds
+// their weights the other way up, so the second 24 bits of the product are both taps' share.
 func blendSmall[Pixel smallPixel](dst []byte, r *spotRow, upper, lower []byte) {
-	const halves = 1<<32 | 1
 	var pixel Pixel
-	var taps [blockSide][2]uint64
-	n := min(len(dst)/len(pixel), blockSide)
-	loadPairs[Pixel](taps[:n], r, upper, lower)
+	pair := func(taps *[8]byte, c int) uint64 {
+		if len(pixel) == 3 {
+			return uint64(binary.LittleEndian.Uint32(taps[c:]) & (0xff<<24 | 0xff))
+		}
+		return uint64(taps[c]) | uint64(taps[c+len(pixel)])<<24
+	}
 	out := (*[blockSide]Pixel)(viewAs[Pixel](dst[:blockSide*len(pixel)]))
-	for i := range n {
-		right, down := uint64(r.fractions[i]&0xffff>>2), uint64(r.fractions[i]>>16>>1)
-		both := (oneWeight-right)<<32 | right
-		below := (both*down + halves<<14) >> 15 & (0xffff * halves)
-		above, a, b := both-below, taps[i][0], taps[i][1]
+	upper, lower = upper[:len(lower):len(lower)], lower[:len(lower):len(lower)] // so one check serves both
+	offsets, fractions := r.offsets[:], r.fractions[:]
+	for i := range min(len(dst)/len(pixel), blockSide) {
+		at := uint64(uint32(offsets[i]))
+		a, b := (*[8]byte)(upper[at:at+8]), (*[8]byte)(lower[at:at+8])
+		above, below := fractions[i].pairedWeights()
 		channel := func(c int) {
 			if c < len(pixel) {
-				sum := a>>(8*c)&(0xff*halves)*above + b>>(8*c)&(0xff*halves)*below
-				out[i][c] = byte((sum + oneWeight/2<<32) >> (32 + weightBits))
+				out[i][c] = byte((pair(a, c)*above + pair(b, c)*below + oneWeight/2<<24) >> (24 + weightBits))
 			}
 		}
 		channel(0)
 		channel(1)
 		channel(2)
 		channel(3)
-	}
-}
-
-// loadPairs is a loop of its own, so that registers suffice and cache misses overlap.
-//
-//go:noinline
-func loadPairs[Pixel smallPixel](taps [][2]uint64, r *spotRow, upper, lower []byte) {
-	var pixel Pixel
-	pair := func(row []byte, at uint64) uint64 {
-		word := binary.LittleEndian.Uint64(row[at : at+8])
-		return uint64(uint32(word)) | word>>(8*len(pixel))<<32
-	}
-	for i, at := range r.offsets[:len(taps)] {
-		taps[i][0], taps[i][1] = pair(upper, uint64(uint32(at))), pair(lower, uint64(uint32(at)))
 	}
 }
 
