@@ -61,8 +61,8 @@ const (
 	maxSumBlocks = 256        // in one call, so that it can add in 16 bits
 )
 
-// positionSums holds, for each position in a block, the sum of the bytes there: the
-// even positions, then the odd ones.
+// positionSums holds, for each position in a block, a sum of bytes from there or from
+// whole periods away: the even positions, then the odd ones.
 type positionSums [2][sumBlock / 2]uint32
 
 func sumBytes(sums []float64, src *raster.Image) {
@@ -110,20 +110,37 @@ func (p *positionSums) add(blocks []byte) {
 		sumBlocksSIMD(p, blocks)
 		return
 	}
-	const alternate = 0x00ff00ff00ff00ff
-	for column := 0; column < sumBlock; column += 16 {
-		var even, odd, nextEven, nextOdd uint64 // four sums each
-		for i := column; i+16 <= len(blocks); i += sumBlock {
-			part := blocks[i : i+16 : i+16]
-			x, next := binary.LittleEndian.Uint64(part), binary.LittleEndian.Uint64(part[8:])
-			even, odd = even+x&alternate, odd+x>>8&alternate
-			nextEven, nextOdd = nextEven+next&alternate, nextOdd+next>>8&alternate
-		}
-		for i, sums := range [...]uint64{even, odd, nextEven, nextOdd} {
+	// Each quarter of the bytes goes to one period of the block, so they are read in order.
+	for column, n := 0, len(blocks)/4; column < sumBlock; column += period / 2 {
+		for word, sums := range sumWords(blocks[column/period*n:][column%period : n]) {
+			even, odd := sums.all-sums.odd<<8, sums.odd
 			for k := range 4 {
-				p[i&1][column/2+i/2*4+k] += uint32(uint16(sums >> (16 * k)))
+				p[0][column/2+4*word+k] += uint32(uint16(even >> (16 * k)))
+				p[1][column/2+4*word+k] += uint32(uint16(odd >> (16 * k)))
 			}
 		}
+	}
+}
+
+// wordSums holds the sum of some words, and those of their odd bytes, in 16 bits each.
+type wordSums struct{ all, odd uint64 }
+
+func (s wordSums) plus(bytes []byte) wordSums {
+	word := binary.LittleEndian.Uint64(bytes)
+	return wordSums{s.all + word, s.odd + word>>8&evenBytes}
+}
+
+// sumWords adds up the first half of each period, which is all that there are registers for.
+//
+//go:noinline
+func sumWords(row []byte) [3]wordSums {
+	var a, b, c wordSums
+	for {
+		a, b, c = a.plus(row[:8]), b.plus(row[8:16]), c.plus(row[16:24])
+		if len(row) <= period {
+			return [3]wordSums{a, b, c}
+		}
+		row = row[period:]
 	}
 }
 
