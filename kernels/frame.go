@@ -113,24 +113,58 @@ func (r *FrameRow) from(x int) (first, second, third *byte) {
 	return &r.Planes[0][a], nil, nil
 }
 
+// eachPixel is the reference. It is exact.
 func (r *FrameRow) eachPixel(dst []byte, channels, x, w int) {
-	k, first, second, third := r.weights(), r.Planes[0], r.Planes[1], r.Planes[2]
-	for end := x + w; x < end; x, dst = x+1, dst[channels:] {
-		alpha := byte(255)
-		switch r.Packing {
-		case NV12:
-			k.toRGB(dst, first[x], second[x&^1], second[x|1])
-		case NV21:
-			k.toRGB(dst, first[x], second[x|1], second[x&^1])
-		case I420:
-			k.toRGB(dst, first[x], second[x/2], third[x/2])
-		case YUYV:
-			k.toRGB(dst, first[2*x], first[x/2*4+1], first[x/2*4+3])
-		case BGRA:
-			dst[0], dst[1], dst[2], alpha = first[4*x+2], first[4*x+1], first[4*x], first[4*x+3]
-		}
-		if channels == 4 {
-			dst[3] = alpha
+	if w == 0 {
+		return
+	}
+	first, second := r.Planes[0], r.Planes[1]
+	var row yuvRow
+	switch dst = dst[:w*channels]; r.Packing {
+	case NV12:
+		row = yuvRow{first, second, second[1:], 1, 2}
+	case NV21:
+		row = yuvRow{first, second[1:], second, 1, 2}
+	case I420:
+		row = yuvRow{first, second, r.Planes[2], 1, 1}
+	case YUYV:
+		row = yuvRow{first, first[1:], first[3:], 2, 4}
+	case BGRA:
+		swapRedAndBlue(dst, channels, viewAs[[4]byte](first[4*x:])[:w])
+		return
+	}
+	row.toRGB(dst, channels, x, r.weights())
+	for i := 3; channels == 4 && i < len(dst); i += 4 {
+		dst[i] = 255
+	}
+}
+
+func swapRedAndBlue(dst []byte, channels int, pixels [][4]byte) {
+	for i := range pixels {
+		from, to := &pixels[i], dst[i*channels:]
+		to[channels-1] = from[3] // which blue overwrites, if there is no alpha
+		to[2], to[1], to[0] = from[0], from[1], from[2]
+	}
+}
+
+// A yuvRow is a row in any packing of YCbCr.
+type yuvRow struct {
+	y, cb, cr         []byte
+	yStep, chromaStep int // to the next pixel, and to the next pair
+}
+
+// toRGB fills the first three channels of dst, from pixel x on.
+func (r *yuvRow) toRGB(dst []byte, channels, x int, k *yuvWeights) {
+	y, chroma := x*r.yStep, x/2*r.chromaStep
+	if x%2 != 0 {
+		k.put(dst, r.y[y], k.tint(r.cb[chroma], r.cr[chroma]))
+		dst, y, chroma = dst[channels:], y+r.yStep, chroma+r.chromaStep
+	}
+	for at := 0; at < len(dst); at, y, chroma = at+2*channels, y+2*r.yStep, chroma+r.chromaStep {
+		t := k.tint(r.cb[chroma], r.cr[chroma])
+		k.put(dst[at:at+3:at+3], r.y[y], t)
+		if next := at + channels; next < len(dst) {
+			k.put(dst[next:next+3:next+3], r.y[y+r.yStep], t)
 		}
 	}
 }
@@ -143,12 +177,31 @@ type yuvWeights struct {
 	_                               [2]int16
 }
 
-func (k *yuvWeights) toRGB(dst []byte, y, cb, cr byte) {
-	luma, u, v := int32(y)*int32(k.luma)>>8+int32(k.offset), (int32(cb)-128)<<8, (int32(cr)-128)<<8
-	dst[2] = arith.ClampByte((luma + mulRound(u, int32(k.blueCb))) >> 6)
-	dst[1] = arith.ClampByte((luma + mulRound(u, int32(k.greenCb)) + mulRound(v, int32(k.greenCr))) >> 6)
-	dst[0] = arith.ClampByte((luma + mulRound(v, int32(k.redCr))) >> 6)
+// A tint is what a pair's chroma and the offset add to its luma, in Q6.
+type tint struct{ r, g, b int32 }
+
+// tint takes each product as mulRound((c-128)<<8, weight).
+func (k *yuvWeights) tint(cb, cr byte) tint {
+	u, v, offset := int32(cb)-128, int32(cr)-128, int32(k.offset)
+	return tint{
+		offset + (v*int32(k.redCr)+64)>>7,
+		offset + (u*int32(k.greenCb)+64)>>7 + (v*int32(k.greenCr)+64)>>7,
+		offset + (u*int32(k.blueCb)+64)>>7,
+	}
 }
+
+func (k *yuvWeights) put(dst []byte, y byte, t tint) {
+	luma := int32(y) * int32(k.luma) >> 8
+	dst[2], dst[1], dst[0] = clamped[(luma+t.b)>>6&1023], clamped[(luma+t.g)>>6&1023], clamped[(luma+t.r)>>6&1023]
+}
+
+// clamped has the byte nearest to each level from -384 to 639, by its low ten bits.
+var clamped = func() (table [1024]byte) {
+	for level := int32(-384); level < 640; level++ {
+		table[level&1023] = arith.ClampByte(level)
+	}
+	return table
+}()
 
 var (
 	bt601Limited, bt601Full = newYUVWeights(0.299, 0.114)
