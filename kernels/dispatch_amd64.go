@@ -23,6 +23,8 @@ func copyRowsSIMD(dst, src rows, n, h int) bool {
 	switch {
 	case wide():
 		copyRowsAVX512(dst.first(), dst.stride, src.first(), src.stride, n, h)
+	case anySIMD() && n >= 128:
+		copyLongRowsAVX2(dst.first(), dst.stride, src.first(), src.stride, n, h)
 	case anySIMD() && n < 32:
 		copyShortRowsAVX2(dst.first(), dst.stride, src.first(), src.stride, n, h)
 	case anySIMD():

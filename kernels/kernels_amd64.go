@@ -14,6 +14,11 @@ func copyRowsAVX2(dst *byte, dstStride int, src *byte, srcStride int, n int, h i
 //go:noescape
 func copyRowsAVX512(dst *byte, dstStride int, src *byte, srcStride int, n int, h int)
 
+// copyLongRowsAVX2 copies h rows of n >= 128 bytes, in whole cache lines of dst but for the ends.
+//
+//go:noescape
+func copyLongRowsAVX2(dst *byte, dstStride int, src *byte, srcStride int, n int, h int)
+
 // copyShortRowsAVX2 copies h rows of n < 32 bytes, each in two moves that may overlap.
 //
 //go:noescape
@@ -87,6 +92,26 @@ func pickAVX2(dst *byte, src *byte, groups *int32, n int, shuffles *byte, ahead 
 //go:noescape
 func pickAVX512(dst *byte, src *byte, groups *int32, n int, shuffles *byte, ahead int)
 
+// pickApart1AVX2 picks n pixels, a multiple of eight.
+//
+//go:noescape
+func pickApart1AVX2(dst *byte, src *byte, offsets *int32, n int, ahead int)
+
+// pickApart2AVX2 picks n pixels, a multiple of eight.
+//
+//go:noescape
+func pickApart2AVX2(dst *byte, src *byte, offsets *int32, n int, ahead int)
+
+// pickApart3AVX2 picks n pixels, a multiple of eight.
+//
+//go:noescape
+func pickApart3AVX2(dst *byte, src *byte, offsets *int32, n int, ahead int)
+
+// pickApart4AVX2 picks n pixels, a multiple of eight.
+//
+//go:noescape
+func pickApart4AVX2(dst *byte, src *byte, offsets *int32, n int, ahead int)
+
 // trianglesAVX2 does triangle for n outputs, a multiple of four, whose filters lie inside the source.
 // An edge is where a filter starts, plus a pixel. step is four outputs'. Totals must fit 32 bits.
 //
@@ -103,13 +128,13 @@ func spreadDwordsAVX2(dst *uint32, src *uint32, stride int, n int, channels int,
 // place how far past it they lie, in both words, plus bias; and returns the farthest.
 //
 //go:noescape
-func groupBy4AVX2(values *uint32, bases *uint32, n int, bias uint32) (span uint32)
+func groupBy4AVX2(values *uint32, bases *uint32, n int, bias int) (span uint32)
 
 // groupBy16AVX2 takes each group's least as its base, from n offsets, a multiple of 16. It leaves in their
 // place how far past it they lie, in both words, plus bias; and returns the farthest.
 //
 //go:noescape
-func groupBy16AVX2(values *uint32, bases *uint32, n int, bias uint32) (span uint32)
+func groupBy16AVX2(values *uint32, bases *uint32, n int, bias int) (span uint32)
 
 // resizeRowsAVX512 filters rows a and b into a slot.
 // Each vector has a source offset, and in table a shuffle and pairs vectors of weights.

@@ -80,6 +80,55 @@ last2:
 	VZEROUPPER
 	RET
 
+// func copyLongRowsAVX2(dst *byte, dstStride int, src *byte, srcStride int, n int, h int)
+// Requires: AVX, MMX+
+TEXT ·copyLongRowsAVX2(SB), NOSPLIT, $0-48
+	MOVQ n+32(FP), AX
+	MOVQ dstStride+8(FP), CX
+	SUBQ $0x40, AX
+	MOVQ dst+0(FP), DX
+	MOVQ src+16(FP), BX
+	MOVQ srcStride+24(FP), SI
+	MOVQ h+40(FP), R8
+
+row1:
+	LEAQ       (BX)(SI*4), DI
+	LEAQ       (DX)(CX*2), R9
+	XORL       R10, R10
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 (R9)(R10*1)
+	VMOVDQU    (BX)(R10*1), Y0
+	VMOVDQU    Y0, (DX)(R10*1)
+	VMOVDQU    32(BX)(R10*1), Y0
+	VMOVDQU    Y0, 32(DX)(R10*1)
+	MOVQ       DX, R10
+	NOTQ       R10
+	ANDQ       $0x3f, R10
+	INCQ       R10
+
+lines2:
+	PREFETCHT0 (DI)(R10*1)
+	PREFETCHT0 (R9)(R10*1)
+	VMOVDQU    (BX)(R10*1), Y0
+	VMOVDQU    Y0, (DX)(R10*1)
+	VMOVDQU    32(BX)(R10*1), Y0
+	VMOVDQU    Y0, 32(DX)(R10*1)
+	ADDQ       $0x40, R10
+	CMPQ       R10, AX
+	JLT        lines2
+	PREFETCHT0 (DI)(AX*1)
+	PREFETCHT0 (R9)(AX*1)
+	VMOVDQU    (BX)(AX*1), Y0
+	VMOVDQU    Y0, (DX)(AX*1)
+	VMOVDQU    32(BX)(AX*1), Y0
+	VMOVDQU    Y0, 32(DX)(AX*1)
+	ADDQ       dstStride+8(FP), DX
+	ADDQ       SI, BX
+	DECQ       R8
+	JNZ        row1
+	VZEROUPPER
+	RET
+
 // func copyShortRowsAVX2(dst *byte, dstStride int, src *byte, srcStride int, n int, h int)
 // Requires: AVX, MMX+
 TEXT ·copyShortRowsAVX2(SB), NOSPLIT, $0-48
@@ -1639,6 +1688,231 @@ group1:
 	VZEROUPPER
 	RET
 
+// func pickApart1AVX2(dst *byte, src *byte, offsets *int32, n int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·pickApart1AVX2(SB), NOSPLIT, $0-40
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	MOVQ    offsets+16(FP), DX
+	MOVQ    ahead+32(FP), BX
+	VMOVDQU table5<>+0(SB), Y0
+	ADDQ    CX, BX
+	XORL    SI, SI
+
+pixels1:
+	MOVL         (DX)(SI*4), DI
+	PREFETCHT0   (BX)(DI*1)
+	VPBROADCASTD (CX)(DI*1), Y1
+	MOVL         4(DX)(SI*4), DI
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x02, Y2, Y1, Y1
+	MOVL         8(DX)(SI*4), DI
+	PREFETCHT0   (BX)(DI*1)
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x04, Y2, Y1, Y1
+	MOVL         12(DX)(SI*4), DI
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x08, Y2, Y1, Y1
+	MOVL         16(DX)(SI*4), DI
+	PREFETCHT0   (BX)(DI*1)
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x10, Y2, Y1, Y1
+	MOVL         20(DX)(SI*4), DI
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x20, Y2, Y1, Y1
+	MOVL         24(DX)(SI*4), DI
+	PREFETCHT0   (BX)(DI*1)
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x40, Y2, Y1, Y1
+	MOVL         28(DX)(SI*4), DI
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x80, Y2, Y1, Y1
+	VPSHUFB      Y0, Y1, Y1
+	VMOVDQU      X1, (AX)
+	VEXTRACTI128 $0x01, Y1, 4(AX)
+	ADDQ         $0x08, AX
+	ADDQ         $0x00000008, SI
+	CMPQ         SI, n+24(FP)
+	JLT          pixels1
+	VZEROUPPER
+	RET
+
+DATA table5<>+0(SB)/4, $0x0c080400
+DATA table5<>+4(SB)/4, $0x0c0c0c0c
+DATA table5<>+8(SB)/4, $0x0c0c0c0c
+DATA table5<>+12(SB)/4, $0x0c0c0c0c
+DATA table5<>+16(SB)/4, $0x0c080400
+DATA table5<>+20(SB)/4, $0x0c0c0c0c
+DATA table5<>+24(SB)/4, $0x0c0c0c0c
+DATA table5<>+28(SB)/4, $0x0c0c0c0c
+GLOBL table5<>(SB), RODATA|NOPTR, $32
+
+// func pickApart2AVX2(dst *byte, src *byte, offsets *int32, n int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·pickApart2AVX2(SB), NOSPLIT, $0-40
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	MOVQ    offsets+16(FP), DX
+	MOVQ    ahead+32(FP), BX
+	VMOVDQU table6<>+0(SB), Y0
+	ADDQ    CX, BX
+	XORL    SI, SI
+
+pixels1:
+	MOVL         (DX)(SI*4), DI
+	PREFETCHT0   (BX)(DI*1)
+	VPBROADCASTD (CX)(DI*1), Y1
+	MOVL         4(DX)(SI*4), DI
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x02, Y2, Y1, Y1
+	MOVL         8(DX)(SI*4), DI
+	PREFETCHT0   (BX)(DI*1)
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x04, Y2, Y1, Y1
+	MOVL         12(DX)(SI*4), DI
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x08, Y2, Y1, Y1
+	MOVL         16(DX)(SI*4), DI
+	PREFETCHT0   (BX)(DI*1)
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x10, Y2, Y1, Y1
+	MOVL         20(DX)(SI*4), DI
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x20, Y2, Y1, Y1
+	MOVL         24(DX)(SI*4), DI
+	PREFETCHT0   (BX)(DI*1)
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x40, Y2, Y1, Y1
+	MOVL         28(DX)(SI*4), DI
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x80, Y2, Y1, Y1
+	VPSHUFB      Y0, Y1, Y1
+	VMOVDQU      X1, (AX)
+	VEXTRACTI128 $0x01, Y1, 8(AX)
+	ADDQ         $0x10, AX
+	ADDQ         $0x00000008, SI
+	CMPQ         SI, n+24(FP)
+	JLT          pixels1
+	VZEROUPPER
+	RET
+
+DATA table6<>+0(SB)/4, $0x05040100
+DATA table6<>+4(SB)/4, $0x0d0c0908
+DATA table6<>+8(SB)/4, $0x0d0c0d0c
+DATA table6<>+12(SB)/4, $0x0d0c0d0c
+DATA table6<>+16(SB)/4, $0x05040100
+DATA table6<>+20(SB)/4, $0x0d0c0908
+DATA table6<>+24(SB)/4, $0x0d0c0d0c
+DATA table6<>+28(SB)/4, $0x0d0c0d0c
+GLOBL table6<>(SB), RODATA|NOPTR, $32
+
+// func pickApart3AVX2(dst *byte, src *byte, offsets *int32, n int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·pickApart3AVX2(SB), NOSPLIT, $0-40
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	MOVQ    offsets+16(FP), DX
+	MOVQ    ahead+32(FP), BX
+	VMOVDQU table1<>+0(SB), Y0
+	ADDQ    CX, BX
+	XORL    SI, SI
+
+pixels1:
+	MOVL         (DX)(SI*4), DI
+	PREFETCHT0   (BX)(DI*1)
+	VPBROADCASTD (CX)(DI*1), Y1
+	MOVL         4(DX)(SI*4), DI
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x02, Y2, Y1, Y1
+	MOVL         8(DX)(SI*4), DI
+	PREFETCHT0   (BX)(DI*1)
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x04, Y2, Y1, Y1
+	MOVL         12(DX)(SI*4), DI
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x08, Y2, Y1, Y1
+	MOVL         16(DX)(SI*4), DI
+	PREFETCHT0   (BX)(DI*1)
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x10, Y2, Y1, Y1
+	MOVL         20(DX)(SI*4), DI
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x20, Y2, Y1, Y1
+	MOVL         24(DX)(SI*4), DI
+	PREFETCHT0   (BX)(DI*1)
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x40, Y2, Y1, Y1
+	MOVL         28(DX)(SI*4), DI
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x80, Y2, Y1, Y1
+	VPSHUFB      Y0, Y1, Y1
+	VMOVDQU      X1, (AX)
+	VEXTRACTI128 $0x01, Y1, 12(AX)
+	ADDQ         $0x18, AX
+	ADDQ         $0x00000008, SI
+	CMPQ         SI, n+24(FP)
+	JLT          pixels1
+	VZEROUPPER
+	RET
+
+// func pickApart4AVX2(dst *byte, src *byte, offsets *int32, n int, ahead int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·pickApart4AVX2(SB), NOSPLIT, $0-40
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	MOVQ    offsets+16(FP), DX
+	MOVQ    ahead+32(FP), BX
+	VMOVDQU table7<>+0(SB), Y0
+	ADDQ    CX, BX
+	XORL    SI, SI
+
+pixels1:
+	MOVL         (DX)(SI*4), DI
+	PREFETCHT0   (BX)(DI*1)
+	VPBROADCASTD (CX)(DI*1), Y1
+	MOVL         4(DX)(SI*4), DI
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x02, Y2, Y1, Y1
+	MOVL         8(DX)(SI*4), DI
+	PREFETCHT0   (BX)(DI*1)
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x04, Y2, Y1, Y1
+	MOVL         12(DX)(SI*4), DI
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x08, Y2, Y1, Y1
+	MOVL         16(DX)(SI*4), DI
+	PREFETCHT0   (BX)(DI*1)
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x10, Y2, Y1, Y1
+	MOVL         20(DX)(SI*4), DI
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x20, Y2, Y1, Y1
+	MOVL         24(DX)(SI*4), DI
+	PREFETCHT0   (BX)(DI*1)
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x40, Y2, Y1, Y1
+	MOVL         28(DX)(SI*4), DI
+	VPBROADCASTD (CX)(DI*1), Y2
+	VPBLENDD     $0x80, Y2, Y1, Y1
+	VPSHUFB      Y0, Y1, Y1
+	VMOVDQU      Y1, (AX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x00000008, SI
+	CMPQ         SI, n+24(FP)
+	JLT          pixels1
+	VZEROUPPER
+	RET
+
+DATA table7<>+0(SB)/4, $0x03020100
+DATA table7<>+4(SB)/4, $0x07060504
+DATA table7<>+8(SB)/4, $0x0b0a0908
+DATA table7<>+12(SB)/4, $0x0f0e0d0c
+DATA table7<>+16(SB)/4, $0x03020100
+DATA table7<>+20(SB)/4, $0x07060504
+DATA table7<>+24(SB)/4, $0x0b0a0908
+DATA table7<>+28(SB)/4, $0x0f0e0d0c
+GLOBL table7<>(SB), RODATA|NOPTR, $32
+
 // func trianglesAVX2(starts *int32, counts *int32, weights *int16, pairs int, n int, edges *[4]int64, step int64, diameter int64, left int)
 // Requires: AVX, AVX2
 TEXT ·trianglesAVX2(SB), NOSPLIT, $0-72
@@ -1652,14 +1926,14 @@ TEXT ·trianglesAVX2(SB), NOSPLIT, $0-72
 	VPBROADCASTD left+64(FP), Y3
 	VPBROADCASTQ step+48(FP), Y1
 	VPBROADCASTQ diameter+56(FP), Y2
-	VMOVDQU      table6<>+0(SB), Y4
+	VMOVDQU      table9<>+0(SB), Y4
 	XORL         SI, SI
 
 outputs1:
-	VPANDN       table7<>+0(SB), Y0, Y5
-	VPADDQ       table5<>+0(SB), Y5, Y5
+	VPANDN       table10<>+0(SB), Y0, Y5
+	VPADDQ       table8<>+0(SB), Y5, Y5
 	VPSUBQ       Y5, Y2, Y6
-	VPADDQ       table7<>+0(SB), Y6, Y7
+	VPADDQ       table10<>+0(SB), Y6, Y7
 	VPSRLQ       $0x28, Y7, Y7
 	VPSRLQ       $0x28, Y0, Y8
 	VPSUBD       Y3, Y8, Y8
@@ -1670,9 +1944,9 @@ outputs1:
 	VSHUFPS      $0x88, X8, X7, X8
 	VMOVDQU      X8, (CX)(SI*4)
 	VPSRLQ       $0x14, Y5, Y5
-	VPADDD       table5<>+0(SB), Y5, Y5
+	VPADDD       table8<>+0(SB), Y5, Y5
 	VPSRLQ       $0x14, Y6, Y6
-	VPADDD       table5<>+0(SB), Y6, Y6
+	VPADDD       table8<>+0(SB), Y6, Y6
 	VMOVDQU      Y5, Y8
 	VMOVDQU      Y6, Y9
 	VMOVDQU      Y7, Y10
@@ -1685,24 +1959,24 @@ pair2:
 	VPADDD   Y12, Y11, Y11
 	VPADDD   Y4, Y8, Y8
 	VPSUBD   Y4, Y9, Y9
-	VPSUBUSW table5<>+0(SB), Y10, Y10
+	VPSUBUSW table8<>+0(SB), Y10, Y10
 	VMOVDQU  Y11, Y12
 	VPMINSD  Y8, Y9, Y12
 	VPSIGND  Y10, Y12, Y12
 	VPADDD   Y12, Y11, Y11
 	VPADDD   Y4, Y8, Y8
 	VPSUBD   Y4, Y9, Y9
-	VPSUBUSW table5<>+0(SB), Y10, Y10
+	VPSUBUSW table8<>+0(SB), Y10, Y10
 	VMOVDQU  Y11, Y12
 	DECQ     DI
 	JNZ      pair2
-	VMOVDQU  table9<>+0(SB), Y8
-	VPOR     table8<>+0(SB), Y11, Y11
-	VSUBPD   table8<>+0(SB), Y11, Y11
+	VMOVDQU  table12<>+0(SB), Y8
+	VPOR     table11<>+0(SB), Y11, Y11
+	VSUBPD   table11<>+0(SB), Y11, Y11
 	VDIVPD   Y11, Y8, Y8
 	VROUNDPD $0x0b, Y8, Y8
-	VADDPD   table8<>+0(SB), Y8, Y8
-	VPXOR    table8<>+0(SB), Y8, Y8
+	VADDPD   table11<>+0(SB), Y8, Y8
+	VPXOR    table11<>+0(SB), Y8, Y8
 	VPSRLQ   $0x20, Y8, Y9
 	MOVQ     DX, DI
 	VXORPS   Y10, Y10, Y10
@@ -1718,19 +1992,19 @@ pair3:
 	VPADDD       Y12, Y11, Y11
 	VPADDD       Y4, Y5, Y5
 	VPSUBD       Y4, Y6, Y6
-	VPSUBUSW     table5<>+0(SB), Y7, Y7
+	VPSUBUSW     table8<>+0(SB), Y7, Y7
 	VMOVDQU      Y11, Y12
 	VPMINSD      Y5, Y6, Y13
 	VPSIGND      Y7, Y13, Y13
 	VPADDD       Y13, Y11, Y11
 	VPADDD       Y4, Y5, Y5
 	VPSUBD       Y4, Y6, Y6
-	VPSUBUSW     table5<>+0(SB), Y7, Y7
+	VPSUBUSW     table8<>+0(SB), Y7, Y7
 	VMOVDQU      Y11, Y13
 	VPMULUDQ     Y8, Y12, Y14
 	VPMULUDQ     Y9, Y12, Y12
 	VPSRLQ       $0x20, Y14, Y14
-	VPADDD       table10<>+0(SB), Y12, Y12
+	VPADDD       table13<>+0(SB), Y12, Y12
 	VPADDD       Y12, Y14, Y14
 	VPSRLD       $0x10, Y14, Y14
 	VPSUBD       Y10, Y14, Y12
@@ -1738,7 +2012,7 @@ pair3:
 	VPMULUDQ     Y8, Y13, Y14
 	VPMULUDQ     Y9, Y13, Y13
 	VPSRLQ       $0x20, Y14, Y14
-	VPADDD       table10<>+0(SB), Y13, Y13
+	VPADDD       table13<>+0(SB), Y13, Y13
 	VPADDD       Y13, Y14, Y14
 	VPSRLD       $0x10, Y14, Y14
 	VPSUBD       Y10, Y14, Y13
@@ -1762,65 +2036,65 @@ pair3:
 	VZEROUPPER
 	RET
 
-DATA table5<>+0(SB)/4, $0x00000001
-DATA table5<>+4(SB)/4, $0x00000000
-DATA table5<>+8(SB)/4, $0x00000001
-DATA table5<>+12(SB)/4, $0x00000000
-DATA table5<>+16(SB)/4, $0x00000001
-DATA table5<>+20(SB)/4, $0x00000000
-DATA table5<>+24(SB)/4, $0x00000001
-DATA table5<>+28(SB)/4, $0x00000000
-GLOBL table5<>(SB), RODATA|NOPTR, $32
-
-DATA table6<>+0(SB)/4, $0x00100000
-DATA table6<>+4(SB)/4, $0x00000000
-DATA table6<>+8(SB)/4, $0x00100000
-DATA table6<>+12(SB)/4, $0x00000000
-DATA table6<>+16(SB)/4, $0x00100000
-DATA table6<>+20(SB)/4, $0x00000000
-DATA table6<>+24(SB)/4, $0x00100000
-DATA table6<>+28(SB)/4, $0x00000000
-GLOBL table6<>(SB), RODATA|NOPTR, $32
-
-DATA table7<>+0(SB)/4, $0xffffffff
-DATA table7<>+4(SB)/4, $0x000000ff
-DATA table7<>+8(SB)/4, $0xffffffff
-DATA table7<>+12(SB)/4, $0x000000ff
-DATA table7<>+16(SB)/4, $0xffffffff
-DATA table7<>+20(SB)/4, $0x000000ff
-DATA table7<>+24(SB)/4, $0xffffffff
-DATA table7<>+28(SB)/4, $0x000000ff
-GLOBL table7<>(SB), RODATA|NOPTR, $32
-
-DATA table8<>+0(SB)/4, $0x00000000
-DATA table8<>+4(SB)/4, $0x43300000
-DATA table8<>+8(SB)/4, $0x00000000
-DATA table8<>+12(SB)/4, $0x43300000
-DATA table8<>+16(SB)/4, $0x00000000
-DATA table8<>+20(SB)/4, $0x43300000
-DATA table8<>+24(SB)/4, $0x00000000
-DATA table8<>+28(SB)/4, $0x43300000
+DATA table8<>+0(SB)/4, $0x00000001
+DATA table8<>+4(SB)/4, $0x00000000
+DATA table8<>+8(SB)/4, $0x00000001
+DATA table8<>+12(SB)/4, $0x00000000
+DATA table8<>+16(SB)/4, $0x00000001
+DATA table8<>+20(SB)/4, $0x00000000
+DATA table8<>+24(SB)/4, $0x00000001
+DATA table8<>+28(SB)/4, $0x00000000
 GLOBL table8<>(SB), RODATA|NOPTR, $32
 
-DATA table9<>+0(SB)/4, $0x00000000
-DATA table9<>+4(SB)/4, $0x43d00000
-DATA table9<>+8(SB)/4, $0x00000000
-DATA table9<>+12(SB)/4, $0x43d00000
-DATA table9<>+16(SB)/4, $0x00000000
-DATA table9<>+20(SB)/4, $0x43d00000
-DATA table9<>+24(SB)/4, $0x00000000
-DATA table9<>+28(SB)/4, $0x43d00000
+DATA table9<>+0(SB)/4, $0x00100000
+DATA table9<>+4(SB)/4, $0x00000000
+DATA table9<>+8(SB)/4, $0x00100000
+DATA table9<>+12(SB)/4, $0x00000000
+DATA table9<>+16(SB)/4, $0x00100000
+DATA table9<>+20(SB)/4, $0x00000000
+DATA table9<>+24(SB)/4, $0x00100000
+DATA table9<>+28(SB)/4, $0x00000000
 GLOBL table9<>(SB), RODATA|NOPTR, $32
 
-DATA table10<>+0(SB)/4, $0x00008000
-DATA table10<>+4(SB)/4, $0x00000000
-DATA table10<>+8(SB)/4, $0x00008000
-DATA table10<>+12(SB)/4, $0x00000000
-DATA table10<>+16(SB)/4, $0x00008000
-DATA table10<>+20(SB)/4, $0x00000000
-DATA table10<>+24(SB)/4, $0x00008000
-DATA table10<>+28(SB)/4, $0x00000000
+DATA table10<>+0(SB)/4, $0xffffffff
+DATA table10<>+4(SB)/4, $0x000000ff
+DATA table10<>+8(SB)/4, $0xffffffff
+DATA table10<>+12(SB)/4, $0x000000ff
+DATA table10<>+16(SB)/4, $0xffffffff
+DATA table10<>+20(SB)/4, $0x000000ff
+DATA table10<>+24(SB)/4, $0xffffffff
+DATA table10<>+28(SB)/4, $0x000000ff
 GLOBL table10<>(SB), RODATA|NOPTR, $32
+
+DATA table11<>+0(SB)/4, $0x00000000
+DATA table11<>+4(SB)/4, $0x43300000
+DATA table11<>+8(SB)/4, $0x00000000
+DATA table11<>+12(SB)/4, $0x43300000
+DATA table11<>+16(SB)/4, $0x00000000
+DATA table11<>+20(SB)/4, $0x43300000
+DATA table11<>+24(SB)/4, $0x00000000
+DATA table11<>+28(SB)/4, $0x43300000
+GLOBL table11<>(SB), RODATA|NOPTR, $32
+
+DATA table12<>+0(SB)/4, $0x00000000
+DATA table12<>+4(SB)/4, $0x43d00000
+DATA table12<>+8(SB)/4, $0x00000000
+DATA table12<>+12(SB)/4, $0x43d00000
+DATA table12<>+16(SB)/4, $0x00000000
+DATA table12<>+20(SB)/4, $0x43d00000
+DATA table12<>+24(SB)/4, $0x00000000
+DATA table12<>+28(SB)/4, $0x43d00000
+GLOBL table12<>(SB), RODATA|NOPTR, $32
+
+DATA table13<>+0(SB)/4, $0x00008000
+DATA table13<>+4(SB)/4, $0x00000000
+DATA table13<>+8(SB)/4, $0x00008000
+DATA table13<>+12(SB)/4, $0x00000000
+DATA table13<>+16(SB)/4, $0x00008000
+DATA table13<>+20(SB)/4, $0x00000000
+DATA table13<>+24(SB)/4, $0x00008000
+DATA table13<>+28(SB)/4, $0x00000000
+GLOBL table13<>(SB), RODATA|NOPTR, $32
 
 // func spreadDwordsAVX2(dst *uint32, src *uint32, stride int, n int, channels int, scale int, rise int)
 // Requires: AVX, AVX2
@@ -1832,7 +2106,7 @@ TEXT ·spreadDwordsAVX2(SB), NOSPLIT, $0-56
 	VPBROADCASTD scale+40(FP), Y0
 	VPBROADCASTD rise+48(FP), Y1
 	VPSLLD       $0x02, X1, X2
-	VPMULLD      table11<>+0(SB), X1, X1
+	VPMULLD      table14<>+0(SB), X1, X1
 	MOVQ         n+24(FP), SI
 
 pixel1:
@@ -1854,13 +2128,13 @@ channels2:
 	VZEROUPPER
 	RET
 
-DATA table11<>+0(SB)/4, $0x00000000
-DATA table11<>+4(SB)/4, $0x00000001
-DATA table11<>+8(SB)/4, $0x00000002
-DATA table11<>+12(SB)/4, $0x00000003
-GLOBL table11<>(SB), RODATA|NOPTR, $16
+DATA table14<>+0(SB)/4, $0x00000000
+DATA table14<>+4(SB)/4, $0x00000001
+DATA table14<>+8(SB)/4, $0x00000002
+DATA table14<>+12(SB)/4, $0x00000003
+GLOBL table14<>(SB), RODATA|NOPTR, $16
 
-// func groupBy4AVX2(values *uint32, bases *uint32, n int, bias uint32) (span uint32)
+// func groupBy4AVX2(values *uint32, bases *uint32, n int, bias int) (span uint32)
 // Requires: AVX, AVX2
 TEXT ·groupBy4AVX2(SB), NOSPLIT, $0-36
 	MOVQ         values+0(FP), AX
@@ -1915,7 +2189,7 @@ values1:
 	VZEROUPPER
 	RET
 
-// func groupBy16AVX2(values *uint32, bases *uint32, n int, bias uint32) (span uint32)
+// func groupBy16AVX2(values *uint32, bases *uint32, n int, bias int) (span uint32)
 // Requires: AVX, AVX2
 TEXT ·groupBy16AVX2(SB), NOSPLIT, $0-36
 	MOVQ         values+0(FP), AX
@@ -1979,8 +2253,8 @@ TEXT ·resizeRowsAVX512(SB), NOSPLIT, $0-80
 	VPBROADCASTB R9, Z0
 	MOVQ         $0x5555555555555555, R10
 	KMOVQ        R10, K1
-	VPBROADCASTD table12<>+0(SB), Z1
-	VMOVDQU64    table13<>+0(SB), Z2
+	VPBROADCASTD table15<>+0(SB), Z1
+	VMOVDQU64    table16<>+0(SB), Z2
 	MOVQ         shared+72(FP), R10
 	CMPQ         R10, $0x01
 	JNE          more1
@@ -2164,26 +2438,26 @@ pair10:
 	VZEROUPPER
 	RET
 
-DATA table12<>+0(SB)/4, $0x00000080
-GLOBL table12<>(SB), RODATA|NOPTR, $4
+DATA table15<>+0(SB)/4, $0x00000080
+GLOBL table15<>(SB), RODATA|NOPTR, $4
 
-DATA table13<>+0(SB)/4, $0x42410201
-DATA table13<>+4(SB)/4, $0x46450605
-DATA table13<>+8(SB)/4, $0x4a490a09
-DATA table13<>+12(SB)/4, $0x4e4d0e0d
-DATA table13<>+16(SB)/4, $0x52511211
-DATA table13<>+20(SB)/4, $0x56551615
-DATA table13<>+24(SB)/4, $0x5a591a19
-DATA table13<>+28(SB)/4, $0x5e5d1e1d
-DATA table13<>+32(SB)/4, $0x62612221
-DATA table13<>+36(SB)/4, $0x66652625
-DATA table13<>+40(SB)/4, $0x6a692a29
-DATA table13<>+44(SB)/4, $0x6e6d2e2d
-DATA table13<>+48(SB)/4, $0x72713231
-DATA table13<>+52(SB)/4, $0x76753635
-DATA table13<>+56(SB)/4, $0x7a793a39
-DATA table13<>+60(SB)/4, $0x7e7d3e3d
-GLOBL table13<>(SB), RODATA|NOPTR, $64
+DATA table16<>+0(SB)/4, $0x42410201
+DATA table16<>+4(SB)/4, $0x46450605
+DATA table16<>+8(SB)/4, $0x4a490a09
+DATA table16<>+12(SB)/4, $0x4e4d0e0d
+DATA table16<>+16(SB)/4, $0x52511211
+DATA table16<>+20(SB)/4, $0x56551615
+DATA table16<>+24(SB)/4, $0x5a591a19
+DATA table16<>+28(SB)/4, $0x5e5d1e1d
+DATA table16<>+32(SB)/4, $0x62612221
+DATA table16<>+36(SB)/4, $0x66652625
+DATA table16<>+40(SB)/4, $0x6a692a29
+DATA table16<>+44(SB)/4, $0x6e6d2e2d
+DATA table16<>+48(SB)/4, $0x72713231
+DATA table16<>+52(SB)/4, $0x76753635
+DATA table16<>+56(SB)/4, $0x7a793a39
+DATA table16<>+60(SB)/4, $0x7e7d3e3d
+GLOBL table16<>(SB), RODATA|NOPTR, $64
 
 // func resizeValuesAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -2196,12 +2470,13 @@ TEXT ·resizeValuesAVX2(SB), NOSPLIT, $0-88
 	MOVQ         b+16(FP), DI
 	MOVQ         ahead+24(FP), R8
 	MOVQ         ahead+24(FP), R9
-	VPBROADCASTD table12<>+0(SB), Y0
+	VPBROADCASTD table15<>+0(SB), Y0
 	ADDQ         SI, R8
 	ADDQ         DI, R9
 	MOVQ         pairs+56(FP), R10
 	MOVQ         step+80(FP), R11
-	VPBROADCASTW channels+64(FP), Y1
+	VPBROADCASTQ channels+64(FP), Y1
+	VPSHUFB      table17<>+0(SB), Y1, Y1
 	VPADDW       Y1, Y1, Y1
 	CMPQ         R10, $0x04
 	JNE          fewer2
@@ -2778,6 +3053,16 @@ fewer8:
 	VZEROUPPER
 	RET
 
+DATA table17<>+0(SB)/4, $0x01000100
+DATA table17<>+4(SB)/4, $0x01000100
+DATA table17<>+8(SB)/4, $0x01000100
+DATA table17<>+12(SB)/4, $0x01000100
+DATA table17<>+16(SB)/4, $0x01000100
+DATA table17<>+20(SB)/4, $0x01000100
+DATA table17<>+24(SB)/4, $0x01000100
+DATA table17<>+28(SB)/4, $0x01000100
+GLOBL table17<>(SB), RODATA|NOPTR, $32
+
 // func resizeSpreadRGBAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int)
 // Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·resizeSpreadRGBAVX2(SB), NOSPLIT, $0-88
@@ -2789,7 +3074,7 @@ TEXT ·resizeSpreadRGBAVX2(SB), NOSPLIT, $0-88
 	MOVQ         b+16(FP), DI
 	MOVQ         ahead+24(FP), R8
 	MOVQ         ahead+24(FP), R9
-	VPBROADCASTD table12<>+0(SB), Y0
+	VPBROADCASTD table15<>+0(SB), Y0
 	ADDQ         SI, R8
 	ADDQ         DI, R9
 	MOVQ         pairs+56(FP), R10
@@ -3357,7 +3642,7 @@ TEXT ·resizePixelsAVX2(SB), NOSPLIT, $0-80
 	MOVQ           b+16(FP), DI
 	MOVQ           ahead+24(FP), R8
 	MOVQ           ahead+24(FP), R9
-	VPBROADCASTD   table12<>+0(SB), Y0
+	VPBROADCASTD   table15<>+0(SB), Y0
 	ADDQ           SI, R8
 	ADDQ           DI, R9
 	MOVQ           channels+64(FP), R10
@@ -3991,7 +4276,7 @@ TEXT ·resizeGrayPixelsAVX2(SB), NOSPLIT, $0-80
 	MOVQ           b+16(FP), DI
 	MOVQ           ahead+24(FP), R8
 	MOVQ           ahead+24(FP), R9
-	VPBROADCASTD   table12<>+0(SB), Y0
+	VPBROADCASTD   table15<>+0(SB), Y0
 	ADDQ           SI, R8
 	ADDQ           DI, R9
 	MOVQ           channels+64(FP), R10
@@ -4469,7 +4754,7 @@ TEXT ·resizeColumnsAVX2(SB), NOSPLIT, $0-56
 	MOVQ           taps+16(FP), CX
 	MOVQ           dst+0(FP), DX
 	MOVQ           step+40(FP), BX
-	VPBROADCASTD   table14<>+0(SB), Y0
+	VPBROADCASTD   table18<>+0(SB), Y0
 	MOVQ           order+48(FP), SI
 	VBROADCASTI128 (SI), Y1
 	VMOVDQU        16(SI), Y2
@@ -4706,15 +4991,15 @@ pair10:
 	VZEROUPPER
 	RET
 
-DATA table14<>+0(SB)/4, $0x08000800
-GLOBL table14<>(SB), RODATA|NOPTR, $4
+DATA table18<>+0(SB)/4, $0x08000800
+GLOBL table18<>(SB), RODATA|NOPTR, $4
 
 // func clipWordsAVX2(words *int16, bytes int)
 // Requires: AVX, AVX2
 TEXT ·clipWordsAVX2(SB), NOSPLIT, $0-16
 	MOVQ         words+0(FP), AX
 	VXORPS       Y0, Y0, Y0
-	VPBROADCASTD table15<>+0(SB), Y1
+	VPBROADCASTD table19<>+0(SB), Y1
 	XORL         CX, CX
 
 vector1:
@@ -4727,8 +5012,8 @@ vector1:
 	VZEROUPPER
 	RET
 
-DATA table15<>+0(SB)/4, $0x3fc03fc0
-GLOBL table15<>(SB), RODATA|NOPTR, $4
+DATA table19<>+0(SB)/4, $0x3fc03fc0
+GLOBL table19<>(SB), RODATA|NOPTR, $4
 
 // func resizeColumnsAVX512(dst *byte, ring *int16, taps *int64, pairs int, slotBytes int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VNNI
@@ -4736,8 +5021,8 @@ TEXT ·resizeColumnsAVX512(SB), NOSPLIT, $0-40
 	MOVQ         ring+8(FP), AX
 	MOVQ         taps+16(FP), CX
 	MOVQ         dst+0(FP), DX
-	VPBROADCASTD table16<>+0(SB), Z0
-	VMOVDQU64    table17<>+0(SB), Z1
+	VPBROADCASTD table20<>+0(SB), Z0
+	VMOVDQU64    table21<>+0(SB), Z1
 	MOVQ         pairs+24(FP), BX
 	CMPQ         BX, $0x01
 	JNE          more1
@@ -4958,33 +5243,33 @@ pair10:
 	VZEROUPPER
 	RET
 
-DATA table16<>+0(SB)/4, $0x00080000
-GLOBL table16<>(SB), RODATA|NOPTR, $4
+DATA table20<>+0(SB)/4, $0x00080000
+GLOBL table20<>(SB), RODATA|NOPTR, $4
 
-DATA table17<>+0(SB)/4, $0x00000000
-DATA table17<>+4(SB)/4, $0x00000004
-DATA table17<>+8(SB)/4, $0x00000008
-DATA table17<>+12(SB)/4, $0x0000000c
-DATA table17<>+16(SB)/4, $0x00000001
-DATA table17<>+20(SB)/4, $0x00000005
-DATA table17<>+24(SB)/4, $0x00000009
-DATA table17<>+28(SB)/4, $0x0000000d
-DATA table17<>+32(SB)/4, $0x00000002
-DATA table17<>+36(SB)/4, $0x00000006
-DATA table17<>+40(SB)/4, $0x0000000a
-DATA table17<>+44(SB)/4, $0x0000000e
-DATA table17<>+48(SB)/4, $0x00000003
-DATA table17<>+52(SB)/4, $0x00000007
-DATA table17<>+56(SB)/4, $0x0000000b
-DATA table17<>+60(SB)/4, $0x0000000f
-GLOBL table17<>(SB), RODATA|NOPTR, $64
+DATA table21<>+0(SB)/4, $0x00000000
+DATA table21<>+4(SB)/4, $0x00000004
+DATA table21<>+8(SB)/4, $0x00000008
+DATA table21<>+12(SB)/4, $0x0000000c
+DATA table21<>+16(SB)/4, $0x00000001
+DATA table21<>+20(SB)/4, $0x00000005
+DATA table21<>+24(SB)/4, $0x00000009
+DATA table21<>+28(SB)/4, $0x0000000d
+DATA table21<>+32(SB)/4, $0x00000002
+DATA table21<>+36(SB)/4, $0x00000006
+DATA table21<>+40(SB)/4, $0x0000000a
+DATA table21<>+44(SB)/4, $0x0000000e
+DATA table21<>+48(SB)/4, $0x00000003
+DATA table21<>+52(SB)/4, $0x00000007
+DATA table21<>+56(SB)/4, $0x0000000b
+DATA table21<>+60(SB)/4, $0x0000000f
+GLOBL table21<>(SB), RODATA|NOPTR, $64
 
 // func clipWordsAVX512(words *int16, bytes int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·clipWordsAVX512(SB), NOSPLIT, $0-16
 	MOVQ         words+0(FP), AX
 	VXORPS       Z0, Z0, Z0
-	VPBROADCASTD table15<>+0(SB), Z1
+	VPBROADCASTD table19<>+0(SB), Z1
 	XORL         CX, CX
 
 vector1:
@@ -5011,37 +5296,37 @@ TEXT ·warpBilinear1AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table18<>+0(SB), Z0
-	VMOVDQU64    table19<>+0(SB), Z1
-	VPBROADCASTD table20<>+0(SB), Z2
-	VMOVDQU64    table21<>+0(SB), Z3
-	VMOVDQU64    table22<>+0(SB), Z4
-	VPBROADCASTD table23<>+0(SB), Z5
-	VMOVDQU64    table24<>+0(SB), Z6
-	VPBROADCASTD table25<>+0(SB), Z7
-	VPBROADCASTD table26<>+0(SB), Z8
-	VPBROADCASTD table27<>+0(SB), Z9
-	VPBROADCASTD table28<>+0(SB), Z9
-	VPBROADCASTD table29<>+0(SB), Z10
-	VMOVDQU64    table30<>+0(SB), Z11
+	VMOVDQU64    table22<>+0(SB), Z0
+	VMOVDQU64    table23<>+0(SB), Z1
+	VPBROADCASTD table24<>+0(SB), Z2
+	VMOVDQU64    table25<>+0(SB), Z3
+	VMOVDQU64    table26<>+0(SB), Z4
+	VPBROADCASTD table27<>+0(SB), Z5
+	VMOVDQU64    table28<>+0(SB), Z6
+	VPBROADCASTD table29<>+0(SB), Z7
+	VPBROADCASTD table30<>+0(SB), Z8
+	VPBROADCASTD table31<>+0(SB), Z9
+	VPBROADCASTD table32<>+0(SB), Z9
+	VPBROADCASTD table33<>+0(SB), Z10
+	VMOVDQU64    table34<>+0(SB), Z11
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z11
-	VMOVDQU64    table31<>+0(SB), Z12
-	VMOVDQU64    table32<>+0(SB), Z13
+	VMOVDQU64    table35<>+0(SB), Z12
+	VMOVDQU64    table36<>+0(SB), Z13
 	VPERMI2D     64(SI), Z11, Z12
 	VPERMI2D     64(SI), Z11, Z13
 	VPMINSD      Z13, Z12, Z12
 	VPBROADCASTD originX+48(FP), Z11
 	VMOVDQU64    128(SI), Z13
-	VMOVDQU64    table31<>+0(SB), Z14
-	VMOVDQU64    table32<>+0(SB), Z15
+	VMOVDQU64    table35<>+0(SB), Z14
+	VMOVDQU64    table36<>+0(SB), Z15
 	VPERMI2D     192(SI), Z13, Z14
 	VPERMI2D     192(SI), Z13, Z15
 	VPMINSD      Z15, Z14, Z14
 	VPBROADCASTD originY+56(FP), Z13
-	VMOVDQU64    table33<>+0(SB), Z15
-	VPBROADCASTD table34<>+0(SB), Z16
+	VMOVDQU64    table37<>+0(SB), Z15
+	VPBROADCASTD table38<>+0(SB), Z16
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -5083,7 +5368,7 @@ strip1:
 	VMOVDQU32       Y20, 64(AX)
 	VPSRLD          $0x10, Z20, Z20
 	VPMULLD.BCST    srcStride+24(FP), Z20, Z20
-	VPDPWSSD.BCST   table35<>+0(SB), Z18, Z20
+	VPDPWSSD.BCST   table39<>+0(SB), Z18, Z20
 	VMOVDQU32       Y20, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -5142,194 +5427,194 @@ tile2:
 	VZEROUPPER
 	RET
 
-DATA table18<>+0(SB)/4, $0x02020202
-DATA table18<>+4(SB)/4, $0x06060606
-DATA table18<>+8(SB)/4, $0x0a0a0a0a
-DATA table18<>+12(SB)/4, $0x0e0e0e0e
-DATA table18<>+16(SB)/4, $0x02020202
-DATA table18<>+20(SB)/4, $0x06060606
-DATA table18<>+24(SB)/4, $0x0a0a0a0a
-DATA table18<>+28(SB)/4, $0x0e0e0e0e
-DATA table18<>+32(SB)/4, $0x02020202
-DATA table18<>+36(SB)/4, $0x06060606
-DATA table18<>+40(SB)/4, $0x0a0a0a0a
-DATA table18<>+44(SB)/4, $0x0e0e0e0e
-DATA table18<>+48(SB)/4, $0x02020202
-DATA table18<>+52(SB)/4, $0x06060606
-DATA table18<>+56(SB)/4, $0x0a0a0a0a
-DATA table18<>+60(SB)/4, $0x0e0e0e0e
-GLOBL table18<>(SB), RODATA|NOPTR, $64
-
-DATA table19<>+0(SB)/4, $0x0d0d0d0d
-DATA table19<>+4(SB)/4, $0x2d2d2d2d
-DATA table19<>+8(SB)/4, $0x0d0d0d0d
-DATA table19<>+12(SB)/4, $0x2d2d2d2d
-DATA table19<>+16(SB)/4, $0x0d0d0d0d
-DATA table19<>+20(SB)/4, $0x2d2d2d2d
-DATA table19<>+24(SB)/4, $0x0d0d0d0d
-DATA table19<>+28(SB)/4, $0x2d2d2d2d
-DATA table19<>+32(SB)/4, $0x0d0d0d0d
-DATA table19<>+36(SB)/4, $0x2d2d2d2d
-DATA table19<>+40(SB)/4, $0x0d0d0d0d
-DATA table19<>+44(SB)/4, $0x2d2d2d2d
-DATA table19<>+48(SB)/4, $0x0d0d0d0d
-DATA table19<>+52(SB)/4, $0x2d2d2d2d
-DATA table19<>+56(SB)/4, $0x0d0d0d0d
-DATA table19<>+60(SB)/4, $0x2d2d2d2d
-GLOBL table19<>(SB), RODATA|NOPTR, $64
-
-DATA table20<>+0(SB)/4, $0x07070707
-GLOBL table20<>(SB), RODATA|NOPTR, $4
-
-DATA table21<>+0(SB)/4, $0x03020100
-DATA table21<>+4(SB)/4, $0x07060504
-DATA table21<>+8(SB)/4, $0x13121110
-DATA table21<>+12(SB)/4, $0x17161514
-DATA table21<>+16(SB)/4, $0x23222120
-DATA table21<>+20(SB)/4, $0x27262524
-DATA table21<>+24(SB)/4, $0x33323130
-DATA table21<>+28(SB)/4, $0x37363534
-DATA table21<>+32(SB)/4, $0x43424140
-DATA table21<>+36(SB)/4, $0x47464544
-DATA table21<>+40(SB)/4, $0x53525150
-DATA table21<>+44(SB)/4, $0x57565554
-DATA table21<>+48(SB)/4, $0x63626160
-DATA table21<>+52(SB)/4, $0x67666564
-DATA table21<>+56(SB)/4, $0x73727170
-DATA table21<>+60(SB)/4, $0x77767574
-GLOBL table21<>(SB), RODATA|NOPTR, $64
-
-DATA table22<>+0(SB)/4, $0x0c080400
-DATA table22<>+4(SB)/4, $0x0c0c0c0c
-DATA table22<>+8(SB)/4, $0x0c0c0c0c
-DATA table22<>+12(SB)/4, $0x0c0c0c0c
-DATA table22<>+16(SB)/4, $0x0c080400
-DATA table22<>+20(SB)/4, $0x0c0c0c0c
-DATA table22<>+24(SB)/4, $0x0c0c0c0c
-DATA table22<>+28(SB)/4, $0x0c0c0c0c
-DATA table22<>+32(SB)/4, $0x0c080400
-DATA table22<>+36(SB)/4, $0x0c0c0c0c
-DATA table22<>+40(SB)/4, $0x0c0c0c0c
-DATA table22<>+44(SB)/4, $0x0c0c0c0c
-DATA table22<>+48(SB)/4, $0x0c080400
-DATA table22<>+52(SB)/4, $0x0c0c0c0c
-DATA table22<>+56(SB)/4, $0x0c0c0c0c
-DATA table22<>+60(SB)/4, $0x0c0c0c0c
+DATA table22<>+0(SB)/4, $0x02020202
+DATA table22<>+4(SB)/4, $0x06060606
+DATA table22<>+8(SB)/4, $0x0a0a0a0a
+DATA table22<>+12(SB)/4, $0x0e0e0e0e
+DATA table22<>+16(SB)/4, $0x02020202
+DATA table22<>+20(SB)/4, $0x06060606
+DATA table22<>+24(SB)/4, $0x0a0a0a0a
+DATA table22<>+28(SB)/4, $0x0e0e0e0e
+DATA table22<>+32(SB)/4, $0x02020202
+DATA table22<>+36(SB)/4, $0x06060606
+DATA table22<>+40(SB)/4, $0x0a0a0a0a
+DATA table22<>+44(SB)/4, $0x0e0e0e0e
+DATA table22<>+48(SB)/4, $0x02020202
+DATA table22<>+52(SB)/4, $0x06060606
+DATA table22<>+56(SB)/4, $0x0a0a0a0a
+DATA table22<>+60(SB)/4, $0x0e0e0e0e
 GLOBL table22<>(SB), RODATA|NOPTR, $64
 
-DATA table23<>+0(SB)/4, $0x11011000
-GLOBL table23<>(SB), RODATA|NOPTR, $4
+DATA table23<>+0(SB)/4, $0x0d0d0d0d
+DATA table23<>+4(SB)/4, $0x2d2d2d2d
+DATA table23<>+8(SB)/4, $0x0d0d0d0d
+DATA table23<>+12(SB)/4, $0x2d2d2d2d
+DATA table23<>+16(SB)/4, $0x0d0d0d0d
+DATA table23<>+20(SB)/4, $0x2d2d2d2d
+DATA table23<>+24(SB)/4, $0x0d0d0d0d
+DATA table23<>+28(SB)/4, $0x2d2d2d2d
+DATA table23<>+32(SB)/4, $0x0d0d0d0d
+DATA table23<>+36(SB)/4, $0x2d2d2d2d
+DATA table23<>+40(SB)/4, $0x0d0d0d0d
+DATA table23<>+44(SB)/4, $0x2d2d2d2d
+DATA table23<>+48(SB)/4, $0x0d0d0d0d
+DATA table23<>+52(SB)/4, $0x2d2d2d2d
+DATA table23<>+56(SB)/4, $0x0d0d0d0d
+DATA table23<>+60(SB)/4, $0x2d2d2d2d
+GLOBL table23<>(SB), RODATA|NOPTR, $64
 
-DATA table24<>+0(SB)/4, $0x01000100
-DATA table24<>+4(SB)/4, $0x05040504
-DATA table24<>+8(SB)/4, $0x09080908
-DATA table24<>+12(SB)/4, $0x0d0c0d0c
-DATA table24<>+16(SB)/4, $0x01000100
-DATA table24<>+20(SB)/4, $0x05040504
-DATA table24<>+24(SB)/4, $0x09080908
-DATA table24<>+28(SB)/4, $0x0d0c0d0c
-DATA table24<>+32(SB)/4, $0x01000100
-DATA table24<>+36(SB)/4, $0x05040504
-DATA table24<>+40(SB)/4, $0x09080908
-DATA table24<>+44(SB)/4, $0x0d0c0d0c
-DATA table24<>+48(SB)/4, $0x01000100
-DATA table24<>+52(SB)/4, $0x05040504
-DATA table24<>+56(SB)/4, $0x09080908
-DATA table24<>+60(SB)/4, $0x0d0c0d0c
-GLOBL table24<>(SB), RODATA|NOPTR, $64
+DATA table24<>+0(SB)/4, $0x07070707
+GLOBL table24<>(SB), RODATA|NOPTR, $4
 
-DATA table25<>+0(SB)/4, $0x0000ffff
-GLOBL table25<>(SB), RODATA|NOPTR, $4
+DATA table25<>+0(SB)/4, $0x03020100
+DATA table25<>+4(SB)/4, $0x07060504
+DATA table25<>+8(SB)/4, $0x13121110
+DATA table25<>+12(SB)/4, $0x17161514
+DATA table25<>+16(SB)/4, $0x23222120
+DATA table25<>+20(SB)/4, $0x27262524
+DATA table25<>+24(SB)/4, $0x33323130
+DATA table25<>+28(SB)/4, $0x37363534
+DATA table25<>+32(SB)/4, $0x43424140
+DATA table25<>+36(SB)/4, $0x47464544
+DATA table25<>+40(SB)/4, $0x53525150
+DATA table25<>+44(SB)/4, $0x57565554
+DATA table25<>+48(SB)/4, $0x63626160
+DATA table25<>+52(SB)/4, $0x67666564
+DATA table25<>+56(SB)/4, $0x73727170
+DATA table25<>+60(SB)/4, $0x77767574
+GLOBL table25<>(SB), RODATA|NOPTR, $64
 
-DATA table26<>+0(SB)/4, $0x00004001
-GLOBL table26<>(SB), RODATA|NOPTR, $4
+DATA table26<>+0(SB)/4, $0x0c080400
+DATA table26<>+4(SB)/4, $0x0c0c0c0c
+DATA table26<>+8(SB)/4, $0x0c0c0c0c
+DATA table26<>+12(SB)/4, $0x0c0c0c0c
+DATA table26<>+16(SB)/4, $0x0c080400
+DATA table26<>+20(SB)/4, $0x0c0c0c0c
+DATA table26<>+24(SB)/4, $0x0c0c0c0c
+DATA table26<>+28(SB)/4, $0x0c0c0c0c
+DATA table26<>+32(SB)/4, $0x0c080400
+DATA table26<>+36(SB)/4, $0x0c0c0c0c
+DATA table26<>+40(SB)/4, $0x0c0c0c0c
+DATA table26<>+44(SB)/4, $0x0c0c0c0c
+DATA table26<>+48(SB)/4, $0x0c080400
+DATA table26<>+52(SB)/4, $0x0c0c0c0c
+DATA table26<>+56(SB)/4, $0x0c0c0c0c
+DATA table26<>+60(SB)/4, $0x0c0c0c0c
+GLOBL table26<>(SB), RODATA|NOPTR, $64
 
-DATA table27<>+0(SB)/4, $0x01010101
+DATA table27<>+0(SB)/4, $0x11011000
 GLOBL table27<>(SB), RODATA|NOPTR, $4
 
-DATA table28<>+0(SB)/4, $0x00002000
-GLOBL table28<>(SB), RODATA|NOPTR, $4
+DATA table28<>+0(SB)/4, $0x01000100
+DATA table28<>+4(SB)/4, $0x05040504
+DATA table28<>+8(SB)/4, $0x09080908
+DATA table28<>+12(SB)/4, $0x0d0c0d0c
+DATA table28<>+16(SB)/4, $0x01000100
+DATA table28<>+20(SB)/4, $0x05040504
+DATA table28<>+24(SB)/4, $0x09080908
+DATA table28<>+28(SB)/4, $0x0d0c0d0c
+DATA table28<>+32(SB)/4, $0x01000100
+DATA table28<>+36(SB)/4, $0x05040504
+DATA table28<>+40(SB)/4, $0x09080908
+DATA table28<>+44(SB)/4, $0x0d0c0d0c
+DATA table28<>+48(SB)/4, $0x01000100
+DATA table28<>+52(SB)/4, $0x05040504
+DATA table28<>+56(SB)/4, $0x09080908
+DATA table28<>+60(SB)/4, $0x0d0c0d0c
+GLOBL table28<>(SB), RODATA|NOPTR, $64
 
-DATA table29<>+0(SB)/4, $0x00ff00ff
+DATA table29<>+0(SB)/4, $0x0000ffff
 GLOBL table29<>(SB), RODATA|NOPTR, $4
 
-DATA table30<>+0(SB)/4, $0x0e0e0e0e
-DATA table30<>+4(SB)/4, $0x2e2e2e2e
-DATA table30<>+8(SB)/4, $0x0e0e0e0e
-DATA table30<>+12(SB)/4, $0x2e2e2e2e
-DATA table30<>+16(SB)/4, $0x0e0e0e0e
-DATA table30<>+20(SB)/4, $0x2e2e2e2e
-DATA table30<>+24(SB)/4, $0x0e0e0e0e
-DATA table30<>+28(SB)/4, $0x2e2e2e2e
-DATA table30<>+32(SB)/4, $0x0e0e0e0e
-DATA table30<>+36(SB)/4, $0x2e2e2e2e
-DATA table30<>+40(SB)/4, $0x0e0e0e0e
-DATA table30<>+44(SB)/4, $0x2e2e2e2e
-DATA table30<>+48(SB)/4, $0x0e0e0e0e
-DATA table30<>+52(SB)/4, $0x2e2e2e2e
-DATA table30<>+56(SB)/4, $0x0e0e0e0e
-DATA table30<>+60(SB)/4, $0x2e2e2e2e
-GLOBL table30<>(SB), RODATA|NOPTR, $64
+DATA table30<>+0(SB)/4, $0x00004001
+GLOBL table30<>(SB), RODATA|NOPTR, $4
 
-DATA table31<>+0(SB)/4, $0x00000000
-DATA table31<>+4(SB)/4, $0x00000004
-DATA table31<>+8(SB)/4, $0x00000008
-DATA table31<>+12(SB)/4, $0x0000000c
-DATA table31<>+16(SB)/4, $0x00000010
-DATA table31<>+20(SB)/4, $0x00000014
-DATA table31<>+24(SB)/4, $0x00000018
-DATA table31<>+28(SB)/4, $0x0000001c
-DATA table31<>+32(SB)/4, $0x00000020
-DATA table31<>+36(SB)/4, $0x00000024
-DATA table31<>+40(SB)/4, $0x00000028
-DATA table31<>+44(SB)/4, $0x0000002c
-DATA table31<>+48(SB)/4, $0x00000030
-DATA table31<>+52(SB)/4, $0x00000034
-DATA table31<>+56(SB)/4, $0x00000038
-DATA table31<>+60(SB)/4, $0x0000003c
-GLOBL table31<>(SB), RODATA|NOPTR, $64
+DATA table31<>+0(SB)/4, $0x01010101
+GLOBL table31<>(SB), RODATA|NOPTR, $4
 
-DATA table32<>+0(SB)/4, $0x00000003
-DATA table32<>+4(SB)/4, $0x00000007
-DATA table32<>+8(SB)/4, $0x0000000b
-DATA table32<>+12(SB)/4, $0x0000000f
-DATA table32<>+16(SB)/4, $0x00000013
-DATA table32<>+20(SB)/4, $0x00000017
-DATA table32<>+24(SB)/4, $0x0000001b
-DATA table32<>+28(SB)/4, $0x0000001f
-DATA table32<>+32(SB)/4, $0x00000023
-DATA table32<>+36(SB)/4, $0x00000027
-DATA table32<>+40(SB)/4, $0x0000002b
-DATA table32<>+44(SB)/4, $0x0000002f
-DATA table32<>+48(SB)/4, $0x00000033
-DATA table32<>+52(SB)/4, $0x00000037
-DATA table32<>+56(SB)/4, $0x0000003b
-DATA table32<>+60(SB)/4, $0x0000003f
-GLOBL table32<>(SB), RODATA|NOPTR, $64
+DATA table32<>+0(SB)/4, $0x00002000
+GLOBL table32<>(SB), RODATA|NOPTR, $4
 
-DATA table33<>+0(SB)/4, $0x00000000
-DATA table33<>+4(SB)/4, $0x00000000
-DATA table33<>+8(SB)/4, $0x00000000
-DATA table33<>+12(SB)/4, $0x00000000
-DATA table33<>+16(SB)/4, $0x00000001
-DATA table33<>+20(SB)/4, $0x00000001
-DATA table33<>+24(SB)/4, $0x00000001
-DATA table33<>+28(SB)/4, $0x00000001
-DATA table33<>+32(SB)/4, $0x00000002
-DATA table33<>+36(SB)/4, $0x00000002
-DATA table33<>+40(SB)/4, $0x00000002
-DATA table33<>+44(SB)/4, $0x00000002
-DATA table33<>+48(SB)/4, $0x00000003
-DATA table33<>+52(SB)/4, $0x00000003
-DATA table33<>+56(SB)/4, $0x00000003
-DATA table33<>+60(SB)/4, $0x00000003
-GLOBL table33<>(SB), RODATA|NOPTR, $64
+DATA table33<>+0(SB)/4, $0x00ff00ff
+GLOBL table33<>(SB), RODATA|NOPTR, $4
 
-DATA table34<>+0(SB)/4, $0xffff0000
-GLOBL table34<>(SB), RODATA|NOPTR, $4
+DATA table34<>+0(SB)/4, $0x0e0e0e0e
+DATA table34<>+4(SB)/4, $0x2e2e2e2e
+DATA table34<>+8(SB)/4, $0x0e0e0e0e
+DATA table34<>+12(SB)/4, $0x2e2e2e2e
+DATA table34<>+16(SB)/4, $0x0e0e0e0e
+DATA table34<>+20(SB)/4, $0x2e2e2e2e
+DATA table34<>+24(SB)/4, $0x0e0e0e0e
+DATA table34<>+28(SB)/4, $0x2e2e2e2e
+DATA table34<>+32(SB)/4, $0x0e0e0e0e
+DATA table34<>+36(SB)/4, $0x2e2e2e2e
+DATA table34<>+40(SB)/4, $0x0e0e0e0e
+DATA table34<>+44(SB)/4, $0x2e2e2e2e
+DATA table34<>+48(SB)/4, $0x0e0e0e0e
+DATA table34<>+52(SB)/4, $0x2e2e2e2e
+DATA table34<>+56(SB)/4, $0x0e0e0e0e
+DATA table34<>+60(SB)/4, $0x2e2e2e2e
+GLOBL table34<>(SB), RODATA|NOPTR, $64
 
-DATA table35<>+0(SB)/4, $0x00010000
-GLOBL table35<>(SB), RODATA|NOPTR, $4
+DATA table35<>+0(SB)/4, $0x00000000
+DATA table35<>+4(SB)/4, $0x00000004
+DATA table35<>+8(SB)/4, $0x00000008
+DATA table35<>+12(SB)/4, $0x0000000c
+DATA table35<>+16(SB)/4, $0x00000010
+DATA table35<>+20(SB)/4, $0x00000014
+DATA table35<>+24(SB)/4, $0x00000018
+DATA table35<>+28(SB)/4, $0x0000001c
+DATA table35<>+32(SB)/4, $0x00000020
+DATA table35<>+36(SB)/4, $0x00000024
+DATA table35<>+40(SB)/4, $0x00000028
+DATA table35<>+44(SB)/4, $0x0000002c
+DATA table35<>+48(SB)/4, $0x00000030
+DATA table35<>+52(SB)/4, $0x00000034
+DATA table35<>+56(SB)/4, $0x00000038
+DATA table35<>+60(SB)/4, $0x0000003c
+GLOBL table35<>(SB), RODATA|NOPTR, $64
+
+DATA table36<>+0(SB)/4, $0x00000003
+DATA table36<>+4(SB)/4, $0x00000007
+DATA table36<>+8(SB)/4, $0x0000000b
+DATA table36<>+12(SB)/4, $0x0000000f
+DATA table36<>+16(SB)/4, $0x00000013
+DATA table36<>+20(SB)/4, $0x00000017
+DATA table36<>+24(SB)/4, $0x0000001b
+DATA table36<>+28(SB)/4, $0x0000001f
+DATA table36<>+32(SB)/4, $0x00000023
+DATA table36<>+36(SB)/4, $0x00000027
+DATA table36<>+40(SB)/4, $0x0000002b
+DATA table36<>+44(SB)/4, $0x0000002f
+DATA table36<>+48(SB)/4, $0x00000033
+DATA table36<>+52(SB)/4, $0x00000037
+DATA table36<>+56(SB)/4, $0x0000003b
+DATA table36<>+60(SB)/4, $0x0000003f
+GLOBL table36<>(SB), RODATA|NOPTR, $64
+
+DATA table37<>+0(SB)/4, $0x00000000
+DATA table37<>+4(SB)/4, $0x00000000
+DATA table37<>+8(SB)/4, $0x00000000
+DATA table37<>+12(SB)/4, $0x00000000
+DATA table37<>+16(SB)/4, $0x00000001
+DATA table37<>+20(SB)/4, $0x00000001
+DATA table37<>+24(SB)/4, $0x00000001
+DATA table37<>+28(SB)/4, $0x00000001
+DATA table37<>+32(SB)/4, $0x00000002
+DATA table37<>+36(SB)/4, $0x00000002
+DATA table37<>+40(SB)/4, $0x00000002
+DATA table37<>+44(SB)/4, $0x00000002
+DATA table37<>+48(SB)/4, $0x00000003
+DATA table37<>+52(SB)/4, $0x00000003
+DATA table37<>+56(SB)/4, $0x00000003
+DATA table37<>+60(SB)/4, $0x00000003
+GLOBL table37<>(SB), RODATA|NOPTR, $64
+
+DATA table38<>+0(SB)/4, $0xffff0000
+GLOBL table38<>(SB), RODATA|NOPTR, $4
+
+DATA table39<>+0(SB)/4, $0x00010000
+GLOBL table39<>(SB), RODATA|NOPTR, $4
 
 // func warpNearest1AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -5345,30 +5630,30 @@ TEXT ·warpNearest1AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table18<>+0(SB), Z0
-	VMOVDQU64    table19<>+0(SB), Z1
-	VPBROADCASTD table20<>+0(SB), Z2
-	VMOVDQU64    table21<>+0(SB), Z3
-	VMOVDQU64    table22<>+0(SB), Z4
-	VPBROADCASTD table36<>+0(SB), Z5
+	VMOVDQU64    table22<>+0(SB), Z0
+	VMOVDQU64    table23<>+0(SB), Z1
+	VPBROADCASTD table24<>+0(SB), Z2
+	VMOVDQU64    table25<>+0(SB), Z3
+	VMOVDQU64    table26<>+0(SB), Z4
+	VPBROADCASTD table40<>+0(SB), Z5
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z6
-	VMOVDQU64    table31<>+0(SB), Z7
-	VMOVDQU64    table32<>+0(SB), Z8
+	VMOVDQU64    table35<>+0(SB), Z7
+	VMOVDQU64    table36<>+0(SB), Z8
 	VPERMI2D     64(SI), Z6, Z7
 	VPERMI2D     64(SI), Z6, Z8
 	VPMINSD      Z8, Z7, Z7
 	VPBROADCASTD originX+48(FP), Z6
 	VMOVDQU64    128(SI), Z8
-	VMOVDQU64    table31<>+0(SB), Z9
-	VMOVDQU64    table32<>+0(SB), Z10
+	VMOVDQU64    table35<>+0(SB), Z9
+	VMOVDQU64    table36<>+0(SB), Z10
 	VPERMI2D     192(SI), Z8, Z9
 	VPERMI2D     192(SI), Z8, Z10
 	VPMINSD      Z10, Z9, Z9
 	VPBROADCASTD originY+56(FP), Z8
-	VMOVDQU64    table33<>+0(SB), Z10
-	VPBROADCASTD table34<>+0(SB), Z11
+	VMOVDQU64    table37<>+0(SB), Z10
+	VPBROADCASTD table38<>+0(SB), Z11
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -5410,7 +5695,7 @@ strip1:
 	VMOVDQU32       Y15, 64(AX)
 	VPSRLD          $0x10, Z15, Z15
 	VPMULLD.BCST    srcStride+24(FP), Z15, Z15
-	VPDPWSSD.BCST   table35<>+0(SB), Z13, Z15
+	VPDPWSSD.BCST   table39<>+0(SB), Z13, Z15
 	VMOVDQU32       Y15, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -5455,14 +5740,14 @@ tile2:
 	VZEROUPPER
 	RET
 
-DATA table36<>+0(SB)/4, $0x03020100
-GLOBL table36<>(SB), RODATA|NOPTR, $4
+DATA table40<>+0(SB)/4, $0x03020100
+GLOBL table40<>(SB), RODATA|NOPTR, $4
 
 // func warpNearest1AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
 TEXT ·warpNearest1AVX2(SB), NOSPLIT, $0-88
 	MOVQ    spots+32(FP), AX
-	VMOVDQU table37<>+0(SB), Y0
+	VMOVDQU table5<>+0(SB), Y0
 	MOVQ    dst+0(FP), CX
 	MOVQ    src+16(FP), DX
 	MOVQ    srcStride+24(FP), BX
@@ -5527,25 +5812,15 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table37<>+0(SB)/4, $0x0c080400
-DATA table37<>+4(SB)/4, $0x0c0c0c0c
-DATA table37<>+8(SB)/4, $0x0c0c0c0c
-DATA table37<>+12(SB)/4, $0x0c0c0c0c
-DATA table37<>+16(SB)/4, $0x0c080400
-DATA table37<>+20(SB)/4, $0x0c0c0c0c
-DATA table37<>+24(SB)/4, $0x0c0c0c0c
-DATA table37<>+28(SB)/4, $0x0c0c0c0c
-GLOBL table37<>(SB), RODATA|NOPTR, $32
-
 // func warpBilinear1AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
 TEXT ·warpBilinear1AVX2(SB), NOSPLIT, $0-88
 	MOVQ         spots+32(FP), AX
-	VMOVDQU      table38<>+0(SB), Y0
-	VMOVDQU      table39<>+0(SB), Y1
-	VPBROADCASTD table25<>+0(SB), Y2
-	VPBROADCASTD table26<>+0(SB), Y3
-	VMOVDQU      table40<>+0(SB), Y4
+	VMOVDQU      table41<>+0(SB), Y0
+	VMOVDQU      table42<>+0(SB), Y1
+	VPBROADCASTD table29<>+0(SB), Y2
+	VPBROADCASTD table30<>+0(SB), Y3
+	VMOVDQU      table43<>+0(SB), Y4
 	MOVQ         dst+0(FP), CX
 	MOVQ         src+16(FP), DX
 	MOVQ         srcStride+24(FP), BX
@@ -5622,7 +5897,7 @@ pixels3:
 	VPSHUFB      Y4, Y9, Y9
 	VPBLENDD     $0xcc, Y9, Y7, Y7
 	VPMADDWD     Y6, Y7, Y7
-	VPADDD       table41<>+0(SB), Y7, Y7
+	VPADDD       table44<>+0(SB), Y7, Y7
 	VPSHUFB      Y4, Y8, Y6
 	VPSHUFB      Y4, Y10, Y8
 	VPBLENDD     $0xcc, Y8, Y6, Y6
@@ -5631,7 +5906,7 @@ pixels3:
 	VPSRLD       $0x0e, Y7, Y7
 	VPACKSSDW    Y7, Y7, Y7
 	VPACKUSWB    Y7, Y7, Y7
-	VPSHUFB      table42<>+0(SB), Y7, Y7
+	VPSHUFB      table7<>+0(SB), Y7, Y7
 	VMOVDQU      X7, (R10)
 	VEXTRACTI128 $0x01, Y7, 4(R10)
 	ADDQ         $0x00000008, R10
@@ -5645,55 +5920,45 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table38<>+0(SB)/4, $0x01000100
-DATA table38<>+4(SB)/4, $0x05040504
-DATA table38<>+8(SB)/4, $0x09080908
-DATA table38<>+12(SB)/4, $0x0d0c0d0c
-DATA table38<>+16(SB)/4, $0x01000100
-DATA table38<>+20(SB)/4, $0x05040504
-DATA table38<>+24(SB)/4, $0x09080908
-DATA table38<>+28(SB)/4, $0x0d0c0d0c
-GLOBL table38<>(SB), RODATA|NOPTR, $32
-
-DATA table39<>+0(SB)/4, $0x03020302
-DATA table39<>+4(SB)/4, $0x07060706
-DATA table39<>+8(SB)/4, $0x0b0a0b0a
-DATA table39<>+12(SB)/4, $0x0f0e0f0e
-DATA table39<>+16(SB)/4, $0x03020302
-DATA table39<>+20(SB)/4, $0x07060706
-DATA table39<>+24(SB)/4, $0x0b0a0b0a
-DATA table39<>+28(SB)/4, $0x0f0e0f0e
-GLOBL table39<>(SB), RODATA|NOPTR, $32
-
-DATA table40<>+0(SB)/4, $0x81018000
-DATA table40<>+4(SB)/4, $0x89098808
-DATA table40<>+8(SB)/4, $0x81018000
-DATA table40<>+12(SB)/4, $0x89098808
-DATA table40<>+16(SB)/4, $0x81018000
-DATA table40<>+20(SB)/4, $0x89098808
-DATA table40<>+24(SB)/4, $0x81018000
-DATA table40<>+28(SB)/4, $0x89098808
-GLOBL table40<>(SB), RODATA|NOPTR, $32
-
-DATA table41<>+0(SB)/4, $0x00002000
-DATA table41<>+4(SB)/4, $0x00002000
-DATA table41<>+8(SB)/4, $0x00002000
-DATA table41<>+12(SB)/4, $0x00002000
-DATA table41<>+16(SB)/4, $0x00002000
-DATA table41<>+20(SB)/4, $0x00002000
-DATA table41<>+24(SB)/4, $0x00002000
-DATA table41<>+28(SB)/4, $0x00002000
+DATA table41<>+0(SB)/4, $0x01000100
+DATA table41<>+4(SB)/4, $0x05040504
+DATA table41<>+8(SB)/4, $0x09080908
+DATA table41<>+12(SB)/4, $0x0d0c0d0c
+DATA table41<>+16(SB)/4, $0x01000100
+DATA table41<>+20(SB)/4, $0x05040504
+DATA table41<>+24(SB)/4, $0x09080908
+DATA table41<>+28(SB)/4, $0x0d0c0d0c
 GLOBL table41<>(SB), RODATA|NOPTR, $32
 
-DATA table42<>+0(SB)/4, $0x03020100
-DATA table42<>+4(SB)/4, $0x07060504
-DATA table42<>+8(SB)/4, $0x0b0a0908
-DATA table42<>+12(SB)/4, $0x0f0e0d0c
-DATA table42<>+16(SB)/4, $0x03020100
-DATA table42<>+20(SB)/4, $0x07060504
-DATA table42<>+24(SB)/4, $0x0b0a0908
-DATA table42<>+28(SB)/4, $0x0f0e0d0c
+DATA table42<>+0(SB)/4, $0x03020302
+DATA table42<>+4(SB)/4, $0x07060706
+DATA table42<>+8(SB)/4, $0x0b0a0b0a
+DATA table42<>+12(SB)/4, $0x0f0e0f0e
+DATA table42<>+16(SB)/4, $0x03020302
+DATA table42<>+20(SB)/4, $0x07060706
+DATA table42<>+24(SB)/4, $0x0b0a0b0a
+DATA table42<>+28(SB)/4, $0x0f0e0f0e
 GLOBL table42<>(SB), RODATA|NOPTR, $32
+
+DATA table43<>+0(SB)/4, $0x81018000
+DATA table43<>+4(SB)/4, $0x89098808
+DATA table43<>+8(SB)/4, $0x81018000
+DATA table43<>+12(SB)/4, $0x89098808
+DATA table43<>+16(SB)/4, $0x81018000
+DATA table43<>+20(SB)/4, $0x89098808
+DATA table43<>+24(SB)/4, $0x81018000
+DATA table43<>+28(SB)/4, $0x89098808
+GLOBL table43<>(SB), RODATA|NOPTR, $32
+
+DATA table44<>+0(SB)/4, $0x00002000
+DATA table44<>+4(SB)/4, $0x00002000
+DATA table44<>+8(SB)/4, $0x00002000
+DATA table44<>+12(SB)/4, $0x00002000
+DATA table44<>+16(SB)/4, $0x00002000
+DATA table44<>+20(SB)/4, $0x00002000
+DATA table44<>+24(SB)/4, $0x00002000
+DATA table44<>+28(SB)/4, $0x00002000
+GLOBL table44<>(SB), RODATA|NOPTR, $32
 
 // func warpFloats1AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
@@ -5732,12 +5997,12 @@ fetched2:
 
 pixels3:
 	VMOVDQU      128(AX)(R11*1), Y1
-	VPAND        table43<>+0(SB), Y1, Y0
+	VPAND        table45<>+0(SB), Y1, Y0
 	VPSRLD       $0x10, Y1, Y1
 	VCVTDQ2PS    Y0, Y0
-	VMULPS       table44<>+0(SB), Y0, Y0
+	VMULPS       table46<>+0(SB), Y0, Y0
 	VCVTDQ2PS    Y1, Y1
-	VMULPS       table44<>+0(SB), Y1, Y1
+	VMULPS       table46<>+0(SB), Y1, Y1
 	MOVL         (AX)(R11*1), R12
 	VPBROADCASTQ (DX)(R12*1), Y2
 	VPBROADCASTQ (BX)(R12*1), Y3
@@ -5778,8 +6043,8 @@ pixels3:
 	VSHUFPS      $0xdd, Y4, Y2, Y2
 	VSHUFPS      $0x88, Y5, Y3, Y4
 	VSHUFPS      $0xdd, Y5, Y3, Y3
-	VPCMPGTD     table45<>+0(SB), Y0, Y5
-	VPCMPGTD     table45<>+0(SB), Y1, Y7
+	VPCMPGTD     table47<>+0(SB), Y0, Y5
+	VPCMPGTD     table47<>+0(SB), Y1, Y7
 	VSUBPS       Y2, Y6, Y2
 	VMULPS       Y0, Y2, Y2
 	VANDPS       Y5, Y2, Y2
@@ -5805,35 +6070,35 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table43<>+0(SB)/4, $0x0000ffff
-DATA table43<>+4(SB)/4, $0x0000ffff
-DATA table43<>+8(SB)/4, $0x0000ffff
-DATA table43<>+12(SB)/4, $0x0000ffff
-DATA table43<>+16(SB)/4, $0x0000ffff
-DATA table43<>+20(SB)/4, $0x0000ffff
-DATA table43<>+24(SB)/4, $0x0000ffff
-DATA table43<>+28(SB)/4, $0x0000ffff
-GLOBL table43<>(SB), RODATA|NOPTR, $32
-
-DATA table44<>+0(SB)/4, $0x37800000
-DATA table44<>+4(SB)/4, $0x37800000
-DATA table44<>+8(SB)/4, $0x37800000
-DATA table44<>+12(SB)/4, $0x37800000
-DATA table44<>+16(SB)/4, $0x37800000
-DATA table44<>+20(SB)/4, $0x37800000
-DATA table44<>+24(SB)/4, $0x37800000
-DATA table44<>+28(SB)/4, $0x37800000
-GLOBL table44<>(SB), RODATA|NOPTR, $32
-
-DATA table45<>+0(SB)/4, $0x00000000
-DATA table45<>+4(SB)/4, $0x00000000
-DATA table45<>+8(SB)/4, $0x00000000
-DATA table45<>+12(SB)/4, $0x00000000
-DATA table45<>+16(SB)/4, $0x00000000
-DATA table45<>+20(SB)/4, $0x00000000
-DATA table45<>+24(SB)/4, $0x00000000
-DATA table45<>+28(SB)/4, $0x00000000
+DATA table45<>+0(SB)/4, $0x0000ffff
+DATA table45<>+4(SB)/4, $0x0000ffff
+DATA table45<>+8(SB)/4, $0x0000ffff
+DATA table45<>+12(SB)/4, $0x0000ffff
+DATA table45<>+16(SB)/4, $0x0000ffff
+DATA table45<>+20(SB)/4, $0x0000ffff
+DATA table45<>+24(SB)/4, $0x0000ffff
+DATA table45<>+28(SB)/4, $0x0000ffff
 GLOBL table45<>(SB), RODATA|NOPTR, $32
+
+DATA table46<>+0(SB)/4, $0x37800000
+DATA table46<>+4(SB)/4, $0x37800000
+DATA table46<>+8(SB)/4, $0x37800000
+DATA table46<>+12(SB)/4, $0x37800000
+DATA table46<>+16(SB)/4, $0x37800000
+DATA table46<>+20(SB)/4, $0x37800000
+DATA table46<>+24(SB)/4, $0x37800000
+DATA table46<>+28(SB)/4, $0x37800000
+GLOBL table46<>(SB), RODATA|NOPTR, $32
+
+DATA table47<>+0(SB)/4, $0x00000000
+DATA table47<>+4(SB)/4, $0x00000000
+DATA table47<>+8(SB)/4, $0x00000000
+DATA table47<>+12(SB)/4, $0x00000000
+DATA table47<>+16(SB)/4, $0x00000000
+DATA table47<>+20(SB)/4, $0x00000000
+DATA table47<>+24(SB)/4, $0x00000000
+DATA table47<>+28(SB)/4, $0x00000000
+GLOBL table47<>(SB), RODATA|NOPTR, $32
 
 // func projectNearest1AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, cols *float64, rows *float64, originX int, originY int)
 // Requires: AVX, AVX2, MMX+
@@ -5841,12 +6106,12 @@ TEXT ·projectNearest1AVX2(SB), NOSPLIT, $0-112
 	MOVQ         spots+32(FP), AX
 	MOVQ         rows+88(FP), CX
 	MOVQ         cols+80(FP), DX
-	VMOVDQU      table46<>+0(SB), Y0
-	VMOVDQU      table47<>+0(SB), Y1
+	VMOVDQU      table48<>+0(SB), Y0
+	VMOVDQU      table49<>+0(SB), Y1
 	VPBROADCASTD srcStride+24(FP), Y2
 	VPBROADCASTD originX+96(FP), Y3
 	VPBROADCASTD originY+104(FP), Y4
-	VMOVDQU      table37<>+0(SB), Y5
+	VMOVDQU      table5<>+0(SB), Y5
 	XORL         BX, BX
 
 first1:
@@ -5875,7 +6140,7 @@ first1:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table48<>+0(SB), Y9, Y9
+	VPMADDWD     table50<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(BX*1)
@@ -5961,7 +6226,7 @@ pixels4:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table48<>+0(SB), Y9, Y9
+	VPMADDWD     table50<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(R12*1)
@@ -5976,35 +6241,35 @@ pixels4:
 	VZEROUPPER
 	RET
 
-DATA table46<>+0(SB)/4, $0x00000000
-DATA table46<>+4(SB)/4, $0x3ff00000
-DATA table46<>+8(SB)/4, $0x00000000
-DATA table46<>+12(SB)/4, $0x3ff00000
-DATA table46<>+16(SB)/4, $0x00000000
-DATA table46<>+20(SB)/4, $0x3ff00000
-DATA table46<>+24(SB)/4, $0x00000000
-DATA table46<>+28(SB)/4, $0x3ff00000
-GLOBL table46<>(SB), RODATA|NOPTR, $32
-
-DATA table47<>+0(SB)/4, $0x00000000
-DATA table47<>+4(SB)/4, $0x43380000
-DATA table47<>+8(SB)/4, $0x00000000
-DATA table47<>+12(SB)/4, $0x43380000
-DATA table47<>+16(SB)/4, $0x00000000
-DATA table47<>+20(SB)/4, $0x43380000
-DATA table47<>+24(SB)/4, $0x00000000
-DATA table47<>+28(SB)/4, $0x43380000
-GLOBL table47<>(SB), RODATA|NOPTR, $32
-
-DATA table48<>+0(SB)/4, $0x00010000
-DATA table48<>+4(SB)/4, $0x00010000
-DATA table48<>+8(SB)/4, $0x00010000
-DATA table48<>+12(SB)/4, $0x00010000
-DATA table48<>+16(SB)/4, $0x00010000
-DATA table48<>+20(SB)/4, $0x00010000
-DATA table48<>+24(SB)/4, $0x00010000
-DATA table48<>+28(SB)/4, $0x00010000
+DATA table48<>+0(SB)/4, $0x00000000
+DATA table48<>+4(SB)/4, $0x3ff00000
+DATA table48<>+8(SB)/4, $0x00000000
+DATA table48<>+12(SB)/4, $0x3ff00000
+DATA table48<>+16(SB)/4, $0x00000000
+DATA table48<>+20(SB)/4, $0x3ff00000
+DATA table48<>+24(SB)/4, $0x00000000
+DATA table48<>+28(SB)/4, $0x3ff00000
 GLOBL table48<>(SB), RODATA|NOPTR, $32
+
+DATA table49<>+0(SB)/4, $0x00000000
+DATA table49<>+4(SB)/4, $0x43380000
+DATA table49<>+8(SB)/4, $0x00000000
+DATA table49<>+12(SB)/4, $0x43380000
+DATA table49<>+16(SB)/4, $0x00000000
+DATA table49<>+20(SB)/4, $0x43380000
+DATA table49<>+24(SB)/4, $0x00000000
+DATA table49<>+28(SB)/4, $0x43380000
+GLOBL table49<>(SB), RODATA|NOPTR, $32
+
+DATA table50<>+0(SB)/4, $0x00010000
+DATA table50<>+4(SB)/4, $0x00010000
+DATA table50<>+8(SB)/4, $0x00010000
+DATA table50<>+12(SB)/4, $0x00010000
+DATA table50<>+16(SB)/4, $0x00010000
+DATA table50<>+20(SB)/4, $0x00010000
+DATA table50<>+24(SB)/4, $0x00010000
+DATA table50<>+28(SB)/4, $0x00010000
+GLOBL table50<>(SB), RODATA|NOPTR, $32
 
 // func warpBilinear2AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -6020,39 +6285,39 @@ TEXT ·warpBilinear2AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table18<>+0(SB), Z0
-	VMOVDQU64    table19<>+0(SB), Z1
-	VPBROADCASTD table20<>+0(SB), Z2
-	VMOVDQU64    table49<>+0(SB), Z3
-	VMOVDQU64    table50<>+0(SB), Z4
-	VPBROADCASTD table51<>+0(SB), Z5
-	VMOVDQU64    table24<>+0(SB), Z6
-	VPBROADCASTD table25<>+0(SB), Z7
-	VPBROADCASTD table26<>+0(SB), Z8
-	VPBROADCASTD table27<>+0(SB), Z9
-	VPBROADCASTD table28<>+0(SB), Z10
-	VPBROADCASTD table29<>+0(SB), Z11
-	VMOVDQU64    table30<>+0(SB), Z12
+	VMOVDQU64    table22<>+0(SB), Z0
+	VMOVDQU64    table23<>+0(SB), Z1
+	VPBROADCASTD table24<>+0(SB), Z2
+	VMOVDQU64    table51<>+0(SB), Z3
+	VMOVDQU64    table52<>+0(SB), Z4
+	VPBROADCASTD table53<>+0(SB), Z5
+	VMOVDQU64    table28<>+0(SB), Z6
+	VPBROADCASTD table29<>+0(SB), Z7
+	VPBROADCASTD table30<>+0(SB), Z8
+	VPBROADCASTD table31<>+0(SB), Z9
+	VPBROADCASTD table32<>+0(SB), Z10
+	VPBROADCASTD table33<>+0(SB), Z11
+	VMOVDQU64    table34<>+0(SB), Z12
 	MOVQ         $0x2222222222222222, R12
 	KMOVQ        R12, K1
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z13
-	VMOVDQU64    table31<>+0(SB), Z14
-	VMOVDQU64    table32<>+0(SB), Z15
+	VMOVDQU64    table35<>+0(SB), Z14
+	VMOVDQU64    table36<>+0(SB), Z15
 	VPERMI2D     64(SI), Z13, Z14
 	VPERMI2D     64(SI), Z13, Z15
 	VPMINSD      Z15, Z14, Z14
 	VPBROADCASTD originX+48(FP), Z13
 	VMOVDQU64    128(SI), Z15
-	VMOVDQU64    table31<>+0(SB), Z16
-	VMOVDQU64    table32<>+0(SB), Z17
+	VMOVDQU64    table35<>+0(SB), Z16
+	VMOVDQU64    table36<>+0(SB), Z17
 	VPERMI2D     192(SI), Z15, Z16
 	VPERMI2D     192(SI), Z15, Z17
 	VPMINSD      Z17, Z16, Z16
 	VPBROADCASTD originY+56(FP), Z15
-	VMOVDQU64    table33<>+0(SB), Z17
-	VPBROADCASTD table34<>+0(SB), Z18
+	VMOVDQU64    table37<>+0(SB), Z17
+	VPBROADCASTD table38<>+0(SB), Z18
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -6094,7 +6359,7 @@ strip1:
 	VMOVDQU32       Y22, 64(AX)
 	VPSRLD          $0x10, Z22, Z22
 	VPMULLD.BCST    srcStride+24(FP), Z22, Z22
-	VPDPWSSD.BCST   table52<>+0(SB), Z20, Z22
+	VPDPWSSD.BCST   table54<>+0(SB), Z20, Z22
 	VMOVDQU32       Y22, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -6162,47 +6427,47 @@ tile2:
 	VZEROUPPER
 	RET
 
-DATA table49<>+0(SB)/4, $0x06040200
-DATA table49<>+4(SB)/4, $0x0e0c0a08
-DATA table49<>+8(SB)/4, $0x16141210
-DATA table49<>+12(SB)/4, $0x1e1c1a18
-DATA table49<>+16(SB)/4, $0x26242220
-DATA table49<>+20(SB)/4, $0x2e2c2a28
-DATA table49<>+24(SB)/4, $0x36343230
-DATA table49<>+28(SB)/4, $0x3e3c3a38
-DATA table49<>+32(SB)/4, $0x46444240
-DATA table49<>+36(SB)/4, $0x4e4c4a48
-DATA table49<>+40(SB)/4, $0x56545250
-DATA table49<>+44(SB)/4, $0x5e5c5a58
-DATA table49<>+48(SB)/4, $0x66646260
-DATA table49<>+52(SB)/4, $0x6e6c6a68
-DATA table49<>+56(SB)/4, $0x76747270
-DATA table49<>+60(SB)/4, $0x7e7c7a78
-GLOBL table49<>(SB), RODATA|NOPTR, $64
+DATA table51<>+0(SB)/4, $0x06040200
+DATA table51<>+4(SB)/4, $0x0e0c0a08
+DATA table51<>+8(SB)/4, $0x16141210
+DATA table51<>+12(SB)/4, $0x1e1c1a18
+DATA table51<>+16(SB)/4, $0x26242220
+DATA table51<>+20(SB)/4, $0x2e2c2a28
+DATA table51<>+24(SB)/4, $0x36343230
+DATA table51<>+28(SB)/4, $0x3e3c3a38
+DATA table51<>+32(SB)/4, $0x46444240
+DATA table51<>+36(SB)/4, $0x4e4c4a48
+DATA table51<>+40(SB)/4, $0x56545250
+DATA table51<>+44(SB)/4, $0x5e5c5a58
+DATA table51<>+48(SB)/4, $0x66646260
+DATA table51<>+52(SB)/4, $0x6e6c6a68
+DATA table51<>+56(SB)/4, $0x76747270
+DATA table51<>+60(SB)/4, $0x7e7c7a78
+GLOBL table51<>(SB), RODATA|NOPTR, $64
 
-DATA table50<>+0(SB)/4, $0x05040100
-DATA table50<>+4(SB)/4, $0x0d0c0908
-DATA table50<>+8(SB)/4, $0x0d0c0d0c
-DATA table50<>+12(SB)/4, $0x0d0c0d0c
-DATA table50<>+16(SB)/4, $0x05040100
-DATA table50<>+20(SB)/4, $0x0d0c0908
-DATA table50<>+24(SB)/4, $0x0d0c0d0c
-DATA table50<>+28(SB)/4, $0x0d0c0d0c
-DATA table50<>+32(SB)/4, $0x05040100
-DATA table50<>+36(SB)/4, $0x0d0c0908
-DATA table50<>+40(SB)/4, $0x0d0c0d0c
-DATA table50<>+44(SB)/4, $0x0d0c0d0c
-DATA table50<>+48(SB)/4, $0x05040100
-DATA table50<>+52(SB)/4, $0x0d0c0908
-DATA table50<>+56(SB)/4, $0x0d0c0d0c
-DATA table50<>+60(SB)/4, $0x0d0c0d0c
-GLOBL table50<>(SB), RODATA|NOPTR, $64
+DATA table52<>+0(SB)/4, $0x05040100
+DATA table52<>+4(SB)/4, $0x0d0c0908
+DATA table52<>+8(SB)/4, $0x0d0c0d0c
+DATA table52<>+12(SB)/4, $0x0d0c0d0c
+DATA table52<>+16(SB)/4, $0x05040100
+DATA table52<>+20(SB)/4, $0x0d0c0908
+DATA table52<>+24(SB)/4, $0x0d0c0d0c
+DATA table52<>+28(SB)/4, $0x0d0c0d0c
+DATA table52<>+32(SB)/4, $0x05040100
+DATA table52<>+36(SB)/4, $0x0d0c0908
+DATA table52<>+40(SB)/4, $0x0d0c0d0c
+DATA table52<>+44(SB)/4, $0x0d0c0d0c
+DATA table52<>+48(SB)/4, $0x05040100
+DATA table52<>+52(SB)/4, $0x0d0c0908
+DATA table52<>+56(SB)/4, $0x0d0c0d0c
+DATA table52<>+60(SB)/4, $0x0d0c0d0c
+GLOBL table52<>(SB), RODATA|NOPTR, $64
 
-DATA table51<>+0(SB)/4, $0x12021000
-GLOBL table51<>(SB), RODATA|NOPTR, $4
+DATA table53<>+0(SB)/4, $0x12021000
+GLOBL table53<>(SB), RODATA|NOPTR, $4
 
-DATA table52<>+0(SB)/4, $0x00020000
-GLOBL table52<>(SB), RODATA|NOPTR, $4
+DATA table54<>+0(SB)/4, $0x00020000
+GLOBL table54<>(SB), RODATA|NOPTR, $4
 
 // func warpNearest2AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -6218,30 +6483,30 @@ TEXT ·warpNearest2AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table18<>+0(SB), Z0
-	VMOVDQU64    table19<>+0(SB), Z1
-	VPBROADCASTD table20<>+0(SB), Z2
-	VMOVDQU64    table49<>+0(SB), Z3
-	VMOVDQU64    table50<>+0(SB), Z4
-	VPBROADCASTD table36<>+0(SB), Z5
+	VMOVDQU64    table22<>+0(SB), Z0
+	VMOVDQU64    table23<>+0(SB), Z1
+	VPBROADCASTD table24<>+0(SB), Z2
+	VMOVDQU64    table51<>+0(SB), Z3
+	VMOVDQU64    table52<>+0(SB), Z4
+	VPBROADCASTD table40<>+0(SB), Z5
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z6
-	VMOVDQU64    table31<>+0(SB), Z7
-	VMOVDQU64    table32<>+0(SB), Z8
+	VMOVDQU64    table35<>+0(SB), Z7
+	VMOVDQU64    table36<>+0(SB), Z8
 	VPERMI2D     64(SI), Z6, Z7
 	VPERMI2D     64(SI), Z6, Z8
 	VPMINSD      Z8, Z7, Z7
 	VPBROADCASTD originX+48(FP), Z6
 	VMOVDQU64    128(SI), Z8
-	VMOVDQU64    table31<>+0(SB), Z9
-	VMOVDQU64    table32<>+0(SB), Z10
+	VMOVDQU64    table35<>+0(SB), Z9
+	VMOVDQU64    table36<>+0(SB), Z10
 	VPERMI2D     192(SI), Z8, Z9
 	VPERMI2D     192(SI), Z8, Z10
 	VPMINSD      Z10, Z9, Z9
 	VPBROADCASTD originY+56(FP), Z8
-	VMOVDQU64    table33<>+0(SB), Z10
-	VPBROADCASTD table34<>+0(SB), Z11
+	VMOVDQU64    table37<>+0(SB), Z10
+	VPBROADCASTD table38<>+0(SB), Z11
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -6283,7 +6548,7 @@ strip1:
 	VMOVDQU32       Y15, 64(AX)
 	VPSRLD          $0x10, Z15, Z15
 	VPMULLD.BCST    srcStride+24(FP), Z15, Z15
-	VPDPWSSD.BCST   table52<>+0(SB), Z13, Z15
+	VPDPWSSD.BCST   table54<>+0(SB), Z13, Z15
 	VMOVDQU32       Y15, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -6332,7 +6597,7 @@ tile2:
 // Requires: AVX, AVX2, MMX+
 TEXT ·warpNearest2AVX2(SB), NOSPLIT, $0-88
 	MOVQ    spots+32(FP), AX
-	VMOVDQU table53<>+0(SB), Y0
+	VMOVDQU table6<>+0(SB), Y0
 	MOVQ    dst+0(FP), CX
 	MOVQ    src+16(FP), DX
 	MOVQ    srcStride+24(FP), BX
@@ -6397,25 +6662,15 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table53<>+0(SB)/4, $0x05040100
-DATA table53<>+4(SB)/4, $0x0d0c0908
-DATA table53<>+8(SB)/4, $0x0d0c0d0c
-DATA table53<>+12(SB)/4, $0x0d0c0d0c
-DATA table53<>+16(SB)/4, $0x05040100
-DATA table53<>+20(SB)/4, $0x0d0c0908
-DATA table53<>+24(SB)/4, $0x0d0c0d0c
-DATA table53<>+28(SB)/4, $0x0d0c0d0c
-GLOBL table53<>(SB), RODATA|NOPTR, $32
-
 // func warpBilinear2AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
 TEXT ·warpBilinear2AVX2(SB), NOSPLIT, $0-88
 	MOVQ         spots+32(FP), AX
-	VMOVDQU      table38<>+0(SB), Y0
-	VMOVDQU      table39<>+0(SB), Y1
-	VPBROADCASTD table25<>+0(SB), Y2
-	VPBROADCASTD table26<>+0(SB), Y3
-	VMOVDQU      table54<>+0(SB), Y4
+	VMOVDQU      table41<>+0(SB), Y0
+	VMOVDQU      table42<>+0(SB), Y1
+	VPBROADCASTD table29<>+0(SB), Y2
+	VPBROADCASTD table30<>+0(SB), Y3
+	VMOVDQU      table55<>+0(SB), Y4
 	MOVQ         dst+0(FP), CX
 	MOVQ         src+16(FP), DX
 	MOVQ         srcStride+24(FP), BX
@@ -6491,11 +6746,11 @@ pixels3:
 	VPSHUFB      Y4, Y7, Y7
 	VPSHUFD      $0x44, Y6, Y11
 	VPMADDWD     Y11, Y7, Y7
-	VPADDD       table41<>+0(SB), Y7, Y7
+	VPADDD       table44<>+0(SB), Y7, Y7
 	VPSHUFB      Y4, Y9, Y9
 	VPSHUFD      $0xee, Y6, Y6
 	VPMADDWD     Y6, Y9, Y9
-	VPADDD       table41<>+0(SB), Y9, Y9
+	VPADDD       table44<>+0(SB), Y9, Y9
 	VPSHUFB      Y4, Y8, Y6
 	VPSHUFD      $0x44, Y5, Y8
 	VPMADDWD     Y8, Y6, Y6
@@ -6508,7 +6763,7 @@ pixels3:
 	VPSRLD       $0x0e, Y9, Y9
 	VPACKSSDW    Y9, Y7, Y7
 	VPACKUSWB    Y7, Y7, Y7
-	VPSHUFB      table55<>+0(SB), Y7, Y7
+	VPSHUFB      table56<>+0(SB), Y7, Y7
 	VMOVDQU      X7, (R10)
 	VEXTRACTI128 $0x01, Y7, 8(R10)
 	ADDQ         $0x00000010, R10
@@ -6522,25 +6777,25 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table54<>+0(SB)/4, $0x82028000
-DATA table54<>+4(SB)/4, $0x8a0a8808
-DATA table54<>+8(SB)/4, $0x83038101
-DATA table54<>+12(SB)/4, $0x8b0b8909
-DATA table54<>+16(SB)/4, $0x82028000
-DATA table54<>+20(SB)/4, $0x8a0a8808
-DATA table54<>+24(SB)/4, $0x83038101
-DATA table54<>+28(SB)/4, $0x8b0b8909
-GLOBL table54<>(SB), RODATA|NOPTR, $32
-
-DATA table55<>+0(SB)/4, $0x03010200
-DATA table55<>+4(SB)/4, $0x07050604
-DATA table55<>+8(SB)/4, $0x0b090a08
-DATA table55<>+12(SB)/4, $0x0f0d0e0c
-DATA table55<>+16(SB)/4, $0x03010200
-DATA table55<>+20(SB)/4, $0x07050604
-DATA table55<>+24(SB)/4, $0x0b090a08
-DATA table55<>+28(SB)/4, $0x0f0d0e0c
+DATA table55<>+0(SB)/4, $0x82028000
+DATA table55<>+4(SB)/4, $0x8a0a8808
+DATA table55<>+8(SB)/4, $0x83038101
+DATA table55<>+12(SB)/4, $0x8b0b8909
+DATA table55<>+16(SB)/4, $0x82028000
+DATA table55<>+20(SB)/4, $0x8a0a8808
+DATA table55<>+24(SB)/4, $0x83038101
+DATA table55<>+28(SB)/4, $0x8b0b8909
 GLOBL table55<>(SB), RODATA|NOPTR, $32
+
+DATA table56<>+0(SB)/4, $0x03010200
+DATA table56<>+4(SB)/4, $0x07050604
+DATA table56<>+8(SB)/4, $0x0b090a08
+DATA table56<>+12(SB)/4, $0x0f0d0e0c
+DATA table56<>+16(SB)/4, $0x03010200
+DATA table56<>+20(SB)/4, $0x07050604
+DATA table56<>+24(SB)/4, $0x0b090a08
+DATA table56<>+28(SB)/4, $0x0f0d0e0c
+GLOBL table56<>(SB), RODATA|NOPTR, $32
 
 // func warpFloats2AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
@@ -6587,12 +6842,12 @@ fetched2:
 
 pixels3:
 	VMOVDQU        128(AX)(R11*1), Y1
-	VPAND          table43<>+0(SB), Y1, Y0
+	VPAND          table45<>+0(SB), Y1, Y0
 	VPSRLD         $0x10, Y1, Y1
 	VCVTDQ2PS      Y0, Y0
-	VMULPS         table44<>+0(SB), Y0, Y0
+	VMULPS         table46<>+0(SB), Y0, Y0
 	VCVTDQ2PS      Y1, Y1
-	VMULPS         table44<>+0(SB), Y1, Y1
+	VMULPS         table46<>+0(SB), Y1, Y1
 	MOVL           (AX)(R11*1), R12
 	MOVL           16(AX)(R11*1), R13
 	VBROADCASTF128 (DX)(R12*1), Y2
@@ -6610,9 +6865,9 @@ pixels3:
 	VSHUFPS        $0x44, Y5, Y3, Y4
 	VSHUFPS        $0xee, Y5, Y3, Y3
 	VPERMILPS      $0x50, Y0, Y7
-	VPCMPGTD       table45<>+0(SB), Y7, Y5
+	VPCMPGTD       table47<>+0(SB), Y7, Y5
 	VPERMILPS      $0x50, Y1, Y9
-	VPCMPGTD       table45<>+0(SB), Y9, Y8
+	VPCMPGTD       table47<>+0(SB), Y9, Y8
 	VSUBPS         Y2, Y6, Y2
 	VMULPS         Y7, Y2, Y2
 	VANDPS         Y5, Y2, Y2
@@ -6642,9 +6897,9 @@ pixels3:
 	VSHUFPS        $0x44, Y5, Y3, Y4
 	VSHUFPS        $0xee, Y5, Y3, Y3
 	VPERMILPS      $0xfa, Y0, Y5
-	VPCMPGTD       table45<>+0(SB), Y5, Y0
+	VPCMPGTD       table47<>+0(SB), Y5, Y0
 	VPERMILPS      $0xfa, Y1, Y8
-	VPCMPGTD       table45<>+0(SB), Y8, Y1
+	VPCMPGTD       table47<>+0(SB), Y8, Y1
 	VSUBPS         Y2, Y7, Y2
 	VMULPS         Y5, Y2, Y2
 	VANDPS         Y0, Y2, Y2
@@ -6678,12 +6933,12 @@ TEXT ·projectNearest2AVX2(SB), NOSPLIT, $0-112
 	MOVQ         spots+32(FP), AX
 	MOVQ         rows+88(FP), CX
 	MOVQ         cols+80(FP), DX
-	VMOVDQU      table46<>+0(SB), Y0
-	VMOVDQU      table47<>+0(SB), Y1
+	VMOVDQU      table48<>+0(SB), Y0
+	VMOVDQU      table49<>+0(SB), Y1
 	VPBROADCASTD srcStride+24(FP), Y2
 	VPBROADCASTD originX+96(FP), Y3
 	VPBROADCASTD originY+104(FP), Y4
-	VMOVDQU      table53<>+0(SB), Y5
+	VMOVDQU      table6<>+0(SB), Y5
 	XORL         BX, BX
 
 first1:
@@ -6712,7 +6967,7 @@ first1:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table56<>+0(SB), Y9, Y9
+	VPMADDWD     table57<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(BX*1)
@@ -6798,7 +7053,7 @@ pixels4:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table56<>+0(SB), Y9, Y9
+	VPMADDWD     table57<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(R12*1)
@@ -6813,15 +7068,15 @@ pixels4:
 	VZEROUPPER
 	RET
 
-DATA table56<>+0(SB)/4, $0x00020000
-DATA table56<>+4(SB)/4, $0x00020000
-DATA table56<>+8(SB)/4, $0x00020000
-DATA table56<>+12(SB)/4, $0x00020000
-DATA table56<>+16(SB)/4, $0x00020000
-DATA table56<>+20(SB)/4, $0x00020000
-DATA table56<>+24(SB)/4, $0x00020000
-DATA table56<>+28(SB)/4, $0x00020000
-GLOBL table56<>(SB), RODATA|NOPTR, $32
+DATA table57<>+0(SB)/4, $0x00020000
+DATA table57<>+4(SB)/4, $0x00020000
+DATA table57<>+8(SB)/4, $0x00020000
+DATA table57<>+12(SB)/4, $0x00020000
+DATA table57<>+16(SB)/4, $0x00020000
+DATA table57<>+20(SB)/4, $0x00020000
+DATA table57<>+24(SB)/4, $0x00020000
+DATA table57<>+28(SB)/4, $0x00020000
+GLOBL table57<>(SB), RODATA|NOPTR, $32
 
 // func warpBilinear3AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -6837,19 +7092,19 @@ TEXT ·warpBilinear3AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table18<>+0(SB), Z0
-	VMOVDQU64    table19<>+0(SB), Z1
-	VPBROADCASTD table20<>+0(SB), Z2
-	VMOVDQU64    table57<>+0(SB), Z3
-	VMOVDQU64    table58<>+0(SB), Z4
-	VPBROADCASTD table59<>+0(SB), Z5
-	VMOVDQU64    table24<>+0(SB), Z6
-	VPBROADCASTD table25<>+0(SB), Z7
-	VPBROADCASTD table26<>+0(SB), Z8
-	VPBROADCASTD table27<>+0(SB), Z9
-	VPBROADCASTD table28<>+0(SB), Z10
-	VPBROADCASTD table29<>+0(SB), Z11
-	VMOVDQU64    table30<>+0(SB), Z12
+	VMOVDQU64    table22<>+0(SB), Z0
+	VMOVDQU64    table23<>+0(SB), Z1
+	VPBROADCASTD table24<>+0(SB), Z2
+	VMOVDQU64    table58<>+0(SB), Z3
+	VMOVDQU64    table59<>+0(SB), Z4
+	VPBROADCASTD table60<>+0(SB), Z5
+	VMOVDQU64    table28<>+0(SB), Z6
+	VPBROADCASTD table29<>+0(SB), Z7
+	VPBROADCASTD table30<>+0(SB), Z8
+	VPBROADCASTD table31<>+0(SB), Z9
+	VPBROADCASTD table32<>+0(SB), Z10
+	VPBROADCASTD table33<>+0(SB), Z11
+	VMOVDQU64    table34<>+0(SB), Z12
 	MOVQ         $0x2222222222222222, R12
 	KMOVQ        R12, K1
 	MOVQ         $0x4444444444444444, R12
@@ -6857,21 +7112,21 @@ TEXT ·warpBilinear3AVX512(SB), NOSPLIT, $160-96
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z13
-	VMOVDQU64    table31<>+0(SB), Z14
-	VMOVDQU64    table32<>+0(SB), Z15
+	VMOVDQU64    table35<>+0(SB), Z14
+	VMOVDQU64    table36<>+0(SB), Z15
 	VPERMI2D     64(SI), Z13, Z14
 	VPERMI2D     64(SI), Z13, Z15
 	VPMINSD      Z15, Z14, Z14
 	VPBROADCASTD originX+48(FP), Z13
 	VMOVDQU64    128(SI), Z15
-	VMOVDQU64    table31<>+0(SB), Z16
-	VMOVDQU64    table32<>+0(SB), Z17
+	VMOVDQU64    table35<>+0(SB), Z16
+	VMOVDQU64    table36<>+0(SB), Z17
 	VPERMI2D     192(SI), Z15, Z16
 	VPERMI2D     192(SI), Z15, Z17
 	VPMINSD      Z17, Z16, Z16
 	VPBROADCASTD originY+56(FP), Z15
-	VMOVDQU64    table33<>+0(SB), Z17
-	VPBROADCASTD table34<>+0(SB), Z18
+	VMOVDQU64    table37<>+0(SB), Z17
+	VPBROADCASTD table38<>+0(SB), Z18
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -6919,7 +7174,7 @@ strip1:
 	VMOVDQU32       Y22, 64(AX)
 	VPSRLD          $0x10, Z22, Z22
 	VPMULLD.BCST    srcStride+24(FP), Z22, Z22
-	VPDPWSSD.BCST   table60<>+0(SB), Z20, Z22
+	VPDPWSSD.BCST   table61<>+0(SB), Z20, Z22
 	VMOVDQU32       Y22, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -7001,47 +7256,47 @@ tile2:
 	VZEROUPPER
 	RET
 
-DATA table57<>+0(SB)/4, $0x09060300
-DATA table57<>+4(SB)/4, $0x15120f0c
-DATA table57<>+8(SB)/4, $0x29262320
-DATA table57<>+12(SB)/4, $0x35322f2c
-DATA table57<>+16(SB)/4, $0x49464340
-DATA table57<>+20(SB)/4, $0x55524f4c
-DATA table57<>+24(SB)/4, $0x69666360
-DATA table57<>+28(SB)/4, $0x75726f6c
-DATA table57<>+32(SB)/4, $0x89868380
-DATA table57<>+36(SB)/4, $0x95928f8c
-DATA table57<>+40(SB)/4, $0xa9a6a3a0
-DATA table57<>+44(SB)/4, $0xb5b2afac
-DATA table57<>+48(SB)/4, $0xc9c6c3c0
-DATA table57<>+52(SB)/4, $0xd5d2cfcc
-DATA table57<>+56(SB)/4, $0xe9e6e3e0
-DATA table57<>+60(SB)/4, $0xf5f2efec
-GLOBL table57<>(SB), RODATA|NOPTR, $64
-
-DATA table58<>+0(SB)/4, $0x04020100
-DATA table58<>+4(SB)/4, $0x09080605
-DATA table58<>+8(SB)/4, $0x0e0d0c0a
-DATA table58<>+12(SB)/4, $0x0c0e0d0c
-DATA table58<>+16(SB)/4, $0x04020100
-DATA table58<>+20(SB)/4, $0x09080605
-DATA table58<>+24(SB)/4, $0x0e0d0c0a
-DATA table58<>+28(SB)/4, $0x0c0e0d0c
-DATA table58<>+32(SB)/4, $0x04020100
-DATA table58<>+36(SB)/4, $0x09080605
-DATA table58<>+40(SB)/4, $0x0e0d0c0a
-DATA table58<>+44(SB)/4, $0x0c0e0d0c
-DATA table58<>+48(SB)/4, $0x04020100
-DATA table58<>+52(SB)/4, $0x09080605
-DATA table58<>+56(SB)/4, $0x0e0d0c0a
-DATA table58<>+60(SB)/4, $0x0c0e0d0c
+DATA table58<>+0(SB)/4, $0x09060300
+DATA table58<>+4(SB)/4, $0x15120f0c
+DATA table58<>+8(SB)/4, $0x29262320
+DATA table58<>+12(SB)/4, $0x35322f2c
+DATA table58<>+16(SB)/4, $0x49464340
+DATA table58<>+20(SB)/4, $0x55524f4c
+DATA table58<>+24(SB)/4, $0x69666360
+DATA table58<>+28(SB)/4, $0x75726f6c
+DATA table58<>+32(SB)/4, $0x89868380
+DATA table58<>+36(SB)/4, $0x95928f8c
+DATA table58<>+40(SB)/4, $0xa9a6a3a0
+DATA table58<>+44(SB)/4, $0xb5b2afac
+DATA table58<>+48(SB)/4, $0xc9c6c3c0
+DATA table58<>+52(SB)/4, $0xd5d2cfcc
+DATA table58<>+56(SB)/4, $0xe9e6e3e0
+DATA table58<>+60(SB)/4, $0xf5f2efec
 GLOBL table58<>(SB), RODATA|NOPTR, $64
 
-DATA table59<>+0(SB)/4, $0x23032000
-GLOBL table59<>(SB), RODATA|NOPTR, $4
+DATA table59<>+0(SB)/4, $0x04020100
+DATA table59<>+4(SB)/4, $0x09080605
+DATA table59<>+8(SB)/4, $0x0e0d0c0a
+DATA table59<>+12(SB)/4, $0x0c0e0d0c
+DATA table59<>+16(SB)/4, $0x04020100
+DATA table59<>+20(SB)/4, $0x09080605
+DATA table59<>+24(SB)/4, $0x0e0d0c0a
+DATA table59<>+28(SB)/4, $0x0c0e0d0c
+DATA table59<>+32(SB)/4, $0x04020100
+DATA table59<>+36(SB)/4, $0x09080605
+DATA table59<>+40(SB)/4, $0x0e0d0c0a
+DATA table59<>+44(SB)/4, $0x0c0e0d0c
+DATA table59<>+48(SB)/4, $0x04020100
+DATA table59<>+52(SB)/4, $0x09080605
+DATA table59<>+56(SB)/4, $0x0e0d0c0a
+DATA table59<>+60(SB)/4, $0x0c0e0d0c
+GLOBL table59<>(SB), RODATA|NOPTR, $64
 
-DATA table60<>+0(SB)/4, $0x00030000
+DATA table60<>+0(SB)/4, $0x23032000
 GLOBL table60<>(SB), RODATA|NOPTR, $4
+
+DATA table61<>+0(SB)/4, $0x00030000
+GLOBL table61<>(SB), RODATA|NOPTR, $4
 
 // func warpNearest3AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -7057,30 +7312,30 @@ TEXT ·warpNearest3AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table18<>+0(SB), Z0
-	VMOVDQU64    table19<>+0(SB), Z1
-	VPBROADCASTD table20<>+0(SB), Z2
-	VMOVDQU64    table57<>+0(SB), Z3
-	VMOVDQU64    table58<>+0(SB), Z4
-	VPBROADCASTD table36<>+0(SB), Z5
+	VMOVDQU64    table22<>+0(SB), Z0
+	VMOVDQU64    table23<>+0(SB), Z1
+	VPBROADCASTD table24<>+0(SB), Z2
+	VMOVDQU64    table58<>+0(SB), Z3
+	VMOVDQU64    table59<>+0(SB), Z4
+	VPBROADCASTD table40<>+0(SB), Z5
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z6
-	VMOVDQU64    table31<>+0(SB), Z7
-	VMOVDQU64    table32<>+0(SB), Z8
+	VMOVDQU64    table35<>+0(SB), Z7
+	VMOVDQU64    table36<>+0(SB), Z8
 	VPERMI2D     64(SI), Z6, Z7
 	VPERMI2D     64(SI), Z6, Z8
 	VPMINSD      Z8, Z7, Z7
 	VPBROADCASTD originX+48(FP), Z6
 	VMOVDQU64    128(SI), Z8
-	VMOVDQU64    table31<>+0(SB), Z9
-	VMOVDQU64    table32<>+0(SB), Z10
+	VMOVDQU64    table35<>+0(SB), Z9
+	VMOVDQU64    table36<>+0(SB), Z10
 	VPERMI2D     192(SI), Z8, Z9
 	VPERMI2D     192(SI), Z8, Z10
 	VPMINSD      Z10, Z9, Z9
 	VPBROADCASTD originY+56(FP), Z8
-	VMOVDQU64    table33<>+0(SB), Z10
-	VPBROADCASTD table34<>+0(SB), Z11
+	VMOVDQU64    table37<>+0(SB), Z10
+	VPBROADCASTD table38<>+0(SB), Z11
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -7128,7 +7383,7 @@ strip1:
 	VMOVDQU32       Y15, 64(AX)
 	VPSRLD          $0x10, Z15, Z15
 	VPMULLD.BCST    srcStride+24(FP), Z15, Z15
-	VPDPWSSD.BCST   table60<>+0(SB), Z13, Z15
+	VPDPWSSD.BCST   table61<>+0(SB), Z13, Z15
 	VMOVDQU32       Y15, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -7252,12 +7507,12 @@ pixels3:
 // Requires: AVX, AVX2, MMX+
 TEXT ·warpBilinear3AVX2(SB), NOSPLIT, $0-88
 	MOVQ         spots+32(FP), AX
-	VMOVDQU      table38<>+0(SB), Y0
-	VMOVDQU      table39<>+0(SB), Y1
-	VPBROADCASTD table25<>+0(SB), Y2
-	VPBROADCASTD table26<>+0(SB), Y3
-	VMOVDQU      table61<>+0(SB), Y4
-	VMOVDQU      table62<>+0(SB), Y5
+	VMOVDQU      table41<>+0(SB), Y0
+	VMOVDQU      table42<>+0(SB), Y1
+	VPBROADCASTD table29<>+0(SB), Y2
+	VPBROADCASTD table30<>+0(SB), Y3
+	VMOVDQU      table62<>+0(SB), Y4
+	VMOVDQU      table63<>+0(SB), Y5
 	MOVQ         dst+0(FP), CX
 	MOVQ         src+16(FP), DX
 	MOVQ         srcStride+24(FP), BX
@@ -7336,16 +7591,16 @@ pixels3:
 	VPSHUFB      Y4, Y8, Y12
 	VPSHUFD      $0x44, Y7, Y13
 	VPMADDWD     Y13, Y12, Y12
-	VPADDD       table41<>+0(SB), Y12, Y12
+	VPADDD       table44<>+0(SB), Y12, Y12
 	VPSHUFB      Y4, Y10, Y13
 	VPSHUFD      $0xee, Y7, Y14
 	VPMADDWD     Y14, Y13, Y13
-	VPADDD       table41<>+0(SB), Y13, Y13
+	VPADDD       table44<>+0(SB), Y13, Y13
 	VPSHUFB      Y5, Y8, Y8
 	VPSHUFB      Y5, Y10, Y10
 	VPBLENDD     $0xcc, Y10, Y8, Y8
 	VPMADDWD     Y7, Y8, Y8
-	VPADDD       table41<>+0(SB), Y8, Y8
+	VPADDD       table44<>+0(SB), Y8, Y8
 	VPSHUFB      Y4, Y9, Y7
 	VPSHUFD      $0x44, Y6, Y10
 	VPMADDWD     Y10, Y7, Y7
@@ -7365,7 +7620,7 @@ pixels3:
 	VPACKSSDW    Y13, Y12, Y12
 	VPACKSSDW    Y8, Y8, Y8
 	VPACKUSWB    Y8, Y12, Y12
-	VPSHUFB      table63<>+0(SB), Y12, Y12
+	VPSHUFB      table64<>+0(SB), Y12, Y12
 	VMOVDQU      X12, (R10)
 	VEXTRACTI128 $0x01, Y12, 12(R10)
 	ADDQ         $0x00000018, R10
@@ -7379,35 +7634,35 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table61<>+0(SB)/4, $0x83038000
-DATA table61<>+4(SB)/4, $0x8b0b8808
-DATA table61<>+8(SB)/4, $0x84048101
-DATA table61<>+12(SB)/4, $0x8c0c8909
-DATA table61<>+16(SB)/4, $0x83038000
-DATA table61<>+20(SB)/4, $0x8b0b8808
-DATA table61<>+24(SB)/4, $0x84048101
-DATA table61<>+28(SB)/4, $0x8c0c8909
-GLOBL table61<>(SB), RODATA|NOPTR, $32
-
-DATA table62<>+0(SB)/4, $0x85058202
-DATA table62<>+4(SB)/4, $0x8d0d8a0a
-DATA table62<>+8(SB)/4, $0x85058202
-DATA table62<>+12(SB)/4, $0x8d0d8a0a
-DATA table62<>+16(SB)/4, $0x85058202
-DATA table62<>+20(SB)/4, $0x8d0d8a0a
-DATA table62<>+24(SB)/4, $0x85058202
-DATA table62<>+28(SB)/4, $0x8d0d8a0a
+DATA table62<>+0(SB)/4, $0x83038000
+DATA table62<>+4(SB)/4, $0x8b0b8808
+DATA table62<>+8(SB)/4, $0x84048101
+DATA table62<>+12(SB)/4, $0x8c0c8909
+DATA table62<>+16(SB)/4, $0x83038000
+DATA table62<>+20(SB)/4, $0x8b0b8808
+DATA table62<>+24(SB)/4, $0x84048101
+DATA table62<>+28(SB)/4, $0x8c0c8909
 GLOBL table62<>(SB), RODATA|NOPTR, $32
 
-DATA table63<>+0(SB)/4, $0x01080200
-DATA table63<>+4(SB)/4, $0x06040903
-DATA table63<>+8(SB)/4, $0x0b07050a
-DATA table63<>+12(SB)/4, $0x090c0a08
-DATA table63<>+16(SB)/4, $0x01080200
-DATA table63<>+20(SB)/4, $0x06040903
-DATA table63<>+24(SB)/4, $0x0b07050a
-DATA table63<>+28(SB)/4, $0x090c0a08
+DATA table63<>+0(SB)/4, $0x85058202
+DATA table63<>+4(SB)/4, $0x8d0d8a0a
+DATA table63<>+8(SB)/4, $0x85058202
+DATA table63<>+12(SB)/4, $0x8d0d8a0a
+DATA table63<>+16(SB)/4, $0x85058202
+DATA table63<>+20(SB)/4, $0x8d0d8a0a
+DATA table63<>+24(SB)/4, $0x85058202
+DATA table63<>+28(SB)/4, $0x8d0d8a0a
 GLOBL table63<>(SB), RODATA|NOPTR, $32
+
+DATA table64<>+0(SB)/4, $0x01080200
+DATA table64<>+4(SB)/4, $0x06040903
+DATA table64<>+8(SB)/4, $0x0b07050a
+DATA table64<>+12(SB)/4, $0x090c0a08
+DATA table64<>+16(SB)/4, $0x01080200
+DATA table64<>+20(SB)/4, $0x06040903
+DATA table64<>+24(SB)/4, $0x0b07050a
+DATA table64<>+28(SB)/4, $0x090c0a08
+GLOBL table64<>(SB), RODATA|NOPTR, $32
 
 // func warpFloats3AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
@@ -7462,12 +7717,12 @@ fetched2:
 
 pixels3:
 	VMOVDQU        128(AX)(R11*1), Y1
-	VPAND          table43<>+0(SB), Y1, Y0
+	VPAND          table45<>+0(SB), Y1, Y0
 	VPSRLD         $0x10, Y1, Y1
 	VCVTDQ2PS      Y0, Y0
-	VMULPS         table44<>+0(SB), Y0, Y0
+	VMULPS         table46<>+0(SB), Y0, Y0
 	VCVTDQ2PS      Y1, Y1
-	VMULPS         table44<>+0(SB), Y1, Y1
+	VMULPS         table46<>+0(SB), Y1, Y1
 	MOVL           (AX)(R11*1), R12
 	MOVL           16(AX)(R11*1), R13
 	VBROADCASTF128 (DX)(R12*1), Y2
@@ -7479,9 +7734,9 @@ pixels3:
 	VBROADCASTF128 12(BX)(R12*1), Y5
 	VINSERTF128    $0x01, 12(BX)(R13*1), Y5, Y5
 	VPERMILPS      $0x00, Y0, Y7
-	VPCMPGTD       table45<>+0(SB), Y7, Y6
+	VPCMPGTD       table47<>+0(SB), Y7, Y6
 	VPERMILPS      $0x00, Y1, Y9
-	VPCMPGTD       table45<>+0(SB), Y9, Y8
+	VPCMPGTD       table47<>+0(SB), Y9, Y8
 	VSUBPS         Y4, Y2, Y4
 	VMULPS         Y7, Y4, Y4
 	VANDPS         Y6, Y4, Y4
@@ -7505,9 +7760,9 @@ pixels3:
 	VBROADCASTF128 12(BX)(R12*1), Y6
 	VINSERTF128    $0x01, 12(BX)(R13*1), Y6, Y6
 	VPERMILPS      $0x55, Y0, Y8
-	VPCMPGTD       table45<>+0(SB), Y8, Y7
+	VPCMPGTD       table47<>+0(SB), Y8, Y7
 	VPERMILPS      $0x55, Y1, Y10
-	VPCMPGTD       table45<>+0(SB), Y10, Y9
+	VPCMPGTD       table47<>+0(SB), Y10, Y9
 	VSUBPS         Y5, Y3, Y5
 	VMULPS         Y8, Y5, Y5
 	VANDPS         Y7, Y5, Y5
@@ -7531,9 +7786,9 @@ pixels3:
 	VBROADCASTF128 12(BX)(R12*1), Y7
 	VINSERTF128    $0x01, 12(BX)(R13*1), Y7, Y7
 	VPERMILPS      $0xaa, Y0, Y9
-	VPCMPGTD       table45<>+0(SB), Y9, Y8
+	VPCMPGTD       table47<>+0(SB), Y9, Y8
 	VPERMILPS      $0xaa, Y1, Y11
-	VPCMPGTD       table45<>+0(SB), Y11, Y10
+	VPCMPGTD       table47<>+0(SB), Y11, Y10
 	VSUBPS         Y6, Y4, Y6
 	VMULPS         Y9, Y6, Y6
 	VANDPS         Y8, Y6, Y6
@@ -7557,9 +7812,9 @@ pixels3:
 	VBROADCASTF128 12(BX)(R12*1), Y8
 	VINSERTF128    $0x01, 12(BX)(R13*1), Y8, Y8
 	VPERMILPS      $0xff, Y0, Y9
-	VPCMPGTD       table45<>+0(SB), Y9, Y0
+	VPCMPGTD       table47<>+0(SB), Y9, Y0
 	VPERMILPS      $0xff, Y1, Y10
-	VPCMPGTD       table45<>+0(SB), Y10, Y1
+	VPCMPGTD       table47<>+0(SB), Y10, Y1
 	VSUBPS         Y7, Y5, Y7
 	VMULPS         Y9, Y7, Y7
 	VANDPS         Y0, Y7, Y7
@@ -7597,8 +7852,8 @@ TEXT ·projectNearest3AVX2(SB), NOSPLIT, $0-112
 	MOVQ         spots+32(FP), AX
 	MOVQ         rows+88(FP), CX
 	MOVQ         cols+80(FP), DX
-	VMOVDQU      table46<>+0(SB), Y0
-	VMOVDQU      table47<>+0(SB), Y1
+	VMOVDQU      table48<>+0(SB), Y0
+	VMOVDQU      table49<>+0(SB), Y1
 	VPBROADCASTD srcStride+24(FP), Y2
 	VPBROADCASTD originX+96(FP), Y3
 	VPBROADCASTD originY+104(FP), Y4
@@ -7631,7 +7886,7 @@ first1:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table64<>+0(SB), Y9, Y9
+	VPMADDWD     table65<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(BX*1)
@@ -7720,7 +7975,7 @@ pixels4:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table64<>+0(SB), Y9, Y9
+	VPMADDWD     table65<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(R12*1)
@@ -7735,15 +7990,15 @@ pixels4:
 	VZEROUPPER
 	RET
 
-DATA table64<>+0(SB)/4, $0x00030000
-DATA table64<>+4(SB)/4, $0x00030000
-DATA table64<>+8(SB)/4, $0x00030000
-DATA table64<>+12(SB)/4, $0x00030000
-DATA table64<>+16(SB)/4, $0x00030000
-DATA table64<>+20(SB)/4, $0x00030000
-DATA table64<>+24(SB)/4, $0x00030000
-DATA table64<>+28(SB)/4, $0x00030000
-GLOBL table64<>(SB), RODATA|NOPTR, $32
+DATA table65<>+0(SB)/4, $0x00030000
+DATA table65<>+4(SB)/4, $0x00030000
+DATA table65<>+8(SB)/4, $0x00030000
+DATA table65<>+12(SB)/4, $0x00030000
+DATA table65<>+16(SB)/4, $0x00030000
+DATA table65<>+20(SB)/4, $0x00030000
+DATA table65<>+24(SB)/4, $0x00030000
+DATA table65<>+28(SB)/4, $0x00030000
+GLOBL table65<>(SB), RODATA|NOPTR, $32
 
 // func warpBilinear4AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -7759,19 +8014,19 @@ TEXT ·warpBilinear4AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table18<>+0(SB), Z0
-	VMOVDQU64    table19<>+0(SB), Z1
-	VPBROADCASTD table20<>+0(SB), Z2
-	VMOVDQU64    table65<>+0(SB), Z3
-	VMOVDQU64    table66<>+0(SB), Z4
-	VPBROADCASTD table67<>+0(SB), Z5
-	VMOVDQU64    table24<>+0(SB), Z6
-	VPBROADCASTD table25<>+0(SB), Z7
-	VPBROADCASTD table26<>+0(SB), Z8
-	VPBROADCASTD table27<>+0(SB), Z9
-	VPBROADCASTD table28<>+0(SB), Z10
-	VPBROADCASTD table29<>+0(SB), Z11
-	VMOVDQU64    table30<>+0(SB), Z12
+	VMOVDQU64    table22<>+0(SB), Z0
+	VMOVDQU64    table23<>+0(SB), Z1
+	VPBROADCASTD table24<>+0(SB), Z2
+	VMOVDQU64    table66<>+0(SB), Z3
+	VMOVDQU64    table67<>+0(SB), Z4
+	VPBROADCASTD table68<>+0(SB), Z5
+	VMOVDQU64    table28<>+0(SB), Z6
+	VPBROADCASTD table29<>+0(SB), Z7
+	VPBROADCASTD table30<>+0(SB), Z8
+	VPBROADCASTD table31<>+0(SB), Z9
+	VPBROADCASTD table32<>+0(SB), Z10
+	VPBROADCASTD table33<>+0(SB), Z11
+	VMOVDQU64    table34<>+0(SB), Z12
 	MOVQ         $0x2222222222222222, R12
 	KMOVQ        R12, K1
 	MOVQ         $0x4444444444444444, R12
@@ -7781,21 +8036,21 @@ TEXT ·warpBilinear4AVX512(SB), NOSPLIT, $160-96
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z13
-	VMOVDQU64    table31<>+0(SB), Z14
-	VMOVDQU64    table32<>+0(SB), Z15
+	VMOVDQU64    table35<>+0(SB), Z14
+	VMOVDQU64    table36<>+0(SB), Z15
 	VPERMI2D     64(SI), Z13, Z14
 	VPERMI2D     64(SI), Z13, Z15
 	VPMINSD      Z15, Z14, Z14
 	VPBROADCASTD originX+48(FP), Z13
 	VMOVDQU64    128(SI), Z15
-	VMOVDQU64    table31<>+0(SB), Z16
-	VMOVDQU64    table32<>+0(SB), Z17
+	VMOVDQU64    table35<>+0(SB), Z16
+	VMOVDQU64    table36<>+0(SB), Z17
 	VPERMI2D     192(SI), Z15, Z16
 	VPERMI2D     192(SI), Z15, Z17
 	VPMINSD      Z17, Z16, Z16
 	VPBROADCASTD originY+56(FP), Z15
-	VMOVDQU64    table33<>+0(SB), Z17
-	VPBROADCASTD table34<>+0(SB), Z18
+	VMOVDQU64    table37<>+0(SB), Z17
+	VPBROADCASTD table38<>+0(SB), Z18
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -7849,7 +8104,7 @@ strip1:
 	VMOVDQU32       Y22, 64(AX)
 	VPSRLD          $0x10, Z22, Z22
 	VPMULLD.BCST    srcStride+24(FP), Z22, Z22
-	VPDPWSSD.BCST   table68<>+0(SB), Z20, Z22
+	VPDPWSSD.BCST   table69<>+0(SB), Z20, Z22
 	VMOVDQU32       Y22, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -7941,47 +8196,47 @@ tile2:
 	VZEROUPPER
 	RET
 
-DATA table65<>+0(SB)/4, $0x0c080400
-DATA table65<>+4(SB)/4, $0x1c181410
-DATA table65<>+8(SB)/4, $0x2c282420
-DATA table65<>+12(SB)/4, $0x3c383430
-DATA table65<>+16(SB)/4, $0x4c484440
-DATA table65<>+20(SB)/4, $0x5c585450
-DATA table65<>+24(SB)/4, $0x6c686460
-DATA table65<>+28(SB)/4, $0x7c787470
-DATA table65<>+32(SB)/4, $0x8c888480
-DATA table65<>+36(SB)/4, $0x9c989490
-DATA table65<>+40(SB)/4, $0xaca8a4a0
-DATA table65<>+44(SB)/4, $0xbcb8b4b0
-DATA table65<>+48(SB)/4, $0xccc8c4c0
-DATA table65<>+52(SB)/4, $0xdcd8d4d0
-DATA table65<>+56(SB)/4, $0xece8e4e0
-DATA table65<>+60(SB)/4, $0xfcf8f4f0
-GLOBL table65<>(SB), RODATA|NOPTR, $64
-
-DATA table66<>+0(SB)/4, $0x03020100
-DATA table66<>+4(SB)/4, $0x07060504
-DATA table66<>+8(SB)/4, $0x0b0a0908
-DATA table66<>+12(SB)/4, $0x0f0e0d0c
-DATA table66<>+16(SB)/4, $0x03020100
-DATA table66<>+20(SB)/4, $0x07060504
-DATA table66<>+24(SB)/4, $0x0b0a0908
-DATA table66<>+28(SB)/4, $0x0f0e0d0c
-DATA table66<>+32(SB)/4, $0x03020100
-DATA table66<>+36(SB)/4, $0x07060504
-DATA table66<>+40(SB)/4, $0x0b0a0908
-DATA table66<>+44(SB)/4, $0x0f0e0d0c
-DATA table66<>+48(SB)/4, $0x03020100
-DATA table66<>+52(SB)/4, $0x07060504
-DATA table66<>+56(SB)/4, $0x0b0a0908
-DATA table66<>+60(SB)/4, $0x0f0e0d0c
+DATA table66<>+0(SB)/4, $0x0c080400
+DATA table66<>+4(SB)/4, $0x1c181410
+DATA table66<>+8(SB)/4, $0x2c282420
+DATA table66<>+12(SB)/4, $0x3c383430
+DATA table66<>+16(SB)/4, $0x4c484440
+DATA table66<>+20(SB)/4, $0x5c585450
+DATA table66<>+24(SB)/4, $0x6c686460
+DATA table66<>+28(SB)/4, $0x7c787470
+DATA table66<>+32(SB)/4, $0x8c888480
+DATA table66<>+36(SB)/4, $0x9c989490
+DATA table66<>+40(SB)/4, $0xaca8a4a0
+DATA table66<>+44(SB)/4, $0xbcb8b4b0
+DATA table66<>+48(SB)/4, $0xccc8c4c0
+DATA table66<>+52(SB)/4, $0xdcd8d4d0
+DATA table66<>+56(SB)/4, $0xece8e4e0
+DATA table66<>+60(SB)/4, $0xfcf8f4f0
 GLOBL table66<>(SB), RODATA|NOPTR, $64
 
-DATA table67<>+0(SB)/4, $0x24042000
-GLOBL table67<>(SB), RODATA|NOPTR, $4
+DATA table67<>+0(SB)/4, $0x03020100
+DATA table67<>+4(SB)/4, $0x07060504
+DATA table67<>+8(SB)/4, $0x0b0a0908
+DATA table67<>+12(SB)/4, $0x0f0e0d0c
+DATA table67<>+16(SB)/4, $0x03020100
+DATA table67<>+20(SB)/4, $0x07060504
+DATA table67<>+24(SB)/4, $0x0b0a0908
+DATA table67<>+28(SB)/4, $0x0f0e0d0c
+DATA table67<>+32(SB)/4, $0x03020100
+DATA table67<>+36(SB)/4, $0x07060504
+DATA table67<>+40(SB)/4, $0x0b0a0908
+DATA table67<>+44(SB)/4, $0x0f0e0d0c
+DATA table67<>+48(SB)/4, $0x03020100
+DATA table67<>+52(SB)/4, $0x07060504
+DATA table67<>+56(SB)/4, $0x0b0a0908
+DATA table67<>+60(SB)/4, $0x0f0e0d0c
+GLOBL table67<>(SB), RODATA|NOPTR, $64
 
-DATA table68<>+0(SB)/4, $0x00040000
+DATA table68<>+0(SB)/4, $0x24042000
 GLOBL table68<>(SB), RODATA|NOPTR, $4
+
+DATA table69<>+0(SB)/4, $0x00040000
+GLOBL table69<>(SB), RODATA|NOPTR, $4
 
 // func warpNearest4AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -7997,30 +8252,30 @@ TEXT ·warpNearest4AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table18<>+0(SB), Z0
-	VMOVDQU64    table19<>+0(SB), Z1
-	VPBROADCASTD table20<>+0(SB), Z2
-	VMOVDQU64    table65<>+0(SB), Z3
-	VMOVDQU64    table66<>+0(SB), Z4
-	VPBROADCASTD table36<>+0(SB), Z5
+	VMOVDQU64    table22<>+0(SB), Z0
+	VMOVDQU64    table23<>+0(SB), Z1
+	VPBROADCASTD table24<>+0(SB), Z2
+	VMOVDQU64    table66<>+0(SB), Z3
+	VMOVDQU64    table67<>+0(SB), Z4
+	VPBROADCASTD table40<>+0(SB), Z5
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z6
-	VMOVDQU64    table31<>+0(SB), Z7
-	VMOVDQU64    table32<>+0(SB), Z8
+	VMOVDQU64    table35<>+0(SB), Z7
+	VMOVDQU64    table36<>+0(SB), Z8
 	VPERMI2D     64(SI), Z6, Z7
 	VPERMI2D     64(SI), Z6, Z8
 	VPMINSD      Z8, Z7, Z7
 	VPBROADCASTD originX+48(FP), Z6
 	VMOVDQU64    128(SI), Z8
-	VMOVDQU64    table31<>+0(SB), Z9
-	VMOVDQU64    table32<>+0(SB), Z10
+	VMOVDQU64    table35<>+0(SB), Z9
+	VMOVDQU64    table36<>+0(SB), Z10
 	VPERMI2D     192(SI), Z8, Z9
 	VPERMI2D     192(SI), Z8, Z10
 	VPMINSD      Z10, Z9, Z9
 	VPBROADCASTD originY+56(FP), Z8
-	VMOVDQU64    table33<>+0(SB), Z10
-	VPBROADCASTD table34<>+0(SB), Z11
+	VMOVDQU64    table37<>+0(SB), Z10
+	VPBROADCASTD table38<>+0(SB), Z11
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -8074,7 +8329,7 @@ strip1:
 	VMOVDQU32       Y15, 64(AX)
 	VPSRLD          $0x10, Z15, Z15
 	VPMULLD.BCST    srcStride+24(FP), Z15, Z15
-	VPDPWSSD.BCST   table68<>+0(SB), Z13, Z15
+	VPDPWSSD.BCST   table69<>+0(SB), Z13, Z15
 	VMOVDQU32       Y15, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -8126,7 +8381,7 @@ tile2:
 // Requires: AVX, AVX2, MMX+
 TEXT ·warpNearest4AVX2(SB), NOSPLIT, $0-88
 	MOVQ    spots+32(FP), AX
-	VMOVDQU table42<>+0(SB), Y0
+	VMOVDQU table7<>+0(SB), Y0
 	MOVQ    dst+0(FP), CX
 	MOVQ    src+16(FP), DX
 	MOVQ    srcStride+24(FP), BX
@@ -8199,12 +8454,12 @@ pixels3:
 // Requires: AVX, AVX2, MMX+
 TEXT ·warpBilinear4AVX2(SB), NOSPLIT, $0-88
 	MOVQ         spots+32(FP), AX
-	VMOVDQU      table38<>+0(SB), Y0
-	VMOVDQU      table39<>+0(SB), Y1
-	VPBROADCASTD table25<>+0(SB), Y2
-	VPBROADCASTD table26<>+0(SB), Y3
-	VMOVDQU      table69<>+0(SB), Y4
-	VMOVDQU      table70<>+0(SB), Y5
+	VMOVDQU      table41<>+0(SB), Y0
+	VMOVDQU      table42<>+0(SB), Y1
+	VPBROADCASTD table29<>+0(SB), Y2
+	VPBROADCASTD table30<>+0(SB), Y3
+	VMOVDQU      table70<>+0(SB), Y4
+	VMOVDQU      table71<>+0(SB), Y5
 	MOVQ         dst+0(FP), CX
 	MOVQ         src+16(FP), DX
 	MOVQ         srcStride+24(FP), BX
@@ -8285,19 +8540,19 @@ pixels3:
 	VPSHUFB      Y4, Y8, Y12
 	VPSHUFD      $0x44, Y7, Y13
 	VPMADDWD     Y13, Y12, Y12
-	VPADDD       table41<>+0(SB), Y12, Y12
+	VPADDD       table44<>+0(SB), Y12, Y12
 	VPSHUFB      Y4, Y10, Y13
 	VPSHUFD      $0xee, Y7, Y14
 	VPMADDWD     Y14, Y13, Y13
-	VPADDD       table41<>+0(SB), Y13, Y13
+	VPADDD       table44<>+0(SB), Y13, Y13
 	VPSHUFB      Y5, Y8, Y8
 	VPSHUFD      $0x44, Y7, Y14
 	VPMADDWD     Y14, Y8, Y8
-	VPADDD       table41<>+0(SB), Y8, Y8
+	VPADDD       table44<>+0(SB), Y8, Y8
 	VPSHUFB      Y5, Y10, Y10
 	VPSHUFD      $0xee, Y7, Y7
 	VPMADDWD     Y7, Y10, Y10
-	VPADDD       table41<>+0(SB), Y10, Y10
+	VPADDD       table44<>+0(SB), Y10, Y10
 	VPSHUFB      Y4, Y9, Y7
 	VPSHUFD      $0x44, Y6, Y14
 	VPMADDWD     Y14, Y7, Y7
@@ -8321,7 +8576,7 @@ pixels3:
 	VPACKSSDW    Y13, Y12, Y12
 	VPACKSSDW    Y10, Y8, Y8
 	VPACKUSWB    Y8, Y12, Y12
-	VPSHUFB      table71<>+0(SB), Y12, Y12
+	VPSHUFB      table72<>+0(SB), Y12, Y12
 	VMOVDQU      Y12, (R10)
 	ADDQ         $0x00000020, R10
 	ADDQ         $0x00000020, R11
@@ -8334,35 +8589,35 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table69<>+0(SB)/4, $0x84048000
-DATA table69<>+4(SB)/4, $0x8c0c8808
-DATA table69<>+8(SB)/4, $0x85058101
-DATA table69<>+12(SB)/4, $0x8d0d8909
-DATA table69<>+16(SB)/4, $0x84048000
-DATA table69<>+20(SB)/4, $0x8c0c8808
-DATA table69<>+24(SB)/4, $0x85058101
-DATA table69<>+28(SB)/4, $0x8d0d8909
-GLOBL table69<>(SB), RODATA|NOPTR, $32
-
-DATA table70<>+0(SB)/4, $0x86068202
-DATA table70<>+4(SB)/4, $0x8e0e8a0a
-DATA table70<>+8(SB)/4, $0x87078303
-DATA table70<>+12(SB)/4, $0x8f0f8b0b
-DATA table70<>+16(SB)/4, $0x86068202
-DATA table70<>+20(SB)/4, $0x8e0e8a0a
-DATA table70<>+24(SB)/4, $0x87078303
-DATA table70<>+28(SB)/4, $0x8f0f8b0b
+DATA table70<>+0(SB)/4, $0x84048000
+DATA table70<>+4(SB)/4, $0x8c0c8808
+DATA table70<>+8(SB)/4, $0x85058101
+DATA table70<>+12(SB)/4, $0x8d0d8909
+DATA table70<>+16(SB)/4, $0x84048000
+DATA table70<>+20(SB)/4, $0x8c0c8808
+DATA table70<>+24(SB)/4, $0x85058101
+DATA table70<>+28(SB)/4, $0x8d0d8909
 GLOBL table70<>(SB), RODATA|NOPTR, $32
 
-DATA table71<>+0(SB)/4, $0x0a080200
-DATA table71<>+4(SB)/4, $0x0b090301
-DATA table71<>+8(SB)/4, $0x0e0c0604
-DATA table71<>+12(SB)/4, $0x0f0d0705
-DATA table71<>+16(SB)/4, $0x0a080200
-DATA table71<>+20(SB)/4, $0x0b090301
-DATA table71<>+24(SB)/4, $0x0e0c0604
-DATA table71<>+28(SB)/4, $0x0f0d0705
+DATA table71<>+0(SB)/4, $0x86068202
+DATA table71<>+4(SB)/4, $0x8e0e8a0a
+DATA table71<>+8(SB)/4, $0x87078303
+DATA table71<>+12(SB)/4, $0x8f0f8b0b
+DATA table71<>+16(SB)/4, $0x86068202
+DATA table71<>+20(SB)/4, $0x8e0e8a0a
+DATA table71<>+24(SB)/4, $0x87078303
+DATA table71<>+28(SB)/4, $0x8f0f8b0b
 GLOBL table71<>(SB), RODATA|NOPTR, $32
+
+DATA table72<>+0(SB)/4, $0x0a080200
+DATA table72<>+4(SB)/4, $0x0b090301
+DATA table72<>+8(SB)/4, $0x0e0c0604
+DATA table72<>+12(SB)/4, $0x0f0d0705
+DATA table72<>+16(SB)/4, $0x0a080200
+DATA table72<>+20(SB)/4, $0x0b090301
+DATA table72<>+24(SB)/4, $0x0e0c0604
+DATA table72<>+28(SB)/4, $0x0f0d0705
+GLOBL table72<>(SB), RODATA|NOPTR, $32
 
 // func warpFloats4AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
@@ -8423,12 +8678,12 @@ fetched2:
 
 pixels3:
 	VMOVDQU        128(AX)(R11*1), Y1
-	VPAND          table43<>+0(SB), Y1, Y0
+	VPAND          table45<>+0(SB), Y1, Y0
 	VPSRLD         $0x10, Y1, Y1
 	VCVTDQ2PS      Y0, Y0
-	VMULPS         table44<>+0(SB), Y0, Y0
+	VMULPS         table46<>+0(SB), Y0, Y0
 	VCVTDQ2PS      Y1, Y1
-	VMULPS         table44<>+0(SB), Y1, Y1
+	VMULPS         table46<>+0(SB), Y1, Y1
 	MOVL           (AX)(R11*1), R12
 	MOVL           16(AX)(R11*1), R13
 	VBROADCASTF128 (DX)(R12*1), Y2
@@ -8440,9 +8695,9 @@ pixels3:
 	VBROADCASTF128 16(BX)(R12*1), Y5
 	VINSERTF128    $0x01, 16(BX)(R13*1), Y5, Y5
 	VPERMILPS      $0x00, Y0, Y7
-	VPCMPGTD       table45<>+0(SB), Y7, Y6
+	VPCMPGTD       table47<>+0(SB), Y7, Y6
 	VPERMILPS      $0x00, Y1, Y9
-	VPCMPGTD       table45<>+0(SB), Y9, Y8
+	VPCMPGTD       table47<>+0(SB), Y9, Y8
 	VSUBPS         Y4, Y2, Y4
 	VMULPS         Y7, Y4, Y4
 	VANDPS         Y6, Y4, Y4
@@ -8466,9 +8721,9 @@ pixels3:
 	VBROADCASTF128 16(BX)(R12*1), Y6
 	VINSERTF128    $0x01, 16(BX)(R13*1), Y6, Y6
 	VPERMILPS      $0x55, Y0, Y8
-	VPCMPGTD       table45<>+0(SB), Y8, Y7
+	VPCMPGTD       table47<>+0(SB), Y8, Y7
 	VPERMILPS      $0x55, Y1, Y10
-	VPCMPGTD       table45<>+0(SB), Y10, Y9
+	VPCMPGTD       table47<>+0(SB), Y10, Y9
 	VSUBPS         Y5, Y3, Y5
 	VMULPS         Y8, Y5, Y5
 	VANDPS         Y7, Y5, Y5
@@ -8492,9 +8747,9 @@ pixels3:
 	VBROADCASTF128 16(BX)(R12*1), Y7
 	VINSERTF128    $0x01, 16(BX)(R13*1), Y7, Y7
 	VPERMILPS      $0xaa, Y0, Y9
-	VPCMPGTD       table45<>+0(SB), Y9, Y8
+	VPCMPGTD       table47<>+0(SB), Y9, Y8
 	VPERMILPS      $0xaa, Y1, Y11
-	VPCMPGTD       table45<>+0(SB), Y11, Y10
+	VPCMPGTD       table47<>+0(SB), Y11, Y10
 	VSUBPS         Y6, Y4, Y6
 	VMULPS         Y9, Y6, Y6
 	VANDPS         Y8, Y6, Y6
@@ -8518,9 +8773,9 @@ pixels3:
 	VBROADCASTF128 16(BX)(R12*1), Y8
 	VINSERTF128    $0x01, 16(BX)(R13*1), Y8, Y8
 	VPERMILPS      $0xff, Y0, Y9
-	VPCMPGTD       table45<>+0(SB), Y9, Y0
+	VPCMPGTD       table47<>+0(SB), Y9, Y0
 	VPERMILPS      $0xff, Y1, Y10
-	VPCMPGTD       table45<>+0(SB), Y10, Y1
+	VPCMPGTD       table47<>+0(SB), Y10, Y1
 	VSUBPS         Y7, Y5, Y7
 	VMULPS         Y9, Y7, Y7
 	VANDPS         Y0, Y7, Y7
@@ -8558,12 +8813,12 @@ TEXT ·projectNearest4AVX2(SB), NOSPLIT, $0-112
 	MOVQ         spots+32(FP), AX
 	MOVQ         rows+88(FP), CX
 	MOVQ         cols+80(FP), DX
-	VMOVDQU      table46<>+0(SB), Y0
-	VMOVDQU      table47<>+0(SB), Y1
+	VMOVDQU      table48<>+0(SB), Y0
+	VMOVDQU      table49<>+0(SB), Y1
 	VPBROADCASTD srcStride+24(FP), Y2
 	VPBROADCASTD originX+96(FP), Y3
 	VPBROADCASTD originY+104(FP), Y4
-	VMOVDQU      table42<>+0(SB), Y5
+	VMOVDQU      table7<>+0(SB), Y5
 	XORL         BX, BX
 
 first1:
@@ -8592,7 +8847,7 @@ first1:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table72<>+0(SB), Y9, Y9
+	VPMADDWD     table73<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(BX*1)
@@ -8682,7 +8937,7 @@ pixels4:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table72<>+0(SB), Y9, Y9
+	VPMADDWD     table73<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(R12*1)
@@ -8697,15 +8952,15 @@ pixels4:
 	VZEROUPPER
 	RET
 
-DATA table72<>+0(SB)/4, $0x00040000
-DATA table72<>+4(SB)/4, $0x00040000
-DATA table72<>+8(SB)/4, $0x00040000
-DATA table72<>+12(SB)/4, $0x00040000
-DATA table72<>+16(SB)/4, $0x00040000
-DATA table72<>+20(SB)/4, $0x00040000
-DATA table72<>+24(SB)/4, $0x00040000
-DATA table72<>+28(SB)/4, $0x00040000
-GLOBL table72<>(SB), RODATA|NOPTR, $32
+DATA table73<>+0(SB)/4, $0x00040000
+DATA table73<>+4(SB)/4, $0x00040000
+DATA table73<>+8(SB)/4, $0x00040000
+DATA table73<>+12(SB)/4, $0x00040000
+DATA table73<>+16(SB)/4, $0x00040000
+DATA table73<>+20(SB)/4, $0x00040000
+DATA table73<>+24(SB)/4, $0x00040000
+DATA table73<>+28(SB)/4, $0x00040000
+GLOBL table73<>(SB), RODATA|NOPTR, $32
 
 // func warpGather1AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, CMOV, MMX+
@@ -9509,29 +9764,29 @@ pixels2:
 	VADDPD       256(DX)(R8*2), Y1, Y1
 	VBROADCASTSD 512(BX), Y2
 	VADDPD       512(DX)(R8*2), Y2, Y2
-	VMOVDQU      table46<>+0(SB), Y3
-	VMOVDQU      table73<>+0(SB), Y4
+	VMOVDQU      table48<>+0(SB), Y3
+	VMOVDQU      table74<>+0(SB), Y4
 	VDIVPD       Y2, Y3, Y3
-	VCMPPD       $0x1e, table45<>+0(SB), Y3, Y2
+	VCMPPD       $0x1e, table47<>+0(SB), Y3, Y2
 	VMULPD       Y3, Y0, Y0
-	VANDPD       table74<>+0(SB), Y0, Y5
+	VANDPD       table75<>+0(SB), Y0, Y5
 	VCMPPD       $0x11, Y4, Y5, Y5
 	VANDPD       Y5, Y2, Y2
 	VMULPD       Y3, Y1, Y1
-	VANDPD       table74<>+0(SB), Y1, Y3
+	VANDPD       table75<>+0(SB), Y1, Y3
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VANDPD       Y3, Y2, Y2
 	VBLENDVPD    Y2, Y0, Y4, Y0
 	VMULPD       32(DI), Y0, Y3
 	VROUNDPD     $0x08, Y3, Y3
 	VMULPD       (DI), Y3, Y3
-	VADDPD       table47<>+0(SB), Y0, Y0
+	VADDPD       table49<>+0(SB), Y0, Y0
 	VSUBPD       Y3, Y0, Y0
 	VBLENDVPD    Y2, Y1, Y4, Y1
 	VMULPD       288(DI), Y1, Y2
 	VROUNDPD     $0x08, Y2, Y2
 	VMULPD       256(DI), Y2, Y2
-	VADDPD       table47<>+0(SB), Y1, Y1
+	VADDPD       table49<>+0(SB), Y1, Y1
 	VSUBPD       Y2, Y1, Y1
 	VBROADCASTSD (BX), Y2
 	VADDPD       32(DX)(R8*2), Y2, Y2
@@ -9539,29 +9794,29 @@ pixels2:
 	VADDPD       288(DX)(R8*2), Y3, Y3
 	VBROADCASTSD 512(BX), Y4
 	VADDPD       544(DX)(R8*2), Y4, Y4
-	VMOVDQU      table46<>+0(SB), Y5
-	VMOVDQU      table73<>+0(SB), Y6
+	VMOVDQU      table48<>+0(SB), Y5
+	VMOVDQU      table74<>+0(SB), Y6
 	VDIVPD       Y4, Y5, Y5
-	VCMPPD       $0x1e, table45<>+0(SB), Y5, Y4
+	VCMPPD       $0x1e, table47<>+0(SB), Y5, Y4
 	VMULPD       Y5, Y2, Y2
-	VANDPD       table74<>+0(SB), Y2, Y7
+	VANDPD       table75<>+0(SB), Y2, Y7
 	VCMPPD       $0x11, Y6, Y7, Y7
 	VANDPD       Y7, Y4, Y4
 	VMULPD       Y5, Y3, Y3
-	VANDPD       table74<>+0(SB), Y3, Y5
+	VANDPD       table75<>+0(SB), Y3, Y5
 	VCMPPD       $0x11, Y6, Y5, Y5
 	VANDPD       Y5, Y4, Y4
 	VBLENDVPD    Y4, Y2, Y6, Y2
 	VMULPD       32(DI), Y2, Y5
 	VROUNDPD     $0x08, Y5, Y5
 	VMULPD       (DI), Y5, Y5
-	VADDPD       table47<>+0(SB), Y2, Y2
+	VADDPD       table49<>+0(SB), Y2, Y2
 	VSUBPD       Y5, Y2, Y2
 	VBLENDVPD    Y4, Y3, Y6, Y3
 	VMULPD       288(DI), Y3, Y4
 	VROUNDPD     $0x08, Y4, Y4
 	VMULPD       256(DI), Y4, Y4
-	VADDPD       table47<>+0(SB), Y3, Y3
+	VADDPD       table49<>+0(SB), Y3, Y3
 	VSUBPD       Y4, Y3, Y3
 	VPSRLQ       $0x10, Y0, Y0
 	VPSRLQ       $0x10, Y2, Y2
@@ -9573,7 +9828,7 @@ pixels2:
 	VPXOR        64(DI), Y0, Y2
 	VPADDD       128(DI), Y2, Y2
 	VPMINUD      Y2, Y0, Y0
-	VPMAXSD      table45<>+0(SB), Y0, Y2
+	VPMAXSD      table47<>+0(SB), Y0, Y2
 	VPMINSD      160(DI), Y2, Y2
 	VPCMPEQD     Y0, Y2, Y0
 	VPANDN       224(DI), Y0, Y0
@@ -9588,7 +9843,7 @@ pixels2:
 	VPXOR        320(DI), Y1, Y3
 	VPADDD       384(DI), Y3, Y3
 	VPMINUD      Y3, Y1, Y1
-	VPMAXSD      table45<>+0(SB), Y1, Y3
+	VPMAXSD      table47<>+0(SB), Y1, Y3
 	VPMINSD      416(DI), Y3, Y3
 	VPCMPEQD     Y1, Y3, Y1
 	VPANDN       480(DI), Y1, Y1
@@ -9609,25 +9864,25 @@ pixels2:
 	VZEROUPPER
 	RET
 
-DATA table73<>+0(SB)/4, $0x00000000
-DATA table73<>+4(SB)/4, $0x42d00000
-DATA table73<>+8(SB)/4, $0x00000000
-DATA table73<>+12(SB)/4, $0x42d00000
-DATA table73<>+16(SB)/4, $0x00000000
-DATA table73<>+20(SB)/4, $0x42d00000
-DATA table73<>+24(SB)/4, $0x00000000
-DATA table73<>+28(SB)/4, $0x42d00000
-GLOBL table73<>(SB), RODATA|NOPTR, $32
-
-DATA table74<>+0(SB)/4, $0xffffffff
-DATA table74<>+4(SB)/4, $0x7fffffff
-DATA table74<>+8(SB)/4, $0xffffffff
-DATA table74<>+12(SB)/4, $0x7fffffff
-DATA table74<>+16(SB)/4, $0xffffffff
-DATA table74<>+20(SB)/4, $0x7fffffff
-DATA table74<>+24(SB)/4, $0xffffffff
-DATA table74<>+28(SB)/4, $0x7fffffff
+DATA table74<>+0(SB)/4, $0x00000000
+DATA table74<>+4(SB)/4, $0x42d00000
+DATA table74<>+8(SB)/4, $0x00000000
+DATA table74<>+12(SB)/4, $0x42d00000
+DATA table74<>+16(SB)/4, $0x00000000
+DATA table74<>+20(SB)/4, $0x42d00000
+DATA table74<>+24(SB)/4, $0x00000000
+DATA table74<>+28(SB)/4, $0x42d00000
 GLOBL table74<>(SB), RODATA|NOPTR, $32
+
+DATA table75<>+0(SB)/4, $0xffffffff
+DATA table75<>+4(SB)/4, $0x7fffffff
+DATA table75<>+8(SB)/4, $0xffffffff
+DATA table75<>+12(SB)/4, $0x7fffffff
+DATA table75<>+16(SB)/4, $0xffffffff
+DATA table75<>+20(SB)/4, $0x7fffffff
+DATA table75<>+24(SB)/4, $0xffffffff
+DATA table75<>+28(SB)/4, $0x7fffffff
+GLOBL table75<>(SB), RODATA|NOPTR, $32
 
 // func foldBilinearAVX2(taps *int32, spots *int32, cols *float64, rows *float64, foldings *float64, h int)
 // Requires: AVX, AVX2
@@ -9683,29 +9938,29 @@ pixels2:
 	VADDPD       256(DX)(R8*2), Y1, Y1
 	VBROADCASTSD 512(BX), Y2
 	VADDPD       512(DX)(R8*2), Y2, Y2
-	VMOVDQU      table46<>+0(SB), Y3
-	VMOVDQU      table73<>+0(SB), Y4
+	VMOVDQU      table48<>+0(SB), Y3
+	VMOVDQU      table74<>+0(SB), Y4
 	VDIVPD       Y2, Y3, Y3
-	VCMPPD       $0x1e, table45<>+0(SB), Y3, Y2
+	VCMPPD       $0x1e, table47<>+0(SB), Y3, Y2
 	VMULPD       Y3, Y0, Y0
-	VANDPD       table74<>+0(SB), Y0, Y5
+	VANDPD       table75<>+0(SB), Y0, Y5
 	VCMPPD       $0x11, Y4, Y5, Y5
 	VANDPD       Y5, Y2, Y2
 	VMULPD       Y3, Y1, Y1
-	VANDPD       table74<>+0(SB), Y1, Y3
+	VANDPD       table75<>+0(SB), Y1, Y3
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VANDPD       Y3, Y2, Y2
 	VBLENDVPD    Y2, Y0, Y4, Y0
 	VMULPD       32(DI), Y0, Y3
 	VROUNDPD     $0x08, Y3, Y3
 	VMULPD       (DI), Y3, Y3
-	VADDPD       table47<>+0(SB), Y0, Y0
+	VADDPD       table49<>+0(SB), Y0, Y0
 	VSUBPD       Y3, Y0, Y0
 	VBLENDVPD    Y2, Y1, Y4, Y1
 	VMULPD       288(DI), Y1, Y2
 	VROUNDPD     $0x08, Y2, Y2
 	VMULPD       256(DI), Y2, Y2
-	VADDPD       table47<>+0(SB), Y1, Y1
+	VADDPD       table49<>+0(SB), Y1, Y1
 	VSUBPD       Y2, Y1, Y1
 	VBROADCASTSD (BX), Y2
 	VADDPD       32(DX)(R8*2), Y2, Y2
@@ -9713,29 +9968,29 @@ pixels2:
 	VADDPD       288(DX)(R8*2), Y3, Y3
 	VBROADCASTSD 512(BX), Y4
 	VADDPD       544(DX)(R8*2), Y4, Y4
-	VMOVDQU      table46<>+0(SB), Y5
-	VMOVDQU      table73<>+0(SB), Y6
+	VMOVDQU      table48<>+0(SB), Y5
+	VMOVDQU      table74<>+0(SB), Y6
 	VDIVPD       Y4, Y5, Y5
-	VCMPPD       $0x1e, table45<>+0(SB), Y5, Y4
+	VCMPPD       $0x1e, table47<>+0(SB), Y5, Y4
 	VMULPD       Y5, Y2, Y2
-	VANDPD       table74<>+0(SB), Y2, Y7
+	VANDPD       table75<>+0(SB), Y2, Y7
 	VCMPPD       $0x11, Y6, Y7, Y7
 	VANDPD       Y7, Y4, Y4
 	VMULPD       Y5, Y3, Y3
-	VANDPD       table74<>+0(SB), Y3, Y5
+	VANDPD       table75<>+0(SB), Y3, Y5
 	VCMPPD       $0x11, Y6, Y5, Y5
 	VANDPD       Y5, Y4, Y4
 	VBLENDVPD    Y4, Y2, Y6, Y2
 	VMULPD       32(DI), Y2, Y5
 	VROUNDPD     $0x08, Y5, Y5
 	VMULPD       (DI), Y5, Y5
-	VADDPD       table47<>+0(SB), Y2, Y2
+	VADDPD       table49<>+0(SB), Y2, Y2
 	VSUBPD       Y5, Y2, Y2
 	VBLENDVPD    Y4, Y3, Y6, Y3
 	VMULPD       288(DI), Y3, Y4
 	VROUNDPD     $0x08, Y4, Y4
 	VMULPD       256(DI), Y4, Y4
-	VADDPD       table47<>+0(SB), Y3, Y3
+	VADDPD       table49<>+0(SB), Y3, Y3
 	VSUBPD       Y4, Y3, Y3
 	VSHUFPS      $0x88, Y2, Y0, Y4
 	VSHUFPS      $0x88, Y3, Y1, Y5
@@ -9753,12 +10008,12 @@ pixels2:
 	VPXOR        64(DI), Y2, Y4
 	VPADDD       128(DI), Y4, Y4
 	VPMINUD      Y4, Y2, Y2
-	VPMAXSD      table45<>+0(SB), Y2, Y4
+	VPMAXSD      table47<>+0(SB), Y2, Y4
 	VPMINSD      160(DI), Y4, Y4
 	VPCMPEQD     Y2, Y4, Y2
 	VPANDN       224(DI), Y2, Y2
 	VPMULLD      192(DI), Y4, Y4
-	VPADDD       table75<>+0(SB), Y0, Y0
+	VPADDD       table76<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VPXOR        64(DI), Y0, Y5
 	VPADDD       96(DI), Y5, Y5
@@ -9766,7 +10021,7 @@ pixels2:
 	VPXOR        64(DI), Y0, Y5
 	VPADDD       128(DI), Y5, Y5
 	VPMINUD      Y5, Y0, Y0
-	VPMAXSD      table45<>+0(SB), Y0, Y5
+	VPMAXSD      table47<>+0(SB), Y0, Y5
 	VPMINSD      160(DI), Y5, Y5
 	VPCMPEQD     Y0, Y5, Y0
 	VPANDN       224(DI), Y0, Y0
@@ -9781,12 +10036,12 @@ pixels2:
 	VPXOR        320(DI), Y3, Y6
 	VPADDD       384(DI), Y6, Y6
 	VPMINUD      Y6, Y3, Y3
-	VPMAXSD      table45<>+0(SB), Y3, Y6
+	VPMAXSD      table47<>+0(SB), Y3, Y6
 	VPMINSD      416(DI), Y6, Y6
 	VPCMPEQD     Y3, Y6, Y3
 	VPANDN       480(DI), Y3, Y3
 	VPMULLD      448(DI), Y6, Y6
-	VPADDD       table75<>+0(SB), Y1, Y1
+	VPADDD       table76<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VPXOR        320(DI), Y1, Y7
 	VPADDD       352(DI), Y7, Y7
@@ -9794,7 +10049,7 @@ pixels2:
 	VPXOR        320(DI), Y1, Y7
 	VPADDD       384(DI), Y7, Y7
 	VPMINUD      Y7, Y1, Y1
-	VPMAXSD      table45<>+0(SB), Y1, Y7
+	VPMAXSD      table47<>+0(SB), Y1, Y7
 	VPMINSD      416(DI), Y7, Y7
 	VPCMPEQD     Y1, Y7, Y1
 	VPANDN       480(DI), Y1, Y1
@@ -9830,15 +10085,15 @@ pixels2:
 	VZEROUPPER
 	RET
 
-DATA table75<>+0(SB)/4, $0x00000001
-DATA table75<>+4(SB)/4, $0x00000001
-DATA table75<>+8(SB)/4, $0x00000001
-DATA table75<>+12(SB)/4, $0x00000001
-DATA table75<>+16(SB)/4, $0x00000001
-DATA table75<>+20(SB)/4, $0x00000001
-DATA table75<>+24(SB)/4, $0x00000001
-DATA table75<>+28(SB)/4, $0x00000001
-GLOBL table75<>(SB), RODATA|NOPTR, $32
+DATA table76<>+0(SB)/4, $0x00000001
+DATA table76<>+4(SB)/4, $0x00000001
+DATA table76<>+8(SB)/4, $0x00000001
+DATA table76<>+12(SB)/4, $0x00000001
+DATA table76<>+16(SB)/4, $0x00000001
+DATA table76<>+20(SB)/4, $0x00000001
+DATA table76<>+24(SB)/4, $0x00000001
+DATA table76<>+28(SB)/4, $0x00000001
+GLOBL table76<>(SB), RODATA|NOPTR, $32
 
 // func projectAVX2(coords *int32, cols *float64, rows *float64, originX int, originY int, h int)
 // Requires: AVX, AVX2
@@ -9846,11 +10101,11 @@ TEXT ·projectAVX2(SB), NOSPLIT, $0-48
 	MOVQ         coords+0(FP), AX
 	MOVQ         cols+8(FP), CX
 	MOVQ         rows+16(FP), DX
-	VBROADCASTSD table76<>+0(SB), Y0
-	VBROADCASTSD table77<>+0(SB), Y1
+	VBROADCASTSD table77<>+0(SB), Y0
+	VBROADCASTSD table78<>+0(SB), Y1
 	VPBROADCASTD originX+24(FP), Y2
 	VPBROADCASTD originY+32(FP), Y3
-	VMOVDQU      table78<>+0(SB), Y4
+	VMOVDQU      table79<>+0(SB), Y4
 	MOVQ         h+40(FP), BX
 
 row1:
@@ -9894,23 +10149,23 @@ pixels2:
 	VZEROUPPER
 	RET
 
-DATA table76<>+0(SB)/4, $0x00000000
-DATA table76<>+4(SB)/4, $0x3ff00000
-GLOBL table76<>(SB), RODATA|NOPTR, $8
-
 DATA table77<>+0(SB)/4, $0x00000000
-DATA table77<>+4(SB)/4, $0x43380000
+DATA table77<>+4(SB)/4, $0x3ff00000
 GLOBL table77<>(SB), RODATA|NOPTR, $8
 
 DATA table78<>+0(SB)/4, $0x00000000
-DATA table78<>+4(SB)/4, $0x00000001
-DATA table78<>+8(SB)/4, $0x00000004
-DATA table78<>+12(SB)/4, $0x00000005
-DATA table78<>+16(SB)/4, $0x00000002
-DATA table78<>+20(SB)/4, $0x00000003
-DATA table78<>+24(SB)/4, $0x00000006
-DATA table78<>+28(SB)/4, $0x00000007
-GLOBL table78<>(SB), RODATA|NOPTR, $32
+DATA table78<>+4(SB)/4, $0x43380000
+GLOBL table78<>(SB), RODATA|NOPTR, $8
+
+DATA table79<>+0(SB)/4, $0x00000000
+DATA table79<>+4(SB)/4, $0x00000001
+DATA table79<>+8(SB)/4, $0x00000004
+DATA table79<>+12(SB)/4, $0x00000005
+DATA table79<>+16(SB)/4, $0x00000002
+DATA table79<>+20(SB)/4, $0x00000003
+DATA table79<>+24(SB)/4, $0x00000006
+DATA table79<>+28(SB)/4, $0x00000007
+GLOBL table79<>(SB), RODATA|NOPTR, $32
 
 // func projectAVX512(coords *int32, cols *float64, rows *float64, originX int, originY int, h int)
 // Requires: AVX, AVX512F
@@ -9918,11 +10173,11 @@ TEXT ·projectAVX512(SB), NOSPLIT, $0-48
 	MOVQ         coords+0(FP), AX
 	MOVQ         cols+8(FP), CX
 	MOVQ         rows+16(FP), DX
-	VBROADCASTSD table76<>+0(SB), Z0
-	VBROADCASTSD table77<>+0(SB), Z1
+	VBROADCASTSD table77<>+0(SB), Z0
+	VBROADCASTSD table78<>+0(SB), Z1
 	VPBROADCASTD originX+24(FP), Z2
 	VPBROADCASTD originY+32(FP), Z3
-	VMOVDQU64    table79<>+0(SB), Z4
+	VMOVDQU64    table80<>+0(SB), Z4
 	MOVQ         h+40(FP), BX
 
 row1:
@@ -9966,23 +10221,23 @@ pixels2:
 	VZEROUPPER
 	RET
 
-DATA table79<>+0(SB)/4, $0x00000000
-DATA table79<>+4(SB)/4, $0x00000001
-DATA table79<>+8(SB)/4, $0x00000004
-DATA table79<>+12(SB)/4, $0x00000005
-DATA table79<>+16(SB)/4, $0x00000008
-DATA table79<>+20(SB)/4, $0x00000009
-DATA table79<>+24(SB)/4, $0x0000000c
-DATA table79<>+28(SB)/4, $0x0000000d
-DATA table79<>+32(SB)/4, $0x00000002
-DATA table79<>+36(SB)/4, $0x00000003
-DATA table79<>+40(SB)/4, $0x00000006
-DATA table79<>+44(SB)/4, $0x00000007
-DATA table79<>+48(SB)/4, $0x0000000a
-DATA table79<>+52(SB)/4, $0x0000000b
-DATA table79<>+56(SB)/4, $0x0000000e
-DATA table79<>+60(SB)/4, $0x0000000f
-GLOBL table79<>(SB), RODATA|NOPTR, $64
+DATA table80<>+0(SB)/4, $0x00000000
+DATA table80<>+4(SB)/4, $0x00000001
+DATA table80<>+8(SB)/4, $0x00000004
+DATA table80<>+12(SB)/4, $0x00000005
+DATA table80<>+16(SB)/4, $0x00000008
+DATA table80<>+20(SB)/4, $0x00000009
+DATA table80<>+24(SB)/4, $0x0000000c
+DATA table80<>+28(SB)/4, $0x0000000d
+DATA table80<>+32(SB)/4, $0x00000002
+DATA table80<>+36(SB)/4, $0x00000003
+DATA table80<>+40(SB)/4, $0x00000006
+DATA table80<>+44(SB)/4, $0x00000007
+DATA table80<>+48(SB)/4, $0x0000000a
+DATA table80<>+52(SB)/4, $0x0000000b
+DATA table80<>+56(SB)/4, $0x0000000e
+DATA table80<>+60(SB)/4, $0x0000000f
+GLOBL table80<>(SB), RODATA|NOPTR, $64
 
 // func sumBlocksAVX2(sums *uint32, src *byte, blocks int)
 // Requires: AVX, AVX2, MMX+
@@ -10342,7 +10597,7 @@ TEXT ·linearAVX2(SB), NOSPLIT, $0-48
 	MOVQ         n+16(FP), DX
 	MOVQ         offsets+40(FP), BX
 	VXORPS       Y2, Y2, Y2
-	VPBROADCASTD table80<>+0(SB), Y3
+	VPBROADCASTD table81<>+0(SB), Y3
 	VMOVQ        gain+24(FP), X1
 	VPBROADCASTW X1, Y0
 	VMOVQ        bits+32(FP), X1
@@ -10406,8 +10661,8 @@ end2:
 	VZEROUPPER
 	RET
 
-DATA table80<>+0(SB)/4, $0x80808080
-GLOBL table80<>(SB), RODATA|NOPTR, $4
+DATA table81<>+0(SB)/4, $0x80808080
+GLOBL table81<>(SB), RODATA|NOPTR, $4
 
 // func linearAVX512(dst *byte, src *byte, n int, gain int, bits int, offsets *int16)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
@@ -10417,7 +10672,7 @@ TEXT ·linearAVX512(SB), NOSPLIT, $0-48
 	MOVQ         n+16(FP), DX
 	MOVQ         offsets+40(FP), BX
 	VXORPS       Z2, Z2, Z2
-	VPBROADCASTD table80<>+0(SB), Z3
+	VPBROADCASTD table81<>+0(SB), Z3
 	VMOVQ        gain+24(FP), X1
 	VPBROADCASTW X1, Z0
 	VMOVQ        bits+32(FP), X1
@@ -10487,7 +10742,7 @@ TEXT ·blendAVX2(SB), NOSPLIT, $0-48
 	MOVQ         other+16(FP), AX
 	VPBROADCASTD gains+32(FP), Y0
 	VXORPS       Y1, Y1, Y1
-	VPBROADCASTD table81<>+0(SB), Y3
+	VPBROADCASTD table82<>+0(SB), Y3
 	VMOVQ        bits+40(FP), X2
 	VPSLLW       X2, Y3, Y3
 	VPSRLW       $0x01, Y3, Y3
@@ -10526,8 +10781,8 @@ vector1:
 	VZEROUPPER
 	RET
 
-DATA table81<>+0(SB)/4, $0x00010001
-GLOBL table81<>(SB), RODATA|NOPTR, $4
+DATA table82<>+0(SB)/4, $0x00010001
+GLOBL table82<>(SB), RODATA|NOPTR, $4
 
 // func blendAVX512(dst *byte, src *byte, other *byte, n int, gains int, bits int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
@@ -10535,7 +10790,7 @@ TEXT ·blendAVX512(SB), NOSPLIT, $0-48
 	MOVQ         other+16(FP), AX
 	VPBROADCASTD gains+32(FP), Z0
 	VXORPS       Z1, Z1, Z1
-	VPBROADCASTD table81<>+0(SB), Z3
+	VPBROADCASTD table82<>+0(SB), Z3
 	VMOVQ        bits+40(FP), X2
 	VPSLLW       X2, Z3, Z3
 	VPSRLW       $0x01, Z3, Z3
@@ -10803,8 +11058,8 @@ more7:
 // Requires: AVX, AVX2, MMX+
 TEXT ·lookUp1AVX2(SB), NOSPLIT, $0-32
 	MOVQ         table+24(FP), AX
-	VPBROADCASTD table82<>+0(SB), Y0
-	VPBROADCASTD table83<>+0(SB), Y1
+	VPBROADCASTD table83<>+0(SB), Y0
+	VPBROADCASTD table84<>+0(SB), Y1
 	MOVQ         dst+0(FP), CX
 	MOVQ         src+8(FP), DX
 	XORL         BX, BX
@@ -10899,11 +11154,11 @@ vector1:
 	VZEROUPPER
 	RET
 
-DATA table82<>+0(SB)/4, $0x10101010
-GLOBL table82<>(SB), RODATA|NOPTR, $4
-
-DATA table83<>+0(SB)/4, $0x70707070
+DATA table83<>+0(SB)/4, $0x10101010
 GLOBL table83<>(SB), RODATA|NOPTR, $4
+
+DATA table84<>+0(SB)/4, $0x70707070
+GLOBL table84<>(SB), RODATA|NOPTR, $4
 
 // func lookUp3AVX2(dst *byte, src *byte, n int, tables *byte)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -10912,12 +11167,12 @@ TEXT ·lookUp3AVX2(SB), NOSPLIT, $0-32
 	MOVQ         src+8(FP), CX
 	MOVQ         tables+24(FP), DX
 	MOVQ         n+16(FP), BX
-	VPBROADCASTD table82<>+0(SB), Y0
-	VPBROADCASTD table83<>+0(SB), Y1
+	VPBROADCASTD table83<>+0(SB), Y0
+	VPBROADCASTD table84<>+0(SB), Y1
 	SUBQ         $0x60, BX
-	VMOVDQU      table84<>+0(SB), Y2
-	VMOVDQU      table85<>+0(SB), Y3
-	VMOVDQU      table86<>+0(SB), Y4
+	VMOVDQU      table85<>+0(SB), Y2
+	VMOVDQU      table86<>+0(SB), Y3
+	VMOVDQU      table87<>+0(SB), Y4
 	XORL         SI, SI
 
 pixels1:
@@ -11189,35 +11444,35 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table84<>+0(SB)/4, $0xff0000ff
-DATA table84<>+4(SB)/4, $0x00ff0000
-DATA table84<>+8(SB)/4, $0x0000ff00
-DATA table84<>+12(SB)/4, $0xff0000ff
-DATA table84<>+16(SB)/4, $0x00ff0000
-DATA table84<>+20(SB)/4, $0x0000ff00
-DATA table84<>+24(SB)/4, $0xff0000ff
-DATA table84<>+28(SB)/4, $0x00ff0000
-GLOBL table84<>(SB), RODATA|NOPTR, $32
-
-DATA table85<>+0(SB)/4, $0x0000ff00
-DATA table85<>+4(SB)/4, $0xff0000ff
-DATA table85<>+8(SB)/4, $0x00ff0000
-DATA table85<>+12(SB)/4, $0x0000ff00
-DATA table85<>+16(SB)/4, $0xff0000ff
-DATA table85<>+20(SB)/4, $0x00ff0000
-DATA table85<>+24(SB)/4, $0x0000ff00
-DATA table85<>+28(SB)/4, $0xff0000ff
+DATA table85<>+0(SB)/4, $0xff0000ff
+DATA table85<>+4(SB)/4, $0x00ff0000
+DATA table85<>+8(SB)/4, $0x0000ff00
+DATA table85<>+12(SB)/4, $0xff0000ff
+DATA table85<>+16(SB)/4, $0x00ff0000
+DATA table85<>+20(SB)/4, $0x0000ff00
+DATA table85<>+24(SB)/4, $0xff0000ff
+DATA table85<>+28(SB)/4, $0x00ff0000
 GLOBL table85<>(SB), RODATA|NOPTR, $32
 
-DATA table86<>+0(SB)/4, $0x00ff0000
-DATA table86<>+4(SB)/4, $0x0000ff00
-DATA table86<>+8(SB)/4, $0xff0000ff
-DATA table86<>+12(SB)/4, $0x00ff0000
-DATA table86<>+16(SB)/4, $0x0000ff00
-DATA table86<>+20(SB)/4, $0xff0000ff
-DATA table86<>+24(SB)/4, $0x00ff0000
-DATA table86<>+28(SB)/4, $0x0000ff00
+DATA table86<>+0(SB)/4, $0x0000ff00
+DATA table86<>+4(SB)/4, $0xff0000ff
+DATA table86<>+8(SB)/4, $0x00ff0000
+DATA table86<>+12(SB)/4, $0x0000ff00
+DATA table86<>+16(SB)/4, $0xff0000ff
+DATA table86<>+20(SB)/4, $0x00ff0000
+DATA table86<>+24(SB)/4, $0x0000ff00
+DATA table86<>+28(SB)/4, $0xff0000ff
 GLOBL table86<>(SB), RODATA|NOPTR, $32
+
+DATA table87<>+0(SB)/4, $0x00ff0000
+DATA table87<>+4(SB)/4, $0x0000ff00
+DATA table87<>+8(SB)/4, $0xff0000ff
+DATA table87<>+12(SB)/4, $0x00ff0000
+DATA table87<>+16(SB)/4, $0x0000ff00
+DATA table87<>+20(SB)/4, $0xff0000ff
+DATA table87<>+24(SB)/4, $0x00ff0000
+DATA table87<>+28(SB)/4, $0x0000ff00
+GLOBL table87<>(SB), RODATA|NOPTR, $32
 
 // func lookUp4AVX2(dst *byte, src *byte, n int, tables *[4]*byte)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -11227,8 +11482,8 @@ TEXT ·lookUp4AVX2(SB), NOSPLIT, $0-32
 	MOVQ         tables+24(FP), DX
 	MOVQ         n+16(FP), BX
 	XORL         SI, SI
-	VPBROADCASTD table82<>+0(SB), Y0
-	VPBROADCASTD table83<>+0(SB), Y1
+	VPBROADCASTD table83<>+0(SB), Y0
+	VPBROADCASTD table84<>+0(SB), Y1
 	SUBQ         $0x80, BX
 
 pixels1:
@@ -11237,13 +11492,13 @@ pixels1:
 	CMOVQGT        BX, SI
 	PREFETCHT0     6144(CX)(SI*1)
 	VMOVDQU        (CX)(SI*1), Y2
-	VPSHUFB        table87<>+0(SB), Y2, Y2
+	VPSHUFB        table88<>+0(SB), Y2, Y2
 	VMOVDQU        32(CX)(SI*1), Y3
-	VPSHUFB        table87<>+0(SB), Y3, Y3
+	VPSHUFB        table88<>+0(SB), Y3, Y3
 	VMOVDQU        64(CX)(SI*1), Y4
-	VPSHUFB        table87<>+0(SB), Y4, Y4
+	VPSHUFB        table88<>+0(SB), Y4, Y4
 	VMOVDQU        96(CX)(SI*1), Y5
-	VPSHUFB        table87<>+0(SB), Y5, Y5
+	VPSHUFB        table88<>+0(SB), Y5, Y5
 	VPUNPCKLDQ     Y4, Y2, Y6
 	VPUNPCKHDQ     Y4, Y2, Y2
 	VPUNPCKLDQ     Y5, Y3, Y4
@@ -11584,13 +11839,13 @@ pixels1:
 	VPUNPCKHDQ     Y4, Y2, Y2
 	VPUNPCKLDQ     Y5, Y3, Y4
 	VPUNPCKHDQ     Y5, Y3, Y3
-	VPSHUFB        table87<>+0(SB), Y6, Y5
+	VPSHUFB        table88<>+0(SB), Y6, Y5
 	VMOVDQU        Y5, (AX)(SI*1)
-	VPSHUFB        table87<>+0(SB), Y2, Y2
+	VPSHUFB        table88<>+0(SB), Y2, Y2
 	VMOVDQU        Y2, 32(AX)(SI*1)
-	VPSHUFB        table87<>+0(SB), Y4, Y2
+	VPSHUFB        table88<>+0(SB), Y4, Y2
 	VMOVDQU        Y2, 64(AX)(SI*1)
-	VPSHUFB        table87<>+0(SB), Y3, Y2
+	VPSHUFB        table88<>+0(SB), Y3, Y2
 	VMOVDQU        Y2, 96(AX)(SI*1)
 	CMPQ           SI, BX
 	LEAQ           128(SI), SI
@@ -11598,15 +11853,15 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table87<>+0(SB)/4, $0x0c080400
-DATA table87<>+4(SB)/4, $0x0d090501
-DATA table87<>+8(SB)/4, $0x0e0a0602
-DATA table87<>+12(SB)/4, $0x0f0b0703
-DATA table87<>+16(SB)/4, $0x0c080400
-DATA table87<>+20(SB)/4, $0x0d090501
-DATA table87<>+24(SB)/4, $0x0e0a0602
-DATA table87<>+28(SB)/4, $0x0f0b0703
-GLOBL table87<>(SB), RODATA|NOPTR, $32
+DATA table88<>+0(SB)/4, $0x0c080400
+DATA table88<>+4(SB)/4, $0x0d090501
+DATA table88<>+8(SB)/4, $0x0e0a0602
+DATA table88<>+12(SB)/4, $0x0f0b0703
+DATA table88<>+16(SB)/4, $0x0c080400
+DATA table88<>+20(SB)/4, $0x0d090501
+DATA table88<>+24(SB)/4, $0x0e0a0602
+DATA table88<>+28(SB)/4, $0x0f0b0703
+GLOBL table88<>(SB), RODATA|NOPTR, $32
 
 // func rampAVX2(dst *byte, src *byte, n int, table *byte)
 // Requires: AVX, AVX2, MMX+
@@ -11691,13 +11946,13 @@ TEXT ·grayAVX2(SB), NOSPLIT, $0-64
 	VBROADCASTI128 (DI), Y0
 	MOVQ           closeUp+48(FP), DI
 	VBROADCASTI128 (DI), Y1
-	VMOVDQU        table88<>+0(SB), Y2
-	VMOVDQU        table89<>+0(SB), Y3
-	VPBROADCASTD   table90<>+0(SB), Y4
-	VPBROADCASTD   table91<>+0(SB), Y5
-	VPBROADCASTD   table92<>+0(SB), Y6
-	VMOVDQU        table93<>+0(SB), Y7
-	VPBROADCASTD   table94<>+0(SB), Y8
+	VMOVDQU        table89<>+0(SB), Y2
+	VMOVDQU        table90<>+0(SB), Y3
+	VPBROADCASTD   table91<>+0(SB), Y4
+	VPBROADCASTD   table92<>+0(SB), Y5
+	VPBROADCASTD   table93<>+0(SB), Y6
+	VMOVDQU        table94<>+0(SB), Y7
+	VPBROADCASTD   table95<>+0(SB), Y8
 
 pixels1:
 	PREFETCHT0     6144(CX)
@@ -11724,47 +11979,47 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table88<>+0(SB)/4, $0x80018000
-DATA table88<>+4(SB)/4, $0x84058404
-DATA table88<>+8(SB)/4, $0x88098808
-DATA table88<>+12(SB)/4, $0x8c0d8c0c
-DATA table88<>+16(SB)/4, $0x80018000
-DATA table88<>+20(SB)/4, $0x84058404
-DATA table88<>+24(SB)/4, $0x88098808
-DATA table88<>+28(SB)/4, $0x8c0d8c0c
-GLOBL table88<>(SB), RODATA|NOPTR, $32
-
-DATA table89<>+0(SB)/4, $0x80018002
-DATA table89<>+4(SB)/4, $0x84058406
-DATA table89<>+8(SB)/4, $0x8809880a
-DATA table89<>+12(SB)/4, $0x8c0d8c0e
-DATA table89<>+16(SB)/4, $0x80018002
-DATA table89<>+20(SB)/4, $0x84058406
-DATA table89<>+24(SB)/4, $0x8809880a
-DATA table89<>+28(SB)/4, $0x8c0d8c0e
+DATA table89<>+0(SB)/4, $0x80018000
+DATA table89<>+4(SB)/4, $0x84058404
+DATA table89<>+8(SB)/4, $0x88098808
+DATA table89<>+12(SB)/4, $0x8c0d8c0c
+DATA table89<>+16(SB)/4, $0x80018000
+DATA table89<>+20(SB)/4, $0x84058404
+DATA table89<>+24(SB)/4, $0x88098808
+DATA table89<>+28(SB)/4, $0x8c0d8c0c
 GLOBL table89<>(SB), RODATA|NOPTR, $32
 
-DATA table90<>+0(SB)/4, $0x4b234c8b
-GLOBL table90<>(SB), RODATA|NOPTR, $4
+DATA table90<>+0(SB)/4, $0x80018002
+DATA table90<>+4(SB)/4, $0x84058406
+DATA table90<>+8(SB)/4, $0x8809880a
+DATA table90<>+12(SB)/4, $0x8c0d8c0e
+DATA table90<>+16(SB)/4, $0x80018002
+DATA table90<>+20(SB)/4, $0x84058406
+DATA table90<>+24(SB)/4, $0x8809880a
+DATA table90<>+28(SB)/4, $0x8c0d8c0e
+GLOBL table90<>(SB), RODATA|NOPTR, $32
 
-DATA table91<>+0(SB)/4, $0x4b231d2f
+DATA table91<>+0(SB)/4, $0x4b234c8b
 GLOBL table91<>(SB), RODATA|NOPTR, $4
 
-DATA table92<>+0(SB)/4, $0x00008000
+DATA table92<>+0(SB)/4, $0x4b231d2f
 GLOBL table92<>(SB), RODATA|NOPTR, $4
 
-DATA table93<>+0(SB)/4, $0x80020202
-DATA table93<>+4(SB)/4, $0x84060606
-DATA table93<>+8(SB)/4, $0x880a0a0a
-DATA table93<>+12(SB)/4, $0x8c0e0e0e
-DATA table93<>+16(SB)/4, $0x80020202
-DATA table93<>+20(SB)/4, $0x84060606
-DATA table93<>+24(SB)/4, $0x880a0a0a
-DATA table93<>+28(SB)/4, $0x8c0e0e0e
-GLOBL table93<>(SB), RODATA|NOPTR, $32
+DATA table93<>+0(SB)/4, $0x00008000
+GLOBL table93<>(SB), RODATA|NOPTR, $4
 
-DATA table94<>+0(SB)/4, $0xff000000
-GLOBL table94<>(SB), RODATA|NOPTR, $4
+DATA table94<>+0(SB)/4, $0x80020202
+DATA table94<>+4(SB)/4, $0x84060606
+DATA table94<>+8(SB)/4, $0x880a0a0a
+DATA table94<>+12(SB)/4, $0x8c0e0e0e
+DATA table94<>+16(SB)/4, $0x80020202
+DATA table94<>+20(SB)/4, $0x84060606
+DATA table94<>+24(SB)/4, $0x880a0a0a
+DATA table94<>+28(SB)/4, $0x8c0e0e0e
+GLOBL table94<>(SB), RODATA|NOPTR, $32
+
+DATA table95<>+0(SB)/4, $0xff000000
+GLOBL table95<>(SB), RODATA|NOPTR, $4
 
 // func fromGrayAVX2(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX2, MMX+
@@ -11781,17 +12036,17 @@ TEXT ·fromGrayAVX2(SB), NOSPLIT, $0-64
 	VBROADCASTI128 (DI), Y0
 	MOVQ           closeUp+48(FP), DI
 	VBROADCASTI128 (DI), Y1
-	VMOVDQU        table88<>+0(SB), Y2
-	VMOVDQU        table89<>+0(SB), Y3
-	VPBROADCASTD   table90<>+0(SB), Y4
-	VPBROADCASTD   table91<>+0(SB), Y5
-	VPBROADCASTD   table92<>+0(SB), Y6
-	VMOVDQU        table93<>+0(SB), Y7
-	VPBROADCASTD   table94<>+0(SB), Y8
+	VMOVDQU        table89<>+0(SB), Y2
+	VMOVDQU        table90<>+0(SB), Y3
+	VPBROADCASTD   table91<>+0(SB), Y4
+	VPBROADCASTD   table92<>+0(SB), Y5
+	VPBROADCASTD   table93<>+0(SB), Y6
+	VMOVDQU        table94<>+0(SB), Y7
+	VPBROADCASTD   table95<>+0(SB), Y8
 	VXORPS         Y9, Y9, Y9
 	VPBROADCASTD   amount+56(FP), Y10
-	VPSHUFB        table39<>+0(SB), Y10, Y11
-	VPSHUFB        table38<>+0(SB), Y10, Y10
+	VPSHUFB        table42<>+0(SB), Y10, Y11
+	VPSHUFB        table41<>+0(SB), Y10, Y10
 
 pixels1:
 	PREFETCHT0     6144(CX)
@@ -11850,16 +12105,16 @@ TEXT ·saturateAVX2(SB), NOSPLIT, $0-64
 	MOVQ           closeUp+48(FP), DI
 	VBROADCASTI128 (DI), Y1
 	VPBROADCASTD   amount+56(FP), Y2
-	VPBROADCASTD   table94<>+0(SB), Y3
+	VPBROADCASTD   table95<>+0(SB), Y3
 
 pixels1:
 	PREFETCHT0     6144(CX)
 	VBROADCASTI128 (CX), Y4
 	VINSERTI128    $0x01, (CX)(BX*1), Y4, Y4
 	VPSHUFB        Y0, Y4, Y4
-	VPSHUFB        table95<>+0(SB), Y4, Y5
-	VPSHUFB        table96<>+0(SB), Y4, Y6
-	VPSHUFB        table97<>+0(SB), Y4, Y7
+	VPSHUFB        table96<>+0(SB), Y4, Y5
+	VPSHUFB        table97<>+0(SB), Y4, Y6
+	VPSHUFB        table98<>+0(SB), Y4, Y7
 	VPMAXSD        Y5, Y6, Y8
 	VPMAXSD        Y7, Y8, Y8
 	VPMINSD        Y5, Y6, Y9
@@ -11875,21 +12130,21 @@ pixels1:
 	VMULPS         Y9, Y5, Y5
 	VSUBPS         Y5, Y8, Y5
 	VCVTPS2DQ      Y5, Y5
-	VPSHUFB        table95<>+0(SB), Y5, Y5
+	VPSHUFB        table96<>+0(SB), Y5, Y5
 	VORPS          Y5, Y4, Y4
 	VCVTDQ2PS      Y6, Y6
 	VSUBPS         Y6, Y8, Y6
 	VMULPS         Y9, Y6, Y6
 	VSUBPS         Y6, Y8, Y6
 	VCVTPS2DQ      Y6, Y6
-	VPSHUFB        table98<>+0(SB), Y6, Y5
+	VPSHUFB        table99<>+0(SB), Y6, Y5
 	VORPS          Y5, Y4, Y4
 	VCVTDQ2PS      Y7, Y7
 	VSUBPS         Y7, Y8, Y7
 	VMULPS         Y9, Y7, Y7
 	VSUBPS         Y7, Y8, Y7
 	VCVTPS2DQ      Y7, Y7
-	VPSHUFB        table99<>+0(SB), Y7, Y5
+	VPSHUFB        table100<>+0(SB), Y7, Y5
 	VORPS          Y5, Y4, Y4
 	VPSHUFB        Y1, Y4, Y4
 	VMOVDQU        X4, (AX)
@@ -11901,55 +12156,55 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table95<>+0(SB)/4, $0x80808000
-DATA table95<>+4(SB)/4, $0x84848404
-DATA table95<>+8(SB)/4, $0x88888808
-DATA table95<>+12(SB)/4, $0x8c8c8c0c
-DATA table95<>+16(SB)/4, $0x80808000
-DATA table95<>+20(SB)/4, $0x84848404
-DATA table95<>+24(SB)/4, $0x88888808
-DATA table95<>+28(SB)/4, $0x8c8c8c0c
-GLOBL table95<>(SB), RODATA|NOPTR, $32
-
-DATA table96<>+0(SB)/4, $0x80808001
-DATA table96<>+4(SB)/4, $0x84848405
-DATA table96<>+8(SB)/4, $0x88888809
-DATA table96<>+12(SB)/4, $0x8c8c8c0d
-DATA table96<>+16(SB)/4, $0x80808001
-DATA table96<>+20(SB)/4, $0x84848405
-DATA table96<>+24(SB)/4, $0x88888809
-DATA table96<>+28(SB)/4, $0x8c8c8c0d
+DATA table96<>+0(SB)/4, $0x80808000
+DATA table96<>+4(SB)/4, $0x84848404
+DATA table96<>+8(SB)/4, $0x88888808
+DATA table96<>+12(SB)/4, $0x8c8c8c0c
+DATA table96<>+16(SB)/4, $0x80808000
+DATA table96<>+20(SB)/4, $0x84848404
+DATA table96<>+24(SB)/4, $0x88888808
+DATA table96<>+28(SB)/4, $0x8c8c8c0c
 GLOBL table96<>(SB), RODATA|NOPTR, $32
 
-DATA table97<>+0(SB)/4, $0x80808002
-DATA table97<>+4(SB)/4, $0x84848406
-DATA table97<>+8(SB)/4, $0x8888880a
-DATA table97<>+12(SB)/4, $0x8c8c8c0e
-DATA table97<>+16(SB)/4, $0x80808002
-DATA table97<>+20(SB)/4, $0x84848406
-DATA table97<>+24(SB)/4, $0x8888880a
-DATA table97<>+28(SB)/4, $0x8c8c8c0e
+DATA table97<>+0(SB)/4, $0x80808001
+DATA table97<>+4(SB)/4, $0x84848405
+DATA table97<>+8(SB)/4, $0x88888809
+DATA table97<>+12(SB)/4, $0x8c8c8c0d
+DATA table97<>+16(SB)/4, $0x80808001
+DATA table97<>+20(SB)/4, $0x84848405
+DATA table97<>+24(SB)/4, $0x88888809
+DATA table97<>+28(SB)/4, $0x8c8c8c0d
 GLOBL table97<>(SB), RODATA|NOPTR, $32
 
-DATA table98<>+0(SB)/4, $0x80800080
-DATA table98<>+4(SB)/4, $0x84840484
-DATA table98<>+8(SB)/4, $0x88880888
-DATA table98<>+12(SB)/4, $0x8c8c0c8c
-DATA table98<>+16(SB)/4, $0x80800080
-DATA table98<>+20(SB)/4, $0x84840484
-DATA table98<>+24(SB)/4, $0x88880888
-DATA table98<>+28(SB)/4, $0x8c8c0c8c
+DATA table98<>+0(SB)/4, $0x80808002
+DATA table98<>+4(SB)/4, $0x84848406
+DATA table98<>+8(SB)/4, $0x8888880a
+DATA table98<>+12(SB)/4, $0x8c8c8c0e
+DATA table98<>+16(SB)/4, $0x80808002
+DATA table98<>+20(SB)/4, $0x84848406
+DATA table98<>+24(SB)/4, $0x8888880a
+DATA table98<>+28(SB)/4, $0x8c8c8c0e
 GLOBL table98<>(SB), RODATA|NOPTR, $32
 
-DATA table99<>+0(SB)/4, $0x80008080
-DATA table99<>+4(SB)/4, $0x84048484
-DATA table99<>+8(SB)/4, $0x88088888
-DATA table99<>+12(SB)/4, $0x8c0c8c8c
-DATA table99<>+16(SB)/4, $0x80008080
-DATA table99<>+20(SB)/4, $0x84048484
-DATA table99<>+24(SB)/4, $0x88088888
-DATA table99<>+28(SB)/4, $0x8c0c8c8c
+DATA table99<>+0(SB)/4, $0x80800080
+DATA table99<>+4(SB)/4, $0x84840484
+DATA table99<>+8(SB)/4, $0x88880888
+DATA table99<>+12(SB)/4, $0x8c8c0c8c
+DATA table99<>+16(SB)/4, $0x80800080
+DATA table99<>+20(SB)/4, $0x84840484
+DATA table99<>+24(SB)/4, $0x88880888
+DATA table99<>+28(SB)/4, $0x8c8c0c8c
 GLOBL table99<>(SB), RODATA|NOPTR, $32
+
+DATA table100<>+0(SB)/4, $0x80008080
+DATA table100<>+4(SB)/4, $0x84048484
+DATA table100<>+8(SB)/4, $0x88088888
+DATA table100<>+12(SB)/4, $0x8c0c8c8c
+DATA table100<>+16(SB)/4, $0x80008080
+DATA table100<>+20(SB)/4, $0x84048484
+DATA table100<>+24(SB)/4, $0x88088888
+DATA table100<>+28(SB)/4, $0x8c0c8c8c
+GLOBL table100<>(SB), RODATA|NOPTR, $32
 
 // func hueAVX2(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX2, MMX+
@@ -11973,9 +12228,9 @@ pixels1:
 	VBROADCASTI128 (CX), Y3
 	VINSERTI128    $0x01, (CX)(BX*1), Y3, Y3
 	VPSHUFB        Y0, Y3, Y3
-	VPSHUFB        table99<>+0(SB), Y3, Y4
-	VPSHUFB        table100<>+0(SB), Y3, Y5
-	VPSHUFB        table101<>+0(SB), Y3, Y6
+	VPSHUFB        table100<>+0(SB), Y3, Y4
+	VPSHUFB        table101<>+0(SB), Y3, Y5
+	VPSHUFB        table102<>+0(SB), Y3, Y6
 	VPMAXSD        Y4, Y5, Y7
 	VPMAXSD        Y6, Y7, Y7
 	VPMINSD        Y4, Y5, Y8
@@ -11997,16 +12252,16 @@ pixels1:
 	VPADDD         Y4, Y8, Y4
 	VPADDD         Y4, Y11, Y11
 	VPADDD         Y10, Y9, Y4
-	VPADDD         table102<>+0(SB), Y7, Y7
-	VANDPS         table103<>+0(SB), Y3, Y3
+	VPADDD         table103<>+0(SB), Y7, Y7
+	VANDPS         table104<>+0(SB), Y3, Y3
 	VPSUBD         Y4, Y11, Y5
 	VPMINUD        Y5, Y11, Y11
 	VPSUBD         Y11, Y10, Y5
 	VPMINSD        Y11, Y5, Y5
 	VPMINSD        Y8, Y5, Y5
-	VPMAXSD        table45<>+0(SB), Y5, Y5
+	VPMAXSD        table47<>+0(SB), Y5, Y5
 	VPSUBD         Y5, Y7, Y5
-	VPSHUFB        table101<>+0(SB), Y5, Y5
+	VPSHUFB        table102<>+0(SB), Y5, Y5
 	VORPS          Y5, Y3, Y3
 	VPADDD         Y9, Y11, Y11
 	VPSUBD         Y4, Y11, Y5
@@ -12014,9 +12269,9 @@ pixels1:
 	VPSUBD         Y11, Y10, Y5
 	VPMINSD        Y11, Y5, Y5
 	VPMINSD        Y8, Y5, Y5
-	VPMAXSD        table45<>+0(SB), Y5, Y5
+	VPMAXSD        table47<>+0(SB), Y5, Y5
 	VPSUBD         Y5, Y7, Y5
-	VPSHUFB        table104<>+0(SB), Y5, Y5
+	VPSHUFB        table105<>+0(SB), Y5, Y5
 	VORPS          Y5, Y3, Y3
 	VPADDD         Y9, Y11, Y11
 	VPSUBD         Y4, Y11, Y4
@@ -12024,9 +12279,9 @@ pixels1:
 	VPSUBD         Y11, Y10, Y4
 	VPMINSD        Y11, Y4, Y4
 	VPMINSD        Y8, Y4, Y4
-	VPMAXSD        table45<>+0(SB), Y4, Y4
+	VPMAXSD        table47<>+0(SB), Y4, Y4
 	VPSUBD         Y4, Y7, Y4
-	VPSHUFB        table97<>+0(SB), Y4, Y4
+	VPSHUFB        table98<>+0(SB), Y4, Y4
 	VORPS          Y4, Y3, Y3
 	VPSHUFB        Y1, Y3, Y3
 	VMOVDQU        X3, (AX)
@@ -12038,55 +12293,55 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table100<>+0(SB)/4, $0x80018080
-DATA table100<>+4(SB)/4, $0x84058484
-DATA table100<>+8(SB)/4, $0x88098888
-DATA table100<>+12(SB)/4, $0x8c0d8c8c
-DATA table100<>+16(SB)/4, $0x80018080
-DATA table100<>+20(SB)/4, $0x84058484
-DATA table100<>+24(SB)/4, $0x88098888
-DATA table100<>+28(SB)/4, $0x8c0d8c8c
-GLOBL table100<>(SB), RODATA|NOPTR, $32
-
-DATA table101<>+0(SB)/4, $0x80028080
-DATA table101<>+4(SB)/4, $0x84068484
-DATA table101<>+8(SB)/4, $0x880a8888
-DATA table101<>+12(SB)/4, $0x8c0e8c8c
-DATA table101<>+16(SB)/4, $0x80028080
-DATA table101<>+20(SB)/4, $0x84068484
-DATA table101<>+24(SB)/4, $0x880a8888
-DATA table101<>+28(SB)/4, $0x8c0e8c8c
+DATA table101<>+0(SB)/4, $0x80018080
+DATA table101<>+4(SB)/4, $0x84058484
+DATA table101<>+8(SB)/4, $0x88098888
+DATA table101<>+12(SB)/4, $0x8c0d8c8c
+DATA table101<>+16(SB)/4, $0x80018080
+DATA table101<>+20(SB)/4, $0x84058484
+DATA table101<>+24(SB)/4, $0x88098888
+DATA table101<>+28(SB)/4, $0x8c0d8c8c
 GLOBL table101<>(SB), RODATA|NOPTR, $32
 
-DATA table102<>+0(SB)/4, $0x00008000
-DATA table102<>+4(SB)/4, $0x00008000
-DATA table102<>+8(SB)/4, $0x00008000
-DATA table102<>+12(SB)/4, $0x00008000
-DATA table102<>+16(SB)/4, $0x00008000
-DATA table102<>+20(SB)/4, $0x00008000
-DATA table102<>+24(SB)/4, $0x00008000
-DATA table102<>+28(SB)/4, $0x00008000
+DATA table102<>+0(SB)/4, $0x80028080
+DATA table102<>+4(SB)/4, $0x84068484
+DATA table102<>+8(SB)/4, $0x880a8888
+DATA table102<>+12(SB)/4, $0x8c0e8c8c
+DATA table102<>+16(SB)/4, $0x80028080
+DATA table102<>+20(SB)/4, $0x84068484
+DATA table102<>+24(SB)/4, $0x880a8888
+DATA table102<>+28(SB)/4, $0x8c0e8c8c
 GLOBL table102<>(SB), RODATA|NOPTR, $32
 
-DATA table103<>+0(SB)/4, $0xff000000
-DATA table103<>+4(SB)/4, $0xff000000
-DATA table103<>+8(SB)/4, $0xff000000
-DATA table103<>+12(SB)/4, $0xff000000
-DATA table103<>+16(SB)/4, $0xff000000
-DATA table103<>+20(SB)/4, $0xff000000
-DATA table103<>+24(SB)/4, $0xff000000
-DATA table103<>+28(SB)/4, $0xff000000
+DATA table103<>+0(SB)/4, $0x00008000
+DATA table103<>+4(SB)/4, $0x00008000
+DATA table103<>+8(SB)/4, $0x00008000
+DATA table103<>+12(SB)/4, $0x00008000
+DATA table103<>+16(SB)/4, $0x00008000
+DATA table103<>+20(SB)/4, $0x00008000
+DATA table103<>+24(SB)/4, $0x00008000
+DATA table103<>+28(SB)/4, $0x00008000
 GLOBL table103<>(SB), RODATA|NOPTR, $32
 
-DATA table104<>+0(SB)/4, $0x80800280
-DATA table104<>+4(SB)/4, $0x84840684
-DATA table104<>+8(SB)/4, $0x88880a88
-DATA table104<>+12(SB)/4, $0x8c8c0e8c
-DATA table104<>+16(SB)/4, $0x80800280
-DATA table104<>+20(SB)/4, $0x84840684
-DATA table104<>+24(SB)/4, $0x88880a88
-DATA table104<>+28(SB)/4, $0x8c8c0e8c
+DATA table104<>+0(SB)/4, $0xff000000
+DATA table104<>+4(SB)/4, $0xff000000
+DATA table104<>+8(SB)/4, $0xff000000
+DATA table104<>+12(SB)/4, $0xff000000
+DATA table104<>+16(SB)/4, $0xff000000
+DATA table104<>+20(SB)/4, $0xff000000
+DATA table104<>+24(SB)/4, $0xff000000
+DATA table104<>+28(SB)/4, $0xff000000
 GLOBL table104<>(SB), RODATA|NOPTR, $32
+
+DATA table105<>+0(SB)/4, $0x80800280
+DATA table105<>+4(SB)/4, $0x84840684
+DATA table105<>+8(SB)/4, $0x88880a88
+DATA table105<>+12(SB)/4, $0x8c8c0e8c
+DATA table105<>+16(SB)/4, $0x80800280
+DATA table105<>+20(SB)/4, $0x84840684
+DATA table105<>+24(SB)/4, $0x88880a88
+DATA table105<>+28(SB)/4, $0x8c8c0e8c
+GLOBL table105<>(SB), RODATA|NOPTR, $32
 
 // func grayAVX512(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VNNI, MMX+
@@ -12103,13 +12358,13 @@ TEXT ·grayAVX512(SB), NOSPLIT, $0-64
 	VMOVDQU64    (DI), Z0
 	MOVQ         closeUp+48(FP), DI
 	VMOVDQU64    (DI), Z1
-	VMOVDQU64    table105<>+0(SB), Z2
-	VMOVDQU64    table106<>+0(SB), Z3
-	VPBROADCASTD table90<>+0(SB), Z4
-	VPBROADCASTD table91<>+0(SB), Z5
-	VPBROADCASTD table92<>+0(SB), Z6
-	VMOVDQU64    table107<>+0(SB), Z7
-	VPBROADCASTD table94<>+0(SB), Z8
+	VMOVDQU64    table106<>+0(SB), Z2
+	VMOVDQU64    table107<>+0(SB), Z3
+	VPBROADCASTD table91<>+0(SB), Z4
+	VPBROADCASTD table92<>+0(SB), Z5
+	VPBROADCASTD table93<>+0(SB), Z6
+	VMOVDQU64    table108<>+0(SB), Z7
+	VPBROADCASTD table95<>+0(SB), Z8
 
 pixels1:
 	PREFETCHT0 6144(CX)
@@ -12131,59 +12386,59 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table105<>+0(SB)/4, $0x80018000
-DATA table105<>+4(SB)/4, $0x84058404
-DATA table105<>+8(SB)/4, $0x88098808
-DATA table105<>+12(SB)/4, $0x8c0d8c0c
-DATA table105<>+16(SB)/4, $0x80018000
-DATA table105<>+20(SB)/4, $0x84058404
-DATA table105<>+24(SB)/4, $0x88098808
-DATA table105<>+28(SB)/4, $0x8c0d8c0c
-DATA table105<>+32(SB)/4, $0x80018000
-DATA table105<>+36(SB)/4, $0x84058404
-DATA table105<>+40(SB)/4, $0x88098808
-DATA table105<>+44(SB)/4, $0x8c0d8c0c
-DATA table105<>+48(SB)/4, $0x80018000
-DATA table105<>+52(SB)/4, $0x84058404
-DATA table105<>+56(SB)/4, $0x88098808
-DATA table105<>+60(SB)/4, $0x8c0d8c0c
-GLOBL table105<>(SB), RODATA|NOPTR, $64
-
-DATA table106<>+0(SB)/4, $0x80018002
-DATA table106<>+4(SB)/4, $0x84058406
-DATA table106<>+8(SB)/4, $0x8809880a
-DATA table106<>+12(SB)/4, $0x8c0d8c0e
-DATA table106<>+16(SB)/4, $0x80018002
-DATA table106<>+20(SB)/4, $0x84058406
-DATA table106<>+24(SB)/4, $0x8809880a
-DATA table106<>+28(SB)/4, $0x8c0d8c0e
-DATA table106<>+32(SB)/4, $0x80018002
-DATA table106<>+36(SB)/4, $0x84058406
-DATA table106<>+40(SB)/4, $0x8809880a
-DATA table106<>+44(SB)/4, $0x8c0d8c0e
-DATA table106<>+48(SB)/4, $0x80018002
-DATA table106<>+52(SB)/4, $0x84058406
-DATA table106<>+56(SB)/4, $0x8809880a
-DATA table106<>+60(SB)/4, $0x8c0d8c0e
+DATA table106<>+0(SB)/4, $0x80018000
+DATA table106<>+4(SB)/4, $0x84058404
+DATA table106<>+8(SB)/4, $0x88098808
+DATA table106<>+12(SB)/4, $0x8c0d8c0c
+DATA table106<>+16(SB)/4, $0x80018000
+DATA table106<>+20(SB)/4, $0x84058404
+DATA table106<>+24(SB)/4, $0x88098808
+DATA table106<>+28(SB)/4, $0x8c0d8c0c
+DATA table106<>+32(SB)/4, $0x80018000
+DATA table106<>+36(SB)/4, $0x84058404
+DATA table106<>+40(SB)/4, $0x88098808
+DATA table106<>+44(SB)/4, $0x8c0d8c0c
+DATA table106<>+48(SB)/4, $0x80018000
+DATA table106<>+52(SB)/4, $0x84058404
+DATA table106<>+56(SB)/4, $0x88098808
+DATA table106<>+60(SB)/4, $0x8c0d8c0c
 GLOBL table106<>(SB), RODATA|NOPTR, $64
 
-DATA table107<>+0(SB)/4, $0x80020202
-DATA table107<>+4(SB)/4, $0x84060606
-DATA table107<>+8(SB)/4, $0x880a0a0a
-DATA table107<>+12(SB)/4, $0x8c0e0e0e
-DATA table107<>+16(SB)/4, $0x80020202
-DATA table107<>+20(SB)/4, $0x84060606
-DATA table107<>+24(SB)/4, $0x880a0a0a
-DATA table107<>+28(SB)/4, $0x8c0e0e0e
-DATA table107<>+32(SB)/4, $0x80020202
-DATA table107<>+36(SB)/4, $0x84060606
-DATA table107<>+40(SB)/4, $0x880a0a0a
-DATA table107<>+44(SB)/4, $0x8c0e0e0e
-DATA table107<>+48(SB)/4, $0x80020202
-DATA table107<>+52(SB)/4, $0x84060606
-DATA table107<>+56(SB)/4, $0x880a0a0a
-DATA table107<>+60(SB)/4, $0x8c0e0e0e
+DATA table107<>+0(SB)/4, $0x80018002
+DATA table107<>+4(SB)/4, $0x84058406
+DATA table107<>+8(SB)/4, $0x8809880a
+DATA table107<>+12(SB)/4, $0x8c0d8c0e
+DATA table107<>+16(SB)/4, $0x80018002
+DATA table107<>+20(SB)/4, $0x84058406
+DATA table107<>+24(SB)/4, $0x8809880a
+DATA table107<>+28(SB)/4, $0x8c0d8c0e
+DATA table107<>+32(SB)/4, $0x80018002
+DATA table107<>+36(SB)/4, $0x84058406
+DATA table107<>+40(SB)/4, $0x8809880a
+DATA table107<>+44(SB)/4, $0x8c0d8c0e
+DATA table107<>+48(SB)/4, $0x80018002
+DATA table107<>+52(SB)/4, $0x84058406
+DATA table107<>+56(SB)/4, $0x8809880a
+DATA table107<>+60(SB)/4, $0x8c0d8c0e
 GLOBL table107<>(SB), RODATA|NOPTR, $64
+
+DATA table108<>+0(SB)/4, $0x80020202
+DATA table108<>+4(SB)/4, $0x84060606
+DATA table108<>+8(SB)/4, $0x880a0a0a
+DATA table108<>+12(SB)/4, $0x8c0e0e0e
+DATA table108<>+16(SB)/4, $0x80020202
+DATA table108<>+20(SB)/4, $0x84060606
+DATA table108<>+24(SB)/4, $0x880a0a0a
+DATA table108<>+28(SB)/4, $0x8c0e0e0e
+DATA table108<>+32(SB)/4, $0x80020202
+DATA table108<>+36(SB)/4, $0x84060606
+DATA table108<>+40(SB)/4, $0x880a0a0a
+DATA table108<>+44(SB)/4, $0x8c0e0e0e
+DATA table108<>+48(SB)/4, $0x80020202
+DATA table108<>+52(SB)/4, $0x84060606
+DATA table108<>+56(SB)/4, $0x880a0a0a
+DATA table108<>+60(SB)/4, $0x8c0e0e0e
+GLOBL table108<>(SB), RODATA|NOPTR, $64
 
 // func fromGrayAVX512(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VNNI, MMX+
@@ -12200,17 +12455,17 @@ TEXT ·fromGrayAVX512(SB), NOSPLIT, $0-64
 	VMOVDQU64    (DI), Z0
 	MOVQ         closeUp+48(FP), DI
 	VMOVDQU64    (DI), Z1
-	VMOVDQU64    table105<>+0(SB), Z2
-	VMOVDQU64    table106<>+0(SB), Z3
-	VPBROADCASTD table90<>+0(SB), Z4
-	VPBROADCASTD table91<>+0(SB), Z5
-	VPBROADCASTD table92<>+0(SB), Z6
-	VMOVDQU64    table107<>+0(SB), Z7
-	VPBROADCASTD table94<>+0(SB), Z8
+	VMOVDQU64    table106<>+0(SB), Z2
+	VMOVDQU64    table107<>+0(SB), Z3
+	VPBROADCASTD table91<>+0(SB), Z4
+	VPBROADCASTD table92<>+0(SB), Z5
+	VPBROADCASTD table93<>+0(SB), Z6
+	VMOVDQU64    table108<>+0(SB), Z7
+	VPBROADCASTD table95<>+0(SB), Z8
 	VXORPS       Z9, Z9, Z9
 	VPBROADCASTD amount+56(FP), Z10
-	VPSHUFB      table108<>+0(SB), Z10, Z11
-	VPSHUFB      table24<>+0(SB), Z10, Z10
+	VPSHUFB      table109<>+0(SB), Z10, Z11
+	VPSHUFB      table28<>+0(SB), Z10, Z10
 
 pixels1:
 	PREFETCHT0 6144(CX)
@@ -12248,23 +12503,23 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table108<>+0(SB)/4, $0x03020302
-DATA table108<>+4(SB)/4, $0x07060706
-DATA table108<>+8(SB)/4, $0x0b0a0b0a
-DATA table108<>+12(SB)/4, $0x0f0e0f0e
-DATA table108<>+16(SB)/4, $0x03020302
-DATA table108<>+20(SB)/4, $0x07060706
-DATA table108<>+24(SB)/4, $0x0b0a0b0a
-DATA table108<>+28(SB)/4, $0x0f0e0f0e
-DATA table108<>+32(SB)/4, $0x03020302
-DATA table108<>+36(SB)/4, $0x07060706
-DATA table108<>+40(SB)/4, $0x0b0a0b0a
-DATA table108<>+44(SB)/4, $0x0f0e0f0e
-DATA table108<>+48(SB)/4, $0x03020302
-DATA table108<>+52(SB)/4, $0x07060706
-DATA table108<>+56(SB)/4, $0x0b0a0b0a
-DATA table108<>+60(SB)/4, $0x0f0e0f0e
-GLOBL table108<>(SB), RODATA|NOPTR, $64
+DATA table109<>+0(SB)/4, $0x03020302
+DATA table109<>+4(SB)/4, $0x07060706
+DATA table109<>+8(SB)/4, $0x0b0a0b0a
+DATA table109<>+12(SB)/4, $0x0f0e0f0e
+DATA table109<>+16(SB)/4, $0x03020302
+DATA table109<>+20(SB)/4, $0x07060706
+DATA table109<>+24(SB)/4, $0x0b0a0b0a
+DATA table109<>+28(SB)/4, $0x0f0e0f0e
+DATA table109<>+32(SB)/4, $0x03020302
+DATA table109<>+36(SB)/4, $0x07060706
+DATA table109<>+40(SB)/4, $0x0b0a0b0a
+DATA table109<>+44(SB)/4, $0x0f0e0f0e
+DATA table109<>+48(SB)/4, $0x03020302
+DATA table109<>+52(SB)/4, $0x07060706
+DATA table109<>+56(SB)/4, $0x0b0a0b0a
+DATA table109<>+60(SB)/4, $0x0f0e0f0e
+GLOBL table109<>(SB), RODATA|NOPTR, $64
 
 // func saturateAVX512(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, MMX+
@@ -12282,14 +12537,14 @@ TEXT ·saturateAVX512(SB), NOSPLIT, $0-64
 	MOVQ         closeUp+48(FP), DI
 	VMOVDQU64    (DI), Z1
 	VPBROADCASTD amount+56(FP), Z2
-	VPBROADCASTD table94<>+0(SB), Z3
+	VPBROADCASTD table95<>+0(SB), Z3
 
 pixels1:
 	PREFETCHT0 6144(CX)
 	VPERMB     (CX), Z0, Z4
-	VPSHUFB    table109<>+0(SB), Z4, Z5
-	VPSHUFB    table110<>+0(SB), Z4, Z6
-	VPSHUFB    table111<>+0(SB), Z4, Z7
+	VPSHUFB    table110<>+0(SB), Z4, Z5
+	VPSHUFB    table111<>+0(SB), Z4, Z6
+	VPSHUFB    table112<>+0(SB), Z4, Z7
 	VPMAXSD    Z5, Z6, Z8
 	VPMAXSD    Z7, Z8, Z8
 	VPMINSD    Z5, Z6, Z9
@@ -12305,21 +12560,21 @@ pixels1:
 	VMULPS     Z9, Z5, Z5
 	VSUBPS     Z5, Z8, Z5
 	VCVTPS2DQ  Z5, Z5
-	VPSHUFB    table109<>+0(SB), Z5, Z5
+	VPSHUFB    table110<>+0(SB), Z5, Z5
 	VORPS      Z5, Z4, Z4
 	VCVTDQ2PS  Z6, Z6
 	VSUBPS     Z6, Z8, Z6
 	VMULPS     Z9, Z6, Z6
 	VSUBPS     Z6, Z8, Z6
 	VCVTPS2DQ  Z6, Z6
-	VPSHUFB    table112<>+0(SB), Z6, Z5
+	VPSHUFB    table113<>+0(SB), Z6, Z5
 	VORPS      Z5, Z4, Z4
 	VCVTDQ2PS  Z7, Z7
 	VSUBPS     Z7, Z8, Z7
 	VMULPS     Z9, Z7, Z7
 	VSUBPS     Z7, Z8, Z7
 	VCVTPS2DQ  Z7, Z7
-	VPSHUFB    table113<>+0(SB), Z7, Z5
+	VPSHUFB    table114<>+0(SB), Z7, Z5
 	VORPS      Z5, Z4, Z4
 	VPERMB     Z4, Z1, Z4
 	VMOVDQU64  Z4, (AX)
@@ -12330,95 +12585,95 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table109<>+0(SB)/4, $0x80808000
-DATA table109<>+4(SB)/4, $0x84848404
-DATA table109<>+8(SB)/4, $0x88888808
-DATA table109<>+12(SB)/4, $0x8c8c8c0c
-DATA table109<>+16(SB)/4, $0x80808000
-DATA table109<>+20(SB)/4, $0x84848404
-DATA table109<>+24(SB)/4, $0x88888808
-DATA table109<>+28(SB)/4, $0x8c8c8c0c
-DATA table109<>+32(SB)/4, $0x80808000
-DATA table109<>+36(SB)/4, $0x84848404
-DATA table109<>+40(SB)/4, $0x88888808
-DATA table109<>+44(SB)/4, $0x8c8c8c0c
-DATA table109<>+48(SB)/4, $0x80808000
-DATA table109<>+52(SB)/4, $0x84848404
-DATA table109<>+56(SB)/4, $0x88888808
-DATA table109<>+60(SB)/4, $0x8c8c8c0c
-GLOBL table109<>(SB), RODATA|NOPTR, $64
-
-DATA table110<>+0(SB)/4, $0x80808001
-DATA table110<>+4(SB)/4, $0x84848405
-DATA table110<>+8(SB)/4, $0x88888809
-DATA table110<>+12(SB)/4, $0x8c8c8c0d
-DATA table110<>+16(SB)/4, $0x80808001
-DATA table110<>+20(SB)/4, $0x84848405
-DATA table110<>+24(SB)/4, $0x88888809
-DATA table110<>+28(SB)/4, $0x8c8c8c0d
-DATA table110<>+32(SB)/4, $0x80808001
-DATA table110<>+36(SB)/4, $0x84848405
-DATA table110<>+40(SB)/4, $0x88888809
-DATA table110<>+44(SB)/4, $0x8c8c8c0d
-DATA table110<>+48(SB)/4, $0x80808001
-DATA table110<>+52(SB)/4, $0x84848405
-DATA table110<>+56(SB)/4, $0x88888809
-DATA table110<>+60(SB)/4, $0x8c8c8c0d
+DATA table110<>+0(SB)/4, $0x80808000
+DATA table110<>+4(SB)/4, $0x84848404
+DATA table110<>+8(SB)/4, $0x88888808
+DATA table110<>+12(SB)/4, $0x8c8c8c0c
+DATA table110<>+16(SB)/4, $0x80808000
+DATA table110<>+20(SB)/4, $0x84848404
+DATA table110<>+24(SB)/4, $0x88888808
+DATA table110<>+28(SB)/4, $0x8c8c8c0c
+DATA table110<>+32(SB)/4, $0x80808000
+DATA table110<>+36(SB)/4, $0x84848404
+DATA table110<>+40(SB)/4, $0x88888808
+DATA table110<>+44(SB)/4, $0x8c8c8c0c
+DATA table110<>+48(SB)/4, $0x80808000
+DATA table110<>+52(SB)/4, $0x84848404
+DATA table110<>+56(SB)/4, $0x88888808
+DATA table110<>+60(SB)/4, $0x8c8c8c0c
 GLOBL table110<>(SB), RODATA|NOPTR, $64
 
-DATA table111<>+0(SB)/4, $0x80808002
-DATA table111<>+4(SB)/4, $0x84848406
-DATA table111<>+8(SB)/4, $0x8888880a
-DATA table111<>+12(SB)/4, $0x8c8c8c0e
-DATA table111<>+16(SB)/4, $0x80808002
-DATA table111<>+20(SB)/4, $0x84848406
-DATA table111<>+24(SB)/4, $0x8888880a
-DATA table111<>+28(SB)/4, $0x8c8c8c0e
-DATA table111<>+32(SB)/4, $0x80808002
-DATA table111<>+36(SB)/4, $0x84848406
-DATA table111<>+40(SB)/4, $0x8888880a
-DATA table111<>+44(SB)/4, $0x8c8c8c0e
-DATA table111<>+48(SB)/4, $0x80808002
-DATA table111<>+52(SB)/4, $0x84848406
-DATA table111<>+56(SB)/4, $0x8888880a
-DATA table111<>+60(SB)/4, $0x8c8c8c0e
+DATA table111<>+0(SB)/4, $0x80808001
+DATA table111<>+4(SB)/4, $0x84848405
+DATA table111<>+8(SB)/4, $0x88888809
+DATA table111<>+12(SB)/4, $0x8c8c8c0d
+DATA table111<>+16(SB)/4, $0x80808001
+DATA table111<>+20(SB)/4, $0x84848405
+DATA table111<>+24(SB)/4, $0x88888809
+DATA table111<>+28(SB)/4, $0x8c8c8c0d
+DATA table111<>+32(SB)/4, $0x80808001
+DATA table111<>+36(SB)/4, $0x84848405
+DATA table111<>+40(SB)/4, $0x88888809
+DATA table111<>+44(SB)/4, $0x8c8c8c0d
+DATA table111<>+48(SB)/4, $0x80808001
+DATA table111<>+52(SB)/4, $0x84848405
+DATA table111<>+56(SB)/4, $0x88888809
+DATA table111<>+60(SB)/4, $0x8c8c8c0d
 GLOBL table111<>(SB), RODATA|NOPTR, $64
 
-DATA table112<>+0(SB)/4, $0x80800080
-DATA table112<>+4(SB)/4, $0x84840484
-DATA table112<>+8(SB)/4, $0x88880888
-DATA table112<>+12(SB)/4, $0x8c8c0c8c
-DATA table112<>+16(SB)/4, $0x80800080
-DATA table112<>+20(SB)/4, $0x84840484
-DATA table112<>+24(SB)/4, $0x88880888
-DATA table112<>+28(SB)/4, $0x8c8c0c8c
-DATA table112<>+32(SB)/4, $0x80800080
-DATA table112<>+36(SB)/4, $0x84840484
-DATA table112<>+40(SB)/4, $0x88880888
-DATA table112<>+44(SB)/4, $0x8c8c0c8c
-DATA table112<>+48(SB)/4, $0x80800080
-DATA table112<>+52(SB)/4, $0x84840484
-DATA table112<>+56(SB)/4, $0x88880888
-DATA table112<>+60(SB)/4, $0x8c8c0c8c
+DATA table112<>+0(SB)/4, $0x80808002
+DATA table112<>+4(SB)/4, $0x84848406
+DATA table112<>+8(SB)/4, $0x8888880a
+DATA table112<>+12(SB)/4, $0x8c8c8c0e
+DATA table112<>+16(SB)/4, $0x80808002
+DATA table112<>+20(SB)/4, $0x84848406
+DATA table112<>+24(SB)/4, $0x8888880a
+DATA table112<>+28(SB)/4, $0x8c8c8c0e
+DATA table112<>+32(SB)/4, $0x80808002
+DATA table112<>+36(SB)/4, $0x84848406
+DATA table112<>+40(SB)/4, $0x8888880a
+DATA table112<>+44(SB)/4, $0x8c8c8c0e
+DATA table112<>+48(SB)/4, $0x80808002
+DATA table112<>+52(SB)/4, $0x84848406
+DATA table112<>+56(SB)/4, $0x8888880a
+DATA table112<>+60(SB)/4, $0x8c8c8c0e
 GLOBL table112<>(SB), RODATA|NOPTR, $64
 
-DATA table113<>+0(SB)/4, $0x80008080
-DATA table113<>+4(SB)/4, $0x84048484
-DATA table113<>+8(SB)/4, $0x88088888
-DATA table113<>+12(SB)/4, $0x8c0c8c8c
-DATA table113<>+16(SB)/4, $0x80008080
-DATA table113<>+20(SB)/4, $0x84048484
-DATA table113<>+24(SB)/4, $0x88088888
-DATA table113<>+28(SB)/4, $0x8c0c8c8c
-DATA table113<>+32(SB)/4, $0x80008080
-DATA table113<>+36(SB)/4, $0x84048484
-DATA table113<>+40(SB)/4, $0x88088888
-DATA table113<>+44(SB)/4, $0x8c0c8c8c
-DATA table113<>+48(SB)/4, $0x80008080
-DATA table113<>+52(SB)/4, $0x84048484
-DATA table113<>+56(SB)/4, $0x88088888
-DATA table113<>+60(SB)/4, $0x8c0c8c8c
+DATA table113<>+0(SB)/4, $0x80800080
+DATA table113<>+4(SB)/4, $0x84840484
+DATA table113<>+8(SB)/4, $0x88880888
+DATA table113<>+12(SB)/4, $0x8c8c0c8c
+DATA table113<>+16(SB)/4, $0x80800080
+DATA table113<>+20(SB)/4, $0x84840484
+DATA table113<>+24(SB)/4, $0x88880888
+DATA table113<>+28(SB)/4, $0x8c8c0c8c
+DATA table113<>+32(SB)/4, $0x80800080
+DATA table113<>+36(SB)/4, $0x84840484
+DATA table113<>+40(SB)/4, $0x88880888
+DATA table113<>+44(SB)/4, $0x8c8c0c8c
+DATA table113<>+48(SB)/4, $0x80800080
+DATA table113<>+52(SB)/4, $0x84840484
+DATA table113<>+56(SB)/4, $0x88880888
+DATA table113<>+60(SB)/4, $0x8c8c0c8c
 GLOBL table113<>(SB), RODATA|NOPTR, $64
+
+DATA table114<>+0(SB)/4, $0x80008080
+DATA table114<>+4(SB)/4, $0x84048484
+DATA table114<>+8(SB)/4, $0x88088888
+DATA table114<>+12(SB)/4, $0x8c0c8c8c
+DATA table114<>+16(SB)/4, $0x80008080
+DATA table114<>+20(SB)/4, $0x84048484
+DATA table114<>+24(SB)/4, $0x88088888
+DATA table114<>+28(SB)/4, $0x8c0c8c8c
+DATA table114<>+32(SB)/4, $0x80008080
+DATA table114<>+36(SB)/4, $0x84048484
+DATA table114<>+40(SB)/4, $0x88088888
+DATA table114<>+44(SB)/4, $0x8c0c8c8c
+DATA table114<>+48(SB)/4, $0x80008080
+DATA table114<>+52(SB)/4, $0x84048484
+DATA table114<>+56(SB)/4, $0x88088888
+DATA table114<>+60(SB)/4, $0x8c0c8c8c
+GLOBL table114<>(SB), RODATA|NOPTR, $64
 
 // func hueAVX512(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, MMX+
@@ -12440,9 +12695,9 @@ TEXT ·hueAVX512(SB), NOSPLIT, $0-64
 pixels1:
 	PREFETCHT0 6144(CX)
 	VPERMB     (CX), Z0, Z3
-	VPSHUFB    table113<>+0(SB), Z3, Z4
-	VPSHUFB    table114<>+0(SB), Z3, Z5
-	VPSHUFB    table115<>+0(SB), Z3, Z6
+	VPSHUFB    table114<>+0(SB), Z3, Z4
+	VPSHUFB    table115<>+0(SB), Z3, Z5
+	VPSHUFB    table116<>+0(SB), Z3, Z6
 	VPMAXSD    Z4, Z5, Z7
 	VPMAXSD    Z6, Z7, Z7
 	VPMINSD    Z4, Z5, Z8
@@ -12464,16 +12719,16 @@ pixels1:
 	VPADDD     Z4, Z8, Z4
 	VPADDD     Z4, Z11, Z11
 	VPADDD     Z10, Z9, Z4
-	VPADDD     table116<>+0(SB), Z7, Z7
-	VANDPS     table117<>+0(SB), Z3, Z3
+	VPADDD     table117<>+0(SB), Z7, Z7
+	VANDPS     table118<>+0(SB), Z3, Z3
 	VPSUBD     Z4, Z11, Z5
 	VPMINUD    Z5, Z11, Z11
 	VPSUBD     Z11, Z10, Z5
 	VPMINSD    Z11, Z5, Z5
 	VPMINSD    Z8, Z5, Z5
-	VPMAXSD    table118<>+0(SB), Z5, Z5
+	VPMAXSD    table119<>+0(SB), Z5, Z5
 	VPSUBD     Z5, Z7, Z5
-	VPSHUFB    table115<>+0(SB), Z5, Z5
+	VPSHUFB    table116<>+0(SB), Z5, Z5
 	VORPS      Z5, Z3, Z3
 	VPADDD     Z9, Z11, Z11
 	VPSUBD     Z4, Z11, Z5
@@ -12481,9 +12736,9 @@ pixels1:
 	VPSUBD     Z11, Z10, Z5
 	VPMINSD    Z11, Z5, Z5
 	VPMINSD    Z8, Z5, Z5
-	VPMAXSD    table118<>+0(SB), Z5, Z5
+	VPMAXSD    table119<>+0(SB), Z5, Z5
 	VPSUBD     Z5, Z7, Z5
-	VPSHUFB    table119<>+0(SB), Z5, Z5
+	VPSHUFB    table120<>+0(SB), Z5, Z5
 	VORPS      Z5, Z3, Z3
 	VPADDD     Z9, Z11, Z11
 	VPSUBD     Z4, Z11, Z4
@@ -12491,9 +12746,9 @@ pixels1:
 	VPSUBD     Z11, Z10, Z4
 	VPMINSD    Z11, Z4, Z4
 	VPMINSD    Z8, Z4, Z4
-	VPMAXSD    table118<>+0(SB), Z4, Z4
+	VPMAXSD    table119<>+0(SB), Z4, Z4
 	VPSUBD     Z4, Z7, Z4
-	VPSHUFB    table111<>+0(SB), Z4, Z4
+	VPSHUFB    table112<>+0(SB), Z4, Z4
 	VORPS      Z4, Z3, Z3
 	VPERMB     Z3, Z1, Z3
 	VMOVDQU64  Z3, (AX)
@@ -12504,113 +12759,113 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table114<>+0(SB)/4, $0x80018080
-DATA table114<>+4(SB)/4, $0x84058484
-DATA table114<>+8(SB)/4, $0x88098888
-DATA table114<>+12(SB)/4, $0x8c0d8c8c
-DATA table114<>+16(SB)/4, $0x80018080
-DATA table114<>+20(SB)/4, $0x84058484
-DATA table114<>+24(SB)/4, $0x88098888
-DATA table114<>+28(SB)/4, $0x8c0d8c8c
-DATA table114<>+32(SB)/4, $0x80018080
-DATA table114<>+36(SB)/4, $0x84058484
-DATA table114<>+40(SB)/4, $0x88098888
-DATA table114<>+44(SB)/4, $0x8c0d8c8c
-DATA table114<>+48(SB)/4, $0x80018080
-DATA table114<>+52(SB)/4, $0x84058484
-DATA table114<>+56(SB)/4, $0x88098888
-DATA table114<>+60(SB)/4, $0x8c0d8c8c
-GLOBL table114<>(SB), RODATA|NOPTR, $64
-
-DATA table115<>+0(SB)/4, $0x80028080
-DATA table115<>+4(SB)/4, $0x84068484
-DATA table115<>+8(SB)/4, $0x880a8888
-DATA table115<>+12(SB)/4, $0x8c0e8c8c
-DATA table115<>+16(SB)/4, $0x80028080
-DATA table115<>+20(SB)/4, $0x84068484
-DATA table115<>+24(SB)/4, $0x880a8888
-DATA table115<>+28(SB)/4, $0x8c0e8c8c
-DATA table115<>+32(SB)/4, $0x80028080
-DATA table115<>+36(SB)/4, $0x84068484
-DATA table115<>+40(SB)/4, $0x880a8888
-DATA table115<>+44(SB)/4, $0x8c0e8c8c
-DATA table115<>+48(SB)/4, $0x80028080
-DATA table115<>+52(SB)/4, $0x84068484
-DATA table115<>+56(SB)/4, $0x880a8888
-DATA table115<>+60(SB)/4, $0x8c0e8c8c
+DATA table115<>+0(SB)/4, $0x80018080
+DATA table115<>+4(SB)/4, $0x84058484
+DATA table115<>+8(SB)/4, $0x88098888
+DATA table115<>+12(SB)/4, $0x8c0d8c8c
+DATA table115<>+16(SB)/4, $0x80018080
+DATA table115<>+20(SB)/4, $0x84058484
+DATA table115<>+24(SB)/4, $0x88098888
+DATA table115<>+28(SB)/4, $0x8c0d8c8c
+DATA table115<>+32(SB)/4, $0x80018080
+DATA table115<>+36(SB)/4, $0x84058484
+DATA table115<>+40(SB)/4, $0x88098888
+DATA table115<>+44(SB)/4, $0x8c0d8c8c
+DATA table115<>+48(SB)/4, $0x80018080
+DATA table115<>+52(SB)/4, $0x84058484
+DATA table115<>+56(SB)/4, $0x88098888
+DATA table115<>+60(SB)/4, $0x8c0d8c8c
 GLOBL table115<>(SB), RODATA|NOPTR, $64
 
-DATA table116<>+0(SB)/4, $0x00008000
-DATA table116<>+4(SB)/4, $0x00008000
-DATA table116<>+8(SB)/4, $0x00008000
-DATA table116<>+12(SB)/4, $0x00008000
-DATA table116<>+16(SB)/4, $0x00008000
-DATA table116<>+20(SB)/4, $0x00008000
-DATA table116<>+24(SB)/4, $0x00008000
-DATA table116<>+28(SB)/4, $0x00008000
-DATA table116<>+32(SB)/4, $0x00008000
-DATA table116<>+36(SB)/4, $0x00008000
-DATA table116<>+40(SB)/4, $0x00008000
-DATA table116<>+44(SB)/4, $0x00008000
-DATA table116<>+48(SB)/4, $0x00008000
-DATA table116<>+52(SB)/4, $0x00008000
-DATA table116<>+56(SB)/4, $0x00008000
-DATA table116<>+60(SB)/4, $0x00008000
+DATA table116<>+0(SB)/4, $0x80028080
+DATA table116<>+4(SB)/4, $0x84068484
+DATA table116<>+8(SB)/4, $0x880a8888
+DATA table116<>+12(SB)/4, $0x8c0e8c8c
+DATA table116<>+16(SB)/4, $0x80028080
+DATA table116<>+20(SB)/4, $0x84068484
+DATA table116<>+24(SB)/4, $0x880a8888
+DATA table116<>+28(SB)/4, $0x8c0e8c8c
+DATA table116<>+32(SB)/4, $0x80028080
+DATA table116<>+36(SB)/4, $0x84068484
+DATA table116<>+40(SB)/4, $0x880a8888
+DATA table116<>+44(SB)/4, $0x8c0e8c8c
+DATA table116<>+48(SB)/4, $0x80028080
+DATA table116<>+52(SB)/4, $0x84068484
+DATA table116<>+56(SB)/4, $0x880a8888
+DATA table116<>+60(SB)/4, $0x8c0e8c8c
 GLOBL table116<>(SB), RODATA|NOPTR, $64
 
-DATA table117<>+0(SB)/4, $0xff000000
-DATA table117<>+4(SB)/4, $0xff000000
-DATA table117<>+8(SB)/4, $0xff000000
-DATA table117<>+12(SB)/4, $0xff000000
-DATA table117<>+16(SB)/4, $0xff000000
-DATA table117<>+20(SB)/4, $0xff000000
-DATA table117<>+24(SB)/4, $0xff000000
-DATA table117<>+28(SB)/4, $0xff000000
-DATA table117<>+32(SB)/4, $0xff000000
-DATA table117<>+36(SB)/4, $0xff000000
-DATA table117<>+40(SB)/4, $0xff000000
-DATA table117<>+44(SB)/4, $0xff000000
-DATA table117<>+48(SB)/4, $0xff000000
-DATA table117<>+52(SB)/4, $0xff000000
-DATA table117<>+56(SB)/4, $0xff000000
-DATA table117<>+60(SB)/4, $0xff000000
+DATA table117<>+0(SB)/4, $0x00008000
+DATA table117<>+4(SB)/4, $0x00008000
+DATA table117<>+8(SB)/4, $0x00008000
+DATA table117<>+12(SB)/4, $0x00008000
+DATA table117<>+16(SB)/4, $0x00008000
+DATA table117<>+20(SB)/4, $0x00008000
+DATA table117<>+24(SB)/4, $0x00008000
+DATA table117<>+28(SB)/4, $0x00008000
+DATA table117<>+32(SB)/4, $0x00008000
+DATA table117<>+36(SB)/4, $0x00008000
+DATA table117<>+40(SB)/4, $0x00008000
+DATA table117<>+44(SB)/4, $0x00008000
+DATA table117<>+48(SB)/4, $0x00008000
+DATA table117<>+52(SB)/4, $0x00008000
+DATA table117<>+56(SB)/4, $0x00008000
+DATA table117<>+60(SB)/4, $0x00008000
 GLOBL table117<>(SB), RODATA|NOPTR, $64
 
-DATA table118<>+0(SB)/4, $0x00000000
-DATA table118<>+4(SB)/4, $0x00000000
-DATA table118<>+8(SB)/4, $0x00000000
-DATA table118<>+12(SB)/4, $0x00000000
-DATA table118<>+16(SB)/4, $0x00000000
-DATA table118<>+20(SB)/4, $0x00000000
-DATA table118<>+24(SB)/4, $0x00000000
-DATA table118<>+28(SB)/4, $0x00000000
-DATA table118<>+32(SB)/4, $0x00000000
-DATA table118<>+36(SB)/4, $0x00000000
-DATA table118<>+40(SB)/4, $0x00000000
-DATA table118<>+44(SB)/4, $0x00000000
-DATA table118<>+48(SB)/4, $0x00000000
-DATA table118<>+52(SB)/4, $0x00000000
-DATA table118<>+56(SB)/4, $0x00000000
-DATA table118<>+60(SB)/4, $0x00000000
+DATA table118<>+0(SB)/4, $0xff000000
+DATA table118<>+4(SB)/4, $0xff000000
+DATA table118<>+8(SB)/4, $0xff000000
+DATA table118<>+12(SB)/4, $0xff000000
+DATA table118<>+16(SB)/4, $0xff000000
+DATA table118<>+20(SB)/4, $0xff000000
+DATA table118<>+24(SB)/4, $0xff000000
+DATA table118<>+28(SB)/4, $0xff000000
+DATA table118<>+32(SB)/4, $0xff000000
+DATA table118<>+36(SB)/4, $0xff000000
+DATA table118<>+40(SB)/4, $0xff000000
+DATA table118<>+44(SB)/4, $0xff000000
+DATA table118<>+48(SB)/4, $0xff000000
+DATA table118<>+52(SB)/4, $0xff000000
+DATA table118<>+56(SB)/4, $0xff000000
+DATA table118<>+60(SB)/4, $0xff000000
 GLOBL table118<>(SB), RODATA|NOPTR, $64
 
-DATA table119<>+0(SB)/4, $0x80800280
-DATA table119<>+4(SB)/4, $0x84840684
-DATA table119<>+8(SB)/4, $0x88880a88
-DATA table119<>+12(SB)/4, $0x8c8c0e8c
-DATA table119<>+16(SB)/4, $0x80800280
-DATA table119<>+20(SB)/4, $0x84840684
-DATA table119<>+24(SB)/4, $0x88880a88
-DATA table119<>+28(SB)/4, $0x8c8c0e8c
-DATA table119<>+32(SB)/4, $0x80800280
-DATA table119<>+36(SB)/4, $0x84840684
-DATA table119<>+40(SB)/4, $0x88880a88
-DATA table119<>+44(SB)/4, $0x8c8c0e8c
-DATA table119<>+48(SB)/4, $0x80800280
-DATA table119<>+52(SB)/4, $0x84840684
-DATA table119<>+56(SB)/4, $0x88880a88
-DATA table119<>+60(SB)/4, $0x8c8c0e8c
+DATA table119<>+0(SB)/4, $0x00000000
+DATA table119<>+4(SB)/4, $0x00000000
+DATA table119<>+8(SB)/4, $0x00000000
+DATA table119<>+12(SB)/4, $0x00000000
+DATA table119<>+16(SB)/4, $0x00000000
+DATA table119<>+20(SB)/4, $0x00000000
+DATA table119<>+24(SB)/4, $0x00000000
+DATA table119<>+28(SB)/4, $0x00000000
+DATA table119<>+32(SB)/4, $0x00000000
+DATA table119<>+36(SB)/4, $0x00000000
+DATA table119<>+40(SB)/4, $0x00000000
+DATA table119<>+44(SB)/4, $0x00000000
+DATA table119<>+48(SB)/4, $0x00000000
+DATA table119<>+52(SB)/4, $0x00000000
+DATA table119<>+56(SB)/4, $0x00000000
+DATA table119<>+60(SB)/4, $0x00000000
 GLOBL table119<>(SB), RODATA|NOPTR, $64
+
+DATA table120<>+0(SB)/4, $0x80800280
+DATA table120<>+4(SB)/4, $0x84840684
+DATA table120<>+8(SB)/4, $0x88880a88
+DATA table120<>+12(SB)/4, $0x8c8c0e8c
+DATA table120<>+16(SB)/4, $0x80800280
+DATA table120<>+20(SB)/4, $0x84840684
+DATA table120<>+24(SB)/4, $0x88880a88
+DATA table120<>+28(SB)/4, $0x8c8c0e8c
+DATA table120<>+32(SB)/4, $0x80800280
+DATA table120<>+36(SB)/4, $0x84840684
+DATA table120<>+40(SB)/4, $0x88880a88
+DATA table120<>+44(SB)/4, $0x8c8c0e8c
+DATA table120<>+48(SB)/4, $0x80800280
+DATA table120<>+52(SB)/4, $0x84840684
+DATA table120<>+56(SB)/4, $0x88880a88
+DATA table120<>+60(SB)/4, $0x8c8c0e8c
+GLOBL table120<>(SB), RODATA|NOPTR, $64
 
 // func fromGrayRGBAVX2(dst *byte, src *byte, n int, amount int)
 // Requires: AVX, AVX2, MMX+
@@ -12619,11 +12874,11 @@ TEXT ·fromGrayRGBAVX2(SB), NOSPLIT, $0-32
 	MOVQ         src+8(FP), CX
 	VXORPS       Y0, Y0, Y0
 	VPBROADCASTD amount+24(FP), Y1
-	VPSHUFB      table39<>+0(SB), Y1, Y2
-	VPSHUFB      table38<>+0(SB), Y1, Y1
-	VPBROADCASTD table90<>+0(SB), Y3
-	VPBROADCASTD table91<>+0(SB), Y4
-	VPBROADCASTD table92<>+0(SB), Y5
+	VPSHUFB      table42<>+0(SB), Y1, Y2
+	VPSHUFB      table41<>+0(SB), Y1, Y1
+	VPBROADCASTD table91<>+0(SB), Y3
+	VPBROADCASTD table92<>+0(SB), Y4
+	VPBROADCASTD table93<>+0(SB), Y5
 	XORL         DX, DX
 
 pixels1:
@@ -12632,38 +12887,38 @@ pixels1:
 	VBROADCASTF128 (CX)(DX*1), Y6
 	VINSERTF128    $0x01, 24(CX)(DX*1), Y6, Y6
 	VMOVDQU        Y5, Y7
-	VPSHUFB        table120<>+0(SB), Y6, Y8
+	VPSHUFB        table121<>+0(SB), Y6, Y8
 	VPMADDWD       Y3, Y8, Y8
 	VPADDD         Y8, Y7, Y7
-	VPSHUFB        table121<>+0(SB), Y6, Y8
+	VPSHUFB        table122<>+0(SB), Y6, Y8
 	VPMADDWD       Y4, Y8, Y8
 	VPADDD         Y8, Y7, Y7
 	VBROADCASTF128 8(CX)(DX*1), Y8
 	VINSERTF128    $0x01, 32(CX)(DX*1), Y8, Y8
 	VMOVDQU        Y5, Y9
-	VPSHUFB        table122<>+0(SB), Y8, Y10
+	VPSHUFB        table123<>+0(SB), Y8, Y10
 	VPMADDWD       Y3, Y10, Y10
 	VPADDD         Y10, Y9, Y9
-	VPSHUFB        table123<>+0(SB), Y8, Y10
+	VPSHUFB        table124<>+0(SB), Y8, Y10
 	VPMADDWD       Y4, Y10, Y10
 	VPADDD         Y10, Y9, Y9
 	VPSRLD         $0x10, Y7, Y7
 	VPBLENDW       $0xaa, Y9, Y7, Y7
-	VPSHUFB        table124<>+0(SB), Y7, Y10
+	VPSHUFB        table125<>+0(SB), Y7, Y10
 	VPUNPCKLBW     Y0, Y6, Y9
 	VPSUBW         Y10, Y9, Y9
 	VPSLLW         $0x07, Y9, Y9
 	VPMULHRSW      Y1, Y9, Y9
 	VPMULHRSW      Y2, Y9, Y9
 	VPADDW         Y10, Y9, Y9
-	VPSHUFB        table125<>+0(SB), Y7, Y10
+	VPSHUFB        table126<>+0(SB), Y7, Y10
 	VPUNPCKHBW     Y0, Y6, Y6
 	VPSUBW         Y10, Y6, Y6
 	VPSLLW         $0x07, Y6, Y6
 	VPMULHRSW      Y1, Y6, Y6
 	VPMULHRSW      Y2, Y6, Y6
 	VPADDW         Y10, Y6, Y6
-	VPSHUFB        table126<>+0(SB), Y7, Y7
+	VPSHUFB        table127<>+0(SB), Y7, Y7
 	VPUNPCKHBW     Y0, Y8, Y8
 	VPSUBW         Y7, Y8, Y8
 	VPSLLW         $0x07, Y8, Y8
@@ -12682,75 +12937,75 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table120<>+0(SB)/4, $0x80018000
-DATA table120<>+4(SB)/4, $0x83048303
-DATA table120<>+8(SB)/4, $0x86078606
-DATA table120<>+12(SB)/4, $0x890a8909
-DATA table120<>+16(SB)/4, $0x80018000
-DATA table120<>+20(SB)/4, $0x83048303
-DATA table120<>+24(SB)/4, $0x86078606
-DATA table120<>+28(SB)/4, $0x890a8909
-GLOBL table120<>(SB), RODATA|NOPTR, $32
-
-DATA table121<>+0(SB)/4, $0x80018002
-DATA table121<>+4(SB)/4, $0x83048305
-DATA table121<>+8(SB)/4, $0x86078608
-DATA table121<>+12(SB)/4, $0x890a890b
-DATA table121<>+16(SB)/4, $0x80018002
-DATA table121<>+20(SB)/4, $0x83048305
-DATA table121<>+24(SB)/4, $0x86078608
-DATA table121<>+28(SB)/4, $0x890a890b
+DATA table121<>+0(SB)/4, $0x80018000
+DATA table121<>+4(SB)/4, $0x83048303
+DATA table121<>+8(SB)/4, $0x86078606
+DATA table121<>+12(SB)/4, $0x890a8909
+DATA table121<>+16(SB)/4, $0x80018000
+DATA table121<>+20(SB)/4, $0x83048303
+DATA table121<>+24(SB)/4, $0x86078606
+DATA table121<>+28(SB)/4, $0x890a8909
 GLOBL table121<>(SB), RODATA|NOPTR, $32
 
-DATA table122<>+0(SB)/4, $0x84058404
-DATA table122<>+4(SB)/4, $0x87088707
-DATA table122<>+8(SB)/4, $0x8a0b8a0a
-DATA table122<>+12(SB)/4, $0x8d0e8d0d
-DATA table122<>+16(SB)/4, $0x84058404
-DATA table122<>+20(SB)/4, $0x87088707
-DATA table122<>+24(SB)/4, $0x8a0b8a0a
-DATA table122<>+28(SB)/4, $0x8d0e8d0d
+DATA table122<>+0(SB)/4, $0x80018002
+DATA table122<>+4(SB)/4, $0x83048305
+DATA table122<>+8(SB)/4, $0x86078608
+DATA table122<>+12(SB)/4, $0x890a890b
+DATA table122<>+16(SB)/4, $0x80018002
+DATA table122<>+20(SB)/4, $0x83048305
+DATA table122<>+24(SB)/4, $0x86078608
+DATA table122<>+28(SB)/4, $0x890a890b
 GLOBL table122<>(SB), RODATA|NOPTR, $32
 
-DATA table123<>+0(SB)/4, $0x84058406
-DATA table123<>+4(SB)/4, $0x87088709
-DATA table123<>+8(SB)/4, $0x8a0b8a0c
-DATA table123<>+12(SB)/4, $0x8d0e8d0f
-DATA table123<>+16(SB)/4, $0x84058406
-DATA table123<>+20(SB)/4, $0x87088709
-DATA table123<>+24(SB)/4, $0x8a0b8a0c
-DATA table123<>+28(SB)/4, $0x8d0e8d0f
+DATA table123<>+0(SB)/4, $0x84058404
+DATA table123<>+4(SB)/4, $0x87088707
+DATA table123<>+8(SB)/4, $0x8a0b8a0a
+DATA table123<>+12(SB)/4, $0x8d0e8d0d
+DATA table123<>+16(SB)/4, $0x84058404
+DATA table123<>+20(SB)/4, $0x87088707
+DATA table123<>+24(SB)/4, $0x8a0b8a0a
+DATA table123<>+28(SB)/4, $0x8d0e8d0d
 GLOBL table123<>(SB), RODATA|NOPTR, $32
 
-DATA table124<>+0(SB)/4, $0x01000100
-DATA table124<>+4(SB)/4, $0x05040100
-DATA table124<>+8(SB)/4, $0x05040504
-DATA table124<>+12(SB)/4, $0x09080908
-DATA table124<>+16(SB)/4, $0x01000100
-DATA table124<>+20(SB)/4, $0x05040100
-DATA table124<>+24(SB)/4, $0x05040504
-DATA table124<>+28(SB)/4, $0x09080908
+DATA table124<>+0(SB)/4, $0x84058406
+DATA table124<>+4(SB)/4, $0x87088709
+DATA table124<>+8(SB)/4, $0x8a0b8a0c
+DATA table124<>+12(SB)/4, $0x8d0e8d0f
+DATA table124<>+16(SB)/4, $0x84058406
+DATA table124<>+20(SB)/4, $0x87088709
+DATA table124<>+24(SB)/4, $0x8a0b8a0c
+DATA table124<>+28(SB)/4, $0x8d0e8d0f
 GLOBL table124<>(SB), RODATA|NOPTR, $32
 
-DATA table125<>+0(SB)/4, $0x0d0c0908
-DATA table125<>+4(SB)/4, $0x0d0c0d0c
-DATA table125<>+8(SB)/4, $0x03020302
-DATA table125<>+12(SB)/4, $0x07060302
-DATA table125<>+16(SB)/4, $0x0d0c0908
-DATA table125<>+20(SB)/4, $0x0d0c0d0c
-DATA table125<>+24(SB)/4, $0x03020302
-DATA table125<>+28(SB)/4, $0x07060302
+DATA table125<>+0(SB)/4, $0x01000100
+DATA table125<>+4(SB)/4, $0x05040100
+DATA table125<>+8(SB)/4, $0x05040504
+DATA table125<>+12(SB)/4, $0x09080908
+DATA table125<>+16(SB)/4, $0x01000100
+DATA table125<>+20(SB)/4, $0x05040100
+DATA table125<>+24(SB)/4, $0x05040504
+DATA table125<>+28(SB)/4, $0x09080908
 GLOBL table125<>(SB), RODATA|NOPTR, $32
 
-DATA table126<>+0(SB)/4, $0x07060706
-DATA table126<>+4(SB)/4, $0x0b0a0b0a
-DATA table126<>+8(SB)/4, $0x0f0e0b0a
-DATA table126<>+12(SB)/4, $0x0f0e0f0e
-DATA table126<>+16(SB)/4, $0x07060706
-DATA table126<>+20(SB)/4, $0x0b0a0b0a
-DATA table126<>+24(SB)/4, $0x0f0e0b0a
-DATA table126<>+28(SB)/4, $0x0f0e0f0e
+DATA table126<>+0(SB)/4, $0x0d0c0908
+DATA table126<>+4(SB)/4, $0x0d0c0d0c
+DATA table126<>+8(SB)/4, $0x03020302
+DATA table126<>+12(SB)/4, $0x07060302
+DATA table126<>+16(SB)/4, $0x0d0c0908
+DATA table126<>+20(SB)/4, $0x0d0c0d0c
+DATA table126<>+24(SB)/4, $0x03020302
+DATA table126<>+28(SB)/4, $0x07060302
 GLOBL table126<>(SB), RODATA|NOPTR, $32
+
+DATA table127<>+0(SB)/4, $0x07060706
+DATA table127<>+4(SB)/4, $0x0b0a0b0a
+DATA table127<>+8(SB)/4, $0x0f0e0b0a
+DATA table127<>+12(SB)/4, $0x0f0e0f0e
+DATA table127<>+16(SB)/4, $0x07060706
+DATA table127<>+20(SB)/4, $0x0b0a0b0a
+DATA table127<>+24(SB)/4, $0x0f0e0b0a
+DATA table127<>+28(SB)/4, $0x0f0e0f0e
+GLOBL table127<>(SB), RODATA|NOPTR, $32
 
 // func noiseAVX2(dst *byte, src *byte, n int, state *uint32)
 // Requires: AVX, AVX2
@@ -12761,88 +13016,88 @@ TEXT ·noiseAVX2(SB), NOSPLIT, $0-32
 	VPBROADCASTD (DX), Y0
 	VPBROADCASTD 4(DX), Y1
 	VPBROADCASTD 8(DX), Y2
-	VPADDD       table127<>+0(SB), Y0, Y0
+	VPADDD       table128<>+0(SB), Y0, Y0
 	XORL         DX, DX
 
 values1:
 	VMOVDQU   Y0, Y3
-	VPADDD    table128<>+0(SB), Y0, Y0
+	VPADDD    table129<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y4
-	VPADDD    table128<>+0(SB), Y0, Y0
+	VPADDD    table129<>+0(SB), Y0, Y0
 	VPSRLD    $0x10, Y3, Y5
 	VPSRLD    $0x10, Y4, Y6
 	VXORPS    Y5, Y3, Y3
 	VXORPS    Y6, Y4, Y4
-	VPMULLD   table129<>+0(SB), Y3, Y3
-	VPMULLD   table129<>+0(SB), Y4, Y4
+	VPMULLD   table130<>+0(SB), Y3, Y3
+	VPMULLD   table130<>+0(SB), Y4, Y4
 	VPADDD    Y1, Y3, Y3
 	VPADDD    Y1, Y4, Y4
 	VPSRLD    $0x0f, Y3, Y5
 	VPSRLD    $0x0f, Y4, Y6
 	VXORPS    Y5, Y3, Y3
 	VXORPS    Y6, Y4, Y4
-	VPMULLD   table130<>+0(SB), Y3, Y3
-	VPMULLD   table130<>+0(SB), Y4, Y4
+	VPMULLD   table131<>+0(SB), Y3, Y3
+	VPMULLD   table131<>+0(SB), Y4, Y4
 	VPSRAD    $0x09, Y3, Y3
 	VPSRAD    $0x09, Y4, Y4
 	VCVTDQ2PS Y3, Y3
 	VCVTDQ2PS Y4, Y4
-	VADDPS    table131<>+0(SB), Y3, Y3
-	VADDPS    table131<>+0(SB), Y4, Y4
-	VMULPS    table132<>+0(SB), Y3, Y3
-	VMULPS    table132<>+0(SB), Y4, Y4
-	VMOVDQU   table133<>+0(SB), Y5
+	VADDPS    table132<>+0(SB), Y3, Y3
+	VADDPS    table132<>+0(SB), Y4, Y4
+	VMULPS    table133<>+0(SB), Y3, Y3
+	VMULPS    table133<>+0(SB), Y4, Y4
+	VMOVDQU   table134<>+0(SB), Y5
 	VSUBPS    Y3, Y5, Y6
 	VSUBPS    Y4, Y5, Y5
-	VADDPS    table133<>+0(SB), Y3, Y7
-	VADDPS    table133<>+0(SB), Y4, Y8
+	VADDPS    table134<>+0(SB), Y3, Y7
+	VADDPS    table134<>+0(SB), Y4, Y8
 	VMULPS    Y7, Y6, Y6
 	VMULPS    Y8, Y5, Y5
-	VANDPS    table134<>+0(SB), Y6, Y7
-	VANDPS    table134<>+0(SB), Y5, Y8
+	VANDPS    table135<>+0(SB), Y6, Y7
+	VANDPS    table135<>+0(SB), Y5, Y8
 	VCVTDQ2PS Y7, Y7
 	VCVTDQ2PS Y8, Y8
-	VMULPS    table135<>+0(SB), Y7, Y7
-	VMULPS    table135<>+0(SB), Y8, Y8
-	VMOVDQU   table133<>+0(SB), Y9
+	VMULPS    table136<>+0(SB), Y7, Y7
+	VMULPS    table136<>+0(SB), Y8, Y8
+	VMOVDQU   table134<>+0(SB), Y9
 	VSUBPS    Y7, Y9, Y10
 	VSUBPS    Y8, Y9, Y9
 	VMULPS    Y10, Y7, Y10
 	VMULPS    Y9, Y8, Y9
-	VMULPS    table136<>+0(SB), Y7, Y7
-	VMULPS    table136<>+0(SB), Y8, Y8
-	VMOVDQU   table137<>+0(SB), Y11
+	VMULPS    table137<>+0(SB), Y7, Y7
+	VMULPS    table137<>+0(SB), Y8, Y8
+	VMOVDQU   table138<>+0(SB), Y11
 	VSUBPS    Y7, Y11, Y7
 	VSUBPS    Y8, Y11, Y8
 	VMULPS    Y7, Y10, Y7
 	VMULPS    Y8, Y9, Y8
 	VCVTDQ2PS Y6, Y6
 	VCVTDQ2PS Y5, Y5
-	VMULPS    table135<>+0(SB), Y6, Y6
-	VMULPS    table135<>+0(SB), Y5, Y5
-	VMOVDQU   table138<>+0(SB), Y9
+	VMULPS    table136<>+0(SB), Y6, Y6
+	VMULPS    table136<>+0(SB), Y5, Y5
+	VMOVDQU   table139<>+0(SB), Y9
 	VSUBPS    Y6, Y9, Y6
 	VSUBPS    Y5, Y9, Y5
 	VSUBPS    Y7, Y6, Y6
 	VSUBPS    Y8, Y5, Y5
 	VSQRTPS   Y6, Y6
 	VSQRTPS   Y5, Y5
-	VMULPS    table139<>+0(SB), Y6, Y7
-	VMULPS    table139<>+0(SB), Y5, Y8
-	VADDPS    table140<>+0(SB), Y7, Y7
-	VADDPS    table140<>+0(SB), Y8, Y8
-	VMULPS    Y6, Y7, Y7
-	VMULPS    Y5, Y8, Y8
+	VMULPS    table140<>+0(SB), Y6, Y7
+	VMULPS    table140<>+0(SB), Y5, Y8
 	VADDPS    table141<>+0(SB), Y7, Y7
 	VADDPS    table141<>+0(SB), Y8, Y8
 	VMULPS    Y6, Y7, Y7
 	VMULPS    Y5, Y8, Y8
 	VADDPS    table142<>+0(SB), Y7, Y7
 	VADDPS    table142<>+0(SB), Y8, Y8
+	VMULPS    Y6, Y7, Y7
+	VMULPS    Y5, Y8, Y8
+	VADDPS    table143<>+0(SB), Y7, Y7
+	VADDPS    table143<>+0(SB), Y8, Y8
 	VMULPS    Y6, Y7, Y6
 	VMULPS    Y5, Y8, Y5
-	VADDPS    table143<>+0(SB), Y6, Y6
-	VADDPS    table143<>+0(SB), Y5, Y5
+	VADDPS    table144<>+0(SB), Y6, Y6
+	VADDPS    table144<>+0(SB), Y5, Y5
 	VMULPS    Y6, Y3, Y3
 	VMULPS    Y5, Y4, Y4
 	VMULPS    Y2, Y3, Y3
@@ -12857,7 +13112,7 @@ values1:
 	VCVTPS2DQ Y4, Y4
 	VPACKSSDW Y4, Y3, Y3
 	VPACKUSWB Y3, Y3, Y3
-	VMOVDQU   table144<>+0(SB), Y4
+	VMOVDQU   table145<>+0(SB), Y4
 	VPERMD    Y3, Y4, Y3
 	VMOVDQU   X3, (AX)(DX*1)
 	ADDQ      $0x00000010, DX
@@ -12866,185 +13121,185 @@ values1:
 	VZEROUPPER
 	RET
 
-DATA table127<>+0(SB)/4, $0x00000000
-DATA table127<>+4(SB)/4, $0x00000001
-DATA table127<>+8(SB)/4, $0x00000002
-DATA table127<>+12(SB)/4, $0x00000003
-DATA table127<>+16(SB)/4, $0x00000004
-DATA table127<>+20(SB)/4, $0x00000005
-DATA table127<>+24(SB)/4, $0x00000006
-DATA table127<>+28(SB)/4, $0x00000007
-GLOBL table127<>(SB), RODATA|NOPTR, $32
-
-DATA table128<>+0(SB)/4, $0x00000008
-DATA table128<>+4(SB)/4, $0x00000008
-DATA table128<>+8(SB)/4, $0x00000008
-DATA table128<>+12(SB)/4, $0x00000008
-DATA table128<>+16(SB)/4, $0x00000008
-DATA table128<>+20(SB)/4, $0x00000008
-DATA table128<>+24(SB)/4, $0x00000008
-DATA table128<>+28(SB)/4, $0x00000008
+DATA table128<>+0(SB)/4, $0x00000000
+DATA table128<>+4(SB)/4, $0x00000001
+DATA table128<>+8(SB)/4, $0x00000002
+DATA table128<>+12(SB)/4, $0x00000003
+DATA table128<>+16(SB)/4, $0x00000004
+DATA table128<>+20(SB)/4, $0x00000005
+DATA table128<>+24(SB)/4, $0x00000006
+DATA table128<>+28(SB)/4, $0x00000007
 GLOBL table128<>(SB), RODATA|NOPTR, $32
 
-DATA table129<>+0(SB)/4, $0x7feb352d
-DATA table129<>+4(SB)/4, $0x7feb352d
-DATA table129<>+8(SB)/4, $0x7feb352d
-DATA table129<>+12(SB)/4, $0x7feb352d
-DATA table129<>+16(SB)/4, $0x7feb352d
-DATA table129<>+20(SB)/4, $0x7feb352d
-DATA table129<>+24(SB)/4, $0x7feb352d
-DATA table129<>+28(SB)/4, $0x7feb352d
+DATA table129<>+0(SB)/4, $0x00000008
+DATA table129<>+4(SB)/4, $0x00000008
+DATA table129<>+8(SB)/4, $0x00000008
+DATA table129<>+12(SB)/4, $0x00000008
+DATA table129<>+16(SB)/4, $0x00000008
+DATA table129<>+20(SB)/4, $0x00000008
+DATA table129<>+24(SB)/4, $0x00000008
+DATA table129<>+28(SB)/4, $0x00000008
 GLOBL table129<>(SB), RODATA|NOPTR, $32
 
-DATA table130<>+0(SB)/4, $0x846ca68b
-DATA table130<>+4(SB)/4, $0x846ca68b
-DATA table130<>+8(SB)/4, $0x846ca68b
-DATA table130<>+12(SB)/4, $0x846ca68b
-DATA table130<>+16(SB)/4, $0x846ca68b
-DATA table130<>+20(SB)/4, $0x846ca68b
-DATA table130<>+24(SB)/4, $0x846ca68b
-DATA table130<>+28(SB)/4, $0x846ca68b
+DATA table130<>+0(SB)/4, $0x7feb352d
+DATA table130<>+4(SB)/4, $0x7feb352d
+DATA table130<>+8(SB)/4, $0x7feb352d
+DATA table130<>+12(SB)/4, $0x7feb352d
+DATA table130<>+16(SB)/4, $0x7feb352d
+DATA table130<>+20(SB)/4, $0x7feb352d
+DATA table130<>+24(SB)/4, $0x7feb352d
+DATA table130<>+28(SB)/4, $0x7feb352d
 GLOBL table130<>(SB), RODATA|NOPTR, $32
 
-DATA table131<>+0(SB)/4, $0x3f000000
-DATA table131<>+4(SB)/4, $0x3f000000
-DATA table131<>+8(SB)/4, $0x3f000000
-DATA table131<>+12(SB)/4, $0x3f000000
-DATA table131<>+16(SB)/4, $0x3f000000
-DATA table131<>+20(SB)/4, $0x3f000000
-DATA table131<>+24(SB)/4, $0x3f000000
-DATA table131<>+28(SB)/4, $0x3f000000
+DATA table131<>+0(SB)/4, $0x846ca68b
+DATA table131<>+4(SB)/4, $0x846ca68b
+DATA table131<>+8(SB)/4, $0x846ca68b
+DATA table131<>+12(SB)/4, $0x846ca68b
+DATA table131<>+16(SB)/4, $0x846ca68b
+DATA table131<>+20(SB)/4, $0x846ca68b
+DATA table131<>+24(SB)/4, $0x846ca68b
+DATA table131<>+28(SB)/4, $0x846ca68b
 GLOBL table131<>(SB), RODATA|NOPTR, $32
 
-DATA table132<>+0(SB)/4, $0x34800000
-DATA table132<>+4(SB)/4, $0x34800000
-DATA table132<>+8(SB)/4, $0x34800000
-DATA table132<>+12(SB)/4, $0x34800000
-DATA table132<>+16(SB)/4, $0x34800000
-DATA table132<>+20(SB)/4, $0x34800000
-DATA table132<>+24(SB)/4, $0x34800000
-DATA table132<>+28(SB)/4, $0x34800000
+DATA table132<>+0(SB)/4, $0x3f000000
+DATA table132<>+4(SB)/4, $0x3f000000
+DATA table132<>+8(SB)/4, $0x3f000000
+DATA table132<>+12(SB)/4, $0x3f000000
+DATA table132<>+16(SB)/4, $0x3f000000
+DATA table132<>+20(SB)/4, $0x3f000000
+DATA table132<>+24(SB)/4, $0x3f000000
+DATA table132<>+28(SB)/4, $0x3f000000
 GLOBL table132<>(SB), RODATA|NOPTR, $32
 
-DATA table133<>+0(SB)/4, $0x3f800000
-DATA table133<>+4(SB)/4, $0x3f800000
-DATA table133<>+8(SB)/4, $0x3f800000
-DATA table133<>+12(SB)/4, $0x3f800000
-DATA table133<>+16(SB)/4, $0x3f800000
-DATA table133<>+20(SB)/4, $0x3f800000
-DATA table133<>+24(SB)/4, $0x3f800000
-DATA table133<>+28(SB)/4, $0x3f800000
+DATA table133<>+0(SB)/4, $0x34800000
+DATA table133<>+4(SB)/4, $0x34800000
+DATA table133<>+8(SB)/4, $0x34800000
+DATA table133<>+12(SB)/4, $0x34800000
+DATA table133<>+16(SB)/4, $0x34800000
+DATA table133<>+20(SB)/4, $0x34800000
+DATA table133<>+24(SB)/4, $0x34800000
+DATA table133<>+28(SB)/4, $0x34800000
 GLOBL table133<>(SB), RODATA|NOPTR, $32
 
-DATA table134<>+0(SB)/4, $0x007fffff
-DATA table134<>+4(SB)/4, $0x007fffff
-DATA table134<>+8(SB)/4, $0x007fffff
-DATA table134<>+12(SB)/4, $0x007fffff
-DATA table134<>+16(SB)/4, $0x007fffff
-DATA table134<>+20(SB)/4, $0x007fffff
-DATA table134<>+24(SB)/4, $0x007fffff
-DATA table134<>+28(SB)/4, $0x007fffff
+DATA table134<>+0(SB)/4, $0x3f800000
+DATA table134<>+4(SB)/4, $0x3f800000
+DATA table134<>+8(SB)/4, $0x3f800000
+DATA table134<>+12(SB)/4, $0x3f800000
+DATA table134<>+16(SB)/4, $0x3f800000
+DATA table134<>+20(SB)/4, $0x3f800000
+DATA table134<>+24(SB)/4, $0x3f800000
+DATA table134<>+28(SB)/4, $0x3f800000
 GLOBL table134<>(SB), RODATA|NOPTR, $32
 
-DATA table135<>+0(SB)/4, $0x34000000
-DATA table135<>+4(SB)/4, $0x34000000
-DATA table135<>+8(SB)/4, $0x34000000
-DATA table135<>+12(SB)/4, $0x34000000
-DATA table135<>+16(SB)/4, $0x34000000
-DATA table135<>+20(SB)/4, $0x34000000
-DATA table135<>+24(SB)/4, $0x34000000
-DATA table135<>+28(SB)/4, $0x34000000
+DATA table135<>+0(SB)/4, $0x007fffff
+DATA table135<>+4(SB)/4, $0x007fffff
+DATA table135<>+8(SB)/4, $0x007fffff
+DATA table135<>+12(SB)/4, $0x007fffff
+DATA table135<>+16(SB)/4, $0x007fffff
+DATA table135<>+20(SB)/4, $0x007fffff
+DATA table135<>+24(SB)/4, $0x007fffff
+DATA table135<>+28(SB)/4, $0x007fffff
 GLOBL table135<>(SB), RODATA|NOPTR, $32
 
-DATA table136<>+0(SB)/4, $0x3e202752
-DATA table136<>+4(SB)/4, $0x3e202752
-DATA table136<>+8(SB)/4, $0x3e202752
-DATA table136<>+12(SB)/4, $0x3e202752
-DATA table136<>+16(SB)/4, $0x3e202752
-DATA table136<>+20(SB)/4, $0x3e202752
-DATA table136<>+24(SB)/4, $0x3e202752
-DATA table136<>+28(SB)/4, $0x3e202752
+DATA table136<>+0(SB)/4, $0x34000000
+DATA table136<>+4(SB)/4, $0x34000000
+DATA table136<>+8(SB)/4, $0x34000000
+DATA table136<>+12(SB)/4, $0x34000000
+DATA table136<>+16(SB)/4, $0x34000000
+DATA table136<>+20(SB)/4, $0x34000000
+DATA table136<>+24(SB)/4, $0x34000000
+DATA table136<>+28(SB)/4, $0x34000000
 GLOBL table136<>(SB), RODATA|NOPTR, $32
 
-DATA table137<>+0(SB)/4, $0x3ed77319
-DATA table137<>+4(SB)/4, $0x3ed77319
-DATA table137<>+8(SB)/4, $0x3ed77319
-DATA table137<>+12(SB)/4, $0x3ed77319
-DATA table137<>+16(SB)/4, $0x3ed77319
-DATA table137<>+20(SB)/4, $0x3ed77319
-DATA table137<>+24(SB)/4, $0x3ed77319
-DATA table137<>+28(SB)/4, $0x3ed77319
+DATA table137<>+0(SB)/4, $0x3e202752
+DATA table137<>+4(SB)/4, $0x3e202752
+DATA table137<>+8(SB)/4, $0x3e202752
+DATA table137<>+12(SB)/4, $0x3e202752
+DATA table137<>+16(SB)/4, $0x3e202752
+DATA table137<>+20(SB)/4, $0x3e202752
+DATA table137<>+24(SB)/4, $0x3e202752
+DATA table137<>+28(SB)/4, $0x3e202752
 GLOBL table137<>(SB), RODATA|NOPTR, $32
 
-DATA table138<>+0(SB)/4, $0x43030000
-DATA table138<>+4(SB)/4, $0x43030000
-DATA table138<>+8(SB)/4, $0x43030000
-DATA table138<>+12(SB)/4, $0x43030000
-DATA table138<>+16(SB)/4, $0x43030000
-DATA table138<>+20(SB)/4, $0x43030000
-DATA table138<>+24(SB)/4, $0x43030000
-DATA table138<>+28(SB)/4, $0x43030000
+DATA table138<>+0(SB)/4, $0x3ed77319
+DATA table138<>+4(SB)/4, $0x3ed77319
+DATA table138<>+8(SB)/4, $0x3ed77319
+DATA table138<>+12(SB)/4, $0x3ed77319
+DATA table138<>+16(SB)/4, $0x3ed77319
+DATA table138<>+20(SB)/4, $0x3ed77319
+DATA table138<>+24(SB)/4, $0x3ed77319
+DATA table138<>+28(SB)/4, $0x3ed77319
 GLOBL table138<>(SB), RODATA|NOPTR, $32
 
-DATA table139<>+0(SB)/4, $0x3cae922a
-DATA table139<>+4(SB)/4, $0x3cae922a
-DATA table139<>+8(SB)/4, $0x3cae922a
-DATA table139<>+12(SB)/4, $0x3cae922a
-DATA table139<>+16(SB)/4, $0x3cae922a
-DATA table139<>+20(SB)/4, $0x3cae922a
-DATA table139<>+24(SB)/4, $0x3cae922a
-DATA table139<>+28(SB)/4, $0x3cae922a
+DATA table139<>+0(SB)/4, $0x43030000
+DATA table139<>+4(SB)/4, $0x43030000
+DATA table139<>+8(SB)/4, $0x43030000
+DATA table139<>+12(SB)/4, $0x43030000
+DATA table139<>+16(SB)/4, $0x43030000
+DATA table139<>+20(SB)/4, $0x43030000
+DATA table139<>+24(SB)/4, $0x43030000
+DATA table139<>+28(SB)/4, $0x43030000
 GLOBL table139<>(SB), RODATA|NOPTR, $32
 
-DATA table140<>+0(SB)/4, $0xbeaf1ceb
-DATA table140<>+4(SB)/4, $0xbeaf1ceb
-DATA table140<>+8(SB)/4, $0xbeaf1ceb
-DATA table140<>+12(SB)/4, $0xbeaf1ceb
-DATA table140<>+16(SB)/4, $0xbeaf1ceb
-DATA table140<>+20(SB)/4, $0xbeaf1ceb
-DATA table140<>+24(SB)/4, $0xbeaf1ceb
-DATA table140<>+28(SB)/4, $0xbeaf1ceb
+DATA table140<>+0(SB)/4, $0x3cae922a
+DATA table140<>+4(SB)/4, $0x3cae922a
+DATA table140<>+8(SB)/4, $0x3cae922a
+DATA table140<>+12(SB)/4, $0x3cae922a
+DATA table140<>+16(SB)/4, $0x3cae922a
+DATA table140<>+20(SB)/4, $0x3cae922a
+DATA table140<>+24(SB)/4, $0x3cae922a
+DATA table140<>+28(SB)/4, $0x3cae922a
 GLOBL table140<>(SB), RODATA|NOPTR, $32
 
-DATA table141<>+0(SB)/4, $0x4000302f
-DATA table141<>+4(SB)/4, $0x4000302f
-DATA table141<>+8(SB)/4, $0x4000302f
-DATA table141<>+12(SB)/4, $0x4000302f
-DATA table141<>+16(SB)/4, $0x4000302f
-DATA table141<>+20(SB)/4, $0x4000302f
-DATA table141<>+24(SB)/4, $0x4000302f
-DATA table141<>+28(SB)/4, $0x4000302f
+DATA table141<>+0(SB)/4, $0xbeaf1ceb
+DATA table141<>+4(SB)/4, $0xbeaf1ceb
+DATA table141<>+8(SB)/4, $0xbeaf1ceb
+DATA table141<>+12(SB)/4, $0xbeaf1ceb
+DATA table141<>+16(SB)/4, $0xbeaf1ceb
+DATA table141<>+20(SB)/4, $0xbeaf1ceb
+DATA table141<>+24(SB)/4, $0xbeaf1ceb
+DATA table141<>+28(SB)/4, $0xbeaf1ceb
 GLOBL table141<>(SB), RODATA|NOPTR, $32
 
-DATA table142<>+0(SB)/4, $0xc06d0126
-DATA table142<>+4(SB)/4, $0xc06d0126
-DATA table142<>+8(SB)/4, $0xc06d0126
-DATA table142<>+12(SB)/4, $0xc06d0126
-DATA table142<>+16(SB)/4, $0xc06d0126
-DATA table142<>+20(SB)/4, $0xc06d0126
-DATA table142<>+24(SB)/4, $0xc06d0126
-DATA table142<>+28(SB)/4, $0xc06d0126
+DATA table142<>+0(SB)/4, $0x4000302f
+DATA table142<>+4(SB)/4, $0x4000302f
+DATA table142<>+8(SB)/4, $0x4000302f
+DATA table142<>+12(SB)/4, $0x4000302f
+DATA table142<>+16(SB)/4, $0x4000302f
+DATA table142<>+20(SB)/4, $0x4000302f
+DATA table142<>+24(SB)/4, $0x4000302f
+DATA table142<>+28(SB)/4, $0x4000302f
 GLOBL table142<>(SB), RODATA|NOPTR, $32
 
-DATA table143<>+0(SB)/4, $0x4042cecd
-DATA table143<>+4(SB)/4, $0x4042cecd
-DATA table143<>+8(SB)/4, $0x4042cecd
-DATA table143<>+12(SB)/4, $0x4042cecd
-DATA table143<>+16(SB)/4, $0x4042cecd
-DATA table143<>+20(SB)/4, $0x4042cecd
-DATA table143<>+24(SB)/4, $0x4042cecd
-DATA table143<>+28(SB)/4, $0x4042cecd
+DATA table143<>+0(SB)/4, $0xc06d0126
+DATA table143<>+4(SB)/4, $0xc06d0126
+DATA table143<>+8(SB)/4, $0xc06d0126
+DATA table143<>+12(SB)/4, $0xc06d0126
+DATA table143<>+16(SB)/4, $0xc06d0126
+DATA table143<>+20(SB)/4, $0xc06d0126
+DATA table143<>+24(SB)/4, $0xc06d0126
+DATA table143<>+28(SB)/4, $0xc06d0126
 GLOBL table143<>(SB), RODATA|NOPTR, $32
 
-DATA table144<>+0(SB)/4, $0x00000000
-DATA table144<>+4(SB)/4, $0x00000004
-DATA table144<>+8(SB)/4, $0x00000001
-DATA table144<>+12(SB)/4, $0x00000005
-DATA table144<>+16(SB)/4, $0x00000002
-DATA table144<>+20(SB)/4, $0x00000006
-DATA table144<>+24(SB)/4, $0x00000003
-DATA table144<>+28(SB)/4, $0x00000007
+DATA table144<>+0(SB)/4, $0x4042cecd
+DATA table144<>+4(SB)/4, $0x4042cecd
+DATA table144<>+8(SB)/4, $0x4042cecd
+DATA table144<>+12(SB)/4, $0x4042cecd
+DATA table144<>+16(SB)/4, $0x4042cecd
+DATA table144<>+20(SB)/4, $0x4042cecd
+DATA table144<>+24(SB)/4, $0x4042cecd
+DATA table144<>+28(SB)/4, $0x4042cecd
 GLOBL table144<>(SB), RODATA|NOPTR, $32
+
+DATA table145<>+0(SB)/4, $0x00000000
+DATA table145<>+4(SB)/4, $0x00000004
+DATA table145<>+8(SB)/4, $0x00000001
+DATA table145<>+12(SB)/4, $0x00000005
+DATA table145<>+16(SB)/4, $0x00000002
+DATA table145<>+20(SB)/4, $0x00000006
+DATA table145<>+24(SB)/4, $0x00000003
+DATA table145<>+28(SB)/4, $0x00000007
+GLOBL table145<>(SB), RODATA|NOPTR, $32
 
 // func noiseAVX512(dst *byte, src *byte, n int, state *uint32)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
@@ -13055,18 +13310,18 @@ TEXT ·noiseAVX512(SB), NOSPLIT, $0-32
 	VPBROADCASTD (DX), Z0
 	VPBROADCASTD 4(DX), Z1
 	VPBROADCASTD 8(DX), Z2
-	VPADDD       table145<>+0(SB), Z0, Z0
+	VPADDD       table146<>+0(SB), Z0, Z0
 	XORL         DX, DX
 
 values1:
 	VMOVDQU64 Z0, Z3
-	VPADDD    table146<>+0(SB), Z0, Z0
+	VPADDD    table147<>+0(SB), Z0, Z0
 	VMOVDQU64 Z0, Z4
-	VPADDD    table146<>+0(SB), Z0, Z0
+	VPADDD    table147<>+0(SB), Z0, Z0
 	VMOVDQU64 Z0, Z5
-	VPADDD    table146<>+0(SB), Z0, Z0
+	VPADDD    table147<>+0(SB), Z0, Z0
 	VMOVDQU64 Z0, Z6
-	VPADDD    table146<>+0(SB), Z0, Z0
+	VPADDD    table147<>+0(SB), Z0, Z0
 	VPSRLD    $0x10, Z3, Z7
 	VPSRLD    $0x10, Z4, Z8
 	VPSRLD    $0x10, Z5, Z9
@@ -13075,10 +13330,10 @@ values1:
 	VXORPS    Z8, Z4, Z4
 	VXORPS    Z9, Z5, Z5
 	VXORPS    Z10, Z6, Z6
-	VPMULLD   table147<>+0(SB), Z3, Z3
-	VPMULLD   table147<>+0(SB), Z4, Z4
-	VPMULLD   table147<>+0(SB), Z5, Z5
-	VPMULLD   table147<>+0(SB), Z6, Z6
+	VPMULLD   table148<>+0(SB), Z3, Z3
+	VPMULLD   table148<>+0(SB), Z4, Z4
+	VPMULLD   table148<>+0(SB), Z5, Z5
+	VPMULLD   table148<>+0(SB), Z6, Z6
 	VPADDD    Z1, Z3, Z3
 	VPADDD    Z1, Z4, Z4
 	VPADDD    Z1, Z5, Z5
@@ -13091,10 +13346,10 @@ values1:
 	VXORPS    Z8, Z4, Z4
 	VXORPS    Z9, Z5, Z5
 	VXORPS    Z10, Z6, Z6
-	VPMULLD   table148<>+0(SB), Z3, Z3
-	VPMULLD   table148<>+0(SB), Z4, Z4
-	VPMULLD   table148<>+0(SB), Z5, Z5
-	VPMULLD   table148<>+0(SB), Z6, Z6
+	VPMULLD   table149<>+0(SB), Z3, Z3
+	VPMULLD   table149<>+0(SB), Z4, Z4
+	VPMULLD   table149<>+0(SB), Z5, Z5
+	VPMULLD   table149<>+0(SB), Z6, Z6
 	VPSRAD    $0x09, Z3, Z3
 	VPSRAD    $0x09, Z4, Z4
 	VPSRAD    $0x09, Z5, Z5
@@ -13103,40 +13358,40 @@ values1:
 	VCVTDQ2PS Z4, Z4
 	VCVTDQ2PS Z5, Z5
 	VCVTDQ2PS Z6, Z6
-	VADDPS    table149<>+0(SB), Z3, Z3
-	VADDPS    table149<>+0(SB), Z4, Z4
-	VADDPS    table149<>+0(SB), Z5, Z5
-	VADDPS    table149<>+0(SB), Z6, Z6
-	VMULPS    table150<>+0(SB), Z3, Z3
-	VMULPS    table150<>+0(SB), Z4, Z4
-	VMULPS    table150<>+0(SB), Z5, Z5
-	VMULPS    table150<>+0(SB), Z6, Z6
-	VMOVDQU64 table151<>+0(SB), Z7
+	VADDPS    table150<>+0(SB), Z3, Z3
+	VADDPS    table150<>+0(SB), Z4, Z4
+	VADDPS    table150<>+0(SB), Z5, Z5
+	VADDPS    table150<>+0(SB), Z6, Z6
+	VMULPS    table151<>+0(SB), Z3, Z3
+	VMULPS    table151<>+0(SB), Z4, Z4
+	VMULPS    table151<>+0(SB), Z5, Z5
+	VMULPS    table151<>+0(SB), Z6, Z6
+	VMOVDQU64 table152<>+0(SB), Z7
 	VSUBPS    Z3, Z7, Z8
 	VSUBPS    Z4, Z7, Z9
 	VSUBPS    Z5, Z7, Z10
 	VSUBPS    Z6, Z7, Z7
-	VADDPS    table151<>+0(SB), Z3, Z11
-	VADDPS    table151<>+0(SB), Z4, Z12
-	VADDPS    table151<>+0(SB), Z5, Z13
-	VADDPS    table151<>+0(SB), Z6, Z14
+	VADDPS    table152<>+0(SB), Z3, Z11
+	VADDPS    table152<>+0(SB), Z4, Z12
+	VADDPS    table152<>+0(SB), Z5, Z13
+	VADDPS    table152<>+0(SB), Z6, Z14
 	VMULPS    Z11, Z8, Z8
 	VMULPS    Z12, Z9, Z9
 	VMULPS    Z13, Z10, Z10
 	VMULPS    Z14, Z7, Z7
-	VANDPS    table152<>+0(SB), Z8, Z11
-	VANDPS    table152<>+0(SB), Z9, Z12
-	VANDPS    table152<>+0(SB), Z10, Z13
-	VANDPS    table152<>+0(SB), Z7, Z14
+	VANDPS    table153<>+0(SB), Z8, Z11
+	VANDPS    table153<>+0(SB), Z9, Z12
+	VANDPS    table153<>+0(SB), Z10, Z13
+	VANDPS    table153<>+0(SB), Z7, Z14
 	VCVTDQ2PS Z11, Z11
 	VCVTDQ2PS Z12, Z12
 	VCVTDQ2PS Z13, Z13
 	VCVTDQ2PS Z14, Z14
-	VMULPS    table153<>+0(SB), Z11, Z11
-	VMULPS    table153<>+0(SB), Z12, Z12
-	VMULPS    table153<>+0(SB), Z13, Z13
-	VMULPS    table153<>+0(SB), Z14, Z14
-	VMOVDQU64 table151<>+0(SB), Z15
+	VMULPS    table154<>+0(SB), Z11, Z11
+	VMULPS    table154<>+0(SB), Z12, Z12
+	VMULPS    table154<>+0(SB), Z13, Z13
+	VMULPS    table154<>+0(SB), Z14, Z14
+	VMOVDQU64 table152<>+0(SB), Z15
 	VSUBPS    Z11, Z15, Z16
 	VSUBPS    Z12, Z15, Z17
 	VSUBPS    Z13, Z15, Z18
@@ -13145,11 +13400,11 @@ values1:
 	VMULPS    Z17, Z12, Z17
 	VMULPS    Z18, Z13, Z18
 	VMULPS    Z15, Z14, Z15
-	VMULPS    table154<>+0(SB), Z11, Z11
-	VMULPS    table154<>+0(SB), Z12, Z12
-	VMULPS    table154<>+0(SB), Z13, Z13
-	VMULPS    table154<>+0(SB), Z14, Z14
-	VMOVDQU64 table155<>+0(SB), Z19
+	VMULPS    table155<>+0(SB), Z11, Z11
+	VMULPS    table155<>+0(SB), Z12, Z12
+	VMULPS    table155<>+0(SB), Z13, Z13
+	VMULPS    table155<>+0(SB), Z14, Z14
+	VMOVDQU64 table156<>+0(SB), Z19
 	VSUBPS    Z11, Z19, Z11
 	VSUBPS    Z12, Z19, Z12
 	VSUBPS    Z13, Z19, Z13
@@ -13162,11 +13417,11 @@ values1:
 	VCVTDQ2PS Z9, Z9
 	VCVTDQ2PS Z10, Z10
 	VCVTDQ2PS Z7, Z7
-	VMULPS    table153<>+0(SB), Z8, Z8
-	VMULPS    table153<>+0(SB), Z9, Z9
-	VMULPS    table153<>+0(SB), Z10, Z10
-	VMULPS    table153<>+0(SB), Z7, Z7
-	VMOVDQU64 table156<>+0(SB), Z15
+	VMULPS    table154<>+0(SB), Z8, Z8
+	VMULPS    table154<>+0(SB), Z9, Z9
+	VMULPS    table154<>+0(SB), Z10, Z10
+	VMULPS    table154<>+0(SB), Z7, Z7
+	VMOVDQU64 table157<>+0(SB), Z15
 	VSUBPS    Z8, Z15, Z8
 	VSUBPS    Z9, Z15, Z9
 	VSUBPS    Z10, Z15, Z10
@@ -13179,18 +13434,10 @@ values1:
 	VSQRTPS   Z9, Z9
 	VSQRTPS   Z10, Z10
 	VSQRTPS   Z7, Z7
-	VMULPS    table157<>+0(SB), Z8, Z11
-	VMULPS    table157<>+0(SB), Z9, Z12
-	VMULPS    table157<>+0(SB), Z10, Z13
-	VMULPS    table157<>+0(SB), Z7, Z14
-	VADDPS    table158<>+0(SB), Z11, Z11
-	VADDPS    table158<>+0(SB), Z12, Z12
-	VADDPS    table158<>+0(SB), Z13, Z13
-	VADDPS    table158<>+0(SB), Z14, Z14
-	VMULPS    Z8, Z11, Z11
-	VMULPS    Z9, Z12, Z12
-	VMULPS    Z10, Z13, Z13
-	VMULPS    Z7, Z14, Z14
+	VMULPS    table158<>+0(SB), Z8, Z11
+	VMULPS    table158<>+0(SB), Z9, Z12
+	VMULPS    table158<>+0(SB), Z10, Z13
+	VMULPS    table158<>+0(SB), Z7, Z14
 	VADDPS    table159<>+0(SB), Z11, Z11
 	VADDPS    table159<>+0(SB), Z12, Z12
 	VADDPS    table159<>+0(SB), Z13, Z13
@@ -13203,14 +13450,22 @@ values1:
 	VADDPS    table160<>+0(SB), Z12, Z12
 	VADDPS    table160<>+0(SB), Z13, Z13
 	VADDPS    table160<>+0(SB), Z14, Z14
+	VMULPS    Z8, Z11, Z11
+	VMULPS    Z9, Z12, Z12
+	VMULPS    Z10, Z13, Z13
+	VMULPS    Z7, Z14, Z14
+	VADDPS    table161<>+0(SB), Z11, Z11
+	VADDPS    table161<>+0(SB), Z12, Z12
+	VADDPS    table161<>+0(SB), Z13, Z13
+	VADDPS    table161<>+0(SB), Z14, Z14
 	VMULPS    Z8, Z11, Z8
 	VMULPS    Z9, Z12, Z9
 	VMULPS    Z10, Z13, Z10
 	VMULPS    Z7, Z14, Z7
-	VADDPS    table161<>+0(SB), Z8, Z8
-	VADDPS    table161<>+0(SB), Z9, Z9
-	VADDPS    table161<>+0(SB), Z10, Z10
-	VADDPS    table161<>+0(SB), Z7, Z7
+	VADDPS    table162<>+0(SB), Z8, Z8
+	VADDPS    table162<>+0(SB), Z9, Z9
+	VADDPS    table162<>+0(SB), Z10, Z10
+	VADDPS    table162<>+0(SB), Z7, Z7
 	VMULPS    Z8, Z3, Z3
 	VMULPS    Z9, Z4, Z4
 	VMULPS    Z10, Z5, Z5
@@ -13238,7 +13493,7 @@ values1:
 	VPACKSSDW Z4, Z3, Z3
 	VPACKSSDW Z6, Z5, Z5
 	VPACKUSWB Z5, Z3, Z3
-	VMOVDQU64 table17<>+0(SB), Z4
+	VMOVDQU64 table21<>+0(SB), Z4
 	VPERMD    Z3, Z4, Z3
 	VMOVDQU64 Z3, (AX)(DX*1)
 	ADDQ      $0x00000040, DX
@@ -13247,311 +13502,311 @@ values1:
 	VZEROUPPER
 	RET
 
-DATA table145<>+0(SB)/4, $0x00000000
-DATA table145<>+4(SB)/4, $0x00000001
-DATA table145<>+8(SB)/4, $0x00000002
-DATA table145<>+12(SB)/4, $0x00000003
-DATA table145<>+16(SB)/4, $0x00000004
-DATA table145<>+20(SB)/4, $0x00000005
-DATA table145<>+24(SB)/4, $0x00000006
-DATA table145<>+28(SB)/4, $0x00000007
-DATA table145<>+32(SB)/4, $0x00000008
-DATA table145<>+36(SB)/4, $0x00000009
-DATA table145<>+40(SB)/4, $0x0000000a
-DATA table145<>+44(SB)/4, $0x0000000b
-DATA table145<>+48(SB)/4, $0x0000000c
-DATA table145<>+52(SB)/4, $0x0000000d
-DATA table145<>+56(SB)/4, $0x0000000e
-DATA table145<>+60(SB)/4, $0x0000000f
-GLOBL table145<>(SB), RODATA|NOPTR, $64
-
-DATA table146<>+0(SB)/4, $0x00000010
-DATA table146<>+4(SB)/4, $0x00000010
-DATA table146<>+8(SB)/4, $0x00000010
-DATA table146<>+12(SB)/4, $0x00000010
-DATA table146<>+16(SB)/4, $0x00000010
-DATA table146<>+20(SB)/4, $0x00000010
-DATA table146<>+24(SB)/4, $0x00000010
-DATA table146<>+28(SB)/4, $0x00000010
-DATA table146<>+32(SB)/4, $0x00000010
-DATA table146<>+36(SB)/4, $0x00000010
-DATA table146<>+40(SB)/4, $0x00000010
-DATA table146<>+44(SB)/4, $0x00000010
-DATA table146<>+48(SB)/4, $0x00000010
-DATA table146<>+52(SB)/4, $0x00000010
-DATA table146<>+56(SB)/4, $0x00000010
-DATA table146<>+60(SB)/4, $0x00000010
+DATA table146<>+0(SB)/4, $0x00000000
+DATA table146<>+4(SB)/4, $0x00000001
+DATA table146<>+8(SB)/4, $0x00000002
+DATA table146<>+12(SB)/4, $0x00000003
+DATA table146<>+16(SB)/4, $0x00000004
+DATA table146<>+20(SB)/4, $0x00000005
+DATA table146<>+24(SB)/4, $0x00000006
+DATA table146<>+28(SB)/4, $0x00000007
+DATA table146<>+32(SB)/4, $0x00000008
+DATA table146<>+36(SB)/4, $0x00000009
+DATA table146<>+40(SB)/4, $0x0000000a
+DATA table146<>+44(SB)/4, $0x0000000b
+DATA table146<>+48(SB)/4, $0x0000000c
+DATA table146<>+52(SB)/4, $0x0000000d
+DATA table146<>+56(SB)/4, $0x0000000e
+DATA table146<>+60(SB)/4, $0x0000000f
 GLOBL table146<>(SB), RODATA|NOPTR, $64
 
-DATA table147<>+0(SB)/4, $0x7feb352d
-DATA table147<>+4(SB)/4, $0x7feb352d
-DATA table147<>+8(SB)/4, $0x7feb352d
-DATA table147<>+12(SB)/4, $0x7feb352d
-DATA table147<>+16(SB)/4, $0x7feb352d
-DATA table147<>+20(SB)/4, $0x7feb352d
-DATA table147<>+24(SB)/4, $0x7feb352d
-DATA table147<>+28(SB)/4, $0x7feb352d
-DATA table147<>+32(SB)/4, $0x7feb352d
-DATA table147<>+36(SB)/4, $0x7feb352d
-DATA table147<>+40(SB)/4, $0x7feb352d
-DATA table147<>+44(SB)/4, $0x7feb352d
-DATA table147<>+48(SB)/4, $0x7feb352d
-DATA table147<>+52(SB)/4, $0x7feb352d
-DATA table147<>+56(SB)/4, $0x7feb352d
-DATA table147<>+60(SB)/4, $0x7feb352d
+DATA table147<>+0(SB)/4, $0x00000010
+DATA table147<>+4(SB)/4, $0x00000010
+DATA table147<>+8(SB)/4, $0x00000010
+DATA table147<>+12(SB)/4, $0x00000010
+DATA table147<>+16(SB)/4, $0x00000010
+DATA table147<>+20(SB)/4, $0x00000010
+DATA table147<>+24(SB)/4, $0x00000010
+DATA table147<>+28(SB)/4, $0x00000010
+DATA table147<>+32(SB)/4, $0x00000010
+DATA table147<>+36(SB)/4, $0x00000010
+DATA table147<>+40(SB)/4, $0x00000010
+DATA table147<>+44(SB)/4, $0x00000010
+DATA table147<>+48(SB)/4, $0x00000010
+DATA table147<>+52(SB)/4, $0x00000010
+DATA table147<>+56(SB)/4, $0x00000010
+DATA table147<>+60(SB)/4, $0x00000010
 GLOBL table147<>(SB), RODATA|NOPTR, $64
 
-DATA table148<>+0(SB)/4, $0x846ca68b
-DATA table148<>+4(SB)/4, $0x846ca68b
-DATA table148<>+8(SB)/4, $0x846ca68b
-DATA table148<>+12(SB)/4, $0x846ca68b
-DATA table148<>+16(SB)/4, $0x846ca68b
-DATA table148<>+20(SB)/4, $0x846ca68b
-DATA table148<>+24(SB)/4, $0x846ca68b
-DATA table148<>+28(SB)/4, $0x846ca68b
-DATA table148<>+32(SB)/4, $0x846ca68b
-DATA table148<>+36(SB)/4, $0x846ca68b
-DATA table148<>+40(SB)/4, $0x846ca68b
-DATA table148<>+44(SB)/4, $0x846ca68b
-DATA table148<>+48(SB)/4, $0x846ca68b
-DATA table148<>+52(SB)/4, $0x846ca68b
-DATA table148<>+56(SB)/4, $0x846ca68b
-DATA table148<>+60(SB)/4, $0x846ca68b
+DATA table148<>+0(SB)/4, $0x7feb352d
+DATA table148<>+4(SB)/4, $0x7feb352d
+DATA table148<>+8(SB)/4, $0x7feb352d
+DATA table148<>+12(SB)/4, $0x7feb352d
+DATA table148<>+16(SB)/4, $0x7feb352d
+DATA table148<>+20(SB)/4, $0x7feb352d
+DATA table148<>+24(SB)/4, $0x7feb352d
+DATA table148<>+28(SB)/4, $0x7feb352d
+DATA table148<>+32(SB)/4, $0x7feb352d
+DATA table148<>+36(SB)/4, $0x7feb352d
+DATA table148<>+40(SB)/4, $0x7feb352d
+DATA table148<>+44(SB)/4, $0x7feb352d
+DATA table148<>+48(SB)/4, $0x7feb352d
+DATA table148<>+52(SB)/4, $0x7feb352d
+DATA table148<>+56(SB)/4, $0x7feb352d
+DATA table148<>+60(SB)/4, $0x7feb352d
 GLOBL table148<>(SB), RODATA|NOPTR, $64
 
-DATA table149<>+0(SB)/4, $0x3f000000
-DATA table149<>+4(SB)/4, $0x3f000000
-DATA table149<>+8(SB)/4, $0x3f000000
-DATA table149<>+12(SB)/4, $0x3f000000
-DATA table149<>+16(SB)/4, $0x3f000000
-DATA table149<>+20(SB)/4, $0x3f000000
-DATA table149<>+24(SB)/4, $0x3f000000
-DATA table149<>+28(SB)/4, $0x3f000000
-DATA table149<>+32(SB)/4, $0x3f000000
-DATA table149<>+36(SB)/4, $0x3f000000
-DATA table149<>+40(SB)/4, $0x3f000000
-DATA table149<>+44(SB)/4, $0x3f000000
-DATA table149<>+48(SB)/4, $0x3f000000
-DATA table149<>+52(SB)/4, $0x3f000000
-DATA table149<>+56(SB)/4, $0x3f000000
-DATA table149<>+60(SB)/4, $0x3f000000
+DATA table149<>+0(SB)/4, $0x846ca68b
+DATA table149<>+4(SB)/4, $0x846ca68b
+DATA table149<>+8(SB)/4, $0x846ca68b
+DATA table149<>+12(SB)/4, $0x846ca68b
+DATA table149<>+16(SB)/4, $0x846ca68b
+DATA table149<>+20(SB)/4, $0x846ca68b
+DATA table149<>+24(SB)/4, $0x846ca68b
+DATA table149<>+28(SB)/4, $0x846ca68b
+DATA table149<>+32(SB)/4, $0x846ca68b
+DATA table149<>+36(SB)/4, $0x846ca68b
+DATA table149<>+40(SB)/4, $0x846ca68b
+DATA table149<>+44(SB)/4, $0x846ca68b
+DATA table149<>+48(SB)/4, $0x846ca68b
+DATA table149<>+52(SB)/4, $0x846ca68b
+DATA table149<>+56(SB)/4, $0x846ca68b
+DATA table149<>+60(SB)/4, $0x846ca68b
 GLOBL table149<>(SB), RODATA|NOPTR, $64
 
-DATA table150<>+0(SB)/4, $0x34800000
-DATA table150<>+4(SB)/4, $0x34800000
-DATA table150<>+8(SB)/4, $0x34800000
-DATA table150<>+12(SB)/4, $0x34800000
-DATA table150<>+16(SB)/4, $0x34800000
-DATA table150<>+20(SB)/4, $0x34800000
-DATA table150<>+24(SB)/4, $0x34800000
-DATA table150<>+28(SB)/4, $0x34800000
-DATA table150<>+32(SB)/4, $0x34800000
-DATA table150<>+36(SB)/4, $0x34800000
-DATA table150<>+40(SB)/4, $0x34800000
-DATA table150<>+44(SB)/4, $0x34800000
-DATA table150<>+48(SB)/4, $0x34800000
-DATA table150<>+52(SB)/4, $0x34800000
-DATA table150<>+56(SB)/4, $0x34800000
-DATA table150<>+60(SB)/4, $0x34800000
+DATA table150<>+0(SB)/4, $0x3f000000
+DATA table150<>+4(SB)/4, $0x3f000000
+DATA table150<>+8(SB)/4, $0x3f000000
+DATA table150<>+12(SB)/4, $0x3f000000
+DATA table150<>+16(SB)/4, $0x3f000000
+DATA table150<>+20(SB)/4, $0x3f000000
+DATA table150<>+24(SB)/4, $0x3f000000
+DATA table150<>+28(SB)/4, $0x3f000000
+DATA table150<>+32(SB)/4, $0x3f000000
+DATA table150<>+36(SB)/4, $0x3f000000
+DATA table150<>+40(SB)/4, $0x3f000000
+DATA table150<>+44(SB)/4, $0x3f000000
+DATA table150<>+48(SB)/4, $0x3f000000
+DATA table150<>+52(SB)/4, $0x3f000000
+DATA table150<>+56(SB)/4, $0x3f000000
+DATA table150<>+60(SB)/4, $0x3f000000
 GLOBL table150<>(SB), RODATA|NOPTR, $64
 
-DATA table151<>+0(SB)/4, $0x3f800000
-DATA table151<>+4(SB)/4, $0x3f800000
-DATA table151<>+8(SB)/4, $0x3f800000
-DATA table151<>+12(SB)/4, $0x3f800000
-DATA table151<>+16(SB)/4, $0x3f800000
-DATA table151<>+20(SB)/4, $0x3f800000
-DATA table151<>+24(SB)/4, $0x3f800000
-DATA table151<>+28(SB)/4, $0x3f800000
-DATA table151<>+32(SB)/4, $0x3f800000
-DATA table151<>+36(SB)/4, $0x3f800000
-DATA table151<>+40(SB)/4, $0x3f800000
-DATA table151<>+44(SB)/4, $0x3f800000
-DATA table151<>+48(SB)/4, $0x3f800000
-DATA table151<>+52(SB)/4, $0x3f800000
-DATA table151<>+56(SB)/4, $0x3f800000
-DATA table151<>+60(SB)/4, $0x3f800000
+DATA table151<>+0(SB)/4, $0x34800000
+DATA table151<>+4(SB)/4, $0x34800000
+DATA table151<>+8(SB)/4, $0x34800000
+DATA table151<>+12(SB)/4, $0x34800000
+DATA table151<>+16(SB)/4, $0x34800000
+DATA table151<>+20(SB)/4, $0x34800000
+DATA table151<>+24(SB)/4, $0x34800000
+DATA table151<>+28(SB)/4, $0x34800000
+DATA table151<>+32(SB)/4, $0x34800000
+DATA table151<>+36(SB)/4, $0x34800000
+DATA table151<>+40(SB)/4, $0x34800000
+DATA table151<>+44(SB)/4, $0x34800000
+DATA table151<>+48(SB)/4, $0x34800000
+DATA table151<>+52(SB)/4, $0x34800000
+DATA table151<>+56(SB)/4, $0x34800000
+DATA table151<>+60(SB)/4, $0x34800000
 GLOBL table151<>(SB), RODATA|NOPTR, $64
 
-DATA table152<>+0(SB)/4, $0x007fffff
-DATA table152<>+4(SB)/4, $0x007fffff
-DATA table152<>+8(SB)/4, $0x007fffff
-DATA table152<>+12(SB)/4, $0x007fffff
-DATA table152<>+16(SB)/4, $0x007fffff
-DATA table152<>+20(SB)/4, $0x007fffff
-DATA table152<>+24(SB)/4, $0x007fffff
-DATA table152<>+28(SB)/4, $0x007fffff
-DATA table152<>+32(SB)/4, $0x007fffff
-DATA table152<>+36(SB)/4, $0x007fffff
-DATA table152<>+40(SB)/4, $0x007fffff
-DATA table152<>+44(SB)/4, $0x007fffff
-DATA table152<>+48(SB)/4, $0x007fffff
-DATA table152<>+52(SB)/4, $0x007fffff
-DATA table152<>+56(SB)/4, $0x007fffff
-DATA table152<>+60(SB)/4, $0x007fffff
+DATA table152<>+0(SB)/4, $0x3f800000
+DATA table152<>+4(SB)/4, $0x3f800000
+DATA table152<>+8(SB)/4, $0x3f800000
+DATA table152<>+12(SB)/4, $0x3f800000
+DATA table152<>+16(SB)/4, $0x3f800000
+DATA table152<>+20(SB)/4, $0x3f800000
+DATA table152<>+24(SB)/4, $0x3f800000
+DATA table152<>+28(SB)/4, $0x3f800000
+DATA table152<>+32(SB)/4, $0x3f800000
+DATA table152<>+36(SB)/4, $0x3f800000
+DATA table152<>+40(SB)/4, $0x3f800000
+DATA table152<>+44(SB)/4, $0x3f800000
+DATA table152<>+48(SB)/4, $0x3f800000
+DATA table152<>+52(SB)/4, $0x3f800000
+DATA table152<>+56(SB)/4, $0x3f800000
+DATA table152<>+60(SB)/4, $0x3f800000
 GLOBL table152<>(SB), RODATA|NOPTR, $64
 
-DATA table153<>+0(SB)/4, $0x34000000
-DATA table153<>+4(SB)/4, $0x34000000
-DATA table153<>+8(SB)/4, $0x34000000
-DATA table153<>+12(SB)/4, $0x34000000
-DATA table153<>+16(SB)/4, $0x34000000
-DATA table153<>+20(SB)/4, $0x34000000
-DATA table153<>+24(SB)/4, $0x34000000
-DATA table153<>+28(SB)/4, $0x34000000
-DATA table153<>+32(SB)/4, $0x34000000
-DATA table153<>+36(SB)/4, $0x34000000
-DATA table153<>+40(SB)/4, $0x34000000
-DATA table153<>+44(SB)/4, $0x34000000
-DATA table153<>+48(SB)/4, $0x34000000
-DATA table153<>+52(SB)/4, $0x34000000
-DATA table153<>+56(SB)/4, $0x34000000
-DATA table153<>+60(SB)/4, $0x34000000
+DATA table153<>+0(SB)/4, $0x007fffff
+DATA table153<>+4(SB)/4, $0x007fffff
+DATA table153<>+8(SB)/4, $0x007fffff
+DATA table153<>+12(SB)/4, $0x007fffff
+DATA table153<>+16(SB)/4, $0x007fffff
+DATA table153<>+20(SB)/4, $0x007fffff
+DATA table153<>+24(SB)/4, $0x007fffff
+DATA table153<>+28(SB)/4, $0x007fffff
+DATA table153<>+32(SB)/4, $0x007fffff
+DATA table153<>+36(SB)/4, $0x007fffff
+DATA table153<>+40(SB)/4, $0x007fffff
+DATA table153<>+44(SB)/4, $0x007fffff
+DATA table153<>+48(SB)/4, $0x007fffff
+DATA table153<>+52(SB)/4, $0x007fffff
+DATA table153<>+56(SB)/4, $0x007fffff
+DATA table153<>+60(SB)/4, $0x007fffff
 GLOBL table153<>(SB), RODATA|NOPTR, $64
 
-DATA table154<>+0(SB)/4, $0x3e202752
-DATA table154<>+4(SB)/4, $0x3e202752
-DATA table154<>+8(SB)/4, $0x3e202752
-DATA table154<>+12(SB)/4, $0x3e202752
-DATA table154<>+16(SB)/4, $0x3e202752
-DATA table154<>+20(SB)/4, $0x3e202752
-DATA table154<>+24(SB)/4, $0x3e202752
-DATA table154<>+28(SB)/4, $0x3e202752
-DATA table154<>+32(SB)/4, $0x3e202752
-DATA table154<>+36(SB)/4, $0x3e202752
-DATA table154<>+40(SB)/4, $0x3e202752
-DATA table154<>+44(SB)/4, $0x3e202752
-DATA table154<>+48(SB)/4, $0x3e202752
-DATA table154<>+52(SB)/4, $0x3e202752
-DATA table154<>+56(SB)/4, $0x3e202752
-DATA table154<>+60(SB)/4, $0x3e202752
+DATA table154<>+0(SB)/4, $0x34000000
+DATA table154<>+4(SB)/4, $0x34000000
+DATA table154<>+8(SB)/4, $0x34000000
+DATA table154<>+12(SB)/4, $0x34000000
+DATA table154<>+16(SB)/4, $0x34000000
+DATA table154<>+20(SB)/4, $0x34000000
+DATA table154<>+24(SB)/4, $0x34000000
+DATA table154<>+28(SB)/4, $0x34000000
+DATA table154<>+32(SB)/4, $0x34000000
+DATA table154<>+36(SB)/4, $0x34000000
+DATA table154<>+40(SB)/4, $0x34000000
+DATA table154<>+44(SB)/4, $0x34000000
+DATA table154<>+48(SB)/4, $0x34000000
+DATA table154<>+52(SB)/4, $0x34000000
+DATA table154<>+56(SB)/4, $0x34000000
+DATA table154<>+60(SB)/4, $0x34000000
 GLOBL table154<>(SB), RODATA|NOPTR, $64
 
-DATA table155<>+0(SB)/4, $0x3ed77319
-DATA table155<>+4(SB)/4, $0x3ed77319
-DATA table155<>+8(SB)/4, $0x3ed77319
-DATA table155<>+12(SB)/4, $0x3ed77319
-DATA table155<>+16(SB)/4, $0x3ed77319
-DATA table155<>+20(SB)/4, $0x3ed77319
-DATA table155<>+24(SB)/4, $0x3ed77319
-DATA table155<>+28(SB)/4, $0x3ed77319
-DATA table155<>+32(SB)/4, $0x3ed77319
-DATA table155<>+36(SB)/4, $0x3ed77319
-DATA table155<>+40(SB)/4, $0x3ed77319
-DATA table155<>+44(SB)/4, $0x3ed77319
-DATA table155<>+48(SB)/4, $0x3ed77319
-DATA table155<>+52(SB)/4, $0x3ed77319
-DATA table155<>+56(SB)/4, $0x3ed77319
-DATA table155<>+60(SB)/4, $0x3ed77319
+DATA table155<>+0(SB)/4, $0x3e202752
+DATA table155<>+4(SB)/4, $0x3e202752
+DATA table155<>+8(SB)/4, $0x3e202752
+DATA table155<>+12(SB)/4, $0x3e202752
+DATA table155<>+16(SB)/4, $0x3e202752
+DATA table155<>+20(SB)/4, $0x3e202752
+DATA table155<>+24(SB)/4, $0x3e202752
+DATA table155<>+28(SB)/4, $0x3e202752
+DATA table155<>+32(SB)/4, $0x3e202752
+DATA table155<>+36(SB)/4, $0x3e202752
+DATA table155<>+40(SB)/4, $0x3e202752
+DATA table155<>+44(SB)/4, $0x3e202752
+DATA table155<>+48(SB)/4, $0x3e202752
+DATA table155<>+52(SB)/4, $0x3e202752
+DATA table155<>+56(SB)/4, $0x3e202752
+DATA table155<>+60(SB)/4, $0x3e202752
 GLOBL table155<>(SB), RODATA|NOPTR, $64
 
-DATA table156<>+0(SB)/4, $0x43030000
-DATA table156<>+4(SB)/4, $0x43030000
-DATA table156<>+8(SB)/4, $0x43030000
-DATA table156<>+12(SB)/4, $0x43030000
-DATA table156<>+16(SB)/4, $0x43030000
-DATA table156<>+20(SB)/4, $0x43030000
-DATA table156<>+24(SB)/4, $0x43030000
-DATA table156<>+28(SB)/4, $0x43030000
-DATA table156<>+32(SB)/4, $0x43030000
-DATA table156<>+36(SB)/4, $0x43030000
-DATA table156<>+40(SB)/4, $0x43030000
-DATA table156<>+44(SB)/4, $0x43030000
-DATA table156<>+48(SB)/4, $0x43030000
-DATA table156<>+52(SB)/4, $0x43030000
-DATA table156<>+56(SB)/4, $0x43030000
-DATA table156<>+60(SB)/4, $0x43030000
+DATA table156<>+0(SB)/4, $0x3ed77319
+DATA table156<>+4(SB)/4, $0x3ed77319
+DATA table156<>+8(SB)/4, $0x3ed77319
+DATA table156<>+12(SB)/4, $0x3ed77319
+DATA table156<>+16(SB)/4, $0x3ed77319
+DATA table156<>+20(SB)/4, $0x3ed77319
+DATA table156<>+24(SB)/4, $0x3ed77319
+DATA table156<>+28(SB)/4, $0x3ed77319
+DATA table156<>+32(SB)/4, $0x3ed77319
+DATA table156<>+36(SB)/4, $0x3ed77319
+DATA table156<>+40(SB)/4, $0x3ed77319
+DATA table156<>+44(SB)/4, $0x3ed77319
+DATA table156<>+48(SB)/4, $0x3ed77319
+DATA table156<>+52(SB)/4, $0x3ed77319
+DATA table156<>+56(SB)/4, $0x3ed77319
+DATA table156<>+60(SB)/4, $0x3ed77319
 GLOBL table156<>(SB), RODATA|NOPTR, $64
 
-DATA table157<>+0(SB)/4, $0x3cae922a
-DATA table157<>+4(SB)/4, $0x3cae922a
-DATA table157<>+8(SB)/4, $0x3cae922a
-DATA table157<>+12(SB)/4, $0x3cae922a
-DATA table157<>+16(SB)/4, $0x3cae922a
-DATA table157<>+20(SB)/4, $0x3cae922a
-DATA table157<>+24(SB)/4, $0x3cae922a
-DATA table157<>+28(SB)/4, $0x3cae922a
-DATA table157<>+32(SB)/4, $0x3cae922a
-DATA table157<>+36(SB)/4, $0x3cae922a
-DATA table157<>+40(SB)/4, $0x3cae922a
-DATA table157<>+44(SB)/4, $0x3cae922a
-DATA table157<>+48(SB)/4, $0x3cae922a
-DATA table157<>+52(SB)/4, $0x3cae922a
-DATA table157<>+56(SB)/4, $0x3cae922a
-DATA table157<>+60(SB)/4, $0x3cae922a
+DATA table157<>+0(SB)/4, $0x43030000
+DATA table157<>+4(SB)/4, $0x43030000
+DATA table157<>+8(SB)/4, $0x43030000
+DATA table157<>+12(SB)/4, $0x43030000
+DATA table157<>+16(SB)/4, $0x43030000
+DATA table157<>+20(SB)/4, $0x43030000
+DATA table157<>+24(SB)/4, $0x43030000
+DATA table157<>+28(SB)/4, $0x43030000
+DATA table157<>+32(SB)/4, $0x43030000
+DATA table157<>+36(SB)/4, $0x43030000
+DATA table157<>+40(SB)/4, $0x43030000
+DATA table157<>+44(SB)/4, $0x43030000
+DATA table157<>+48(SB)/4, $0x43030000
+DATA table157<>+52(SB)/4, $0x43030000
+DATA table157<>+56(SB)/4, $0x43030000
+DATA table157<>+60(SB)/4, $0x43030000
 GLOBL table157<>(SB), RODATA|NOPTR, $64
 
-DATA table158<>+0(SB)/4, $0xbeaf1ceb
-DATA table158<>+4(SB)/4, $0xbeaf1ceb
-DATA table158<>+8(SB)/4, $0xbeaf1ceb
-DATA table158<>+12(SB)/4, $0xbeaf1ceb
-DATA table158<>+16(SB)/4, $0xbeaf1ceb
-DATA table158<>+20(SB)/4, $0xbeaf1ceb
-DATA table158<>+24(SB)/4, $0xbeaf1ceb
-DATA table158<>+28(SB)/4, $0xbeaf1ceb
-DATA table158<>+32(SB)/4, $0xbeaf1ceb
-DATA table158<>+36(SB)/4, $0xbeaf1ceb
-DATA table158<>+40(SB)/4, $0xbeaf1ceb
-DATA table158<>+44(SB)/4, $0xbeaf1ceb
-DATA table158<>+48(SB)/4, $0xbeaf1ceb
-DATA table158<>+52(SB)/4, $0xbeaf1ceb
-DATA table158<>+56(SB)/4, $0xbeaf1ceb
-DATA table158<>+60(SB)/4, $0xbeaf1ceb
+DATA table158<>+0(SB)/4, $0x3cae922a
+DATA table158<>+4(SB)/4, $0x3cae922a
+DATA table158<>+8(SB)/4, $0x3cae922a
+DATA table158<>+12(SB)/4, $0x3cae922a
+DATA table158<>+16(SB)/4, $0x3cae922a
+DATA table158<>+20(SB)/4, $0x3cae922a
+DATA table158<>+24(SB)/4, $0x3cae922a
+DATA table158<>+28(SB)/4, $0x3cae922a
+DATA table158<>+32(SB)/4, $0x3cae922a
+DATA table158<>+36(SB)/4, $0x3cae922a
+DATA table158<>+40(SB)/4, $0x3cae922a
+DATA table158<>+44(SB)/4, $0x3cae922a
+DATA table158<>+48(SB)/4, $0x3cae922a
+DATA table158<>+52(SB)/4, $0x3cae922a
+DATA table158<>+56(SB)/4, $0x3cae922a
+DATA table158<>+60(SB)/4, $0x3cae922a
 GLOBL table158<>(SB), RODATA|NOPTR, $64
 
-DATA table159<>+0(SB)/4, $0x4000302f
-DATA table159<>+4(SB)/4, $0x4000302f
-DATA table159<>+8(SB)/4, $0x4000302f
-DATA table159<>+12(SB)/4, $0x4000302f
-DATA table159<>+16(SB)/4, $0x4000302f
-DATA table159<>+20(SB)/4, $0x4000302f
-DATA table159<>+24(SB)/4, $0x4000302f
-DATA table159<>+28(SB)/4, $0x4000302f
-DATA table159<>+32(SB)/4, $0x4000302f
-DATA table159<>+36(SB)/4, $0x4000302f
-DATA table159<>+40(SB)/4, $0x4000302f
-DATA table159<>+44(SB)/4, $0x4000302f
-DATA table159<>+48(SB)/4, $0x4000302f
-DATA table159<>+52(SB)/4, $0x4000302f
-DATA table159<>+56(SB)/4, $0x4000302f
-DATA table159<>+60(SB)/4, $0x4000302f
+DATA table159<>+0(SB)/4, $0xbeaf1ceb
+DATA table159<>+4(SB)/4, $0xbeaf1ceb
+DATA table159<>+8(SB)/4, $0xbeaf1ceb
+DATA table159<>+12(SB)/4, $0xbeaf1ceb
+DATA table159<>+16(SB)/4, $0xbeaf1ceb
+DATA table159<>+20(SB)/4, $0xbeaf1ceb
+DATA table159<>+24(SB)/4, $0xbeaf1ceb
+DATA table159<>+28(SB)/4, $0xbeaf1ceb
+DATA table159<>+32(SB)/4, $0xbeaf1ceb
+DATA table159<>+36(SB)/4, $0xbeaf1ceb
+DATA table159<>+40(SB)/4, $0xbeaf1ceb
+DATA table159<>+44(SB)/4, $0xbeaf1ceb
+DATA table159<>+48(SB)/4, $0xbeaf1ceb
+DATA table159<>+52(SB)/4, $0xbeaf1ceb
+DATA table159<>+56(SB)/4, $0xbeaf1ceb
+DATA table159<>+60(SB)/4, $0xbeaf1ceb
 GLOBL table159<>(SB), RODATA|NOPTR, $64
 
-DATA table160<>+0(SB)/4, $0xc06d0126
-DATA table160<>+4(SB)/4, $0xc06d0126
-DATA table160<>+8(SB)/4, $0xc06d0126
-DATA table160<>+12(SB)/4, $0xc06d0126
-DATA table160<>+16(SB)/4, $0xc06d0126
-DATA table160<>+20(SB)/4, $0xc06d0126
-DATA table160<>+24(SB)/4, $0xc06d0126
-DATA table160<>+28(SB)/4, $0xc06d0126
-DATA table160<>+32(SB)/4, $0xc06d0126
-DATA table160<>+36(SB)/4, $0xc06d0126
-DATA table160<>+40(SB)/4, $0xc06d0126
-DATA table160<>+44(SB)/4, $0xc06d0126
-DATA table160<>+48(SB)/4, $0xc06d0126
-DATA table160<>+52(SB)/4, $0xc06d0126
-DATA table160<>+56(SB)/4, $0xc06d0126
-DATA table160<>+60(SB)/4, $0xc06d0126
+DATA table160<>+0(SB)/4, $0x4000302f
+DATA table160<>+4(SB)/4, $0x4000302f
+DATA table160<>+8(SB)/4, $0x4000302f
+DATA table160<>+12(SB)/4, $0x4000302f
+DATA table160<>+16(SB)/4, $0x4000302f
+DATA table160<>+20(SB)/4, $0x4000302f
+DATA table160<>+24(SB)/4, $0x4000302f
+DATA table160<>+28(SB)/4, $0x4000302f
+DATA table160<>+32(SB)/4, $0x4000302f
+DATA table160<>+36(SB)/4, $0x4000302f
+DATA table160<>+40(SB)/4, $0x4000302f
+DATA table160<>+44(SB)/4, $0x4000302f
+DATA table160<>+48(SB)/4, $0x4000302f
+DATA table160<>+52(SB)/4, $0x4000302f
+DATA table160<>+56(SB)/4, $0x4000302f
+DATA table160<>+60(SB)/4, $0x4000302f
 GLOBL table160<>(SB), RODATA|NOPTR, $64
 
-DATA table161<>+0(SB)/4, $0x4042cecd
-DATA table161<>+4(SB)/4, $0x4042cecd
-DATA table161<>+8(SB)/4, $0x4042cecd
-DATA table161<>+12(SB)/4, $0x4042cecd
-DATA table161<>+16(SB)/4, $0x4042cecd
-DATA table161<>+20(SB)/4, $0x4042cecd
-DATA table161<>+24(SB)/4, $0x4042cecd
-DATA table161<>+28(SB)/4, $0x4042cecd
-DATA table161<>+32(SB)/4, $0x4042cecd
-DATA table161<>+36(SB)/4, $0x4042cecd
-DATA table161<>+40(SB)/4, $0x4042cecd
-DATA table161<>+44(SB)/4, $0x4042cecd
-DATA table161<>+48(SB)/4, $0x4042cecd
-DATA table161<>+52(SB)/4, $0x4042cecd
-DATA table161<>+56(SB)/4, $0x4042cecd
-DATA table161<>+60(SB)/4, $0x4042cecd
+DATA table161<>+0(SB)/4, $0xc06d0126
+DATA table161<>+4(SB)/4, $0xc06d0126
+DATA table161<>+8(SB)/4, $0xc06d0126
+DATA table161<>+12(SB)/4, $0xc06d0126
+DATA table161<>+16(SB)/4, $0xc06d0126
+DATA table161<>+20(SB)/4, $0xc06d0126
+DATA table161<>+24(SB)/4, $0xc06d0126
+DATA table161<>+28(SB)/4, $0xc06d0126
+DATA table161<>+32(SB)/4, $0xc06d0126
+DATA table161<>+36(SB)/4, $0xc06d0126
+DATA table161<>+40(SB)/4, $0xc06d0126
+DATA table161<>+44(SB)/4, $0xc06d0126
+DATA table161<>+48(SB)/4, $0xc06d0126
+DATA table161<>+52(SB)/4, $0xc06d0126
+DATA table161<>+56(SB)/4, $0xc06d0126
+DATA table161<>+60(SB)/4, $0xc06d0126
 GLOBL table161<>(SB), RODATA|NOPTR, $64
+
+DATA table162<>+0(SB)/4, $0x4042cecd
+DATA table162<>+4(SB)/4, $0x4042cecd
+DATA table162<>+8(SB)/4, $0x4042cecd
+DATA table162<>+12(SB)/4, $0x4042cecd
+DATA table162<>+16(SB)/4, $0x4042cecd
+DATA table162<>+20(SB)/4, $0x4042cecd
+DATA table162<>+24(SB)/4, $0x4042cecd
+DATA table162<>+28(SB)/4, $0x4042cecd
+DATA table162<>+32(SB)/4, $0x4042cecd
+DATA table162<>+36(SB)/4, $0x4042cecd
+DATA table162<>+40(SB)/4, $0x4042cecd
+DATA table162<>+44(SB)/4, $0x4042cecd
+DATA table162<>+48(SB)/4, $0x4042cecd
+DATA table162<>+52(SB)/4, $0x4042cecd
+DATA table162<>+56(SB)/4, $0x4042cecd
+DATA table162<>+60(SB)/4, $0x4042cecd
+GLOBL table162<>(SB), RODATA|NOPTR, $64
 
 // func noiseFloats(dst *byte, src *byte, n int, state *uint32)
 // Requires: AVX, AVX2
@@ -13562,88 +13817,88 @@ TEXT ·noiseFloats(SB), NOSPLIT, $0-32
 	VPBROADCASTD (DX), Y0
 	VPBROADCASTD 4(DX), Y1
 	VPBROADCASTD 8(DX), Y2
-	VPADDD       table127<>+0(SB), Y0, Y0
+	VPADDD       table128<>+0(SB), Y0, Y0
 	XORL         DX, DX
 
 values1:
 	VMOVDQU   Y0, Y3
-	VPADDD    table128<>+0(SB), Y0, Y0
+	VPADDD    table129<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y4
-	VPADDD    table128<>+0(SB), Y0, Y0
+	VPADDD    table129<>+0(SB), Y0, Y0
 	VPSRLD    $0x10, Y3, Y5
 	VPSRLD    $0x10, Y4, Y6
 	VXORPS    Y5, Y3, Y3
 	VXORPS    Y6, Y4, Y4
-	VPMULLD   table129<>+0(SB), Y3, Y3
-	VPMULLD   table129<>+0(SB), Y4, Y4
+	VPMULLD   table130<>+0(SB), Y3, Y3
+	VPMULLD   table130<>+0(SB), Y4, Y4
 	VPADDD    Y1, Y3, Y3
 	VPADDD    Y1, Y4, Y4
 	VPSRLD    $0x0f, Y3, Y5
 	VPSRLD    $0x0f, Y4, Y6
 	VXORPS    Y5, Y3, Y3
 	VXORPS    Y6, Y4, Y4
-	VPMULLD   table130<>+0(SB), Y3, Y3
-	VPMULLD   table130<>+0(SB), Y4, Y4
+	VPMULLD   table131<>+0(SB), Y3, Y3
+	VPMULLD   table131<>+0(SB), Y4, Y4
 	VPSRAD    $0x09, Y3, Y3
 	VPSRAD    $0x09, Y4, Y4
 	VCVTDQ2PS Y3, Y3
 	VCVTDQ2PS Y4, Y4
-	VADDPS    table131<>+0(SB), Y3, Y3
-	VADDPS    table131<>+0(SB), Y4, Y4
-	VMULPS    table132<>+0(SB), Y3, Y3
-	VMULPS    table132<>+0(SB), Y4, Y4
-	VMOVDQU   table133<>+0(SB), Y5
+	VADDPS    table132<>+0(SB), Y3, Y3
+	VADDPS    table132<>+0(SB), Y4, Y4
+	VMULPS    table133<>+0(SB), Y3, Y3
+	VMULPS    table133<>+0(SB), Y4, Y4
+	VMOVDQU   table134<>+0(SB), Y5
 	VSUBPS    Y3, Y5, Y6
 	VSUBPS    Y4, Y5, Y5
-	VADDPS    table133<>+0(SB), Y3, Y7
-	VADDPS    table133<>+0(SB), Y4, Y8
+	VADDPS    table134<>+0(SB), Y3, Y7
+	VADDPS    table134<>+0(SB), Y4, Y8
 	VMULPS    Y7, Y6, Y6
 	VMULPS    Y8, Y5, Y5
-	VANDPS    table134<>+0(SB), Y6, Y7
-	VANDPS    table134<>+0(SB), Y5, Y8
+	VANDPS    table135<>+0(SB), Y6, Y7
+	VANDPS    table135<>+0(SB), Y5, Y8
 	VCVTDQ2PS Y7, Y7
 	VCVTDQ2PS Y8, Y8
-	VMULPS    table135<>+0(SB), Y7, Y7
-	VMULPS    table135<>+0(SB), Y8, Y8
-	VMOVDQU   table133<>+0(SB), Y9
+	VMULPS    table136<>+0(SB), Y7, Y7
+	VMULPS    table136<>+0(SB), Y8, Y8
+	VMOVDQU   table134<>+0(SB), Y9
 	VSUBPS    Y7, Y9, Y10
 	VSUBPS    Y8, Y9, Y9
 	VMULPS    Y10, Y7, Y10
 	VMULPS    Y9, Y8, Y9
-	VMULPS    table136<>+0(SB), Y7, Y7
-	VMULPS    table136<>+0(SB), Y8, Y8
-	VMOVDQU   table137<>+0(SB), Y11
+	VMULPS    table137<>+0(SB), Y7, Y7
+	VMULPS    table137<>+0(SB), Y8, Y8
+	VMOVDQU   table138<>+0(SB), Y11
 	VSUBPS    Y7, Y11, Y7
 	VSUBPS    Y8, Y11, Y8
 	VMULPS    Y7, Y10, Y7
 	VMULPS    Y8, Y9, Y8
 	VCVTDQ2PS Y6, Y6
 	VCVTDQ2PS Y5, Y5
-	VMULPS    table135<>+0(SB), Y6, Y6
-	VMULPS    table135<>+0(SB), Y5, Y5
-	VMOVDQU   table138<>+0(SB), Y9
+	VMULPS    table136<>+0(SB), Y6, Y6
+	VMULPS    table136<>+0(SB), Y5, Y5
+	VMOVDQU   table139<>+0(SB), Y9
 	VSUBPS    Y6, Y9, Y6
 	VSUBPS    Y5, Y9, Y5
 	VSUBPS    Y7, Y6, Y6
 	VSUBPS    Y8, Y5, Y5
 	VSQRTPS   Y6, Y6
 	VSQRTPS   Y5, Y5
-	VMULPS    table139<>+0(SB), Y6, Y7
-	VMULPS    table139<>+0(SB), Y5, Y8
-	VADDPS    table140<>+0(SB), Y7, Y7
-	VADDPS    table140<>+0(SB), Y8, Y8
-	VMULPS    Y6, Y7, Y7
-	VMULPS    Y5, Y8, Y8
+	VMULPS    table140<>+0(SB), Y6, Y7
+	VMULPS    table140<>+0(SB), Y5, Y8
 	VADDPS    table141<>+0(SB), Y7, Y7
 	VADDPS    table141<>+0(SB), Y8, Y8
 	VMULPS    Y6, Y7, Y7
 	VMULPS    Y5, Y8, Y8
 	VADDPS    table142<>+0(SB), Y7, Y7
 	VADDPS    table142<>+0(SB), Y8, Y8
+	VMULPS    Y6, Y7, Y7
+	VMULPS    Y5, Y8, Y8
+	VADDPS    table143<>+0(SB), Y7, Y7
+	VADDPS    table143<>+0(SB), Y8, Y8
 	VMULPS    Y6, Y7, Y6
 	VMULPS    Y5, Y8, Y5
-	VADDPS    table143<>+0(SB), Y6, Y6
-	VADDPS    table143<>+0(SB), Y5, Y5
+	VADDPS    table144<>+0(SB), Y6, Y6
+	VADDPS    table144<>+0(SB), Y5, Y5
 	VMULPS    Y6, Y3, Y3
 	VMULPS    Y5, Y4, Y4
 	VMULPS    Y2, Y3, Y3
@@ -13715,13 +13970,13 @@ pair2:
 	ADDQ         $0x18, BX
 	DECQ         DI
 	JNZ          pair2
-	VPMINSW      table162<>+0(SB), Y0, Y0
+	VPMINSW      table163<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, (AX)(DX*2)
-	VPMINSW      table162<>+0(SB), Y1, Y1
+	VPMINSW      table163<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, 32(AX)(DX*2)
-	VPMINSW      table162<>+0(SB), Y2, Y2
+	VPMINSW      table163<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, 64(AX)(DX*2)
-	VPMINSW      table162<>+0(SB), Y3, Y3
+	VPMINSW      table163<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, 96(AX)(DX*2)
 	ADDQ         $0x00000040, DX
 	CMPQ         DX, n+16(FP)
@@ -13729,15 +13984,15 @@ pair2:
 	VZEROUPPER
 	RET
 
-DATA table162<>+0(SB)/4, $0x3fc03fc0
-DATA table162<>+4(SB)/4, $0x3fc03fc0
-DATA table162<>+8(SB)/4, $0x3fc03fc0
-DATA table162<>+12(SB)/4, $0x3fc03fc0
-DATA table162<>+16(SB)/4, $0x3fc03fc0
-DATA table162<>+20(SB)/4, $0x3fc03fc0
-DATA table162<>+24(SB)/4, $0x3fc03fc0
-DATA table162<>+28(SB)/4, $0x3fc03fc0
-GLOBL table162<>(SB), RODATA|NOPTR, $32
+DATA table163<>+0(SB)/4, $0x3fc03fc0
+DATA table163<>+4(SB)/4, $0x3fc03fc0
+DATA table163<>+8(SB)/4, $0x3fc03fc0
+DATA table163<>+12(SB)/4, $0x3fc03fc0
+DATA table163<>+16(SB)/4, $0x3fc03fc0
+DATA table163<>+20(SB)/4, $0x3fc03fc0
+DATA table163<>+24(SB)/4, $0x3fc03fc0
+DATA table163<>+28(SB)/4, $0x3fc03fc0
+GLOBL table163<>(SB), RODATA|NOPTR, $32
 
 // func convolveBytesAVX2(dst *byte, words *int16, n int, pairs *int64, count int)
 // Requires: AVX, AVX2
@@ -13778,11 +14033,11 @@ pair2:
 	ADDQ         $0x18, BX
 	DECQ         DI
 	JNZ          pair2
-	VMOVDQU      table78<>+0(SB), Y4
-	VPMULHRSW    table163<>+0(SB), Y0, Y0
-	VPMULHRSW    table163<>+0(SB), Y1, Y1
-	VPMULHRSW    table163<>+0(SB), Y2, Y2
-	VPMULHRSW    table163<>+0(SB), Y3, Y3
+	VMOVDQU      table79<>+0(SB), Y4
+	VPMULHRSW    table164<>+0(SB), Y0, Y0
+	VPMULHRSW    table164<>+0(SB), Y1, Y1
+	VPMULHRSW    table164<>+0(SB), Y2, Y2
+	VPMULHRSW    table164<>+0(SB), Y3, Y3
 	VPACKUSWB    Y1, Y0, Y0
 	VPERMD       Y0, Y4, Y0
 	VMOVDQU      Y0, (AX)(DX*1)
@@ -13800,15 +14055,15 @@ end4:
 	VZEROUPPER
 	RET
 
-DATA table163<>+0(SB)/4, $0x02000200
-DATA table163<>+4(SB)/4, $0x02000200
-DATA table163<>+8(SB)/4, $0x02000200
-DATA table163<>+12(SB)/4, $0x02000200
-DATA table163<>+16(SB)/4, $0x02000200
-DATA table163<>+20(SB)/4, $0x02000200
-DATA table163<>+24(SB)/4, $0x02000200
-DATA table163<>+28(SB)/4, $0x02000200
-GLOBL table163<>(SB), RODATA|NOPTR, $32
+DATA table164<>+0(SB)/4, $0x02000200
+DATA table164<>+4(SB)/4, $0x02000200
+DATA table164<>+8(SB)/4, $0x02000200
+DATA table164<>+12(SB)/4, $0x02000200
+DATA table164<>+16(SB)/4, $0x02000200
+DATA table164<>+20(SB)/4, $0x02000200
+DATA table164<>+24(SB)/4, $0x02000200
+DATA table164<>+28(SB)/4, $0x02000200
+GLOBL table164<>(SB), RODATA|NOPTR, $32
 
 // func widenAVX512(dst *int16, src *byte, n int)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
@@ -13867,13 +14122,13 @@ pair2:
 	ADDQ         $0x18, BX
 	DECQ         DI
 	JNZ          pair2
-	VPMINSW      table164<>+0(SB), Z0, Z0
+	VPMINSW      table165<>+0(SB), Z0, Z0
 	VMOVDQU64    Z0, (AX)(DX*2)
-	VPMINSW      table164<>+0(SB), Z1, Z1
+	VPMINSW      table165<>+0(SB), Z1, Z1
 	VMOVDQU64    Z1, 64(AX)(DX*2)
-	VPMINSW      table164<>+0(SB), Z2, Z2
+	VPMINSW      table165<>+0(SB), Z2, Z2
 	VMOVDQU64    Z2, 128(AX)(DX*2)
-	VPMINSW      table164<>+0(SB), Z3, Z3
+	VPMINSW      table165<>+0(SB), Z3, Z3
 	VMOVDQU64    Z3, 192(AX)(DX*2)
 	ADDQ         $0x00000080, DX
 	CMPQ         DX, n+16(FP)
@@ -13881,23 +14136,23 @@ pair2:
 	VZEROUPPER
 	RET
 
-DATA table164<>+0(SB)/4, $0x3fc03fc0
-DATA table164<>+4(SB)/4, $0x3fc03fc0
-DATA table164<>+8(SB)/4, $0x3fc03fc0
-DATA table164<>+12(SB)/4, $0x3fc03fc0
-DATA table164<>+16(SB)/4, $0x3fc03fc0
-DATA table164<>+20(SB)/4, $0x3fc03fc0
-DATA table164<>+24(SB)/4, $0x3fc03fc0
-DATA table164<>+28(SB)/4, $0x3fc03fc0
-DATA table164<>+32(SB)/4, $0x3fc03fc0
-DATA table164<>+36(SB)/4, $0x3fc03fc0
-DATA table164<>+40(SB)/4, $0x3fc03fc0
-DATA table164<>+44(SB)/4, $0x3fc03fc0
-DATA table164<>+48(SB)/4, $0x3fc03fc0
-DATA table164<>+52(SB)/4, $0x3fc03fc0
-DATA table164<>+56(SB)/4, $0x3fc03fc0
-DATA table164<>+60(SB)/4, $0x3fc03fc0
-GLOBL table164<>(SB), RODATA|NOPTR, $64
+DATA table165<>+0(SB)/4, $0x3fc03fc0
+DATA table165<>+4(SB)/4, $0x3fc03fc0
+DATA table165<>+8(SB)/4, $0x3fc03fc0
+DATA table165<>+12(SB)/4, $0x3fc03fc0
+DATA table165<>+16(SB)/4, $0x3fc03fc0
+DATA table165<>+20(SB)/4, $0x3fc03fc0
+DATA table165<>+24(SB)/4, $0x3fc03fc0
+DATA table165<>+28(SB)/4, $0x3fc03fc0
+DATA table165<>+32(SB)/4, $0x3fc03fc0
+DATA table165<>+36(SB)/4, $0x3fc03fc0
+DATA table165<>+40(SB)/4, $0x3fc03fc0
+DATA table165<>+44(SB)/4, $0x3fc03fc0
+DATA table165<>+48(SB)/4, $0x3fc03fc0
+DATA table165<>+52(SB)/4, $0x3fc03fc0
+DATA table165<>+56(SB)/4, $0x3fc03fc0
+DATA table165<>+60(SB)/4, $0x3fc03fc0
+GLOBL table165<>(SB), RODATA|NOPTR, $64
 
 // func convolveBytesAVX512(dst *byte, words *int16, n int, pairs *int64, count int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
@@ -13938,11 +14193,11 @@ pair2:
 	ADDQ         $0x18, BX
 	DECQ         DI
 	JNZ          pair2
-	VMOVDQU64    table79<>+0(SB), Z4
-	VPMULHRSW    table165<>+0(SB), Z0, Z0
-	VPMULHRSW    table165<>+0(SB), Z1, Z1
-	VPMULHRSW    table165<>+0(SB), Z2, Z2
-	VPMULHRSW    table165<>+0(SB), Z3, Z3
+	VMOVDQU64    table80<>+0(SB), Z4
+	VPMULHRSW    table166<>+0(SB), Z0, Z0
+	VPMULHRSW    table166<>+0(SB), Z1, Z1
+	VPMULHRSW    table166<>+0(SB), Z2, Z2
+	VPMULHRSW    table166<>+0(SB), Z3, Z3
 	VPACKUSWB    Z1, Z0, Z0
 	VPERMD       Z0, Z4, Z0
 	VMOVDQU64    Z0, (AX)(DX*1)
@@ -13960,23 +14215,23 @@ end4:
 	VZEROUPPER
 	RET
 
-DATA table165<>+0(SB)/4, $0x02000200
-DATA table165<>+4(SB)/4, $0x02000200
-DATA table165<>+8(SB)/4, $0x02000200
-DATA table165<>+12(SB)/4, $0x02000200
-DATA table165<>+16(SB)/4, $0x02000200
-DATA table165<>+20(SB)/4, $0x02000200
-DATA table165<>+24(SB)/4, $0x02000200
-DATA table165<>+28(SB)/4, $0x02000200
-DATA table165<>+32(SB)/4, $0x02000200
-DATA table165<>+36(SB)/4, $0x02000200
-DATA table165<>+40(SB)/4, $0x02000200
-DATA table165<>+44(SB)/4, $0x02000200
-DATA table165<>+48(SB)/4, $0x02000200
-DATA table165<>+52(SB)/4, $0x02000200
-DATA table165<>+56(SB)/4, $0x02000200
-DATA table165<>+60(SB)/4, $0x02000200
-GLOBL table165<>(SB), RODATA|NOPTR, $64
+DATA table166<>+0(SB)/4, $0x02000200
+DATA table166<>+4(SB)/4, $0x02000200
+DATA table166<>+8(SB)/4, $0x02000200
+DATA table166<>+12(SB)/4, $0x02000200
+DATA table166<>+16(SB)/4, $0x02000200
+DATA table166<>+20(SB)/4, $0x02000200
+DATA table166<>+24(SB)/4, $0x02000200
+DATA table166<>+28(SB)/4, $0x02000200
+DATA table166<>+32(SB)/4, $0x02000200
+DATA table166<>+36(SB)/4, $0x02000200
+DATA table166<>+40(SB)/4, $0x02000200
+DATA table166<>+44(SB)/4, $0x02000200
+DATA table166<>+48(SB)/4, $0x02000200
+DATA table166<>+52(SB)/4, $0x02000200
+DATA table166<>+56(SB)/4, $0x02000200
+DATA table166<>+60(SB)/4, $0x02000200
+GLOBL table166<>(SB), RODATA|NOPTR, $64
 
 // func storeFloat32AVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX2, MMX+
@@ -14555,7 +14810,7 @@ last9:
 // func storeBFloat16AVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX2, MMX+
 TEXT ·storeBFloat16AVX2(SB), NOSPLIT, $0-88
-	VPBROADCASTD table166<>+0(SB), Y0
+	VPBROADCASTD table167<>+0(SB), Y0
 	MOVQ         table+16(FP), AX
 	MOVQ         entryStep+32(FP), CX
 	MOVQ         ahead+72(FP), DX
@@ -15021,8 +15276,8 @@ last9:
 	VZEROUPPER
 	RET
 
-DATA table166<>+0(SB)/4, $0x00007fff
-GLOBL table166<>(SB), RODATA|NOPTR, $4
+DATA table167<>+0(SB)/4, $0x00007fff
+GLOBL table167<>(SB), RODATA|NOPTR, $4
 
 // func storeBytesAVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX2, MMX+
@@ -15069,12 +15324,12 @@ group3:
 	VADDPS         Y5, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, (DI)
@@ -15085,12 +15340,12 @@ group3:
 	VADDPS         Y8, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 8(DI)
@@ -15101,12 +15356,12 @@ group3:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 16(DI)
@@ -15117,12 +15372,12 @@ group3:
 	VADDPS         Y5, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 24(DI)
@@ -15133,12 +15388,12 @@ group3:
 	VADDPS         Y8, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 32(DI)
@@ -15149,12 +15404,12 @@ group3:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 40(DI)
@@ -15177,12 +15432,12 @@ last4:
 	VADDPS         Y5, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, (DI)
@@ -15193,12 +15448,12 @@ last4:
 	VADDPS         Y8, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 8(DI)
@@ -15209,12 +15464,12 @@ last4:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 16(DI)
@@ -15225,12 +15480,12 @@ last4:
 	VADDPS         Y5, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table167<>+0(SB), Y3, Y4
-	VORPS          table168<>+0(SB), Y4, Y4
+	VANDPS         table168<>+0(SB), Y3, Y4
+	VORPS          table169<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table37<>+0(SB), Y3, Y3
+	VPSHUFB        table5<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, 24(DI)
@@ -15241,12 +15496,12 @@ last4:
 	VADDPS         Y8, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table167<>+0(SB), Y3, Y4
-	VORPS          table168<>+0(SB), Y4, Y4
+	VANDPS         table168<>+0(SB), Y3, Y4
+	VORPS          table169<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table37<>+0(SB), Y3, Y3
+	VPSHUFB        table5<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, 32(DI)
@@ -15257,12 +15512,12 @@ last4:
 	VADDPS         Y11, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table167<>+0(SB), Y3, Y0
-	VORPS          table168<>+0(SB), Y0, Y0
+	VANDPS         table168<>+0(SB), Y3, Y0
+	VORPS          table169<>+0(SB), Y0, Y0
 	VADDPS         Y0, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table37<>+0(SB), Y3, Y3
+	VPSHUFB        table5<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X0
 	VPUNPCKLDQ     X0, X3, X3
 	VMOVQ          X3, 40(DI)
@@ -15302,12 +15557,12 @@ group5:
 	VADDPS         Y5, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table167<>+0(SB), Y14, Y15
-	VORPS          table168<>+0(SB), Y15, Y15
+	VANDPS         table168<>+0(SB), Y14, Y15
+	VORPS          table169<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table37<>+0(SB), Y14, Y14
+	VPSHUFB        table5<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, (DI)
@@ -15317,12 +15572,12 @@ group5:
 	VADDPS         Y5, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table167<>+0(SB), Y14, Y15
-	VORPS          table168<>+0(SB), Y15, Y15
+	VANDPS         table168<>+0(SB), Y14, Y15
+	VORPS          table169<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table37<>+0(SB), Y14, Y14
+	VPSHUFB        table5<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, 8(DI)
@@ -15333,12 +15588,12 @@ group5:
 	VADDPS         Y8, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table167<>+0(SB), Y14, Y15
-	VORPS          table168<>+0(SB), Y15, Y15
+	VANDPS         table168<>+0(SB), Y14, Y15
+	VORPS          table169<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table37<>+0(SB), Y14, Y14
+	VPSHUFB        table5<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, (DI)(CX*1)
@@ -15348,12 +15603,12 @@ group5:
 	VADDPS         Y8, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table167<>+0(SB), Y14, Y15
-	VORPS          table168<>+0(SB), Y15, Y15
+	VANDPS         table168<>+0(SB), Y14, Y15
+	VORPS          table169<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table37<>+0(SB), Y14, Y14
+	VPSHUFB        table5<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, 8(DI)(CX*1)
@@ -15364,12 +15619,12 @@ group5:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y14
-	VORPS          table168<>+0(SB), Y14, Y14
+	VANDPS         table168<>+0(SB), Y12, Y14
+	VORPS          table169<>+0(SB), Y14, Y14
 	VADDPS         Y14, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X14
 	VPUNPCKLDQ     X14, X12, X12
 	VMOVQ          X12, (DI)(CX*2)
@@ -15379,12 +15634,12 @@ group5:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 8(DI)(CX*2)
@@ -15410,12 +15665,12 @@ last6:
 	VADDPS         Y5, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table167<>+0(SB), Y14, Y15
-	VORPS          table168<>+0(SB), Y15, Y15
+	VANDPS         table168<>+0(SB), Y14, Y15
+	VORPS          table169<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table37<>+0(SB), Y14, Y14
+	VPSHUFB        table5<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, (DI)
@@ -15425,12 +15680,12 @@ last6:
 	VADDPS         Y5, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table167<>+0(SB), Y3, Y4
-	VORPS          table168<>+0(SB), Y4, Y4
+	VANDPS         table168<>+0(SB), Y3, Y4
+	VORPS          table169<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table37<>+0(SB), Y3, Y3
+	VPSHUFB        table5<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, 8(DI)
@@ -15441,12 +15696,12 @@ last6:
 	VADDPS         Y8, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table167<>+0(SB), Y3, Y4
-	VORPS          table168<>+0(SB), Y4, Y4
+	VANDPS         table168<>+0(SB), Y3, Y4
+	VORPS          table169<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table37<>+0(SB), Y3, Y3
+	VPSHUFB        table5<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, (DI)(CX*1)
@@ -15456,12 +15711,12 @@ last6:
 	VADDPS         Y8, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table167<>+0(SB), Y3, Y4
-	VORPS          table168<>+0(SB), Y4, Y4
+	VANDPS         table168<>+0(SB), Y3, Y4
+	VORPS          table169<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table37<>+0(SB), Y3, Y3
+	VPSHUFB        table5<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, 8(DI)(CX*1)
@@ -15472,12 +15727,12 @@ last6:
 	VADDPS         Y11, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table167<>+0(SB), Y3, Y4
-	VORPS          table168<>+0(SB), Y4, Y4
+	VANDPS         table168<>+0(SB), Y3, Y4
+	VORPS          table169<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table37<>+0(SB), Y3, Y3
+	VPSHUFB        table5<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, (DI)(CX*2)
@@ -15487,12 +15742,12 @@ last6:
 	VADDPS         Y11, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table167<>+0(SB), Y3, Y0
-	VORPS          table168<>+0(SB), Y0, Y0
+	VANDPS         table168<>+0(SB), Y3, Y0
+	VORPS          table169<>+0(SB), Y0, Y0
 	VADDPS         Y0, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table37<>+0(SB), Y3, Y3
+	VPSHUFB        table5<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X0
 	VPUNPCKLDQ     X0, X3, X3
 	VMOVQ          X3, 8(DI)(CX*2)
@@ -15527,12 +15782,12 @@ group8:
 	VADDPS         Y5, Y6, Y6
 	VMAXPS         Y0, Y6, Y6
 	VMINPS         Y1, Y6, Y6
-	VANDPS         table167<>+0(SB), Y6, Y7
-	VORPS          table168<>+0(SB), Y7, Y7
+	VANDPS         table168<>+0(SB), Y6, Y7
+	VORPS          table169<>+0(SB), Y7, Y7
 	VADDPS         Y7, Y6, Y6
 	VCVTTPS2DQ     Y6, Y6
 	VPADDD         Y2, Y6, Y6
-	VPSHUFB        table37<>+0(SB), Y6, Y6
+	VPSHUFB        table5<>+0(SB), Y6, Y6
 	VEXTRACTI128   $0x01, Y6, X7
 	VPUNPCKLDQ     X7, X6, X6
 	VMOVQ          X6, (R9)
@@ -15556,12 +15811,12 @@ last9:
 	VADDPS         Y5, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table167<>+0(SB), Y3, Y4
-	VORPS          table168<>+0(SB), Y4, Y4
+	VANDPS         table168<>+0(SB), Y3, Y4
+	VORPS          table169<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table37<>+0(SB), Y3, Y3
+	VPSHUFB        table5<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, (R9)
@@ -15572,25 +15827,25 @@ last9:
 	VZEROUPPER
 	RET
 
-DATA table167<>+0(SB)/4, $0x80000000
-DATA table167<>+4(SB)/4, $0x80000000
-DATA table167<>+8(SB)/4, $0x80000000
-DATA table167<>+12(SB)/4, $0x80000000
-DATA table167<>+16(SB)/4, $0x80000000
-DATA table167<>+20(SB)/4, $0x80000000
-DATA table167<>+24(SB)/4, $0x80000000
-DATA table167<>+28(SB)/4, $0x80000000
-GLOBL table167<>(SB), RODATA|NOPTR, $32
-
-DATA table168<>+0(SB)/4, $0x3effffff
-DATA table168<>+4(SB)/4, $0x3effffff
-DATA table168<>+8(SB)/4, $0x3effffff
-DATA table168<>+12(SB)/4, $0x3effffff
-DATA table168<>+16(SB)/4, $0x3effffff
-DATA table168<>+20(SB)/4, $0x3effffff
-DATA table168<>+24(SB)/4, $0x3effffff
-DATA table168<>+28(SB)/4, $0x3effffff
+DATA table168<>+0(SB)/4, $0x80000000
+DATA table168<>+4(SB)/4, $0x80000000
+DATA table168<>+8(SB)/4, $0x80000000
+DATA table168<>+12(SB)/4, $0x80000000
+DATA table168<>+16(SB)/4, $0x80000000
+DATA table168<>+20(SB)/4, $0x80000000
+DATA table168<>+24(SB)/4, $0x80000000
+DATA table168<>+28(SB)/4, $0x80000000
 GLOBL table168<>(SB), RODATA|NOPTR, $32
+
+DATA table169<>+0(SB)/4, $0x3effffff
+DATA table169<>+4(SB)/4, $0x3effffff
+DATA table169<>+8(SB)/4, $0x3effffff
+DATA table169<>+12(SB)/4, $0x3effffff
+DATA table169<>+16(SB)/4, $0x3effffff
+DATA table169<>+20(SB)/4, $0x3effffff
+DATA table169<>+24(SB)/4, $0x3effffff
+DATA table169<>+28(SB)/4, $0x3effffff
+GLOBL table169<>(SB), RODATA|NOPTR, $32
 
 // func storeDividedBytesAVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX2, MMX+
@@ -15639,12 +15894,12 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, (R8)
@@ -15657,12 +15912,12 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 8(R8)
@@ -15675,12 +15930,12 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 16(R8)
@@ -15693,12 +15948,12 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 24(R8)
@@ -15711,12 +15966,12 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 32(R8)
@@ -15729,12 +15984,12 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 40(R8)
@@ -15759,12 +16014,12 @@ last4:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, (R8)
@@ -15777,12 +16032,12 @@ last4:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 8(R8)
@@ -15795,12 +16050,12 @@ last4:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 16(R8)
@@ -15813,12 +16068,12 @@ last4:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table167<>+0(SB), Y3, Y4
-	VORPS          table168<>+0(SB), Y4, Y4
+	VANDPS         table168<>+0(SB), Y3, Y4
+	VORPS          table169<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table37<>+0(SB), Y3, Y3
+	VPSHUFB        table5<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, 24(R8)
@@ -15831,12 +16086,12 @@ last4:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table167<>+0(SB), Y3, Y4
-	VORPS          table168<>+0(SB), Y4, Y4
+	VANDPS         table168<>+0(SB), Y3, Y4
+	VORPS          table169<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table37<>+0(SB), Y3, Y3
+	VPSHUFB        table5<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, 32(R8)
@@ -15849,12 +16104,12 @@ last4:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table167<>+0(SB), Y3, Y0
-	VORPS          table168<>+0(SB), Y0, Y0
+	VANDPS         table168<>+0(SB), Y3, Y0
+	VORPS          table169<>+0(SB), Y0, Y0
 	VADDPS         Y0, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table37<>+0(SB), Y3, Y3
+	VPSHUFB        table5<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X0
 	VPUNPCKLDQ     X0, X3, X3
 	VMOVQ          X3, 40(R8)
@@ -15896,12 +16151,12 @@ group5:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table167<>+0(SB), Y14, Y15
-	VORPS          table168<>+0(SB), Y15, Y15
+	VANDPS         table168<>+0(SB), Y14, Y15
+	VORPS          table169<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table37<>+0(SB), Y14, Y14
+	VPSHUFB        table5<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, (R8)
@@ -15913,12 +16168,12 @@ group5:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table167<>+0(SB), Y14, Y15
-	VORPS          table168<>+0(SB), Y15, Y15
+	VANDPS         table168<>+0(SB), Y14, Y15
+	VORPS          table169<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table37<>+0(SB), Y14, Y14
+	VPSHUFB        table5<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, 8(R8)
@@ -15931,12 +16186,12 @@ group5:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table167<>+0(SB), Y14, Y15
-	VORPS          table168<>+0(SB), Y15, Y15
+	VANDPS         table168<>+0(SB), Y14, Y15
+	VORPS          table169<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table37<>+0(SB), Y14, Y14
+	VPSHUFB        table5<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, (R8)(DX*1)
@@ -15948,12 +16203,12 @@ group5:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table167<>+0(SB), Y14, Y15
-	VORPS          table168<>+0(SB), Y15, Y15
+	VANDPS         table168<>+0(SB), Y14, Y15
+	VORPS          table169<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table37<>+0(SB), Y14, Y14
+	VPSHUFB        table5<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, 8(R8)(DX*1)
@@ -15966,12 +16221,12 @@ group5:
 	VDIVPS         Y14, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y14
-	VORPS          table168<>+0(SB), Y14, Y14
+	VANDPS         table168<>+0(SB), Y12, Y14
+	VORPS          table169<>+0(SB), Y14, Y14
 	VADDPS         Y14, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X14
 	VPUNPCKLDQ     X14, X12, X12
 	VMOVQ          X12, (R8)(DX*2)
@@ -15983,12 +16238,12 @@ group5:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table167<>+0(SB), Y12, Y13
-	VORPS          table168<>+0(SB), Y13, Y13
+	VANDPS         table168<>+0(SB), Y12, Y13
+	VORPS          table169<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
-	VPSHUFB        table37<>+0(SB), Y12, Y12
+	VPSHUFB        table5<>+0(SB), Y12, Y12
 	VEXTRACTI128   $0x01, Y12, X13
 	VPUNPCKLDQ     X13, X12, X12
 	VMOVQ          X12, 8(R8)(DX*2)
@@ -16016,12 +16271,12 @@ last6:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table167<>+0(SB), Y14, Y15
-	VORPS          table168<>+0(SB), Y15, Y15
+	VANDPS         table168<>+0(SB), Y14, Y15
+	VORPS          table169<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
-	VPSHUFB        table37<>+0(SB), Y14, Y14
+	VPSHUFB        table5<>+0(SB), Y14, Y14
 	VEXTRACTI128   $0x01, Y14, X15
 	VPUNPCKLDQ     X15, X14, X14
 	VMOVQ          X14, (R8)
@@ -16033,12 +16288,12 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table167<>+0(SB), Y3, Y4
-	VORPS          table168<>+0(SB), Y4, Y4
+	VANDPS         table168<>+0(SB), Y3, Y4
+	VORPS          table169<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table37<>+0(SB), Y3, Y3
+	VPSHUFB        table5<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, 8(R8)
@@ -16051,12 +16306,12 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table167<>+0(SB), Y3, Y4
-	VORPS          table168<>+0(SB), Y4, Y4
+	VANDPS         table168<>+0(SB), Y3, Y4
+	VORPS          table169<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table37<>+0(SB), Y3, Y3
+	VPSHUFB        table5<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, (R8)(DX*1)
@@ -16068,12 +16323,12 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table167<>+0(SB), Y3, Y4
-	VORPS          table168<>+0(SB), Y4, Y4
+	VANDPS         table168<>+0(SB), Y3, Y4
+	VORPS          table169<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table37<>+0(SB), Y3, Y3
+	VPSHUFB        table5<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, 8(R8)(DX*1)
@@ -16086,12 +16341,12 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table167<>+0(SB), Y3, Y4
-	VORPS          table168<>+0(SB), Y4, Y4
+	VANDPS         table168<>+0(SB), Y3, Y4
+	VORPS          table169<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table37<>+0(SB), Y3, Y3
+	VPSHUFB        table5<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, (R8)(DX*2)
@@ -16103,12 +16358,12 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table167<>+0(SB), Y3, Y0
-	VORPS          table168<>+0(SB), Y0, Y0
+	VANDPS         table168<>+0(SB), Y3, Y0
+	VORPS          table169<>+0(SB), Y0, Y0
 	VADDPS         Y0, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table37<>+0(SB), Y3, Y3
+	VPSHUFB        table5<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X0
 	VPUNPCKLDQ     X0, X3, X3
 	VMOVQ          X3, 8(R8)(DX*2)
@@ -16145,12 +16400,12 @@ group8:
 	VDIVPS         Y7, Y6, Y6
 	VMAXPS         Y0, Y6, Y6
 	VMINPS         Y1, Y6, Y6
-	VANDPS         table167<>+0(SB), Y6, Y7
-	VORPS          table168<>+0(SB), Y7, Y7
+	VANDPS         table168<>+0(SB), Y6, Y7
+	VORPS          table169<>+0(SB), Y7, Y7
 	VADDPS         Y7, Y6, Y6
 	VCVTTPS2DQ     Y6, Y6
 	VPADDD         Y2, Y6, Y6
-	VPSHUFB        table37<>+0(SB), Y6, Y6
+	VPSHUFB        table5<>+0(SB), Y6, Y6
 	VEXTRACTI128   $0x01, Y6, X7
 	VPUNPCKLDQ     X7, X6, X6
 	VMOVQ          X6, (R10)
@@ -16176,12 +16431,12 @@ last9:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table167<>+0(SB), Y3, Y4
-	VORPS          table168<>+0(SB), Y4, Y4
+	VANDPS         table168<>+0(SB), Y3, Y4
+	VORPS          table169<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
-	VPSHUFB        table37<>+0(SB), Y3, Y3
+	VPSHUFB        table5<>+0(SB), Y3, Y3
 	VEXTRACTI128   $0x01, Y3, X4
 	VPUNPCKLDQ     X4, X3, X3
 	VMOVQ          X3, (R10)
@@ -16469,7 +16724,7 @@ last7:
 // func storeBFloat16AVX512(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI2, CMOV, MMX+
 TEXT ·storeBFloat16AVX512(SB), NOSPLIT, $0-88
-	VPBROADCASTD table166<>+0(SB), Z0
+	VPBROADCASTD table167<>+0(SB), Z0
 	MOVQ         table+16(FP), AX
 	MOVQ         entryStep+32(FP), CX
 	MOVQ         ahead+72(FP), DX
@@ -16692,8 +16947,8 @@ group3:
 	VADDPS     Z5, Z13, Z13
 	VMAXPS     Z0, Z13, Z13
 	VMINPS     Z1, Z13, Z13
-	VANDPS     table169<>+0(SB), Z13, Z14
-	VORPS      table170<>+0(SB), Z14, Z14
+	VANDPS     table170<>+0(SB), Z13, Z14
+	VORPS      table171<>+0(SB), Z14, Z14
 	VADDPS     Z14, Z13, Z13
 	VCVTTPS2DQ Z13, Z13
 	VPADDD     Z2, Z13, Z13
@@ -16705,8 +16960,8 @@ group3:
 	VADDPS     Z8, Z13, Z13
 	VMAXPS     Z0, Z13, Z13
 	VMINPS     Z1, Z13, Z13
-	VANDPS     table169<>+0(SB), Z13, Z14
-	VORPS      table170<>+0(SB), Z14, Z14
+	VANDPS     table170<>+0(SB), Z13, Z14
+	VORPS      table171<>+0(SB), Z14, Z14
 	VADDPS     Z14, Z13, Z13
 	VCVTTPS2DQ Z13, Z13
 	VPADDD     Z2, Z13, Z13
@@ -16718,8 +16973,8 @@ group3:
 	VADDPS     Z11, Z12, Z12
 	VMAXPS     Z0, Z12, Z12
 	VMINPS     Z1, Z12, Z12
-	VANDPS     table169<>+0(SB), Z12, Z13
-	VORPS      table170<>+0(SB), Z13, Z13
+	VANDPS     table170<>+0(SB), Z12, Z13
+	VORPS      table171<>+0(SB), Z13, Z13
 	VADDPS     Z13, Z12, Z12
 	VCVTTPS2DQ Z12, Z12
 	VPADDD     Z2, Z12, Z12
@@ -16743,8 +16998,8 @@ last4:
 	VADDPS     Z5, Z3, Z3
 	VMAXPS     Z0, Z3, Z3
 	VMINPS     Z1, Z3, Z3
-	VANDPS     table169<>+0(SB), Z3, Z4
-	VORPS      table170<>+0(SB), Z4, Z4
+	VANDPS     table170<>+0(SB), Z3, Z4
+	VORPS      table171<>+0(SB), Z4, Z4
 	VADDPS     Z4, Z3, Z3
 	VCVTTPS2DQ Z3, Z3
 	VPADDD     Z2, Z3, Z3
@@ -16756,8 +17011,8 @@ last4:
 	VADDPS     Z8, Z3, Z3
 	VMAXPS     Z0, Z3, Z3
 	VMINPS     Z1, Z3, Z3
-	VANDPS     table169<>+0(SB), Z3, Z4
-	VORPS      table170<>+0(SB), Z4, Z4
+	VANDPS     table170<>+0(SB), Z3, Z4
+	VORPS      table171<>+0(SB), Z4, Z4
 	VADDPS     Z4, Z3, Z3
 	VCVTTPS2DQ Z3, Z3
 	VPADDD     Z2, Z3, Z3
@@ -16769,8 +17024,8 @@ last4:
 	VADDPS     Z11, Z3, Z3
 	VMAXPS     Z0, Z3, Z3
 	VMINPS     Z1, Z3, Z3
-	VANDPS     table169<>+0(SB), Z3, Z0
-	VORPS      table170<>+0(SB), Z0, Z0
+	VANDPS     table170<>+0(SB), Z3, Z0
+	VORPS      table171<>+0(SB), Z0, Z0
 	VADDPS     Z0, Z3, Z3
 	VCVTTPS2DQ Z3, Z3
 	VPADDD     Z2, Z3, Z3
@@ -16803,8 +17058,8 @@ group6:
 	VADDPS     Z5, Z6, Z6
 	VMAXPS     Z0, Z6, Z6
 	VMINPS     Z1, Z6, Z6
-	VANDPS     table169<>+0(SB), Z6, Z7
-	VORPS      table170<>+0(SB), Z7, Z7
+	VANDPS     table170<>+0(SB), Z6, Z7
+	VORPS      table171<>+0(SB), Z7, Z7
 	VADDPS     Z7, Z6, Z6
 	VCVTTPS2DQ Z6, Z6
 	VPADDD     Z2, Z6, Z6
@@ -16828,8 +17083,8 @@ last7:
 	VADDPS     Z5, Z3, Z3
 	VMAXPS     Z0, Z3, Z3
 	VMINPS     Z1, Z3, Z3
-	VANDPS     table169<>+0(SB), Z3, Z4
-	VORPS      table170<>+0(SB), Z4, Z4
+	VANDPS     table170<>+0(SB), Z3, Z4
+	VORPS      table171<>+0(SB), Z4, Z4
 	VADDPS     Z4, Z3, Z3
 	VCVTTPS2DQ Z3, Z3
 	VPADDD     Z2, Z3, Z3
@@ -16841,41 +17096,41 @@ last7:
 	VZEROUPPER
 	RET
 
-DATA table169<>+0(SB)/4, $0x80000000
-DATA table169<>+4(SB)/4, $0x80000000
-DATA table169<>+8(SB)/4, $0x80000000
-DATA table169<>+12(SB)/4, $0x80000000
-DATA table169<>+16(SB)/4, $0x80000000
-DATA table169<>+20(SB)/4, $0x80000000
-DATA table169<>+24(SB)/4, $0x80000000
-DATA table169<>+28(SB)/4, $0x80000000
-DATA table169<>+32(SB)/4, $0x80000000
-DATA table169<>+36(SB)/4, $0x80000000
-DATA table169<>+40(SB)/4, $0x80000000
-DATA table169<>+44(SB)/4, $0x80000000
-DATA table169<>+48(SB)/4, $0x80000000
-DATA table169<>+52(SB)/4, $0x80000000
-DATA table169<>+56(SB)/4, $0x80000000
-DATA table169<>+60(SB)/4, $0x80000000
-GLOBL table169<>(SB), RODATA|NOPTR, $64
-
-DATA table170<>+0(SB)/4, $0x3effffff
-DATA table170<>+4(SB)/4, $0x3effffff
-DATA table170<>+8(SB)/4, $0x3effffff
-DATA table170<>+12(SB)/4, $0x3effffff
-DATA table170<>+16(SB)/4, $0x3effffff
-DATA table170<>+20(SB)/4, $0x3effffff
-DATA table170<>+24(SB)/4, $0x3effffff
-DATA table170<>+28(SB)/4, $0x3effffff
-DATA table170<>+32(SB)/4, $0x3effffff
-DATA table170<>+36(SB)/4, $0x3effffff
-DATA table170<>+40(SB)/4, $0x3effffff
-DATA table170<>+44(SB)/4, $0x3effffff
-DATA table170<>+48(SB)/4, $0x3effffff
-DATA table170<>+52(SB)/4, $0x3effffff
-DATA table170<>+56(SB)/4, $0x3effffff
-DATA table170<>+60(SB)/4, $0x3effffff
+DATA table170<>+0(SB)/4, $0x80000000
+DATA table170<>+4(SB)/4, $0x80000000
+DATA table170<>+8(SB)/4, $0x80000000
+DATA table170<>+12(SB)/4, $0x80000000
+DATA table170<>+16(SB)/4, $0x80000000
+DATA table170<>+20(SB)/4, $0x80000000
+DATA table170<>+24(SB)/4, $0x80000000
+DATA table170<>+28(SB)/4, $0x80000000
+DATA table170<>+32(SB)/4, $0x80000000
+DATA table170<>+36(SB)/4, $0x80000000
+DATA table170<>+40(SB)/4, $0x80000000
+DATA table170<>+44(SB)/4, $0x80000000
+DATA table170<>+48(SB)/4, $0x80000000
+DATA table170<>+52(SB)/4, $0x80000000
+DATA table170<>+56(SB)/4, $0x80000000
+DATA table170<>+60(SB)/4, $0x80000000
 GLOBL table170<>(SB), RODATA|NOPTR, $64
+
+DATA table171<>+0(SB)/4, $0x3effffff
+DATA table171<>+4(SB)/4, $0x3effffff
+DATA table171<>+8(SB)/4, $0x3effffff
+DATA table171<>+12(SB)/4, $0x3effffff
+DATA table171<>+16(SB)/4, $0x3effffff
+DATA table171<>+20(SB)/4, $0x3effffff
+DATA table171<>+24(SB)/4, $0x3effffff
+DATA table171<>+28(SB)/4, $0x3effffff
+DATA table171<>+32(SB)/4, $0x3effffff
+DATA table171<>+36(SB)/4, $0x3effffff
+DATA table171<>+40(SB)/4, $0x3effffff
+DATA table171<>+44(SB)/4, $0x3effffff
+DATA table171<>+48(SB)/4, $0x3effffff
+DATA table171<>+52(SB)/4, $0x3effffff
+DATA table171<>+56(SB)/4, $0x3effffff
+DATA table171<>+60(SB)/4, $0x3effffff
+GLOBL table171<>(SB), RODATA|NOPTR, $64
 
 // func storeDividedBytesAVX512(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, BMI2, CMOV, MMX+
@@ -16927,8 +17182,8 @@ group3:
 	VDIVPS       Z14, Z13, Z13
 	VMAXPS       Z0, Z13, Z13
 	VMINPS       Z1, Z13, Z13
-	VANDPS       table169<>+0(SB), Z13, Z14
-	VORPS        table170<>+0(SB), Z14, Z14
+	VANDPS       table170<>+0(SB), Z13, Z14
+	VORPS        table171<>+0(SB), Z14, Z14
 	VADDPS       Z14, Z13, Z13
 	VCVTTPS2DQ   Z13, Z13
 	VPADDD       Z2, Z13, Z13
@@ -16942,8 +17197,8 @@ group3:
 	VDIVPS       Z14, Z13, Z13
 	VMAXPS       Z0, Z13, Z13
 	VMINPS       Z1, Z13, Z13
-	VANDPS       table169<>+0(SB), Z13, Z14
-	VORPS        table170<>+0(SB), Z14, Z14
+	VANDPS       table170<>+0(SB), Z13, Z14
+	VORPS        table171<>+0(SB), Z14, Z14
 	VADDPS       Z14, Z13, Z13
 	VCVTTPS2DQ   Z13, Z13
 	VPADDD       Z2, Z13, Z13
@@ -16957,8 +17212,8 @@ group3:
 	VDIVPS       Z13, Z12, Z12
 	VMAXPS       Z0, Z12, Z12
 	VMINPS       Z1, Z12, Z12
-	VANDPS       table169<>+0(SB), Z12, Z13
-	VORPS        table170<>+0(SB), Z13, Z13
+	VANDPS       table170<>+0(SB), Z12, Z13
+	VORPS        table171<>+0(SB), Z13, Z13
 	VADDPS       Z13, Z12, Z12
 	VCVTTPS2DQ   Z12, Z12
 	VPADDD       Z2, Z12, Z12
@@ -16984,8 +17239,8 @@ last4:
 	VDIVPS       Z4, Z3, Z3
 	VMAXPS       Z0, Z3, Z3
 	VMINPS       Z1, Z3, Z3
-	VANDPS       table169<>+0(SB), Z3, Z4
-	VORPS        table170<>+0(SB), Z4, Z4
+	VANDPS       table170<>+0(SB), Z3, Z4
+	VORPS        table171<>+0(SB), Z4, Z4
 	VADDPS       Z4, Z3, Z3
 	VCVTTPS2DQ   Z3, Z3
 	VPADDD       Z2, Z3, Z3
@@ -16999,8 +17254,8 @@ last4:
 	VDIVPS       Z4, Z3, Z3
 	VMAXPS       Z0, Z3, Z3
 	VMINPS       Z1, Z3, Z3
-	VANDPS       table169<>+0(SB), Z3, Z4
-	VORPS        table170<>+0(SB), Z4, Z4
+	VANDPS       table170<>+0(SB), Z3, Z4
+	VORPS        table171<>+0(SB), Z4, Z4
 	VADDPS       Z4, Z3, Z3
 	VCVTTPS2DQ   Z3, Z3
 	VPADDD       Z2, Z3, Z3
@@ -17014,8 +17269,8 @@ last4:
 	VDIVPS       Z4, Z3, Z3
 	VMAXPS       Z0, Z3, Z3
 	VMINPS       Z1, Z3, Z3
-	VANDPS       table169<>+0(SB), Z3, Z0
-	VORPS        table170<>+0(SB), Z0, Z0
+	VANDPS       table170<>+0(SB), Z3, Z0
+	VORPS        table171<>+0(SB), Z0, Z0
 	VADDPS       Z0, Z3, Z3
 	VCVTTPS2DQ   Z3, Z3
 	VPADDD       Z2, Z3, Z3
@@ -17050,8 +17305,8 @@ group6:
 	VDIVPS       Z7, Z6, Z6
 	VMAXPS       Z0, Z6, Z6
 	VMINPS       Z1, Z6, Z6
-	VANDPS       table169<>+0(SB), Z6, Z7
-	VORPS        table170<>+0(SB), Z7, Z7
+	VANDPS       table170<>+0(SB), Z6, Z7
+	VORPS        table171<>+0(SB), Z7, Z7
 	VADDPS       Z7, Z6, Z6
 	VCVTTPS2DQ   Z6, Z6
 	VPADDD       Z2, Z6, Z6
@@ -17077,8 +17332,8 @@ last7:
 	VDIVPS       Z4, Z3, Z3
 	VMAXPS       Z0, Z3, Z3
 	VMINPS       Z1, Z3, Z3
-	VANDPS       table169<>+0(SB), Z3, Z4
-	VORPS        table170<>+0(SB), Z4, Z4
+	VANDPS       table170<>+0(SB), Z3, Z4
+	VORPS        table171<>+0(SB), Z4, Z4
 	VADDPS       Z4, Z3, Z3
 	VCVTTPS2DQ   Z3, Z3
 	VPADDD       Z2, Z3, Z3
@@ -17361,13 +17616,13 @@ turn2:
 	IMUL3Q      $0x06, BX, R9
 	PREFETCHT0  (R8)(BX*2)
 	VMOVDQU     (DX)(BX*2), Y6
-	VXORPS      table172<>+0(SB), Y6, Y6
+	VXORPS      table173<>+0(SB), Y6, Y6
 	VPSLLW      $0x08, Y6, Y7
-	VANDPS      table171<>+0(SB), Y6, Y6
+	VANDPS      table172<>+0(SB), Y6, Y6
 	PREFETCHT0  (DI)(BX*2)
 	VMOVDQU     (CX)(BX*2), Y8
 	VPSLLW      $0x08, Y8, Y9
-	VANDPS      table171<>+0(SB), Y8, Y8
+	VANDPS      table172<>+0(SB), Y8, Y8
 	VPMULHRSW   Y2, Y6, Y10
 	VPMULHRSW   Y3, Y7, Y11
 	VPMULHRSW   Y4, Y6, Y6
@@ -17390,11 +17645,11 @@ turn2:
 	VPADDSW     Y7, Y8, Y7
 	VPSRAW      $0x06, Y7, Y7
 	VPACKUSWB   Y12, Y11, Y8
-	VPSHUFB     table173<>+0(SB), Y8, Y8
+	VPSHUFB     table174<>+0(SB), Y8, Y8
 	VPACKUSWB   Y10, Y9, Y9
-	VPSHUFB     table174<>+0(SB), Y9, Y9
+	VPSHUFB     table175<>+0(SB), Y9, Y9
 	VPACKUSWB   Y7, Y6, Y6
-	VPSHUFB     table175<>+0(SB), Y6, Y6
+	VPSHUFB     table176<>+0(SB), Y6, Y6
 	VPBLENDW    $0x92, Y9, Y8, Y7
 	VPBLENDW    $0x24, Y6, Y7, Y7
 	VPBLENDW    $0x24, Y9, Y8, Y10
@@ -17408,12 +17663,12 @@ turn2:
 	VMOVDQU     Y7, 32(AX)(R9*1)
 	VMOVDQU     Y6, 64(AX)(R9*1)
 	VMOVDQU     32(DX)(BX*2), Y6
-	VXORPS      table172<>+0(SB), Y6, Y6
+	VXORPS      table173<>+0(SB), Y6, Y6
 	VPSLLW      $0x08, Y6, Y7
-	VANDPS      table171<>+0(SB), Y6, Y6
+	VANDPS      table172<>+0(SB), Y6, Y6
 	VMOVDQU     32(CX)(BX*2), Y8
 	VPSLLW      $0x08, Y8, Y9
-	VANDPS      table171<>+0(SB), Y8, Y8
+	VANDPS      table172<>+0(SB), Y8, Y8
 	VPMULHRSW   Y2, Y6, Y10
 	VPMULHRSW   Y3, Y7, Y11
 	VPMULHRSW   Y4, Y6, Y6
@@ -17436,11 +17691,11 @@ turn2:
 	VPADDSW     Y7, Y8, Y7
 	VPSRAW      $0x06, Y7, Y7
 	VPACKUSWB   Y12, Y11, Y8
-	VPSHUFB     table173<>+0(SB), Y8, Y8
+	VPSHUFB     table174<>+0(SB), Y8, Y8
 	VPACKUSWB   Y10, Y9, Y9
-	VPSHUFB     table174<>+0(SB), Y9, Y9
+	VPSHUFB     table175<>+0(SB), Y9, Y9
 	VPACKUSWB   Y7, Y6, Y6
-	VPSHUFB     table175<>+0(SB), Y6, Y6
+	VPSHUFB     table176<>+0(SB), Y6, Y6
 	VPBLENDW    $0x92, Y9, Y8, Y7
 	VPBLENDW    $0x24, Y6, Y7, Y7
 	VPBLENDW    $0x24, Y9, Y8, Y10
@@ -17481,13 +17736,13 @@ turn4:
 	IMUL3Q       $0x08, BX, R9
 	PREFETCHT0   (R8)(BX*2)
 	VMOVDQU      (DX)(BX*2), Y6
-	VXORPS       table172<>+0(SB), Y6, Y6
+	VXORPS       table173<>+0(SB), Y6, Y6
 	VPSLLW       $0x08, Y6, Y7
-	VANDPS       table171<>+0(SB), Y6, Y6
+	VANDPS       table172<>+0(SB), Y6, Y6
 	PREFETCHT0   (DI)(BX*2)
 	VMOVDQU      (CX)(BX*2), Y8
 	VPSLLW       $0x08, Y8, Y9
-	VANDPS       table171<>+0(SB), Y8, Y8
+	VANDPS       table172<>+0(SB), Y8, Y8
 	VPMULHRSW    Y2, Y6, Y10
 	VPMULHRSW    Y3, Y7, Y11
 	VPMULHRSW    Y4, Y6, Y6
@@ -17510,13 +17765,13 @@ turn4:
 	VPADDSW      Y7, Y8, Y7
 	VPSRAW       $0x06, Y7, Y7
 	VPACKUSWB    Y9, Y11, Y8
-	VPACKUSWB    table176<>+0(SB), Y12, Y9
+	VPACKUSWB    table177<>+0(SB), Y12, Y9
 	VPUNPCKLBW   Y9, Y8, Y11
 	VPUNPCKHBW   Y9, Y8, Y8
 	VPUNPCKLWD   Y8, Y11, Y9
 	VPUNPCKHWD   Y8, Y11, Y8
 	VPACKUSWB    Y7, Y10, Y7
-	VPACKUSWB    table176<>+0(SB), Y6, Y6
+	VPACKUSWB    table177<>+0(SB), Y6, Y6
 	VPUNPCKLBW   Y6, Y7, Y10
 	VPUNPCKHBW   Y6, Y7, Y6
 	VPUNPCKLWD   Y6, Y10, Y7
@@ -17534,12 +17789,12 @@ turn4:
 	VMOVDQU      X6, 48(AX)(R9*1)
 	VEXTRACTI128 $0x01, Y6, 112(AX)(R9*1)
 	VMOVDQU      32(DX)(BX*2), Y6
-	VXORPS       table172<>+0(SB), Y6, Y6
+	VXORPS       table173<>+0(SB), Y6, Y6
 	VPSLLW       $0x08, Y6, Y7
-	VANDPS       table171<>+0(SB), Y6, Y6
+	VANDPS       table172<>+0(SB), Y6, Y6
 	VMOVDQU      32(CX)(BX*2), Y8
 	VPSLLW       $0x08, Y8, Y9
-	VANDPS       table171<>+0(SB), Y8, Y8
+	VANDPS       table172<>+0(SB), Y8, Y8
 	VPMULHRSW    Y2, Y6, Y10
 	VPMULHRSW    Y3, Y7, Y11
 	VPMULHRSW    Y4, Y6, Y6
@@ -17562,13 +17817,13 @@ turn4:
 	VPADDSW      Y7, Y8, Y7
 	VPSRAW       $0x06, Y7, Y7
 	VPACKUSWB    Y9, Y11, Y8
-	VPACKUSWB    table176<>+0(SB), Y12, Y9
+	VPACKUSWB    table177<>+0(SB), Y12, Y9
 	VPUNPCKLBW   Y9, Y8, Y11
 	VPUNPCKHBW   Y9, Y8, Y8
 	VPUNPCKLWD   Y8, Y11, Y9
 	VPUNPCKHWD   Y8, Y11, Y8
 	VPACKUSWB    Y7, Y10, Y7
-	VPACKUSWB    table176<>+0(SB), Y6, Y6
+	VPACKUSWB    table177<>+0(SB), Y6, Y6
 	VPUNPCKLBW   Y6, Y7, Y10
 	VPUNPCKHBW   Y6, Y7, Y6
 	VPUNPCKLWD   Y6, Y10, Y7
@@ -17613,13 +17868,13 @@ turn6:
 	IMUL3Q      $0x06, BX, R9
 	PREFETCHT0  (R8)(BX*2)
 	VMOVDQU     (DX)(BX*2), Y6
-	VXORPS      table172<>+0(SB), Y6, Y6
+	VXORPS      table173<>+0(SB), Y6, Y6
 	VPSLLW      $0x08, Y6, Y7
-	VANDPS      table171<>+0(SB), Y6, Y6
+	VANDPS      table172<>+0(SB), Y6, Y6
 	PREFETCHT0  (DI)(BX*2)
 	VMOVDQU     (CX)(BX*2), Y8
 	VPSLLW      $0x08, Y8, Y9
-	VANDPS      table171<>+0(SB), Y8, Y8
+	VANDPS      table172<>+0(SB), Y8, Y8
 	VPMULHRSW   Y2, Y7, Y10
 	VPMULHRSW   Y3, Y6, Y11
 	VPMULHRSW   Y4, Y7, Y7
@@ -17642,11 +17897,11 @@ turn6:
 	VPADDSW     Y6, Y8, Y6
 	VPSRAW      $0x06, Y6, Y6
 	VPACKUSWB   Y12, Y11, Y8
-	VPSHUFB     table173<>+0(SB), Y8, Y8
+	VPSHUFB     table174<>+0(SB), Y8, Y8
 	VPACKUSWB   Y10, Y9, Y9
-	VPSHUFB     table174<>+0(SB), Y9, Y9
+	VPSHUFB     table175<>+0(SB), Y9, Y9
 	VPACKUSWB   Y6, Y7, Y6
-	VPSHUFB     table175<>+0(SB), Y6, Y6
+	VPSHUFB     table176<>+0(SB), Y6, Y6
 	VPBLENDW    $0x92, Y9, Y8, Y7
 	VPBLENDW    $0x24, Y6, Y7, Y7
 	VPBLENDW    $0x24, Y9, Y8, Y10
@@ -17660,12 +17915,12 @@ turn6:
 	VMOVDQU     Y7, 32(AX)(R9*1)
 	VMOVDQU     Y6, 64(AX)(R9*1)
 	VMOVDQU     32(DX)(BX*2), Y6
-	VXORPS      table172<>+0(SB), Y6, Y6
+	VXORPS      table173<>+0(SB), Y6, Y6
 	VPSLLW      $0x08, Y6, Y7
-	VANDPS      table171<>+0(SB), Y6, Y6
+	VANDPS      table172<>+0(SB), Y6, Y6
 	VMOVDQU     32(CX)(BX*2), Y8
 	VPSLLW      $0x08, Y8, Y9
-	VANDPS      table171<>+0(SB), Y8, Y8
+	VANDPS      table172<>+0(SB), Y8, Y8
 	VPMULHRSW   Y2, Y7, Y10
 	VPMULHRSW   Y3, Y6, Y11
 	VPMULHRSW   Y4, Y7, Y7
@@ -17688,11 +17943,11 @@ turn6:
 	VPADDSW     Y6, Y8, Y6
 	VPSRAW      $0x06, Y6, Y6
 	VPACKUSWB   Y12, Y11, Y8
-	VPSHUFB     table173<>+0(SB), Y8, Y8
+	VPSHUFB     table174<>+0(SB), Y8, Y8
 	VPACKUSWB   Y10, Y9, Y9
-	VPSHUFB     table174<>+0(SB), Y9, Y9
+	VPSHUFB     table175<>+0(SB), Y9, Y9
 	VPACKUSWB   Y6, Y7, Y6
-	VPSHUFB     table175<>+0(SB), Y6, Y6
+	VPSHUFB     table176<>+0(SB), Y6, Y6
 	VPBLENDW    $0x92, Y9, Y8, Y7
 	VPBLENDW    $0x24, Y6, Y7, Y7
 	VPBLENDW    $0x24, Y9, Y8, Y10
@@ -17733,13 +17988,13 @@ turn8:
 	IMUL3Q       $0x08, BX, R9
 	PREFETCHT0   (R8)(BX*2)
 	VMOVDQU      (DX)(BX*2), Y6
-	VXORPS       table172<>+0(SB), Y6, Y6
+	VXORPS       table173<>+0(SB), Y6, Y6
 	VPSLLW       $0x08, Y6, Y7
-	VANDPS       table171<>+0(SB), Y6, Y6
+	VANDPS       table172<>+0(SB), Y6, Y6
 	PREFETCHT0   (DI)(BX*2)
 	VMOVDQU      (CX)(BX*2), Y8
 	VPSLLW       $0x08, Y8, Y9
-	VANDPS       table171<>+0(SB), Y8, Y8
+	VANDPS       table172<>+0(SB), Y8, Y8
 	VPMULHRSW    Y2, Y7, Y10
 	VPMULHRSW    Y3, Y6, Y11
 	VPMULHRSW    Y4, Y7, Y7
@@ -17762,13 +18017,13 @@ turn8:
 	VPADDSW      Y6, Y8, Y6
 	VPSRAW       $0x06, Y6, Y6
 	VPACKUSWB    Y9, Y11, Y8
-	VPACKUSWB    table176<>+0(SB), Y12, Y9
+	VPACKUSWB    table177<>+0(SB), Y12, Y9
 	VPUNPCKLBW   Y9, Y8, Y11
 	VPUNPCKHBW   Y9, Y8, Y8
 	VPUNPCKLWD   Y8, Y11, Y9
 	VPUNPCKHWD   Y8, Y11, Y8
 	VPACKUSWB    Y6, Y10, Y6
-	VPACKUSWB    table176<>+0(SB), Y7, Y7
+	VPACKUSWB    table177<>+0(SB), Y7, Y7
 	VPUNPCKLBW   Y7, Y6, Y10
 	VPUNPCKHBW   Y7, Y6, Y6
 	VPUNPCKLWD   Y6, Y10, Y7
@@ -17786,12 +18041,12 @@ turn8:
 	VMOVDQU      X6, 48(AX)(R9*1)
 	VEXTRACTI128 $0x01, Y6, 112(AX)(R9*1)
 	VMOVDQU      32(DX)(BX*2), Y6
-	VXORPS       table172<>+0(SB), Y6, Y6
+	VXORPS       table173<>+0(SB), Y6, Y6
 	VPSLLW       $0x08, Y6, Y7
-	VANDPS       table171<>+0(SB), Y6, Y6
+	VANDPS       table172<>+0(SB), Y6, Y6
 	VMOVDQU      32(CX)(BX*2), Y8
 	VPSLLW       $0x08, Y8, Y9
-	VANDPS       table171<>+0(SB), Y8, Y8
+	VANDPS       table172<>+0(SB), Y8, Y8
 	VPMULHRSW    Y2, Y7, Y10
 	VPMULHRSW    Y3, Y6, Y11
 	VPMULHRSW    Y4, Y7, Y7
@@ -17814,13 +18069,13 @@ turn8:
 	VPADDSW      Y6, Y8, Y6
 	VPSRAW       $0x06, Y6, Y6
 	VPACKUSWB    Y9, Y11, Y8
-	VPACKUSWB    table176<>+0(SB), Y12, Y9
+	VPACKUSWB    table177<>+0(SB), Y12, Y9
 	VPUNPCKLBW   Y9, Y8, Y11
 	VPUNPCKHBW   Y9, Y8, Y8
 	VPUNPCKLWD   Y8, Y11, Y9
 	VPUNPCKHWD   Y8, Y11, Y8
 	VPACKUSWB    Y6, Y10, Y6
-	VPACKUSWB    table176<>+0(SB), Y7, Y7
+	VPACKUSWB    table177<>+0(SB), Y7, Y7
 	VPUNPCKLBW   Y7, Y6, Y10
 	VPUNPCKHBW   Y7, Y6, Y6
 	VPUNPCKLWD   Y6, Y10, Y7
@@ -17866,14 +18121,14 @@ turn10:
 	PREFETCHT0  (DI)(SI*2)
 	VMOVDQU     (CX)(SI*2), Y6
 	VPSLLW      $0x08, Y6, Y7
-	VANDPS      table171<>+0(SB), Y6, Y6
+	VANDPS      table172<>+0(SB), Y6, Y6
 	PREFETCHT0  (R8)(SI*1)
 	VPMOVZXBW   (DX)(SI*1), Y8
-	VXORPS      table172<>+0(SB), Y8, Y8
+	VXORPS      table173<>+0(SB), Y8, Y8
 	VPSLLW      $0x08, Y8, Y8
 	PREFETCHT0  (R9)(SI*1)
 	VPMOVZXBW   (BX)(SI*1), Y9
-	VXORPS      table172<>+0(SB), Y9, Y9
+	VXORPS      table173<>+0(SB), Y9, Y9
 	VPSLLW      $0x08, Y9, Y9
 	VPMULHRSW   Y2, Y9, Y10
 	VPMULHRSW   Y3, Y8, Y11
@@ -17897,11 +18152,11 @@ turn10:
 	VPADDSW     Y8, Y6, Y6
 	VPSRAW      $0x06, Y6, Y6
 	VPACKUSWB   Y12, Y11, Y8
-	VPSHUFB     table173<>+0(SB), Y8, Y8
+	VPSHUFB     table174<>+0(SB), Y8, Y8
 	VPACKUSWB   Y10, Y7, Y7
-	VPSHUFB     table174<>+0(SB), Y7, Y7
+	VPSHUFB     table175<>+0(SB), Y7, Y7
 	VPACKUSWB   Y6, Y9, Y6
-	VPSHUFB     table175<>+0(SB), Y6, Y6
+	VPSHUFB     table176<>+0(SB), Y6, Y6
 	VPBLENDW    $0x92, Y7, Y8, Y9
 	VPBLENDW    $0x24, Y6, Y9, Y9
 	VPBLENDW    $0x24, Y7, Y8, Y10
@@ -17916,12 +18171,12 @@ turn10:
 	VMOVDQU     Y6, 64(AX)(R11*1)
 	VMOVDQU     32(CX)(SI*2), Y6
 	VPSLLW      $0x08, Y6, Y7
-	VANDPS      table171<>+0(SB), Y6, Y6
+	VANDPS      table172<>+0(SB), Y6, Y6
 	VPMOVZXBW   16(DX)(SI*1), Y8
-	VXORPS      table172<>+0(SB), Y8, Y8
+	VXORPS      table173<>+0(SB), Y8, Y8
 	VPSLLW      $0x08, Y8, Y8
 	VPMOVZXBW   16(BX)(SI*1), Y9
-	VXORPS      table172<>+0(SB), Y9, Y9
+	VXORPS      table173<>+0(SB), Y9, Y9
 	VPSLLW      $0x08, Y9, Y9
 	VPMULHRSW   Y2, Y9, Y10
 	VPMULHRSW   Y3, Y8, Y11
@@ -17945,11 +18200,11 @@ turn10:
 	VPADDSW     Y8, Y6, Y6
 	VPSRAW      $0x06, Y6, Y6
 	VPACKUSWB   Y12, Y11, Y8
-	VPSHUFB     table173<>+0(SB), Y8, Y8
+	VPSHUFB     table174<>+0(SB), Y8, Y8
 	VPACKUSWB   Y10, Y7, Y7
-	VPSHUFB     table174<>+0(SB), Y7, Y7
+	VPSHUFB     table175<>+0(SB), Y7, Y7
 	VPACKUSWB   Y6, Y9, Y6
-	VPSHUFB     table175<>+0(SB), Y6, Y6
+	VPSHUFB     table176<>+0(SB), Y6, Y6
 	VPBLENDW    $0x92, Y7, Y8, Y9
 	VPBLENDW    $0x24, Y6, Y9, Y9
 	VPBLENDW    $0x24, Y7, Y8, Y10
@@ -17991,14 +18246,14 @@ turn12:
 	PREFETCHT0   (DI)(SI*2)
 	VMOVDQU      (CX)(SI*2), Y6
 	VPSLLW       $0x08, Y6, Y7
-	VANDPS       table171<>+0(SB), Y6, Y6
+	VANDPS       table172<>+0(SB), Y6, Y6
 	PREFETCHT0   (R8)(SI*1)
 	VPMOVZXBW    (DX)(SI*1), Y8
-	VXORPS       table172<>+0(SB), Y8, Y8
+	VXORPS       table173<>+0(SB), Y8, Y8
 	VPSLLW       $0x08, Y8, Y8
 	PREFETCHT0   (R9)(SI*1)
 	VPMOVZXBW    (BX)(SI*1), Y9
-	VXORPS       table172<>+0(SB), Y9, Y9
+	VXORPS       table173<>+0(SB), Y9, Y9
 	VPSLLW       $0x08, Y9, Y9
 	VPMULHRSW    Y2, Y9, Y10
 	VPMULHRSW    Y3, Y8, Y11
@@ -18022,13 +18277,13 @@ turn12:
 	VPADDSW      Y8, Y6, Y6
 	VPSRAW       $0x06, Y6, Y6
 	VPACKUSWB    Y7, Y11, Y7
-	VPACKUSWB    table176<>+0(SB), Y12, Y8
+	VPACKUSWB    table177<>+0(SB), Y12, Y8
 	VPUNPCKLBW   Y8, Y7, Y11
 	VPUNPCKHBW   Y8, Y7, Y7
 	VPUNPCKLWD   Y7, Y11, Y8
 	VPUNPCKHWD   Y7, Y11, Y7
 	VPACKUSWB    Y6, Y10, Y6
-	VPACKUSWB    table176<>+0(SB), Y9, Y9
+	VPACKUSWB    table177<>+0(SB), Y9, Y9
 	VPUNPCKLBW   Y9, Y6, Y10
 	VPUNPCKHBW   Y9, Y6, Y6
 	VPUNPCKLWD   Y6, Y10, Y9
@@ -18047,12 +18302,12 @@ turn12:
 	VEXTRACTI128 $0x01, Y6, 112(AX)(R11*1)
 	VMOVDQU      32(CX)(SI*2), Y6
 	VPSLLW       $0x08, Y6, Y7
-	VANDPS       table171<>+0(SB), Y6, Y6
+	VANDPS       table172<>+0(SB), Y6, Y6
 	VPMOVZXBW    16(DX)(SI*1), Y8
-	VXORPS       table172<>+0(SB), Y8, Y8
+	VXORPS       table173<>+0(SB), Y8, Y8
 	VPSLLW       $0x08, Y8, Y8
 	VPMOVZXBW    16(BX)(SI*1), Y9
-	VXORPS       table172<>+0(SB), Y9, Y9
+	VXORPS       table173<>+0(SB), Y9, Y9
 	VPSLLW       $0x08, Y9, Y9
 	VPMULHRSW    Y2, Y9, Y10
 	VPMULHRSW    Y3, Y8, Y11
@@ -18076,13 +18331,13 @@ turn12:
 	VPADDSW      Y8, Y6, Y6
 	VPSRAW       $0x06, Y6, Y6
 	VPACKUSWB    Y7, Y11, Y7
-	VPACKUSWB    table176<>+0(SB), Y12, Y8
+	VPACKUSWB    table177<>+0(SB), Y12, Y8
 	VPUNPCKLBW   Y8, Y7, Y11
 	VPUNPCKHBW   Y8, Y7, Y7
 	VPUNPCKLWD   Y7, Y11, Y8
 	VPUNPCKHWD   Y7, Y11, Y7
 	VPACKUSWB    Y6, Y10, Y6
-	VPACKUSWB    table176<>+0(SB), Y9, Y9
+	VPACKUSWB    table177<>+0(SB), Y9, Y9
 	VPUNPCKLBW   Y9, Y6, Y10
 	VPUNPCKHBW   Y9, Y6, Y6
 	VPUNPCKLWD   Y6, Y10, Y9
@@ -18117,7 +18372,7 @@ other11:
 	VPBROADCASTW 6(DX), Y3
 	VPBROADCASTW 8(DX), Y4
 	VPBROADCASTW 10(DX), Y5
-	VMOVDQU      table78<>+0(SB), Y6
+	VMOVDQU      table79<>+0(SB), Y6
 	XORL         DX, DX
 	MOVQ         pairs+32(FP), BX
 	SUBQ         $0x20, BX
@@ -18128,18 +18383,18 @@ turn14:
 	IMUL3Q      $0x06, DX, SI
 	PREFETCHT0  (DI)(DX*4)
 	VMOVDQU     (CX)(DX*4), Y7
-	VPSHUFB     table177<>+0(SB), Y7, Y7
+	VPSHUFB     table178<>+0(SB), Y7, Y7
 	VMOVDQU     32(CX)(DX*4), Y8
-	VPSHUFB     table177<>+0(SB), Y8, Y8
+	VPSHUFB     table178<>+0(SB), Y8, Y8
 	VPUNPCKLQDQ Y8, Y7, Y9
 	VPERMD      Y9, Y6, Y9
 	VPUNPCKHQDQ Y8, Y7, Y7
 	VPERMD      Y7, Y6, Y7
-	VXORPS      table172<>+0(SB), Y7, Y7
+	VXORPS      table173<>+0(SB), Y7, Y7
 	VPSLLW      $0x08, Y7, Y8
-	VANDPS      table171<>+0(SB), Y7, Y7
+	VANDPS      table172<>+0(SB), Y7, Y7
 	VPSLLW      $0x08, Y9, Y10
-	VANDPS      table171<>+0(SB), Y9, Y9
+	VANDPS      table172<>+0(SB), Y9, Y9
 	VPMULHRSW   Y2, Y7, Y11
 	VPMULHRSW   Y3, Y8, Y12
 	VPMULHRSW   Y4, Y7, Y7
@@ -18162,11 +18417,11 @@ turn14:
 	VPADDSW     Y8, Y9, Y8
 	VPSRAW      $0x06, Y8, Y8
 	VPACKUSWB   Y13, Y12, Y9
-	VPSHUFB     table173<>+0(SB), Y9, Y9
+	VPSHUFB     table174<>+0(SB), Y9, Y9
 	VPACKUSWB   Y11, Y10, Y10
-	VPSHUFB     table174<>+0(SB), Y10, Y10
+	VPSHUFB     table175<>+0(SB), Y10, Y10
 	VPACKUSWB   Y8, Y7, Y7
-	VPSHUFB     table175<>+0(SB), Y7, Y7
+	VPSHUFB     table176<>+0(SB), Y7, Y7
 	VPBLENDW    $0x92, Y10, Y9, Y8
 	VPBLENDW    $0x24, Y7, Y8, Y8
 	VPBLENDW    $0x24, Y10, Y9, Y11
@@ -18181,18 +18436,18 @@ turn14:
 	VMOVDQU     Y7, 64(AX)(SI*1)
 	PREFETCHT0  64(DI)(DX*4)
 	VMOVDQU     64(CX)(DX*4), Y7
-	VPSHUFB     table177<>+0(SB), Y7, Y7
+	VPSHUFB     table178<>+0(SB), Y7, Y7
 	VMOVDQU     96(CX)(DX*4), Y8
-	VPSHUFB     table177<>+0(SB), Y8, Y8
+	VPSHUFB     table178<>+0(SB), Y8, Y8
 	VPUNPCKLQDQ Y8, Y7, Y9
 	VPERMD      Y9, Y6, Y9
 	VPUNPCKHQDQ Y8, Y7, Y7
 	VPERMD      Y7, Y6, Y7
-	VXORPS      table172<>+0(SB), Y7, Y7
+	VXORPS      table173<>+0(SB), Y7, Y7
 	VPSLLW      $0x08, Y7, Y8
-	VANDPS      table171<>+0(SB), Y7, Y7
+	VANDPS      table172<>+0(SB), Y7, Y7
 	VPSLLW      $0x08, Y9, Y10
-	VANDPS      table171<>+0(SB), Y9, Y9
+	VANDPS      table172<>+0(SB), Y9, Y9
 	VPMULHRSW   Y2, Y7, Y11
 	VPMULHRSW   Y3, Y8, Y12
 	VPMULHRSW   Y4, Y7, Y7
@@ -18215,11 +18470,11 @@ turn14:
 	VPADDSW     Y8, Y9, Y8
 	VPSRAW      $0x06, Y8, Y8
 	VPACKUSWB   Y13, Y12, Y9
-	VPSHUFB     table173<>+0(SB), Y9, Y9
+	VPSHUFB     table174<>+0(SB), Y9, Y9
 	VPACKUSWB   Y11, Y10, Y10
-	VPSHUFB     table174<>+0(SB), Y10, Y10
+	VPSHUFB     table175<>+0(SB), Y10, Y10
 	VPACKUSWB   Y8, Y7, Y7
-	VPSHUFB     table175<>+0(SB), Y7, Y7
+	VPSHUFB     table176<>+0(SB), Y7, Y7
 	VPBLENDW    $0x92, Y10, Y9, Y8
 	VPBLENDW    $0x24, Y7, Y8, Y8
 	VPBLENDW    $0x24, Y10, Y9, Y11
@@ -18250,7 +18505,7 @@ other13:
 	VPBROADCASTW 6(DX), Y3
 	VPBROADCASTW 8(DX), Y4
 	VPBROADCASTW 10(DX), Y5
-	VMOVDQU      table78<>+0(SB), Y6
+	VMOVDQU      table79<>+0(SB), Y6
 	XORL         DX, DX
 	MOVQ         pairs+32(FP), BX
 	SUBQ         $0x20, BX
@@ -18261,18 +18516,18 @@ turn16:
 	IMUL3Q       $0x08, DX, SI
 	PREFETCHT0   (DI)(DX*4)
 	VMOVDQU      (CX)(DX*4), Y7
-	VPSHUFB      table177<>+0(SB), Y7, Y7
+	VPSHUFB      table178<>+0(SB), Y7, Y7
 	VMOVDQU      32(CX)(DX*4), Y8
-	VPSHUFB      table177<>+0(SB), Y8, Y8
+	VPSHUFB      table178<>+0(SB), Y8, Y8
 	VPUNPCKLQDQ  Y8, Y7, Y9
 	VPERMD       Y9, Y6, Y9
 	VPUNPCKHQDQ  Y8, Y7, Y7
 	VPERMD       Y7, Y6, Y7
-	VXORPS       table172<>+0(SB), Y7, Y7
+	VXORPS       table173<>+0(SB), Y7, Y7
 	VPSLLW       $0x08, Y7, Y8
-	VANDPS       table171<>+0(SB), Y7, Y7
+	VANDPS       table172<>+0(SB), Y7, Y7
 	VPSLLW       $0x08, Y9, Y10
-	VANDPS       table171<>+0(SB), Y9, Y9
+	VANDPS       table172<>+0(SB), Y9, Y9
 	VPMULHRSW    Y2, Y7, Y11
 	VPMULHRSW    Y3, Y8, Y12
 	VPMULHRSW    Y4, Y7, Y7
@@ -18295,13 +18550,13 @@ turn16:
 	VPADDSW      Y8, Y9, Y8
 	VPSRAW       $0x06, Y8, Y8
 	VPACKUSWB    Y10, Y12, Y9
-	VPACKUSWB    table176<>+0(SB), Y13, Y10
+	VPACKUSWB    table177<>+0(SB), Y13, Y10
 	VPUNPCKLBW   Y10, Y9, Y12
 	VPUNPCKHBW   Y10, Y9, Y9
 	VPUNPCKLWD   Y9, Y12, Y10
 	VPUNPCKHWD   Y9, Y12, Y9
 	VPACKUSWB    Y8, Y11, Y8
-	VPACKUSWB    table176<>+0(SB), Y7, Y7
+	VPACKUSWB    table177<>+0(SB), Y7, Y7
 	VPUNPCKLBW   Y7, Y8, Y11
 	VPUNPCKHBW   Y7, Y8, Y7
 	VPUNPCKLWD   Y7, Y11, Y8
@@ -18320,18 +18575,18 @@ turn16:
 	VEXTRACTI128 $0x01, Y7, 112(AX)(SI*1)
 	PREFETCHT0   64(DI)(DX*4)
 	VMOVDQU      64(CX)(DX*4), Y7
-	VPSHUFB      table177<>+0(SB), Y7, Y7
+	VPSHUFB      table178<>+0(SB), Y7, Y7
 	VMOVDQU      96(CX)(DX*4), Y8
-	VPSHUFB      table177<>+0(SB), Y8, Y8
+	VPSHUFB      table178<>+0(SB), Y8, Y8
 	VPUNPCKLQDQ  Y8, Y7, Y9
 	VPERMD       Y9, Y6, Y9
 	VPUNPCKHQDQ  Y8, Y7, Y7
 	VPERMD       Y7, Y6, Y7
-	VXORPS       table172<>+0(SB), Y7, Y7
+	VXORPS       table173<>+0(SB), Y7, Y7
 	VPSLLW       $0x08, Y7, Y8
-	VANDPS       table171<>+0(SB), Y7, Y7
+	VANDPS       table172<>+0(SB), Y7, Y7
 	VPSLLW       $0x08, Y9, Y10
-	VANDPS       table171<>+0(SB), Y9, Y9
+	VANDPS       table172<>+0(SB), Y9, Y9
 	VPMULHRSW    Y2, Y7, Y11
 	VPMULHRSW    Y3, Y8, Y12
 	VPMULHRSW    Y4, Y7, Y7
@@ -18354,13 +18609,13 @@ turn16:
 	VPADDSW      Y8, Y9, Y8
 	VPSRAW       $0x06, Y8, Y8
 	VPACKUSWB    Y10, Y12, Y9
-	VPACKUSWB    table176<>+0(SB), Y13, Y10
+	VPACKUSWB    table177<>+0(SB), Y13, Y10
 	VPUNPCKLBW   Y10, Y9, Y12
 	VPUNPCKHBW   Y10, Y9, Y9
 	VPUNPCKLWD   Y9, Y12, Y10
 	VPUNPCKHWD   Y9, Y12, Y9
 	VPACKUSWB    Y8, Y11, Y8
-	VPACKUSWB    table176<>+0(SB), Y7, Y7
+	VPACKUSWB    table177<>+0(SB), Y7, Y7
 	VPUNPCKLBW   Y7, Y8, Y11
 	VPUNPCKHBW   Y7, Y8, Y7
 	VPUNPCKLWD   Y7, Y11, Y8
@@ -18388,8 +18643,8 @@ other15:
 	JNE     other17
 	CMPQ    channels+48(FP), $0x03
 	JNE     other17
-	VMOVDQU table178<>+0(SB), Y0
-	VMOVDQU table179<>+0(SB), Y1
+	VMOVDQU table179<>+0(SB), Y0
+	VMOVDQU table180<>+0(SB), Y1
 	XORL    DX, DX
 	MOVQ    pairs+32(FP), BX
 	SUBQ    $0x20, BX
@@ -18461,7 +18716,7 @@ other17:
 	JNE     other19
 	CMPQ    channels+48(FP), $0x04
 	JNE     other19
-	VMOVDQU table180<>+0(SB), Y0
+	VMOVDQU table181<>+0(SB), Y0
 	XORL    DX, DX
 	MOVQ    pairs+32(FP), BX
 	SUBQ    $0x20, BX
@@ -18507,105 +18762,105 @@ turn20:
 other19:
 	RET
 
-DATA table171<>+0(SB)/4, $0xff00ff00
-DATA table171<>+4(SB)/4, $0xff00ff00
-DATA table171<>+8(SB)/4, $0xff00ff00
-DATA table171<>+12(SB)/4, $0xff00ff00
-DATA table171<>+16(SB)/4, $0xff00ff00
-DATA table171<>+20(SB)/4, $0xff00ff00
-DATA table171<>+24(SB)/4, $0xff00ff00
-DATA table171<>+28(SB)/4, $0xff00ff00
-GLOBL table171<>(SB), RODATA|NOPTR, $32
-
-DATA table172<>+0(SB)/4, $0x80808080
-DATA table172<>+4(SB)/4, $0x80808080
-DATA table172<>+8(SB)/4, $0x80808080
-DATA table172<>+12(SB)/4, $0x80808080
-DATA table172<>+16(SB)/4, $0x80808080
-DATA table172<>+20(SB)/4, $0x80808080
-DATA table172<>+24(SB)/4, $0x80808080
-DATA table172<>+28(SB)/4, $0x80808080
+DATA table172<>+0(SB)/4, $0xff00ff00
+DATA table172<>+4(SB)/4, $0xff00ff00
+DATA table172<>+8(SB)/4, $0xff00ff00
+DATA table172<>+12(SB)/4, $0xff00ff00
+DATA table172<>+16(SB)/4, $0xff00ff00
+DATA table172<>+20(SB)/4, $0xff00ff00
+DATA table172<>+24(SB)/4, $0xff00ff00
+DATA table172<>+28(SB)/4, $0xff00ff00
 GLOBL table172<>(SB), RODATA|NOPTR, $32
 
-DATA table173<>+0(SB)/4, $0x0b030800
-DATA table173<>+4(SB)/4, $0x09010e06
-DATA table173<>+8(SB)/4, $0x0f070c04
-DATA table173<>+12(SB)/4, $0x0d050a02
-DATA table173<>+16(SB)/4, $0x0b030800
-DATA table173<>+20(SB)/4, $0x09010e06
-DATA table173<>+24(SB)/4, $0x0f070c04
-DATA table173<>+28(SB)/4, $0x0d050a02
+DATA table173<>+0(SB)/4, $0x80808080
+DATA table173<>+4(SB)/4, $0x80808080
+DATA table173<>+8(SB)/4, $0x80808080
+DATA table173<>+12(SB)/4, $0x80808080
+DATA table173<>+16(SB)/4, $0x80808080
+DATA table173<>+20(SB)/4, $0x80808080
+DATA table173<>+24(SB)/4, $0x80808080
+DATA table173<>+28(SB)/4, $0x80808080
 GLOBL table173<>(SB), RODATA|NOPTR, $32
 
-DATA table174<>+0(SB)/4, $0x08000d05
-DATA table174<>+4(SB)/4, $0x0e060b03
-DATA table174<>+8(SB)/4, $0x0c040901
-DATA table174<>+12(SB)/4, $0x0a020f07
-DATA table174<>+16(SB)/4, $0x08000d05
-DATA table174<>+20(SB)/4, $0x0e060b03
-DATA table174<>+24(SB)/4, $0x0c040901
-DATA table174<>+28(SB)/4, $0x0a020f07
+DATA table174<>+0(SB)/4, $0x0b030800
+DATA table174<>+4(SB)/4, $0x09010e06
+DATA table174<>+8(SB)/4, $0x0f070c04
+DATA table174<>+12(SB)/4, $0x0d050a02
+DATA table174<>+16(SB)/4, $0x0b030800
+DATA table174<>+20(SB)/4, $0x09010e06
+DATA table174<>+24(SB)/4, $0x0f070c04
+DATA table174<>+28(SB)/4, $0x0d050a02
 GLOBL table174<>(SB), RODATA|NOPTR, $32
 
-DATA table175<>+0(SB)/4, $0x0d050a02
-DATA table175<>+4(SB)/4, $0x0b030800
-DATA table175<>+8(SB)/4, $0x09010e06
-DATA table175<>+12(SB)/4, $0x0f070c04
-DATA table175<>+16(SB)/4, $0x0d050a02
-DATA table175<>+20(SB)/4, $0x0b030800
-DATA table175<>+24(SB)/4, $0x09010e06
-DATA table175<>+28(SB)/4, $0x0f070c04
+DATA table175<>+0(SB)/4, $0x08000d05
+DATA table175<>+4(SB)/4, $0x0e060b03
+DATA table175<>+8(SB)/4, $0x0c040901
+DATA table175<>+12(SB)/4, $0x0a020f07
+DATA table175<>+16(SB)/4, $0x08000d05
+DATA table175<>+20(SB)/4, $0x0e060b03
+DATA table175<>+24(SB)/4, $0x0c040901
+DATA table175<>+28(SB)/4, $0x0a020f07
 GLOBL table175<>(SB), RODATA|NOPTR, $32
 
-DATA table176<>+0(SB)/4, $0x00ff00ff
-DATA table176<>+4(SB)/4, $0x00ff00ff
-DATA table176<>+8(SB)/4, $0x00ff00ff
-DATA table176<>+12(SB)/4, $0x00ff00ff
-DATA table176<>+16(SB)/4, $0x00ff00ff
-DATA table176<>+20(SB)/4, $0x00ff00ff
-DATA table176<>+24(SB)/4, $0x00ff00ff
-DATA table176<>+28(SB)/4, $0x00ff00ff
+DATA table176<>+0(SB)/4, $0x0d050a02
+DATA table176<>+4(SB)/4, $0x0b030800
+DATA table176<>+8(SB)/4, $0x09010e06
+DATA table176<>+12(SB)/4, $0x0f070c04
+DATA table176<>+16(SB)/4, $0x0d050a02
+DATA table176<>+20(SB)/4, $0x0b030800
+DATA table176<>+24(SB)/4, $0x09010e06
+DATA table176<>+28(SB)/4, $0x0f070c04
 GLOBL table176<>(SB), RODATA|NOPTR, $32
 
-DATA table177<>+0(SB)/4, $0x06040200
-DATA table177<>+4(SB)/4, $0x0e0c0a08
-DATA table177<>+8(SB)/4, $0x07050301
-DATA table177<>+12(SB)/4, $0x0f0d0b09
-DATA table177<>+16(SB)/4, $0x06040200
-DATA table177<>+20(SB)/4, $0x0e0c0a08
-DATA table177<>+24(SB)/4, $0x07050301
-DATA table177<>+28(SB)/4, $0x0f0d0b09
+DATA table177<>+0(SB)/4, $0x00ff00ff
+DATA table177<>+4(SB)/4, $0x00ff00ff
+DATA table177<>+8(SB)/4, $0x00ff00ff
+DATA table177<>+12(SB)/4, $0x00ff00ff
+DATA table177<>+16(SB)/4, $0x00ff00ff
+DATA table177<>+20(SB)/4, $0x00ff00ff
+DATA table177<>+24(SB)/4, $0x00ff00ff
+DATA table177<>+28(SB)/4, $0x00ff00ff
 GLOBL table177<>(SB), RODATA|NOPTR, $32
 
-DATA table178<>+0(SB)/4, $0x06000102
-DATA table178<>+4(SB)/4, $0x090a0405
-DATA table178<>+8(SB)/4, $0x0c0d0e08
-DATA table178<>+12(SB)/4, $0x0e0c0d0e
-DATA table178<>+16(SB)/4, $0x06000102
-DATA table178<>+20(SB)/4, $0x090a0405
-DATA table178<>+24(SB)/4, $0x0c0d0e08
-DATA table178<>+28(SB)/4, $0x0e0c0d0e
+DATA table178<>+0(SB)/4, $0x06040200
+DATA table178<>+4(SB)/4, $0x0e0c0a08
+DATA table178<>+8(SB)/4, $0x07050301
+DATA table178<>+12(SB)/4, $0x0f0d0b09
+DATA table178<>+16(SB)/4, $0x06040200
+DATA table178<>+20(SB)/4, $0x0e0c0a08
+DATA table178<>+24(SB)/4, $0x07050301
+DATA table178<>+28(SB)/4, $0x0f0d0b09
 GLOBL table178<>(SB), RODATA|NOPTR, $32
 
-DATA table179<>+0(SB)/4, $0x00000000
-DATA table179<>+4(SB)/4, $0x00000001
-DATA table179<>+8(SB)/4, $0x00000002
-DATA table179<>+12(SB)/4, $0x00000004
-DATA table179<>+16(SB)/4, $0x00000005
-DATA table179<>+20(SB)/4, $0x00000006
-DATA table179<>+24(SB)/4, $0x00000008
-DATA table179<>+28(SB)/4, $0x00000009
+DATA table179<>+0(SB)/4, $0x06000102
+DATA table179<>+4(SB)/4, $0x090a0405
+DATA table179<>+8(SB)/4, $0x0c0d0e08
+DATA table179<>+12(SB)/4, $0x0e0c0d0e
+DATA table179<>+16(SB)/4, $0x06000102
+DATA table179<>+20(SB)/4, $0x090a0405
+DATA table179<>+24(SB)/4, $0x0c0d0e08
+DATA table179<>+28(SB)/4, $0x0e0c0d0e
 GLOBL table179<>(SB), RODATA|NOPTR, $32
 
-DATA table180<>+0(SB)/4, $0x03000102
-DATA table180<>+4(SB)/4, $0x07040506
-DATA table180<>+8(SB)/4, $0x0b08090a
-DATA table180<>+12(SB)/4, $0x0f0c0d0e
-DATA table180<>+16(SB)/4, $0x03000102
-DATA table180<>+20(SB)/4, $0x07040506
-DATA table180<>+24(SB)/4, $0x0b08090a
-DATA table180<>+28(SB)/4, $0x0f0c0d0e
+DATA table180<>+0(SB)/4, $0x00000000
+DATA table180<>+4(SB)/4, $0x00000001
+DATA table180<>+8(SB)/4, $0x00000002
+DATA table180<>+12(SB)/4, $0x00000004
+DATA table180<>+16(SB)/4, $0x00000005
+DATA table180<>+20(SB)/4, $0x00000006
+DATA table180<>+24(SB)/4, $0x00000008
+DATA table180<>+28(SB)/4, $0x00000009
 GLOBL table180<>(SB), RODATA|NOPTR, $32
+
+DATA table181<>+0(SB)/4, $0x03000102
+DATA table181<>+4(SB)/4, $0x07040506
+DATA table181<>+8(SB)/4, $0x0b08090a
+DATA table181<>+12(SB)/4, $0x0f0c0d0e
+DATA table181<>+16(SB)/4, $0x03000102
+DATA table181<>+20(SB)/4, $0x07040506
+DATA table181<>+24(SB)/4, $0x0b08090a
+DATA table181<>+28(SB)/4, $0x0f0c0d0e
+GLOBL table181<>(SB), RODATA|NOPTR, $32
 
 // func frameRowAVX512(dst *byte, first *byte, second *byte, third *byte, pairs int, packing int, channels int, weights *int16, ahead *int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, CMOV, MMX+
@@ -18632,11 +18887,11 @@ TEXT ·frameRowAVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTW 6(BX), Z3
 	VPBROADCASTW 8(BX), Z4
 	VPBROADCASTW 10(BX), Z5
-	VMOVDQU64    table181<>+0(SB), Z6
-	VMOVDQU64    table182<>+0(SB), Z7
-	VMOVDQU64    table183<>+0(SB), Z8
-	VMOVDQU64    table184<>+0(SB), Z9
-	VMOVDQU64    table185<>+0(SB), Z10
+	VMOVDQU64    table182<>+0(SB), Z6
+	VMOVDQU64    table183<>+0(SB), Z7
+	VMOVDQU64    table184<>+0(SB), Z8
+	VMOVDQU64    table185<>+0(SB), Z9
+	VMOVDQU64    table186<>+0(SB), Z10
 	MOVQ         $0x0000000049249249, BX
 	KMOVQ        BX, K1
 	MOVQ         $0x0000000092492492, BX
@@ -18714,8 +18969,8 @@ other1:
 	VPBROADCASTW 6(BX), Z3
 	VPBROADCASTW 8(BX), Z4
 	VPBROADCASTW 10(BX), Z5
-	VMOVDQU64    table181<>+0(SB), Z6
-	VMOVDQU64    table182<>+0(SB), Z7
+	VMOVDQU64    table182<>+0(SB), Z6
+	VMOVDQU64    table183<>+0(SB), Z7
 	XORL         BX, BX
 	MOVQ         pairs+32(FP), SI
 	SUBQ         $0x20, SI
@@ -18755,13 +19010,13 @@ turn4:
 	VPADDSW       Z9, Z10, Z9
 	VPSRAW        $0x06, Z9, Z9
 	VPACKUSWB     Z11, Z13, Z10
-	VPACKUSWB     table186<>+0(SB), Z14, Z11
+	VPACKUSWB     table187<>+0(SB), Z14, Z11
 	VPUNPCKLBW    Z11, Z10, Z13
 	VPUNPCKHBW    Z11, Z10, Z10
 	VPUNPCKLWD    Z10, Z13, Z11
 	VPUNPCKHWD    Z10, Z13, Z10
 	VPACKUSWB     Z9, Z12, Z9
-	VPACKUSWB     table186<>+0(SB), Z8, Z8
+	VPACKUSWB     table187<>+0(SB), Z8, Z8
 	VPUNPCKLBW    Z8, Z9, Z12
 	VPUNPCKHBW    Z8, Z9, Z8
 	VPUNPCKLWD    Z8, Z12, Z9
@@ -18804,11 +19059,11 @@ other3:
 	VPBROADCASTW 6(BX), Z3
 	VPBROADCASTW 8(BX), Z4
 	VPBROADCASTW 10(BX), Z5
-	VMOVDQU64    table181<>+0(SB), Z6
-	VMOVDQU64    table182<>+0(SB), Z7
-	VMOVDQU64    table183<>+0(SB), Z8
-	VMOVDQU64    table184<>+0(SB), Z9
-	VMOVDQU64    table185<>+0(SB), Z10
+	VMOVDQU64    table182<>+0(SB), Z6
+	VMOVDQU64    table183<>+0(SB), Z7
+	VMOVDQU64    table184<>+0(SB), Z8
+	VMOVDQU64    table185<>+0(SB), Z9
+	VMOVDQU64    table186<>+0(SB), Z10
 	MOVQ         $0x0000000049249249, BX
 	KMOVQ        BX, K1
 	MOVQ         $0x0000000092492492, BX
@@ -18886,8 +19141,8 @@ other5:
 	VPBROADCASTW 6(BX), Z3
 	VPBROADCASTW 8(BX), Z4
 	VPBROADCASTW 10(BX), Z5
-	VMOVDQU64    table181<>+0(SB), Z6
-	VMOVDQU64    table182<>+0(SB), Z7
+	VMOVDQU64    table182<>+0(SB), Z6
+	VMOVDQU64    table183<>+0(SB), Z7
 	XORL         BX, BX
 	MOVQ         pairs+32(FP), SI
 	SUBQ         $0x20, SI
@@ -18927,13 +19182,13 @@ turn8:
 	VPADDSW       Z8, Z10, Z8
 	VPSRAW        $0x06, Z8, Z8
 	VPACKUSWB     Z11, Z13, Z10
-	VPACKUSWB     table186<>+0(SB), Z14, Z11
+	VPACKUSWB     table187<>+0(SB), Z14, Z11
 	VPUNPCKLBW    Z11, Z10, Z13
 	VPUNPCKHBW    Z11, Z10, Z10
 	VPUNPCKLWD    Z10, Z13, Z11
 	VPUNPCKHWD    Z10, Z13, Z10
 	VPACKUSWB     Z8, Z12, Z8
-	VPACKUSWB     table186<>+0(SB), Z9, Z9
+	VPACKUSWB     table187<>+0(SB), Z9, Z9
 	VPUNPCKLBW    Z9, Z8, Z12
 	VPUNPCKHBW    Z9, Z8, Z8
 	VPUNPCKLWD    Z8, Z12, Z9
@@ -18976,11 +19231,11 @@ other7:
 	VPBROADCASTW 6(SI), Z3
 	VPBROADCASTW 8(SI), Z4
 	VPBROADCASTW 10(SI), Z5
-	VMOVDQU64    table181<>+0(SB), Z6
-	VMOVDQU64    table182<>+0(SB), Z7
-	VMOVDQU64    table183<>+0(SB), Z8
-	VMOVDQU64    table184<>+0(SB), Z9
-	VMOVDQU64    table185<>+0(SB), Z10
+	VMOVDQU64    table182<>+0(SB), Z6
+	VMOVDQU64    table183<>+0(SB), Z7
+	VMOVDQU64    table184<>+0(SB), Z8
+	VMOVDQU64    table185<>+0(SB), Z9
+	VMOVDQU64    table186<>+0(SB), Z10
 	MOVQ         $0x0000000049249249, SI
 	KMOVQ        SI, K1
 	MOVQ         $0x0000000092492492, SI
@@ -19061,8 +19316,8 @@ other9:
 	VPBROADCASTW 6(SI), Z3
 	VPBROADCASTW 8(SI), Z4
 	VPBROADCASTW 10(SI), Z5
-	VMOVDQU64    table181<>+0(SB), Z6
-	VMOVDQU64    table182<>+0(SB), Z7
+	VMOVDQU64    table182<>+0(SB), Z6
+	VMOVDQU64    table183<>+0(SB), Z7
 	XORL         SI, SI
 	MOVQ         pairs+32(FP), R10
 	SUBQ         $0x20, R10
@@ -19105,13 +19360,13 @@ turn12:
 	VPADDSW       Z10, Z8, Z8
 	VPSRAW        $0x06, Z8, Z8
 	VPACKUSWB     Z9, Z13, Z9
-	VPACKUSWB     table186<>+0(SB), Z14, Z10
+	VPACKUSWB     table187<>+0(SB), Z14, Z10
 	VPUNPCKLBW    Z10, Z9, Z13
 	VPUNPCKHBW    Z10, Z9, Z9
 	VPUNPCKLWD    Z9, Z13, Z10
 	VPUNPCKHWD    Z9, Z13, Z9
 	VPACKUSWB     Z8, Z12, Z8
-	VPACKUSWB     table186<>+0(SB), Z11, Z11
+	VPACKUSWB     table187<>+0(SB), Z11, Z11
 	VPUNPCKLBW    Z11, Z8, Z12
 	VPUNPCKHBW    Z11, Z8, Z8
 	VPUNPCKLWD    Z8, Z12, Z11
@@ -19154,13 +19409,13 @@ other11:
 	VPBROADCASTW 6(DX), Z3
 	VPBROADCASTW 8(DX), Z4
 	VPBROADCASTW 10(DX), Z5
-	VMOVDQU64    table181<>+0(SB), Z6
-	VMOVDQU64    table182<>+0(SB), Z7
-	VMOVDQU64    table187<>+0(SB), Z8
-	VMOVDQU64    table79<>+0(SB), Z9
-	VMOVDQU64    table183<>+0(SB), Z10
-	VMOVDQU64    table184<>+0(SB), Z11
-	VMOVDQU64    table185<>+0(SB), Z12
+	VMOVDQU64    table182<>+0(SB), Z6
+	VMOVDQU64    table183<>+0(SB), Z7
+	VMOVDQU64    table188<>+0(SB), Z8
+	VMOVDQU64    table80<>+0(SB), Z9
+	VMOVDQU64    table184<>+0(SB), Z10
+	VMOVDQU64    table185<>+0(SB), Z11
+	VMOVDQU64    table186<>+0(SB), Z12
 	MOVQ         $0x0000000049249249, DX
 	KMOVQ        DX, K1
 	MOVQ         $0x0000000092492492, DX
@@ -19244,10 +19499,10 @@ other13:
 	VPBROADCASTW 6(DX), Z3
 	VPBROADCASTW 8(DX), Z4
 	VPBROADCASTW 10(DX), Z5
-	VMOVDQU64    table181<>+0(SB), Z6
-	VMOVDQU64    table182<>+0(SB), Z7
-	VMOVDQU64    table187<>+0(SB), Z8
-	VMOVDQU64    table79<>+0(SB), Z9
+	VMOVDQU64    table182<>+0(SB), Z6
+	VMOVDQU64    table183<>+0(SB), Z7
+	VMOVDQU64    table188<>+0(SB), Z8
+	VMOVDQU64    table80<>+0(SB), Z9
 	XORL         DX, DX
 	MOVQ         pairs+32(FP), BX
 	SUBQ         $0x20, BX
@@ -19293,13 +19548,13 @@ turn16:
 	VPADDSW       Z11, Z12, Z11
 	VPSRAW        $0x06, Z11, Z11
 	VPACKUSWB     Z13, Z15, Z12
-	VPACKUSWB     table186<>+0(SB), Z16, Z13
+	VPACKUSWB     table187<>+0(SB), Z16, Z13
 	VPUNPCKLBW    Z13, Z12, Z15
 	VPUNPCKHBW    Z13, Z12, Z12
 	VPUNPCKLWD    Z12, Z15, Z13
 	VPUNPCKHWD    Z12, Z15, Z12
 	VPACKUSWB     Z11, Z14, Z11
-	VPACKUSWB     table186<>+0(SB), Z10, Z10
+	VPACKUSWB     table187<>+0(SB), Z10, Z10
 	VPUNPCKLBW    Z10, Z11, Z14
 	VPUNPCKHBW    Z10, Z11, Z10
 	VPUNPCKLWD    Z10, Z14, Z11
@@ -19335,8 +19590,8 @@ other15:
 	JNE       other17
 	CMPQ      channels+48(FP), $0x03
 	JNE       other17
-	VMOVDQU64 table188<>+0(SB), Z0
-	VMOVDQU64 table189<>+0(SB), Z1
+	VMOVDQU64 table189<>+0(SB), Z0
+	VMOVDQU64 table190<>+0(SB), Z1
 	XORL      DX, DX
 	MOVQ      pairs+32(FP), BX
 	SUBQ      $0x20, BX
@@ -19380,7 +19635,7 @@ other17:
 	JNE       other19
 	CMPQ      channels+48(FP), $0x04
 	JNE       other19
-	VMOVDQU64 table190<>+0(SB), Z0
+	VMOVDQU64 table191<>+0(SB), Z0
 	XORL      DX, DX
 	MOVQ      pairs+32(FP), BX
 	SUBQ      $0x20, BX
@@ -19414,185 +19669,185 @@ turn20:
 other19:
 	RET
 
-DATA table181<>+0(SB)/4, $0xff00ff00
-DATA table181<>+4(SB)/4, $0xff00ff00
-DATA table181<>+8(SB)/4, $0xff00ff00
-DATA table181<>+12(SB)/4, $0xff00ff00
-DATA table181<>+16(SB)/4, $0xff00ff00
-DATA table181<>+20(SB)/4, $0xff00ff00
-DATA table181<>+24(SB)/4, $0xff00ff00
-DATA table181<>+28(SB)/4, $0xff00ff00
-DATA table181<>+32(SB)/4, $0xff00ff00
-DATA table181<>+36(SB)/4, $0xff00ff00
-DATA table181<>+40(SB)/4, $0xff00ff00
-DATA table181<>+44(SB)/4, $0xff00ff00
-DATA table181<>+48(SB)/4, $0xff00ff00
-DATA table181<>+52(SB)/4, $0xff00ff00
-DATA table181<>+56(SB)/4, $0xff00ff00
-DATA table181<>+60(SB)/4, $0xff00ff00
-GLOBL table181<>(SB), RODATA|NOPTR, $64
-
-DATA table182<>+0(SB)/4, $0x80808080
-DATA table182<>+4(SB)/4, $0x80808080
-DATA table182<>+8(SB)/4, $0x80808080
-DATA table182<>+12(SB)/4, $0x80808080
-DATA table182<>+16(SB)/4, $0x80808080
-DATA table182<>+20(SB)/4, $0x80808080
-DATA table182<>+24(SB)/4, $0x80808080
-DATA table182<>+28(SB)/4, $0x80808080
-DATA table182<>+32(SB)/4, $0x80808080
-DATA table182<>+36(SB)/4, $0x80808080
-DATA table182<>+40(SB)/4, $0x80808080
-DATA table182<>+44(SB)/4, $0x80808080
-DATA table182<>+48(SB)/4, $0x80808080
-DATA table182<>+52(SB)/4, $0x80808080
-DATA table182<>+56(SB)/4, $0x80808080
-DATA table182<>+60(SB)/4, $0x80808080
+DATA table182<>+0(SB)/4, $0xff00ff00
+DATA table182<>+4(SB)/4, $0xff00ff00
+DATA table182<>+8(SB)/4, $0xff00ff00
+DATA table182<>+12(SB)/4, $0xff00ff00
+DATA table182<>+16(SB)/4, $0xff00ff00
+DATA table182<>+20(SB)/4, $0xff00ff00
+DATA table182<>+24(SB)/4, $0xff00ff00
+DATA table182<>+28(SB)/4, $0xff00ff00
+DATA table182<>+32(SB)/4, $0xff00ff00
+DATA table182<>+36(SB)/4, $0xff00ff00
+DATA table182<>+40(SB)/4, $0xff00ff00
+DATA table182<>+44(SB)/4, $0xff00ff00
+DATA table182<>+48(SB)/4, $0xff00ff00
+DATA table182<>+52(SB)/4, $0xff00ff00
+DATA table182<>+56(SB)/4, $0xff00ff00
+DATA table182<>+60(SB)/4, $0xff00ff00
 GLOBL table182<>(SB), RODATA|NOPTR, $64
 
-DATA table183<>+0(SB)/4, $0x1b130800
-DATA table183<>+4(SB)/4, $0x09012e26
-DATA table183<>+8(SB)/4, $0x2f271c14
-DATA table183<>+12(SB)/4, $0x1d150a02
-DATA table183<>+16(SB)/4, $0x0b033830
-DATA table183<>+20(SB)/4, $0x39311e16
-DATA table183<>+24(SB)/4, $0x1f170c04
-DATA table183<>+28(SB)/4, $0x0d053a32
-DATA table183<>+32(SB)/4, $0x3b332820
-DATA table183<>+36(SB)/4, $0x29210e06
-DATA table183<>+40(SB)/4, $0x0f073c34
-DATA table183<>+44(SB)/4, $0x3d352a22
-DATA table183<>+48(SB)/4, $0x2b231810
-DATA table183<>+52(SB)/4, $0x19113e36
-DATA table183<>+56(SB)/4, $0x3f372c24
-DATA table183<>+60(SB)/4, $0x2d251a12
+DATA table183<>+0(SB)/4, $0x80808080
+DATA table183<>+4(SB)/4, $0x80808080
+DATA table183<>+8(SB)/4, $0x80808080
+DATA table183<>+12(SB)/4, $0x80808080
+DATA table183<>+16(SB)/4, $0x80808080
+DATA table183<>+20(SB)/4, $0x80808080
+DATA table183<>+24(SB)/4, $0x80808080
+DATA table183<>+28(SB)/4, $0x80808080
+DATA table183<>+32(SB)/4, $0x80808080
+DATA table183<>+36(SB)/4, $0x80808080
+DATA table183<>+40(SB)/4, $0x80808080
+DATA table183<>+44(SB)/4, $0x80808080
+DATA table183<>+48(SB)/4, $0x80808080
+DATA table183<>+52(SB)/4, $0x80808080
+DATA table183<>+56(SB)/4, $0x80808080
+DATA table183<>+60(SB)/4, $0x80808080
 GLOBL table183<>(SB), RODATA|NOPTR, $64
 
-DATA table184<>+0(SB)/4, $0x08002d25
-DATA table184<>+4(SB)/4, $0x2e261b13
-DATA table184<>+8(SB)/4, $0x1c140901
-DATA table184<>+12(SB)/4, $0x0a022f27
-DATA table184<>+16(SB)/4, $0x38301d15
-DATA table184<>+20(SB)/4, $0x1e160b03
-DATA table184<>+24(SB)/4, $0x0c043931
-DATA table184<>+28(SB)/4, $0x3a321f17
-DATA table184<>+32(SB)/4, $0x28200d05
-DATA table184<>+36(SB)/4, $0x0e063b33
-DATA table184<>+40(SB)/4, $0x3c342921
-DATA table184<>+44(SB)/4, $0x2a220f07
-DATA table184<>+48(SB)/4, $0x18103d35
-DATA table184<>+52(SB)/4, $0x3e362b23
-DATA table184<>+56(SB)/4, $0x2c241911
-DATA table184<>+60(SB)/4, $0x1a123f37
+DATA table184<>+0(SB)/4, $0x1b130800
+DATA table184<>+4(SB)/4, $0x09012e26
+DATA table184<>+8(SB)/4, $0x2f271c14
+DATA table184<>+12(SB)/4, $0x1d150a02
+DATA table184<>+16(SB)/4, $0x0b033830
+DATA table184<>+20(SB)/4, $0x39311e16
+DATA table184<>+24(SB)/4, $0x1f170c04
+DATA table184<>+28(SB)/4, $0x0d053a32
+DATA table184<>+32(SB)/4, $0x3b332820
+DATA table184<>+36(SB)/4, $0x29210e06
+DATA table184<>+40(SB)/4, $0x0f073c34
+DATA table184<>+44(SB)/4, $0x3d352a22
+DATA table184<>+48(SB)/4, $0x2b231810
+DATA table184<>+52(SB)/4, $0x19113e36
+DATA table184<>+56(SB)/4, $0x3f372c24
+DATA table184<>+60(SB)/4, $0x2d251a12
 GLOBL table184<>(SB), RODATA|NOPTR, $64
 
-DATA table185<>+0(SB)/4, $0x2d251a12
-DATA table185<>+4(SB)/4, $0x1b130800
-DATA table185<>+8(SB)/4, $0x09012e26
-DATA table185<>+12(SB)/4, $0x2f271c14
-DATA table185<>+16(SB)/4, $0x1d150a02
-DATA table185<>+20(SB)/4, $0x0b033830
-DATA table185<>+24(SB)/4, $0x39311e16
-DATA table185<>+28(SB)/4, $0x1f170c04
-DATA table185<>+32(SB)/4, $0x0d053a32
-DATA table185<>+36(SB)/4, $0x3b332820
-DATA table185<>+40(SB)/4, $0x29210e06
-DATA table185<>+44(SB)/4, $0x0f073c34
-DATA table185<>+48(SB)/4, $0x3d352a22
-DATA table185<>+52(SB)/4, $0x2b231810
-DATA table185<>+56(SB)/4, $0x19113e36
-DATA table185<>+60(SB)/4, $0x3f372c24
+DATA table185<>+0(SB)/4, $0x08002d25
+DATA table185<>+4(SB)/4, $0x2e261b13
+DATA table185<>+8(SB)/4, $0x1c140901
+DATA table185<>+12(SB)/4, $0x0a022f27
+DATA table185<>+16(SB)/4, $0x38301d15
+DATA table185<>+20(SB)/4, $0x1e160b03
+DATA table185<>+24(SB)/4, $0x0c043931
+DATA table185<>+28(SB)/4, $0x3a321f17
+DATA table185<>+32(SB)/4, $0x28200d05
+DATA table185<>+36(SB)/4, $0x0e063b33
+DATA table185<>+40(SB)/4, $0x3c342921
+DATA table185<>+44(SB)/4, $0x2a220f07
+DATA table185<>+48(SB)/4, $0x18103d35
+DATA table185<>+52(SB)/4, $0x3e362b23
+DATA table185<>+56(SB)/4, $0x2c241911
+DATA table185<>+60(SB)/4, $0x1a123f37
 GLOBL table185<>(SB), RODATA|NOPTR, $64
 
-DATA table186<>+0(SB)/4, $0x00ff00ff
-DATA table186<>+4(SB)/4, $0x00ff00ff
-DATA table186<>+8(SB)/4, $0x00ff00ff
-DATA table186<>+12(SB)/4, $0x00ff00ff
-DATA table186<>+16(SB)/4, $0x00ff00ff
-DATA table186<>+20(SB)/4, $0x00ff00ff
-DATA table186<>+24(SB)/4, $0x00ff00ff
-DATA table186<>+28(SB)/4, $0x00ff00ff
-DATA table186<>+32(SB)/4, $0x00ff00ff
-DATA table186<>+36(SB)/4, $0x00ff00ff
-DATA table186<>+40(SB)/4, $0x00ff00ff
-DATA table186<>+44(SB)/4, $0x00ff00ff
-DATA table186<>+48(SB)/4, $0x00ff00ff
-DATA table186<>+52(SB)/4, $0x00ff00ff
-DATA table186<>+56(SB)/4, $0x00ff00ff
-DATA table186<>+60(SB)/4, $0x00ff00ff
+DATA table186<>+0(SB)/4, $0x2d251a12
+DATA table186<>+4(SB)/4, $0x1b130800
+DATA table186<>+8(SB)/4, $0x09012e26
+DATA table186<>+12(SB)/4, $0x2f271c14
+DATA table186<>+16(SB)/4, $0x1d150a02
+DATA table186<>+20(SB)/4, $0x0b033830
+DATA table186<>+24(SB)/4, $0x39311e16
+DATA table186<>+28(SB)/4, $0x1f170c04
+DATA table186<>+32(SB)/4, $0x0d053a32
+DATA table186<>+36(SB)/4, $0x3b332820
+DATA table186<>+40(SB)/4, $0x29210e06
+DATA table186<>+44(SB)/4, $0x0f073c34
+DATA table186<>+48(SB)/4, $0x3d352a22
+DATA table186<>+52(SB)/4, $0x2b231810
+DATA table186<>+56(SB)/4, $0x19113e36
+DATA table186<>+60(SB)/4, $0x3f372c24
 GLOBL table186<>(SB), RODATA|NOPTR, $64
 
-DATA table187<>+0(SB)/4, $0x06040200
-DATA table187<>+4(SB)/4, $0x0e0c0a08
-DATA table187<>+8(SB)/4, $0x07050301
-DATA table187<>+12(SB)/4, $0x0f0d0b09
-DATA table187<>+16(SB)/4, $0x06040200
-DATA table187<>+20(SB)/4, $0x0e0c0a08
-DATA table187<>+24(SB)/4, $0x07050301
-DATA table187<>+28(SB)/4, $0x0f0d0b09
-DATA table187<>+32(SB)/4, $0x06040200
-DATA table187<>+36(SB)/4, $0x0e0c0a08
-DATA table187<>+40(SB)/4, $0x07050301
-DATA table187<>+44(SB)/4, $0x0f0d0b09
-DATA table187<>+48(SB)/4, $0x06040200
-DATA table187<>+52(SB)/4, $0x0e0c0a08
-DATA table187<>+56(SB)/4, $0x07050301
-DATA table187<>+60(SB)/4, $0x0f0d0b09
+DATA table187<>+0(SB)/4, $0x00ff00ff
+DATA table187<>+4(SB)/4, $0x00ff00ff
+DATA table187<>+8(SB)/4, $0x00ff00ff
+DATA table187<>+12(SB)/4, $0x00ff00ff
+DATA table187<>+16(SB)/4, $0x00ff00ff
+DATA table187<>+20(SB)/4, $0x00ff00ff
+DATA table187<>+24(SB)/4, $0x00ff00ff
+DATA table187<>+28(SB)/4, $0x00ff00ff
+DATA table187<>+32(SB)/4, $0x00ff00ff
+DATA table187<>+36(SB)/4, $0x00ff00ff
+DATA table187<>+40(SB)/4, $0x00ff00ff
+DATA table187<>+44(SB)/4, $0x00ff00ff
+DATA table187<>+48(SB)/4, $0x00ff00ff
+DATA table187<>+52(SB)/4, $0x00ff00ff
+DATA table187<>+56(SB)/4, $0x00ff00ff
+DATA table187<>+60(SB)/4, $0x00ff00ff
 GLOBL table187<>(SB), RODATA|NOPTR, $64
 
-DATA table188<>+0(SB)/4, $0x06000102
-DATA table188<>+4(SB)/4, $0x090a0405
-DATA table188<>+8(SB)/4, $0x0c0d0e08
-DATA table188<>+12(SB)/4, $0x0e0c0d0e
-DATA table188<>+16(SB)/4, $0x06000102
-DATA table188<>+20(SB)/4, $0x090a0405
-DATA table188<>+24(SB)/4, $0x0c0d0e08
-DATA table188<>+28(SB)/4, $0x0e0c0d0e
-DATA table188<>+32(SB)/4, $0x06000102
-DATA table188<>+36(SB)/4, $0x090a0405
-DATA table188<>+40(SB)/4, $0x0c0d0e08
-DATA table188<>+44(SB)/4, $0x0e0c0d0e
-DATA table188<>+48(SB)/4, $0x06000102
-DATA table188<>+52(SB)/4, $0x090a0405
-DATA table188<>+56(SB)/4, $0x0c0d0e08
-DATA table188<>+60(SB)/4, $0x0e0c0d0e
+DATA table188<>+0(SB)/4, $0x06040200
+DATA table188<>+4(SB)/4, $0x0e0c0a08
+DATA table188<>+8(SB)/4, $0x07050301
+DATA table188<>+12(SB)/4, $0x0f0d0b09
+DATA table188<>+16(SB)/4, $0x06040200
+DATA table188<>+20(SB)/4, $0x0e0c0a08
+DATA table188<>+24(SB)/4, $0x07050301
+DATA table188<>+28(SB)/4, $0x0f0d0b09
+DATA table188<>+32(SB)/4, $0x06040200
+DATA table188<>+36(SB)/4, $0x0e0c0a08
+DATA table188<>+40(SB)/4, $0x07050301
+DATA table188<>+44(SB)/4, $0x0f0d0b09
+DATA table188<>+48(SB)/4, $0x06040200
+DATA table188<>+52(SB)/4, $0x0e0c0a08
+DATA table188<>+56(SB)/4, $0x07050301
+DATA table188<>+60(SB)/4, $0x0f0d0b09
 GLOBL table188<>(SB), RODATA|NOPTR, $64
 
-DATA table189<>+0(SB)/4, $0x00000000
-DATA table189<>+4(SB)/4, $0x00000001
-DATA table189<>+8(SB)/4, $0x00000002
-DATA table189<>+12(SB)/4, $0x00000004
-DATA table189<>+16(SB)/4, $0x00000005
-DATA table189<>+20(SB)/4, $0x00000006
-DATA table189<>+24(SB)/4, $0x00000008
-DATA table189<>+28(SB)/4, $0x00000009
-DATA table189<>+32(SB)/4, $0x0000000a
-DATA table189<>+36(SB)/4, $0x0000000c
-DATA table189<>+40(SB)/4, $0x0000000d
-DATA table189<>+44(SB)/4, $0x0000000e
-DATA table189<>+48(SB)/4, $0x00000010
-DATA table189<>+52(SB)/4, $0x00000011
-DATA table189<>+56(SB)/4, $0x00000012
-DATA table189<>+60(SB)/4, $0x00000014
+DATA table189<>+0(SB)/4, $0x06000102
+DATA table189<>+4(SB)/4, $0x090a0405
+DATA table189<>+8(SB)/4, $0x0c0d0e08
+DATA table189<>+12(SB)/4, $0x0e0c0d0e
+DATA table189<>+16(SB)/4, $0x06000102
+DATA table189<>+20(SB)/4, $0x090a0405
+DATA table189<>+24(SB)/4, $0x0c0d0e08
+DATA table189<>+28(SB)/4, $0x0e0c0d0e
+DATA table189<>+32(SB)/4, $0x06000102
+DATA table189<>+36(SB)/4, $0x090a0405
+DATA table189<>+40(SB)/4, $0x0c0d0e08
+DATA table189<>+44(SB)/4, $0x0e0c0d0e
+DATA table189<>+48(SB)/4, $0x06000102
+DATA table189<>+52(SB)/4, $0x090a0405
+DATA table189<>+56(SB)/4, $0x0c0d0e08
+DATA table189<>+60(SB)/4, $0x0e0c0d0e
 GLOBL table189<>(SB), RODATA|NOPTR, $64
 
-DATA table190<>+0(SB)/4, $0x03000102
-DATA table190<>+4(SB)/4, $0x07040506
-DATA table190<>+8(SB)/4, $0x0b08090a
-DATA table190<>+12(SB)/4, $0x0f0c0d0e
-DATA table190<>+16(SB)/4, $0x03000102
-DATA table190<>+20(SB)/4, $0x07040506
-DATA table190<>+24(SB)/4, $0x0b08090a
-DATA table190<>+28(SB)/4, $0x0f0c0d0e
-DATA table190<>+32(SB)/4, $0x03000102
-DATA table190<>+36(SB)/4, $0x07040506
-DATA table190<>+40(SB)/4, $0x0b08090a
-DATA table190<>+44(SB)/4, $0x0f0c0d0e
-DATA table190<>+48(SB)/4, $0x03000102
-DATA table190<>+52(SB)/4, $0x07040506
-DATA table190<>+56(SB)/4, $0x0b08090a
-DATA table190<>+60(SB)/4, $0x0f0c0d0e
+DATA table190<>+0(SB)/4, $0x00000000
+DATA table190<>+4(SB)/4, $0x00000001
+DATA table190<>+8(SB)/4, $0x00000002
+DATA table190<>+12(SB)/4, $0x00000004
+DATA table190<>+16(SB)/4, $0x00000005
+DATA table190<>+20(SB)/4, $0x00000006
+DATA table190<>+24(SB)/4, $0x00000008
+DATA table190<>+28(SB)/4, $0x00000009
+DATA table190<>+32(SB)/4, $0x0000000a
+DATA table190<>+36(SB)/4, $0x0000000c
+DATA table190<>+40(SB)/4, $0x0000000d
+DATA table190<>+44(SB)/4, $0x0000000e
+DATA table190<>+48(SB)/4, $0x00000010
+DATA table190<>+52(SB)/4, $0x00000011
+DATA table190<>+56(SB)/4, $0x00000012
+DATA table190<>+60(SB)/4, $0x00000014
 GLOBL table190<>(SB), RODATA|NOPTR, $64
+
+DATA table191<>+0(SB)/4, $0x03000102
+DATA table191<>+4(SB)/4, $0x07040506
+DATA table191<>+8(SB)/4, $0x0b08090a
+DATA table191<>+12(SB)/4, $0x0f0c0d0e
+DATA table191<>+16(SB)/4, $0x03000102
+DATA table191<>+20(SB)/4, $0x07040506
+DATA table191<>+24(SB)/4, $0x0b08090a
+DATA table191<>+28(SB)/4, $0x0f0c0d0e
+DATA table191<>+32(SB)/4, $0x03000102
+DATA table191<>+36(SB)/4, $0x07040506
+DATA table191<>+40(SB)/4, $0x0b08090a
+DATA table191<>+44(SB)/4, $0x0f0c0d0e
+DATA table191<>+48(SB)/4, $0x03000102
+DATA table191<>+52(SB)/4, $0x07040506
+DATA table191<>+56(SB)/4, $0x0b08090a
+DATA table191<>+60(SB)/4, $0x0f0c0d0e
+GLOBL table191<>(SB), RODATA|NOPTR, $64
 
 // func scaleFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, CMOV, MMX+
@@ -19613,9 +19868,9 @@ block1:
 	VADDPS     96(DX)(SI*1), Y1, Y1
 	VMOVUPS    Y0, (AX)
 	VMOVUPS    Y1, 32(AX)
-	PREFETCHT0 3072(AX)
+	PREFETCHT0 1024(AX)
 	ADDQ       $0x00000040, AX
-	PREFETCHT0 3072(CX)
+	PREFETCHT0 1024(CX)
 	ADDQ       $0x00000040, CX
 	XORL       R8, R8
 	SUBQ       $-128, SI
@@ -19645,15 +19900,15 @@ block1:
 	VADDPS     96(DX)(SI*1), Y1, Y1
 	VCMPPS     $0x00, Y0, Y0, Y2
 	VCMPPS     $0x00, Y1, Y1, Y3
-	VMOVDQU    table191<>+0(SB), Y4
+	VMOVDQU    table192<>+0(SB), Y4
 	VBLENDVPS  Y2, Y0, Y4, Y0
-	VMOVDQU    table191<>+0(SB), Y2
+	VMOVDQU    table192<>+0(SB), Y2
 	VBLENDVPS  Y3, Y1, Y2, Y1
 	VCVTPS2PH  $0x00, Y0, (AX)
 	VCVTPS2PH  $0x00, Y1, 16(AX)
-	PREFETCHT0 3072(AX)
+	PREFETCHT0 1024(AX)
 	ADDQ       $0x00000020, AX
-	PREFETCHT0 3072(CX)
+	PREFETCHT0 1024(CX)
 	ADDQ       $0x00000040, CX
 	XORL       R8, R8
 	SUBQ       $-128, SI
@@ -19664,15 +19919,15 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table191<>+0(SB)/4, $0x7fc00000
-DATA table191<>+4(SB)/4, $0x7fc00000
-DATA table191<>+8(SB)/4, $0x7fc00000
-DATA table191<>+12(SB)/4, $0x7fc00000
-DATA table191<>+16(SB)/4, $0x7fc00000
-DATA table191<>+20(SB)/4, $0x7fc00000
-DATA table191<>+24(SB)/4, $0x7fc00000
-DATA table191<>+28(SB)/4, $0x7fc00000
-GLOBL table191<>(SB), RODATA|NOPTR, $32
+DATA table192<>+0(SB)/4, $0x7fc00000
+DATA table192<>+4(SB)/4, $0x7fc00000
+DATA table192<>+8(SB)/4, $0x7fc00000
+DATA table192<>+12(SB)/4, $0x7fc00000
+DATA table192<>+16(SB)/4, $0x7fc00000
+DATA table192<>+20(SB)/4, $0x7fc00000
+DATA table192<>+24(SB)/4, $0x7fc00000
+DATA table192<>+28(SB)/4, $0x7fc00000
+GLOBL table192<>(SB), RODATA|NOPTR, $32
 
 // func scaleToBFloat16(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -19693,16 +19948,16 @@ block1:
 	VADDPS     96(DX)(SI*1), Y1, Y1
 	VCMPPS     $0x00, Y0, Y0, Y2
 	VCMPPS     $0x00, Y1, Y1, Y3
-	VMOVDQU    table191<>+0(SB), Y4
+	VMOVDQU    table192<>+0(SB), Y4
 	VBLENDVPS  Y2, Y0, Y4, Y0
-	VMOVDQU    table191<>+0(SB), Y2
+	VMOVDQU    table192<>+0(SB), Y2
 	VBLENDVPS  Y3, Y1, Y2, Y1
 	VPSRLD     $0x10, Y0, Y2
 	VPSRLD     $0x10, Y1, Y3
-	VANDPS     table75<>+0(SB), Y2, Y2
-	VANDPS     table75<>+0(SB), Y3, Y3
-	VPADDD     table192<>+0(SB), Y0, Y0
-	VPADDD     table192<>+0(SB), Y1, Y1
+	VANDPS     table76<>+0(SB), Y2, Y2
+	VANDPS     table76<>+0(SB), Y3, Y3
+	VPADDD     table193<>+0(SB), Y0, Y0
+	VPADDD     table193<>+0(SB), Y1, Y1
 	VPADDD     Y0, Y2, Y0
 	VPADDD     Y1, Y3, Y1
 	VPSRLD     $0x10, Y0, Y0
@@ -19710,9 +19965,9 @@ block1:
 	VPACKUSDW  Y1, Y0, Y0
 	VPERMQ     $0xd8, Y0, Y0
 	VMOVDQU    Y0, (AX)
-	PREFETCHT0 3072(AX)
+	PREFETCHT0 1024(AX)
 	ADDQ       $0x00000020, AX
-	PREFETCHT0 3072(CX)
+	PREFETCHT0 1024(CX)
 	ADDQ       $0x00000040, CX
 	XORL       R8, R8
 	SUBQ       $-128, SI
@@ -19723,15 +19978,15 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table192<>+0(SB)/4, $0x00007fff
-DATA table192<>+4(SB)/4, $0x00007fff
-DATA table192<>+8(SB)/4, $0x00007fff
-DATA table192<>+12(SB)/4, $0x00007fff
-DATA table192<>+16(SB)/4, $0x00007fff
-DATA table192<>+20(SB)/4, $0x00007fff
-DATA table192<>+24(SB)/4, $0x00007fff
-DATA table192<>+28(SB)/4, $0x00007fff
-GLOBL table192<>(SB), RODATA|NOPTR, $32
+DATA table193<>+0(SB)/4, $0x00007fff
+DATA table193<>+4(SB)/4, $0x00007fff
+DATA table193<>+8(SB)/4, $0x00007fff
+DATA table193<>+12(SB)/4, $0x00007fff
+DATA table193<>+16(SB)/4, $0x00007fff
+DATA table193<>+20(SB)/4, $0x00007fff
+DATA table193<>+24(SB)/4, $0x00007fff
+DATA table193<>+28(SB)/4, $0x00007fff
+GLOBL table193<>(SB), RODATA|NOPTR, $32
 
 // func scaleToBytes(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -19768,26 +20023,26 @@ block1:
 	VMAXPS       Y1, Y5, Y5
 	VMINPS       Y2, Y4, Y4
 	VMINPS       Y2, Y5, Y5
-	VANDPS       table167<>+0(SB), Y4, Y6
-	VANDPS       table167<>+0(SB), Y5, Y7
-	VORPS        table168<>+0(SB), Y6, Y6
-	VORPS        table168<>+0(SB), Y7, Y7
+	VANDPS       table168<>+0(SB), Y4, Y6
+	VANDPS       table168<>+0(SB), Y5, Y7
+	VORPS        table169<>+0(SB), Y6, Y6
+	VORPS        table169<>+0(SB), Y7, Y7
 	VADDPS       Y6, Y4, Y4
 	VADDPS       Y7, Y5, Y5
 	VCVTTPS2DQ   Y4, Y4
 	VCVTTPS2DQ   Y5, Y5
 	VPADDD       Y3, Y4, Y4
 	VPADDD       Y3, Y5, Y5
-	VANDPS       table193<>+0(SB), Y4, Y4
-	VANDPS       table193<>+0(SB), Y5, Y5
+	VANDPS       table194<>+0(SB), Y4, Y4
+	VANDPS       table194<>+0(SB), Y5, Y5
 	VPACKUSDW    Y5, Y4, Y4
 	VPERMQ       $0xd8, Y4, Y4
 	VEXTRACTI128 $0x01, Y4, X5
 	VPACKUSWB    X5, X4, X5
 	VMOVDQU      X5, (AX)
-	PREFETCHT0   3072(AX)
+	PREFETCHT0   1024(AX)
 	ADDQ         $0x00000010, AX
-	PREFETCHT0   3072(CX)
+	PREFETCHT0   1024(CX)
 	ADDQ         $0x00000040, CX
 	XORL         R8, R8
 	SUBQ         $-128, SI
@@ -19798,15 +20053,15 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table193<>+0(SB)/4, $0x000000ff
-DATA table193<>+4(SB)/4, $0x000000ff
-DATA table193<>+8(SB)/4, $0x000000ff
-DATA table193<>+12(SB)/4, $0x000000ff
-DATA table193<>+16(SB)/4, $0x000000ff
-DATA table193<>+20(SB)/4, $0x000000ff
-DATA table193<>+24(SB)/4, $0x000000ff
-DATA table193<>+28(SB)/4, $0x000000ff
-GLOBL table193<>(SB), RODATA|NOPTR, $32
+DATA table194<>+0(SB)/4, $0x000000ff
+DATA table194<>+4(SB)/4, $0x000000ff
+DATA table194<>+8(SB)/4, $0x000000ff
+DATA table194<>+12(SB)/4, $0x000000ff
+DATA table194<>+16(SB)/4, $0x000000ff
+DATA table194<>+20(SB)/4, $0x000000ff
+DATA table194<>+24(SB)/4, $0x000000ff
+DATA table194<>+28(SB)/4, $0x000000ff
+GLOBL table194<>(SB), RODATA|NOPTR, $32
 
 // func stretchFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, CMOV, MMX+
@@ -19827,9 +20082,9 @@ block1:
 	VMULPS     32(DX)(SI*1), Y1, Y1
 	VMOVUPS    Y0, (AX)
 	VMOVUPS    Y1, 32(AX)
-	PREFETCHT0 3072(AX)
+	PREFETCHT0 1024(AX)
 	ADDQ       $0x00000040, AX
-	PREFETCHT0 3072(CX)
+	PREFETCHT0 1024(CX)
 	ADDQ       $0x00000040, CX
 	XORL       R8, R8
 	SUBQ       $-128, SI
@@ -19865,11 +20120,11 @@ block1:
 	VADDPS     Y2, Y4, Y2
 	VMOVUPS    Y1, (AX)
 	VMOVUPS    Y2, 32(AX)
-	PREFETCHT0 3072(AX)
+	PREFETCHT0 1024(AX)
 	ADDQ       $0x00000040, AX
-	PREFETCHT0 3072(CX)
+	PREFETCHT0 1024(CX)
 	ADDQ       $0x00000040, CX
-	PREFETCHT0 3072(DX)
+	PREFETCHT0 1024(DX)
 	ADDQ       $0x00000040, DX
 	SUBQ       $0x10, BX
 	JGT        block1
@@ -19893,32 +20148,32 @@ block1:
 	VMOVUPS    32(CX), Y2
 	VCMPPS     $0x01, Y1, Y0, Y3
 	VCMPPS     $0x01, Y2, Y0, Y4
-	VMOVDQU    table194<>+0(SB), Y5
+	VMOVDQU    table195<>+0(SB), Y5
 	VSUBPS     Y1, Y5, Y5
-	VMOVDQU    table194<>+0(SB), Y6
+	VMOVDQU    table195<>+0(SB), Y6
 	VSUBPS     Y2, Y6, Y6
 	VBLENDVPS  Y3, Y5, Y1, Y1
 	VBLENDVPS  Y4, Y6, Y2, Y2
 	VMOVUPS    Y1, (AX)
 	VMOVUPS    Y2, 32(AX)
-	PREFETCHT0 3072(AX)
+	PREFETCHT0 1024(AX)
 	ADDQ       $0x00000040, AX
-	PREFETCHT0 3072(CX)
+	PREFETCHT0 1024(CX)
 	ADDQ       $0x00000040, CX
 	SUBQ       $0x10, DX
 	JGT        block1
 	VZEROUPPER
 	RET
 
-DATA table194<>+0(SB)/4, $0x437f0000
-DATA table194<>+4(SB)/4, $0x437f0000
-DATA table194<>+8(SB)/4, $0x437f0000
-DATA table194<>+12(SB)/4, $0x437f0000
-DATA table194<>+16(SB)/4, $0x437f0000
-DATA table194<>+20(SB)/4, $0x437f0000
-DATA table194<>+24(SB)/4, $0x437f0000
-DATA table194<>+28(SB)/4, $0x437f0000
-GLOBL table194<>(SB), RODATA|NOPTR, $32
+DATA table195<>+0(SB)/4, $0x437f0000
+DATA table195<>+4(SB)/4, $0x437f0000
+DATA table195<>+8(SB)/4, $0x437f0000
+DATA table195<>+12(SB)/4, $0x437f0000
+DATA table195<>+16(SB)/4, $0x437f0000
+DATA table195<>+20(SB)/4, $0x437f0000
+DATA table195<>+24(SB)/4, $0x437f0000
+DATA table195<>+28(SB)/4, $0x437f0000
+GLOBL table195<>(SB), RODATA|NOPTR, $32
 
 // func gammaFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
@@ -19935,48 +20190,48 @@ TEXT ·gammaFloats(SB), NOSPLIT, $0-48
 block1:
 	VMOVUPS    (CX), Y1
 	VMOVUPS    32(CX), Y2
-	VMOVDQU    table45<>+0(SB), Y3
+	VMOVDQU    table47<>+0(SB), Y3
 	VCMPPS     $0x01, Y1, Y3, Y3
-	VMOVDQU    table45<>+0(SB), Y4
+	VMOVDQU    table47<>+0(SB), Y4
 	VCMPPS     $0x01, Y2, Y4, Y4
-	VCMPPS     $0x01, table195<>+0(SB), Y1, Y5
-	VCMPPS     $0x01, table195<>+0(SB), Y2, Y6
+	VCMPPS     $0x01, table196<>+0(SB), Y1, Y5
+	VCMPPS     $0x01, table196<>+0(SB), Y2, Y6
 	VANDPS     Y5, Y3, Y3
 	VANDPS     Y6, Y4, Y4
-	VDIVPS     table194<>+0(SB), Y1, Y5
-	VDIVPS     table194<>+0(SB), Y2, Y6
-	VPSUBD     table196<>+0(SB), Y5, Y7
-	VPSUBD     table196<>+0(SB), Y6, Y8
+	VDIVPS     table195<>+0(SB), Y1, Y5
+	VDIVPS     table195<>+0(SB), Y2, Y6
+	VPSUBD     table197<>+0(SB), Y5, Y7
+	VPSUBD     table197<>+0(SB), Y6, Y8
 	VPSRAD     $0x17, Y7, Y7
 	VPSRAD     $0x17, Y8, Y8
 	VPSLLD     $0x17, Y7, Y9
 	VPSLLD     $0x17, Y8, Y10
 	VPSUBD     Y9, Y5, Y5
 	VPSUBD     Y10, Y6, Y6
-	VSUBPS     table133<>+0(SB), Y5, Y9
-	VSUBPS     table133<>+0(SB), Y6, Y10
-	VADDPS     table133<>+0(SB), Y5, Y5
-	VADDPS     table133<>+0(SB), Y6, Y6
+	VSUBPS     table134<>+0(SB), Y5, Y9
+	VSUBPS     table134<>+0(SB), Y6, Y10
+	VADDPS     table134<>+0(SB), Y5, Y5
+	VADDPS     table134<>+0(SB), Y6, Y6
 	VDIVPS     Y5, Y9, Y5
 	VDIVPS     Y6, Y10, Y6
 	VMULPS     Y5, Y5, Y9
 	VMULPS     Y6, Y6, Y10
-	VMULPS     table197<>+0(SB), Y9, Y11
-	VMULPS     table197<>+0(SB), Y10, Y12
-	VADDPS     table198<>+0(SB), Y11, Y11
-	VADDPS     table198<>+0(SB), Y12, Y12
-	VMULPS     Y11, Y9, Y11
-	VMULPS     Y12, Y10, Y12
+	VMULPS     table198<>+0(SB), Y9, Y11
+	VMULPS     table198<>+0(SB), Y10, Y12
 	VADDPS     table199<>+0(SB), Y11, Y11
 	VADDPS     table199<>+0(SB), Y12, Y12
 	VMULPS     Y11, Y9, Y11
 	VMULPS     Y12, Y10, Y12
 	VADDPS     table200<>+0(SB), Y11, Y11
 	VADDPS     table200<>+0(SB), Y12, Y12
+	VMULPS     Y11, Y9, Y11
+	VMULPS     Y12, Y10, Y12
+	VADDPS     table201<>+0(SB), Y11, Y11
+	VADDPS     table201<>+0(SB), Y12, Y12
 	VMULPS     Y11, Y9, Y9
 	VMULPS     Y12, Y10, Y10
-	VADDPS     table201<>+0(SB), Y9, Y9
-	VADDPS     table201<>+0(SB), Y10, Y10
+	VADDPS     table202<>+0(SB), Y9, Y9
+	VADDPS     table202<>+0(SB), Y10, Y10
 	VMULPS     Y5, Y9, Y5
 	VMULPS     Y6, Y10, Y6
 	VCVTDQ2PS  Y7, Y7
@@ -19985,24 +20240,20 @@ block1:
 	VADDPS     Y8, Y6, Y6
 	VMULPS     Y0, Y5, Y5
 	VMULPS     Y0, Y6, Y6
-	VMAXPS     table202<>+0(SB), Y5, Y5
-	VMAXPS     table202<>+0(SB), Y6, Y6
-	VMINPS     table203<>+0(SB), Y5, Y5
-	VMINPS     table203<>+0(SB), Y6, Y6
-	VADDPS     table204<>+0(SB), Y5, Y7
-	VADDPS     table204<>+0(SB), Y6, Y8
-	VSUBPS     table204<>+0(SB), Y7, Y9
-	VSUBPS     table204<>+0(SB), Y8, Y10
+	VMAXPS     table203<>+0(SB), Y5, Y5
+	VMAXPS     table203<>+0(SB), Y6, Y6
+	VMINPS     table204<>+0(SB), Y5, Y5
+	VMINPS     table204<>+0(SB), Y6, Y6
+	VADDPS     table205<>+0(SB), Y5, Y7
+	VADDPS     table205<>+0(SB), Y6, Y8
+	VSUBPS     table205<>+0(SB), Y7, Y9
+	VSUBPS     table205<>+0(SB), Y8, Y10
 	VSUBPS     Y9, Y5, Y5
 	VSUBPS     Y10, Y6, Y6
-	VMULPS     table205<>+0(SB), Y5, Y5
-	VMULPS     table205<>+0(SB), Y6, Y6
-	VMULPS     table206<>+0(SB), Y5, Y9
-	VMULPS     table206<>+0(SB), Y6, Y10
-	VADDPS     table207<>+0(SB), Y9, Y9
-	VADDPS     table207<>+0(SB), Y10, Y10
-	VMULPS     Y9, Y5, Y9
-	VMULPS     Y10, Y6, Y10
+	VMULPS     table206<>+0(SB), Y5, Y5
+	VMULPS     table206<>+0(SB), Y6, Y6
+	VMULPS     table207<>+0(SB), Y5, Y9
+	VMULPS     table207<>+0(SB), Y6, Y10
 	VADDPS     table208<>+0(SB), Y9, Y9
 	VADDPS     table208<>+0(SB), Y10, Y10
 	VMULPS     Y9, Y5, Y9
@@ -20015,192 +20266,196 @@ block1:
 	VADDPS     table210<>+0(SB), Y10, Y10
 	VMULPS     Y9, Y5, Y9
 	VMULPS     Y10, Y6, Y10
-	VADDPS     table194<>+0(SB), Y9, Y9
-	VADDPS     table194<>+0(SB), Y10, Y10
+	VADDPS     table211<>+0(SB), Y9, Y9
+	VADDPS     table211<>+0(SB), Y10, Y10
+	VMULPS     Y9, Y5, Y9
+	VMULPS     Y10, Y6, Y10
+	VADDPS     table195<>+0(SB), Y9, Y9
+	VADDPS     table195<>+0(SB), Y10, Y10
 	VMULPS     Y9, Y5, Y5
 	VMULPS     Y10, Y6, Y6
-	VADDPS     table194<>+0(SB), Y5, Y5
-	VADDPS     table194<>+0(SB), Y6, Y6
+	VADDPS     table195<>+0(SB), Y5, Y5
+	VADDPS     table195<>+0(SB), Y6, Y6
 	VPSLLD     $0x17, Y7, Y7
 	VPSLLD     $0x17, Y8, Y8
 	VMULPS     Y7, Y5, Y5
 	VMULPS     Y8, Y6, Y6
-	VMOVDQU    table45<>+0(SB), Y7
+	VMOVDQU    table47<>+0(SB), Y7
 	VMAXPS     Y1, Y7, Y1
-	VMOVDQU    table45<>+0(SB), Y7
+	VMOVDQU    table47<>+0(SB), Y7
 	VMAXPS     Y2, Y7, Y2
 	VBLENDVPS  Y3, Y5, Y1, Y1
 	VBLENDVPS  Y4, Y6, Y2, Y2
 	VMOVUPS    Y1, (AX)
 	VMOVUPS    Y2, 32(AX)
-	PREFETCHT0 3072(AX)
+	PREFETCHT0 1024(AX)
 	ADDQ       $0x00000040, AX
-	PREFETCHT0 3072(CX)
+	PREFETCHT0 1024(CX)
 	ADDQ       $0x00000040, CX
 	SUBQ       $0x10, DX
 	JGT        block1
 	VZEROUPPER
 	RET
 
-DATA table195<>+0(SB)/4, $0x7f800000
-DATA table195<>+4(SB)/4, $0x7f800000
-DATA table195<>+8(SB)/4, $0x7f800000
-DATA table195<>+12(SB)/4, $0x7f800000
-DATA table195<>+16(SB)/4, $0x7f800000
-DATA table195<>+20(SB)/4, $0x7f800000
-DATA table195<>+24(SB)/4, $0x7f800000
-DATA table195<>+28(SB)/4, $0x7f800000
-GLOBL table195<>(SB), RODATA|NOPTR, $32
-
-DATA table196<>+0(SB)/4, $0x3f3504f3
-DATA table196<>+4(SB)/4, $0x3f3504f3
-DATA table196<>+8(SB)/4, $0x3f3504f3
-DATA table196<>+12(SB)/4, $0x3f3504f3
-DATA table196<>+16(SB)/4, $0x3f3504f3
-DATA table196<>+20(SB)/4, $0x3f3504f3
-DATA table196<>+24(SB)/4, $0x3f3504f3
-DATA table196<>+28(SB)/4, $0x3f3504f3
+DATA table196<>+0(SB)/4, $0x7f800000
+DATA table196<>+4(SB)/4, $0x7f800000
+DATA table196<>+8(SB)/4, $0x7f800000
+DATA table196<>+12(SB)/4, $0x7f800000
+DATA table196<>+16(SB)/4, $0x7f800000
+DATA table196<>+20(SB)/4, $0x7f800000
+DATA table196<>+24(SB)/4, $0x7f800000
+DATA table196<>+28(SB)/4, $0x7f800000
 GLOBL table196<>(SB), RODATA|NOPTR, $32
 
-DATA table197<>+0(SB)/4, $0x3ea4258a
-DATA table197<>+4(SB)/4, $0x3ea4258a
-DATA table197<>+8(SB)/4, $0x3ea4258a
-DATA table197<>+12(SB)/4, $0x3ea4258a
-DATA table197<>+16(SB)/4, $0x3ea4258a
-DATA table197<>+20(SB)/4, $0x3ea4258a
-DATA table197<>+24(SB)/4, $0x3ea4258a
-DATA table197<>+28(SB)/4, $0x3ea4258a
+DATA table197<>+0(SB)/4, $0x3f3504f3
+DATA table197<>+4(SB)/4, $0x3f3504f3
+DATA table197<>+8(SB)/4, $0x3f3504f3
+DATA table197<>+12(SB)/4, $0x3f3504f3
+DATA table197<>+16(SB)/4, $0x3f3504f3
+DATA table197<>+20(SB)/4, $0x3f3504f3
+DATA table197<>+24(SB)/4, $0x3f3504f3
+DATA table197<>+28(SB)/4, $0x3f3504f3
 GLOBL table197<>(SB), RODATA|NOPTR, $32
 
-DATA table198<>+0(SB)/4, $0x3ed30bb1
-DATA table198<>+4(SB)/4, $0x3ed30bb1
-DATA table198<>+8(SB)/4, $0x3ed30bb1
-DATA table198<>+12(SB)/4, $0x3ed30bb1
-DATA table198<>+16(SB)/4, $0x3ed30bb1
-DATA table198<>+20(SB)/4, $0x3ed30bb1
-DATA table198<>+24(SB)/4, $0x3ed30bb1
-DATA table198<>+28(SB)/4, $0x3ed30bb1
+DATA table198<>+0(SB)/4, $0x3ea4258a
+DATA table198<>+4(SB)/4, $0x3ea4258a
+DATA table198<>+8(SB)/4, $0x3ea4258a
+DATA table198<>+12(SB)/4, $0x3ea4258a
+DATA table198<>+16(SB)/4, $0x3ea4258a
+DATA table198<>+20(SB)/4, $0x3ea4258a
+DATA table198<>+24(SB)/4, $0x3ea4258a
+DATA table198<>+28(SB)/4, $0x3ea4258a
 GLOBL table198<>(SB), RODATA|NOPTR, $32
 
-DATA table199<>+0(SB)/4, $0x3f13bb63
-DATA table199<>+4(SB)/4, $0x3f13bb63
-DATA table199<>+8(SB)/4, $0x3f13bb63
-DATA table199<>+12(SB)/4, $0x3f13bb63
-DATA table199<>+16(SB)/4, $0x3f13bb63
-DATA table199<>+20(SB)/4, $0x3f13bb63
-DATA table199<>+24(SB)/4, $0x3f13bb63
-DATA table199<>+28(SB)/4, $0x3f13bb63
+DATA table199<>+0(SB)/4, $0x3ed30bb1
+DATA table199<>+4(SB)/4, $0x3ed30bb1
+DATA table199<>+8(SB)/4, $0x3ed30bb1
+DATA table199<>+12(SB)/4, $0x3ed30bb1
+DATA table199<>+16(SB)/4, $0x3ed30bb1
+DATA table199<>+20(SB)/4, $0x3ed30bb1
+DATA table199<>+24(SB)/4, $0x3ed30bb1
+DATA table199<>+28(SB)/4, $0x3ed30bb1
 GLOBL table199<>(SB), RODATA|NOPTR, $32
 
-DATA table200<>+0(SB)/4, $0x3f76384f
-DATA table200<>+4(SB)/4, $0x3f76384f
-DATA table200<>+8(SB)/4, $0x3f76384f
-DATA table200<>+12(SB)/4, $0x3f76384f
-DATA table200<>+16(SB)/4, $0x3f76384f
-DATA table200<>+20(SB)/4, $0x3f76384f
-DATA table200<>+24(SB)/4, $0x3f76384f
-DATA table200<>+28(SB)/4, $0x3f76384f
+DATA table200<>+0(SB)/4, $0x3f13bb63
+DATA table200<>+4(SB)/4, $0x3f13bb63
+DATA table200<>+8(SB)/4, $0x3f13bb63
+DATA table200<>+12(SB)/4, $0x3f13bb63
+DATA table200<>+16(SB)/4, $0x3f13bb63
+DATA table200<>+20(SB)/4, $0x3f13bb63
+DATA table200<>+24(SB)/4, $0x3f13bb63
+DATA table200<>+28(SB)/4, $0x3f13bb63
 GLOBL table200<>(SB), RODATA|NOPTR, $32
 
-DATA table201<>+0(SB)/4, $0x4038aa3b
-DATA table201<>+4(SB)/4, $0x4038aa3b
-DATA table201<>+8(SB)/4, $0x4038aa3b
-DATA table201<>+12(SB)/4, $0x4038aa3b
-DATA table201<>+16(SB)/4, $0x4038aa3b
-DATA table201<>+20(SB)/4, $0x4038aa3b
-DATA table201<>+24(SB)/4, $0x4038aa3b
-DATA table201<>+28(SB)/4, $0x4038aa3b
+DATA table201<>+0(SB)/4, $0x3f76384f
+DATA table201<>+4(SB)/4, $0x3f76384f
+DATA table201<>+8(SB)/4, $0x3f76384f
+DATA table201<>+12(SB)/4, $0x3f76384f
+DATA table201<>+16(SB)/4, $0x3f76384f
+DATA table201<>+20(SB)/4, $0x3f76384f
+DATA table201<>+24(SB)/4, $0x3f76384f
+DATA table201<>+28(SB)/4, $0x3f76384f
 GLOBL table201<>(SB), RODATA|NOPTR, $32
 
-DATA table202<>+0(SB)/4, $0xc2fe0000
-DATA table202<>+4(SB)/4, $0xc2fe0000
-DATA table202<>+8(SB)/4, $0xc2fe0000
-DATA table202<>+12(SB)/4, $0xc2fe0000
-DATA table202<>+16(SB)/4, $0xc2fe0000
-DATA table202<>+20(SB)/4, $0xc2fe0000
-DATA table202<>+24(SB)/4, $0xc2fe0000
-DATA table202<>+28(SB)/4, $0xc2fe0000
+DATA table202<>+0(SB)/4, $0x4038aa3b
+DATA table202<>+4(SB)/4, $0x4038aa3b
+DATA table202<>+8(SB)/4, $0x4038aa3b
+DATA table202<>+12(SB)/4, $0x4038aa3b
+DATA table202<>+16(SB)/4, $0x4038aa3b
+DATA table202<>+20(SB)/4, $0x4038aa3b
+DATA table202<>+24(SB)/4, $0x4038aa3b
+DATA table202<>+28(SB)/4, $0x4038aa3b
 GLOBL table202<>(SB), RODATA|NOPTR, $32
 
-DATA table203<>+0(SB)/4, $0x42fe0000
-DATA table203<>+4(SB)/4, $0x42fe0000
-DATA table203<>+8(SB)/4, $0x42fe0000
-DATA table203<>+12(SB)/4, $0x42fe0000
-DATA table203<>+16(SB)/4, $0x42fe0000
-DATA table203<>+20(SB)/4, $0x42fe0000
-DATA table203<>+24(SB)/4, $0x42fe0000
-DATA table203<>+28(SB)/4, $0x42fe0000
+DATA table203<>+0(SB)/4, $0xc2fe0000
+DATA table203<>+4(SB)/4, $0xc2fe0000
+DATA table203<>+8(SB)/4, $0xc2fe0000
+DATA table203<>+12(SB)/4, $0xc2fe0000
+DATA table203<>+16(SB)/4, $0xc2fe0000
+DATA table203<>+20(SB)/4, $0xc2fe0000
+DATA table203<>+24(SB)/4, $0xc2fe0000
+DATA table203<>+28(SB)/4, $0xc2fe0000
 GLOBL table203<>(SB), RODATA|NOPTR, $32
 
-DATA table204<>+0(SB)/4, $0x4b40007f
-DATA table204<>+4(SB)/4, $0x4b40007f
-DATA table204<>+8(SB)/4, $0x4b40007f
-DATA table204<>+12(SB)/4, $0x4b40007f
-DATA table204<>+16(SB)/4, $0x4b40007f
-DATA table204<>+20(SB)/4, $0x4b40007f
-DATA table204<>+24(SB)/4, $0x4b40007f
-DATA table204<>+28(SB)/4, $0x4b40007f
+DATA table204<>+0(SB)/4, $0x42fe0000
+DATA table204<>+4(SB)/4, $0x42fe0000
+DATA table204<>+8(SB)/4, $0x42fe0000
+DATA table204<>+12(SB)/4, $0x42fe0000
+DATA table204<>+16(SB)/4, $0x42fe0000
+DATA table204<>+20(SB)/4, $0x42fe0000
+DATA table204<>+24(SB)/4, $0x42fe0000
+DATA table204<>+28(SB)/4, $0x42fe0000
 GLOBL table204<>(SB), RODATA|NOPTR, $32
 
-DATA table205<>+0(SB)/4, $0x3f317218
-DATA table205<>+4(SB)/4, $0x3f317218
-DATA table205<>+8(SB)/4, $0x3f317218
-DATA table205<>+12(SB)/4, $0x3f317218
-DATA table205<>+16(SB)/4, $0x3f317218
-DATA table205<>+20(SB)/4, $0x3f317218
-DATA table205<>+24(SB)/4, $0x3f317218
-DATA table205<>+28(SB)/4, $0x3f317218
+DATA table205<>+0(SB)/4, $0x4b40007f
+DATA table205<>+4(SB)/4, $0x4b40007f
+DATA table205<>+8(SB)/4, $0x4b40007f
+DATA table205<>+12(SB)/4, $0x4b40007f
+DATA table205<>+16(SB)/4, $0x4b40007f
+DATA table205<>+20(SB)/4, $0x4b40007f
+DATA table205<>+24(SB)/4, $0x4b40007f
+DATA table205<>+28(SB)/4, $0x4b40007f
 GLOBL table205<>(SB), RODATA|NOPTR, $32
 
-DATA table206<>+0(SB)/4, $0x3eb55555
-DATA table206<>+4(SB)/4, $0x3eb55555
-DATA table206<>+8(SB)/4, $0x3eb55555
-DATA table206<>+12(SB)/4, $0x3eb55555
-DATA table206<>+16(SB)/4, $0x3eb55555
-DATA table206<>+20(SB)/4, $0x3eb55555
-DATA table206<>+24(SB)/4, $0x3eb55555
-DATA table206<>+28(SB)/4, $0x3eb55555
+DATA table206<>+0(SB)/4, $0x3f317218
+DATA table206<>+4(SB)/4, $0x3f317218
+DATA table206<>+8(SB)/4, $0x3f317218
+DATA table206<>+12(SB)/4, $0x3f317218
+DATA table206<>+16(SB)/4, $0x3f317218
+DATA table206<>+20(SB)/4, $0x3f317218
+DATA table206<>+24(SB)/4, $0x3f317218
+DATA table206<>+28(SB)/4, $0x3f317218
 GLOBL table206<>(SB), RODATA|NOPTR, $32
 
-DATA table207<>+0(SB)/4, $0x40080000
-DATA table207<>+4(SB)/4, $0x40080000
-DATA table207<>+8(SB)/4, $0x40080000
-DATA table207<>+12(SB)/4, $0x40080000
-DATA table207<>+16(SB)/4, $0x40080000
-DATA table207<>+20(SB)/4, $0x40080000
-DATA table207<>+24(SB)/4, $0x40080000
-DATA table207<>+28(SB)/4, $0x40080000
+DATA table207<>+0(SB)/4, $0x3eb55555
+DATA table207<>+4(SB)/4, $0x3eb55555
+DATA table207<>+8(SB)/4, $0x3eb55555
+DATA table207<>+12(SB)/4, $0x3eb55555
+DATA table207<>+16(SB)/4, $0x3eb55555
+DATA table207<>+20(SB)/4, $0x3eb55555
+DATA table207<>+24(SB)/4, $0x3eb55555
+DATA table207<>+28(SB)/4, $0x3eb55555
 GLOBL table207<>(SB), RODATA|NOPTR, $32
 
-DATA table208<>+0(SB)/4, $0x412a0000
-DATA table208<>+4(SB)/4, $0x412a0000
-DATA table208<>+8(SB)/4, $0x412a0000
-DATA table208<>+12(SB)/4, $0x412a0000
-DATA table208<>+16(SB)/4, $0x412a0000
-DATA table208<>+20(SB)/4, $0x412a0000
-DATA table208<>+24(SB)/4, $0x412a0000
-DATA table208<>+28(SB)/4, $0x412a0000
+DATA table208<>+0(SB)/4, $0x40080000
+DATA table208<>+4(SB)/4, $0x40080000
+DATA table208<>+8(SB)/4, $0x40080000
+DATA table208<>+12(SB)/4, $0x40080000
+DATA table208<>+16(SB)/4, $0x40080000
+DATA table208<>+20(SB)/4, $0x40080000
+DATA table208<>+24(SB)/4, $0x40080000
+DATA table208<>+28(SB)/4, $0x40080000
 GLOBL table208<>(SB), RODATA|NOPTR, $32
 
-DATA table209<>+0(SB)/4, $0x422a0000
-DATA table209<>+4(SB)/4, $0x422a0000
-DATA table209<>+8(SB)/4, $0x422a0000
-DATA table209<>+12(SB)/4, $0x422a0000
-DATA table209<>+16(SB)/4, $0x422a0000
-DATA table209<>+20(SB)/4, $0x422a0000
-DATA table209<>+24(SB)/4, $0x422a0000
-DATA table209<>+28(SB)/4, $0x422a0000
+DATA table209<>+0(SB)/4, $0x412a0000
+DATA table209<>+4(SB)/4, $0x412a0000
+DATA table209<>+8(SB)/4, $0x412a0000
+DATA table209<>+12(SB)/4, $0x412a0000
+DATA table209<>+16(SB)/4, $0x412a0000
+DATA table209<>+20(SB)/4, $0x412a0000
+DATA table209<>+24(SB)/4, $0x412a0000
+DATA table209<>+28(SB)/4, $0x412a0000
 GLOBL table209<>(SB), RODATA|NOPTR, $32
 
-DATA table210<>+0(SB)/4, $0x42ff0000
-DATA table210<>+4(SB)/4, $0x42ff0000
-DATA table210<>+8(SB)/4, $0x42ff0000
-DATA table210<>+12(SB)/4, $0x42ff0000
-DATA table210<>+16(SB)/4, $0x42ff0000
-DATA table210<>+20(SB)/4, $0x42ff0000
-DATA table210<>+24(SB)/4, $0x42ff0000
-DATA table210<>+28(SB)/4, $0x42ff0000
+DATA table210<>+0(SB)/4, $0x422a0000
+DATA table210<>+4(SB)/4, $0x422a0000
+DATA table210<>+8(SB)/4, $0x422a0000
+DATA table210<>+12(SB)/4, $0x422a0000
+DATA table210<>+16(SB)/4, $0x422a0000
+DATA table210<>+20(SB)/4, $0x422a0000
+DATA table210<>+24(SB)/4, $0x422a0000
+DATA table210<>+28(SB)/4, $0x422a0000
 GLOBL table210<>(SB), RODATA|NOPTR, $32
+
+DATA table211<>+0(SB)/4, $0x42ff0000
+DATA table211<>+4(SB)/4, $0x42ff0000
+DATA table211<>+8(SB)/4, $0x42ff0000
+DATA table211<>+12(SB)/4, $0x42ff0000
+DATA table211<>+16(SB)/4, $0x42ff0000
+DATA table211<>+20(SB)/4, $0x42ff0000
+DATA table211<>+24(SB)/4, $0x42ff0000
+DATA table211<>+28(SB)/4, $0x42ff0000
+GLOBL table211<>(SB), RODATA|NOPTR, $32
 
 // func leastFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, MMX+
@@ -20219,11 +20474,11 @@ block1:
 	VMINPS     32(DX), Y1, Y1
 	VMOVUPS    Y0, (AX)
 	VMOVUPS    Y1, 32(AX)
-	PREFETCHT0 3072(AX)
+	PREFETCHT0 1024(AX)
 	ADDQ       $0x00000040, AX
-	PREFETCHT0 3072(CX)
+	PREFETCHT0 1024(CX)
 	ADDQ       $0x00000040, CX
-	PREFETCHT0 3072(DX)
+	PREFETCHT0 1024(DX)
 	ADDQ       $0x00000040, DX
 	SUBQ       $0x10, BX
 	JGT        block1
@@ -20247,11 +20502,11 @@ block1:
 	VMAXPS     32(DX), Y1, Y1
 	VMOVUPS    Y0, (AX)
 	VMOVUPS    Y1, 32(AX)
-	PREFETCHT0 3072(AX)
+	PREFETCHT0 1024(AX)
 	ADDQ       $0x00000040, AX
-	PREFETCHT0 3072(CX)
+	PREFETCHT0 1024(CX)
 	ADDQ       $0x00000040, CX
-	PREFETCHT0 3072(DX)
+	PREFETCHT0 1024(DX)
 	ADDQ       $0x00000040, DX
 	SUBQ       $0x10, BX
 	JGT        block1
@@ -20271,19 +20526,19 @@ TEXT ·clipFloats(SB), NOSPLIT, $0-48
 block1:
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
-	VMOVDQU    table45<>+0(SB), Y2
+	VMOVDQU    table47<>+0(SB), Y2
 	VMAXPS     Y0, Y2, Y0
-	VMOVDQU    table45<>+0(SB), Y2
+	VMOVDQU    table47<>+0(SB), Y2
 	VMAXPS     Y1, Y2, Y1
-	VMOVDQU    table194<>+0(SB), Y2
+	VMOVDQU    table195<>+0(SB), Y2
 	VMINPS     Y0, Y2, Y0
-	VMOVDQU    table194<>+0(SB), Y2
+	VMOVDQU    table195<>+0(SB), Y2
 	VMINPS     Y1, Y2, Y1
 	VMOVUPS    Y0, (AX)
 	VMOVUPS    Y1, 32(AX)
-	PREFETCHT0 3072(AX)
+	PREFETCHT0 1024(AX)
 	ADDQ       $0x00000040, AX
-	PREFETCHT0 3072(CX)
+	PREFETCHT0 1024(CX)
 	ADDQ       $0x00000040, CX
 	SUBQ       $0x10, DX
 	JGT        block1
@@ -20303,12 +20558,12 @@ TEXT ·roundFloats(SB), NOSPLIT, $0-48
 block1:
 	VMOVUPS      (CX), Y0
 	VMOVUPS      32(CX), Y1
-	VMAXPS       table45<>+0(SB), Y0, Y0
-	VMAXPS       table45<>+0(SB), Y1, Y1
-	VMINPS       table194<>+0(SB), Y0, Y0
-	VMINPS       table194<>+0(SB), Y1, Y1
-	VADDPS       table168<>+0(SB), Y0, Y0
-	VADDPS       table168<>+0(SB), Y1, Y1
+	VMAXPS       table47<>+0(SB), Y0, Y0
+	VMAXPS       table47<>+0(SB), Y1, Y1
+	VMINPS       table195<>+0(SB), Y0, Y0
+	VMINPS       table195<>+0(SB), Y1, Y1
+	VADDPS       table169<>+0(SB), Y0, Y0
+	VADDPS       table169<>+0(SB), Y1, Y1
 	VCVTTPS2DQ   Y0, Y0
 	VCVTTPS2DQ   Y1, Y1
 	VPACKUSDW    Y1, Y0, Y0
@@ -20316,9 +20571,9 @@ block1:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSWB    X1, X0, X1
 	VMOVDQU      X1, (AX)
-	PREFETCHT0   3072(AX)
+	PREFETCHT0   1024(AX)
 	ADDQ         $0x00000010, AX
-	PREFETCHT0   3072(CX)
+	PREFETCHT0   1024(CX)
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x10, DX
 	JGT          block1
@@ -20342,9 +20597,9 @@ block1:
 	VCVTDQ2PS  Y1, Y1
 	VMOVUPS    Y0, (AX)
 	VMOVUPS    Y1, 32(AX)
-	PREFETCHT0 3072(AX)
+	PREFETCHT0 1024(AX)
 	ADDQ       $0x00000040, AX
-	PREFETCHT0 3072(CX)
+	PREFETCHT0 1024(CX)
 	ADDQ       $0x00000010, CX
 	SUBQ       $0x10, DX
 	JGT        block1
@@ -20369,9 +20624,9 @@ block1:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSWB    X1, X0, X1
 	VMOVDQU      X1, (AX)
-	PREFETCHT0   3072(AX)
+	PREFETCHT0   1024(AX)
 	ADDQ         $0x00000010, AX
-	PREFETCHT0   3072(CX)
+	PREFETCHT0   1024(CX)
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x10, DX
 	JGT          block1
@@ -20396,9 +20651,9 @@ block1:
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSWB    X1, X0, X1
 	VMOVDQU      X1, (AX)
-	PREFETCHT0   3072(AX)
+	PREFETCHT0   1024(AX)
 	ADDQ         $0x00000010, AX
-	PREFETCHT0   3072(CX)
+	PREFETCHT0   1024(CX)
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x10, DX
 	JGT          block1
@@ -20421,9 +20676,9 @@ block1:
 	VPACKUSDW  Y1, Y0, Y0
 	VPERMQ     $0xd8, Y0, Y0
 	VMOVDQU    Y0, (AX)
-	PREFETCHT0 3072(AX)
+	PREFETCHT0 1024(AX)
 	ADDQ       $0x00000020, AX
-	PREFETCHT0 3072(CX)
+	PREFETCHT0 1024(CX)
 	ADDQ       $0x00000040, CX
 	SUBQ       $0x10, DX
 	JGT        block1
@@ -20445,9 +20700,9 @@ block1:
 	VPMOVZXWD  16(CX), Y1
 	VMOVUPS    Y0, (AX)
 	VMOVUPS    Y1, 32(AX)
-	PREFETCHT0 3072(AX)
+	PREFETCHT0 1024(AX)
 	ADDQ       $0x00000040, AX
-	PREFETCHT0 3072(CX)
+	PREFETCHT0 1024(CX)
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x10, DX
 	JGT        block1
@@ -20476,9 +20731,9 @@ block1:
 	ADDQ           DX, SI
 	VMOVUPS        Y0, (SI)
 	ADDQ           DX, SI
-	PREFETCHT0     3072(AX)
+	PREFETCHT0     1024(AX)
 	ADDQ           $0x00000020, AX
-	PREFETCHT0     3072(CX)
+	PREFETCHT0     1024(CX)
 	ADDQ           $0x00000040, CX
 	SUBQ           $0x08, BX
 	JGT            block1
@@ -20505,11 +20760,11 @@ block1:
 	VBLENDPS   $0x49, Y2, Y4, Y4
 	VBLENDPS   $0x49, Y1, Y0, Y0
 	VBLENDPS   $0x92, Y2, Y0, Y0
-	VMOVDQU    table211<>+0(SB), Y1
-	VPERMPS    Y3, Y1, Y3
 	VMOVDQU    table212<>+0(SB), Y1
-	VPERMPS    Y4, Y1, Y4
+	VPERMPS    Y3, Y1, Y3
 	VMOVDQU    table213<>+0(SB), Y1
+	VPERMPS    Y4, Y1, Y4
+	VMOVDQU    table214<>+0(SB), Y1
 	VPERMPS    Y0, Y1, Y0
 	MOVQ       AX, SI
 	VMOVUPS    Y3, (SI)
@@ -20518,45 +20773,45 @@ block1:
 	ADDQ       DX, SI
 	VMOVUPS    Y0, (SI)
 	ADDQ       DX, SI
-	PREFETCHT0 3072(AX)
+	PREFETCHT0 1024(AX)
 	ADDQ       $0x00000020, AX
-	PREFETCHT0 3072(CX)
-	PREFETCHT0 3136(CX)
+	PREFETCHT0 1024(CX)
+	PREFETCHT0 1088(CX)
 	ADDQ       $0x00000060, CX
 	SUBQ       $0x08, BX
 	JGT        block1
 	VZEROUPPER
 	RET
 
-DATA table211<>+0(SB)/4, $0x00000000
-DATA table211<>+4(SB)/4, $0x00000003
-DATA table211<>+8(SB)/4, $0x00000006
-DATA table211<>+12(SB)/4, $0x00000001
-DATA table211<>+16(SB)/4, $0x00000004
-DATA table211<>+20(SB)/4, $0x00000007
-DATA table211<>+24(SB)/4, $0x00000002
-DATA table211<>+28(SB)/4, $0x00000005
-GLOBL table211<>(SB), RODATA|NOPTR, $32
-
-DATA table212<>+0(SB)/4, $0x00000001
-DATA table212<>+4(SB)/4, $0x00000004
-DATA table212<>+8(SB)/4, $0x00000007
-DATA table212<>+12(SB)/4, $0x00000002
-DATA table212<>+16(SB)/4, $0x00000005
-DATA table212<>+20(SB)/4, $0x00000000
-DATA table212<>+24(SB)/4, $0x00000003
-DATA table212<>+28(SB)/4, $0x00000006
+DATA table212<>+0(SB)/4, $0x00000000
+DATA table212<>+4(SB)/4, $0x00000003
+DATA table212<>+8(SB)/4, $0x00000006
+DATA table212<>+12(SB)/4, $0x00000001
+DATA table212<>+16(SB)/4, $0x00000004
+DATA table212<>+20(SB)/4, $0x00000007
+DATA table212<>+24(SB)/4, $0x00000002
+DATA table212<>+28(SB)/4, $0x00000005
 GLOBL table212<>(SB), RODATA|NOPTR, $32
 
-DATA table213<>+0(SB)/4, $0x00000002
-DATA table213<>+4(SB)/4, $0x00000005
-DATA table213<>+8(SB)/4, $0x00000000
-DATA table213<>+12(SB)/4, $0x00000003
-DATA table213<>+16(SB)/4, $0x00000006
-DATA table213<>+20(SB)/4, $0x00000001
-DATA table213<>+24(SB)/4, $0x00000004
-DATA table213<>+28(SB)/4, $0x00000007
+DATA table213<>+0(SB)/4, $0x00000001
+DATA table213<>+4(SB)/4, $0x00000004
+DATA table213<>+8(SB)/4, $0x00000007
+DATA table213<>+12(SB)/4, $0x00000002
+DATA table213<>+16(SB)/4, $0x00000005
+DATA table213<>+20(SB)/4, $0x00000000
+DATA table213<>+24(SB)/4, $0x00000003
+DATA table213<>+28(SB)/4, $0x00000006
 GLOBL table213<>(SB), RODATA|NOPTR, $32
+
+DATA table214<>+0(SB)/4, $0x00000002
+DATA table214<>+4(SB)/4, $0x00000005
+DATA table214<>+8(SB)/4, $0x00000000
+DATA table214<>+12(SB)/4, $0x00000003
+DATA table214<>+16(SB)/4, $0x00000006
+DATA table214<>+20(SB)/4, $0x00000001
+DATA table214<>+24(SB)/4, $0x00000004
+DATA table214<>+28(SB)/4, $0x00000007
+GLOBL table214<>(SB), RODATA|NOPTR, $32
 
 // func grayFloats3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
@@ -20578,57 +20833,57 @@ block1:
 	VBLENDPS   $0x49, Y2, Y4, Y4
 	VBLENDPS   $0x49, Y1, Y0, Y0
 	VBLENDPS   $0x92, Y2, Y0, Y0
-	VMOVDQU    table211<>+0(SB), Y1
-	VPERMPS    Y3, Y1, Y3
 	VMOVDQU    table212<>+0(SB), Y1
-	VPERMPS    Y4, Y1, Y4
+	VPERMPS    Y3, Y1, Y3
 	VMOVDQU    table213<>+0(SB), Y1
+	VPERMPS    Y4, Y1, Y4
+	VMOVDQU    table214<>+0(SB), Y1
 	VPERMPS    Y0, Y1, Y0
-	VMULPS     table214<>+0(SB), Y3, Y1
-	VMULPS     table215<>+0(SB), Y4, Y2
-	VMULPS     table216<>+0(SB), Y0, Y0
+	VMULPS     table215<>+0(SB), Y3, Y1
+	VMULPS     table216<>+0(SB), Y4, Y2
+	VMULPS     table217<>+0(SB), Y0, Y0
 	VADDPS     Y0, Y2, Y0
 	VADDPS     Y0, Y1, Y0
 	VMOVUPS    Y0, (AX)
-	PREFETCHT0 3072(AX)
+	PREFETCHT0 1024(AX)
 	ADDQ       $0x00000020, AX
-	PREFETCHT0 3072(CX)
-	PREFETCHT0 3136(CX)
+	PREFETCHT0 1024(CX)
+	PREFETCHT0 1088(CX)
 	ADDQ       $0x00000060, CX
 	SUBQ       $0x08, DX
 	JGT        block1
 	VZEROUPPER
 	RET
 
-DATA table214<>+0(SB)/4, $0x3e991687
-DATA table214<>+4(SB)/4, $0x3e991687
-DATA table214<>+8(SB)/4, $0x3e991687
-DATA table214<>+12(SB)/4, $0x3e991687
-DATA table214<>+16(SB)/4, $0x3e991687
-DATA table214<>+20(SB)/4, $0x3e991687
-DATA table214<>+24(SB)/4, $0x3e991687
-DATA table214<>+28(SB)/4, $0x3e991687
-GLOBL table214<>(SB), RODATA|NOPTR, $32
-
-DATA table215<>+0(SB)/4, $0x3f1645a2
-DATA table215<>+4(SB)/4, $0x3f1645a2
-DATA table215<>+8(SB)/4, $0x3f1645a2
-DATA table215<>+12(SB)/4, $0x3f1645a2
-DATA table215<>+16(SB)/4, $0x3f1645a2
-DATA table215<>+20(SB)/4, $0x3f1645a2
-DATA table215<>+24(SB)/4, $0x3f1645a2
-DATA table215<>+28(SB)/4, $0x3f1645a2
+DATA table215<>+0(SB)/4, $0x3e991687
+DATA table215<>+4(SB)/4, $0x3e991687
+DATA table215<>+8(SB)/4, $0x3e991687
+DATA table215<>+12(SB)/4, $0x3e991687
+DATA table215<>+16(SB)/4, $0x3e991687
+DATA table215<>+20(SB)/4, $0x3e991687
+DATA table215<>+24(SB)/4, $0x3e991687
+DATA table215<>+28(SB)/4, $0x3e991687
 GLOBL table215<>(SB), RODATA|NOPTR, $32
 
-DATA table216<>+0(SB)/4, $0x3de978d5
-DATA table216<>+4(SB)/4, $0x3de978d5
-DATA table216<>+8(SB)/4, $0x3de978d5
-DATA table216<>+12(SB)/4, $0x3de978d5
-DATA table216<>+16(SB)/4, $0x3de978d5
-DATA table216<>+20(SB)/4, $0x3de978d5
-DATA table216<>+24(SB)/4, $0x3de978d5
-DATA table216<>+28(SB)/4, $0x3de978d5
+DATA table216<>+0(SB)/4, $0x3f1645a2
+DATA table216<>+4(SB)/4, $0x3f1645a2
+DATA table216<>+8(SB)/4, $0x3f1645a2
+DATA table216<>+12(SB)/4, $0x3f1645a2
+DATA table216<>+16(SB)/4, $0x3f1645a2
+DATA table216<>+20(SB)/4, $0x3f1645a2
+DATA table216<>+24(SB)/4, $0x3f1645a2
+DATA table216<>+28(SB)/4, $0x3f1645a2
 GLOBL table216<>(SB), RODATA|NOPTR, $32
+
+DATA table217<>+0(SB)/4, $0x3de978d5
+DATA table217<>+4(SB)/4, $0x3de978d5
+DATA table217<>+8(SB)/4, $0x3de978d5
+DATA table217<>+12(SB)/4, $0x3de978d5
+DATA table217<>+16(SB)/4, $0x3de978d5
+DATA table217<>+20(SB)/4, $0x3de978d5
+DATA table217<>+24(SB)/4, $0x3de978d5
+DATA table217<>+28(SB)/4, $0x3de978d5
+GLOBL table217<>(SB), RODATA|NOPTR, $32
 
 // func swapFloats3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
@@ -20650,17 +20905,17 @@ block1:
 	VBLENDPS   $0x49, Y2, Y4, Y4
 	VBLENDPS   $0x49, Y1, Y0, Y0
 	VBLENDPS   $0x92, Y2, Y0, Y0
-	VMOVDQU    table211<>+0(SB), Y1
-	VPERMPS    Y3, Y1, Y3
 	VMOVDQU    table212<>+0(SB), Y1
-	VPERMPS    Y4, Y1, Y4
+	VPERMPS    Y3, Y1, Y3
 	VMOVDQU    table213<>+0(SB), Y1
+	VPERMPS    Y4, Y1, Y4
+	VMOVDQU    table214<>+0(SB), Y1
 	VPERMPS    Y0, Y1, Y0
-	VMOVDQU    table211<>+0(SB), Y1
+	VMOVDQU    table212<>+0(SB), Y1
 	VPERMPS    Y0, Y1, Y0
-	VMOVDQU    table217<>+0(SB), Y1
+	VMOVDQU    table218<>+0(SB), Y1
 	VPERMPS    Y4, Y1, Y1
-	VMOVDQU    table213<>+0(SB), Y2
+	VMOVDQU    table214<>+0(SB), Y2
 	VPERMPS    Y3, Y2, Y2
 	VBLENDPS   $0x92, Y1, Y0, Y3
 	VBLENDPS   $0x24, Y2, Y3, Y3
@@ -20671,26 +20926,26 @@ block1:
 	VMOVUPS    Y3, (AX)
 	VMOVUPS    Y4, 32(AX)
 	VMOVUPS    Y0, 64(AX)
-	PREFETCHT0 3072(AX)
-	PREFETCHT0 3136(AX)
+	PREFETCHT0 1024(AX)
+	PREFETCHT0 1088(AX)
 	ADDQ       $0x00000060, AX
-	PREFETCHT0 3072(CX)
-	PREFETCHT0 3136(CX)
+	PREFETCHT0 1024(CX)
+	PREFETCHT0 1088(CX)
 	ADDQ       $0x00000060, CX
 	SUBQ       $0x08, DX
 	JGT        block1
 	VZEROUPPER
 	RET
 
-DATA table217<>+0(SB)/4, $0x00000005
-DATA table217<>+4(SB)/4, $0x00000000
-DATA table217<>+8(SB)/4, $0x00000003
-DATA table217<>+12(SB)/4, $0x00000006
-DATA table217<>+16(SB)/4, $0x00000001
-DATA table217<>+20(SB)/4, $0x00000004
-DATA table217<>+24(SB)/4, $0x00000007
-DATA table217<>+28(SB)/4, $0x00000002
-GLOBL table217<>(SB), RODATA|NOPTR, $32
+DATA table218<>+0(SB)/4, $0x00000005
+DATA table218<>+4(SB)/4, $0x00000000
+DATA table218<>+8(SB)/4, $0x00000003
+DATA table218<>+12(SB)/4, $0x00000006
+DATA table218<>+16(SB)/4, $0x00000001
+DATA table218<>+20(SB)/4, $0x00000004
+DATA table218<>+24(SB)/4, $0x00000007
+DATA table218<>+28(SB)/4, $0x00000002
+GLOBL table218<>(SB), RODATA|NOPTR, $32
 
 // func fromGrayFloats3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
@@ -20714,15 +20969,15 @@ block1:
 	VBLENDPS   $0x49, Y3, Y5, Y5
 	VBLENDPS   $0x49, Y2, Y1, Y1
 	VBLENDPS   $0x92, Y3, Y1, Y1
-	VMOVDQU    table211<>+0(SB), Y2
-	VPERMPS    Y4, Y2, Y4
 	VMOVDQU    table212<>+0(SB), Y2
-	VPERMPS    Y5, Y2, Y5
+	VPERMPS    Y4, Y2, Y4
 	VMOVDQU    table213<>+0(SB), Y2
+	VPERMPS    Y5, Y2, Y5
+	VMOVDQU    table214<>+0(SB), Y2
 	VPERMPS    Y1, Y2, Y1
-	VMULPS     table214<>+0(SB), Y4, Y2
-	VMULPS     table215<>+0(SB), Y5, Y3
-	VMULPS     table216<>+0(SB), Y1, Y6
+	VMULPS     table215<>+0(SB), Y4, Y2
+	VMULPS     table216<>+0(SB), Y5, Y3
+	VMULPS     table217<>+0(SB), Y1, Y6
 	VADDPS     Y6, Y3, Y3
 	VADDPS     Y3, Y2, Y2
 	VSUBPS     Y2, Y4, Y3
@@ -20734,11 +20989,11 @@ block1:
 	VSUBPS     Y2, Y1, Y1
 	VMULPS     Y0, Y1, Y1
 	VADDPS     Y2, Y1, Y1
-	VMOVDQU    table211<>+0(SB), Y2
+	VMOVDQU    table212<>+0(SB), Y2
 	VPERMPS    Y3, Y2, Y2
-	VMOVDQU    table217<>+0(SB), Y3
+	VMOVDQU    table218<>+0(SB), Y3
 	VPERMPS    Y4, Y3, Y3
-	VMOVDQU    table213<>+0(SB), Y4
+	VMOVDQU    table214<>+0(SB), Y4
 	VPERMPS    Y1, Y4, Y1
 	VBLENDPS   $0x92, Y3, Y2, Y4
 	VBLENDPS   $0x24, Y1, Y4, Y4
@@ -20749,11 +21004,11 @@ block1:
 	VMOVUPS    Y4, (AX)
 	VMOVUPS    Y5, 32(AX)
 	VMOVUPS    Y2, 64(AX)
-	PREFETCHT0 3072(AX)
-	PREFETCHT0 3136(AX)
+	PREFETCHT0 1024(AX)
+	PREFETCHT0 1088(AX)
 	ADDQ       $0x00000060, AX
-	PREFETCHT0 3072(CX)
-	PREFETCHT0 3136(CX)
+	PREFETCHT0 1024(CX)
+	PREFETCHT0 1088(CX)
 	ADDQ       $0x00000060, CX
 	SUBQ       $0x08, DX
 	JGT        block1
@@ -20782,16 +21037,16 @@ block1:
 	VBLENDPS   $0x49, Y3, Y5, Y5
 	VBLENDPS   $0x49, Y2, Y1, Y1
 	VBLENDPS   $0x92, Y3, Y1, Y1
-	VMOVDQU    table211<>+0(SB), Y2
-	VPERMPS    Y4, Y2, Y4
 	VMOVDQU    table212<>+0(SB), Y2
-	VPERMPS    Y5, Y2, Y5
+	VPERMPS    Y4, Y2, Y4
 	VMOVDQU    table213<>+0(SB), Y2
+	VPERMPS    Y5, Y2, Y5
+	VMOVDQU    table214<>+0(SB), Y2
 	VPERMPS    Y1, Y2, Y1
 	VMAXPS     Y5, Y4, Y2
 	VMAXPS     Y1, Y2, Y2
 	VSUBPS     Y4, Y2, Y3
-	VMAXPS     table45<>+0(SB), Y2, Y6
+	VMAXPS     table47<>+0(SB), Y2, Y6
 	VMINPS     Y5, Y4, Y4
 	VMINPS     Y1, Y4, Y4
 	VSUBPS     Y4, Y2, Y4
@@ -20805,11 +21060,11 @@ block1:
 	VSUBPS     Y1, Y2, Y1
 	VMULPS     Y4, Y1, Y1
 	VSUBPS     Y1, Y2, Y1
-	VMOVDQU    table211<>+0(SB), Y2
+	VMOVDQU    table212<>+0(SB), Y2
 	VPERMPS    Y3, Y2, Y2
-	VMOVDQU    table217<>+0(SB), Y3
+	VMOVDQU    table218<>+0(SB), Y3
 	VPERMPS    Y5, Y3, Y3
-	VMOVDQU    table213<>+0(SB), Y4
+	VMOVDQU    table214<>+0(SB), Y4
 	VPERMPS    Y1, Y4, Y1
 	VBLENDPS   $0x92, Y3, Y2, Y4
 	VBLENDPS   $0x24, Y1, Y4, Y4
@@ -20820,11 +21075,11 @@ block1:
 	VMOVUPS    Y4, (AX)
 	VMOVUPS    Y5, 32(AX)
 	VMOVUPS    Y2, 64(AX)
-	PREFETCHT0 3072(AX)
-	PREFETCHT0 3136(AX)
+	PREFETCHT0 1024(AX)
+	PREFETCHT0 1088(AX)
 	ADDQ       $0x00000060, AX
-	PREFETCHT0 3072(CX)
-	PREFETCHT0 3136(CX)
+	PREFETCHT0 1024(CX)
+	PREFETCHT0 1088(CX)
 	ADDQ       $0x00000060, CX
 	SUBQ       $0x08, DX
 	JGT        block1
@@ -20853,11 +21108,11 @@ block1:
 	VBLENDPS   $0x49, Y3, Y5, Y5
 	VBLENDPS   $0x49, Y2, Y1, Y1
 	VBLENDPS   $0x92, Y3, Y1, Y1
-	VMOVDQU    table211<>+0(SB), Y2
-	VPERMPS    Y4, Y2, Y4
 	VMOVDQU    table212<>+0(SB), Y2
-	VPERMPS    Y5, Y2, Y5
+	VPERMPS    Y4, Y2, Y4
 	VMOVDQU    table213<>+0(SB), Y2
+	VPERMPS    Y5, Y2, Y5
+	VMOVDQU    table214<>+0(SB), Y2
 	VPERMPS    Y1, Y2, Y1
 	VMAXPS     Y5, Y4, Y2
 	VMAXPS     Y1, Y2, Y2
@@ -20893,23 +21148,23 @@ block1:
 	VSUBPS     Y4, Y5, Y7
 	VMINPS     Y7, Y4, Y4
 	VMINPS     Y1, Y4, Y4
-	VMAXPS     table45<>+0(SB), Y4, Y4
+	VMAXPS     table47<>+0(SB), Y4, Y4
 	VSUBPS     Y4, Y2, Y4
 	VSUBPS     Y6, Y5, Y7
 	VMINPS     Y7, Y6, Y6
 	VMINPS     Y1, Y6, Y6
-	VMAXPS     table45<>+0(SB), Y6, Y6
+	VMAXPS     table47<>+0(SB), Y6, Y6
 	VSUBPS     Y6, Y2, Y6
 	VSUBPS     Y3, Y5, Y5
 	VMINPS     Y5, Y3, Y3
 	VMINPS     Y1, Y3, Y1
-	VMAXPS     table45<>+0(SB), Y1, Y1
+	VMAXPS     table47<>+0(SB), Y1, Y1
 	VSUBPS     Y1, Y2, Y1
-	VMOVDQU    table211<>+0(SB), Y2
+	VMOVDQU    table212<>+0(SB), Y2
 	VPERMPS    Y4, Y2, Y2
-	VMOVDQU    table217<>+0(SB), Y3
+	VMOVDQU    table218<>+0(SB), Y3
 	VPERMPS    Y6, Y3, Y3
-	VMOVDQU    table213<>+0(SB), Y4
+	VMOVDQU    table214<>+0(SB), Y4
 	VPERMPS    Y1, Y4, Y1
 	VBLENDPS   $0x92, Y3, Y2, Y4
 	VBLENDPS   $0x24, Y1, Y4, Y4
@@ -20920,11 +21175,11 @@ block1:
 	VMOVUPS    Y4, (AX)
 	VMOVUPS    Y5, 32(AX)
 	VMOVUPS    Y2, 64(AX)
-	PREFETCHT0 3072(AX)
-	PREFETCHT0 3136(AX)
+	PREFETCHT0 1024(AX)
+	PREFETCHT0 1088(AX)
 	ADDQ       $0x00000060, AX
-	PREFETCHT0 3072(CX)
-	PREFETCHT0 3136(CX)
+	PREFETCHT0 1024(CX)
+	PREFETCHT0 1088(CX)
 	ADDQ       $0x00000060, CX
 	SUBQ       $0x08, DX
 	JGT        block1
@@ -20967,10 +21222,10 @@ block1:
 	ADDQ           DX, SI
 	VMOVUPS        Y0, (SI)
 	ADDQ           DX, SI
-	PREFETCHT0     3072(AX)
+	PREFETCHT0     1024(AX)
 	ADDQ           $0x00000020, AX
-	PREFETCHT0     3072(CX)
-	PREFETCHT0     3136(CX)
+	PREFETCHT0     1024(CX)
+	PREFETCHT0     1088(CX)
 	ADDQ           $0x00000080, CX
 	SUBQ           $0x08, BX
 	JGT            block1
@@ -21004,16 +21259,16 @@ block1:
 	VPUNPCKHDQ     Y2, Y4, Y2
 	VPUNPCKLDQ     Y1, Y0, Y4
 	VPUNPCKHDQ     Y1, Y0, Y0
-	VMULPS         table214<>+0(SB), Y3, Y0
-	VMULPS         table215<>+0(SB), Y2, Y1
-	VMULPS         table216<>+0(SB), Y4, Y2
+	VMULPS         table215<>+0(SB), Y3, Y0
+	VMULPS         table216<>+0(SB), Y2, Y1
+	VMULPS         table217<>+0(SB), Y4, Y2
 	VADDPS         Y2, Y1, Y1
 	VADDPS         Y1, Y0, Y0
 	VMOVUPS        Y0, (AX)
-	PREFETCHT0     3072(AX)
+	PREFETCHT0     1024(AX)
 	ADDQ           $0x00000020, AX
-	PREFETCHT0     3072(CX)
-	PREFETCHT0     3136(CX)
+	PREFETCHT0     1024(CX)
+	PREFETCHT0     1088(CX)
 	ADDQ           $0x00000080, CX
 	SUBQ           $0x08, DX
 	JGT            block1
@@ -21063,11 +21318,11 @@ block1:
 	VEXTRACTF128   $0x01, Y4, 96(AX)
 	VMOVUPS        X0, 48(AX)
 	VEXTRACTF128   $0x01, Y0, 112(AX)
-	PREFETCHT0     3072(AX)
-	PREFETCHT0     3136(AX)
+	PREFETCHT0     1024(AX)
+	PREFETCHT0     1088(AX)
 	ADDQ           $0x00000080, AX
-	PREFETCHT0     3072(CX)
-	PREFETCHT0     3136(CX)
+	PREFETCHT0     1024(CX)
+	PREFETCHT0     1088(CX)
 	ADDQ           $0x00000080, CX
 	SUBQ           $0x08, DX
 	JGT            block1
@@ -21103,9 +21358,9 @@ block1:
 	VPUNPCKHDQ     Y3, Y5, Y3
 	VPUNPCKLDQ     Y2, Y1, Y5
 	VPUNPCKHDQ     Y2, Y1, Y1
-	VMULPS         table214<>+0(SB), Y4, Y2
-	VMULPS         table215<>+0(SB), Y3, Y6
-	VMULPS         table216<>+0(SB), Y5, Y7
+	VMULPS         table215<>+0(SB), Y4, Y2
+	VMULPS         table216<>+0(SB), Y3, Y6
+	VMULPS         table217<>+0(SB), Y5, Y7
 	VADDPS         Y7, Y6, Y6
 	VADDPS         Y6, Y2, Y2
 	VSUBPS         Y2, Y4, Y4
@@ -21133,11 +21388,11 @@ block1:
 	VEXTRACTF128   $0x01, Y5, 96(AX)
 	VMOVUPS        X1, 48(AX)
 	VEXTRACTF128   $0x01, Y1, 112(AX)
-	PREFETCHT0     3072(AX)
-	PREFETCHT0     3136(AX)
+	PREFETCHT0     1024(AX)
+	PREFETCHT0     1088(AX)
 	ADDQ           $0x00000080, AX
-	PREFETCHT0     3072(CX)
-	PREFETCHT0     3136(CX)
+	PREFETCHT0     1024(CX)
+	PREFETCHT0     1088(CX)
 	ADDQ           $0x00000080, CX
 	SUBQ           $0x08, DX
 	JGT            block1
@@ -21176,7 +21431,7 @@ block1:
 	VMAXPS         Y3, Y4, Y2
 	VMAXPS         Y5, Y2, Y2
 	VSUBPS         Y4, Y2, Y6
-	VMAXPS         table45<>+0(SB), Y2, Y7
+	VMAXPS         table47<>+0(SB), Y2, Y7
 	VMINPS         Y3, Y4, Y4
 	VMINPS         Y5, Y4, Y4
 	VSUBPS         Y4, Y2, Y4
@@ -21206,11 +21461,11 @@ block1:
 	VEXTRACTF128   $0x01, Y5, 96(AX)
 	VMOVUPS        X1, 48(AX)
 	VEXTRACTF128   $0x01, Y1, 112(AX)
-	PREFETCHT0     3072(AX)
-	PREFETCHT0     3136(AX)
+	PREFETCHT0     1024(AX)
+	PREFETCHT0     1088(AX)
 	ADDQ           $0x00000080, AX
-	PREFETCHT0     3072(CX)
-	PREFETCHT0     3136(CX)
+	PREFETCHT0     1024(CX)
+	PREFETCHT0     1088(CX)
 	ADDQ           $0x00000080, CX
 	SUBQ           $0x08, DX
 	JGT            block1
@@ -21280,17 +21535,17 @@ block1:
 	VSUBPS         Y6, Y4, Y8
 	VMINPS         Y8, Y6, Y6
 	VMINPS         Y5, Y6, Y6
-	VMAXPS         table45<>+0(SB), Y6, Y6
+	VMAXPS         table47<>+0(SB), Y6, Y6
 	VSUBPS         Y6, Y2, Y6
 	VSUBPS         Y7, Y4, Y8
 	VMINPS         Y8, Y7, Y7
 	VMINPS         Y5, Y7, Y7
-	VMAXPS         table45<>+0(SB), Y7, Y7
+	VMAXPS         table47<>+0(SB), Y7, Y7
 	VSUBPS         Y7, Y2, Y7
 	VSUBPS         Y3, Y4, Y4
 	VMINPS         Y4, Y3, Y3
 	VMINPS         Y5, Y3, Y3
-	VMAXPS         table45<>+0(SB), Y3, Y3
+	VMAXPS         table47<>+0(SB), Y3, Y3
 	VSUBPS         Y3, Y2, Y2
 	VPUNPCKLDQ     Y2, Y6, Y3
 	VPUNPCKHDQ     Y2, Y6, Y2
@@ -21308,11 +21563,11 @@ block1:
 	VEXTRACTF128   $0x01, Y4, 96(AX)
 	VMOVUPS        X1, 48(AX)
 	VEXTRACTF128   $0x01, Y1, 112(AX)
-	PREFETCHT0     3072(AX)
-	PREFETCHT0     3136(AX)
+	PREFETCHT0     1024(AX)
+	PREFETCHT0     1088(AX)
 	ADDQ           $0x00000080, AX
-	PREFETCHT0     3072(CX)
-	PREFETCHT0     3136(CX)
+	PREFETCHT0     1024(CX)
+	PREFETCHT0     1088(CX)
 	ADDQ           $0x00000080, CX
 	SUBQ           $0x08, DX
 	JGT            block1
@@ -21481,8 +21736,8 @@ TEXT ·weighPixels1(SB), NOSPLIT, $0-72
 	MOVQ    pixel+8(FP), CX
 	MOVQ    weights+40(FP), CX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table218<>+0(SB), Y1
-	VMOVDQU table218<>+0(SB), Y1
+	VMOVDQU table219<>+0(SB), Y1
+	VMOVDQU table219<>+0(SB), Y1
 	MOVQ    src+16(FP), DX
 	MOVQ    starts+32(FP), BX
 	MOVQ    groups+48(FP), SI
@@ -21587,15 +21842,15 @@ quad5:
 	VZEROUPPER
 	RET
 
-DATA table218<>+0(SB)/4, $0x00000000
-DATA table218<>+4(SB)/4, $0x00000001
-DATA table218<>+8(SB)/4, $0x00000002
-DATA table218<>+12(SB)/4, $0x00000003
-DATA table218<>+16(SB)/4, $0x00000000
-DATA table218<>+20(SB)/4, $0x00000001
-DATA table218<>+24(SB)/4, $0x00000002
-DATA table218<>+28(SB)/4, $0x00000003
-GLOBL table218<>(SB), RODATA|NOPTR, $32
+DATA table219<>+0(SB)/4, $0x00000000
+DATA table219<>+4(SB)/4, $0x00000001
+DATA table219<>+8(SB)/4, $0x00000002
+DATA table219<>+12(SB)/4, $0x00000003
+DATA table219<>+16(SB)/4, $0x00000000
+DATA table219<>+20(SB)/4, $0x00000001
+DATA table219<>+24(SB)/4, $0x00000002
+DATA table219<>+28(SB)/4, $0x00000003
+GLOBL table219<>(SB), RODATA|NOPTR, $32
 
 // func weighPixels2(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 // Requires: AVX, AVX2, MMX+
@@ -21604,8 +21859,8 @@ TEXT ·weighPixels2(SB), NOSPLIT, $0-72
 	MOVQ    pixel+8(FP), CX
 	MOVQ    weights+40(FP), CX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table219<>+0(SB), Y1
-	VMOVDQU table219<>+0(SB), Y2
+	VMOVDQU table220<>+0(SB), Y1
+	VMOVDQU table220<>+0(SB), Y2
 	MOVQ    src+16(FP), DX
 	MOVQ    starts+32(FP), BX
 	MOVQ    groups+48(FP), SI
@@ -21706,15 +21961,15 @@ quad5:
 	VZEROUPPER
 	RET
 
-DATA table219<>+0(SB)/4, $0x00000000
-DATA table219<>+4(SB)/4, $0x00000000
-DATA table219<>+8(SB)/4, $0x00000001
-DATA table219<>+12(SB)/4, $0x00000001
-DATA table219<>+16(SB)/4, $0x00000002
-DATA table219<>+20(SB)/4, $0x00000002
-DATA table219<>+24(SB)/4, $0x00000003
-DATA table219<>+28(SB)/4, $0x00000003
-GLOBL table219<>(SB), RODATA|NOPTR, $32
+DATA table220<>+0(SB)/4, $0x00000000
+DATA table220<>+4(SB)/4, $0x00000000
+DATA table220<>+8(SB)/4, $0x00000001
+DATA table220<>+12(SB)/4, $0x00000001
+DATA table220<>+16(SB)/4, $0x00000002
+DATA table220<>+20(SB)/4, $0x00000002
+DATA table220<>+24(SB)/4, $0x00000003
+DATA table220<>+28(SB)/4, $0x00000003
+GLOBL table220<>(SB), RODATA|NOPTR, $32
 
 // func weighPixels4(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 // Requires: AVX, MMX+
@@ -21723,8 +21978,8 @@ TEXT ·weighPixels4(SB), NOSPLIT, $0-72
 	MOVQ    pixel+8(FP), CX
 	MOVQ    weights+40(FP), DX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table220<>+0(SB), Y1
-	VMOVDQU table221<>+0(SB), Y2
+	VMOVDQU table221<>+0(SB), Y1
+	VMOVDQU table222<>+0(SB), Y2
 	MOVQ    src+16(FP), BX
 	MOVQ    starts+32(FP), SI
 	MOVQ    groups+48(FP), DI
@@ -21823,25 +22078,25 @@ quad5:
 	VZEROUPPER
 	RET
 
-DATA table220<>+0(SB)/4, $0x00000000
-DATA table220<>+4(SB)/4, $0x00000000
-DATA table220<>+8(SB)/4, $0x00000000
-DATA table220<>+12(SB)/4, $0x00000000
-DATA table220<>+16(SB)/4, $0x00000001
-DATA table220<>+20(SB)/4, $0x00000001
-DATA table220<>+24(SB)/4, $0x00000001
-DATA table220<>+28(SB)/4, $0x00000001
-GLOBL table220<>(SB), RODATA|NOPTR, $32
-
-DATA table221<>+0(SB)/4, $0x00000002
-DATA table221<>+4(SB)/4, $0x00000002
-DATA table221<>+8(SB)/4, $0x00000002
-DATA table221<>+12(SB)/4, $0x00000002
-DATA table221<>+16(SB)/4, $0x00000003
-DATA table221<>+20(SB)/4, $0x00000003
-DATA table221<>+24(SB)/4, $0x00000003
-DATA table221<>+28(SB)/4, $0x00000003
+DATA table221<>+0(SB)/4, $0x00000000
+DATA table221<>+4(SB)/4, $0x00000000
+DATA table221<>+8(SB)/4, $0x00000000
+DATA table221<>+12(SB)/4, $0x00000000
+DATA table221<>+16(SB)/4, $0x00000001
+DATA table221<>+20(SB)/4, $0x00000001
+DATA table221<>+24(SB)/4, $0x00000001
+DATA table221<>+28(SB)/4, $0x00000001
 GLOBL table221<>(SB), RODATA|NOPTR, $32
+
+DATA table222<>+0(SB)/4, $0x00000002
+DATA table222<>+4(SB)/4, $0x00000002
+DATA table222<>+8(SB)/4, $0x00000002
+DATA table222<>+12(SB)/4, $0x00000002
+DATA table222<>+16(SB)/4, $0x00000003
+DATA table222<>+20(SB)/4, $0x00000003
+DATA table222<>+24(SB)/4, $0x00000003
+DATA table222<>+28(SB)/4, $0x00000003
+GLOBL table222<>(SB), RODATA|NOPTR, $32
 
 // func weighTwoValues(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 // Requires: AVX, AVX2, MMX+
@@ -21849,7 +22104,7 @@ TEXT ·weighTwoValues(SB), NOSPLIT, $0-72
 	MOVQ    dst+0(FP), AX
 	MOVQ    weights+40(FP), CX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table222<>+0(SB), Y1
+	VMOVDQU table223<>+0(SB), Y1
 	MOVQ    src+16(FP), DX
 	MOVQ    starts+32(FP), BX
 	MOVQ    groups+48(FP), SI
@@ -21924,15 +22179,15 @@ group3:
 	VZEROUPPER
 	RET
 
-DATA table222<>+0(SB)/4, $0x00000000
-DATA table222<>+4(SB)/4, $0x00000002
-DATA table222<>+8(SB)/4, $0x00000004
-DATA table222<>+12(SB)/4, $0x00000006
-DATA table222<>+16(SB)/4, $0x00000000
-DATA table222<>+20(SB)/4, $0x00000002
-DATA table222<>+24(SB)/4, $0x00000004
-DATA table222<>+28(SB)/4, $0x00000006
-GLOBL table222<>(SB), RODATA|NOPTR, $32
+DATA table223<>+0(SB)/4, $0x00000000
+DATA table223<>+4(SB)/4, $0x00000002
+DATA table223<>+8(SB)/4, $0x00000004
+DATA table223<>+12(SB)/4, $0x00000006
+DATA table223<>+16(SB)/4, $0x00000000
+DATA table223<>+20(SB)/4, $0x00000002
+DATA table223<>+24(SB)/4, $0x00000004
+DATA table223<>+28(SB)/4, $0x00000006
+GLOBL table223<>(SB), RODATA|NOPTR, $32
 
 // func addFloats(sums *float64, src *float32, n int)
 // Requires: AVX, MMX+

@@ -57,7 +57,7 @@ func (l *resizeLanes) setValues(x *taps, vector, group int) bool {
 		plane[i] = plane[i-1]
 	}
 	var span uint32
-	if nextTap := uint32(channels) << 16; group == 4 {
+	if nextTap := channels << 16; group == 4 {
 		span = groupBy4AVX2(&plane[0], &l.offsets[0], n, nextTap|0x80008000) // which make the high bytes zero
 	} else {
 		span = groupBy16AVX2(&plane[0], &l.offsets[0], n, nextTap)

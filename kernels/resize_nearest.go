@@ -17,7 +17,8 @@ type picker struct {
 
 	groups   []pickGroup
 	shuffles []byte // one vector for each group
-	reach    int    // bytes of a source row that the loads touch
+	apart    scatteredPicks
+	reach    int // bytes of a source row that the loads touch
 }
 
 // A pickGroup holds byte offsets into the two rows. Assembly reads it.
@@ -62,6 +63,7 @@ func (p *picker) layOut(pixel int) {
 	} else if pixel <= 4 {
 		p.reach = int(slices.Max(p.x))*pixel + 4
 	}
+	p.apart.fit(p)
 }
 
 func listNearest(list []int32, s *sampler) []int32 {
@@ -116,6 +118,9 @@ func (p *picker) split(load, store int) {
 
 // pick fills a row with its source pixels. It is loose.
 func (p *picker) pick(dst, src []byte, ahead int) {
+	if p.apart.pick(dst, src, p.pixel, ahead) {
+		return
+	}
 	if len(p.groups) > 0 {
 		pickSIMD(dst, src, p.groups, p.shuffles, ahead)
 		return

@@ -97,3 +97,32 @@ func (t *taps) trianglesSIMD(s *sampler, outputs centers, left int) (from, to in
 	}
 	return from, to
 }
+
+// scatteredPicks stands in for a picker's groups where those hold few pixels each. It lists their offsets.
+type scatteredPicks []int32
+
+func (s *scatteredPicks) fit(p *picker) {
+	if *s = (*s)[:0]; p.pixel > 4 || 5*len(p.groups) <= 2*len(p.x) {
+		return
+	}
+	for i := range roundUp(len(p.x), 8) {
+		*s = append(*s, p.x[min(i, len(p.x)-1)]*int32(p.pixel))
+	}
+	p.reach = int(max(p.x[0], p.x[len(p.x)-1]))*p.pixel + 4
+}
+
+func (s scatteredPicks) pick(dst, src []byte, pixel, ahead int) bool {
+	switch {
+	case len(s) == 0:
+		return false
+	case pixel == 1:
+		pickApart1AVX2(&dst[0], &src[0], &s[0], len(s), ahead)
+	case pixel == 2:
+		pickApart2AVX2(&dst[0], &src[0], &s[0], len(s), ahead)
+	case pixel == 3:
+		pickApart3AVX2(&dst[0], &src[0], &s[0], len(s), ahead)
+	default:
+		pickApart4AVX2(&dst[0], &src[0], &s[0], len(s), ahead)
+	}
+	return true
+}

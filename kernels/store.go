@@ -39,6 +39,7 @@ type Store struct {
 	cycles []cycle // for float32 rows
 
 	unchanged  bool // rows are kept as they come
+	onlyRounds bool // floats to bytes
 	flipsSigns bool // each value less 128, as most int8 models take
 }
 

@@ -2,12 +2,15 @@ package kernels
 
 import (
 	"math"
+	"slices"
 
 	"github.com/fixpix/fixpix/raster"
 )
 
 // setCycles lists the coefficients of float32 rows: one cycle for each plane, or one for all.
 func (s *Store) setCycles() {
+	scales := func(ch storeChannel) bool { return ch.scale != 1 || ch.offset != 0 }
+	s.onlyRounds = s.out == raster.Uint8 && s.quantum == 1 && s.zeroPoint == 0 && !slices.ContainsFunc(s.channels, scales)
 	s.cycles = make([]cycle, 1)
 	if s.planar {
 		s.cycles = make([]cycle, len(s.channels))
@@ -66,6 +69,10 @@ func (s *Store) encodeRow(dst []byte, src []float32, coefficients cycle) {
 	case raster.BFloat16:
 		f = bfloat16Formula
 	default:
+		if s.onlyRounds {
+			roundRow(dst, src)
+			return
+		}
 		with.args = [4]float32{s.quantum, s.lo, s.hi, math.Float32frombits(uint32(s.zeroPoint))}
 	}
 	done := f.run(dst, viewAs[byte](src), len(src), with)

@@ -23,7 +23,7 @@ func TestShortCutsGiveTheTriangleWeights(t *testing.T) {
 			got.set(&s)
 			for i := range s.Count {
 				start, weights := triangleOf(&s, i)
-				padded := append(weights, make([]int16, got.width-len(weights))...)
+				padded := slices.Concat(weights, make([]int16, got.width-len(weights)))
 				if int(got.start[i]) != start || int(got.count[i]) != len(weights) || !slices.Equal(got.of(i), padded) {
 					require.Failf(t, "wrong taps", "output %d of %+v: want %v from %d, got %d of %v from %d",
 						i, s, weights, start, got.count[i], got.of(i), got.start[i])

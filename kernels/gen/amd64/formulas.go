@@ -51,7 +51,7 @@ func compile(k *formula.Kernel) {
 	}
 	advance := func(pointer GPVirtual, bytes int) {
 		for line := 0; line < bytes; line += 64 {
-			PREFETCHT0(at(pointer).Offset(prefetchBytes/2 + line))
+			PREFETCHT0(at(pointer).Offset(1024 + line))
 		}
 		ADDQ(U32(bytes), pointer)
 	}

@@ -205,7 +205,8 @@ func resizeValuesAVX2(name string, shared bool) {
 		"Each lane has a source offset, and each vector has a shuffle and pairs vectors of weights in table.")
 	f, nextPair, count, step := newRowFilter(2), YMM(), arg("pairs"), arg("step")
 	if shared {
-		VPBROADCASTW(argMem("channels"), nextPair)
+		VPBROADCASTQ(argMem("channels"), nextPair)
+		VPSHUFB(avx2.everywhere(0x01000100), nextPair, nextPair)
 		VPADDW(nextPair, nextPair, nextPair)
 	}
 	for pairs := mostUnrolled; pairs > 1 || shared && pairs > 0; pairs-- {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
@@ -11,6 +13,7 @@ func rows() {
 	for _, s := range both {
 		copyRows(s)
 	}
+	copyLongRows()
 	copyShortRows()
 	mirrorRowsAVX2()
 	mirrorRowsAVX512()
@@ -60,6 +63,34 @@ func copyRows(s isa) {
 			VMOVDQU(plus(src, last), v)
 			VMOVDQU(v, plus(dst, last))
 		}
+	})
+}
+
+func copyLongRows() {
+	avx2.function("copyLongRows", rowsSignature+")", "copies h rows of n >= 128 bytes, in whole cache lines of dst but for the ends.")
+	last, dstStride := arg("n"), arg("dstStride")
+	SUBQ(U8(64), last)
+	eachRow(func(dst, src, srcLater GPVirtual) {
+		dstLater := GP64()
+		LEAQ(at(dst).Idx(dstStride, 2), dstLater)
+		line := func(i GPVirtual) {
+			PREFETCHT0(plus(srcLater, i))
+			PREFETCHT0(plus(dstLater, i))
+			for k := range 2 {
+				VMOVDQU(avx2.load(plus(src, i).Offset(32*k)), plus(dst, i).Offset(32*k))
+			}
+		}
+		line(zeroed())
+		i, top := copyOf(dst), label("lines")
+		NOTQ(i)
+		ANDQ(U8(63), i)
+		INCQ(i)
+		place(top)
+		line(i)
+		ADDQ(U8(64), i)
+		CMPQ(i, last)
+		JLT(top)
+		line(last)
 	})
 }
 
@@ -205,4 +236,29 @@ func pick() {
 		})
 		done()
 	}
+	for pixel := 1; pixel <= 4; pixel++ {
+		pickApart(pixel)
+	}
+}
+
+// Where a group would hold few pixels, each has a load of its own, and eight share the stores.
+func pickApart(pixel int) {
+	avx2.function(fmt.Sprint("pickApart", pixel), "func(dst, src *byte, offsets *int32, n, ahead int)", "picks n pixels, a multiple of eight.")
+	dst, src, offsets, later, closeUp := arg("dst"), arg("src"), arg("offsets"), arg("ahead"), avx2.load(avx2.packPixels(pixel))
+	ADDQ(src, later)
+	sweep("pixels", argMem("n"), 8, func(i GPVirtual) {
+		g := octet{spots: at(offsets).Idx(i, 4), dst: at(dst)}
+		var v VecVirtual
+		for k := range 8 {
+			offset := g.offset(k)
+			if k%2 == 0 {
+				PREFETCHT0(plus(later, offset))
+			}
+			v = blendIn(v, avx2.splat(plus(src, offset)), 1<<k)
+		}
+		VPSHUFB(closeUp, v, v)
+		g.storeLanes(v, pixel)
+		ADDQ(U8(8*pixel), dst)
+	})
+	done()
 }

@@ -143,7 +143,7 @@ func spreadDwords() {
 }
 
 func groupValues(size int) {
-	avx2.function(fmt.Sprint("groupBy", size), "func(values, bases *uint32, n int, bias uint32) (span uint32)",
+	avx2.function(fmt.Sprint("groupBy", size), "func(values, bases *uint32, n, bias int) (span uint32)",
 		"takes each group's least as its base, from n offsets, a multiple of 16. It leaves in their",
 		"place how far past it they lie, in both words, plus bias; and returns the farthest.")
 	values, bases, bias, span := arg("values"), arg("bases"), avx2.splat(argMem("bias")), avx2.zero()
