@@ -24,14 +24,16 @@ type lane struct {
 	entry GPPhysical // the index of the next step's entry
 	k     GPPhysical // where that step stores
 
-	// states + 2*k is the workspace's address plus twice the lane's state.
-	states Mem
+	// states + 2*k is the workspace's address plus twice the lane's state. General
+	// registers have run out, and loads are what lanes wait for.
+	states VecPhysical
 }
 
 var (
-	workspace     = RDI
-	temp, values  = RAX, RCX
-	laneRegisters = []GPPhysical{RBX, RDX, RSI, RBP, R8, R9, R10, R11, R12, R13, R14, R15}
+	workspace      = RDI
+	temp, values   = RAX, RCX
+	laneRegisters  = []GPPhysical{RBX, RDX, RSI, RBP, R8, R9, R10, R11, R12, R13, R14, R15}
+	stateRegisters = []VecPhysical{X4, X5, X6, X7}
 )
 
 // field addresses an element of one of the workspace's arrays.
@@ -63,7 +65,7 @@ func lanes() {
 	all := make([]lane, spec.Const("laneCount"))
 	for i := range all {
 		r := laneRegisters[3*i:]
-		all[i] = lane{i, r[0], r[1], r[2], AllocLocal(8)}
+		all[i] = lane{i, r[0], r[1], r[2], stateRegisters[i]}
 		all[i].load(stall)
 	}
 
@@ -75,7 +77,7 @@ func lanes() {
 	for left := spec.Const("laneSteps") - 1; left > 0; left-- {
 		for _, l := range all {
 			l.step()
-			MOVQ(l.states, temp)
+			VMOVQ(l.states, temp)
 			l.lookUp()
 			if left == 1 {
 				TESTQ(l.bits, room)
@@ -110,7 +112,7 @@ func (l lane) load(stall Mem) {
 	MOVQ(l.field("origin"), temp)
 	NEGQ(temp)
 	LEAQ(Mem{Base: workspace, Index: temp, Scale: 2}, temp)
-	MOVQ(temp, l.states)
+	VMOVQ(temp, l.states)
 }
 
 // save leaves a lane as it was before its last look-up.
@@ -120,7 +122,8 @@ func (l lane) save() {
 	ADDQ(temp, l.field("pos"))
 	MOVQ(l.k, l.field("k"))
 	MOVQ(workspace, temp)
-	SUBQ(l.states, temp)
+	VMOVQ(l.states, values)
+	SUBQ(values, temp)
 	SARQ(U8(1), temp)
 	MOVQ(temp, l.field("origin"))
 }
@@ -148,10 +151,10 @@ func (l lane) startRound() {
 	SHLXQ(pos, l.bits, l.bits)
 	ORQ(U8(1), l.bits)
 
-	MOVQ(l.states, temp)
+	VMOVQ(l.states, temp)
 	MOVWLZX(l.byState("wrap"), values.As32())
 	SUBQ(values, temp)
-	MOVQ(temp, l.states)
+	VMOVQ(temp, l.states)
 	l.lookUp()
 	CMPB(l.entryByte(0), U8(0))
 	JEQ(LabelRef(l.label("escape")))
@@ -170,12 +173,15 @@ func (l lane) skip(move func(by, k Op)) {
 	move(temp, l.k)
 }
 
+// step gets shift and bias from one load. Negating an entry, whose low half is never
+// zero, inverts its high half and sets the carry; so subtracting both adds the bias.
 func (l lane) step() {
-	MOVBLZX(l.entryByte(0), temp.As32())
+	MOVQ(l.entryByte(0), temp)
 	SHRXQ(temp, l.bits, values)
-	NEGL(temp.As32())
+	NEGQ(temp)
 	SHLXQ(temp, l.bits, l.bits)
-	ADDL(l.entryByte(4), values.As32())
+	RORXQ(U8(32), temp, temp)
+	SBBL(temp.As32(), values.As32())
 	MOVL(values.As32(), field("coefs", l.k, 2))
 	MOVBLZX(l.entryByte(2), temp.As32())
 	ADDQ(temp, l.k)
@@ -187,7 +193,7 @@ func (l lane) step() {
 func (l lane) escape() {
 	Label(l.label("escape"))
 	MOVL(U32(0), field("coefs", l.k, 2))
-	MOVQ(l.states, temp)
+	VMOVQ(l.states, temp)
 	MOVWLZX(l.byState("code"), l.entry.As32())
 	code := field("codes", l.entry, 1)
 	RORXQ(U8(48), l.bits, temp)
