@@ -2,7 +2,6 @@ package jpeg
 
 import (
 	"image"
-	"slices"
 
 	"github.com/fixpix/fixpix/internal/arith"
 	"github.com/fixpix/fixpix/raster"
@@ -199,12 +198,15 @@ func (l *layout) blocks() []mcuBlock { return l.all[:l.count] }
 // period returns the fewest blocks after which an MCU's tables repeat. A lane that
 // starts at a guess can tell its place in a period, but not which period it is in.
 func (l *layout) period() int {
-	sameTables := func(a, b mcuBlock) bool { return a.slot == b.slot }
-	n := 1
-	for l.count%n != 0 || !slices.EqualFunc(l.all[n:l.count], l.all[:l.count-n], sameTables) {
-		n++
+	for n := 1; ; n++ {
+		repeats := true
+		for i := n; i < l.count && repeats; i++ {
+			repeats = l.all[i].slot == l.all[i-n].slot
+		}
+		if repeats && l.count%n == 0 {
+			return n
+		}
 	}
-	return n
 }
 
 func (l *layout) total() int { return l.mcus.X * l.mcus.Y }

@@ -22,7 +22,7 @@ const (
 	// Pairs are looked up only while the first of them cannot end the block.
 	maxPairSkip = 3
 	pairsEnd    = 63 - maxPairSkip
-	minPairBits = 8 // a narrower index holds too few to repay finding them
+	minPairBits = 9 // a narrower index holds too few to repay finding them
 
 	// What an entry does after its store: advance, and mask.
 	stay     entry = 0xff00 << 16
@@ -35,12 +35,13 @@ const (
 	stall  = stay | 64
 )
 
-func (e entry) shift() uint    { return uint(e & 63) }
-func (e entry) length() uint   { return 64 - uint(uint8(e)) }
-func (e entry) skip() int      { return int(uint8(e >> 8)) }
-func (e entry) action() entry  { return e & (0xffff << 16) }
-func (e entry) escapes() bool  { return uint8(e) == 0 }
-func (e entry) next(k int) int { return (k + int(uint8(e>>16))) & int(int8(e>>24)) }
+func (e entry) shift() uint   { return uint(e & 63) }
+func (e entry) length() uint  { return 64 - uint(uint8(e)) }
+func (e entry) skip() uint    { return uint(uint8(e >> 8)) }
+func (e entry) action() entry { return e & (0xffff << 16) }
+func (e entry) escapes() bool { return uint8(e) == 0 }
+func (e entry) advance() uint { return uint(uint8(e >> 16)) }
+func (e entry) ends() bool    { return e&(1<<24) == 0 } // only endBlock masks
 
 // values returns the two coefficients that e makes of the stream's next bits.
 func (e entry) values(bits uint64) uint32 { return uint32(bits>>e.shift()) + uint32(e>>32) }
@@ -144,12 +145,14 @@ func (e *entropy) prepare(p *parser, l *layout) error {
 			}
 		}
 	}
-	var blocks [maxMCUBlocks]blockTables
-	for i, b := range l.blocks() {
-		blocks[i] = blockTables{b.slot, places[dcClass][b.slot[dcClass]], places[acClass][b.slot[acClass]]}
+	for i := range l.count {
+		dc, ac := l.all[i].slot[dcClass], l.all[i].slot[acClass]
+		if t := &e.blocks[i]; t.dc != places[dcClass][dc] || t.ac != places[acClass][ac] { // a place tells its slot
+			*t, e.hasStates = blockTables{l.all[i].slot, places[dcClass][dc], places[acClass][ac]}, false
+		}
 	}
-	if period := l.period(); period != e.period || blocks != e.blocks {
-		e.period, e.blocks, e.hasStates = period, blocks, false
+	if period := l.period(); period != e.period {
+		e.period, e.hasStates = period, false
 	}
 	return nil
 }
@@ -165,12 +168,24 @@ func (e *entropy) provide(class, slot int, def []byte, n int) int {
 		n /= 4
 	}
 	s.bytes = min(s.bytes+min(n, wideEnough), wideEnough)
-	width := min(3+bits.Len(uint(s.bytes))/2, [...]int{dcBits, acBits}[class])
+	width := widthFor(class, s.bytes)
 	if width != s.width {
 		s.width = width
 		e.build(class, slot, uint(width), def)
 	}
 	return tableAt(class, slot, width)
+}
+
+// widthFor weighs the building of a table against the escapes in n bytes of data.
+func widthFor(class, n int) int {
+	width := 3 + bits.Len(uint(n))/2
+	switch {
+	case class == dcClass: // which is used once a block
+		return min(width-2, dcBits)
+	case width < minPairBits-1: // without pairs, one more bit costs little
+		return width + 1
+	}
+	return min(width, acBits)
 }
 
 // setStates tells lanes which table to look in, as they go round the blocks of a period.
@@ -210,9 +225,8 @@ func (w *workspace) build(class, slot int, width uint, def []byte) {
 				if zero.length() > maxStepBits || zero.action() == derail {
 					zero, one = escape, escape
 				}
-				half := 1 << (width - length - 1)
-				fill(rest[:half], zero)
-				fill(rest[half:2*half], one)
+				half := 1 << ((width - length - 1) % 64)
+				fillBoth(rest[:half], rest[half:2*half], zero, one)
 				rest = rest[2*half:]
 			}
 			at, code = at+2, code+1
@@ -305,12 +319,26 @@ func (w *workspace) search(c *canonical, bits uint64) entry {
 	return w.entries[min(int(c.base[n])+int(bits>>(62-n)), faultEntry)]
 }
 
+// fillBoth fills two slices of one length. Most are short, and cost more to start than to fill.
+func fillBoth(a, b []entry, x, y entry) {
+	if len(a) > shortFill {
+		fill(a, x)
+		fill(b, y)
+		return
+	}
+	for i := range b[:len(a)] {
+		a[i], b[i] = x, y
+	}
+}
+
+// shortFill is the length beyond which copying beats a loop.
+const shortFill = 32
+
 func fill[T any](s []T, v T) {
-	const short = 32
-	for i := range s[:min(len(s), short)] {
+	for i := range s[:min(len(s), shortFill)] {
 		s[i] = v
 	}
-	for n := short; n < len(s); n *= 2 {
+	for n := shortFill; n < len(s); n *= 2 {
 		copy(s[n:], s[:n])
 	}
 }

@@ -131,27 +131,32 @@ func (w *workspace) decodeBlock(block *[256]int16, start int, t *blockTables) (e
 	block[0] = int16(e.values(bits))
 	pos += e.length()
 	tables, shift := (*[acSpan + 1<<acBits]entry)(w.entries[t.ac:]), t.ac&63
-	index := bits << (-e & 63) >> shift
+	bits <<= -e & 63
 
-	k := e.next(0)
-	for k < 64 {
+	for k := e.advance(); k < 64; {
 		// The index comes from the previous load, so this one delays nothing.
+		index := bits >> shift % (1 << acBits)
 		bits = w.peek(pos)
-		if e = tables[index%(1<<acBits)]; k >= pairsEnd {
-			e = tables[acSpan+index%(1<<acBits)]
+		if e = tables[index]; k >= pairsEnd {
+			e = tables[acSpan+index]
 		}
 		if e.escapes() {
 			e = w.search(&w.codes[4+t.slot[acClass]], bits)
 		}
 		k += e.skip()
-		values := e.values(bits)
-		block[k&127], block[k&127+1] = int16(values), int16(values>>16)
-		k = e.next(k)
-		pos += e.length()
-		index = bits << (-e & 63) >> shift
+		values, pair := e.values(bits), (*[2]int16)(block[k&127:])
+		pair[0], pair[1] = int16(values), int16(values>>16)
+		length := uint(-e & 63)
+		pos, bits = pos+length, bits<<length
+		if e.ends() {
+			return int(pos), true
+		}
+		if k += e.advance(); k >= 64 {
+			// Zeros that run past the end of a block do no harm.
+			return int(pos), k == 64 || e.action() == stepOne && values == 0
+		}
 	}
-	// Zeros that run past the end of a block do no harm.
-	return int(pos), k == 64 || e.action() == stepOne && e.values(bits) == 0
+	return int(pos), false // the DC code was at fault
 }
 
 // predict turns the tagged DC differences of n MCUs at coefs[k] into values. If
