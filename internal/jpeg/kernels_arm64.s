@@ -55,430 +55,427 @@ done:
 // func runLanesNEON(w *int16)
 TEXT ·runLanesNEON(SB), NOSPLIT|NOFRAME, $0-8
 	MOVD w+0(FP), R0
-	WORD $0xd29dc407 // movz x7, #60960
-	WORD $0xf2a00167 // movk x7, #11, lsl #16
-	WORD $0x8b070005 // add x5, x0, x7
 	WORD $0xd280f4c7 // movz x7, #1958
+	WORD $0xd2c0002a // mov x10, #1 << 32
 	WORD $0xf2a00187 // movk x7, #12, lsl #16
+	WORD $0xd2c0002e // mov x14, #1 << 32
 	WORD $0x8b070004 // add x4, x0, x7
 	WORD $0xd2914007 // movz x7, #35328
 	WORD $0xf2a00107 // movk x7, #8, lsl #16
+	WORD $0xd2c00033 // mov x19, #1 << 32
 	WORD $0x8b070003 // add x3, x0, x7
-	WORD $0xd29db007 // movz x7, #60800
+	WORD $0xd29dc407 // movz x7, #60960
 	WORD $0xf2a00167 // movk x7, #11, lsl #16
+	WORD $0xd2c00037 // mov x23, #1 << 32
 	WORD $0x8b070002 // add x2, x0, x7
 	WORD $0xd299cb07 // movz x7, #52824
 	WORD $0xf2a00107 // movk x7, #8, lsl #16
 	WORD $0x8b070001 // add x1, x0, x7
-	WORD $0xd2800007 // movz x7, #0
-	WORD $0x8b070000 // add x0, x0, x7
+	WORD $0xf8560047 // ldr x7, [x2, #-160]
 	WORD $0xf940fc26 // ldr x6, [x1, #504]
-	WORD $0xd2c0002a // mov x10, #1 << 32
-	WORD $0xf9400047 // ldr x7, [x2, #0]
 	WORD $0xd10080e7 // sub x7, x7, #32
-	WORD $0xf9000047 // str x7, [x2, #0]
+	WORD $0xf8160047 // str x7, [x2, #-160]
+	WORD $0xf8570047 // ldr x7, [x2, #-144]
 	WORD $0xaa0603eb // mov x11, x6
-	WORD $0xf9400847 // ldr x7, [x2, #16]
-	WORD $0xd37ff8ec // lsl x12, x7, #1
-	WORD $0xf9401047 // ldr x7, [x2, #32]
-	WORD $0xcb0704ad // sub x13, x5, x7, lsl #1
-	WORD $0xd2c0002e // mov x14, #1 << 32
-	WORD $0xf9401447 // ldr x7, [x2, #40]
-	WORD $0xd10080e7 // sub x7, x7, #32
-	WORD $0xf9001447 // str x7, [x2, #40]
 	WORD $0xaa0603ef // mov x15, x6
-	WORD $0xf9401c47 // ldr x7, [x2, #56]
-	WORD $0xd37ff8f0 // lsl x16, x7, #1
-	WORD $0xf9402447 // ldr x7, [x2, #72]
-	WORD $0xcb0704b1 // sub x17, x5, x7, lsl #1
-	WORD $0xd2c00033 // mov x19, #1 << 32
-	WORD $0xf9402847 // ldr x7, [x2, #80]
-	WORD $0xd10080e7 // sub x7, x7, #32
-	WORD $0xf9002847 // str x7, [x2, #80]
 	WORD $0xaa0603f4 // mov x20, x6
-	WORD $0xf9403047 // ldr x7, [x2, #96]
-	WORD $0xd37ff8f5 // lsl x21, x7, #1
-	WORD $0xf9403847 // ldr x7, [x2, #112]
-	WORD $0xcb0704b6 // sub x22, x5, x7, lsl #1
-	WORD $0xd2c00037 // mov x23, #1 << 32
-	WORD $0xf9403c47 // ldr x7, [x2, #120]
-	WORD $0xd10080e7 // sub x7, x7, #32
-	WORD $0xf9003c47 // str x7, [x2, #120]
 	WORD $0xaa0603f8 // mov x24, x6
-	WORD $0xf9404447 // ldr x7, [x2, #136]
+	WORD $0xd37ff8ec // lsl x12, x7, #1
+	WORD $0xf8580047 // ldr x7, [x2, #-128]
+	WORD $0xcb07044d // sub x13, x2, x7, lsl #1
+	WORD $0xf8588047 // ldr x7, [x2, #-120]
+	WORD $0xd10080e7 // sub x7, x7, #32
+	WORD $0xf8188047 // str x7, [x2, #-120]
+	WORD $0xf8598047 // ldr x7, [x2, #-104]
+	WORD $0xd37ff8f0 // lsl x16, x7, #1
+	WORD $0xf85a8047 // ldr x7, [x2, #-88]
+	WORD $0xcb070451 // sub x17, x2, x7, lsl #1
+	WORD $0xf85b0047 // ldr x7, [x2, #-80]
+	WORD $0xd10080e7 // sub x7, x7, #32
+	WORD $0xf81b0047 // str x7, [x2, #-80]
+	WORD $0xf85c0047 // ldr x7, [x2, #-64]
+	WORD $0xd37ff8f5 // lsl x21, x7, #1
+	WORD $0xf85d0047 // ldr x7, [x2, #-48]
+	WORD $0xcb070456 // sub x22, x2, x7, lsl #1
+	WORD $0xf85d8047 // ldr x7, [x2, #-40]
+	WORD $0xd10080e7 // sub x7, x7, #32
+	WORD $0xf81d8047 // str x7, [x2, #-40]
+	WORD $0xf85e8047 // ldr x7, [x2, #-24]
 	WORD $0xd37ff8f9 // lsl x25, x7, #1
-	WORD $0xf9404c47 // ldr x7, [x2, #152]
-	WORD $0xcb0704ba // sub x26, x5, x7, lsl #1
+	WORD $0xf85f8047 // ldr x7, [x2, #-8]
+	WORD $0xcb07045a // sub x26, x2, x7, lsl #1
 
 loop:
 
 	// JPEG Huffman decoding: a turn is 16 x look-up
-	WORD $0xd3483d69 // ubfx x9, x11, #8, #8
-	WORD $0x9acb2547 // lsr x7, x10, x11
-	WORD $0xcb0b03e8 // neg x8, x11
-	WORD $0x8b09058c // add x12, x12, x9, lsl #1
-	WORD $0x8b4b80e7 // add x7, x7, x11, lsr #32
-	WORD $0x9ac8214a // lsl x10, x10, x8
-	WORD $0xd3505d69 // ubfx x9, x11, #16, #8
-	WORD $0x93587d68 // sbfx x8, x11, #24, #8
-	WORD $0xb82c6807 // str w7, [x0, x12]
-	WORD $0x8b09058c // add x12, x12, x9, lsl #1
-	WORD $0x8a08058c // and x12, x12, x8, lsl #1
-
-round0:
-	WORD $0xdac00147 // rbit x7, x10
-	WORD $0xdac010e7 // clz x7, x7
-	WORD $0xf9400048 // ldr x8, [x2, #0]
-	WORD $0x8b0800e7 // add x7, x7, x8
-	WORD $0xf9400448 // ldr x8, [x2, #8]
-	WORD $0xeb0800ff // cmp x7, x8
-	BGE done
-	WORD $0xf9400c48 // ldr x8, [x2, #24]
-	WORD $0xeb08059f // cmp x12, x8, lsl #1
-	BGE done
-	WORD $0xf9000047 // str x7, [x2, #0]
-	WORD $0x9101f988 // add x8, x12, #126
+	WORD $0xd3483d67 // ubfx x7, x11, #8, #8
+	WORD $0x9acb2548 // lsr x8, x10, x11
+	WORD $0x8b07058c // add x12, x12, x7, lsl #1
+	WORD $0x8b4b8108 // add x8, x8, x11, lsr #32
+	WORD $0xb82c6808 // str w8, [x0, x12]
+	WORD $0xd3483de7 // ubfx x7, x15, #8, #8
+	WORD $0x9acf25c8 // lsr x8, x14, x15
+	WORD $0x8b070610 // add x16, x16, x7, lsl #1
+	WORD $0x8b4f8108 // add x8, x8, x15, lsr #32
+	WORD $0xcb0b03e9 // neg x9, x11
+	WORD $0xd3505d65 // ubfx x5, x11, #16, #8
+	WORD $0xb8306808 // str w8, [x0, x16]
+	WORD $0xd3483e87 // ubfx x7, x20, #8, #8
+	WORD $0x9ad42668 // lsr x8, x19, x20
+	WORD $0x9ac9214a // lsl x10, x10, x9
+	WORD $0x8b05058c // add x12, x12, x5, lsl #1
+	WORD $0xcb0f03e9 // neg x9, x15
+	WORD $0xd3505de5 // ubfx x5, x15, #16, #8
+	WORD $0x8b0706b5 // add x21, x21, x7, lsl #1
+	WORD $0x8b548108 // add x8, x8, x20, lsr #32
+	WORD $0x9ac921ce // lsl x14, x14, x9
+	WORD $0x8b050610 // add x16, x16, x5, lsl #1
+	WORD $0xcb1403e9 // neg x9, x20
+	WORD $0xd3505e85 // ubfx x5, x20, #16, #8
+	WORD $0xb8356808 // str w8, [x0, x21]
+	WORD $0xd3483f07 // ubfx x7, x24, #8, #8
+	WORD $0x9ad826e8 // lsr x8, x23, x24
+	WORD $0x93587d6b // sbfx x11, x11, #24, #8
+	WORD $0x9ac92273 // lsl x19, x19, x9
+	WORD $0x8b0506b5 // add x21, x21, x5, lsl #1
+	WORD $0xcb1803e9 // neg x9, x24
+	WORD $0x8b070739 // add x25, x25, x7, lsl #1
+	WORD $0x8b588108 // add x8, x8, x24, lsr #32
+	WORD $0xd3505f05 // ubfx x5, x24, #16, #8
+	WORD $0x8a0b058c // and x12, x12, x11, lsl #1
+	WORD $0x93587def // sbfx x15, x15, #24, #8
+	WORD $0xdac0014b // rbit x11, x10
+	WORD $0x9ac922f7 // lsl x23, x23, x9
+	WORD $0x93587f18 // sbfx x24, x24, #24, #8
+	WORD $0xb8396808 // str w8, [x0, x25]
+	WORD $0x8b050739 // add x25, x25, x5, lsl #1
+	WORD $0xf8560047 // ldr x7, [x2, #-160]
+	WORD $0x8a0f0610 // and x16, x16, x15, lsl #1
+	WORD $0x93587e94 // sbfx x20, x20, #24, #8
+	WORD $0xdac0116b // clz x11, x11
+	WORD $0xdac001cf // rbit x15, x14
+	WORD $0x8a180739 // and x25, x25, x24, lsl #1
+	WORD $0xdac002f8 // rbit x24, x23
+	WORD $0xf8588048 // ldr x8, [x2, #-120]
+	WORD $0x8a1406b5 // and x21, x21, x20, lsl #1
+	WORD $0x8b07016b // add x11, x11, x7
+	WORD $0xdac011ef // clz x15, x15
+	WORD $0xdac00274 // rbit x20, x19
+	WORD $0xf85d8045 // ldr x5, [x2, #-40]
+	WORD $0xf8568047 // ldr x7, [x2, #-152]
+	WORD $0xdac01318 // clz x24, x24
+	WORD $0xf85b0049 // ldr x9, [x2, #-80]
+	WORD $0x8b0801ef // add x15, x15, x8
+	WORD $0xdac01294 // clz x20, x20
+	WORD $0xf8578048 // ldr x8, [x2, #-136]
+	WORD $0x8b050318 // add x24, x24, x5
+	WORD $0x92800005 // mov x5, #-1
+	WORD $0xcb070167 // sub x7, x11, x7
+	WORD $0x8b090294 // add x20, x20, x9
+	WORD $0xf8590049 // ldr x9, [x2, #-112]
+	WORD $0xcb080588 // sub x8, x12, x8, lsl #1
+	WORD $0x8a0700a5 // and x5, x5, x7
+	WORD $0xf85a0047 // ldr x7, [x2, #-96]
+	WORD $0x8a0800a5 // and x5, x5, x8
+	WORD $0xf85b8048 // ldr x8, [x2, #-72]
+	WORD $0xcb0901e9 // sub x9, x15, x9
+	WORD $0x8a0900a5 // and x5, x5, x9
+	WORD $0xf85c8049 // ldr x9, [x2, #-56]
+	WORD $0xcb070607 // sub x7, x16, x7, lsl #1
+	WORD $0x8a0700a5 // and x5, x5, x7
+	WORD $0xcb080288 // sub x8, x20, x8
+	WORD $0xf85e0047 // ldr x7, [x2, #-32]
+	WORD $0xcb0906a9 // sub x9, x21, x9, lsl #1
+	WORD $0x8a0800a5 // and x5, x5, x8
+	WORD $0xf85f0048 // ldr x8, [x2, #-16]
+	WORD $0x8a0900a5 // and x5, x5, x9
+	WORD $0xcb070307 // sub x7, x24, x7
+	WORD $0x8a0700a5 // and x5, x5, x7
+	WORD $0xcb080728 // sub x8, x25, x8, lsl #1
+	WORD $0x8a0800a5 // and x5, x5, x8
+	TBZ $63, R5, done
+	WORD $0x9101f987 // add x7, x12, #126
+	WORD $0x9101fa08 // add x8, x16, #126
+	WORD $0x9101faa9 // add x9, x21, #126
+	WORD $0x9101fb25 // add x5, x25, #126
+	WORD $0xd347fce7 // lsr x7, x7, #7
 	WORD $0xd347fd08 // lsr x8, x8, #7
-	WORD $0xb8287867 // str w7, [x3, x8, lsl #2]
-	WORD $0xd343fce8 // lsr x8, x7, #3
-	WORD $0xf868688a // ldr x10, [x4, x8]
-	WORD $0xdac00d4a // rev x10, x10
-	WORD $0x924008e7 // and x7, x7, #7
-	WORD $0x9ac7214a // lsl x10, x10, x7
-	WORD $0xb240014a // orr x10, x10, #1
-	WORD $0x8b0c01a8 // add x8, x13, x12
+	WORD $0xd347fd29 // lsr x9, x9, #7
+	WORD $0xd347fca5 // lsr x5, x5, #7
+	WORD $0xd343fd6a // lsr x10, x11, #3
+	WORD $0xd343fdee // lsr x14, x15, #3
+	WORD $0xd343fe93 // lsr x19, x20, #3
+	WORD $0xd343ff17 // lsr x23, x24, #3
+	WORD $0xf816004b // str x11, [x2, #-160]
+	WORD $0xb827786b // str w11, [x3, x7, lsl #2]
+	WORD $0xf818804f // str x15, [x2, #-120]
+	WORD $0xb828786f // str w15, [x3, x8, lsl #2]
+	WORD $0xf81b0054 // str x20, [x2, #-80]
+	WORD $0xb8297874 // str w20, [x3, x9, lsl #2]
+	WORD $0xf81d8058 // str x24, [x2, #-40]
+	WORD $0xb8257878 // str w24, [x3, x5, lsl #2]
+	WORD $0x8b0c01a7 // add x7, x13, x12
+	WORD $0x8b100228 // add x8, x17, x16
+	WORD $0x8b1502c9 // add x9, x22, x21
+	WORD $0x8b190345 // add x5, x26, x25
+	WORD $0xf86a688a // ldr x10, [x4, x10]
+	WORD $0xf86e688e // ldr x14, [x4, x14]
+	WORD $0xf8736893 // ldr x19, [x4, x19]
+	WORD $0xf8776897 // ldr x23, [x4, x23]
+	WORD $0x796208e7 // ldrh w7, [x7, #4356]
 	WORD $0x79620908 // ldrh w8, [x8, #4356]
-	WORD $0xcb0801ad // sub x13, x13, x8
-	WORD $0x786c69a7 // ldrh w7, [x13, x12]
-	WORD $0x9ac72548 // lsr x8, x10, x7
-	WORD $0x8b070108 // add x8, x8, x7
-	WORD $0xf868782b // ldr x11, [x1, x8, lsl #3]
+	WORD $0x79620929 // ldrh w9, [x9, #4356]
+	WORD $0x796208a5 // ldrh w5, [x5, #4356]
+	WORD $0xdac00d4a // rev x10, x10
+	WORD $0x9240096b // and x11, x11, #7
+	WORD $0xdac00dce // rev x14, x14
+	WORD $0x924009ef // and x15, x15, #7
+	WORD $0xdac00e73 // rev x19, x19
+	WORD $0x92400a94 // and x20, x20, #7
+	WORD $0xdac00ef7 // rev x23, x23
+	WORD $0x92400b18 // and x24, x24, #7
+	WORD $0xcb0701ad // sub x13, x13, x7
+	WORD $0xcb080231 // sub x17, x17, x8
+	WORD $0xcb0902d6 // sub x22, x22, x9
+	WORD $0xcb05035a // sub x26, x26, x5
+	WORD $0x9acb214a // lsl x10, x10, x11
+	WORD $0x9acf21ce // lsl x14, x14, x15
+	WORD $0x9ad42273 // lsl x19, x19, x20
+	WORD $0x9ad822f7 // lsl x23, x23, x24
+	WORD $0x786c69ab // ldrh w11, [x13, x12]
+	WORD $0x78706a2f // ldrh w15, [x17, x16]
+	WORD $0x78756ad4 // ldrh w20, [x22, x21]
+	WORD $0x78796b58 // ldrh w24, [x26, x25]
+	WORD $0xb240014a // orr x10, x10, #1
+	WORD $0xb24001ce // orr x14, x14, #1
+	WORD $0xb2400273 // orr x19, x19, #1
+	WORD $0xb24002f7 // orr x23, x23, #1
+	WORD $0x9acb2547 // lsr x7, x10, x11
+	WORD $0x9acf25c8 // lsr x8, x14, x15
+	WORD $0x9ad42669 // lsr x9, x19, x20
+	WORD $0x9ad826e5 // lsr x5, x23, x24
+	WORD $0x8b07016b // add x11, x11, x7
+	WORD $0x8b0801ef // add x15, x15, x8
+	WORD $0x8b090294 // add x20, x20, x9
+	WORD $0x8b050318 // add x24, x24, x5
+	WORD $0xf86b782b // ldr x11, [x1, x11, lsl #3]
+	WORD $0xf86f782f // ldr x15, [x1, x15, lsl #3]
+	WORD $0xf8747834 // ldr x20, [x1, x20, lsl #3]
+	WORD $0xf8787838 // ldr x24, [x1, x24, lsl #3]
+
+found0:
 	WORD $0xf2401d7f // tst x11, #255
 	BEQ escape0
-	WORD $0xd3483de9 // ubfx x9, x15, #8, #8
-	WORD $0x9acf25c7 // lsr x7, x14, x15
-	WORD $0xcb0f03e8 // neg x8, x15
-	WORD $0x8b090610 // add x16, x16, x9, lsl #1
-	WORD $0x8b4f80e7 // add x7, x7, x15, lsr #32
-	WORD $0x9ac821ce // lsl x14, x14, x8
-	WORD $0xd3505de9 // ubfx x9, x15, #16, #8
-	WORD $0x93587de8 // sbfx x8, x15, #24, #8
-	WORD $0xb8306807 // str w7, [x0, x16]
-	WORD $0x8b090610 // add x16, x16, x9, lsl #1
-	WORD $0x8a080610 // and x16, x16, x8, lsl #1
 
-round1:
-	WORD $0xdac001c7 // rbit x7, x14
-	WORD $0xdac010e7 // clz x7, x7
-	WORD $0xf9401448 // ldr x8, [x2, #40]
-	WORD $0x8b0800e7 // add x7, x7, x8
-	WORD $0xf9401848 // ldr x8, [x2, #48]
-	WORD $0xeb0800ff // cmp x7, x8
-	BGE done
-	WORD $0xf9402048 // ldr x8, [x2, #64]
-	WORD $0xeb08061f // cmp x16, x8, lsl #1
-	BGE done
-	WORD $0xf9001447 // str x7, [x2, #40]
-	WORD $0x9101fa08 // add x8, x16, #126
-	WORD $0xd347fd08 // lsr x8, x8, #7
-	WORD $0xb8287867 // str w7, [x3, x8, lsl #2]
-	WORD $0xd343fce8 // lsr x8, x7, #3
-	WORD $0xf868688e // ldr x14, [x4, x8]
-	WORD $0xdac00dce // rev x14, x14
-	WORD $0x924008e7 // and x7, x7, #7
-	WORD $0x9ac721ce // lsl x14, x14, x7
-	WORD $0xb24001ce // orr x14, x14, #1
-	WORD $0x8b100228 // add x8, x17, x16
-	WORD $0x79620908 // ldrh w8, [x8, #4356]
-	WORD $0xcb080231 // sub x17, x17, x8
-	WORD $0x78706a27 // ldrh w7, [x17, x16]
-	WORD $0x9ac725c8 // lsr x8, x14, x7
-	WORD $0x8b070108 // add x8, x8, x7
-	WORD $0xf868782f // ldr x15, [x1, x8, lsl #3]
+found1:
 	WORD $0xf2401dff // tst x15, #255
 	BEQ escape1
-	WORD $0xd3483e89 // ubfx x9, x20, #8, #8
-	WORD $0x9ad42667 // lsr x7, x19, x20
-	WORD $0xcb1403e8 // neg x8, x20
-	WORD $0x8b0906b5 // add x21, x21, x9, lsl #1
-	WORD $0x8b5480e7 // add x7, x7, x20, lsr #32
-	WORD $0x9ac82273 // lsl x19, x19, x8
-	WORD $0xd3505e89 // ubfx x9, x20, #16, #8
-	WORD $0x93587e88 // sbfx x8, x20, #24, #8
-	WORD $0xb8356807 // str w7, [x0, x21]
-	WORD $0x8b0906b5 // add x21, x21, x9, lsl #1
-	WORD $0x8a0806b5 // and x21, x21, x8, lsl #1
 
-round2:
-	WORD $0xdac00267 // rbit x7, x19
-	WORD $0xdac010e7 // clz x7, x7
-	WORD $0xf9402848 // ldr x8, [x2, #80]
-	WORD $0x8b0800e7 // add x7, x7, x8
-	WORD $0xf9402c48 // ldr x8, [x2, #88]
-	WORD $0xeb0800ff // cmp x7, x8
-	BGE done
-	WORD $0xf9403448 // ldr x8, [x2, #104]
-	WORD $0xeb0806bf // cmp x21, x8, lsl #1
-	BGE done
-	WORD $0xf9002847 // str x7, [x2, #80]
-	WORD $0x9101faa8 // add x8, x21, #126
-	WORD $0xd347fd08 // lsr x8, x8, #7
-	WORD $0xb8287867 // str w7, [x3, x8, lsl #2]
-	WORD $0xd343fce8 // lsr x8, x7, #3
-	WORD $0xf8686893 // ldr x19, [x4, x8]
-	WORD $0xdac00e73 // rev x19, x19
-	WORD $0x924008e7 // and x7, x7, #7
-	WORD $0x9ac72273 // lsl x19, x19, x7
-	WORD $0xb2400273 // orr x19, x19, #1
-	WORD $0x8b1502c8 // add x8, x22, x21
-	WORD $0x79620908 // ldrh w8, [x8, #4356]
-	WORD $0xcb0802d6 // sub x22, x22, x8
-	WORD $0x78756ac7 // ldrh w7, [x22, x21]
-	WORD $0x9ac72668 // lsr x8, x19, x7
-	WORD $0x8b070108 // add x8, x8, x7
-	WORD $0xf8687834 // ldr x20, [x1, x8, lsl #3]
+found2:
 	WORD $0xf2401e9f // tst x20, #255
 	BEQ escape2
-	WORD $0xd3483f09 // ubfx x9, x24, #8, #8
-	WORD $0x9ad826e7 // lsr x7, x23, x24
-	WORD $0xcb1803e8 // neg x8, x24
-	WORD $0x8b090739 // add x25, x25, x9, lsl #1
-	WORD $0x8b5880e7 // add x7, x7, x24, lsr #32
-	WORD $0x9ac822f7 // lsl x23, x23, x8
-	WORD $0xd3505f09 // ubfx x9, x24, #16, #8
-	WORD $0x93587f08 // sbfx x8, x24, #24, #8
-	WORD $0xb8396807 // str w7, [x0, x25]
-	WORD $0x8b090739 // add x25, x25, x9, lsl #1
-	WORD $0x8a080739 // and x25, x25, x8, lsl #1
 
-round3:
-	WORD $0xdac002e7 // rbit x7, x23
-	WORD $0xdac010e7 // clz x7, x7
-	WORD $0xf9403c48 // ldr x8, [x2, #120]
-	WORD $0x8b0800e7 // add x7, x7, x8
-	WORD $0xf9404048 // ldr x8, [x2, #128]
-	WORD $0xeb0800ff // cmp x7, x8
-	BGE done
-	WORD $0xf9404848 // ldr x8, [x2, #144]
-	WORD $0xeb08073f // cmp x25, x8, lsl #1
-	BGE done
-	WORD $0xf9003c47 // str x7, [x2, #120]
-	WORD $0x9101fb28 // add x8, x25, #126
-	WORD $0xd347fd08 // lsr x8, x8, #7
-	WORD $0xb8287867 // str w7, [x3, x8, lsl #2]
-	WORD $0xd343fce8 // lsr x8, x7, #3
-	WORD $0xf8686897 // ldr x23, [x4, x8]
-	WORD $0xdac00ef7 // rev x23, x23
-	WORD $0x924008e7 // and x7, x7, #7
-	WORD $0x9ac722f7 // lsl x23, x23, x7
-	WORD $0xb24002f7 // orr x23, x23, #1
-	WORD $0x8b190348 // add x8, x26, x25
-	WORD $0x79620908 // ldrh w8, [x8, #4356]
-	WORD $0xcb08035a // sub x26, x26, x8
-	WORD $0x78796b47 // ldrh w7, [x26, x25]
-	WORD $0x9ac726e8 // lsr x8, x23, x7
-	WORD $0x8b070108 // add x8, x8, x7
-	WORD $0xf8687838 // ldr x24, [x1, x8, lsl #3]
+found3:
 	WORD $0xf2401f1f // tst x24, #255
 	BEQ escape3
-	WORD $0xd3483d69 // ubfx x9, x11, #8, #8
+	WORD $0xd3483d67 // ubfx x7, x11, #8, #8
+	WORD $0x9acb2548 // lsr x8, x10, x11
+	WORD $0x8b07058c // add x12, x12, x7, lsl #1
+	WORD $0x8b4b8108 // add x8, x8, x11, lsr #32
+	WORD $0xb82c6808 // str w8, [x0, x12]
+	WORD $0xd3483de7 // ubfx x7, x15, #8, #8
+	WORD $0x9acf25c8 // lsr x8, x14, x15
+	WORD $0x8b070610 // add x16, x16, x7, lsl #1
+	WORD $0x8b4f8108 // add x8, x8, x15, lsr #32
+	WORD $0xd3505d65 // ubfx x5, x11, #16, #8
+	WORD $0xb8306808 // str w8, [x0, x16]
+	WORD $0xd3483e87 // ubfx x7, x20, #8, #8
+	WORD $0x9ad42668 // lsr x8, x19, x20
+	WORD $0xcb0b03e9 // neg x9, x11
+	WORD $0x93587d6b // sbfx x11, x11, #24, #8
+	WORD $0x8b05058c // add x12, x12, x5, lsl #1
+	WORD $0xd3505de5 // ubfx x5, x15, #16, #8
+	WORD $0x8b0706b5 // add x21, x21, x7, lsl #1
+	WORD $0x8b548108 // add x8, x8, x20, lsr #32
+	WORD $0x8a0b058c // and x12, x12, x11, lsl #1
+	WORD $0x9ac9214a // lsl x10, x10, x9
+	WORD $0xcb0f03e9 // neg x9, x15
+	WORD $0x8b050610 // add x16, x16, x5, lsl #1
+	WORD $0xd3505e85 // ubfx x5, x20, #16, #8
+	WORD $0xb8356808 // str w8, [x0, x21]
+	WORD $0xd3483f07 // ubfx x7, x24, #8, #8
+	WORD $0x9ad826e8 // lsr x8, x23, x24
+	WORD $0x93587def // sbfx x15, x15, #24, #8
+	WORD $0x786c69ab // ldrh w11, [x13, x12]
+	WORD $0x9ac921ce // lsl x14, x14, x9
+	WORD $0xcb1403e9 // neg x9, x20
+	WORD $0x8b0506b5 // add x21, x21, x5, lsl #1
+	WORD $0x8b070739 // add x25, x25, x7, lsl #1
+	WORD $0x8b588108 // add x8, x8, x24, lsr #32
+	WORD $0xd3505f05 // ubfx x5, x24, #16, #8
+	WORD $0x8a0f0610 // and x16, x16, x15, lsl #1
+	WORD $0x9ac92273 // lsl x19, x19, x9
+	WORD $0x93587e94 // sbfx x20, x20, #24, #8
+	WORD $0xcb1803e9 // neg x9, x24
+	WORD $0x93587f18 // sbfx x24, x24, #24, #8
+	WORD $0xb8396808 // str w8, [x0, x25]
+	WORD $0x8b050739 // add x25, x25, x5, lsl #1
 	WORD $0x9acb2547 // lsr x7, x10, x11
-	WORD $0xcb0b03e8 // neg x8, x11
-	WORD $0x8b09058c // add x12, x12, x9, lsl #1
-	WORD $0x8b4b80e7 // add x7, x7, x11, lsr #32
-	WORD $0x9ac8214a // lsl x10, x10, x8
-	WORD $0xd3505d69 // ubfx x9, x11, #16, #8
-	WORD $0x93587d68 // sbfx x8, x11, #24, #8
-	WORD $0xb82c6807 // str w7, [x0, x12]
-	WORD $0x8b09058c // add x12, x12, x9, lsl #1
-	WORD $0x8a08058c // and x12, x12, x8, lsl #1
-	WORD $0x786c69a7 // ldrh w7, [x13, x12]
-	WORD $0x9ac72548 // lsr x8, x10, x7
-	WORD $0x8b070108 // add x8, x8, x7
-	WORD $0xf868782b // ldr x11, [x1, x8, lsl #3]
-	WORD $0xd3483de9 // ubfx x9, x15, #8, #8
-	WORD $0x9acf25c7 // lsr x7, x14, x15
-	WORD $0xcb0f03e8 // neg x8, x15
-	WORD $0x8b090610 // add x16, x16, x9, lsl #1
-	WORD $0x8b4f80e7 // add x7, x7, x15, lsr #32
-	WORD $0x9ac821ce // lsl x14, x14, x8
-	WORD $0xd3505de9 // ubfx x9, x15, #16, #8
-	WORD $0x93587de8 // sbfx x8, x15, #24, #8
-	WORD $0xb8306807 // str w7, [x0, x16]
-	WORD $0x8b090610 // add x16, x16, x9, lsl #1
-	WORD $0x8a080610 // and x16, x16, x8, lsl #1
-	WORD $0x78706a27 // ldrh w7, [x17, x16]
-	WORD $0x9ac725c8 // lsr x8, x14, x7
-	WORD $0x8b070108 // add x8, x8, x7
-	WORD $0xf868782f // ldr x15, [x1, x8, lsl #3]
-	WORD $0xd3483e89 // ubfx x9, x20, #8, #8
-	WORD $0x9ad42667 // lsr x7, x19, x20
-	WORD $0xcb1403e8 // neg x8, x20
-	WORD $0x8b0906b5 // add x21, x21, x9, lsl #1
-	WORD $0x8b5480e7 // add x7, x7, x20, lsr #32
-	WORD $0x9ac82273 // lsl x19, x19, x8
-	WORD $0xd3505e89 // ubfx x9, x20, #16, #8
-	WORD $0x93587e88 // sbfx x8, x20, #24, #8
-	WORD $0xb8356807 // str w7, [x0, x21]
-	WORD $0x8b0906b5 // add x21, x21, x9, lsl #1
-	WORD $0x8a0806b5 // and x21, x21, x8, lsl #1
-	WORD $0x78756ac7 // ldrh w7, [x22, x21]
-	WORD $0x9ac72668 // lsr x8, x19, x7
-	WORD $0x8b070108 // add x8, x8, x7
-	WORD $0xf8687834 // ldr x20, [x1, x8, lsl #3]
-	WORD $0xd3483f09 // ubfx x9, x24, #8, #8
-	WORD $0x9ad826e7 // lsr x7, x23, x24
-	WORD $0xcb1803e8 // neg x8, x24
-	WORD $0x8b090739 // add x25, x25, x9, lsl #1
-	WORD $0x8b5880e7 // add x7, x7, x24, lsr #32
-	WORD $0x9ac822f7 // lsl x23, x23, x8
-	WORD $0xd3505f09 // ubfx x9, x24, #16, #8
-	WORD $0x93587f08 // sbfx x8, x24, #24, #8
-	WORD $0xb8396807 // str w7, [x0, x25]
-	WORD $0x8b090739 // add x25, x25, x9, lsl #1
-	WORD $0x8a080739 // and x25, x25, x8, lsl #1
-	WORD $0x78796b47 // ldrh w7, [x26, x25]
-	WORD $0x9ac726e8 // lsr x8, x23, x7
-	WORD $0x8b070108 // add x8, x8, x7
-	WORD $0xf8687838 // ldr x24, [x1, x8, lsl #3]
-	WORD $0xd3483d69 // ubfx x9, x11, #8, #8
+	WORD $0x78706a2f // ldrh w15, [x17, x16]
+	WORD $0x8a1406b5 // and x21, x21, x20, lsl #1
+	WORD $0x8a180739 // and x25, x25, x24, lsl #1
+	WORD $0x8b07016b // add x11, x11, x7
+	WORD $0x78756ad4 // ldrh w20, [x22, x21]
+	WORD $0x78796b58 // ldrh w24, [x26, x25]
+	WORD $0xf86b782b // ldr x11, [x1, x11, lsl #3]
+	WORD $0x9acf25c8 // lsr x8, x14, x15
+	WORD $0x9ac922f7 // lsl x23, x23, x9
+	WORD $0x8b0801ef // add x15, x15, x8
+	WORD $0x9ad42669 // lsr x9, x19, x20
+	WORD $0x9ad826e5 // lsr x5, x23, x24
+	WORD $0xf86f782f // ldr x15, [x1, x15, lsl #3]
+	WORD $0xd3483d67 // ubfx x7, x11, #8, #8
+	WORD $0x9acb2548 // lsr x8, x10, x11
+	WORD $0x8b090294 // add x20, x20, x9
+	WORD $0x8b050318 // add x24, x24, x5
+	WORD $0x8b07058c // add x12, x12, x7, lsl #1
+	WORD $0x8b4b8108 // add x8, x8, x11, lsr #32
+	WORD $0xf8747834 // ldr x20, [x1, x20, lsl #3]
+	WORD $0xf8787838 // ldr x24, [x1, x24, lsl #3]
+	WORD $0xb82c6808 // str w8, [x0, x12]
+	WORD $0xd3483de7 // ubfx x7, x15, #8, #8
+	WORD $0x9acf25c8 // lsr x8, x14, x15
+	WORD $0x8b070610 // add x16, x16, x7, lsl #1
+	WORD $0x8b4f8108 // add x8, x8, x15, lsr #32
+	WORD $0xd3505d65 // ubfx x5, x11, #16, #8
+	WORD $0xb8306808 // str w8, [x0, x16]
+	WORD $0xd3483e87 // ubfx x7, x20, #8, #8
+	WORD $0x9ad42668 // lsr x8, x19, x20
+	WORD $0xcb0b03e9 // neg x9, x11
+	WORD $0x93587d6b // sbfx x11, x11, #24, #8
+	WORD $0x8b05058c // add x12, x12, x5, lsl #1
+	WORD $0xd3505de5 // ubfx x5, x15, #16, #8
+	WORD $0x8b0706b5 // add x21, x21, x7, lsl #1
+	WORD $0x8b548108 // add x8, x8, x20, lsr #32
+	WORD $0x8a0b058c // and x12, x12, x11, lsl #1
+	WORD $0x9ac9214a // lsl x10, x10, x9
+	WORD $0xcb0f03e9 // neg x9, x15
+	WORD $0x8b050610 // add x16, x16, x5, lsl #1
+	WORD $0xd3505e85 // ubfx x5, x20, #16, #8
+	WORD $0xb8356808 // str w8, [x0, x21]
+	WORD $0xd3483f07 // ubfx x7, x24, #8, #8
+	WORD $0x9ad826e8 // lsr x8, x23, x24
+	WORD $0x93587def // sbfx x15, x15, #24, #8
+	WORD $0x786c69ab // ldrh w11, [x13, x12]
+	WORD $0x9ac921ce // lsl x14, x14, x9
+	WORD $0xcb1403e9 // neg x9, x20
+	WORD $0x8b0506b5 // add x21, x21, x5, lsl #1
+	WORD $0x8b070739 // add x25, x25, x7, lsl #1
+	WORD $0x8b588108 // add x8, x8, x24, lsr #32
+	WORD $0xd3505f05 // ubfx x5, x24, #16, #8
+	WORD $0x8a0f0610 // and x16, x16, x15, lsl #1
+	WORD $0x9ac92273 // lsl x19, x19, x9
+	WORD $0x93587e94 // sbfx x20, x20, #24, #8
+	WORD $0xcb1803e9 // neg x9, x24
+	WORD $0x93587f18 // sbfx x24, x24, #24, #8
+	WORD $0xb8396808 // str w8, [x0, x25]
+	WORD $0x8b050739 // add x25, x25, x5, lsl #1
 	WORD $0x9acb2547 // lsr x7, x10, x11
-	WORD $0xcb0b03e8 // neg x8, x11
-	WORD $0x8b09058c // add x12, x12, x9, lsl #1
-	WORD $0x8b4b80e7 // add x7, x7, x11, lsr #32
-	WORD $0x9ac8214a // lsl x10, x10, x8
-	WORD $0xd3505d69 // ubfx x9, x11, #16, #8
-	WORD $0x93587d68 // sbfx x8, x11, #24, #8
-	WORD $0xb82c6807 // str w7, [x0, x12]
-	WORD $0x8b09058c // add x12, x12, x9, lsl #1
-	WORD $0x8a08058c // and x12, x12, x8, lsl #1
-	WORD $0x786c69a7 // ldrh w7, [x13, x12]
-	WORD $0x9ac72548 // lsr x8, x10, x7
-	WORD $0x8b070108 // add x8, x8, x7
-	WORD $0xf868782b // ldr x11, [x1, x8, lsl #3]
-	WORD $0xd3483de9 // ubfx x9, x15, #8, #8
-	WORD $0x9acf25c7 // lsr x7, x14, x15
-	WORD $0xcb0f03e8 // neg x8, x15
-	WORD $0x8b090610 // add x16, x16, x9, lsl #1
-	WORD $0x8b4f80e7 // add x7, x7, x15, lsr #32
-	WORD $0x9ac821ce // lsl x14, x14, x8
-	WORD $0xd3505de9 // ubfx x9, x15, #16, #8
-	WORD $0x93587de8 // sbfx x8, x15, #24, #8
-	WORD $0xb8306807 // str w7, [x0, x16]
-	WORD $0x8b090610 // add x16, x16, x9, lsl #1
-	WORD $0x8a080610 // and x16, x16, x8, lsl #1
-	WORD $0x78706a27 // ldrh w7, [x17, x16]
-	WORD $0x9ac725c8 // lsr x8, x14, x7
-	WORD $0x8b070108 // add x8, x8, x7
-	WORD $0xf868782f // ldr x15, [x1, x8, lsl #3]
-	WORD $0xd3483e89 // ubfx x9, x20, #8, #8
-	WORD $0x9ad42667 // lsr x7, x19, x20
-	WORD $0xcb1403e8 // neg x8, x20
-	WORD $0x8b0906b5 // add x21, x21, x9, lsl #1
-	WORD $0x8b5480e7 // add x7, x7, x20, lsr #32
-	WORD $0x9ac82273 // lsl x19, x19, x8
-	WORD $0xd3505e89 // ubfx x9, x20, #16, #8
-	WORD $0x93587e88 // sbfx x8, x20, #24, #8
-	WORD $0xb8356807 // str w7, [x0, x21]
-	WORD $0x8b0906b5 // add x21, x21, x9, lsl #1
-	WORD $0x8a0806b5 // and x21, x21, x8, lsl #1
-	WORD $0x78756ac7 // ldrh w7, [x22, x21]
-	WORD $0x9ac72668 // lsr x8, x19, x7
-	WORD $0x8b070108 // add x8, x8, x7
-	WORD $0xf8687834 // ldr x20, [x1, x8, lsl #3]
-	WORD $0xd3483f09 // ubfx x9, x24, #8, #8
-	WORD $0x9ad826e7 // lsr x7, x23, x24
-	WORD $0xcb1803e8 // neg x8, x24
-	WORD $0x8b090739 // add x25, x25, x9, lsl #1
-	WORD $0x8b5880e7 // add x7, x7, x24, lsr #32
-	WORD $0x9ac822f7 // lsl x23, x23, x8
-	WORD $0xd3505f09 // ubfx x9, x24, #16, #8
-	WORD $0x93587f08 // sbfx x8, x24, #24, #8
-	WORD $0xb8396807 // str w7, [x0, x25]
-	WORD $0x8b090739 // add x25, x25, x9, lsl #1
-	WORD $0x8a080739 // and x25, x25, x8, lsl #1
-	WORD $0x78796b47 // ldrh w7, [x26, x25]
-	WORD $0x9ac726e8 // lsr x8, x23, x7
-	WORD $0x8b070108 // add x8, x8, x7
-	WORD $0xf8687838 // ldr x24, [x1, x8, lsl #3]
-	WORD $0xd3483d69 // ubfx x9, x11, #8, #8
+	WORD $0x78706a2f // ldrh w15, [x17, x16]
+	WORD $0x8a1406b5 // and x21, x21, x20, lsl #1
+	WORD $0x8a180739 // and x25, x25, x24, lsl #1
+	WORD $0x8b07016b // add x11, x11, x7
+	WORD $0x78756ad4 // ldrh w20, [x22, x21]
+	WORD $0x78796b58 // ldrh w24, [x26, x25]
+	WORD $0xf86b782b // ldr x11, [x1, x11, lsl #3]
+	WORD $0x9acf25c8 // lsr x8, x14, x15
+	WORD $0x9ac922f7 // lsl x23, x23, x9
+	WORD $0x8b0801ef // add x15, x15, x8
+	WORD $0x9ad42669 // lsr x9, x19, x20
+	WORD $0x9ad826e5 // lsr x5, x23, x24
+	WORD $0xf86f782f // ldr x15, [x1, x15, lsl #3]
+	WORD $0xd3483d67 // ubfx x7, x11, #8, #8
+	WORD $0x9acb2548 // lsr x8, x10, x11
+	WORD $0x8b090294 // add x20, x20, x9
+	WORD $0x8b050318 // add x24, x24, x5
+	WORD $0x8b07058c // add x12, x12, x7, lsl #1
+	WORD $0x8b4b8108 // add x8, x8, x11, lsr #32
+	WORD $0xf8747834 // ldr x20, [x1, x20, lsl #3]
+	WORD $0xf8787838 // ldr x24, [x1, x24, lsl #3]
+	WORD $0xb82c6808 // str w8, [x0, x12]
+	WORD $0xd3483de7 // ubfx x7, x15, #8, #8
+	WORD $0x9acf25c8 // lsr x8, x14, x15
+	WORD $0x8b070610 // add x16, x16, x7, lsl #1
+	WORD $0x8b4f8108 // add x8, x8, x15, lsr #32
+	WORD $0xd3505d65 // ubfx x5, x11, #16, #8
+	WORD $0xb8306808 // str w8, [x0, x16]
+	WORD $0xd3483e87 // ubfx x7, x20, #8, #8
+	WORD $0x9ad42668 // lsr x8, x19, x20
+	WORD $0xcb0b03e9 // neg x9, x11
+	WORD $0x93587d6b // sbfx x11, x11, #24, #8
+	WORD $0x8b05058c // add x12, x12, x5, lsl #1
+	WORD $0xd3505de5 // ubfx x5, x15, #16, #8
+	WORD $0x8b0706b5 // add x21, x21, x7, lsl #1
+	WORD $0x8b548108 // add x8, x8, x20, lsr #32
+	WORD $0x9ac9214a // lsl x10, x10, x9
+	WORD $0x8a0b058c // and x12, x12, x11, lsl #1
+	WORD $0xcb0f03e9 // neg x9, x15
+	WORD $0x93587def // sbfx x15, x15, #24, #8
+	WORD $0x8b050610 // add x16, x16, x5, lsl #1
+	WORD $0xd3505e85 // ubfx x5, x20, #16, #8
+	WORD $0xb8356808 // str w8, [x0, x21]
+	WORD $0xd3483f07 // ubfx x7, x24, #8, #8
+	WORD $0x9ad826e8 // lsr x8, x23, x24
+	WORD $0x9ac921ce // lsl x14, x14, x9
+	WORD $0x8a0f0610 // and x16, x16, x15, lsl #1
+	WORD $0xcb1403e9 // neg x9, x20
+	WORD $0x93587e94 // sbfx x20, x20, #24, #8
+	WORD $0x8b0506b5 // add x21, x21, x5, lsl #1
+	WORD $0x8b070739 // add x25, x25, x7, lsl #1
+	WORD $0x8b588108 // add x8, x8, x24, lsr #32
+	WORD $0xd3505f05 // ubfx x5, x24, #16, #8
+	WORD $0x786c69ab // ldrh w11, [x13, x12]
+	WORD $0x9ac92273 // lsl x19, x19, x9
+	WORD $0x8a1406b5 // and x21, x21, x20, lsl #1
+	WORD $0xcb1803e9 // neg x9, x24
+	WORD $0x93587f18 // sbfx x24, x24, #24, #8
+	WORD $0xb8396808 // str w8, [x0, x25]
+	WORD $0x8b050739 // add x25, x25, x5, lsl #1
+	WORD $0x78706a2f // ldrh w15, [x17, x16]
 	WORD $0x9acb2547 // lsr x7, x10, x11
-	WORD $0xcb0b03e8 // neg x8, x11
-	WORD $0x8b09058c // add x12, x12, x9, lsl #1
-	WORD $0x8b4b80e7 // add x7, x7, x11, lsr #32
-	WORD $0x9ac8214a // lsl x10, x10, x8
-	WORD $0xd3505d69 // ubfx x9, x11, #16, #8
-	WORD $0x93587d68 // sbfx x8, x11, #24, #8
-	WORD $0xb82c6807 // str w7, [x0, x12]
-	WORD $0x8b09058c // add x12, x12, x9, lsl #1
-	WORD $0x8a08058c // and x12, x12, x8, lsl #1
-	WORD $0x786c69a7 // ldrh w7, [x13, x12]
-	WORD $0x9ac72548 // lsr x8, x10, x7
-	WORD $0x8b070108 // add x8, x8, x7
-	WORD $0xf868782b // ldr x11, [x1, x8, lsl #3]
+	WORD $0x8a180739 // and x25, x25, x24, lsl #1
+	WORD $0x78756ad4 // ldrh w20, [x22, x21]
+	WORD $0x8b07016b // add x11, x11, x7
+	WORD $0x78796b58 // ldrh w24, [x26, x25]
+	WORD $0x9acf25c8 // lsr x8, x14, x15
+	WORD $0x9ac922f7 // lsl x23, x23, x9
+	WORD $0xf86b782b // ldr x11, [x1, x11, lsl #3]
+	WORD $0x8b0801ef // add x15, x15, x8
+	WORD $0x9ad42669 // lsr x9, x19, x20
 	WORD $0xf240995f // tst x10, #0x7fffffffff
+	WORD $0xf86f782f // ldr x15, [x1, x15, lsl #3]
+	WORD $0x8b090294 // add x20, x20, x9
+	WORD $0x9ad826e5 // lsr x5, x23, x24
 	WORD $0x9a86116b // csel x11, x11, x6, ne
-	WORD $0xd3483de9 // ubfx x9, x15, #8, #8
-	WORD $0x9acf25c7 // lsr x7, x14, x15
-	WORD $0xcb0f03e8 // neg x8, x15
-	WORD $0x8b090610 // add x16, x16, x9, lsl #1
-	WORD $0x8b4f80e7 // add x7, x7, x15, lsr #32
-	WORD $0x9ac821ce // lsl x14, x14, x8
-	WORD $0xd3505de9 // ubfx x9, x15, #16, #8
-	WORD $0x93587de8 // sbfx x8, x15, #24, #8
-	WORD $0xb8306807 // str w7, [x0, x16]
-	WORD $0x8b090610 // add x16, x16, x9, lsl #1
-	WORD $0x8a080610 // and x16, x16, x8, lsl #1
-	WORD $0x78706a27 // ldrh w7, [x17, x16]
-	WORD $0x9ac725c8 // lsr x8, x14, x7
-	WORD $0x8b070108 // add x8, x8, x7
-	WORD $0xf868782f // ldr x15, [x1, x8, lsl #3]
 	WORD $0xf24099df // tst x14, #0x7fffffffff
+	WORD $0xf8747834 // ldr x20, [x1, x20, lsl #3]
+	WORD $0x8b050318 // add x24, x24, x5
 	WORD $0x9a8611ef // csel x15, x15, x6, ne
-	WORD $0xd3483e89 // ubfx x9, x20, #8, #8
-	WORD $0x9ad42667 // lsr x7, x19, x20
-	WORD $0xcb1403e8 // neg x8, x20
-	WORD $0x8b0906b5 // add x21, x21, x9, lsl #1
-	WORD $0x8b5480e7 // add x7, x7, x20, lsr #32
-	WORD $0x9ac82273 // lsl x19, x19, x8
-	WORD $0xd3505e89 // ubfx x9, x20, #16, #8
-	WORD $0x93587e88 // sbfx x8, x20, #24, #8
-	WORD $0xb8356807 // str w7, [x0, x21]
-	WORD $0x8b0906b5 // add x21, x21, x9, lsl #1
-	WORD $0x8a0806b5 // and x21, x21, x8, lsl #1
-	WORD $0x78756ac7 // ldrh w7, [x22, x21]
-	WORD $0x9ac72668 // lsr x8, x19, x7
-	WORD $0x8b070108 // add x8, x8, x7
-	WORD $0xf8687834 // ldr x20, [x1, x8, lsl #3]
 	WORD $0xf2409a7f // tst x19, #0x7fffffffff
+	WORD $0xf8787838 // ldr x24, [x1, x24, lsl #3]
 	WORD $0x9a861294 // csel x20, x20, x6, ne
-	WORD $0xd3483f09 // ubfx x9, x24, #8, #8
-	WORD $0x9ad826e7 // lsr x7, x23, x24
-	WORD $0xcb1803e8 // neg x8, x24
-	WORD $0x8b090739 // add x25, x25, x9, lsl #1
-	WORD $0x8b5880e7 // add x7, x7, x24, lsr #32
-	WORD $0x9ac822f7 // lsl x23, x23, x8
-	WORD $0xd3505f09 // ubfx x9, x24, #16, #8
-	WORD $0x93587f08 // sbfx x8, x24, #24, #8
-	WORD $0xb8396807 // str w7, [x0, x25]
-	WORD $0x8b090739 // add x25, x25, x9, lsl #1
-	WORD $0x8a080739 // and x25, x25, x8, lsl #1
-	WORD $0x78796b47 // ldrh w7, [x26, x25]
-	WORD $0x9ac726e8 // lsr x8, x23, x7
-	WORD $0x8b070108 // add x8, x8, x7
-	WORD $0xf8687838 // ldr x24, [x1, x8, lsl #3]
 	WORD $0xf2409aff // tst x23, #0x7fffffffff
 	WORD $0x9a861318 // csel x24, x24, x6, ne
 	B loop
 
 escape0:
-	WORD $0xb82c681f // str wzr, [x0, x12]
 	WORD $0x8b0c01a8 // add x8, x13, x12
+	WORD $0xd10f0049 // sub x9, x2, #960
 	WORD $0x79510508 // ldrh w8, [x8, #2178]
-	WORD $0xd10f00a9 // sub x9, x5, #960
-	WORD $0x8b080129 // add x9, x9, x8
 	WORD $0xd370fd47 // lsr x7, x10, #48
+	WORD $0xb82c681f // str wzr, [x0, x12]
 	WORD $0x4e020ce0 // dup v0.8h, w7
+	WORD $0x8b080129 // add x9, x9, x8
 	WORD $0xad400921 // ldp q1, q2, [x9, #0]
 	WORD $0x6e613c01 // cmhs v1.8h, v0.8h, v1.8h
 	WORD $0x6e623c02 // cmhs v2.8h, v0.8h, v2.8h
@@ -486,35 +483,64 @@ escape0:
 	WORD $0x4e71b821 // addv h1, v1.8h
 	WORD $0x4e022c27 // smov x7, v1.h[0]
 	WORD $0xcb070929 // sub x9, x9, x7, lsl #2
-	WORD $0xb9802128 // ldrsw x8, [x9, #32]
 	WORD $0x9100f8e7 // add x7, x7, #62
+	WORD $0xb9802128 // ldrsw x8, [x9, #32]
 	WORD $0x9ac72547 // lsr x7, x10, x7
 	WORD $0x8b070108 // add x8, x8, x7
 	WORD $0xd28b7007 // mov x7, #23424
 	WORD $0xeb07011f // cmp x8, x7
 	WORD $0x9a87b108 // csel x8, x8, x7, lt
 	WORD $0xf868782b // ldr x11, [x1, x8, lsl #3]
-	WORD $0xd3483d69 // ubfx x9, x11, #8, #8
-	WORD $0x9acb2547 // lsr x7, x10, x11
-	WORD $0xcb0b03e8 // neg x8, x11
-	WORD $0x8b09058c // add x12, x12, x9, lsl #1
-	WORD $0x8b4b80e7 // add x7, x7, x11, lsr #32
-	WORD $0x9ac8214a // lsl x10, x10, x8
-	WORD $0xd3505d69 // ubfx x9, x11, #16, #8
-	WORD $0x93587d68 // sbfx x8, x11, #24, #8
-	WORD $0xb82c6807 // str w7, [x0, x12]
-	WORD $0x8b09058c // add x12, x12, x9, lsl #1
-	WORD $0x8a08058c // and x12, x12, x8, lsl #1
-	B round0
+	WORD $0xd3483d67 // ubfx x7, x11, #8, #8
+	WORD $0x9acb2548 // lsr x8, x10, x11
+	WORD $0xcb0b03e9 // neg x9, x11
+	WORD $0x8b07058c // add x12, x12, x7, lsl #1
+	WORD $0x8b4b8108 // add x8, x8, x11, lsr #32
+	WORD $0xd3505d65 // ubfx x5, x11, #16, #8
+	WORD $0x9ac9214a // lsl x10, x10, x9
+	WORD $0x93587d6b // sbfx x11, x11, #24, #8
+	WORD $0xb82c6808 // str w8, [x0, x12]
+	WORD $0x8b05058c // add x12, x12, x5, lsl #1
+	WORD $0xf8560047 // ldr x7, [x2, #-160]
+	WORD $0x8a0b058c // and x12, x12, x11, lsl #1
+	WORD $0xdac0014b // rbit x11, x10
+	WORD $0xdac0116b // clz x11, x11
+	WORD $0xf8578048 // ldr x8, [x2, #-136]
+	WORD $0x92800005 // mov x5, #-1
+	WORD $0x8b07016b // add x11, x11, x7
+	WORD $0xf8568047 // ldr x7, [x2, #-152]
+	WORD $0xcb080588 // sub x8, x12, x8, lsl #1
+	WORD $0xcb070167 // sub x7, x11, x7
+	WORD $0x8a0700a5 // and x5, x5, x7
+	WORD $0x8a0800a5 // and x5, x5, x8
+	TBZ $63, R5, done
+	WORD $0xd343fd6a // lsr x10, x11, #3
+	WORD $0x9101f988 // add x8, x12, #126
+	WORD $0x8b0c01a9 // add x9, x13, x12
+	WORD $0xf86a688a // ldr x10, [x4, x10]
+	WORD $0xd347fd08 // lsr x8, x8, #7
+	WORD $0x79620929 // ldrh w9, [x9, #4356]
+	WORD $0xf816004b // str x11, [x2, #-160]
+	WORD $0xb828786b // str w11, [x3, x8, lsl #2]
+	WORD $0xdac00d4a // rev x10, x10
+	WORD $0x9240096b // and x11, x11, #7
+	WORD $0xcb0901ad // sub x13, x13, x9
+	WORD $0x9acb214a // lsl x10, x10, x11
+	WORD $0x786c69ab // ldrh w11, [x13, x12]
+	WORD $0xb240014a // orr x10, x10, #1
+	WORD $0x9acb2545 // lsr x5, x10, x11
+	WORD $0x8b05016b // add x11, x11, x5
+	WORD $0xf86b782b // ldr x11, [x1, x11, lsl #3]
+	B found0
 
 escape1:
-	WORD $0xb830681f // str wzr, [x0, x16]
 	WORD $0x8b100228 // add x8, x17, x16
+	WORD $0xd10f0049 // sub x9, x2, #960
 	WORD $0x79510508 // ldrh w8, [x8, #2178]
-	WORD $0xd10f00a9 // sub x9, x5, #960
-	WORD $0x8b080129 // add x9, x9, x8
 	WORD $0xd370fdc7 // lsr x7, x14, #48
+	WORD $0xb830681f // str wzr, [x0, x16]
 	WORD $0x4e020ce0 // dup v0.8h, w7
+	WORD $0x8b080129 // add x9, x9, x8
 	WORD $0xad400921 // ldp q1, q2, [x9, #0]
 	WORD $0x6e613c01 // cmhs v1.8h, v0.8h, v1.8h
 	WORD $0x6e623c02 // cmhs v2.8h, v0.8h, v2.8h
@@ -522,35 +548,64 @@ escape1:
 	WORD $0x4e71b821 // addv h1, v1.8h
 	WORD $0x4e022c27 // smov x7, v1.h[0]
 	WORD $0xcb070929 // sub x9, x9, x7, lsl #2
-	WORD $0xb9802128 // ldrsw x8, [x9, #32]
 	WORD $0x9100f8e7 // add x7, x7, #62
+	WORD $0xb9802128 // ldrsw x8, [x9, #32]
 	WORD $0x9ac725c7 // lsr x7, x14, x7
 	WORD $0x8b070108 // add x8, x8, x7
 	WORD $0xd28b7007 // mov x7, #23424
 	WORD $0xeb07011f // cmp x8, x7
 	WORD $0x9a87b108 // csel x8, x8, x7, lt
 	WORD $0xf868782f // ldr x15, [x1, x8, lsl #3]
-	WORD $0xd3483de9 // ubfx x9, x15, #8, #8
-	WORD $0x9acf25c7 // lsr x7, x14, x15
-	WORD $0xcb0f03e8 // neg x8, x15
-	WORD $0x8b090610 // add x16, x16, x9, lsl #1
-	WORD $0x8b4f80e7 // add x7, x7, x15, lsr #32
-	WORD $0x9ac821ce // lsl x14, x14, x8
-	WORD $0xd3505de9 // ubfx x9, x15, #16, #8
-	WORD $0x93587de8 // sbfx x8, x15, #24, #8
-	WORD $0xb8306807 // str w7, [x0, x16]
-	WORD $0x8b090610 // add x16, x16, x9, lsl #1
-	WORD $0x8a080610 // and x16, x16, x8, lsl #1
-	B round1
+	WORD $0xd3483de7 // ubfx x7, x15, #8, #8
+	WORD $0x9acf25c8 // lsr x8, x14, x15
+	WORD $0xcb0f03e9 // neg x9, x15
+	WORD $0x8b070610 // add x16, x16, x7, lsl #1
+	WORD $0x8b4f8108 // add x8, x8, x15, lsr #32
+	WORD $0xd3505de5 // ubfx x5, x15, #16, #8
+	WORD $0x9ac921ce // lsl x14, x14, x9
+	WORD $0x93587def // sbfx x15, x15, #24, #8
+	WORD $0xb8306808 // str w8, [x0, x16]
+	WORD $0x8b050610 // add x16, x16, x5, lsl #1
+	WORD $0xf8588047 // ldr x7, [x2, #-120]
+	WORD $0x8a0f0610 // and x16, x16, x15, lsl #1
+	WORD $0xdac001cf // rbit x15, x14
+	WORD $0xdac011ef // clz x15, x15
+	WORD $0xf85a0048 // ldr x8, [x2, #-96]
+	WORD $0x92800005 // mov x5, #-1
+	WORD $0x8b0701ef // add x15, x15, x7
+	WORD $0xf8590047 // ldr x7, [x2, #-112]
+	WORD $0xcb080608 // sub x8, x16, x8, lsl #1
+	WORD $0xcb0701e7 // sub x7, x15, x7
+	WORD $0x8a0700a5 // and x5, x5, x7
+	WORD $0x8a0800a5 // and x5, x5, x8
+	TBZ $63, R5, done
+	WORD $0xd343fdee // lsr x14, x15, #3
+	WORD $0x9101fa08 // add x8, x16, #126
+	WORD $0x8b100229 // add x9, x17, x16
+	WORD $0xf86e688e // ldr x14, [x4, x14]
+	WORD $0xd347fd08 // lsr x8, x8, #7
+	WORD $0x79620929 // ldrh w9, [x9, #4356]
+	WORD $0xf818804f // str x15, [x2, #-120]
+	WORD $0xb828786f // str w15, [x3, x8, lsl #2]
+	WORD $0xdac00dce // rev x14, x14
+	WORD $0x924009ef // and x15, x15, #7
+	WORD $0xcb090231 // sub x17, x17, x9
+	WORD $0x9acf21ce // lsl x14, x14, x15
+	WORD $0x78706a2f // ldrh w15, [x17, x16]
+	WORD $0xb24001ce // orr x14, x14, #1
+	WORD $0x9acf25c5 // lsr x5, x14, x15
+	WORD $0x8b0501ef // add x15, x15, x5
+	WORD $0xf86f782f // ldr x15, [x1, x15, lsl #3]
+	B found1
 
 escape2:
-	WORD $0xb835681f // str wzr, [x0, x21]
 	WORD $0x8b1502c8 // add x8, x22, x21
+	WORD $0xd10f0049 // sub x9, x2, #960
 	WORD $0x79510508 // ldrh w8, [x8, #2178]
-	WORD $0xd10f00a9 // sub x9, x5, #960
-	WORD $0x8b080129 // add x9, x9, x8
 	WORD $0xd370fe67 // lsr x7, x19, #48
+	WORD $0xb835681f // str wzr, [x0, x21]
 	WORD $0x4e020ce0 // dup v0.8h, w7
+	WORD $0x8b080129 // add x9, x9, x8
 	WORD $0xad400921 // ldp q1, q2, [x9, #0]
 	WORD $0x6e613c01 // cmhs v1.8h, v0.8h, v1.8h
 	WORD $0x6e623c02 // cmhs v2.8h, v0.8h, v2.8h
@@ -558,35 +613,64 @@ escape2:
 	WORD $0x4e71b821 // addv h1, v1.8h
 	WORD $0x4e022c27 // smov x7, v1.h[0]
 	WORD $0xcb070929 // sub x9, x9, x7, lsl #2
-	WORD $0xb9802128 // ldrsw x8, [x9, #32]
 	WORD $0x9100f8e7 // add x7, x7, #62
+	WORD $0xb9802128 // ldrsw x8, [x9, #32]
 	WORD $0x9ac72667 // lsr x7, x19, x7
 	WORD $0x8b070108 // add x8, x8, x7
 	WORD $0xd28b7007 // mov x7, #23424
 	WORD $0xeb07011f // cmp x8, x7
 	WORD $0x9a87b108 // csel x8, x8, x7, lt
 	WORD $0xf8687834 // ldr x20, [x1, x8, lsl #3]
-	WORD $0xd3483e89 // ubfx x9, x20, #8, #8
-	WORD $0x9ad42667 // lsr x7, x19, x20
-	WORD $0xcb1403e8 // neg x8, x20
-	WORD $0x8b0906b5 // add x21, x21, x9, lsl #1
-	WORD $0x8b5480e7 // add x7, x7, x20, lsr #32
-	WORD $0x9ac82273 // lsl x19, x19, x8
-	WORD $0xd3505e89 // ubfx x9, x20, #16, #8
-	WORD $0x93587e88 // sbfx x8, x20, #24, #8
-	WORD $0xb8356807 // str w7, [x0, x21]
-	WORD $0x8b0906b5 // add x21, x21, x9, lsl #1
-	WORD $0x8a0806b5 // and x21, x21, x8, lsl #1
-	B round2
+	WORD $0xd3483e87 // ubfx x7, x20, #8, #8
+	WORD $0x9ad42668 // lsr x8, x19, x20
+	WORD $0xcb1403e9 // neg x9, x20
+	WORD $0x8b0706b5 // add x21, x21, x7, lsl #1
+	WORD $0x8b548108 // add x8, x8, x20, lsr #32
+	WORD $0xd3505e85 // ubfx x5, x20, #16, #8
+	WORD $0x9ac92273 // lsl x19, x19, x9
+	WORD $0x93587e94 // sbfx x20, x20, #24, #8
+	WORD $0xb8356808 // str w8, [x0, x21]
+	WORD $0x8b0506b5 // add x21, x21, x5, lsl #1
+	WORD $0xf85b0047 // ldr x7, [x2, #-80]
+	WORD $0x8a1406b5 // and x21, x21, x20, lsl #1
+	WORD $0xdac00274 // rbit x20, x19
+	WORD $0xdac01294 // clz x20, x20
+	WORD $0xf85c8048 // ldr x8, [x2, #-56]
+	WORD $0x92800005 // mov x5, #-1
+	WORD $0x8b070294 // add x20, x20, x7
+	WORD $0xf85b8047 // ldr x7, [x2, #-72]
+	WORD $0xcb0806a8 // sub x8, x21, x8, lsl #1
+	WORD $0xcb070287 // sub x7, x20, x7
+	WORD $0x8a0700a5 // and x5, x5, x7
+	WORD $0x8a0800a5 // and x5, x5, x8
+	TBZ $63, R5, done
+	WORD $0xd343fe93 // lsr x19, x20, #3
+	WORD $0x9101faa8 // add x8, x21, #126
+	WORD $0x8b1502c9 // add x9, x22, x21
+	WORD $0xf8736893 // ldr x19, [x4, x19]
+	WORD $0xd347fd08 // lsr x8, x8, #7
+	WORD $0x79620929 // ldrh w9, [x9, #4356]
+	WORD $0xf81b0054 // str x20, [x2, #-80]
+	WORD $0xb8287874 // str w20, [x3, x8, lsl #2]
+	WORD $0xdac00e73 // rev x19, x19
+	WORD $0x92400a94 // and x20, x20, #7
+	WORD $0xcb0902d6 // sub x22, x22, x9
+	WORD $0x9ad42273 // lsl x19, x19, x20
+	WORD $0x78756ad4 // ldrh w20, [x22, x21]
+	WORD $0xb2400273 // orr x19, x19, #1
+	WORD $0x9ad42665 // lsr x5, x19, x20
+	WORD $0x8b050294 // add x20, x20, x5
+	WORD $0xf8747834 // ldr x20, [x1, x20, lsl #3]
+	B found2
 
 escape3:
-	WORD $0xb839681f // str wzr, [x0, x25]
 	WORD $0x8b190348 // add x8, x26, x25
+	WORD $0xd10f0049 // sub x9, x2, #960
 	WORD $0x79510508 // ldrh w8, [x8, #2178]
-	WORD $0xd10f00a9 // sub x9, x5, #960
-	WORD $0x8b080129 // add x9, x9, x8
 	WORD $0xd370fee7 // lsr x7, x23, #48
+	WORD $0xb839681f // str wzr, [x0, x25]
 	WORD $0x4e020ce0 // dup v0.8h, w7
+	WORD $0x8b080129 // add x9, x9, x8
 	WORD $0xad400921 // ldp q1, q2, [x9, #0]
 	WORD $0x6e613c01 // cmhs v1.8h, v0.8h, v1.8h
 	WORD $0x6e623c02 // cmhs v2.8h, v0.8h, v2.8h
@@ -594,68 +678,97 @@ escape3:
 	WORD $0x4e71b821 // addv h1, v1.8h
 	WORD $0x4e022c27 // smov x7, v1.h[0]
 	WORD $0xcb070929 // sub x9, x9, x7, lsl #2
-	WORD $0xb9802128 // ldrsw x8, [x9, #32]
 	WORD $0x9100f8e7 // add x7, x7, #62
+	WORD $0xb9802128 // ldrsw x8, [x9, #32]
 	WORD $0x9ac726e7 // lsr x7, x23, x7
 	WORD $0x8b070108 // add x8, x8, x7
 	WORD $0xd28b7007 // mov x7, #23424
 	WORD $0xeb07011f // cmp x8, x7
 	WORD $0x9a87b108 // csel x8, x8, x7, lt
 	WORD $0xf8687838 // ldr x24, [x1, x8, lsl #3]
-	WORD $0xd3483f09 // ubfx x9, x24, #8, #8
-	WORD $0x9ad826e7 // lsr x7, x23, x24
-	WORD $0xcb1803e8 // neg x8, x24
-	WORD $0x8b090739 // add x25, x25, x9, lsl #1
-	WORD $0x8b5880e7 // add x7, x7, x24, lsr #32
-	WORD $0x9ac822f7 // lsl x23, x23, x8
-	WORD $0xd3505f09 // ubfx x9, x24, #16, #8
-	WORD $0x93587f08 // sbfx x8, x24, #24, #8
-	WORD $0xb8396807 // str w7, [x0, x25]
-	WORD $0x8b090739 // add x25, x25, x9, lsl #1
-	WORD $0x8a080739 // and x25, x25, x8, lsl #1
-	B round3
+	WORD $0xd3483f07 // ubfx x7, x24, #8, #8
+	WORD $0x9ad826e8 // lsr x8, x23, x24
+	WORD $0xcb1803e9 // neg x9, x24
+	WORD $0x8b070739 // add x25, x25, x7, lsl #1
+	WORD $0x8b588108 // add x8, x8, x24, lsr #32
+	WORD $0xd3505f05 // ubfx x5, x24, #16, #8
+	WORD $0x9ac922f7 // lsl x23, x23, x9
+	WORD $0x93587f18 // sbfx x24, x24, #24, #8
+	WORD $0xb8396808 // str w8, [x0, x25]
+	WORD $0x8b050739 // add x25, x25, x5, lsl #1
+	WORD $0xf85d8047 // ldr x7, [x2, #-40]
+	WORD $0x8a180739 // and x25, x25, x24, lsl #1
+	WORD $0xdac002f8 // rbit x24, x23
+	WORD $0xdac01318 // clz x24, x24
+	WORD $0xf85f0048 // ldr x8, [x2, #-16]
+	WORD $0x92800005 // mov x5, #-1
+	WORD $0x8b070318 // add x24, x24, x7
+	WORD $0xf85e0047 // ldr x7, [x2, #-32]
+	WORD $0xcb080728 // sub x8, x25, x8, lsl #1
+	WORD $0xcb070307 // sub x7, x24, x7
+	WORD $0x8a0700a5 // and x5, x5, x7
+	WORD $0x8a0800a5 // and x5, x5, x8
+	TBZ $63, R5, done
+	WORD $0xd343ff17 // lsr x23, x24, #3
+	WORD $0x9101fb28 // add x8, x25, #126
+	WORD $0x8b190349 // add x9, x26, x25
+	WORD $0xf8776897 // ldr x23, [x4, x23]
+	WORD $0xd347fd08 // lsr x8, x8, #7
+	WORD $0x79620929 // ldrh w9, [x9, #4356]
+	WORD $0xf81d8058 // str x24, [x2, #-40]
+	WORD $0xb8287878 // str w24, [x3, x8, lsl #2]
+	WORD $0xdac00ef7 // rev x23, x23
+	WORD $0x92400b18 // and x24, x24, #7
+	WORD $0xcb09035a // sub x26, x26, x9
+	WORD $0x9ad822f7 // lsl x23, x23, x24
+	WORD $0x78796b58 // ldrh w24, [x26, x25]
+	WORD $0xb24002f7 // orr x23, x23, #1
+	WORD $0x9ad826e5 // lsr x5, x23, x24
+	WORD $0x8b050318 // add x24, x24, x5
+	WORD $0xf8787838 // ldr x24, [x1, x24, lsl #3]
+	B found3
 
 done:
-	WORD $0xdac00147 // rbit x7, x10
-	WORD $0xdac010e7 // clz x7, x7
-	WORD $0xf9400048 // ldr x8, [x2, #0]
-	WORD $0x8b0800e7 // add x7, x7, x8
-	WORD $0xf9000047 // str x7, [x2, #0]
+	WORD $0xdac0014b // rbit x11, x10
+	WORD $0xf8560047 // ldr x7, [x2, #-160]
+	WORD $0xdac0116b // clz x11, x11
+	WORD $0xdac001cf // rbit x15, x14
+	WORD $0xf8588048 // ldr x8, [x2, #-120]
+	WORD $0xf85b0049 // ldr x9, [x2, #-80]
+	WORD $0x8b07016b // add x11, x11, x7
 	WORD $0xd341fd87 // lsr x7, x12, #1
-	WORD $0xf9000847 // str x7, [x2, #16]
-	WORD $0xcb0d00a7 // sub x7, x5, x13
+	WORD $0xf85d8045 // ldr x5, [x2, #-40]
+	WORD $0xf816004b // str x11, [x2, #-160]
+	WORD $0xf8170047 // str x7, [x2, #-144]
+	WORD $0xcb0d0047 // sub x7, x2, x13
+	WORD $0xdac011ef // clz x15, x15
 	WORD $0x9341fce7 // asr x7, x7, #1
-	WORD $0xf9001047 // str x7, [x2, #32]
-	WORD $0xdac001c7 // rbit x7, x14
-	WORD $0xdac010e7 // clz x7, x7
-	WORD $0xf9401448 // ldr x8, [x2, #40]
-	WORD $0x8b0800e7 // add x7, x7, x8
-	WORD $0xf9001447 // str x7, [x2, #40]
+	WORD $0x8b0801ef // add x15, x15, x8
+	WORD $0xf8180047 // str x7, [x2, #-128]
 	WORD $0xd341fe07 // lsr x7, x16, #1
-	WORD $0xf9001c47 // str x7, [x2, #56]
-	WORD $0xcb1100a7 // sub x7, x5, x17
+	WORD $0xdac00274 // rbit x20, x19
+	WORD $0xf818804f // str x15, [x2, #-120]
+	WORD $0xf8198047 // str x7, [x2, #-104]
+	WORD $0xcb110047 // sub x7, x2, x17
+	WORD $0xdac01294 // clz x20, x20
 	WORD $0x9341fce7 // asr x7, x7, #1
-	WORD $0xf9002447 // str x7, [x2, #72]
-	WORD $0xdac00267 // rbit x7, x19
-	WORD $0xdac010e7 // clz x7, x7
-	WORD $0xf9402848 // ldr x8, [x2, #80]
-	WORD $0x8b0800e7 // add x7, x7, x8
-	WORD $0xf9002847 // str x7, [x2, #80]
+	WORD $0x8b090294 // add x20, x20, x9
+	WORD $0xf81a8047 // str x7, [x2, #-88]
 	WORD $0xd341fea7 // lsr x7, x21, #1
-	WORD $0xf9003047 // str x7, [x2, #96]
-	WORD $0xcb1600a7 // sub x7, x5, x22
+	WORD $0xdac002f8 // rbit x24, x23
+	WORD $0xf81b0054 // str x20, [x2, #-80]
+	WORD $0xf81c0047 // str x7, [x2, #-64]
+	WORD $0xcb160047 // sub x7, x2, x22
+	WORD $0xdac01318 // clz x24, x24
 	WORD $0x9341fce7 // asr x7, x7, #1
-	WORD $0xf9003847 // str x7, [x2, #112]
-	WORD $0xdac002e7 // rbit x7, x23
-	WORD $0xdac010e7 // clz x7, x7
-	WORD $0xf9403c48 // ldr x8, [x2, #120]
-	WORD $0x8b0800e7 // add x7, x7, x8
-	WORD $0xf9003c47 // str x7, [x2, #120]
+	WORD $0x8b050318 // add x24, x24, x5
+	WORD $0xf81d0047 // str x7, [x2, #-48]
 	WORD $0xd341ff27 // lsr x7, x25, #1
-	WORD $0xf9004447 // str x7, [x2, #136]
-	WORD $0xcb1a00a7 // sub x7, x5, x26
+	WORD $0xf81d8058 // str x24, [x2, #-40]
+	WORD $0xf81e8047 // str x7, [x2, #-24]
+	WORD $0xcb1a0047 // sub x7, x2, x26
 	WORD $0x9341fce7 // asr x7, x7, #1
-	WORD $0xf9004c47 // str x7, [x2, #152]
+	WORD $0xf81f8047 // str x7, [x2, #-8]
 	RET
 
 GLOBL idct8NEONWords<>(SB), RODATA|NOPTR, $208

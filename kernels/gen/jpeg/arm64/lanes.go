@@ -7,23 +7,40 @@ import (
 	"github.com/fixpix/fixpix/kernels/gen/neon"
 )
 
-// The lanes are scalar Huffman decoders that take turns as on amd64, which also
-// keeps an in-order core from waiting for an entry. Each has four registers: its
-// bits, left-aligned above a single 1; its next entry; k, counted in bytes; and
-// the address that, plus k, is its state's element of the workspace's table.
+// The lanes are scalar Huffman decoders, as on amd64. All four do each part of
+// a round together, so that an in-order core has work while a load is on its
+// way. Each has four registers: its bits, left-aligned above a single 1; its
+// next entry; k, counted in bytes; and the address that, plus k, is its state's
+// element of the workspace's table. From a step to the next look-up, the entry's
+// register is the lane's own scratch.
 //
-// x0 to x5 point at arrays of the workspace, x6 holds a stall, and x7 to x9 are
-// scratch.
+// x0 to x4 point at arrays of the workspace, x6 holds a stall, and x5 and x7 to
+// x9 are scratch.
 type lane struct {
-	*neon.Func
+	*decoder
 	index                  int
 	bits, entry, k, states string
 }
 
+// A decoder is the function being written.
+type decoder struct {
+	*neon.Func
+	dealt int
+}
+
+// scratch deals registers in turn, which leaves the scheduler the most freedom.
+func (d *decoder) scratch() string {
+	d.dealt++
+	return []string{"x5", "x7", "x8", "x9"}[d.dealt%4]
+}
+
+func low32(register string) string { return "w" + register[1:] }
+
 var laneRegisters = []int{10, 11, 12, 13, 14, 15, 16, 17, 19, 20, 21, 22, 23, 24, 25, 26}
 
+// field addresses a field of the lane. The lanes lie just before the table, at x2.
 func (l lane) field(name string) string {
-	return fmt.Sprintf("[x2, #%d]", spec.LaneOffset(l.index, name))
+	return fmt.Sprintf("[x2, #%d]", fromTable("lanes")+spec.LaneOffset(l.index, name))
 }
 
 // fromTable returns how far an array lies after the workspace's table.
@@ -32,52 +49,48 @@ func fromTable(name string) int {
 }
 
 func lanes(file *neon.File) {
-	fn := file.Func("runLanesNEON", "func(w *int16)", "runLanesNEON decodes in every lane until one reaches an end. w is the start of a workspace.")
-	for i, name := range []string{"table", "window", "marks", "lanes", "entries", "coefs"} {
+	fn := file.Func("runLanesNEON", "func(w *int16)", "runLanesNEON decodes in every lane until one reaches an end. w is the start of a workspace.").Reorder()
+	for i, name := range []string{"window", "marks", "table", "entries"} {
 		loadInt(fn, "x7", uint64(spec.Offset("workspace", name)))
-		fn.Asm("add x%d, x0, x7", 5-i)
+		fn.Asm("add x%d, x0, x7", 4-i)
 	}
 	fn.Asm("ldr x6, [x1, #%d]", 8*spec.Const("stallTable"))
-	all := make([]lane, spec.Const("laneCount"))
+	d, all := &decoder{Func: fn}, make([]lane, spec.Const("laneCount"))
 	for i := range all {
 		x := func(n int) string { return fmt.Sprint("x", laneRegisters[4*i+n]) }
-		all[i] = lane{fn, i, x(0), x(1), x(2), x(3)}
-		all[i].load()
+		all[i] = lane{d, i, x(0), x(1), x(2), x(3)}
 	}
+	each(all, lane.load)
 
 	fn.Asm("loop:")
 	fn.Turn(len(all)*spec.Const("laneSteps"), "look-up", "JPEG Huffman decoding")
+	each(all, lane.step)
+	d.startRound(all)
 	for _, l := range all {
-		l.step()
-		l.startRound()
+		fn.Asm("found%[1]d:\n tst %[2]s, #255\n b.eq escape%[1]d", l.index, l.entry)
 	}
-	for left := spec.Const("laneSteps") - 1; left > 0; left-- {
-		for _, l := range all {
-			l.step()
-			l.lookUp()
-			if left == 1 {
-				fn.Asm("tst %s, #%#x\n csel %[3]s, %[3]s, x6, ne", l.bits, spec.RoomForStep(), l.entry)
-			}
-		}
+	for range spec.Const("laneSteps") - 1 {
+		each(all, lane.step)
+		each(all, lane.findTable, lane.lookUp)
+	}
+	for _, l := range all {
+		fn.Asm("tst %s, #%#x\n csel %[3]s, %[3]s, x6, ne", l.bits, spec.RoomForStep(), l.entry)
 	}
 	fn.Asm("b loop")
-
-	for _, l := range all {
-		l.escape()
-	}
+	each(all, lane.escape)
 
 	fn.Asm("done:")
-	for _, l := range all {
-		l.position()
-		fn.Asm(`
-			str x7, %s
-			lsr x7, %s, #1
-			str x7, %s
-			sub x7, x5, %s
-			asr x7, x7, #1
-			str x7, %s`, l.field("pos"), l.k, l.field("k"), l.states, l.field("origin"))
-	}
+	each(all, lane.position, lane.save)
 	fn.Asm("ret")
+}
+
+// each writes one part for all lanes, and then the next.
+func each(lanes []lane, parts ...func(lane)) {
+	for _, part := range parts {
+		for _, l := range lanes {
+			part(l)
+		}
+	}
 }
 
 // load starts a lane with a stall. That stores the low half of its bits, so it
@@ -92,66 +105,98 @@ func (l lane) load() {
 		ldr x7, %[6]s
 		lsl %[3]s, x7, #1
 		ldr x7, %[7]s
-		sub %[4]s, x5, x7, lsl #1`, l.bits, l.entry, l.k, l.states, l.field("pos"), l.field("k"), l.field("origin"))
+		sub %[4]s, x2, x7, lsl #1`, l.bits, l.entry, l.k, l.states, l.field("pos"), l.field("k"), l.field("origin"))
 }
 
-// position leaves the lane's bit position in x7.
+func (l lane) save() {
+	l.Asm(`
+		str %s, %s
+		lsr x7, %s, #1
+		str x7, %s
+		sub x7, x2, %s
+		asr x7, x7, #1
+		str x7, %s`, l.entry, l.field("pos"), l.k, l.field("k"), l.states, l.field("origin"))
+}
+
+// position leaves the lane's bit position in place of its entry.
 func (l lane) position() {
 	l.Asm(`
-		rbit x7, %s
-		clz x7, x7
-		ldr x8, %s
-		add x7, x7, x8`, l.bits, l.field("pos"))
+		rbit %[1]s, %[2]s
+		clz %[1]s, %[1]s
+		ldr %[3]s, %[4]s
+		add %[1]s, %[1]s, %[3]s`, l.entry, l.bits, l.scratch(), l.field("pos"))
 }
 
-func (l lane) startRound() {
-	l.Asm("round%d:", l.index)
-	l.position()
-	l.Asm(`
-		ldr x8, %[4]s
-		cmp x7, x8
-		b.ge done
-		ldr x8, %[5]s
-		cmp %[2]s, x8, lsl #1
-		b.ge done
-		str x7, %[6]s
-		add x8, %[2]s, #126
-		lsr x8, x8, #7
-		str w7, [x3, x8, lsl #2]
-		lsr x8, x7, #3
-		ldr %[1]s, [x4, x8]
-		rev %[1]s, %[1]s
-		and x7, x7, #7
-		lsl %[1]s, %[1]s, x7
-		orr %[1]s, %[1]s, #1
-		add x8, %[3]s, %[2]s
-		ldrh w8, [x8, #%[7]d]
-		sub %[3]s, %[3]s, x8`, l.bits, l.k, l.states, l.field("posEnd"), l.field("kEnd"), l.field("pos"), fromTable("wrap"))
-	l.lookUp()
-	l.Asm("tst %s, #255\n b.eq escape%d", l.entry, l.index)
+// startRound leaves if any lane has reached an end. Otherwise they get new bits and entries.
+func (d *decoder) startRound(lanes []lane) {
+	each(lanes, lane.position)
+	d.Asm("mov x5, #-1") // stays negative while all are short of their ends
+	for i, l := range lanes {
+		d.Asm(`
+			ldr x%[1]d, %[3]s
+			ldr x%[2]d, %[4]s
+			sub x%[1]d, %[5]s, x%[1]d
+			sub x%[2]d, %[6]s, x%[2]d, lsl #1
+			and x5, x5, x%[1]d
+			and x5, x5, x%[2]d`, 7+2*i%3, 7+(2*i+1)%3, l.field("posEnd"), l.field("kEnd"), l.entry, l.k)
+	}
+	d.Asm("tbz x5, #63, done")
+	each(lanes, lane.mark, lane.loadBits, lane.wrap, lane.alignBits, lane.findTable, lane.lookUp)
 }
+
+// mark records the position, in the lane and for the block that starts next.
+func (l lane) mark() {
+	l.Asm(`
+		str %[1]s, %[2]s
+		add %[3]s, %[4]s, #126
+		lsr %[3]s, %[3]s, #7
+		str %[5]s, [x3, %[3]s, lsl #2]`, l.entry, l.field("pos"), l.scratch(), l.k, low32(l.entry))
+}
+
+func (l lane) loadBits() {
+	l.Asm("lsr %[1]s, %[2]s, #3\n ldr %[1]s, [x4, %[1]s]", l.bits, l.entry)
+}
+
+func (l lane) alignBits() {
+	l.Asm(`
+		rev %[1]s, %[1]s
+		and %[2]s, %[2]s, #7
+		lsl %[1]s, %[1]s, %[2]s
+		orr %[1]s, %[1]s, #1`, l.bits, l.entry)
+}
+
+// wrap takes whole periods off the lane's state.
+func (l lane) wrap() {
+	t := l.scratch()
+	l.Asm(`
+		add %[1]s, %[3]s, %[4]s
+		ldrh %[2]s, [%[1]s, #%[5]d]
+		sub %[3]s, %[3]s, %[1]s`, t, low32(t), l.states, l.k, fromTable("wrap"))
+}
+
+func (l lane) findTable() { l.Asm("ldrh %s, [%s, %s]", low32(l.entry), l.states, l.k) }
 
 func (l lane) lookUp() {
 	l.Asm(`
-		ldrh w7, [%s, %s]
-		lsr x8, %s, x7
-		add x8, x8, x7
-		ldr %s, [x1, x8, lsl #3]`, l.states, l.k, l.bits, l.entry)
+		lsr %[1]s, %[2]s, %[3]s
+		add %[3]s, %[3]s, %[1]s
+		ldr %[3]s, [x1, %[3]s, lsl #3]`, l.scratch(), l.bits, l.entry)
 }
 
 func (l lane) step() {
+	skip, value, consumed, advance := l.scratch(), l.scratch(), l.scratch(), l.scratch()
 	l.Asm(`
-		ubfx x9, %[3]s, #8, #8
-		lsr x7, %[1]s, %[3]s
-		neg x8, %[3]s
-		add %[2]s, %[2]s, x9, lsl #1
-		add x7, x7, %[3]s, lsr #32
-		lsl %[1]s, %[1]s, x8
-		ubfx x9, %[3]s, #16, #8
-		sbfx x8, %[3]s, #24, #8
-		str w7, [x0, %[2]s]
-		add %[2]s, %[2]s, x9, lsl #1
-		and %[2]s, %[2]s, x8, lsl #1`, l.bits, l.k, l.entry)
+		ubfx %[4]s, %[3]s, #8, #8
+		lsr %[5]s, %[1]s, %[3]s
+		neg %[6]s, %[3]s
+		add %[2]s, %[2]s, %[4]s, lsl #1
+		add %[5]s, %[5]s, %[3]s, lsr #32
+		lsl %[1]s, %[1]s, %[6]s
+		ubfx %[7]s, %[3]s, #16, #8
+		sbfx %[3]s, %[3]s, #24, #8
+		str %[8]s, [x0, %[2]s]
+		add %[2]s, %[2]s, %[7]s, lsl #1
+		and %[2]s, %[2]s, %[3]s, lsl #1`, l.bits, l.k, l.entry, skip, value, consumed, advance, low32(value))
 }
 
 // escape decodes one long symbol, and starts the lane's round again. Comparing
@@ -162,7 +207,7 @@ func (l lane) escape() {
 		str wzr, [x0, %[2]s]
 		add x8, %[3]s, %[2]s
 		ldrh w8, [x8, #%[5]d]
-		sub x9, x5, #%[6]d
+		sub x9, x2, #%[6]d
 		add x9, x9, x8
 		lsr x7, %[1]s, #48
 		dup v0.8h, w7
@@ -183,5 +228,6 @@ func (l lane) escape() {
 		ldr %[10]s, [x1, x8, lsl #3]`, l.bits, l.k, l.states, l.index, fromTable("code"), -fromTable("codes"),
 		spec.Offset("canonical", "limit"), spec.Offset("canonical", "base"), spec.Const("faultEntry"), l.entry)
 	l.step()
-	l.Asm("b round%d", l.index)
+	l.startRound([]lane{l})
+	l.Asm("b found%d", l.index)
 }
