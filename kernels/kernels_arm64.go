@@ -56,6 +56,18 @@ func transpose12(dst *byte, dstStride int, src *byte, srcStride, w int)
 //go:noescape
 func transpose16(dst *byte, dstStride int, src *byte, srcStride, w int)
 
+// resizePlanes1NEON filters rows a and b, in groups of eight pixels. One window serves 2 to 4 taps,
+// and two serve 2 to 6.
+//
+//go:noescape
+func resizePlanes1NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, windows, taps int)
+
+// resizePlanes3NEON filters rows a and b, in groups of eight pixels. One window serves 2 to 4 taps,
+// and two serve 2 to 6.
+//
+//go:noescape
+func resizePlanes3NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, windows, taps int)
+
 // resizeWindowsNEON filters rows a and b, in groups of eight values. For each, the table has the
 // shuffle, and then the eight weights of each tap.
 //
@@ -82,7 +94,7 @@ func resizeRows3NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table 
 //go:noescape
 func resizeRows4NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps int)
 
-// resizeColumnsNEON makes n bytes, rounded up to 32, from count rows of the ring. A tap is a
+// resizeColumnsNEON makes n bytes, rounded up to 64 at most, from count rows of the ring. A tap is a
 // row's offset in bytes, and its weight.
 //
 //go:noescape

@@ -31,7 +31,7 @@ bytes2:
 
 bytes2again:
 
-	// crop: a turn is 64 x value
+	// Moves: crop: a turn is 64 x value
 	WORD $0x8b060008 // add x8, x0, x6
 	WORD $0xaa1103e6 // mov x6, x17
 	WORD $0xf8a968e0 // prfm pldl1keep, [x7, x9]
@@ -128,7 +128,7 @@ row1:
 
 four2:
 
-	// flip, RGB: a turn is 20 x pixel
+	// Moves: flip, RGB: a turn is 20 x pixel
 	WORD $0x3cf36922 // ldr q2, [x9, x19]
 	WORD $0x3cf46923 // ldr q3, [x9, x20]
 	WORD $0x3cf56924 // ldr q4, [x9, x21]
@@ -211,7 +211,7 @@ four1:
 
 four1again:
 
-	// resize across, nearest: a turn is 64 x value made
+	// Resize: across, nearest (masks too): a turn is 64 x value made
 	WORD $0xad4004c0 // ldp q0, q1, [x6]
 	WORD $0xad401103 // ldp q3, q4, [x8]
 	WORD $0x3dc00082 // ldr q2, [x4, #0]
@@ -315,7 +315,7 @@ TEXT ·transpose1NEON(SB), NOSPLIT|NOFRAME, $0-40
 
 tile1:
 
-	// transpose, 1-byte pixels: a turn is 64 x pixel
+	// Moves: transpose, 1-byte pixels: a turn is 64 x pixel
 	WORD $0x9b0308a6 // madd x6, x5, x3, x2
 	WORD $0x910020b1 // add x17, x5, #8
 	WORD $0x9b0800a7 // madd x7, x5, x8, x0
@@ -459,7 +459,7 @@ TEXT ·transpose3NEON(SB), NOSPLIT|NOFRAME, $0-40
 
 tile1:
 
-	// transpose, 3-byte pixels: a turn is 64 x pixel
+	// Moves: transpose, 3-byte pixels: a turn is 64 x pixel
 	WORD $0x9b0308a6 // madd x6, x5, x3, x2
 	WORD $0x910020b1 // add x17, x5, #8
 	WORD $0x9b0800a7 // madd x7, x5, x8, x0
@@ -987,6 +987,2358 @@ tile1:
 	BNE tile1
 	RET
 
+// func resizePlanes1NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, windows, taps int)
+TEXT ·resizePlanes1NEON(SB), NOSPLIT|NOFRAME, $0-80
+	MOVD upper+0(FP), R0
+	MOVD lower+8(FP), R1
+	MOVD a+16(FP), R2
+	MOVD b+24(FP), R3
+	MOVD ahead+32(FP), R4
+	MOVD offsets+40(FP), R5
+	MOVD table+48(FP), R6
+	MOVD groups+56(FP), R7
+	MOVD windows+64(FP), R8
+	MOVD taps+72(FP), R9
+	WORD $0x29402caa // ldp w10, w11, [x5]
+	WORD $0xf100051f // cmp x8, #1
+	BNE otherwise2
+	WORD $0xf100093f // cmp x9, #2
+	BNE otherwise4
+
+group5:
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x4cdf60d7 // ld1 {v23.16b-v25.16b}, [x6], #48
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4c40719b // ld1 {v27.16b}, [x12]
+	WORD $0x4c4071ba // ld1 {v26.16b}, [x13]
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x4e190360 // tbl v0.16b, {v27.16b}, v25.16b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x4e190341 // tbl v1.16b, {v26.16b}, v25.16b
+	WORD $0x2e37c01f // umull v31.8h, v0.8b, v23.8b
+	WORD $0x2e38c01e // umull v30.8h, v0.8b, v24.8b
+	WORD $0x2e37c03d // umull v29.8h, v1.8b, v23.8b
+	WORD $0x2e38c03c // umull v28.8h, v1.8b, v24.8b
+	BLE group5last
+
+group5again:
+
+	// Resize: across, gray, 2 near taps: a turn is 16 x pixel made
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x6e37801f // umlal2 v31.8h, v0.16b, v23.16b
+	WORD $0x6e38801e // umlal2 v30.8h, v0.16b, v24.16b
+	WORD $0x6e37803d // umlal2 v29.8h, v1.16b, v23.16b
+	WORD $0x6e38803c // umlal2 v28.8h, v1.16b, v24.16b
+	WORD $0x4cdf60d7 // ld1 {v23.16b-v25.16b}, [x6], #48
+	WORD $0x4c40719b // ld1 {v27.16b}, [x12]
+	WORD $0x4c4071ba // ld1 {v26.16b}, [x13]
+	WORD $0x6f1837df // ursra v31.8h, v30.8h, #8
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x6f18379d // ursra v29.8h, v28.8h, #8
+	WORD $0x4e190360 // tbl v0.16b, {v27.16b}, v25.16b
+	WORD $0x4e190341 // tbl v1.16b, {v26.16b}, v25.16b
+	WORD $0x4c9f741f // st1 {v31.8h}, [x0], #16
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x4c9f743d // st1 {v29.8h}, [x1], #16
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x2e37c01f // umull v31.8h, v0.8b, v23.8b
+	WORD $0x2e38c01e // umull v30.8h, v0.8b, v24.8b
+	WORD $0x2e37c03d // umull v29.8h, v1.8b, v23.8b
+	WORD $0x2e38c03c // umull v28.8h, v1.8b, v24.8b
+	BGT group5again
+
+group5last:
+	WORD $0x6e37801f // umlal2 v31.8h, v0.16b, v23.16b
+	WORD $0x6e38801e // umlal2 v30.8h, v0.16b, v24.16b
+	WORD $0x6e37803d // umlal2 v29.8h, v1.16b, v23.16b
+	WORD $0x6e38803c // umlal2 v28.8h, v1.16b, v24.16b
+	WORD $0x6f1837df // ursra v31.8h, v30.8h, #8
+	WORD $0x6f18379d // ursra v29.8h, v28.8h, #8
+	WORD $0x4c9f741f // st1 {v31.8h}, [x0], #16
+	WORD $0x4c9f743d // st1 {v29.8h}, [x1], #16
+	B chosen3
+
+otherwise4:
+	WORD $0xf1000d3f // cmp x9, #3
+	BNE otherwise6
+
+group7:
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x4cdf60d7 // ld1 {v23.16b-v25.16b}, [x6], #48
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4c40719b // ld1 {v27.16b}, [x12]
+	WORD $0x4c4071ba // ld1 {v26.16b}, [x13]
+	WORD $0x4cdf60d4 // ld1 {v20.16b-v22.16b}, [x6], #48
+	WORD $0x4e190360 // tbl v0.16b, {v27.16b}, v25.16b
+	WORD $0x4e190341 // tbl v1.16b, {v26.16b}, v25.16b
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x0e160362 // tbl v2.8b, {v27.16b}, v22.8b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x2e37c01f // umull v31.8h, v0.8b, v23.8b
+	WORD $0x2e38c01e // umull v30.8h, v0.8b, v24.8b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x2e37c03d // umull v29.8h, v1.8b, v23.8b
+	WORD $0x2e38c03c // umull v28.8h, v1.8b, v24.8b
+	WORD $0x0e160343 // tbl v3.8b, {v26.16b}, v22.8b
+	WORD $0x6e37801f // umlal2 v31.8h, v0.16b, v23.16b
+	WORD $0x6e38801e // umlal2 v30.8h, v0.16b, v24.16b
+	WORD $0x6e37803d // umlal2 v29.8h, v1.16b, v23.16b
+	WORD $0x6e38803c // umlal2 v28.8h, v1.16b, v24.16b
+	WORD $0x2e34805f // umlal v31.8h, v2.8b, v20.8b
+	WORD $0x2e35805e // umlal v30.8h, v2.8b, v21.8b
+	BLE group7last
+
+group7again:
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x2e34807d // umlal v29.8h, v3.8b, v20.8b
+	WORD $0x2e35807c // umlal v28.8h, v3.8b, v21.8b
+	WORD $0x4cdf60d7 // ld1 {v23.16b-v25.16b}, [x6], #48
+	WORD $0x6f1a17df // usra v31.8h, v30.8h, #6
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x4c40719b // ld1 {v27.16b}, [x12]
+	WORD $0x4c4071ba // ld1 {v26.16b}, [x13]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x6f1a179d // usra v29.8h, v28.8h, #6
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x4cdf60d4 // ld1 {v20.16b-v22.16b}, [x6], #48
+	WORD $0x4e190360 // tbl v0.16b, {v27.16b}, v25.16b
+	WORD $0x4e190341 // tbl v1.16b, {v26.16b}, v25.16b
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x2e38c01e // umull v30.8h, v0.8b, v24.8b
+	WORD $0x4c9f741f // st1 {v31.8h}, [x0], #16
+	WORD $0x2e37c01f // umull v31.8h, v0.8b, v23.8b
+	WORD $0x0e160362 // tbl v2.8b, {v27.16b}, v22.8b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x2e38c03c // umull v28.8h, v1.8b, v24.8b
+	WORD $0x0e160343 // tbl v3.8b, {v26.16b}, v22.8b
+	WORD $0x4c9f743d // st1 {v29.8h}, [x1], #16
+	WORD $0x2e37c03d // umull v29.8h, v1.8b, v23.8b
+	WORD $0x6e37801f // umlal2 v31.8h, v0.16b, v23.16b
+	WORD $0x6e38801e // umlal2 v30.8h, v0.16b, v24.16b
+	WORD $0x6e38803c // umlal2 v28.8h, v1.16b, v24.16b
+	WORD $0x6e37803d // umlal2 v29.8h, v1.16b, v23.16b
+	WORD $0x2e34805f // umlal v31.8h, v2.8b, v20.8b
+	WORD $0x2e35805e // umlal v30.8h, v2.8b, v21.8b
+	BGT group7again
+
+group7last:
+	WORD $0x2e34807d // umlal v29.8h, v3.8b, v20.8b
+	WORD $0x2e35807c // umlal v28.8h, v3.8b, v21.8b
+	WORD $0x6f1a17df // usra v31.8h, v30.8h, #6
+	WORD $0x6f1a179d // usra v29.8h, v28.8h, #6
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x4c9f741f // st1 {v31.8h}, [x0], #16
+	WORD $0x4c9f743d // st1 {v29.8h}, [x1], #16
+	B chosen3
+
+otherwise6:
+
+group8:
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x4cdf60d7 // ld1 {v23.16b-v25.16b}, [x6], #48
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4c40719b // ld1 {v27.16b}, [x12]
+	WORD $0x4c4071ba // ld1 {v26.16b}, [x13]
+	WORD $0x4cdf60d4 // ld1 {v20.16b-v22.16b}, [x6], #48
+	WORD $0x4e190360 // tbl v0.16b, {v27.16b}, v25.16b
+	WORD $0x4e190341 // tbl v1.16b, {v26.16b}, v25.16b
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x4e160362 // tbl v2.16b, {v27.16b}, v22.16b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x2e37c01f // umull v31.8h, v0.8b, v23.8b
+	WORD $0x2e38c01e // umull v30.8h, v0.8b, v24.8b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x2e37c03d // umull v29.8h, v1.8b, v23.8b
+	WORD $0x2e38c03c // umull v28.8h, v1.8b, v24.8b
+	WORD $0x4e160343 // tbl v3.16b, {v26.16b}, v22.16b
+	BLE group8last
+
+group8again:
+
+	// Resize: across, gray, 4 near taps: a turn is 16 x pixel made
+	WORD $0x6e37801f // umlal2 v31.8h, v0.16b, v23.16b
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x6e38801e // umlal2 v30.8h, v0.16b, v24.16b
+	WORD $0x6e37803d // umlal2 v29.8h, v1.16b, v23.16b
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x6e38803c // umlal2 v28.8h, v1.16b, v24.16b
+	WORD $0x2e34805f // umlal v31.8h, v2.8b, v20.8b
+	WORD $0x4cdf60d7 // ld1 {v23.16b-v25.16b}, [x6], #48
+	WORD $0x2e35805e // umlal v30.8h, v2.8b, v21.8b
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x2e34807d // umlal v29.8h, v3.8b, v20.8b
+	WORD $0x2e35807c // umlal v28.8h, v3.8b, v21.8b
+	WORD $0x4c40719b // ld1 {v27.16b}, [x12]
+	WORD $0x6e34805f // umlal2 v31.8h, v2.16b, v20.16b
+	WORD $0x6e35805e // umlal2 v30.8h, v2.16b, v21.16b
+	WORD $0x4c4071ba // ld1 {v26.16b}, [x13]
+	WORD $0x6e34807d // umlal2 v29.8h, v3.16b, v20.16b
+	WORD $0x6e35807c // umlal2 v28.8h, v3.16b, v21.16b
+	WORD $0x4cdf60d4 // ld1 {v20.16b-v22.16b}, [x6], #48
+	WORD $0x4e190360 // tbl v0.16b, {v27.16b}, v25.16b
+	WORD $0x6f1a17df // usra v31.8h, v30.8h, #6
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x4e190341 // tbl v1.16b, {v26.16b}, v25.16b
+	WORD $0x6f1a179d // usra v29.8h, v28.8h, #6
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x4e160362 // tbl v2.16b, {v27.16b}, v22.16b
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x2e38c01e // umull v30.8h, v0.8b, v24.8b
+	WORD $0x2e38c03c // umull v28.8h, v1.8b, v24.8b
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x4e160343 // tbl v3.16b, {v26.16b}, v22.16b
+	WORD $0x4c9f741f // st1 {v31.8h}, [x0], #16
+	WORD $0x2e37c01f // umull v31.8h, v0.8b, v23.8b
+	WORD $0x4c9f743d // st1 {v29.8h}, [x1], #16
+	WORD $0x2e37c03d // umull v29.8h, v1.8b, v23.8b
+	BGT group8again
+
+group8last:
+	WORD $0x6e37801f // umlal2 v31.8h, v0.16b, v23.16b
+	WORD $0x6e38801e // umlal2 v30.8h, v0.16b, v24.16b
+	WORD $0x6e37803d // umlal2 v29.8h, v1.16b, v23.16b
+	WORD $0x6e38803c // umlal2 v28.8h, v1.16b, v24.16b
+	WORD $0x2e34805f // umlal v31.8h, v2.8b, v20.8b
+	WORD $0x2e35805e // umlal v30.8h, v2.8b, v21.8b
+	WORD $0x2e34807d // umlal v29.8h, v3.8b, v20.8b
+	WORD $0x2e35807c // umlal v28.8h, v3.8b, v21.8b
+	WORD $0x6e34805f // umlal2 v31.8h, v2.16b, v20.16b
+	WORD $0x6e35805e // umlal2 v30.8h, v2.16b, v21.16b
+	WORD $0x6e34807d // umlal2 v29.8h, v3.16b, v20.16b
+	WORD $0x6e35807c // umlal2 v28.8h, v3.16b, v21.16b
+	WORD $0x6f1a17df // usra v31.8h, v30.8h, #6
+	WORD $0x6f1a179d // usra v29.8h, v28.8h, #6
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x4c9f741f // st1 {v31.8h}, [x0], #16
+	WORD $0x4c9f743d // st1 {v29.8h}, [x1], #16
+
+chosen3:
+	B chosen1
+
+otherwise2:
+	WORD $0xf100093f // cmp x9, #2
+	BNE otherwise10
+
+group11:
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x4cdf20d4 // ld1 {v20.16b-v23.16b}, [x6], #64
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x4c40719b // ld1 {v27.16b}, [x12]
+	WORD $0x4c4071ba // ld1 {v26.16b}, [x13]
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0x4c4071d9 // ld1 {v25.16b}, [x14]
+	WORD $0x4c4071f8 // ld1 {v24.16b}, [x15]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4e160360 // tbl v0.16b, {v27.16b}, v22.16b
+	WORD $0x4e160341 // tbl v1.16b, {v26.16b}, v22.16b
+	BLE group11last
+
+group11again:
+	WORD $0x4e171320 // tbx v0.16b, {v25.16b}, v23.16b
+	WORD $0x4e171301 // tbx v1.16b, {v24.16b}, v23.16b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x2e34c01f // umull v31.8h, v0.8b, v20.8b
+	WORD $0x2e35c01e // umull v30.8h, v0.8b, v21.8b
+	WORD $0x2e34c03d // umull v29.8h, v1.8b, v20.8b
+	WORD $0x2e35c03c // umull v28.8h, v1.8b, v21.8b
+	WORD $0x6e34801f // umlal2 v31.8h, v0.16b, v20.16b
+	WORD $0x6e35801e // umlal2 v30.8h, v0.16b, v21.16b
+	WORD $0x6e34803d // umlal2 v29.8h, v1.16b, v20.16b
+	WORD $0x6e35803c // umlal2 v28.8h, v1.16b, v21.16b
+	WORD $0x4cdf20d4 // ld1 {v20.16b-v23.16b}, [x6], #64
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x6f1837df // ursra v31.8h, v30.8h, #8
+	WORD $0x6f18379d // ursra v29.8h, v28.8h, #8
+	WORD $0x4c40719b // ld1 {v27.16b}, [x12]
+	WORD $0x4c4071ba // ld1 {v26.16b}, [x13]
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0x4c9f741f // st1 {v31.8h}, [x0], #16
+	WORD $0x4c9f743d // st1 {v29.8h}, [x1], #16
+	WORD $0x4e160360 // tbl v0.16b, {v27.16b}, v22.16b
+	WORD $0x4e160341 // tbl v1.16b, {v26.16b}, v22.16b
+	WORD $0x4c4071d9 // ld1 {v25.16b}, [x14]
+	WORD $0x4c4071f8 // ld1 {v24.16b}, [x15]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	BGT group11again
+
+group11last:
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x4e171320 // tbx v0.16b, {v25.16b}, v23.16b
+	WORD $0x4e171301 // tbx v1.16b, {v24.16b}, v23.16b
+	WORD $0x2e34c01f // umull v31.8h, v0.8b, v20.8b
+	WORD $0x2e35c01e // umull v30.8h, v0.8b, v21.8b
+	WORD $0x2e34c03d // umull v29.8h, v1.8b, v20.8b
+	WORD $0x2e35c03c // umull v28.8h, v1.8b, v21.8b
+	WORD $0x6e34801f // umlal2 v31.8h, v0.16b, v20.16b
+	WORD $0x6e35801e // umlal2 v30.8h, v0.16b, v21.16b
+	WORD $0x6e34803d // umlal2 v29.8h, v1.16b, v20.16b
+	WORD $0x6e35803c // umlal2 v28.8h, v1.16b, v21.16b
+	WORD $0x6f1837df // ursra v31.8h, v30.8h, #8
+	WORD $0x6f18379d // ursra v29.8h, v28.8h, #8
+	WORD $0x4c9f741f // st1 {v31.8h}, [x0], #16
+	WORD $0x4c9f743d // st1 {v29.8h}, [x1], #16
+	B chosen9
+
+otherwise10:
+	WORD $0xf1000d3f // cmp x9, #3
+	BNE otherwise12
+
+group13:
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x4cdf20d4 // ld1 {v20.16b-v23.16b}, [x6], #64
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x4c40719b // ld1 {v27.16b}, [x12]
+	WORD $0x4c4071ba // ld1 {v26.16b}, [x13]
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0x4c4071d9 // ld1 {v25.16b}, [x14]
+	WORD $0x4c4071f8 // ld1 {v24.16b}, [x15]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4e160360 // tbl v0.16b, {v27.16b}, v22.16b
+	WORD $0x4e160341 // tbl v1.16b, {v26.16b}, v22.16b
+	WORD $0x4cdf20d0 // ld1 {v16.16b-v19.16b}, [x6], #64
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x4e171320 // tbx v0.16b, {v25.16b}, v23.16b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x4e171301 // tbx v1.16b, {v24.16b}, v23.16b
+	WORD $0x0e120362 // tbl v2.8b, {v27.16b}, v18.8b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x0e120343 // tbl v3.8b, {v26.16b}, v18.8b
+	BLE group13last
+
+group13again:
+	WORD $0x2e34c01f // umull v31.8h, v0.8b, v20.8b
+	WORD $0x2e35c01e // umull v30.8h, v0.8b, v21.8b
+	WORD $0x2e34c03d // umull v29.8h, v1.8b, v20.8b
+	WORD $0x2e35c03c // umull v28.8h, v1.8b, v21.8b
+	WORD $0x0e131322 // tbx v2.8b, {v25.16b}, v19.8b
+	WORD $0x0e131303 // tbx v3.8b, {v24.16b}, v19.8b
+	WORD $0x6e34801f // umlal2 v31.8h, v0.16b, v20.16b
+	WORD $0x6e35801e // umlal2 v30.8h, v0.16b, v21.16b
+	WORD $0x6e34803d // umlal2 v29.8h, v1.16b, v20.16b
+	WORD $0x6e35803c // umlal2 v28.8h, v1.16b, v21.16b
+	WORD $0x4cdf20d4 // ld1 {v20.16b-v23.16b}, [x6], #64
+	WORD $0x2e30805f // umlal v31.8h, v2.8b, v16.8b
+	WORD $0x2e31805e // umlal v30.8h, v2.8b, v17.8b
+	WORD $0x2e30807d // umlal v29.8h, v3.8b, v16.8b
+	WORD $0x2e31807c // umlal v28.8h, v3.8b, v17.8b
+	WORD $0x4cdf20d0 // ld1 {v16.16b-v19.16b}, [x6], #64
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x6f1a17df // usra v31.8h, v30.8h, #6
+	WORD $0x6f1a179d // usra v29.8h, v28.8h, #6
+	WORD $0x4c40719b // ld1 {v27.16b}, [x12]
+	WORD $0x4c4071ba // ld1 {v26.16b}, [x13]
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x4e160360 // tbl v0.16b, {v27.16b}, v22.16b
+	WORD $0x4e160341 // tbl v1.16b, {v26.16b}, v22.16b
+	WORD $0x0e120362 // tbl v2.8b, {v27.16b}, v18.8b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x0e120343 // tbl v3.8b, {v26.16b}, v18.8b
+	WORD $0x4c4071d9 // ld1 {v25.16b}, [x14]
+	WORD $0x4c4071f8 // ld1 {v24.16b}, [x15]
+	WORD $0x4c9f741f // st1 {v31.8h}, [x0], #16
+	WORD $0x4c9f743d // st1 {v29.8h}, [x1], #16
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x4e171320 // tbx v0.16b, {v25.16b}, v23.16b
+	WORD $0x4e171301 // tbx v1.16b, {v24.16b}, v23.16b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	BGT group13again
+
+group13last:
+	WORD $0x2e34c01f // umull v31.8h, v0.8b, v20.8b
+	WORD $0x2e35c01e // umull v30.8h, v0.8b, v21.8b
+	WORD $0x2e34c03d // umull v29.8h, v1.8b, v20.8b
+	WORD $0x2e35c03c // umull v28.8h, v1.8b, v21.8b
+	WORD $0x0e131322 // tbx v2.8b, {v25.16b}, v19.8b
+	WORD $0x0e131303 // tbx v3.8b, {v24.16b}, v19.8b
+	WORD $0x6e34801f // umlal2 v31.8h, v0.16b, v20.16b
+	WORD $0x6e35801e // umlal2 v30.8h, v0.16b, v21.16b
+	WORD $0x6e34803d // umlal2 v29.8h, v1.16b, v20.16b
+	WORD $0x6e35803c // umlal2 v28.8h, v1.16b, v21.16b
+	WORD $0x2e30805f // umlal v31.8h, v2.8b, v16.8b
+	WORD $0x2e31805e // umlal v30.8h, v2.8b, v17.8b
+	WORD $0x2e30807d // umlal v29.8h, v3.8b, v16.8b
+	WORD $0x2e31807c // umlal v28.8h, v3.8b, v17.8b
+	WORD $0x6f1a17df // usra v31.8h, v30.8h, #6
+	WORD $0x6f1a179d // usra v29.8h, v28.8h, #6
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x4c9f741f // st1 {v31.8h}, [x0], #16
+	WORD $0x4c9f743d // st1 {v29.8h}, [x1], #16
+	B chosen9
+
+otherwise12:
+	WORD $0xf100113f // cmp x9, #4
+	BNE otherwise14
+
+group15:
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x4cdf20d4 // ld1 {v20.16b-v23.16b}, [x6], #64
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x4c40719b // ld1 {v27.16b}, [x12]
+	WORD $0x4c4071ba // ld1 {v26.16b}, [x13]
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0x4c4071d9 // ld1 {v25.16b}, [x14]
+	WORD $0x4c4071f8 // ld1 {v24.16b}, [x15]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4e160360 // tbl v0.16b, {v27.16b}, v22.16b
+	WORD $0x4e160341 // tbl v1.16b, {v26.16b}, v22.16b
+	WORD $0x4cdf20d0 // ld1 {v16.16b-v19.16b}, [x6], #64
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x4e171320 // tbx v0.16b, {v25.16b}, v23.16b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x4e171301 // tbx v1.16b, {v24.16b}, v23.16b
+	WORD $0x4e120362 // tbl v2.16b, {v27.16b}, v18.16b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x4e120343 // tbl v3.16b, {v26.16b}, v18.16b
+	WORD $0x2e34c01f // umull v31.8h, v0.8b, v20.8b
+	WORD $0x2e35c01e // umull v30.8h, v0.8b, v21.8b
+	BLE group15last
+
+group15again:
+	WORD $0x2e34c03d // umull v29.8h, v1.8b, v20.8b
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x2e35c03c // umull v28.8h, v1.8b, v21.8b
+	WORD $0x4e131322 // tbx v2.16b, {v25.16b}, v19.16b
+	WORD $0x4c40719b // ld1 {v27.16b}, [x12]
+	WORD $0x4e131303 // tbx v3.16b, {v24.16b}, v19.16b
+	WORD $0x6e34801f // umlal2 v31.8h, v0.16b, v20.16b
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x6e35801e // umlal2 v30.8h, v0.16b, v21.16b
+	WORD $0x6e34803d // umlal2 v29.8h, v1.16b, v20.16b
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x6e35803c // umlal2 v28.8h, v1.16b, v21.16b
+	WORD $0x2e30805f // umlal v31.8h, v2.8b, v16.8b
+	WORD $0x4cdf20d4 // ld1 {v20.16b-v23.16b}, [x6], #64
+	WORD $0x2e31805e // umlal v30.8h, v2.8b, v17.8b
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0x2e30807d // umlal v29.8h, v3.8b, v16.8b
+	WORD $0x2e31807c // umlal v28.8h, v3.8b, v17.8b
+	WORD $0x4c4071ba // ld1 {v26.16b}, [x13]
+	WORD $0x6e30805f // umlal2 v31.8h, v2.16b, v16.16b
+	WORD $0x6e31805e // umlal2 v30.8h, v2.16b, v17.16b
+	WORD $0x4c4071d9 // ld1 {v25.16b}, [x14]
+	WORD $0x6e30807d // umlal2 v29.8h, v3.16b, v16.16b
+	WORD $0x6e31807c // umlal2 v28.8h, v3.16b, v17.16b
+	WORD $0x4cdf20d0 // ld1 {v16.16b-v19.16b}, [x6], #64
+	WORD $0x4e160360 // tbl v0.16b, {v27.16b}, v22.16b
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x6f1a17df // usra v31.8h, v30.8h, #6
+	WORD $0x4e160341 // tbl v1.16b, {v26.16b}, v22.16b
+	WORD $0x4c4071f8 // ld1 {v24.16b}, [x15]
+	WORD $0x6f1a179d // usra v29.8h, v28.8h, #6
+	WORD $0x4e171320 // tbx v0.16b, {v25.16b}, v23.16b
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x4e171301 // tbx v1.16b, {v24.16b}, v23.16b
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x4e120362 // tbl v2.16b, {v27.16b}, v18.16b
+	WORD $0x4e120343 // tbl v3.16b, {v26.16b}, v18.16b
+	WORD $0x4c9f741f // st1 {v31.8h}, [x0], #16
+	WORD $0x2e34c01f // umull v31.8h, v0.8b, v20.8b
+	WORD $0x2e35c01e // umull v30.8h, v0.8b, v21.8b
+	WORD $0x4c9f743d // st1 {v29.8h}, [x1], #16
+	BGT group15again
+
+group15last:
+	WORD $0x2e34c03d // umull v29.8h, v1.8b, v20.8b
+	WORD $0x2e35c03c // umull v28.8h, v1.8b, v21.8b
+	WORD $0x4e131322 // tbx v2.16b, {v25.16b}, v19.16b
+	WORD $0x4e131303 // tbx v3.16b, {v24.16b}, v19.16b
+	WORD $0x6e34801f // umlal2 v31.8h, v0.16b, v20.16b
+	WORD $0x6e35801e // umlal2 v30.8h, v0.16b, v21.16b
+	WORD $0x6e34803d // umlal2 v29.8h, v1.16b, v20.16b
+	WORD $0x6e35803c // umlal2 v28.8h, v1.16b, v21.16b
+	WORD $0x2e30805f // umlal v31.8h, v2.8b, v16.8b
+	WORD $0x2e31805e // umlal v30.8h, v2.8b, v17.8b
+	WORD $0x2e30807d // umlal v29.8h, v3.8b, v16.8b
+	WORD $0x2e31807c // umlal v28.8h, v3.8b, v17.8b
+	WORD $0x6e30805f // umlal2 v31.8h, v2.16b, v16.16b
+	WORD $0x6e31805e // umlal2 v30.8h, v2.16b, v17.16b
+	WORD $0x6e30807d // umlal2 v29.8h, v3.16b, v16.16b
+	WORD $0x6e31807c // umlal2 v28.8h, v3.16b, v17.16b
+	WORD $0x6f1a17df // usra v31.8h, v30.8h, #6
+	WORD $0x6f1a179d // usra v29.8h, v28.8h, #6
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x4c9f741f // st1 {v31.8h}, [x0], #16
+	WORD $0x4c9f743d // st1 {v29.8h}, [x1], #16
+	B chosen9
+
+otherwise14:
+	WORD $0xf100153f // cmp x9, #5
+	BNE otherwise16
+
+group17:
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x4cdf20d4 // ld1 {v20.16b-v23.16b}, [x6], #64
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x4c40719b // ld1 {v27.16b}, [x12]
+	WORD $0x4c4071ba // ld1 {v26.16b}, [x13]
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0x4c4071d9 // ld1 {v25.16b}, [x14]
+	WORD $0x4c4071f8 // ld1 {v24.16b}, [x15]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4e160360 // tbl v0.16b, {v27.16b}, v22.16b
+	WORD $0x4e160341 // tbl v1.16b, {v26.16b}, v22.16b
+	WORD $0x4cdf20d0 // ld1 {v16.16b-v19.16b}, [x6], #64
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x4e171320 // tbx v0.16b, {v25.16b}, v23.16b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x4e171301 // tbx v1.16b, {v24.16b}, v23.16b
+	WORD $0x4e120362 // tbl v2.16b, {v27.16b}, v18.16b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x4e120343 // tbl v3.16b, {v26.16b}, v18.16b
+	WORD $0x2e34c01f // umull v31.8h, v0.8b, v20.8b
+	WORD $0x2e35c01e // umull v30.8h, v0.8b, v21.8b
+	WORD $0x2e34c03d // umull v29.8h, v1.8b, v20.8b
+	WORD $0x2e35c03c // umull v28.8h, v1.8b, v21.8b
+	WORD $0x4e131322 // tbx v2.16b, {v25.16b}, v19.16b
+	WORD $0x4e131303 // tbx v3.16b, {v24.16b}, v19.16b
+	WORD $0x6e34801f // umlal2 v31.8h, v0.16b, v20.16b
+	WORD $0x6e35801e // umlal2 v30.8h, v0.16b, v21.16b
+	WORD $0x6e34803d // umlal2 v29.8h, v1.16b, v20.16b
+	WORD $0x6e35803c // umlal2 v28.8h, v1.16b, v21.16b
+	WORD $0x4cdf20d4 // ld1 {v20.16b-v23.16b}, [x6], #64
+	WORD $0x2e30805f // umlal v31.8h, v2.8b, v16.8b
+	WORD $0x2e31805e // umlal v30.8h, v2.8b, v17.8b
+	WORD $0x2e30807d // umlal v29.8h, v3.8b, v16.8b
+	WORD $0x2e31807c // umlal v28.8h, v3.8b, v17.8b
+	WORD $0x0e160364 // tbl v4.8b, {v27.16b}, v22.8b
+	WORD $0x0e160345 // tbl v5.8b, {v26.16b}, v22.8b
+	WORD $0x6e30805f // umlal2 v31.8h, v2.16b, v16.16b
+	WORD $0x6e31805e // umlal2 v30.8h, v2.16b, v17.16b
+	BLE group17last
+
+group17again:
+	WORD $0x6e30807d // umlal2 v29.8h, v3.16b, v16.16b
+	WORD $0x6e31807c // umlal2 v28.8h, v3.16b, v17.16b
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x0e171324 // tbx v4.8b, {v25.16b}, v23.8b
+	WORD $0x0e171305 // tbx v5.8b, {v24.16b}, v23.8b
+	WORD $0x4c40719b // ld1 {v27.16b}, [x12]
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x4c4071ba // ld1 {v26.16b}, [x13]
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0x2e34809f // umlal v31.8h, v4.8b, v20.8b
+	WORD $0x2e35809e // umlal v30.8h, v4.8b, v21.8b
+	WORD $0x4c4071d9 // ld1 {v25.16b}, [x14]
+	WORD $0x2e3480bd // umlal v29.8h, v5.8b, v20.8b
+	WORD $0x2e3580bc // umlal v28.8h, v5.8b, v21.8b
+	WORD $0x4cdf20d4 // ld1 {v20.16b-v23.16b}, [x6], #64
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x6f1a17df // usra v31.8h, v30.8h, #6
+	WORD $0x4cdf20d0 // ld1 {v16.16b-v19.16b}, [x6], #64
+	WORD $0x6f1a179d // usra v29.8h, v28.8h, #6
+	WORD $0x4e160360 // tbl v0.16b, {v27.16b}, v22.16b
+	WORD $0x4e160341 // tbl v1.16b, {v26.16b}, v22.16b
+	WORD $0x4c4071f8 // ld1 {v24.16b}, [x15]
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x4e171320 // tbx v0.16b, {v25.16b}, v23.16b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x4e171301 // tbx v1.16b, {v24.16b}, v23.16b
+	WORD $0x4c9f741f // st1 {v31.8h}, [x0], #16
+	WORD $0x4e120362 // tbl v2.16b, {v27.16b}, v18.16b
+	WORD $0x4c9f743d // st1 {v29.8h}, [x1], #16
+	WORD $0x2e34c01f // umull v31.8h, v0.8b, v20.8b
+	WORD $0x2e35c01e // umull v30.8h, v0.8b, v21.8b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x2e34c03d // umull v29.8h, v1.8b, v20.8b
+	WORD $0x2e35c03c // umull v28.8h, v1.8b, v21.8b
+	WORD $0x4e120343 // tbl v3.16b, {v26.16b}, v18.16b
+	WORD $0x4e131322 // tbx v2.16b, {v25.16b}, v19.16b
+	WORD $0x6e34801f // umlal2 v31.8h, v0.16b, v20.16b
+	WORD $0x6e35801e // umlal2 v30.8h, v0.16b, v21.16b
+	WORD $0x6e34803d // umlal2 v29.8h, v1.16b, v20.16b
+	WORD $0x6e35803c // umlal2 v28.8h, v1.16b, v21.16b
+	WORD $0x4cdf20d4 // ld1 {v20.16b-v23.16b}, [x6], #64
+	WORD $0x4e131303 // tbx v3.16b, {v24.16b}, v19.16b
+	WORD $0x2e30805f // umlal v31.8h, v2.8b, v16.8b
+	WORD $0x2e31805e // umlal v30.8h, v2.8b, v17.8b
+	WORD $0x2e30807d // umlal v29.8h, v3.8b, v16.8b
+	WORD $0x2e31807c // umlal v28.8h, v3.8b, v17.8b
+	WORD $0x0e160364 // tbl v4.8b, {v27.16b}, v22.8b
+	WORD $0x0e160345 // tbl v5.8b, {v26.16b}, v22.8b
+	WORD $0x6e30805f // umlal2 v31.8h, v2.16b, v16.16b
+	WORD $0x6e31805e // umlal2 v30.8h, v2.16b, v17.16b
+	BGT group17again
+
+group17last:
+	WORD $0x6e30807d // umlal2 v29.8h, v3.16b, v16.16b
+	WORD $0x6e31807c // umlal2 v28.8h, v3.16b, v17.16b
+	WORD $0x0e171324 // tbx v4.8b, {v25.16b}, v23.8b
+	WORD $0x0e171305 // tbx v5.8b, {v24.16b}, v23.8b
+	WORD $0x2e34809f // umlal v31.8h, v4.8b, v20.8b
+	WORD $0x2e35809e // umlal v30.8h, v4.8b, v21.8b
+	WORD $0x2e3480bd // umlal v29.8h, v5.8b, v20.8b
+	WORD $0x2e3580bc // umlal v28.8h, v5.8b, v21.8b
+	WORD $0x6f1a17df // usra v31.8h, v30.8h, #6
+	WORD $0x6f1a179d // usra v29.8h, v28.8h, #6
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x4c9f741f // st1 {v31.8h}, [x0], #16
+	WORD $0x4c9f743d // st1 {v29.8h}, [x1], #16
+	B chosen9
+
+otherwise16:
+
+group18:
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x4cdf20d4 // ld1 {v20.16b-v23.16b}, [x6], #64
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x4c40719b // ld1 {v27.16b}, [x12]
+	WORD $0x4c4071ba // ld1 {v26.16b}, [x13]
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0x4c4071d9 // ld1 {v25.16b}, [x14]
+	WORD $0x4c4071f8 // ld1 {v24.16b}, [x15]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4e160360 // tbl v0.16b, {v27.16b}, v22.16b
+	WORD $0x4e160341 // tbl v1.16b, {v26.16b}, v22.16b
+	WORD $0x4cdf20d0 // ld1 {v16.16b-v19.16b}, [x6], #64
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x4e171320 // tbx v0.16b, {v25.16b}, v23.16b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x4e171301 // tbx v1.16b, {v24.16b}, v23.16b
+	WORD $0x4e120362 // tbl v2.16b, {v27.16b}, v18.16b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x4e120343 // tbl v3.16b, {v26.16b}, v18.16b
+	WORD $0x2e34c01f // umull v31.8h, v0.8b, v20.8b
+	WORD $0x2e35c01e // umull v30.8h, v0.8b, v21.8b
+	WORD $0x2e34c03d // umull v29.8h, v1.8b, v20.8b
+	WORD $0x2e35c03c // umull v28.8h, v1.8b, v21.8b
+	WORD $0x4e131322 // tbx v2.16b, {v25.16b}, v19.16b
+	WORD $0x4e131303 // tbx v3.16b, {v24.16b}, v19.16b
+	WORD $0x6e34801f // umlal2 v31.8h, v0.16b, v20.16b
+	WORD $0x6e35801e // umlal2 v30.8h, v0.16b, v21.16b
+	WORD $0x6e34803d // umlal2 v29.8h, v1.16b, v20.16b
+	WORD $0x6e35803c // umlal2 v28.8h, v1.16b, v21.16b
+	WORD $0x4cdf20d4 // ld1 {v20.16b-v23.16b}, [x6], #64
+	WORD $0x2e30805f // umlal v31.8h, v2.8b, v16.8b
+	WORD $0x2e31805e // umlal v30.8h, v2.8b, v17.8b
+	WORD $0x2e30807d // umlal v29.8h, v3.8b, v16.8b
+	WORD $0x2e31807c // umlal v28.8h, v3.8b, v17.8b
+	WORD $0x4e160364 // tbl v4.16b, {v27.16b}, v22.16b
+	WORD $0x4e160345 // tbl v5.16b, {v26.16b}, v22.16b
+	WORD $0x6e30805f // umlal2 v31.8h, v2.16b, v16.16b
+	WORD $0x6e31805e // umlal2 v30.8h, v2.16b, v17.16b
+	WORD $0x6e30807d // umlal2 v29.8h, v3.16b, v16.16b
+	WORD $0x6e31807c // umlal2 v28.8h, v3.16b, v17.16b
+	WORD $0x4e171324 // tbx v4.16b, {v25.16b}, v23.16b
+	WORD $0x4e171305 // tbx v5.16b, {v24.16b}, v23.16b
+	WORD $0x6f1a17df // usra v31.8h, v30.8h, #6
+	WORD $0x4f1a57de // shl v30.8h, v30.8h, #10
+	WORD $0x6f1a179d // usra v29.8h, v28.8h, #6
+	WORD $0x4f1a579c // shl v28.8h, v28.8h, #10
+	BLE group18last
+
+group18again:
+	WORD $0x6f1607de // ushr v30.8h, v30.8h, #10
+	WORD $0x6f16079c // ushr v28.8h, v28.8h, #10
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x2e34809f // umlal v31.8h, v4.8b, v20.8b
+	WORD $0x2e3480bd // umlal v29.8h, v5.8b, v20.8b
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x2e35809e // umlal v30.8h, v4.8b, v21.8b
+	WORD $0x2e3580bc // umlal v28.8h, v5.8b, v21.8b
+	WORD $0x4c40719b // ld1 {v27.16b}, [x12]
+	WORD $0x6e34809f // umlal2 v31.8h, v4.16b, v20.16b
+	WORD $0x6e3480bd // umlal2 v29.8h, v5.16b, v20.16b
+	WORD $0x4c4071ba // ld1 {v26.16b}, [x13]
+	WORD $0x6e35809e // umlal2 v30.8h, v4.16b, v21.16b
+	WORD $0x6e3580bc // umlal2 v28.8h, v5.16b, v21.16b
+	WORD $0x4cdf20d4 // ld1 {v20.16b-v23.16b}, [x6], #64
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0x6f1a17df // usra v31.8h, v30.8h, #6
+	WORD $0x4c4071d9 // ld1 {v25.16b}, [x14]
+	WORD $0x6f1a179d // usra v29.8h, v28.8h, #6
+	WORD $0x4e160360 // tbl v0.16b, {v27.16b}, v22.16b
+	WORD $0x4c4071f8 // ld1 {v24.16b}, [x15]
+	WORD $0x4e160341 // tbl v1.16b, {v26.16b}, v22.16b
+	WORD $0x4cdf20d0 // ld1 {v16.16b-v19.16b}, [x6], #64
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x4e171320 // tbx v0.16b, {v25.16b}, v23.16b
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x4e171301 // tbx v1.16b, {v24.16b}, v23.16b
+	WORD $0x4c9f741f // st1 {v31.8h}, [x0], #16
+	WORD $0x4e120362 // tbl v2.16b, {v27.16b}, v18.16b
+	WORD $0x4c9f743d // st1 {v29.8h}, [x1], #16
+	WORD $0x4e120343 // tbl v3.16b, {v26.16b}, v18.16b
+	WORD $0x2e34c01f // umull v31.8h, v0.8b, v20.8b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x2e35c01e // umull v30.8h, v0.8b, v21.8b
+	WORD $0x2e34c03d // umull v29.8h, v1.8b, v20.8b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x2e35c03c // umull v28.8h, v1.8b, v21.8b
+	WORD $0x4e131322 // tbx v2.16b, {v25.16b}, v19.16b
+	WORD $0x4e131303 // tbx v3.16b, {v24.16b}, v19.16b
+	WORD $0x6e34801f // umlal2 v31.8h, v0.16b, v20.16b
+	WORD $0x6e35801e // umlal2 v30.8h, v0.16b, v21.16b
+	WORD $0x6e34803d // umlal2 v29.8h, v1.16b, v20.16b
+	WORD $0x6e35803c // umlal2 v28.8h, v1.16b, v21.16b
+	WORD $0x4cdf20d4 // ld1 {v20.16b-v23.16b}, [x6], #64
+	WORD $0x2e30805f // umlal v31.8h, v2.8b, v16.8b
+	WORD $0x2e31805e // umlal v30.8h, v2.8b, v17.8b
+	WORD $0x2e30807d // umlal v29.8h, v3.8b, v16.8b
+	WORD $0x2e31807c // umlal v28.8h, v3.8b, v17.8b
+	WORD $0x4e160364 // tbl v4.16b, {v27.16b}, v22.16b
+	WORD $0x4e160345 // tbl v5.16b, {v26.16b}, v22.16b
+	WORD $0x6e30805f // umlal2 v31.8h, v2.16b, v16.16b
+	WORD $0x6e31805e // umlal2 v30.8h, v2.16b, v17.16b
+	WORD $0x6e30807d // umlal2 v29.8h, v3.16b, v16.16b
+	WORD $0x6e31807c // umlal2 v28.8h, v3.16b, v17.16b
+	WORD $0x4e171324 // tbx v4.16b, {v25.16b}, v23.16b
+	WORD $0x4e171305 // tbx v5.16b, {v24.16b}, v23.16b
+	WORD $0x6f1a17df // usra v31.8h, v30.8h, #6
+	WORD $0x4f1a57de // shl v30.8h, v30.8h, #10
+	WORD $0x6f1a179d // usra v29.8h, v28.8h, #6
+	WORD $0x4f1a579c // shl v28.8h, v28.8h, #10
+	BGT group18again
+
+group18last:
+	WORD $0x2e34809f // umlal v31.8h, v4.8b, v20.8b
+	WORD $0x6f1607de // ushr v30.8h, v30.8h, #10
+	WORD $0x2e3480bd // umlal v29.8h, v5.8b, v20.8b
+	WORD $0x6f16079c // ushr v28.8h, v28.8h, #10
+	WORD $0x6e34809f // umlal2 v31.8h, v4.16b, v20.16b
+	WORD $0x2e35809e // umlal v30.8h, v4.8b, v21.8b
+	WORD $0x6e3480bd // umlal2 v29.8h, v5.16b, v20.16b
+	WORD $0x2e3580bc // umlal v28.8h, v5.8b, v21.8b
+	WORD $0x6e35809e // umlal2 v30.8h, v4.16b, v21.16b
+	WORD $0x6e3580bc // umlal2 v28.8h, v5.16b, v21.16b
+	WORD $0x6f1a17df // usra v31.8h, v30.8h, #6
+	WORD $0x6f1a179d // usra v29.8h, v28.8h, #6
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x4c9f741f // st1 {v31.8h}, [x0], #16
+	WORD $0x4c9f743d // st1 {v29.8h}, [x1], #16
+
+chosen9:
+
+chosen1:
+	RET
+
+// func resizePlanes3NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, windows, taps int)
+TEXT ·resizePlanes3NEON(SB), NOSPLIT|NOFRAME, $0-80
+	MOVD upper+0(FP), R0
+	MOVD lower+8(FP), R1
+	MOVD a+16(FP), R2
+	MOVD b+24(FP), R3
+	MOVD ahead+32(FP), R4
+	MOVD offsets+40(FP), R5
+	MOVD table+48(FP), R6
+	MOVD groups+56(FP), R7
+	MOVD windows+64(FP), R8
+	MOVD taps+72(FP), R9
+	WORD $0x29402caa // ldp w10, w11, [x5]
+	WORD $0xf100051f // cmp x8, #1
+	BNE otherwise2
+	WORD $0xf100093f // cmp x9, #2
+	BNE otherwise4
+
+group5:
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x4c404191 // ld3 {v17.16b-v19.16b}, [x12]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4c4041ae // ld3 {v14.16b-v16.16b}, [x13]
+	WORD $0x4cdf60cb // ld1 {v11.16b-v13.16b}, [x6], #48
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x4e0d0220 // tbl v0.16b, {v17.16b}, v13.16b
+	WORD $0x4e0d0241 // tbl v1.16b, {v18.16b}, v13.16b
+	WORD $0x4e0d0262 // tbl v2.16b, {v19.16b}, v13.16b
+	WORD $0x4e0d01c3 // tbl v3.16b, {v14.16b}, v13.16b
+	WORD $0x4e0d01e4 // tbl v4.16b, {v15.16b}, v13.16b
+	WORD $0x4e0d0205 // tbl v5.16b, {v16.16b}, v13.16b
+	WORD $0x2e2bc01d // umull v29.8h, v0.8b, v11.8b
+	WORD $0x2e2cc01a // umull v26.8h, v0.8b, v12.8b
+	WORD $0x2e2bc03e // umull v30.8h, v1.8b, v11.8b
+	WORD $0x2e2cc03b // umull v27.8h, v1.8b, v12.8b
+	WORD $0x2e2bc05f // umull v31.8h, v2.8b, v11.8b
+	WORD $0x2e2cc05c // umull v28.8h, v2.8b, v12.8b
+	WORD $0x2e2bc077 // umull v23.8h, v3.8b, v11.8b
+	WORD $0x2e2cc074 // umull v20.8h, v3.8b, v12.8b
+	WORD $0x2e2bc098 // umull v24.8h, v4.8b, v11.8b
+	WORD $0x2e2cc095 // umull v21.8h, v4.8b, v12.8b
+	WORD $0x2e2bc0b9 // umull v25.8h, v5.8b, v11.8b
+	WORD $0x2e2cc0b6 // umull v22.8h, v5.8b, v12.8b
+	BLE group5last
+
+group5again:
+
+	// Resize: across, RGB, 2 near taps: a turn is 16 x pixel made
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x6e2b801d // umlal2 v29.8h, v0.16b, v11.16b
+	WORD $0x6e2c801a // umlal2 v26.8h, v0.16b, v12.16b
+	WORD $0x4c404191 // ld3 {v17.16b-v19.16b}, [x12]
+	WORD $0x6e2b803e // umlal2 v30.8h, v1.16b, v11.16b
+	WORD $0x6e2c803b // umlal2 v27.8h, v1.16b, v12.16b
+	WORD $0x6e2b805f // umlal2 v31.8h, v2.16b, v11.16b
+	WORD $0x4c4041ae // ld3 {v14.16b-v16.16b}, [x13]
+	WORD $0x6e2c805c // umlal2 v28.8h, v2.16b, v12.16b
+	WORD $0x6e2b8077 // umlal2 v23.8h, v3.16b, v11.16b
+	WORD $0x6e2c8074 // umlal2 v20.8h, v3.16b, v12.16b
+	WORD $0x6e2b8098 // umlal2 v24.8h, v4.16b, v11.16b
+	WORD $0x6e2c8095 // umlal2 v21.8h, v4.16b, v12.16b
+	WORD $0x6e2b80b9 // umlal2 v25.8h, v5.16b, v11.16b
+	WORD $0x6e2c80b6 // umlal2 v22.8h, v5.16b, v12.16b
+	WORD $0x4cdf60cb // ld1 {v11.16b-v13.16b}, [x6], #48
+	WORD $0x6f18375d // ursra v29.8h, v26.8h, #8
+	WORD $0x6f18377e // ursra v30.8h, v27.8h, #8
+	WORD $0x6f18379f // ursra v31.8h, v28.8h, #8
+	WORD $0x6f183697 // ursra v23.8h, v20.8h, #8
+	WORD $0x6f1836b8 // ursra v24.8h, v21.8h, #8
+	WORD $0x6f1836d9 // ursra v25.8h, v22.8h, #8
+	WORD $0x4e0d0220 // tbl v0.16b, {v17.16b}, v13.16b
+	WORD $0x4e0d0241 // tbl v1.16b, {v18.16b}, v13.16b
+	WORD $0x4e0d0262 // tbl v2.16b, {v19.16b}, v13.16b
+	WORD $0x4c9f441d // st3 {v29.8h-v31.8h}, [x0], #48
+	WORD $0x4e0d01c3 // tbl v3.16b, {v14.16b}, v13.16b
+	WORD $0x4e0d01e4 // tbl v4.16b, {v15.16b}, v13.16b
+	WORD $0x4e0d0205 // tbl v5.16b, {v16.16b}, v13.16b
+	WORD $0x4c9f4437 // st3 {v23.8h-v25.8h}, [x1], #48
+	WORD $0x2e2bc01d // umull v29.8h, v0.8b, v11.8b
+	WORD $0x2e2cc01a // umull v26.8h, v0.8b, v12.8b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x2e2bc03e // umull v30.8h, v1.8b, v11.8b
+	WORD $0x2e2cc03b // umull v27.8h, v1.8b, v12.8b
+	WORD $0x2e2bc05f // umull v31.8h, v2.8b, v11.8b
+	WORD $0x2e2cc05c // umull v28.8h, v2.8b, v12.8b
+	WORD $0x2e2bc077 // umull v23.8h, v3.8b, v11.8b
+	WORD $0x2e2cc074 // umull v20.8h, v3.8b, v12.8b
+	WORD $0x2e2bc098 // umull v24.8h, v4.8b, v11.8b
+	WORD $0x2e2cc095 // umull v21.8h, v4.8b, v12.8b
+	WORD $0x2e2bc0b9 // umull v25.8h, v5.8b, v11.8b
+	WORD $0x2e2cc0b6 // umull v22.8h, v5.8b, v12.8b
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	BGT group5again
+
+group5last:
+	WORD $0x6e2b801d // umlal2 v29.8h, v0.16b, v11.16b
+	WORD $0x6e2c801a // umlal2 v26.8h, v0.16b, v12.16b
+	WORD $0x6e2b803e // umlal2 v30.8h, v1.16b, v11.16b
+	WORD $0x6e2c803b // umlal2 v27.8h, v1.16b, v12.16b
+	WORD $0x6e2b805f // umlal2 v31.8h, v2.16b, v11.16b
+	WORD $0x6e2c805c // umlal2 v28.8h, v2.16b, v12.16b
+	WORD $0x6e2b8077 // umlal2 v23.8h, v3.16b, v11.16b
+	WORD $0x6e2c8074 // umlal2 v20.8h, v3.16b, v12.16b
+	WORD $0x6e2b8098 // umlal2 v24.8h, v4.16b, v11.16b
+	WORD $0x6e2c8095 // umlal2 v21.8h, v4.16b, v12.16b
+	WORD $0x6e2b80b9 // umlal2 v25.8h, v5.16b, v11.16b
+	WORD $0x6e2c80b6 // umlal2 v22.8h, v5.16b, v12.16b
+	WORD $0x6f18375d // ursra v29.8h, v26.8h, #8
+	WORD $0x6f18377e // ursra v30.8h, v27.8h, #8
+	WORD $0x6f18379f // ursra v31.8h, v28.8h, #8
+	WORD $0x6f183697 // ursra v23.8h, v20.8h, #8
+	WORD $0x6f1836b8 // ursra v24.8h, v21.8h, #8
+	WORD $0x6f1836d9 // ursra v25.8h, v22.8h, #8
+	WORD $0x4c9f441d // st3 {v29.8h-v31.8h}, [x0], #48
+	WORD $0x4c9f4437 // st3 {v23.8h-v25.8h}, [x1], #48
+	B chosen3
+
+otherwise4:
+	WORD $0xf1000d3f // cmp x9, #3
+	BNE otherwise6
+
+group7:
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x4c404191 // ld3 {v17.16b-v19.16b}, [x12]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4c4041ae // ld3 {v14.16b-v16.16b}, [x13]
+	WORD $0x4cdf60cb // ld1 {v11.16b-v13.16b}, [x6], #48
+	WORD $0x4cdf60c8 // ld1 {v8.16b-v10.16b}, [x6], #48
+	WORD $0x4e0d0220 // tbl v0.16b, {v17.16b}, v13.16b
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x4e0d0241 // tbl v1.16b, {v18.16b}, v13.16b
+	WORD $0x4e0d0262 // tbl v2.16b, {v19.16b}, v13.16b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x4e0d01c3 // tbl v3.16b, {v14.16b}, v13.16b
+	WORD $0x4e0d01e4 // tbl v4.16b, {v15.16b}, v13.16b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x4e0d0205 // tbl v5.16b, {v16.16b}, v13.16b
+	WORD $0x2e2bc01d // umull v29.8h, v0.8b, v11.8b
+	WORD $0x2e2cc01a // umull v26.8h, v0.8b, v12.8b
+	BLE group7last
+
+group7again:
+
+	// Resize: across, RGB, 3 near taps: a turn is 16 x pixel made
+	WORD $0x2e2bc03e // umull v30.8h, v1.8b, v11.8b
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x2e2cc03b // umull v27.8h, v1.8b, v12.8b
+	WORD $0x2e2bc05f // umull v31.8h, v2.8b, v11.8b
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x2e2cc05c // umull v28.8h, v2.8b, v12.8b
+	WORD $0x2e2bc077 // umull v23.8h, v3.8b, v11.8b
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x2e2cc074 // umull v20.8h, v3.8b, v12.8b
+	WORD $0x2e2bc098 // umull v24.8h, v4.8b, v11.8b
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x2e2cc095 // umull v21.8h, v4.8b, v12.8b
+	WORD $0x2e2bc0b9 // umull v25.8h, v5.8b, v11.8b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x2e2cc0b6 // umull v22.8h, v5.8b, v12.8b
+	WORD $0x6e2b801d // umlal2 v29.8h, v0.16b, v11.16b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x6e2c801a // umlal2 v26.8h, v0.16b, v12.16b
+	WORD $0x6e2b803e // umlal2 v30.8h, v1.16b, v11.16b
+	WORD $0x6e2c803b // umlal2 v27.8h, v1.16b, v12.16b
+	WORD $0x6e2b805f // umlal2 v31.8h, v2.16b, v11.16b
+	WORD $0x6e2c805c // umlal2 v28.8h, v2.16b, v12.16b
+	WORD $0x6e2b8077 // umlal2 v23.8h, v3.16b, v11.16b
+	WORD $0x6e2c8074 // umlal2 v20.8h, v3.16b, v12.16b
+	WORD $0x6e2b8098 // umlal2 v24.8h, v4.16b, v11.16b
+	WORD $0x6e2c8095 // umlal2 v21.8h, v4.16b, v12.16b
+	WORD $0x6e2b80b9 // umlal2 v25.8h, v5.16b, v11.16b
+	WORD $0x6e2c80b6 // umlal2 v22.8h, v5.16b, v12.16b
+	WORD $0x4cdf60cb // ld1 {v11.16b-v13.16b}, [x6], #48
+	WORD $0x0e0a0226 // tbl v6.8b, {v17.16b}, v10.8b
+	WORD $0x0e0a0247 // tbl v7.8b, {v18.16b}, v10.8b
+	WORD $0x0e0a0260 // tbl v0.8b, {v19.16b}, v10.8b
+	WORD $0x4c404191 // ld3 {v17.16b-v19.16b}, [x12]
+	WORD $0x0e0a01c1 // tbl v1.8b, {v14.16b}, v10.8b
+	WORD $0x0e0a01e2 // tbl v2.8b, {v15.16b}, v10.8b
+	WORD $0x0e0a0203 // tbl v3.8b, {v16.16b}, v10.8b
+	WORD $0x4c4041ae // ld3 {v14.16b-v16.16b}, [x13]
+	WORD $0x2e2880dd // umlal v29.8h, v6.8b, v8.8b
+	WORD $0x2e2980da // umlal v26.8h, v6.8b, v9.8b
+	WORD $0x2e2880fe // umlal v30.8h, v7.8b, v8.8b
+	WORD $0x2e2980fb // umlal v27.8h, v7.8b, v9.8b
+	WORD $0x2e28801f // umlal v31.8h, v0.8b, v8.8b
+	WORD $0x2e29801c // umlal v28.8h, v0.8b, v9.8b
+	WORD $0x2e288037 // umlal v23.8h, v1.8b, v8.8b
+	WORD $0x2e298034 // umlal v20.8h, v1.8b, v9.8b
+	WORD $0x2e288058 // umlal v24.8h, v2.8b, v8.8b
+	WORD $0x2e298055 // umlal v21.8h, v2.8b, v9.8b
+	WORD $0x2e288079 // umlal v25.8h, v3.8b, v8.8b
+	WORD $0x2e298076 // umlal v22.8h, v3.8b, v9.8b
+	WORD $0x4cdf60c8 // ld1 {v8.16b-v10.16b}, [x6], #48
+	WORD $0x6f1a175d // usra v29.8h, v26.8h, #6
+	WORD $0x6f1a177e // usra v30.8h, v27.8h, #6
+	WORD $0x6f1a179f // usra v31.8h, v28.8h, #6
+	WORD $0x6f1a1697 // usra v23.8h, v20.8h, #6
+	WORD $0x6f1a16b8 // usra v24.8h, v21.8h, #6
+	WORD $0x6f1a16d9 // usra v25.8h, v22.8h, #6
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x6f1e27de // urshr v30.8h, v30.8h, #2
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x6f1e26f7 // urshr v23.8h, v23.8h, #2
+	WORD $0x6f1e2718 // urshr v24.8h, v24.8h, #2
+	WORD $0x6f1e2739 // urshr v25.8h, v25.8h, #2
+	WORD $0x4e0d0220 // tbl v0.16b, {v17.16b}, v13.16b
+	WORD $0x4e0d0241 // tbl v1.16b, {v18.16b}, v13.16b
+	WORD $0x4c9f441d // st3 {v29.8h-v31.8h}, [x0], #48
+	WORD $0x4e0d0262 // tbl v2.16b, {v19.16b}, v13.16b
+	WORD $0x4e0d01c3 // tbl v3.16b, {v14.16b}, v13.16b
+	WORD $0x4e0d01e4 // tbl v4.16b, {v15.16b}, v13.16b
+	WORD $0x4c9f4437 // st3 {v23.8h-v25.8h}, [x1], #48
+	WORD $0x4e0d0205 // tbl v5.16b, {v16.16b}, v13.16b
+	WORD $0x2e2bc01d // umull v29.8h, v0.8b, v11.8b
+	WORD $0x2e2cc01a // umull v26.8h, v0.8b, v12.8b
+	BGT group7again
+
+group7last:
+	WORD $0x2e2bc03e // umull v30.8h, v1.8b, v11.8b
+	WORD $0x2e2cc03b // umull v27.8h, v1.8b, v12.8b
+	WORD $0x2e2bc05f // umull v31.8h, v2.8b, v11.8b
+	WORD $0x2e2cc05c // umull v28.8h, v2.8b, v12.8b
+	WORD $0x2e2bc077 // umull v23.8h, v3.8b, v11.8b
+	WORD $0x2e2cc074 // umull v20.8h, v3.8b, v12.8b
+	WORD $0x2e2bc098 // umull v24.8h, v4.8b, v11.8b
+	WORD $0x2e2cc095 // umull v21.8h, v4.8b, v12.8b
+	WORD $0x2e2bc0b9 // umull v25.8h, v5.8b, v11.8b
+	WORD $0x2e2cc0b6 // umull v22.8h, v5.8b, v12.8b
+	WORD $0x6e2b801d // umlal2 v29.8h, v0.16b, v11.16b
+	WORD $0x6e2c801a // umlal2 v26.8h, v0.16b, v12.16b
+	WORD $0x6e2b803e // umlal2 v30.8h, v1.16b, v11.16b
+	WORD $0x6e2c803b // umlal2 v27.8h, v1.16b, v12.16b
+	WORD $0x6e2b805f // umlal2 v31.8h, v2.16b, v11.16b
+	WORD $0x6e2c805c // umlal2 v28.8h, v2.16b, v12.16b
+	WORD $0x6e2b8077 // umlal2 v23.8h, v3.16b, v11.16b
+	WORD $0x6e2c8074 // umlal2 v20.8h, v3.16b, v12.16b
+	WORD $0x6e2b8098 // umlal2 v24.8h, v4.16b, v11.16b
+	WORD $0x6e2c8095 // umlal2 v21.8h, v4.16b, v12.16b
+	WORD $0x6e2b80b9 // umlal2 v25.8h, v5.16b, v11.16b
+	WORD $0x6e2c80b6 // umlal2 v22.8h, v5.16b, v12.16b
+	WORD $0x0e0a0226 // tbl v6.8b, {v17.16b}, v10.8b
+	WORD $0x0e0a0247 // tbl v7.8b, {v18.16b}, v10.8b
+	WORD $0x0e0a0260 // tbl v0.8b, {v19.16b}, v10.8b
+	WORD $0x0e0a01c1 // tbl v1.8b, {v14.16b}, v10.8b
+	WORD $0x0e0a01e2 // tbl v2.8b, {v15.16b}, v10.8b
+	WORD $0x0e0a0203 // tbl v3.8b, {v16.16b}, v10.8b
+	WORD $0x2e2880dd // umlal v29.8h, v6.8b, v8.8b
+	WORD $0x2e2980da // umlal v26.8h, v6.8b, v9.8b
+	WORD $0x2e2880fe // umlal v30.8h, v7.8b, v8.8b
+	WORD $0x2e2980fb // umlal v27.8h, v7.8b, v9.8b
+	WORD $0x2e28801f // umlal v31.8h, v0.8b, v8.8b
+	WORD $0x2e29801c // umlal v28.8h, v0.8b, v9.8b
+	WORD $0x2e288037 // umlal v23.8h, v1.8b, v8.8b
+	WORD $0x2e298034 // umlal v20.8h, v1.8b, v9.8b
+	WORD $0x2e288058 // umlal v24.8h, v2.8b, v8.8b
+	WORD $0x2e298055 // umlal v21.8h, v2.8b, v9.8b
+	WORD $0x2e288079 // umlal v25.8h, v3.8b, v8.8b
+	WORD $0x2e298076 // umlal v22.8h, v3.8b, v9.8b
+	WORD $0x6f1a175d // usra v29.8h, v26.8h, #6
+	WORD $0x6f1a177e // usra v30.8h, v27.8h, #6
+	WORD $0x6f1a179f // usra v31.8h, v28.8h, #6
+	WORD $0x6f1a1697 // usra v23.8h, v20.8h, #6
+	WORD $0x6f1a16b8 // usra v24.8h, v21.8h, #6
+	WORD $0x6f1a16d9 // usra v25.8h, v22.8h, #6
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x6f1e27de // urshr v30.8h, v30.8h, #2
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x6f1e26f7 // urshr v23.8h, v23.8h, #2
+	WORD $0x6f1e2718 // urshr v24.8h, v24.8h, #2
+	WORD $0x6f1e2739 // urshr v25.8h, v25.8h, #2
+	WORD $0x4c9f441d // st3 {v29.8h-v31.8h}, [x0], #48
+	WORD $0x4c9f4437 // st3 {v23.8h-v25.8h}, [x1], #48
+	B chosen3
+
+otherwise6:
+
+group8:
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x4c404191 // ld3 {v17.16b-v19.16b}, [x12]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4c4041ae // ld3 {v14.16b-v16.16b}, [x13]
+	WORD $0x4cdf60cb // ld1 {v11.16b-v13.16b}, [x6], #48
+	WORD $0x4cdf60c8 // ld1 {v8.16b-v10.16b}, [x6], #48
+	WORD $0x4e0d0220 // tbl v0.16b, {v17.16b}, v13.16b
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x4e0d0241 // tbl v1.16b, {v18.16b}, v13.16b
+	WORD $0x4e0d0262 // tbl v2.16b, {v19.16b}, v13.16b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x4e0d01c3 // tbl v3.16b, {v14.16b}, v13.16b
+	WORD $0x4e0d01e4 // tbl v4.16b, {v15.16b}, v13.16b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x4e0d0205 // tbl v5.16b, {v16.16b}, v13.16b
+	WORD $0x2e2bc01d // umull v29.8h, v0.8b, v11.8b
+	WORD $0x2e2cc01a // umull v26.8h, v0.8b, v12.8b
+	WORD $0x2e2bc03e // umull v30.8h, v1.8b, v11.8b
+	WORD $0x2e2cc03b // umull v27.8h, v1.8b, v12.8b
+	WORD $0x2e2bc05f // umull v31.8h, v2.8b, v11.8b
+	WORD $0x2e2cc05c // umull v28.8h, v2.8b, v12.8b
+	WORD $0x2e2bc077 // umull v23.8h, v3.8b, v11.8b
+	WORD $0x2e2cc074 // umull v20.8h, v3.8b, v12.8b
+	WORD $0x2e2bc098 // umull v24.8h, v4.8b, v11.8b
+	WORD $0x2e2cc095 // umull v21.8h, v4.8b, v12.8b
+	WORD $0x2e2bc0b9 // umull v25.8h, v5.8b, v11.8b
+	WORD $0x2e2cc0b6 // umull v22.8h, v5.8b, v12.8b
+	WORD $0x6e2b801d // umlal2 v29.8h, v0.16b, v11.16b
+	WORD $0x6e2c801a // umlal2 v26.8h, v0.16b, v12.16b
+	WORD $0x6e2b803e // umlal2 v30.8h, v1.16b, v11.16b
+	WORD $0x6e2c803b // umlal2 v27.8h, v1.16b, v12.16b
+	WORD $0x6e2b805f // umlal2 v31.8h, v2.16b, v11.16b
+	WORD $0x6e2c805c // umlal2 v28.8h, v2.16b, v12.16b
+	WORD $0x6e2b8077 // umlal2 v23.8h, v3.16b, v11.16b
+	WORD $0x6e2c8074 // umlal2 v20.8h, v3.16b, v12.16b
+	WORD $0x6e2b8098 // umlal2 v24.8h, v4.16b, v11.16b
+	WORD $0x6e2c8095 // umlal2 v21.8h, v4.16b, v12.16b
+	WORD $0x6e2b80b9 // umlal2 v25.8h, v5.16b, v11.16b
+	WORD $0x6e2c80b6 // umlal2 v22.8h, v5.16b, v12.16b
+	WORD $0x4e0a0226 // tbl v6.16b, {v17.16b}, v10.16b
+	WORD $0x4e0a0247 // tbl v7.16b, {v18.16b}, v10.16b
+	WORD $0x4e0a0260 // tbl v0.16b, {v19.16b}, v10.16b
+	WORD $0x4e0a01c1 // tbl v1.16b, {v14.16b}, v10.16b
+	WORD $0x4e0a01e2 // tbl v2.16b, {v15.16b}, v10.16b
+	WORD $0x4e0a0203 // tbl v3.16b, {v16.16b}, v10.16b
+	WORD $0x2e2880dd // umlal v29.8h, v6.8b, v8.8b
+	WORD $0x2e2980da // umlal v26.8h, v6.8b, v9.8b
+	WORD $0x2e2880fe // umlal v30.8h, v7.8b, v8.8b
+	WORD $0x2e2980fb // umlal v27.8h, v7.8b, v9.8b
+	WORD $0x2e28801f // umlal v31.8h, v0.8b, v8.8b
+	WORD $0x2e29801c // umlal v28.8h, v0.8b, v9.8b
+	WORD $0x2e288037 // umlal v23.8h, v1.8b, v8.8b
+	WORD $0x2e298034 // umlal v20.8h, v1.8b, v9.8b
+	WORD $0x2e288058 // umlal v24.8h, v2.8b, v8.8b
+	WORD $0x2e298055 // umlal v21.8h, v2.8b, v9.8b
+	WORD $0x2e288079 // umlal v25.8h, v3.8b, v8.8b
+	WORD $0x2e298076 // umlal v22.8h, v3.8b, v9.8b
+	WORD $0x6e2880dd // umlal2 v29.8h, v6.16b, v8.16b
+	WORD $0x6e2980da // umlal2 v26.8h, v6.16b, v9.16b
+	WORD $0x6e2880fe // umlal2 v30.8h, v7.16b, v8.16b
+	WORD $0x6e2980fb // umlal2 v27.8h, v7.16b, v9.16b
+	WORD $0x6e28801f // umlal2 v31.8h, v0.16b, v8.16b
+	WORD $0x6e29801c // umlal2 v28.8h, v0.16b, v9.16b
+	WORD $0x6e288037 // umlal2 v23.8h, v1.16b, v8.16b
+	WORD $0x6e298034 // umlal2 v20.8h, v1.16b, v9.16b
+	WORD $0x6e288058 // umlal2 v24.8h, v2.16b, v8.16b
+	WORD $0x6e298055 // umlal2 v21.8h, v2.16b, v9.16b
+	WORD $0x6e288079 // umlal2 v25.8h, v3.16b, v8.16b
+	WORD $0x6e298076 // umlal2 v22.8h, v3.16b, v9.16b
+	BLE group8last
+
+group8again:
+
+	// Resize: across, RGB, 4 near taps: a turn is 16 x pixel made
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x6f1a175d // usra v29.8h, v26.8h, #6
+	WORD $0x6f1a177e // usra v30.8h, v27.8h, #6
+	WORD $0x4c404191 // ld3 {v17.16b-v19.16b}, [x12]
+	WORD $0x6f1a179f // usra v31.8h, v28.8h, #6
+	WORD $0x6f1a1697 // usra v23.8h, v20.8h, #6
+	WORD $0x6f1a16b8 // usra v24.8h, v21.8h, #6
+	WORD $0x4c4041ae // ld3 {v14.16b-v16.16b}, [x13]
+	WORD $0x6f1a16d9 // usra v25.8h, v22.8h, #6
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x4cdf60cb // ld1 {v11.16b-v13.16b}, [x6], #48
+	WORD $0x6f1e27de // urshr v30.8h, v30.8h, #2
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x6f1e26f7 // urshr v23.8h, v23.8h, #2
+	WORD $0x6f1e2718 // urshr v24.8h, v24.8h, #2
+	WORD $0x4cdf60c8 // ld1 {v8.16b-v10.16b}, [x6], #48
+	WORD $0x6f1e2739 // urshr v25.8h, v25.8h, #2
+	WORD $0x4e0d0220 // tbl v0.16b, {v17.16b}, v13.16b
+	WORD $0x4e0d0241 // tbl v1.16b, {v18.16b}, v13.16b
+	WORD $0x4c9f441d // st3 {v29.8h-v31.8h}, [x0], #48
+	WORD $0x4e0d0262 // tbl v2.16b, {v19.16b}, v13.16b
+	WORD $0x4e0d01c3 // tbl v3.16b, {v14.16b}, v13.16b
+	WORD $0x4e0d01e4 // tbl v4.16b, {v15.16b}, v13.16b
+	WORD $0x4c9f4437 // st3 {v23.8h-v25.8h}, [x1], #48
+	WORD $0x4e0d0205 // tbl v5.16b, {v16.16b}, v13.16b
+	WORD $0x2e2bc01d // umull v29.8h, v0.8b, v11.8b
+	WORD $0x2e2cc01a // umull v26.8h, v0.8b, v12.8b
+	WORD $0x2e2bc03e // umull v30.8h, v1.8b, v11.8b
+	WORD $0x2e2cc03b // umull v27.8h, v1.8b, v12.8b
+	WORD $0x2e2bc05f // umull v31.8h, v2.8b, v11.8b
+	WORD $0x2e2cc05c // umull v28.8h, v2.8b, v12.8b
+	WORD $0x2e2bc077 // umull v23.8h, v3.8b, v11.8b
+	WORD $0x2e2cc074 // umull v20.8h, v3.8b, v12.8b
+	WORD $0x2e2bc098 // umull v24.8h, v4.8b, v11.8b
+	WORD $0x2e2cc095 // umull v21.8h, v4.8b, v12.8b
+	WORD $0x2e2bc0b9 // umull v25.8h, v5.8b, v11.8b
+	WORD $0x2e2cc0b6 // umull v22.8h, v5.8b, v12.8b
+	WORD $0x6e2b801d // umlal2 v29.8h, v0.16b, v11.16b
+	WORD $0x6e2c801a // umlal2 v26.8h, v0.16b, v12.16b
+	WORD $0x6e2b803e // umlal2 v30.8h, v1.16b, v11.16b
+	WORD $0x6e2c803b // umlal2 v27.8h, v1.16b, v12.16b
+	WORD $0x6e2b805f // umlal2 v31.8h, v2.16b, v11.16b
+	WORD $0x6e2c805c // umlal2 v28.8h, v2.16b, v12.16b
+	WORD $0x6e2b8077 // umlal2 v23.8h, v3.16b, v11.16b
+	WORD $0x6e2c8074 // umlal2 v20.8h, v3.16b, v12.16b
+	WORD $0x6e2b8098 // umlal2 v24.8h, v4.16b, v11.16b
+	WORD $0x6e2c8095 // umlal2 v21.8h, v4.16b, v12.16b
+	WORD $0x6e2b80b9 // umlal2 v25.8h, v5.16b, v11.16b
+	WORD $0x6e2c80b6 // umlal2 v22.8h, v5.16b, v12.16b
+	WORD $0x4e0a0226 // tbl v6.16b, {v17.16b}, v10.16b
+	WORD $0x4e0a0247 // tbl v7.16b, {v18.16b}, v10.16b
+	WORD $0x4e0a0260 // tbl v0.16b, {v19.16b}, v10.16b
+	WORD $0x4e0a01c1 // tbl v1.16b, {v14.16b}, v10.16b
+	WORD $0x4e0a01e2 // tbl v2.16b, {v15.16b}, v10.16b
+	WORD $0x4e0a0203 // tbl v3.16b, {v16.16b}, v10.16b
+	WORD $0x2e2880dd // umlal v29.8h, v6.8b, v8.8b
+	WORD $0x2e2980da // umlal v26.8h, v6.8b, v9.8b
+	WORD $0x2e2880fe // umlal v30.8h, v7.8b, v8.8b
+	WORD $0x2e2980fb // umlal v27.8h, v7.8b, v9.8b
+	WORD $0x2e28801f // umlal v31.8h, v0.8b, v8.8b
+	WORD $0x2e29801c // umlal v28.8h, v0.8b, v9.8b
+	WORD $0x2e288037 // umlal v23.8h, v1.8b, v8.8b
+	WORD $0x2e298034 // umlal v20.8h, v1.8b, v9.8b
+	WORD $0x2e288058 // umlal v24.8h, v2.8b, v8.8b
+	WORD $0x2e298055 // umlal v21.8h, v2.8b, v9.8b
+	WORD $0x2e288079 // umlal v25.8h, v3.8b, v8.8b
+	WORD $0x2e298076 // umlal v22.8h, v3.8b, v9.8b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x6e2880dd // umlal2 v29.8h, v6.16b, v8.16b
+	WORD $0x6e2980da // umlal2 v26.8h, v6.16b, v9.16b
+	WORD $0x6e2880fe // umlal2 v30.8h, v7.16b, v8.16b
+	WORD $0x6e2980fb // umlal2 v27.8h, v7.16b, v9.16b
+	WORD $0x6e28801f // umlal2 v31.8h, v0.16b, v8.16b
+	WORD $0x6e29801c // umlal2 v28.8h, v0.16b, v9.16b
+	WORD $0x6e288037 // umlal2 v23.8h, v1.16b, v8.16b
+	WORD $0x6e298034 // umlal2 v20.8h, v1.16b, v9.16b
+	WORD $0x6e288058 // umlal2 v24.8h, v2.16b, v8.16b
+	WORD $0x6e298055 // umlal2 v21.8h, v2.16b, v9.16b
+	WORD $0x6e288079 // umlal2 v25.8h, v3.16b, v8.16b
+	WORD $0x6e298076 // umlal2 v22.8h, v3.16b, v9.16b
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	BGT group8again
+
+group8last:
+	WORD $0x6f1a175d // usra v29.8h, v26.8h, #6
+	WORD $0x6f1a177e // usra v30.8h, v27.8h, #6
+	WORD $0x6f1a179f // usra v31.8h, v28.8h, #6
+	WORD $0x6f1a1697 // usra v23.8h, v20.8h, #6
+	WORD $0x6f1a16b8 // usra v24.8h, v21.8h, #6
+	WORD $0x6f1a16d9 // usra v25.8h, v22.8h, #6
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x6f1e27de // urshr v30.8h, v30.8h, #2
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x6f1e26f7 // urshr v23.8h, v23.8h, #2
+	WORD $0x6f1e2718 // urshr v24.8h, v24.8h, #2
+	WORD $0x6f1e2739 // urshr v25.8h, v25.8h, #2
+	WORD $0x4c9f441d // st3 {v29.8h-v31.8h}, [x0], #48
+	WORD $0x4c9f4437 // st3 {v23.8h-v25.8h}, [x1], #48
+
+chosen3:
+	B chosen1
+
+otherwise2:
+	WORD $0xf100093f // cmp x9, #2
+	BNE otherwise10
+
+group11:
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x4c404191 // ld3 {v17.16b-v19.16b}, [x12]
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x4c4041cb // ld3 {v11.16b-v13.16b}, [x14]
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0x4e060220 // tbl v0.16b, {v17.16b}, v6.16b
+	WORD $0x4e060241 // tbl v1.16b, {v18.16b}, v6.16b
+	WORD $0x4c4041ae // ld3 {v14.16b-v16.16b}, [x13]
+	WORD $0x4e060262 // tbl v2.16b, {v19.16b}, v6.16b
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4c4041e8 // ld3 {v8.16b-v10.16b}, [x15]
+	WORD $0x4e071160 // tbx v0.16b, {v11.16b}, v7.16b
+	WORD $0x4e071181 // tbx v1.16b, {v12.16b}, v7.16b
+	WORD $0x4e0601c3 // tbl v3.16b, {v14.16b}, v6.16b
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x4e0711a2 // tbx v2.16b, {v13.16b}, v7.16b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x2e24c01d // umull v29.8h, v0.8b, v4.8b
+	WORD $0x2e25c01a // umull v26.8h, v0.8b, v5.8b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x2e24c03e // umull v30.8h, v1.8b, v4.8b
+	WORD $0x2e25c03b // umull v27.8h, v1.8b, v5.8b
+	WORD $0x4e071103 // tbx v3.16b, {v8.16b}, v7.16b
+	WORD $0x2e24c05f // umull v31.8h, v2.8b, v4.8b
+	WORD $0x6e24801d // umlal2 v29.8h, v0.16b, v4.16b
+	WORD $0x6e25801a // umlal2 v26.8h, v0.16b, v5.16b
+	WORD $0x6e24803e // umlal2 v30.8h, v1.16b, v4.16b
+	WORD $0x6e25803b // umlal2 v27.8h, v1.16b, v5.16b
+	WORD $0x4e0601e0 // tbl v0.16b, {v15.16b}, v6.16b
+	WORD $0x4e060201 // tbl v1.16b, {v16.16b}, v6.16b
+	WORD $0x2e25c05c // umull v28.8h, v2.8b, v5.8b
+	WORD $0x2e24c077 // umull v23.8h, v3.8b, v4.8b
+	WORD $0x2e25c074 // umull v20.8h, v3.8b, v5.8b
+	WORD $0x6e24805f // umlal2 v31.8h, v2.16b, v4.16b
+	WORD $0x4e071120 // tbx v0.16b, {v9.16b}, v7.16b
+	WORD $0x4e071141 // tbx v1.16b, {v10.16b}, v7.16b
+	WORD $0x6e25805c // umlal2 v28.8h, v2.16b, v5.16b
+	WORD $0x6e248077 // umlal2 v23.8h, v3.16b, v4.16b
+	WORD $0x6e258074 // umlal2 v20.8h, v3.16b, v5.16b
+	WORD $0x6f18375d // ursra v29.8h, v26.8h, #8
+	BLE group11last
+
+group11again:
+
+	// Resize: across, RGB, 2 far taps: a turn is 16 x pixel made
+	WORD $0x2e24c018 // umull v24.8h, v0.8b, v4.8b
+	WORD $0x2e25c015 // umull v21.8h, v0.8b, v5.8b
+	WORD $0x2e24c039 // umull v25.8h, v1.8b, v4.8b
+	WORD $0x2e25c036 // umull v22.8h, v1.8b, v5.8b
+	WORD $0x6f18377e // ursra v30.8h, v27.8h, #8
+	WORD $0x6f18379f // ursra v31.8h, v28.8h, #8
+	WORD $0x6e248018 // umlal2 v24.8h, v0.16b, v4.16b
+	WORD $0x6e258015 // umlal2 v21.8h, v0.16b, v5.16b
+	WORD $0x6e248039 // umlal2 v25.8h, v1.16b, v4.16b
+	WORD $0x6e258036 // umlal2 v22.8h, v1.16b, v5.16b
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x6f183697 // ursra v23.8h, v20.8h, #8
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x4c404191 // ld3 {v17.16b-v19.16b}, [x12]
+	WORD $0x6f1836b8 // ursra v24.8h, v21.8h, #8
+	WORD $0x6f1836d9 // ursra v25.8h, v22.8h, #8
+	WORD $0x4c4041cb // ld3 {v11.16b-v13.16b}, [x14]
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x4e060220 // tbl v0.16b, {v17.16b}, v6.16b
+	WORD $0x4e060241 // tbl v1.16b, {v18.16b}, v6.16b
+	WORD $0x4c4041ae // ld3 {v14.16b-v16.16b}, [x13]
+	WORD $0x4e060262 // tbl v2.16b, {v19.16b}, v6.16b
+	WORD $0x4c9f441d // st3 {v29.8h-v31.8h}, [x0], #48
+	WORD $0x4e071160 // tbx v0.16b, {v11.16b}, v7.16b
+	WORD $0x4e071181 // tbx v1.16b, {v12.16b}, v7.16b
+	WORD $0x4c9f4437 // st3 {v23.8h-v25.8h}, [x1], #48
+	WORD $0x4e0601c3 // tbl v3.16b, {v14.16b}, v6.16b
+	WORD $0x4e0711a2 // tbx v2.16b, {v13.16b}, v7.16b
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0x2e24c01d // umull v29.8h, v0.8b, v4.8b
+	WORD $0x4c4041e8 // ld3 {v8.16b-v10.16b}, [x15]
+	WORD $0x2e25c01a // umull v26.8h, v0.8b, v5.8b
+	WORD $0x2e24c03e // umull v30.8h, v1.8b, v4.8b
+	WORD $0x2e25c03b // umull v27.8h, v1.8b, v5.8b
+	WORD $0x2e24c05f // umull v31.8h, v2.8b, v4.8b
+	WORD $0x2e25c05c // umull v28.8h, v2.8b, v5.8b
+	WORD $0x6e24801d // umlal2 v29.8h, v0.16b, v4.16b
+	WORD $0x4e071103 // tbx v3.16b, {v8.16b}, v7.16b
+	WORD $0x6e25801a // umlal2 v26.8h, v0.16b, v5.16b
+	WORD $0x6e24803e // umlal2 v30.8h, v1.16b, v4.16b
+	WORD $0x6e25803b // umlal2 v27.8h, v1.16b, v5.16b
+	WORD $0x4e0601e0 // tbl v0.16b, {v15.16b}, v6.16b
+	WORD $0x4e060201 // tbl v1.16b, {v16.16b}, v6.16b
+	WORD $0x2e24c077 // umull v23.8h, v3.8b, v4.8b
+	WORD $0x2e25c074 // umull v20.8h, v3.8b, v5.8b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x6e24805f // umlal2 v31.8h, v2.16b, v4.16b
+	WORD $0x6e25805c // umlal2 v28.8h, v2.16b, v5.16b
+	WORD $0x4e071120 // tbx v0.16b, {v9.16b}, v7.16b
+	WORD $0x4e071141 // tbx v1.16b, {v10.16b}, v7.16b
+	WORD $0x6e248077 // umlal2 v23.8h, v3.16b, v4.16b
+	WORD $0x6e258074 // umlal2 v20.8h, v3.16b, v5.16b
+	WORD $0x6f18375d // ursra v29.8h, v26.8h, #8
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	BGT group11again
+
+group11last:
+	WORD $0x2e24c018 // umull v24.8h, v0.8b, v4.8b
+	WORD $0x2e25c015 // umull v21.8h, v0.8b, v5.8b
+	WORD $0x2e24c039 // umull v25.8h, v1.8b, v4.8b
+	WORD $0x2e25c036 // umull v22.8h, v1.8b, v5.8b
+	WORD $0x6f18377e // ursra v30.8h, v27.8h, #8
+	WORD $0x6f18379f // ursra v31.8h, v28.8h, #8
+	WORD $0x6e248018 // umlal2 v24.8h, v0.16b, v4.16b
+	WORD $0x6e258015 // umlal2 v21.8h, v0.16b, v5.16b
+	WORD $0x6e248039 // umlal2 v25.8h, v1.16b, v4.16b
+	WORD $0x6e258036 // umlal2 v22.8h, v1.16b, v5.16b
+	WORD $0x6f183697 // ursra v23.8h, v20.8h, #8
+	WORD $0x4c9f441d // st3 {v29.8h-v31.8h}, [x0], #48
+	WORD $0x6f1836b8 // ursra v24.8h, v21.8h, #8
+	WORD $0x6f1836d9 // ursra v25.8h, v22.8h, #8
+	WORD $0x4c9f4437 // st3 {v23.8h-v25.8h}, [x1], #48
+	B chosen9
+
+otherwise10:
+	WORD $0xf1000d3f // cmp x9, #3
+	BNE otherwise12
+
+group13:
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x4c404191 // ld3 {v17.16b-v19.16b}, [x12]
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x4c4041cb // ld3 {v11.16b-v13.16b}, [x14]
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0x4e060220 // tbl v0.16b, {v17.16b}, v6.16b
+	WORD $0x4e060241 // tbl v1.16b, {v18.16b}, v6.16b
+	WORD $0x4c4041ae // ld3 {v14.16b-v16.16b}, [x13]
+	WORD $0x4e060262 // tbl v2.16b, {v19.16b}, v6.16b
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4c4041e8 // ld3 {v8.16b-v10.16b}, [x15]
+	WORD $0x4e071160 // tbx v0.16b, {v11.16b}, v7.16b
+	WORD $0x4e071181 // tbx v1.16b, {v12.16b}, v7.16b
+	WORD $0x4e0601c3 // tbl v3.16b, {v14.16b}, v6.16b
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x4e0711a2 // tbx v2.16b, {v13.16b}, v7.16b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x2e24c01d // umull v29.8h, v0.8b, v4.8b
+	WORD $0x2e25c01a // umull v26.8h, v0.8b, v5.8b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	BLE group13last
+
+group13again:
+	WORD $0x2e24c03e // umull v30.8h, v1.8b, v4.8b
+	WORD $0x2e25c03b // umull v27.8h, v1.8b, v5.8b
+	WORD $0x6e24801d // umlal2 v29.8h, v0.16b, v4.16b
+	WORD $0x6e25801a // umlal2 v26.8h, v0.16b, v5.16b
+	WORD $0x4e0601e0 // tbl v0.16b, {v15.16b}, v6.16b
+	WORD $0x4e071103 // tbx v3.16b, {v8.16b}, v7.16b
+	WORD $0x6e24803e // umlal2 v30.8h, v1.16b, v4.16b
+	WORD $0x6e25803b // umlal2 v27.8h, v1.16b, v5.16b
+	WORD $0x4e060201 // tbl v1.16b, {v16.16b}, v6.16b
+	WORD $0x2e24c05f // umull v31.8h, v2.8b, v4.8b
+	WORD $0x4e071120 // tbx v0.16b, {v9.16b}, v7.16b
+	WORD $0x2e25c05c // umull v28.8h, v2.8b, v5.8b
+	WORD $0x2e24c077 // umull v23.8h, v3.8b, v4.8b
+	WORD $0x2e25c074 // umull v20.8h, v3.8b, v5.8b
+	WORD $0x4e071141 // tbx v1.16b, {v10.16b}, v7.16b
+	WORD $0x6e24805f // umlal2 v31.8h, v2.16b, v4.16b
+	WORD $0x2e24c018 // umull v24.8h, v0.8b, v4.8b
+	WORD $0x2e25c015 // umull v21.8h, v0.8b, v5.8b
+	WORD $0x6e25805c // umlal2 v28.8h, v2.16b, v5.16b
+	WORD $0x6e248077 // umlal2 v23.8h, v3.16b, v4.16b
+	WORD $0x2e24c039 // umull v25.8h, v1.8b, v4.8b
+	WORD $0x2e25c036 // umull v22.8h, v1.8b, v5.8b
+	WORD $0x6e258074 // umlal2 v20.8h, v3.16b, v5.16b
+	WORD $0x6e248018 // umlal2 v24.8h, v0.16b, v4.16b
+	WORD $0x6e258015 // umlal2 v21.8h, v0.16b, v5.16b
+	WORD $0x6e248039 // umlal2 v25.8h, v1.16b, v4.16b
+	WORD $0x6e258036 // umlal2 v22.8h, v1.16b, v5.16b
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x0e060222 // tbl v2.8b, {v17.16b}, v6.8b
+	WORD $0x0e060243 // tbl v3.8b, {v18.16b}, v6.8b
+	WORD $0x0e060260 // tbl v0.8b, {v19.16b}, v6.8b
+	WORD $0x4c404191 // ld3 {v17.16b-v19.16b}, [x12]
+	WORD $0x0e0601c1 // tbl v1.8b, {v14.16b}, v6.8b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x0e071162 // tbx v2.8b, {v11.16b}, v7.8b
+	WORD $0x0e071183 // tbx v3.8b, {v12.16b}, v7.8b
+	WORD $0x0e0711a0 // tbx v0.8b, {v13.16b}, v7.8b
+	WORD $0x4c4041cb // ld3 {v11.16b-v13.16b}, [x14]
+	WORD $0x0e071101 // tbx v1.8b, {v8.16b}, v7.8b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x2e24805d // umlal v29.8h, v2.8b, v4.8b
+	WORD $0x2e25805a // umlal v26.8h, v2.8b, v5.8b
+	WORD $0x2e24807e // umlal v30.8h, v3.8b, v4.8b
+	WORD $0x2e25807b // umlal v27.8h, v3.8b, v5.8b
+	WORD $0x0e0601e2 // tbl v2.8b, {v15.16b}, v6.8b
+	WORD $0x0e060203 // tbl v3.8b, {v16.16b}, v6.8b
+	WORD $0x4c4041ae // ld3 {v14.16b-v16.16b}, [x13]
+	WORD $0x2e24801f // umlal v31.8h, v0.8b, v4.8b
+	WORD $0x2e25801c // umlal v28.8h, v0.8b, v5.8b
+	WORD $0x2e248037 // umlal v23.8h, v1.8b, v4.8b
+	WORD $0x2e258034 // umlal v20.8h, v1.8b, v5.8b
+	WORD $0x0e071122 // tbx v2.8b, {v9.16b}, v7.8b
+	WORD $0x0e071143 // tbx v3.8b, {v10.16b}, v7.8b
+	WORD $0x4c4041e8 // ld3 {v8.16b-v10.16b}, [x15]
+	WORD $0x6f1a175d // usra v29.8h, v26.8h, #6
+	WORD $0x6f1a177e // usra v30.8h, v27.8h, #6
+	WORD $0x6f1a179f // usra v31.8h, v28.8h, #6
+	WORD $0x6f1a1697 // usra v23.8h, v20.8h, #6
+	WORD $0x2e248058 // umlal v24.8h, v2.8b, v4.8b
+	WORD $0x2e258055 // umlal v21.8h, v2.8b, v5.8b
+	WORD $0x2e248079 // umlal v25.8h, v3.8b, v4.8b
+	WORD $0x2e258076 // umlal v22.8h, v3.8b, v5.8b
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x6f1e27de // urshr v30.8h, v30.8h, #2
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x6f1a16b8 // usra v24.8h, v21.8h, #6
+	WORD $0x6f1e26f7 // urshr v23.8h, v23.8h, #2
+	WORD $0x6f1a16d9 // usra v25.8h, v22.8h, #6
+	WORD $0x4e060220 // tbl v0.16b, {v17.16b}, v6.16b
+	WORD $0x4e060241 // tbl v1.16b, {v18.16b}, v6.16b
+	WORD $0x4e060262 // tbl v2.16b, {v19.16b}, v6.16b
+	WORD $0x4c9f441d // st3 {v29.8h-v31.8h}, [x0], #48
+	WORD $0x6f1e2718 // urshr v24.8h, v24.8h, #2
+	WORD $0x4e0601c3 // tbl v3.16b, {v14.16b}, v6.16b
+	WORD $0x6f1e2739 // urshr v25.8h, v25.8h, #2
+	WORD $0x4e071160 // tbx v0.16b, {v11.16b}, v7.16b
+	WORD $0x4e071181 // tbx v1.16b, {v12.16b}, v7.16b
+	WORD $0x4e0711a2 // tbx v2.16b, {v13.16b}, v7.16b
+	WORD $0x4c9f4437 // st3 {v23.8h-v25.8h}, [x1], #48
+	WORD $0x2e24c01d // umull v29.8h, v0.8b, v4.8b
+	WORD $0x2e25c01a // umull v26.8h, v0.8b, v5.8b
+	BGT group13again
+
+group13last:
+	WORD $0x2e24c03e // umull v30.8h, v1.8b, v4.8b
+	WORD $0x2e25c03b // umull v27.8h, v1.8b, v5.8b
+	WORD $0x4e071103 // tbx v3.16b, {v8.16b}, v7.16b
+	WORD $0x2e24c05f // umull v31.8h, v2.8b, v4.8b
+	WORD $0x6e24801d // umlal2 v29.8h, v0.16b, v4.16b
+	WORD $0x6e25801a // umlal2 v26.8h, v0.16b, v5.16b
+	WORD $0x6e24803e // umlal2 v30.8h, v1.16b, v4.16b
+	WORD $0x6e25803b // umlal2 v27.8h, v1.16b, v5.16b
+	WORD $0x4e0601e0 // tbl v0.16b, {v15.16b}, v6.16b
+	WORD $0x4e060201 // tbl v1.16b, {v16.16b}, v6.16b
+	WORD $0x2e25c05c // umull v28.8h, v2.8b, v5.8b
+	WORD $0x2e24c077 // umull v23.8h, v3.8b, v4.8b
+	WORD $0x2e25c074 // umull v20.8h, v3.8b, v5.8b
+	WORD $0x6e24805f // umlal2 v31.8h, v2.16b, v4.16b
+	WORD $0x4e071120 // tbx v0.16b, {v9.16b}, v7.16b
+	WORD $0x4e071141 // tbx v1.16b, {v10.16b}, v7.16b
+	WORD $0x6e25805c // umlal2 v28.8h, v2.16b, v5.16b
+	WORD $0x6e248077 // umlal2 v23.8h, v3.16b, v4.16b
+	WORD $0x6e258074 // umlal2 v20.8h, v3.16b, v5.16b
+	WORD $0x2e24c018 // umull v24.8h, v0.8b, v4.8b
+	WORD $0x2e25c015 // umull v21.8h, v0.8b, v5.8b
+	WORD $0x2e24c039 // umull v25.8h, v1.8b, v4.8b
+	WORD $0x2e25c036 // umull v22.8h, v1.8b, v5.8b
+	WORD $0x6e248018 // umlal2 v24.8h, v0.16b, v4.16b
+	WORD $0x6e258015 // umlal2 v21.8h, v0.16b, v5.16b
+	WORD $0x6e248039 // umlal2 v25.8h, v1.16b, v4.16b
+	WORD $0x6e258036 // umlal2 v22.8h, v1.16b, v5.16b
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x0e060222 // tbl v2.8b, {v17.16b}, v6.8b
+	WORD $0x0e060243 // tbl v3.8b, {v18.16b}, v6.8b
+	WORD $0x0e060260 // tbl v0.8b, {v19.16b}, v6.8b
+	WORD $0x0e0601c1 // tbl v1.8b, {v14.16b}, v6.8b
+	WORD $0x0e071162 // tbx v2.8b, {v11.16b}, v7.8b
+	WORD $0x0e071183 // tbx v3.8b, {v12.16b}, v7.8b
+	WORD $0x0e0711a0 // tbx v0.8b, {v13.16b}, v7.8b
+	WORD $0x0e071101 // tbx v1.8b, {v8.16b}, v7.8b
+	WORD $0x2e24805d // umlal v29.8h, v2.8b, v4.8b
+	WORD $0x2e25805a // umlal v26.8h, v2.8b, v5.8b
+	WORD $0x2e24807e // umlal v30.8h, v3.8b, v4.8b
+	WORD $0x2e25807b // umlal v27.8h, v3.8b, v5.8b
+	WORD $0x0e0601e2 // tbl v2.8b, {v15.16b}, v6.8b
+	WORD $0x0e060203 // tbl v3.8b, {v16.16b}, v6.8b
+	WORD $0x2e24801f // umlal v31.8h, v0.8b, v4.8b
+	WORD $0x2e25801c // umlal v28.8h, v0.8b, v5.8b
+	WORD $0x2e248037 // umlal v23.8h, v1.8b, v4.8b
+	WORD $0x2e258034 // umlal v20.8h, v1.8b, v5.8b
+	WORD $0x0e071122 // tbx v2.8b, {v9.16b}, v7.8b
+	WORD $0x0e071143 // tbx v3.8b, {v10.16b}, v7.8b
+	WORD $0x6f1a175d // usra v29.8h, v26.8h, #6
+	WORD $0x6f1a177e // usra v30.8h, v27.8h, #6
+	WORD $0x6f1a179f // usra v31.8h, v28.8h, #6
+	WORD $0x6f1a1697 // usra v23.8h, v20.8h, #6
+	WORD $0x2e248058 // umlal v24.8h, v2.8b, v4.8b
+	WORD $0x2e258055 // umlal v21.8h, v2.8b, v5.8b
+	WORD $0x2e248079 // umlal v25.8h, v3.8b, v4.8b
+	WORD $0x2e258076 // umlal v22.8h, v3.8b, v5.8b
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x6f1e27de // urshr v30.8h, v30.8h, #2
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x6f1a16b8 // usra v24.8h, v21.8h, #6
+	WORD $0x6f1e26f7 // urshr v23.8h, v23.8h, #2
+	WORD $0x6f1a16d9 // usra v25.8h, v22.8h, #6
+	WORD $0x4c9f441d // st3 {v29.8h-v31.8h}, [x0], #48
+	WORD $0x6f1e2718 // urshr v24.8h, v24.8h, #2
+	WORD $0x6f1e2739 // urshr v25.8h, v25.8h, #2
+	WORD $0x4c9f4437 // st3 {v23.8h-v25.8h}, [x1], #48
+	B chosen9
+
+otherwise12:
+	WORD $0xf100113f // cmp x9, #4
+	BNE otherwise14
+
+group15:
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x4c404191 // ld3 {v17.16b-v19.16b}, [x12]
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x4c4041cb // ld3 {v11.16b-v13.16b}, [x14]
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0x4e060220 // tbl v0.16b, {v17.16b}, v6.16b
+	WORD $0x4e060241 // tbl v1.16b, {v18.16b}, v6.16b
+	WORD $0x4c4041ae // ld3 {v14.16b-v16.16b}, [x13]
+	WORD $0x4e060262 // tbl v2.16b, {v19.16b}, v6.16b
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4c4041e8 // ld3 {v8.16b-v10.16b}, [x15]
+	WORD $0x4e071160 // tbx v0.16b, {v11.16b}, v7.16b
+	WORD $0x4e071181 // tbx v1.16b, {v12.16b}, v7.16b
+	WORD $0x4e0601c3 // tbl v3.16b, {v14.16b}, v6.16b
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x4e0711a2 // tbx v2.16b, {v13.16b}, v7.16b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x2e24c01d // umull v29.8h, v0.8b, v4.8b
+	WORD $0x2e25c01a // umull v26.8h, v0.8b, v5.8b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x2e24c03e // umull v30.8h, v1.8b, v4.8b
+	WORD $0x2e25c03b // umull v27.8h, v1.8b, v5.8b
+	WORD $0x4e071103 // tbx v3.16b, {v8.16b}, v7.16b
+	WORD $0x2e24c05f // umull v31.8h, v2.8b, v4.8b
+	WORD $0x6e24801d // umlal2 v29.8h, v0.16b, v4.16b
+	WORD $0x6e25801a // umlal2 v26.8h, v0.16b, v5.16b
+	WORD $0x6e24803e // umlal2 v30.8h, v1.16b, v4.16b
+	WORD $0x6e25803b // umlal2 v27.8h, v1.16b, v5.16b
+	WORD $0x4e0601e0 // tbl v0.16b, {v15.16b}, v6.16b
+	WORD $0x4e060201 // tbl v1.16b, {v16.16b}, v6.16b
+	WORD $0x2e25c05c // umull v28.8h, v2.8b, v5.8b
+	BLE group15last
+
+group15again:
+
+	// Resize: across, RGB, 4 far taps: a turn is 16 x pixel made
+	WORD $0x4e071120 // tbx v0.16b, {v9.16b}, v7.16b
+	WORD $0x4e071141 // tbx v1.16b, {v10.16b}, v7.16b
+	WORD $0x2e24c077 // umull v23.8h, v3.8b, v4.8b
+	WORD $0x2e25c074 // umull v20.8h, v3.8b, v5.8b
+	WORD $0x6e24805f // umlal2 v31.8h, v2.16b, v4.16b
+	WORD $0x6e25805c // umlal2 v28.8h, v2.16b, v5.16b
+	WORD $0x2e24c018 // umull v24.8h, v0.8b, v4.8b
+	WORD $0x2e25c015 // umull v21.8h, v0.8b, v5.8b
+	WORD $0x2e24c039 // umull v25.8h, v1.8b, v4.8b
+	WORD $0x2e25c036 // umull v22.8h, v1.8b, v5.8b
+	WORD $0x6e248077 // umlal2 v23.8h, v3.16b, v4.16b
+	WORD $0x6e258074 // umlal2 v20.8h, v3.16b, v5.16b
+	WORD $0x6e248018 // umlal2 v24.8h, v0.16b, v4.16b
+	WORD $0x6e258015 // umlal2 v21.8h, v0.16b, v5.16b
+	WORD $0x6e248039 // umlal2 v25.8h, v1.16b, v4.16b
+	WORD $0x6e258036 // umlal2 v22.8h, v1.16b, v5.16b
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x4e060222 // tbl v2.16b, {v17.16b}, v6.16b
+	WORD $0x4e060243 // tbl v3.16b, {v18.16b}, v6.16b
+	WORD $0x4e060260 // tbl v0.16b, {v19.16b}, v6.16b
+	WORD $0x4c404191 // ld3 {v17.16b-v19.16b}, [x12]
+	WORD $0x4e0601c1 // tbl v1.16b, {v14.16b}, v6.16b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x4e071162 // tbx v2.16b, {v11.16b}, v7.16b
+	WORD $0x4e071183 // tbx v3.16b, {v12.16b}, v7.16b
+	WORD $0x4e0711a0 // tbx v0.16b, {v13.16b}, v7.16b
+	WORD $0x4c4041cb // ld3 {v11.16b-v13.16b}, [x14]
+	WORD $0x4e071101 // tbx v1.16b, {v8.16b}, v7.16b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x2e24805d // umlal v29.8h, v2.8b, v4.8b
+	WORD $0x2e25805a // umlal v26.8h, v2.8b, v5.8b
+	WORD $0x2e24807e // umlal v30.8h, v3.8b, v4.8b
+	WORD $0x2e25807b // umlal v27.8h, v3.8b, v5.8b
+	WORD $0x2e24801f // umlal v31.8h, v0.8b, v4.8b
+	WORD $0x2e25801c // umlal v28.8h, v0.8b, v5.8b
+	WORD $0x6e24805d // umlal2 v29.8h, v2.16b, v4.16b
+	WORD $0x6e25805a // umlal2 v26.8h, v2.16b, v5.16b
+	WORD $0x6e24807e // umlal2 v30.8h, v3.16b, v4.16b
+	WORD $0x6e25807b // umlal2 v27.8h, v3.16b, v5.16b
+	WORD $0x4e0601e2 // tbl v2.16b, {v15.16b}, v6.16b
+	WORD $0x4e060203 // tbl v3.16b, {v16.16b}, v6.16b
+	WORD $0x4c4041ae // ld3 {v14.16b-v16.16b}, [x13]
+	WORD $0x2e248037 // umlal v23.8h, v1.8b, v4.8b
+	WORD $0x2e258034 // umlal v20.8h, v1.8b, v5.8b
+	WORD $0x6e24801f // umlal2 v31.8h, v0.16b, v4.16b
+	WORD $0x6e25801c // umlal2 v28.8h, v0.16b, v5.16b
+	WORD $0x4e071122 // tbx v2.16b, {v9.16b}, v7.16b
+	WORD $0x4e071143 // tbx v3.16b, {v10.16b}, v7.16b
+	WORD $0x4c4041e8 // ld3 {v8.16b-v10.16b}, [x15]
+	WORD $0x6e248037 // umlal2 v23.8h, v1.16b, v4.16b
+	WORD $0x6e258034 // umlal2 v20.8h, v1.16b, v5.16b
+	WORD $0x6f1a175d // usra v29.8h, v26.8h, #6
+	WORD $0x6f1a177e // usra v30.8h, v27.8h, #6
+	WORD $0x2e248058 // umlal v24.8h, v2.8b, v4.8b
+	WORD $0x2e258055 // umlal v21.8h, v2.8b, v5.8b
+	WORD $0x2e248079 // umlal v25.8h, v3.8b, v4.8b
+	WORD $0x2e258076 // umlal v22.8h, v3.8b, v5.8b
+	WORD $0x6f1a179f // usra v31.8h, v28.8h, #6
+	WORD $0x6f1a1697 // usra v23.8h, v20.8h, #6
+	WORD $0x6e248058 // umlal2 v24.8h, v2.16b, v4.16b
+	WORD $0x6e258055 // umlal2 v21.8h, v2.16b, v5.16b
+	WORD $0x6e248079 // umlal2 v25.8h, v3.16b, v4.16b
+	WORD $0x6e258076 // umlal2 v22.8h, v3.16b, v5.16b
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x6f1e27de // urshr v30.8h, v30.8h, #2
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x6f1a16b8 // usra v24.8h, v21.8h, #6
+	WORD $0x6f1e26f7 // urshr v23.8h, v23.8h, #2
+	WORD $0x6f1a16d9 // usra v25.8h, v22.8h, #6
+	WORD $0x4e060220 // tbl v0.16b, {v17.16b}, v6.16b
+	WORD $0x4e060241 // tbl v1.16b, {v18.16b}, v6.16b
+	WORD $0x4e060262 // tbl v2.16b, {v19.16b}, v6.16b
+	WORD $0x4c9f441d // st3 {v29.8h-v31.8h}, [x0], #48
+	WORD $0x6f1e2718 // urshr v24.8h, v24.8h, #2
+	WORD $0x4e0601c3 // tbl v3.16b, {v14.16b}, v6.16b
+	WORD $0x6f1e2739 // urshr v25.8h, v25.8h, #2
+	WORD $0x4e071160 // tbx v0.16b, {v11.16b}, v7.16b
+	WORD $0x4e071181 // tbx v1.16b, {v12.16b}, v7.16b
+	WORD $0x4e0711a2 // tbx v2.16b, {v13.16b}, v7.16b
+	WORD $0x4e071103 // tbx v3.16b, {v8.16b}, v7.16b
+	WORD $0x4c9f4437 // st3 {v23.8h-v25.8h}, [x1], #48
+	WORD $0x2e24c01d // umull v29.8h, v0.8b, v4.8b
+	WORD $0x2e25c01a // umull v26.8h, v0.8b, v5.8b
+	WORD $0x2e24c03e // umull v30.8h, v1.8b, v4.8b
+	WORD $0x2e25c03b // umull v27.8h, v1.8b, v5.8b
+	WORD $0x2e24c05f // umull v31.8h, v2.8b, v4.8b
+	WORD $0x2e25c05c // umull v28.8h, v2.8b, v5.8b
+	WORD $0x6e24801d // umlal2 v29.8h, v0.16b, v4.16b
+	WORD $0x6e25801a // umlal2 v26.8h, v0.16b, v5.16b
+	WORD $0x6e24803e // umlal2 v30.8h, v1.16b, v4.16b
+	WORD $0x6e25803b // umlal2 v27.8h, v1.16b, v5.16b
+	WORD $0x4e0601e0 // tbl v0.16b, {v15.16b}, v6.16b
+	WORD $0x4e060201 // tbl v1.16b, {v16.16b}, v6.16b
+	BGT group15again
+
+group15last:
+	WORD $0x2e24c077 // umull v23.8h, v3.8b, v4.8b
+	WORD $0x2e25c074 // umull v20.8h, v3.8b, v5.8b
+	WORD $0x6e24805f // umlal2 v31.8h, v2.16b, v4.16b
+	WORD $0x4e071120 // tbx v0.16b, {v9.16b}, v7.16b
+	WORD $0x4e071141 // tbx v1.16b, {v10.16b}, v7.16b
+	WORD $0x6e25805c // umlal2 v28.8h, v2.16b, v5.16b
+	WORD $0x6e248077 // umlal2 v23.8h, v3.16b, v4.16b
+	WORD $0x6e258074 // umlal2 v20.8h, v3.16b, v5.16b
+	WORD $0x2e24c018 // umull v24.8h, v0.8b, v4.8b
+	WORD $0x2e25c015 // umull v21.8h, v0.8b, v5.8b
+	WORD $0x2e24c039 // umull v25.8h, v1.8b, v4.8b
+	WORD $0x2e25c036 // umull v22.8h, v1.8b, v5.8b
+	WORD $0x6e248018 // umlal2 v24.8h, v0.16b, v4.16b
+	WORD $0x6e258015 // umlal2 v21.8h, v0.16b, v5.16b
+	WORD $0x6e248039 // umlal2 v25.8h, v1.16b, v4.16b
+	WORD $0x6e258036 // umlal2 v22.8h, v1.16b, v5.16b
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x4e060222 // tbl v2.16b, {v17.16b}, v6.16b
+	WORD $0x4e060243 // tbl v3.16b, {v18.16b}, v6.16b
+	WORD $0x4e060260 // tbl v0.16b, {v19.16b}, v6.16b
+	WORD $0x4e0601c1 // tbl v1.16b, {v14.16b}, v6.16b
+	WORD $0x4e071162 // tbx v2.16b, {v11.16b}, v7.16b
+	WORD $0x4e071183 // tbx v3.16b, {v12.16b}, v7.16b
+	WORD $0x4e0711a0 // tbx v0.16b, {v13.16b}, v7.16b
+	WORD $0x4e071101 // tbx v1.16b, {v8.16b}, v7.16b
+	WORD $0x2e24805d // umlal v29.8h, v2.8b, v4.8b
+	WORD $0x2e25805a // umlal v26.8h, v2.8b, v5.8b
+	WORD $0x2e24807e // umlal v30.8h, v3.8b, v4.8b
+	WORD $0x2e25807b // umlal v27.8h, v3.8b, v5.8b
+	WORD $0x2e24801f // umlal v31.8h, v0.8b, v4.8b
+	WORD $0x2e25801c // umlal v28.8h, v0.8b, v5.8b
+	WORD $0x6e24805d // umlal2 v29.8h, v2.16b, v4.16b
+	WORD $0x6e25805a // umlal2 v26.8h, v2.16b, v5.16b
+	WORD $0x6e24807e // umlal2 v30.8h, v3.16b, v4.16b
+	WORD $0x6e25807b // umlal2 v27.8h, v3.16b, v5.16b
+	WORD $0x4e0601e2 // tbl v2.16b, {v15.16b}, v6.16b
+	WORD $0x4e060203 // tbl v3.16b, {v16.16b}, v6.16b
+	WORD $0x2e248037 // umlal v23.8h, v1.8b, v4.8b
+	WORD $0x2e258034 // umlal v20.8h, v1.8b, v5.8b
+	WORD $0x6e24801f // umlal2 v31.8h, v0.16b, v4.16b
+	WORD $0x6e25801c // umlal2 v28.8h, v0.16b, v5.16b
+	WORD $0x4e071122 // tbx v2.16b, {v9.16b}, v7.16b
+	WORD $0x4e071143 // tbx v3.16b, {v10.16b}, v7.16b
+	WORD $0x6e248037 // umlal2 v23.8h, v1.16b, v4.16b
+	WORD $0x6e258034 // umlal2 v20.8h, v1.16b, v5.16b
+	WORD $0x6f1a175d // usra v29.8h, v26.8h, #6
+	WORD $0x6f1a177e // usra v30.8h, v27.8h, #6
+	WORD $0x2e248058 // umlal v24.8h, v2.8b, v4.8b
+	WORD $0x2e258055 // umlal v21.8h, v2.8b, v5.8b
+	WORD $0x2e248079 // umlal v25.8h, v3.8b, v4.8b
+	WORD $0x2e258076 // umlal v22.8h, v3.8b, v5.8b
+	WORD $0x6f1a179f // usra v31.8h, v28.8h, #6
+	WORD $0x6f1a1697 // usra v23.8h, v20.8h, #6
+	WORD $0x6e248058 // umlal2 v24.8h, v2.16b, v4.16b
+	WORD $0x6e258055 // umlal2 v21.8h, v2.16b, v5.16b
+	WORD $0x6e248079 // umlal2 v25.8h, v3.16b, v4.16b
+	WORD $0x6e258076 // umlal2 v22.8h, v3.16b, v5.16b
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x6f1e27de // urshr v30.8h, v30.8h, #2
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x6f1a16b8 // usra v24.8h, v21.8h, #6
+	WORD $0x6f1e26f7 // urshr v23.8h, v23.8h, #2
+	WORD $0x6f1a16d9 // usra v25.8h, v22.8h, #6
+	WORD $0x4c9f441d // st3 {v29.8h-v31.8h}, [x0], #48
+	WORD $0x6f1e2718 // urshr v24.8h, v24.8h, #2
+	WORD $0x6f1e2739 // urshr v25.8h, v25.8h, #2
+	WORD $0x4c9f4437 // st3 {v23.8h-v25.8h}, [x1], #48
+	B chosen9
+
+otherwise14:
+	WORD $0xf100153f // cmp x9, #5
+	BNE otherwise16
+
+group17:
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x4c404191 // ld3 {v17.16b-v19.16b}, [x12]
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x4c4041cb // ld3 {v11.16b-v13.16b}, [x14]
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0x4e060220 // tbl v0.16b, {v17.16b}, v6.16b
+	WORD $0x4e060241 // tbl v1.16b, {v18.16b}, v6.16b
+	WORD $0x4c4041ae // ld3 {v14.16b-v16.16b}, [x13]
+	WORD $0x4e060262 // tbl v2.16b, {v19.16b}, v6.16b
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4c4041e8 // ld3 {v8.16b-v10.16b}, [x15]
+	WORD $0x4e071160 // tbx v0.16b, {v11.16b}, v7.16b
+	WORD $0x4e071181 // tbx v1.16b, {v12.16b}, v7.16b
+	WORD $0x4e0601c3 // tbl v3.16b, {v14.16b}, v6.16b
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x4e0711a2 // tbx v2.16b, {v13.16b}, v7.16b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x2e24c01d // umull v29.8h, v0.8b, v4.8b
+	WORD $0x2e25c01a // umull v26.8h, v0.8b, v5.8b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x2e24c03e // umull v30.8h, v1.8b, v4.8b
+	WORD $0x2e25c03b // umull v27.8h, v1.8b, v5.8b
+	WORD $0x4e071103 // tbx v3.16b, {v8.16b}, v7.16b
+	WORD $0x2e24c05f // umull v31.8h, v2.8b, v4.8b
+	WORD $0x6e24801d // umlal2 v29.8h, v0.16b, v4.16b
+	WORD $0x6e25801a // umlal2 v26.8h, v0.16b, v5.16b
+	WORD $0x6e24803e // umlal2 v30.8h, v1.16b, v4.16b
+	WORD $0x6e25803b // umlal2 v27.8h, v1.16b, v5.16b
+	WORD $0x4e0601e0 // tbl v0.16b, {v15.16b}, v6.16b
+	WORD $0x4e060201 // tbl v1.16b, {v16.16b}, v6.16b
+	WORD $0x2e25c05c // umull v28.8h, v2.8b, v5.8b
+	WORD $0x2e24c077 // umull v23.8h, v3.8b, v4.8b
+	WORD $0x2e25c074 // umull v20.8h, v3.8b, v5.8b
+	WORD $0x6e24805f // umlal2 v31.8h, v2.16b, v4.16b
+	WORD $0x4e071120 // tbx v0.16b, {v9.16b}, v7.16b
+	WORD $0x4e071141 // tbx v1.16b, {v10.16b}, v7.16b
+	WORD $0x6e25805c // umlal2 v28.8h, v2.16b, v5.16b
+	WORD $0x6e248077 // umlal2 v23.8h, v3.16b, v4.16b
+	WORD $0x6e258074 // umlal2 v20.8h, v3.16b, v5.16b
+	WORD $0x2e24c018 // umull v24.8h, v0.8b, v4.8b
+	WORD $0x2e25c015 // umull v21.8h, v0.8b, v5.8b
+	WORD $0x2e24c039 // umull v25.8h, v1.8b, v4.8b
+	WORD $0x2e25c036 // umull v22.8h, v1.8b, v5.8b
+	WORD $0x6e248018 // umlal2 v24.8h, v0.16b, v4.16b
+	WORD $0x6e258015 // umlal2 v21.8h, v0.16b, v5.16b
+	WORD $0x6e248039 // umlal2 v25.8h, v1.16b, v4.16b
+	WORD $0x6e258036 // umlal2 v22.8h, v1.16b, v5.16b
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x4e060222 // tbl v2.16b, {v17.16b}, v6.16b
+	WORD $0x4e060243 // tbl v3.16b, {v18.16b}, v6.16b
+	BLE group17last
+
+group17again:
+	WORD $0x4e071162 // tbx v2.16b, {v11.16b}, v7.16b
+	WORD $0x4e071183 // tbx v3.16b, {v12.16b}, v7.16b
+	WORD $0x4e060260 // tbl v0.16b, {v19.16b}, v6.16b
+	WORD $0x4e0601c1 // tbl v1.16b, {v14.16b}, v6.16b
+	WORD $0x2e24805d // umlal v29.8h, v2.8b, v4.8b
+	WORD $0x2e25805a // umlal v26.8h, v2.8b, v5.8b
+	WORD $0x2e24807e // umlal v30.8h, v3.8b, v4.8b
+	WORD $0x2e25807b // umlal v27.8h, v3.8b, v5.8b
+	WORD $0x4e0711a0 // tbx v0.16b, {v13.16b}, v7.16b
+	WORD $0x4e071101 // tbx v1.16b, {v8.16b}, v7.16b
+	WORD $0x6e24805d // umlal2 v29.8h, v2.16b, v4.16b
+	WORD $0x6e25805a // umlal2 v26.8h, v2.16b, v5.16b
+	WORD $0x6e24807e // umlal2 v30.8h, v3.16b, v4.16b
+	WORD $0x6e25807b // umlal2 v27.8h, v3.16b, v5.16b
+	WORD $0x4e0601e2 // tbl v2.16b, {v15.16b}, v6.16b
+	WORD $0x4e060203 // tbl v3.16b, {v16.16b}, v6.16b
+	WORD $0x2e24801f // umlal v31.8h, v0.8b, v4.8b
+	WORD $0x2e25801c // umlal v28.8h, v0.8b, v5.8b
+	WORD $0x2e248037 // umlal v23.8h, v1.8b, v4.8b
+	WORD $0x2e258034 // umlal v20.8h, v1.8b, v5.8b
+	WORD $0x4e071122 // tbx v2.16b, {v9.16b}, v7.16b
+	WORD $0x4e071143 // tbx v3.16b, {v10.16b}, v7.16b
+	WORD $0x6e24801f // umlal2 v31.8h, v0.16b, v4.16b
+	WORD $0x6e25801c // umlal2 v28.8h, v0.16b, v5.16b
+	WORD $0x6e248037 // umlal2 v23.8h, v1.16b, v4.16b
+	WORD $0x6e258034 // umlal2 v20.8h, v1.16b, v5.16b
+	WORD $0x2e248058 // umlal v24.8h, v2.8b, v4.8b
+	WORD $0x2e258055 // umlal v21.8h, v2.8b, v5.8b
+	WORD $0x2e248079 // umlal v25.8h, v3.8b, v4.8b
+	WORD $0x2e258076 // umlal v22.8h, v3.8b, v5.8b
+	WORD $0x6e248058 // umlal2 v24.8h, v2.16b, v4.16b
+	WORD $0x6e258055 // umlal2 v21.8h, v2.16b, v5.16b
+	WORD $0x6e248079 // umlal2 v25.8h, v3.16b, v4.16b
+	WORD $0x6e258076 // umlal2 v22.8h, v3.16b, v5.16b
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x0e060220 // tbl v0.8b, {v17.16b}, v6.8b
+	WORD $0x0e060241 // tbl v1.8b, {v18.16b}, v6.8b
+	WORD $0x0e060262 // tbl v2.8b, {v19.16b}, v6.8b
+	WORD $0x4c404191 // ld3 {v17.16b-v19.16b}, [x12]
+	WORD $0x0e0601c3 // tbl v3.8b, {v14.16b}, v6.8b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x0e071160 // tbx v0.8b, {v11.16b}, v7.8b
+	WORD $0x0e071181 // tbx v1.8b, {v12.16b}, v7.8b
+	WORD $0x0e0711a2 // tbx v2.8b, {v13.16b}, v7.8b
+	WORD $0x4c4041cb // ld3 {v11.16b-v13.16b}, [x14]
+	WORD $0x0e071103 // tbx v3.8b, {v8.16b}, v7.8b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x2e24801d // umlal v29.8h, v0.8b, v4.8b
+	WORD $0x2e25801a // umlal v26.8h, v0.8b, v5.8b
+	WORD $0x2e24803e // umlal v30.8h, v1.8b, v4.8b
+	WORD $0x2e25803b // umlal v27.8h, v1.8b, v5.8b
+	WORD $0x0e0601e0 // tbl v0.8b, {v15.16b}, v6.8b
+	WORD $0x0e060201 // tbl v1.8b, {v16.16b}, v6.8b
+	WORD $0x4c4041ae // ld3 {v14.16b-v16.16b}, [x13]
+	WORD $0x2e24805f // umlal v31.8h, v2.8b, v4.8b
+	WORD $0x2e25805c // umlal v28.8h, v2.8b, v5.8b
+	WORD $0x2e248077 // umlal v23.8h, v3.8b, v4.8b
+	WORD $0x2e258074 // umlal v20.8h, v3.8b, v5.8b
+	WORD $0x0e071120 // tbx v0.8b, {v9.16b}, v7.8b
+	WORD $0x0e071141 // tbx v1.8b, {v10.16b}, v7.8b
+	WORD $0x4c4041e8 // ld3 {v8.16b-v10.16b}, [x15]
+	WORD $0x6f1a175d // usra v29.8h, v26.8h, #6
+	WORD $0x6f1a177e // usra v30.8h, v27.8h, #6
+	WORD $0x6f1a179f // usra v31.8h, v28.8h, #6
+	WORD $0x6f1a1697 // usra v23.8h, v20.8h, #6
+	WORD $0x2e248018 // umlal v24.8h, v0.8b, v4.8b
+	WORD $0x2e258015 // umlal v21.8h, v0.8b, v5.8b
+	WORD $0x2e248039 // umlal v25.8h, v1.8b, v4.8b
+	WORD $0x2e258036 // umlal v22.8h, v1.8b, v5.8b
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x6f1e27de // urshr v30.8h, v30.8h, #2
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x6f1a16b8 // usra v24.8h, v21.8h, #6
+	WORD $0x6f1e26f7 // urshr v23.8h, v23.8h, #2
+	WORD $0x6f1a16d9 // usra v25.8h, v22.8h, #6
+	WORD $0x4e060220 // tbl v0.16b, {v17.16b}, v6.16b
+	WORD $0x4e060241 // tbl v1.16b, {v18.16b}, v6.16b
+	WORD $0x4c9f441d // st3 {v29.8h-v31.8h}, [x0], #48
+	WORD $0x4e060262 // tbl v2.16b, {v19.16b}, v6.16b
+	WORD $0x4e0601c3 // tbl v3.16b, {v14.16b}, v6.16b
+	WORD $0x6f1e2718 // urshr v24.8h, v24.8h, #2
+	WORD $0x6f1e2739 // urshr v25.8h, v25.8h, #2
+	WORD $0x4e071160 // tbx v0.16b, {v11.16b}, v7.16b
+	WORD $0x4e071181 // tbx v1.16b, {v12.16b}, v7.16b
+	WORD $0x4e0711a2 // tbx v2.16b, {v13.16b}, v7.16b
+	WORD $0x4e071103 // tbx v3.16b, {v8.16b}, v7.16b
+	WORD $0x4c9f4437 // st3 {v23.8h-v25.8h}, [x1], #48
+	WORD $0x2e24c01d // umull v29.8h, v0.8b, v4.8b
+	WORD $0x2e25c01a // umull v26.8h, v0.8b, v5.8b
+	WORD $0x2e24c03e // umull v30.8h, v1.8b, v4.8b
+	WORD $0x2e25c03b // umull v27.8h, v1.8b, v5.8b
+	WORD $0x2e24c05f // umull v31.8h, v2.8b, v4.8b
+	WORD $0x2e25c05c // umull v28.8h, v2.8b, v5.8b
+	WORD $0x6e24801d // umlal2 v29.8h, v0.16b, v4.16b
+	WORD $0x6e25801a // umlal2 v26.8h, v0.16b, v5.16b
+	WORD $0x6e24803e // umlal2 v30.8h, v1.16b, v4.16b
+	WORD $0x6e25803b // umlal2 v27.8h, v1.16b, v5.16b
+	WORD $0x4e0601e0 // tbl v0.16b, {v15.16b}, v6.16b
+	WORD $0x4e060201 // tbl v1.16b, {v16.16b}, v6.16b
+	WORD $0x2e24c077 // umull v23.8h, v3.8b, v4.8b
+	WORD $0x2e25c074 // umull v20.8h, v3.8b, v5.8b
+	WORD $0x6e24805f // umlal2 v31.8h, v2.16b, v4.16b
+	WORD $0x6e25805c // umlal2 v28.8h, v2.16b, v5.16b
+	WORD $0x4e071120 // tbx v0.16b, {v9.16b}, v7.16b
+	WORD $0x4e071141 // tbx v1.16b, {v10.16b}, v7.16b
+	WORD $0x6e248077 // umlal2 v23.8h, v3.16b, v4.16b
+	WORD $0x6e258074 // umlal2 v20.8h, v3.16b, v5.16b
+	WORD $0x2e24c018 // umull v24.8h, v0.8b, v4.8b
+	WORD $0x2e25c015 // umull v21.8h, v0.8b, v5.8b
+	WORD $0x2e24c039 // umull v25.8h, v1.8b, v4.8b
+	WORD $0x2e25c036 // umull v22.8h, v1.8b, v5.8b
+	WORD $0x6e248018 // umlal2 v24.8h, v0.16b, v4.16b
+	WORD $0x6e258015 // umlal2 v21.8h, v0.16b, v5.16b
+	WORD $0x6e248039 // umlal2 v25.8h, v1.16b, v4.16b
+	WORD $0x6e258036 // umlal2 v22.8h, v1.16b, v5.16b
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x4e060222 // tbl v2.16b, {v17.16b}, v6.16b
+	WORD $0x4e060243 // tbl v3.16b, {v18.16b}, v6.16b
+	BGT group17again
+
+group17last:
+	WORD $0x4e060260 // tbl v0.16b, {v19.16b}, v6.16b
+	WORD $0x4e0601c1 // tbl v1.16b, {v14.16b}, v6.16b
+	WORD $0x4e071162 // tbx v2.16b, {v11.16b}, v7.16b
+	WORD $0x4e071183 // tbx v3.16b, {v12.16b}, v7.16b
+	WORD $0x4e0711a0 // tbx v0.16b, {v13.16b}, v7.16b
+	WORD $0x4e071101 // tbx v1.16b, {v8.16b}, v7.16b
+	WORD $0x2e24805d // umlal v29.8h, v2.8b, v4.8b
+	WORD $0x2e25805a // umlal v26.8h, v2.8b, v5.8b
+	WORD $0x2e24807e // umlal v30.8h, v3.8b, v4.8b
+	WORD $0x2e25807b // umlal v27.8h, v3.8b, v5.8b
+	WORD $0x2e24801f // umlal v31.8h, v0.8b, v4.8b
+	WORD $0x2e25801c // umlal v28.8h, v0.8b, v5.8b
+	WORD $0x6e24805d // umlal2 v29.8h, v2.16b, v4.16b
+	WORD $0x6e25805a // umlal2 v26.8h, v2.16b, v5.16b
+	WORD $0x6e24807e // umlal2 v30.8h, v3.16b, v4.16b
+	WORD $0x6e25807b // umlal2 v27.8h, v3.16b, v5.16b
+	WORD $0x4e0601e2 // tbl v2.16b, {v15.16b}, v6.16b
+	WORD $0x4e060203 // tbl v3.16b, {v16.16b}, v6.16b
+	WORD $0x2e248037 // umlal v23.8h, v1.8b, v4.8b
+	WORD $0x2e258034 // umlal v20.8h, v1.8b, v5.8b
+	WORD $0x6e24801f // umlal2 v31.8h, v0.16b, v4.16b
+	WORD $0x6e25801c // umlal2 v28.8h, v0.16b, v5.16b
+	WORD $0x4e071122 // tbx v2.16b, {v9.16b}, v7.16b
+	WORD $0x4e071143 // tbx v3.16b, {v10.16b}, v7.16b
+	WORD $0x6e248037 // umlal2 v23.8h, v1.16b, v4.16b
+	WORD $0x6e258034 // umlal2 v20.8h, v1.16b, v5.16b
+	WORD $0x2e248058 // umlal v24.8h, v2.8b, v4.8b
+	WORD $0x2e258055 // umlal v21.8h, v2.8b, v5.8b
+	WORD $0x2e248079 // umlal v25.8h, v3.8b, v4.8b
+	WORD $0x2e258076 // umlal v22.8h, v3.8b, v5.8b
+	WORD $0x6e248058 // umlal2 v24.8h, v2.16b, v4.16b
+	WORD $0x6e258055 // umlal2 v21.8h, v2.16b, v5.16b
+	WORD $0x6e248079 // umlal2 v25.8h, v3.16b, v4.16b
+	WORD $0x6e258076 // umlal2 v22.8h, v3.16b, v5.16b
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x0e060220 // tbl v0.8b, {v17.16b}, v6.8b
+	WORD $0x0e060241 // tbl v1.8b, {v18.16b}, v6.8b
+	WORD $0x0e060262 // tbl v2.8b, {v19.16b}, v6.8b
+	WORD $0x0e0601c3 // tbl v3.8b, {v14.16b}, v6.8b
+	WORD $0x0e071160 // tbx v0.8b, {v11.16b}, v7.8b
+	WORD $0x0e071181 // tbx v1.8b, {v12.16b}, v7.8b
+	WORD $0x0e0711a2 // tbx v2.8b, {v13.16b}, v7.8b
+	WORD $0x0e071103 // tbx v3.8b, {v8.16b}, v7.8b
+	WORD $0x2e24801d // umlal v29.8h, v0.8b, v4.8b
+	WORD $0x2e25801a // umlal v26.8h, v0.8b, v5.8b
+	WORD $0x2e24803e // umlal v30.8h, v1.8b, v4.8b
+	WORD $0x2e25803b // umlal v27.8h, v1.8b, v5.8b
+	WORD $0x0e0601e0 // tbl v0.8b, {v15.16b}, v6.8b
+	WORD $0x0e060201 // tbl v1.8b, {v16.16b}, v6.8b
+	WORD $0x2e24805f // umlal v31.8h, v2.8b, v4.8b
+	WORD $0x2e25805c // umlal v28.8h, v2.8b, v5.8b
+	WORD $0x2e248077 // umlal v23.8h, v3.8b, v4.8b
+	WORD $0x2e258074 // umlal v20.8h, v3.8b, v5.8b
+	WORD $0x0e071120 // tbx v0.8b, {v9.16b}, v7.8b
+	WORD $0x0e071141 // tbx v1.8b, {v10.16b}, v7.8b
+	WORD $0x6f1a175d // usra v29.8h, v26.8h, #6
+	WORD $0x6f1a177e // usra v30.8h, v27.8h, #6
+	WORD $0x6f1a179f // usra v31.8h, v28.8h, #6
+	WORD $0x6f1a1697 // usra v23.8h, v20.8h, #6
+	WORD $0x2e248018 // umlal v24.8h, v0.8b, v4.8b
+	WORD $0x2e258015 // umlal v21.8h, v0.8b, v5.8b
+	WORD $0x2e248039 // umlal v25.8h, v1.8b, v4.8b
+	WORD $0x2e258036 // umlal v22.8h, v1.8b, v5.8b
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x6f1e27de // urshr v30.8h, v30.8h, #2
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x6f1a16b8 // usra v24.8h, v21.8h, #6
+	WORD $0x6f1e26f7 // urshr v23.8h, v23.8h, #2
+	WORD $0x6f1a16d9 // usra v25.8h, v22.8h, #6
+	WORD $0x4c9f441d // st3 {v29.8h-v31.8h}, [x0], #48
+	WORD $0x6f1e2718 // urshr v24.8h, v24.8h, #2
+	WORD $0x6f1e2739 // urshr v25.8h, v25.8h, #2
+	WORD $0x4c9f4437 // st3 {v23.8h-v25.8h}, [x1], #48
+	B chosen9
+
+otherwise16:
+
+group18:
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x4c404191 // ld3 {v17.16b-v19.16b}, [x12]
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x4c4041cb // ld3 {v11.16b-v13.16b}, [x14]
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0x4e060220 // tbl v0.16b, {v17.16b}, v6.16b
+	WORD $0x4e060241 // tbl v1.16b, {v18.16b}, v6.16b
+	WORD $0x4c4041ae // ld3 {v14.16b-v16.16b}, [x13]
+	WORD $0x4e060262 // tbl v2.16b, {v19.16b}, v6.16b
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4c4041e8 // ld3 {v8.16b-v10.16b}, [x15]
+	WORD $0x4e071160 // tbx v0.16b, {v11.16b}, v7.16b
+	WORD $0x4e071181 // tbx v1.16b, {v12.16b}, v7.16b
+	WORD $0x4e0601c3 // tbl v3.16b, {v14.16b}, v6.16b
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x4e0711a2 // tbx v2.16b, {v13.16b}, v7.16b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x2e24c01d // umull v29.8h, v0.8b, v4.8b
+	WORD $0x2e25c01a // umull v26.8h, v0.8b, v5.8b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x2e24c03e // umull v30.8h, v1.8b, v4.8b
+	WORD $0x2e25c03b // umull v27.8h, v1.8b, v5.8b
+	WORD $0x4e071103 // tbx v3.16b, {v8.16b}, v7.16b
+	WORD $0x2e24c05f // umull v31.8h, v2.8b, v4.8b
+	WORD $0x6e24801d // umlal2 v29.8h, v0.16b, v4.16b
+	WORD $0x6e25801a // umlal2 v26.8h, v0.16b, v5.16b
+	WORD $0x6e24803e // umlal2 v30.8h, v1.16b, v4.16b
+	WORD $0x6e25803b // umlal2 v27.8h, v1.16b, v5.16b
+	WORD $0x4e0601e0 // tbl v0.16b, {v15.16b}, v6.16b
+	WORD $0x4e060201 // tbl v1.16b, {v16.16b}, v6.16b
+	WORD $0x2e25c05c // umull v28.8h, v2.8b, v5.8b
+	WORD $0x2e24c077 // umull v23.8h, v3.8b, v4.8b
+	WORD $0x2e25c074 // umull v20.8h, v3.8b, v5.8b
+	WORD $0x6e24805f // umlal2 v31.8h, v2.16b, v4.16b
+	WORD $0x4e071120 // tbx v0.16b, {v9.16b}, v7.16b
+	WORD $0x4e071141 // tbx v1.16b, {v10.16b}, v7.16b
+	BLE group18last
+
+group18again:
+
+	// Resize: across, RGB, 6 far taps: a turn is 16 x pixel made
+	WORD $0x2e24c018 // umull v24.8h, v0.8b, v4.8b
+	WORD $0x2e25c015 // umull v21.8h, v0.8b, v5.8b
+	WORD $0x2e24c039 // umull v25.8h, v1.8b, v4.8b
+	WORD $0x2e25c036 // umull v22.8h, v1.8b, v5.8b
+	WORD $0x6e25805c // umlal2 v28.8h, v2.16b, v5.16b
+	WORD $0x6e248077 // umlal2 v23.8h, v3.16b, v4.16b
+	WORD $0x6e258074 // umlal2 v20.8h, v3.16b, v5.16b
+	WORD $0x6e248018 // umlal2 v24.8h, v0.16b, v4.16b
+	WORD $0x6e258015 // umlal2 v21.8h, v0.16b, v5.16b
+	WORD $0x6e248039 // umlal2 v25.8h, v1.16b, v4.16b
+	WORD $0x6e258036 // umlal2 v22.8h, v1.16b, v5.16b
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x8b0a004c // add x12, x2, x10
+	WORD $0x8b0b004e // add x14, x2, x11
+	WORD $0x8b0a006d // add x13, x3, x10
+	WORD $0x8b0b006f // add x15, x3, x11
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xf8a46980 // prfm pldl1keep, [x12, x4]
+	WORD $0x4e060222 // tbl v2.16b, {v17.16b}, v6.16b
+	WORD $0x4e060243 // tbl v3.16b, {v18.16b}, v6.16b
+	WORD $0x4e060260 // tbl v0.16b, {v19.16b}, v6.16b
+	WORD $0x4e0601c1 // tbl v1.16b, {v14.16b}, v6.16b
+	WORD $0x29c12caa // ldp w10, w11, [x5, #8]!
+	WORD $0x4e071162 // tbx v2.16b, {v11.16b}, v7.16b
+	WORD $0x4e071183 // tbx v3.16b, {v12.16b}, v7.16b
+	WORD $0x4e0711a0 // tbx v0.16b, {v13.16b}, v7.16b
+	WORD $0x4e071101 // tbx v1.16b, {v8.16b}, v7.16b
+	WORD $0xf8a469a0 // prfm pldl1keep, [x13, x4]
+	WORD $0x2e24805d // umlal v29.8h, v2.8b, v4.8b
+	WORD $0x2e25805a // umlal v26.8h, v2.8b, v5.8b
+	WORD $0x2e24807e // umlal v30.8h, v3.8b, v4.8b
+	WORD $0x2e25807b // umlal v27.8h, v3.8b, v5.8b
+	WORD $0x2e24801f // umlal v31.8h, v0.8b, v4.8b
+	WORD $0x2e25801c // umlal v28.8h, v0.8b, v5.8b
+	WORD $0x6e24805d // umlal2 v29.8h, v2.16b, v4.16b
+	WORD $0x6e25805a // umlal2 v26.8h, v2.16b, v5.16b
+	WORD $0x6e24807e // umlal2 v30.8h, v3.16b, v4.16b
+	WORD $0x6e25807b // umlal2 v27.8h, v3.16b, v5.16b
+	WORD $0x4e0601e2 // tbl v2.16b, {v15.16b}, v6.16b
+	WORD $0x4e060203 // tbl v3.16b, {v16.16b}, v6.16b
+	WORD $0x2e248037 // umlal v23.8h, v1.8b, v4.8b
+	WORD $0x2e258034 // umlal v20.8h, v1.8b, v5.8b
+	WORD $0x6e24801f // umlal2 v31.8h, v0.16b, v4.16b
+	WORD $0x6e25801c // umlal2 v28.8h, v0.16b, v5.16b
+	WORD $0x4e071122 // tbx v2.16b, {v9.16b}, v7.16b
+	WORD $0x4e071143 // tbx v3.16b, {v10.16b}, v7.16b
+	WORD $0x6e248037 // umlal2 v23.8h, v1.16b, v4.16b
+	WORD $0x6e258034 // umlal2 v20.8h, v1.16b, v5.16b
+	WORD $0x6f1a175d // usra v29.8h, v26.8h, #6
+	WORD $0x4f1a575a // shl v26.8h, v26.8h, #10
+	WORD $0x2e248058 // umlal v24.8h, v2.8b, v4.8b
+	WORD $0x2e258055 // umlal v21.8h, v2.8b, v5.8b
+	WORD $0x2e248079 // umlal v25.8h, v3.8b, v4.8b
+	WORD $0x2e258076 // umlal v22.8h, v3.8b, v5.8b
+	WORD $0x6f1a177e // usra v30.8h, v27.8h, #6
+	WORD $0x4f1a577b // shl v27.8h, v27.8h, #10
+	WORD $0x6e248058 // umlal2 v24.8h, v2.16b, v4.16b
+	WORD $0x6e258055 // umlal2 v21.8h, v2.16b, v5.16b
+	WORD $0x6e248079 // umlal2 v25.8h, v3.16b, v4.16b
+	WORD $0x6e258076 // umlal2 v22.8h, v3.16b, v5.16b
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x6f16075a // ushr v26.8h, v26.8h, #10
+	WORD $0x6f16077b // ushr v27.8h, v27.8h, #10
+	WORD $0x6f1a179f // usra v31.8h, v28.8h, #6
+	WORD $0x4f1a579c // shl v28.8h, v28.8h, #10
+	WORD $0x6f1a1697 // usra v23.8h, v20.8h, #6
+	WORD $0x4f1a5694 // shl v20.8h, v20.8h, #10
+	WORD $0x4e060220 // tbl v0.16b, {v17.16b}, v6.16b
+	WORD $0x4e060241 // tbl v1.16b, {v18.16b}, v6.16b
+	WORD $0x4e060262 // tbl v2.16b, {v19.16b}, v6.16b
+	WORD $0x4c404191 // ld3 {v17.16b-v19.16b}, [x12]
+	WORD $0x4e0601c3 // tbl v3.16b, {v14.16b}, v6.16b
+	WORD $0x6f1a16b8 // usra v24.8h, v21.8h, #6
+	WORD $0x4f1a56b5 // shl v21.8h, v21.8h, #10
+	WORD $0x4e071160 // tbx v0.16b, {v11.16b}, v7.16b
+	WORD $0x4e071181 // tbx v1.16b, {v12.16b}, v7.16b
+	WORD $0x6f1a16d9 // usra v25.8h, v22.8h, #6
+	WORD $0x4f1a56d6 // shl v22.8h, v22.8h, #10
+	WORD $0x4e0711a2 // tbx v2.16b, {v13.16b}, v7.16b
+	WORD $0x4c4041cb // ld3 {v11.16b-v13.16b}, [x14]
+	WORD $0x6f16079c // ushr v28.8h, v28.8h, #10
+	WORD $0x2e24801d // umlal v29.8h, v0.8b, v4.8b
+	WORD $0x2e25801a // umlal v26.8h, v0.8b, v5.8b
+	WORD $0x2e24803e // umlal v30.8h, v1.8b, v4.8b
+	WORD $0x2e25803b // umlal v27.8h, v1.8b, v5.8b
+	WORD $0x4e071103 // tbx v3.16b, {v8.16b}, v7.16b
+	WORD $0x6f160694 // ushr v20.8h, v20.8h, #10
+	WORD $0x6e24801d // umlal2 v29.8h, v0.16b, v4.16b
+	WORD $0x6e25801a // umlal2 v26.8h, v0.16b, v5.16b
+	WORD $0x6e24803e // umlal2 v30.8h, v1.16b, v4.16b
+	WORD $0x6e25803b // umlal2 v27.8h, v1.16b, v5.16b
+	WORD $0x4e0601e0 // tbl v0.16b, {v15.16b}, v6.16b
+	WORD $0x4e060201 // tbl v1.16b, {v16.16b}, v6.16b
+	WORD $0x4c4041ae // ld3 {v14.16b-v16.16b}, [x13]
+	WORD $0x6f1606b5 // ushr v21.8h, v21.8h, #10
+	WORD $0x6f1606d6 // ushr v22.8h, v22.8h, #10
+	WORD $0x2e24805f // umlal v31.8h, v2.8b, v4.8b
+	WORD $0x2e25805c // umlal v28.8h, v2.8b, v5.8b
+	WORD $0x4e071120 // tbx v0.16b, {v9.16b}, v7.16b
+	WORD $0x4e071141 // tbx v1.16b, {v10.16b}, v7.16b
+	WORD $0x4c4041e8 // ld3 {v8.16b-v10.16b}, [x15]
+	WORD $0x2e248077 // umlal v23.8h, v3.8b, v4.8b
+	WORD $0x2e258074 // umlal v20.8h, v3.8b, v5.8b
+	WORD $0x6e24805f // umlal2 v31.8h, v2.16b, v4.16b
+	WORD $0x6e25805c // umlal2 v28.8h, v2.16b, v5.16b
+	WORD $0x2e248018 // umlal v24.8h, v0.8b, v4.8b
+	WORD $0x2e258015 // umlal v21.8h, v0.8b, v5.8b
+	WORD $0x2e248039 // umlal v25.8h, v1.8b, v4.8b
+	WORD $0x2e258036 // umlal v22.8h, v1.8b, v5.8b
+	WORD $0x6e248077 // umlal2 v23.8h, v3.16b, v4.16b
+	WORD $0x6e258074 // umlal2 v20.8h, v3.16b, v5.16b
+	WORD $0x6e248018 // umlal2 v24.8h, v0.16b, v4.16b
+	WORD $0x6e258015 // umlal2 v21.8h, v0.16b, v5.16b
+	WORD $0x6e248039 // umlal2 v25.8h, v1.16b, v4.16b
+	WORD $0x6e258036 // umlal2 v22.8h, v1.16b, v5.16b
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x6f1a175d // usra v29.8h, v26.8h, #6
+	WORD $0x6f1a177e // usra v30.8h, v27.8h, #6
+	WORD $0x6f1a179f // usra v31.8h, v28.8h, #6
+	WORD $0x6f1a1697 // usra v23.8h, v20.8h, #6
+	WORD $0x6f1a16b8 // usra v24.8h, v21.8h, #6
+	WORD $0x6f1a16d9 // usra v25.8h, v22.8h, #6
+	WORD $0x4e060220 // tbl v0.16b, {v17.16b}, v6.16b
+	WORD $0x4e060241 // tbl v1.16b, {v18.16b}, v6.16b
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x6f1e27de // urshr v30.8h, v30.8h, #2
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x4e060262 // tbl v2.16b, {v19.16b}, v6.16b
+	WORD $0x4e071160 // tbx v0.16b, {v11.16b}, v7.16b
+	WORD $0x4e071181 // tbx v1.16b, {v12.16b}, v7.16b
+	WORD $0x4e0601c3 // tbl v3.16b, {v14.16b}, v6.16b
+	WORD $0x6f1e26f7 // urshr v23.8h, v23.8h, #2
+	WORD $0x4c9f441d // st3 {v29.8h-v31.8h}, [x0], #48
+	WORD $0x6f1e2718 // urshr v24.8h, v24.8h, #2
+	WORD $0x4e0711a2 // tbx v2.16b, {v13.16b}, v7.16b
+	WORD $0x2e24c01d // umull v29.8h, v0.8b, v4.8b
+	WORD $0x2e25c01a // umull v26.8h, v0.8b, v5.8b
+	WORD $0x2e24c03e // umull v30.8h, v1.8b, v4.8b
+	WORD $0x2e25c03b // umull v27.8h, v1.8b, v5.8b
+	WORD $0x6f1e2739 // urshr v25.8h, v25.8h, #2
+	WORD $0x4e071103 // tbx v3.16b, {v8.16b}, v7.16b
+	WORD $0x2e24c05f // umull v31.8h, v2.8b, v4.8b
+	WORD $0x6e24801d // umlal2 v29.8h, v0.16b, v4.16b
+	WORD $0x6e25801a // umlal2 v26.8h, v0.16b, v5.16b
+	WORD $0x6e24803e // umlal2 v30.8h, v1.16b, v4.16b
+	WORD $0x6e25803b // umlal2 v27.8h, v1.16b, v5.16b
+	WORD $0x4c9f4437 // st3 {v23.8h-v25.8h}, [x1], #48
+	WORD $0x4e0601e0 // tbl v0.16b, {v15.16b}, v6.16b
+	WORD $0x4e060201 // tbl v1.16b, {v16.16b}, v6.16b
+	WORD $0x2e25c05c // umull v28.8h, v2.8b, v5.8b
+	WORD $0x2e24c077 // umull v23.8h, v3.8b, v4.8b
+	WORD $0x2e25c074 // umull v20.8h, v3.8b, v5.8b
+	WORD $0x6e24805f // umlal2 v31.8h, v2.16b, v4.16b
+	WORD $0x4e071120 // tbx v0.16b, {v9.16b}, v7.16b
+	WORD $0x4e071141 // tbx v1.16b, {v10.16b}, v7.16b
+	BGT group18again
+
+group18last:
+	WORD $0x6e25805c // umlal2 v28.8h, v2.16b, v5.16b
+	WORD $0x6e248077 // umlal2 v23.8h, v3.16b, v4.16b
+	WORD $0x6e258074 // umlal2 v20.8h, v3.16b, v5.16b
+	WORD $0x2e24c018 // umull v24.8h, v0.8b, v4.8b
+	WORD $0x2e25c015 // umull v21.8h, v0.8b, v5.8b
+	WORD $0x2e24c039 // umull v25.8h, v1.8b, v4.8b
+	WORD $0x2e25c036 // umull v22.8h, v1.8b, v5.8b
+	WORD $0x6e248018 // umlal2 v24.8h, v0.16b, v4.16b
+	WORD $0x6e258015 // umlal2 v21.8h, v0.16b, v5.16b
+	WORD $0x6e248039 // umlal2 v25.8h, v1.16b, v4.16b
+	WORD $0x6e258036 // umlal2 v22.8h, v1.16b, v5.16b
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x4e060222 // tbl v2.16b, {v17.16b}, v6.16b
+	WORD $0x4e060243 // tbl v3.16b, {v18.16b}, v6.16b
+	WORD $0x4e060260 // tbl v0.16b, {v19.16b}, v6.16b
+	WORD $0x4e0601c1 // tbl v1.16b, {v14.16b}, v6.16b
+	WORD $0x4e071162 // tbx v2.16b, {v11.16b}, v7.16b
+	WORD $0x4e071183 // tbx v3.16b, {v12.16b}, v7.16b
+	WORD $0x4e0711a0 // tbx v0.16b, {v13.16b}, v7.16b
+	WORD $0x4e071101 // tbx v1.16b, {v8.16b}, v7.16b
+	WORD $0x2e24805d // umlal v29.8h, v2.8b, v4.8b
+	WORD $0x2e25805a // umlal v26.8h, v2.8b, v5.8b
+	WORD $0x2e24807e // umlal v30.8h, v3.8b, v4.8b
+	WORD $0x2e25807b // umlal v27.8h, v3.8b, v5.8b
+	WORD $0x2e24801f // umlal v31.8h, v0.8b, v4.8b
+	WORD $0x2e25801c // umlal v28.8h, v0.8b, v5.8b
+	WORD $0x6e24805d // umlal2 v29.8h, v2.16b, v4.16b
+	WORD $0x6e25805a // umlal2 v26.8h, v2.16b, v5.16b
+	WORD $0x6e24807e // umlal2 v30.8h, v3.16b, v4.16b
+	WORD $0x6e25807b // umlal2 v27.8h, v3.16b, v5.16b
+	WORD $0x4e0601e2 // tbl v2.16b, {v15.16b}, v6.16b
+	WORD $0x4e060203 // tbl v3.16b, {v16.16b}, v6.16b
+	WORD $0x2e248037 // umlal v23.8h, v1.8b, v4.8b
+	WORD $0x2e258034 // umlal v20.8h, v1.8b, v5.8b
+	WORD $0x6e24801f // umlal2 v31.8h, v0.16b, v4.16b
+	WORD $0x6e25801c // umlal2 v28.8h, v0.16b, v5.16b
+	WORD $0x4e071122 // tbx v2.16b, {v9.16b}, v7.16b
+	WORD $0x4e071143 // tbx v3.16b, {v10.16b}, v7.16b
+	WORD $0x6e248037 // umlal2 v23.8h, v1.16b, v4.16b
+	WORD $0x6e258034 // umlal2 v20.8h, v1.16b, v5.16b
+	WORD $0x6f1a175d // usra v29.8h, v26.8h, #6
+	WORD $0x4f1a575a // shl v26.8h, v26.8h, #10
+	WORD $0x2e248058 // umlal v24.8h, v2.8b, v4.8b
+	WORD $0x2e258055 // umlal v21.8h, v2.8b, v5.8b
+	WORD $0x2e248079 // umlal v25.8h, v3.8b, v4.8b
+	WORD $0x2e258076 // umlal v22.8h, v3.8b, v5.8b
+	WORD $0x6f1a177e // usra v30.8h, v27.8h, #6
+	WORD $0x4f1a577b // shl v27.8h, v27.8h, #10
+	WORD $0x6e248058 // umlal2 v24.8h, v2.16b, v4.16b
+	WORD $0x6e258055 // umlal2 v21.8h, v2.16b, v5.16b
+	WORD $0x6e248079 // umlal2 v25.8h, v3.16b, v4.16b
+	WORD $0x6e258076 // umlal2 v22.8h, v3.16b, v5.16b
+	WORD $0x4cdf20c4 // ld1 {v4.16b-v7.16b}, [x6], #64
+	WORD $0x6f16075a // ushr v26.8h, v26.8h, #10
+	WORD $0x6f16077b // ushr v27.8h, v27.8h, #10
+	WORD $0x6f1a179f // usra v31.8h, v28.8h, #6
+	WORD $0x4f1a579c // shl v28.8h, v28.8h, #10
+	WORD $0x6f1a1697 // usra v23.8h, v20.8h, #6
+	WORD $0x4f1a5694 // shl v20.8h, v20.8h, #10
+	WORD $0x4e060220 // tbl v0.16b, {v17.16b}, v6.16b
+	WORD $0x4e060241 // tbl v1.16b, {v18.16b}, v6.16b
+	WORD $0x4e060262 // tbl v2.16b, {v19.16b}, v6.16b
+	WORD $0x4e0601c3 // tbl v3.16b, {v14.16b}, v6.16b
+	WORD $0x6f1a16b8 // usra v24.8h, v21.8h, #6
+	WORD $0x4f1a56b5 // shl v21.8h, v21.8h, #10
+	WORD $0x4e071160 // tbx v0.16b, {v11.16b}, v7.16b
+	WORD $0x4e071181 // tbx v1.16b, {v12.16b}, v7.16b
+	WORD $0x6f1a16d9 // usra v25.8h, v22.8h, #6
+	WORD $0x4f1a56d6 // shl v22.8h, v22.8h, #10
+	WORD $0x4e0711a2 // tbx v2.16b, {v13.16b}, v7.16b
+	WORD $0x6f16079c // ushr v28.8h, v28.8h, #10
+	WORD $0x2e24801d // umlal v29.8h, v0.8b, v4.8b
+	WORD $0x2e25801a // umlal v26.8h, v0.8b, v5.8b
+	WORD $0x2e24803e // umlal v30.8h, v1.8b, v4.8b
+	WORD $0x2e25803b // umlal v27.8h, v1.8b, v5.8b
+	WORD $0x4e071103 // tbx v3.16b, {v8.16b}, v7.16b
+	WORD $0x6f160694 // ushr v20.8h, v20.8h, #10
+	WORD $0x6e24801d // umlal2 v29.8h, v0.16b, v4.16b
+	WORD $0x6e25801a // umlal2 v26.8h, v0.16b, v5.16b
+	WORD $0x6e24803e // umlal2 v30.8h, v1.16b, v4.16b
+	WORD $0x6e25803b // umlal2 v27.8h, v1.16b, v5.16b
+	WORD $0x4e0601e0 // tbl v0.16b, {v15.16b}, v6.16b
+	WORD $0x4e060201 // tbl v1.16b, {v16.16b}, v6.16b
+	WORD $0x6f1606b5 // ushr v21.8h, v21.8h, #10
+	WORD $0x6f1606d6 // ushr v22.8h, v22.8h, #10
+	WORD $0x2e24805f // umlal v31.8h, v2.8b, v4.8b
+	WORD $0x2e25805c // umlal v28.8h, v2.8b, v5.8b
+	WORD $0x4e071120 // tbx v0.16b, {v9.16b}, v7.16b
+	WORD $0x4e071141 // tbx v1.16b, {v10.16b}, v7.16b
+	WORD $0x2e248077 // umlal v23.8h, v3.8b, v4.8b
+	WORD $0x2e258074 // umlal v20.8h, v3.8b, v5.8b
+	WORD $0x6e24805f // umlal2 v31.8h, v2.16b, v4.16b
+	WORD $0x6e25805c // umlal2 v28.8h, v2.16b, v5.16b
+	WORD $0x2e248018 // umlal v24.8h, v0.8b, v4.8b
+	WORD $0x2e258015 // umlal v21.8h, v0.8b, v5.8b
+	WORD $0x2e248039 // umlal v25.8h, v1.8b, v4.8b
+	WORD $0x2e258036 // umlal v22.8h, v1.8b, v5.8b
+	WORD $0x6e248077 // umlal2 v23.8h, v3.16b, v4.16b
+	WORD $0x6e258074 // umlal2 v20.8h, v3.16b, v5.16b
+	WORD $0x6e248018 // umlal2 v24.8h, v0.16b, v4.16b
+	WORD $0x6e258015 // umlal2 v21.8h, v0.16b, v5.16b
+	WORD $0x6e248039 // umlal2 v25.8h, v1.16b, v4.16b
+	WORD $0x6e258036 // umlal2 v22.8h, v1.16b, v5.16b
+	WORD $0x6f1a175d // usra v29.8h, v26.8h, #6
+	WORD $0x6f1a177e // usra v30.8h, v27.8h, #6
+	WORD $0x6f1a179f // usra v31.8h, v28.8h, #6
+	WORD $0x6f1a1697 // usra v23.8h, v20.8h, #6
+	WORD $0x6f1a16b8 // usra v24.8h, v21.8h, #6
+	WORD $0x6f1a16d9 // usra v25.8h, v22.8h, #6
+	WORD $0x6f1e27bd // urshr v29.8h, v29.8h, #2
+	WORD $0x6f1e27de // urshr v30.8h, v30.8h, #2
+	WORD $0x6f1e27ff // urshr v31.8h, v31.8h, #2
+	WORD $0x6f1e26f7 // urshr v23.8h, v23.8h, #2
+	WORD $0x6f1e2718 // urshr v24.8h, v24.8h, #2
+	WORD $0x6f1e2739 // urshr v25.8h, v25.8h, #2
+	WORD $0x4c9f441d // st3 {v29.8h-v31.8h}, [x0], #48
+	WORD $0x4c9f4437 // st3 {v23.8h-v25.8h}, [x1], #48
+
+chosen9:
+
+chosen1:
+	RET
+
 // func resizeWindowsNEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, pairs, pairBytes int)
 TEXT ·resizeWindowsNEON(SB), NOSPLIT|NOFRAME, $0-80
 	MOVD upper+0(FP), R0
@@ -1028,8 +3380,6 @@ group3:
 	BLE group3last
 
 group3again:
-
-	// resize across, gray, 2 taps: a turn is 16 x value made
 	WORD $0x8b0a004d // add x13, x2, x10
 	WORD $0x8b0a006e // add x14, x3, x10
 	WORD $0x4e61c2db // smull2 v27.4s, v22.8h, v1.8h
@@ -1112,7 +3462,7 @@ group5:
 
 group5again:
 
-	// resize across, gray, 4 taps: a turn is 16 x value made
+	// Resize: across, gray, any 4 taps: a turn is 16 x pixel made
 	WORD $0x4e002294 // tbl v20.16b, {v20.16b-v21.16b}, v0.16b
 	WORD $0x0e628278 // smlal v24.4s, v19.4h, v2.4h
 	WORD $0x4e628279 // smlal2 v25.4s, v19.8h, v2.8h
@@ -2737,7 +5087,7 @@ TEXT ·resizeRows3NEON(SB), NOSPLIT|NOFRAME, $0-72
 
 group3:
 
-	// resize across, RGB, 2 taps: a turn is 8 x pixel made
+	// Resize: across, RGB, any 2 taps: a turn is 8 x pixel made
 	WORD $0xfc696850 // ldr d16, [x2, x9]
 	WORD $0xf10004e7 // subs x7, x7, #1
 	WORD $0xfc6a6851 // ldr d17, [x2, x10]
@@ -2805,7 +5155,7 @@ otherwise2:
 
 group5:
 
-	// resize across, RGB, 4 taps: a turn is 8 x pixel made
+	// Resize: across, RGB, any 4 taps: a turn is 8 x pixel made
 	WORD $0x3ce96850 // ldr q16, [x2, x9]
 	WORD $0xf10004e7 // subs x7, x7, #1
 	WORD $0x3cea6851 // ldr q17, [x2, x10]
@@ -2896,8 +5246,6 @@ otherwise4:
 	WORD $0x9100186e // add x14, x3, #6
 
 group7:
-
-	// resize across, RGB, 6 taps: a turn is 8 x pixel made
 	WORD $0xfc696850 // ldr d16, [x2, x9]
 	WORD $0xf10004e7 // subs x7, x7, #1
 	WORD $0xfc6a6851 // ldr d17, [x2, x10]
@@ -3087,7 +5435,7 @@ group10:
 
 step11:
 
-	// resize across, RGB, 4 more taps: a turn is 8 x pixel made
+	// Resize: across, RGB, any 4 more taps: a turn is 8 x pixel made
 	WORD $0x3ce969b0 // ldr q16, [x13, x9]
 	WORD $0xf10005ef // subs x15, x15, #1
 	WORD $0x3cea69b1 // ldr q17, [x13, x10]
@@ -3958,74 +6306,102 @@ otherwise2:
 	WORD $0xf8410448 // ldr x8, [x2], #16
 	WORD $0x7d401041 // ldr h1, [x2, #8]
 	WORD $0xf8410449 // ldr x9, [x2], #16
+	WORD $0x0e022c0a // smov w10, v0.h[0]
+	WORD $0x0e022c2b // smov w11, v1.h[0]
 	WORD $0x8b010108 // add x8, x8, x1
 	WORD $0x8b010129 // add x9, x9, x1
+	WORD $0x6b0a017f // cmp w11, w10
+	WORD $0x1a8ad16b // csel w11, w11, w10, le
+	WORD $0x9a89d10a // csel x10, x8, x9, le
+	WORD $0x531f796b // lsl w11, w11, #1
+	WORD $0x9a88d129 // csel x9, x9, x8, le
+	WORD $0x4e020d60 // dup v0.8h, w11
 
 words5:
-	WORD $0x4cdf250c // ld1 {v12.8h-v15.8h}, [x8], #64
-	WORD $0xf1008084 // subs x4, x4, #32
+	WORD $0x4cdf2548 // ld1 {v8.8h-v11.8h}, [x10], #64
+	WORD $0xf1010084 // subs x4, x4, #64
 	WORD $0x4cdf2530 // ld1 {v16.8h-v19.8h}, [x9], #64
-	WORD $0x0f40a198 // smull v24.4s, v12.4h, v0.h[0]
-	WORD $0x4f40a199 // smull2 v25.4s, v12.8h, v0.h[0]
-	WORD $0x0f40a1dc // smull v28.4s, v14.4h, v0.h[0]
-	WORD $0x4f40a1dd // smull2 v29.4s, v14.8h, v0.h[0]
-	WORD $0x0f40a1ba // smull v26.4s, v13.4h, v0.h[0]
-	WORD $0x4f40a1bb // smull2 v27.4s, v13.8h, v0.h[0]
-	WORD $0x0f40a1fe // smull v30.4s, v15.4h, v0.h[0]
-	WORD $0x4f40a1ff // smull2 v31.4s, v15.8h, v0.h[0]
-	WORD $0x0f412218 // smlal v24.4s, v16.4h, v1.h[0]
-	WORD $0x4f412219 // smlal2 v25.4s, v16.8h, v1.h[0]
-	WORD $0x0f41225c // smlal v28.4s, v18.4h, v1.h[0]
+	WORD $0x4cdf254c // ld1 {v12.8h-v15.8h}, [x10], #64
+	WORD $0x6e688618 // sub v24.8h, v16.8h, v8.8h
+	WORD $0x4cdf2534 // ld1 {v20.8h-v23.8h}, [x9], #64
+	WORD $0x6e6a865a // sub v26.8h, v18.8h, v10.8h
+	WORD $0x6e698639 // sub v25.8h, v17.8h, v9.8h
+	WORD $0x6e6b867b // sub v27.8h, v19.8h, v11.8h
+	WORD $0x4e60b718 // sqdmulh v24.8h, v24.8h, v0.8h
+	WORD $0x6e6c869c // sub v28.8h, v20.8h, v12.8h
+	WORD $0x6e6e86de // sub v30.8h, v22.8h, v14.8h
 	BLE words5last
 
 words5again:
 
-	// resize down, 2 taps: a turn is 32 x value made
-	WORD $0x4f41225d // smlal2 v29.4s, v18.8h, v1.h[0]
-	WORD $0x0f41223a // smlal v26.4s, v17.4h, v1.h[0]
-	WORD $0x4cdf250c // ld1 {v12.8h-v15.8h}, [x8], #64
-	WORD $0x4f41223b // smlal2 v27.4s, v17.8h, v1.h[0]
-	WORD $0x0f41227e // smlal v30.4s, v19.4h, v1.h[0]
-	WORD $0x4f41227f // smlal2 v31.4s, v19.8h, v1.h[0]
-	WORD $0x4e595b08 // uzp2 v8.8h, v24.8h, v25.8h
+	// Resize: down, 2 taps: a turn is 64 x value made
+	WORD $0x4e60b75a // sqdmulh v26.8h, v26.8h, v0.8h
+	WORD $0x6e6d86bd // sub v29.8h, v21.8h, v13.8h
 	WORD $0x4cdf2530 // ld1 {v16.8h-v19.8h}, [x9], #64
-	WORD $0x4e5d5b8a // uzp2 v10.8h, v28.8h, v29.8h
-	WORD $0x4e5b5b49 // uzp2 v9.8h, v26.8h, v27.8h
-	WORD $0x0f40a198 // smull v24.4s, v12.4h, v0.h[0]
-	WORD $0x4e5f5bcb // uzp2 v11.8h, v30.8h, v31.8h
-	WORD $0x2f0c8d08 // sqrshrun v8.8b, v8.8h, #4
-	WORD $0x2f0c8d4a // sqrshrun v10.8b, v10.8h, #4
-	WORD $0x4f40a199 // smull2 v25.4s, v12.8h, v0.h[0]
-	WORD $0x0f40a1dc // smull v28.4s, v14.4h, v0.h[0]
-	WORD $0x4f40a1dd // smull2 v29.4s, v14.8h, v0.h[0]
-	WORD $0x0f40a1ba // smull v26.4s, v13.4h, v0.h[0]
-	WORD $0x6f0c8d28 // sqrshrun2 v8.16b, v9.8h, #4
-	WORD $0x6f0c8d6a // sqrshrun2 v10.16b, v11.8h, #4
-	WORD $0x4f40a1bb // smull2 v27.4s, v13.8h, v0.h[0]
-	WORD $0x0f40a1fe // smull v30.4s, v15.4h, v0.h[0]
-	WORD $0x4f40a1ff // smull2 v31.4s, v15.8h, v0.h[0]
-	WORD $0x0f412218 // smlal v24.4s, v16.4h, v1.h[0]
-	WORD $0x4f412219 // smlal2 v25.4s, v16.8h, v1.h[0]
-	WORD $0x0f41225c // smlal v28.4s, v18.4h, v1.h[0]
-	WORD $0xac812808 // stp q8, q10, [x0], #32
-	WORD $0xf1008084 // subs x4, x4, #32
+	WORD $0x6e6f86ff // sub v31.8h, v23.8h, v15.8h
+	WORD $0x4e60b79c // sqdmulh v28.8h, v28.8h, v0.8h
+	WORD $0x4e60b7de // sqdmulh v30.8h, v30.8h, v0.8h
+	WORD $0x4e60b739 // sqdmulh v25.8h, v25.8h, v0.8h
+	WORD $0x4cdf2534 // ld1 {v20.8h-v23.8h}, [x9], #64
+	WORD $0x4e60b77b // sqdmulh v27.8h, v27.8h, v0.8h
+	WORD $0x4e688718 // add v24.8h, v24.8h, v8.8h
+	WORD $0x4e6a875a // add v26.8h, v26.8h, v10.8h
+	WORD $0x4e60b7bd // sqdmulh v29.8h, v29.8h, v0.8h
+	WORD $0x4e6c879c // add v28.8h, v28.8h, v12.8h
+	WORD $0x4e6e87de // add v30.8h, v30.8h, v14.8h
+	WORD $0x4e60b7ff // sqdmulh v31.8h, v31.8h, v0.8h
+	WORD $0x4e698739 // add v25.8h, v25.8h, v9.8h
+	WORD $0x4e6b877b // add v27.8h, v27.8h, v11.8h
+	WORD $0x4cdf2548 // ld1 {v8.8h-v11.8h}, [x10], #64
+	WORD $0x2f0a8f04 // sqrshrun v4.8b, v24.8h, #6
+	WORD $0x2f0a8f45 // sqrshrun v5.8b, v26.8h, #6
+	WORD $0x2f0a8f86 // sqrshrun v6.8b, v28.8h, #6
+	WORD $0x4e6d87bd // add v29.8h, v29.8h, v13.8h
+	WORD $0x2f0a8fc7 // sqrshrun v7.8b, v30.8h, #6
+	WORD $0x4e6f87ff // add v31.8h, v31.8h, v15.8h
+	WORD $0x4cdf254c // ld1 {v12.8h-v15.8h}, [x10], #64
+	WORD $0x6f0a8f24 // sqrshrun2 v4.16b, v25.8h, #6
+	WORD $0x6f0a8f65 // sqrshrun2 v5.16b, v27.8h, #6
+	WORD $0x6e688618 // sub v24.8h, v16.8h, v8.8h
+	WORD $0x6f0a8fa6 // sqrshrun2 v6.16b, v29.8h, #6
+	WORD $0x6e6a865a // sub v26.8h, v18.8h, v10.8h
+	WORD $0x6f0a8fe7 // sqrshrun2 v7.16b, v31.8h, #6
+	WORD $0x6e698639 // sub v25.8h, v17.8h, v9.8h
+	WORD $0x6e6b867b // sub v27.8h, v19.8h, v11.8h
+	WORD $0x4e60b718 // sqdmulh v24.8h, v24.8h, v0.8h
+	WORD $0x6e6c869c // sub v28.8h, v20.8h, v12.8h
+	WORD $0x6e6e86de // sub v30.8h, v22.8h, v14.8h
+	WORD $0x4c9f2004 // st1 {v4.16b-v7.16b}, [x0], #64
+	WORD $0xf1010084 // subs x4, x4, #64
 	BGT words5again
 
 words5last:
-	WORD $0x4f41225d // smlal2 v29.4s, v18.8h, v1.h[0]
-	WORD $0x0f41223a // smlal v26.4s, v17.4h, v1.h[0]
-	WORD $0x4f41223b // smlal2 v27.4s, v17.8h, v1.h[0]
-	WORD $0x0f41227e // smlal v30.4s, v19.4h, v1.h[0]
-	WORD $0x4f41227f // smlal2 v31.4s, v19.8h, v1.h[0]
-	WORD $0x4e595b08 // uzp2 v8.8h, v24.8h, v25.8h
-	WORD $0x4e5d5b8a // uzp2 v10.8h, v28.8h, v29.8h
-	WORD $0x4e5b5b49 // uzp2 v9.8h, v26.8h, v27.8h
-	WORD $0x4e5f5bcb // uzp2 v11.8h, v30.8h, v31.8h
-	WORD $0x2f0c8d08 // sqrshrun v8.8b, v8.8h, #4
-	WORD $0x2f0c8d4a // sqrshrun v10.8b, v10.8h, #4
-	WORD $0x6f0c8d28 // sqrshrun2 v8.16b, v9.8h, #4
-	WORD $0x6f0c8d6a // sqrshrun2 v10.16b, v11.8h, #4
-	WORD $0xac812808 // stp q8, q10, [x0], #32
+	WORD $0x4e60b75a // sqdmulh v26.8h, v26.8h, v0.8h
+	WORD $0x6e6d86bd // sub v29.8h, v21.8h, v13.8h
+	WORD $0x6e6f86ff // sub v31.8h, v23.8h, v15.8h
+	WORD $0x4e688718 // add v24.8h, v24.8h, v8.8h
+	WORD $0x4e60b79c // sqdmulh v28.8h, v28.8h, v0.8h
+	WORD $0x4e60b7de // sqdmulh v30.8h, v30.8h, v0.8h
+	WORD $0x4e60b739 // sqdmulh v25.8h, v25.8h, v0.8h
+	WORD $0x4e6a875a // add v26.8h, v26.8h, v10.8h
+	WORD $0x4e60b77b // sqdmulh v27.8h, v27.8h, v0.8h
+	WORD $0x4e60b7bd // sqdmulh v29.8h, v29.8h, v0.8h
+	WORD $0x4e6c879c // add v28.8h, v28.8h, v12.8h
+	WORD $0x4e6e87de // add v30.8h, v30.8h, v14.8h
+	WORD $0x4e60b7ff // sqdmulh v31.8h, v31.8h, v0.8h
+	WORD $0x2f0a8f04 // sqrshrun v4.8b, v24.8h, #6
+	WORD $0x4e698739 // add v25.8h, v25.8h, v9.8h
+	WORD $0x2f0a8f45 // sqrshrun v5.8b, v26.8h, #6
+	WORD $0x4e6b877b // add v27.8h, v27.8h, v11.8h
+	WORD $0x2f0a8f86 // sqrshrun v6.8b, v28.8h, #6
+	WORD $0x4e6d87bd // add v29.8h, v29.8h, v13.8h
+	WORD $0x2f0a8fc7 // sqrshrun v7.8b, v30.8h, #6
+	WORD $0x4e6f87ff // add v31.8h, v31.8h, v15.8h
+	WORD $0x6f0a8f24 // sqrshrun2 v4.16b, v25.8h, #6
+	WORD $0x6f0a8f65 // sqrshrun2 v5.16b, v27.8h, #6
+	WORD $0x6f0a8fa6 // sqrshrun2 v6.16b, v29.8h, #6
+	WORD $0x6f0a8fe7 // sqrshrun2 v7.16b, v31.8h, #6
+	WORD $0x4c9f2004 // st1 {v4.16b-v7.16b}, [x0], #64
 	B chosen1
 
 otherwise4:
@@ -4060,6 +6436,8 @@ words7:
 	BLE words7last
 
 words7again:
+
+	// Resize: down, 3 taps: a turn is 32 x value made
 	WORD $0x4f41225d // smlal2 v29.4s, v18.8h, v1.h[0]
 	WORD $0x0f41223a // smlal v26.4s, v17.4h, v1.h[0]
 	WORD $0x4cdf250c // ld1 {v12.8h-v15.8h}, [x8], #64
@@ -4160,7 +6538,7 @@ words9:
 
 words9again:
 
-	// resize down, 4 taps: a turn is 32 x value made
+	// Resize: down, 4 taps: a turn is 32 x value made
 	WORD $0x0f41225c // smlal v28.4s, v18.4h, v1.h[0]
 	WORD $0x4f41225d // smlal2 v29.4s, v18.8h, v1.h[0]
 	WORD $0x0f41223a // smlal v26.4s, v17.4h, v1.h[0]
@@ -4424,7 +6802,7 @@ words13:
 
 words13again:
 
-	// resize down, 6 taps: a turn is 32 x value made
+	// Resize: down, 6 taps: a turn is 32 x value made
 	WORD $0x4f41225d // smlal2 v29.4s, v18.8h, v1.h[0]
 	WORD $0x0f41223a // smlal v26.4s, v17.4h, v1.h[0]
 	WORD $0x4f41223b // smlal2 v27.4s, v17.8h, v1.h[0]
@@ -4933,6 +7311,8 @@ pixels3:
 	BLE pixels3last
 
 pixels3again:
+
+	// Warp: nearest, gray or a mask: a turn is 8 x pixel made
 	WORD $0x0e173ad6 // zip1 v22.8b, v22.8b, v23.8b
 	WORD $0x294051b3 // ldp w19, w20, [x13, #0]
 	WORD $0x0e523a10 // zip1 v16.4h, v16.4h, v18.4h
@@ -5064,6 +7444,8 @@ pixels3:
 	BLE pixels3last
 
 pixels3again:
+
+	// Warp: bilinear, gray: a turn is 8 x pixel made
 	WORD $0x0e963a94 // zip1 v20.2s, v20.2s, v22.2s
 	WORD $0x0e513a10 // zip1 v16.4h, v16.4h, v17.4h
 	WORD $0x294051b3 // ldp w19, w20, [x13, #0]
@@ -6090,7 +8472,7 @@ pixels3:
 
 pixels3again:
 
-	// warp, RGB: nearest: a turn is 8 x pixel made
+	// Warp: nearest, RGB: a turn is 8 x pixel made
 	WORD $0x0e953a94 // zip1 v20.2s, v20.2s, v21.2s
 	WORD $0x294051b3 // ldp w19, w20, [x13, #0]
 	WORD $0x0e973ad6 // zip1 v22.2s, v22.2s, v23.2s
@@ -6210,7 +8592,7 @@ fetched2:
 
 pixels3:
 
-	// warp, RGB: bilinear: a turn is 8 x pixel made
+	// Warp: bilinear, RGB: a turn is 8 x pixel made
 	WORD $0xfc734850 // ldr d16, [x2, w19, uxtw]
 	WORD $0x910081ad // add x13, x13, #32
 	WORD $0xfc754854 // ldr d20, [x2, w21, uxtw]
@@ -6378,6 +8760,8 @@ fetched2:
 	WORD $0x6f30e463 // ucvtf v3.4s, v3.4s, #16
 
 pixels3:
+
+	// Float32 input: bilinear warp, RGB: a turn is 8 x pixel made
 	WORD $0x3cf34848 // ldr q8, [x2, w19, uxtw]
 	WORD $0x4e04040c // dup v12.4s, v0.s[0]
 	WORD $0x3cf349e9 // ldr q9, [x15, w19, uxtw]
@@ -7427,7 +9811,7 @@ pixels3:
 
 pixels3again:
 
-	// warp, RGB: gather: a turn is 8 x pixel made
+	// Warp: gather a tap, RGB: a turn is 8 x pixel made
 	WORD $0x910081ad // add x13, x13, #32
 	WORD $0x7c400270 // ldur h16, [x19, #0]
 	WORD $0x3c402278 // ldur b24, [x19, #2]
@@ -7880,6 +10264,8 @@ pixels3:
 	BLE pixels3last
 
 pixels3again:
+
+	// Float32 input: nearest warp, RGB: a turn is 8 x pixel made
 	WORD $0x910081ad // add x13, x13, #32
 	WORD $0xfc400270 // ldur d16, [x19, #0]
 	WORD $0xbc408278 // ldur s24, [x19, #8]
@@ -8156,6 +10542,8 @@ columns:
 	WORD $0x8b020021 // add x1, x1, x2
 
 row:
+
+	// Warp: locate: a turn is 32 x pixel made
 	WORD $0xb940806a // ldr w10, [x3, #128]
 	WORD $0xb8404469 // ldr w9, [x3], #4
 	WORD $0xf1000508 // subs x8, x8, #1
@@ -8292,7 +10680,7 @@ row2:
 
 row2again:
 
-	// warp: divide, in perspective: a turn is 8 x pixel made
+	// Warp: divide, in perspective: a turn is 8 x pixel made
 	WORD $0x4ddfcd8e // ld1r {v14.2d}, [x12], #8
 	WORD $0x6e7aded6 // fmul v22.2d, v22.2d, v26.2d
 	WORD $0x6e7bde73 // fmul v19.2d, v19.2d, v27.2d
@@ -8784,7 +11172,7 @@ TEXT ·sumBlocksNEON(SB), NOSPLIT|NOFRAME, $0-24
 
 block1:
 
-	// means: a turn is 192 x value
+	// Colours: means: a turn is 192 x value
 	WORD $0x3dc00038 // ldr q24, [x1, #0]
 	WORD $0x3dc00439 // ldr q25, [x1, #16]
 	WORD $0x3dc0083a // ldr q26, [x1, #32]
@@ -8969,7 +11357,7 @@ TEXT ·extremeBlocksNEON(SB), NOSPLIT|NOFRAME, $0-24
 
 block1:
 
-	// extremes: a turn is 192 x value
+	// Colours: extremes: a turn is 192 x value
 	WORD $0x3dc00038 // ldr q24, [x1, #0]
 	WORD $0x3dc00439 // ldr q25, [x1, #16]
 	WORD $0x3dc0083a // ldr q26, [x1, #32]
@@ -9075,7 +11463,7 @@ bytes3:
 
 bytes3again:
 
-	// contrast and brightness: a turn is 48 x value
+	// Colours: contrast and brightness: a turn is 48 x value
 	WORD $0x3dc00030 // ldr q16, [x1, #0]
 	WORD $0x3dc00431 // ldr q17, [x1, #16]
 	WORD $0x2f0a86dd // sqshrun v29.8b, v22.8h, #6
@@ -9436,7 +11824,7 @@ bytes3:
 
 bytes3again:
 
-	// blend: a turn is 64 x value
+	// Colours: blend: a turn is 64 x value
 	WORD $0x6f0a8e20 // sqrshrun2 v0.16b, v17.8h, #6
 	WORD $0x6f0a8e61 // sqrshrun2 v1.16b, v19.8h, #6
 	WORD $0x6f0a8ea2 // sqrshrun2 v2.16b, v21.8h, #6
@@ -9916,7 +12304,7 @@ TEXT ·bitwiseNEON(SB), NOSPLIT|NOFRAME, $0-32
 
 bytes1:
 
-	// invert, solarize, posterize; store less 128: a turn is 64 x value
+	// Colours: invert, solarize, posterize; store less 128: a turn is 64 x value
 	WORD $0xad400420 // ldp q0, q1, [x1]
 	WORD $0xf1010042 // subs x2, x2, #64
 	WORD $0xad410c22 // ldp q2, q3, [x1, #32]
@@ -9993,7 +12381,7 @@ pixels4:
 
 pixels4again:
 
-	// look up, or store any bytes: one channel of 1: a turn is 32 x value
+	// Colours: look up, or store any bytes, one channel of 1: a turn is 32 x value
 	WORD $0xaa1103e6 // mov x6, x17
 	WORD $0x3ca76809 // str q9, [x0, x7]
 	WORD $0x9b0404c8 // madd x8, x6, x4, x1
@@ -10073,7 +12461,7 @@ pixels8:
 
 pixels8again:
 
-	// look up, or store any bytes: one channel of 3: a turn is 32 x value
+	// Colours: look up, or store any bytes, one channel of 3: a turn is 32 x value
 	WORD $0xaa1103e6 // mov x6, x17
 	WORD $0x3ca76809 // str q9, [x0, x7]
 	WORD $0x9b0404c8 // madd x8, x6, x4, x1
@@ -10736,7 +13124,7 @@ pixels3:
 
 pixels3again:
 
-	// interleave what was looked up, RGB: a turn is 48 x value
+	// Colours: interleave what was looked up, RGB: a turn is 48 x value
 	WORD $0xaa1103e5 // mov x5, x17
 	WORD $0x4c0040c0 // st3 {v0.16b-v2.16b}, [x6]
 	WORD $0x910040b1 // add x17, x5, #16
@@ -10860,7 +13248,7 @@ pixels5:
 
 pixels5again:
 
-	// gray: a turn is 16 x pixel
+	// Colours: gray: a turn is 16 x pixel
 	WORD $0x6f1814a4 // usra v4.8h, v5.8h, #8
 	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
 	WORD $0x6f1814e6 // usra v6.8h, v7.8h, #8
@@ -11146,7 +13534,7 @@ pixels3:
 
 pixels3again:
 
-	// saturation: a turn is 16 x pixel
+	// Colours: saturation: a turn is 16 x pixel
 	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
 	WORD $0x4cdf4020 // ld3 {v0.16b-v2.16b}, [x1], #48
 	WORD $0x4ea7d631 // fsub v17.4s, v17.4s, v7.4s
@@ -11591,7 +13979,7 @@ TEXT ·hueNEON(SB), NOSPLIT|NOFRAME, $0-40
 
 pixels3:
 
-	// hue: a turn is 16 x pixel
+	// Colours: hue: a turn is 16 x pixel
 	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
 	WORD $0x4ebd1fa8 // mov v8.16b, v29.16b
 	WORD $0x4cdf4020 // ld3 {v0.16b-v2.16b}, [x1], #48
@@ -11939,7 +14327,7 @@ values1:
 
 values1again:
 
-	// noise: a turn is 16 x value
+	// Colours: noise: a turn is 16 x value
 	WORD $0x6e2bde98 // fmul v24.4s, v20.4s, v11.4s
 	WORD $0x6e3bdfff // fmul v31.4s, v31.4s, v27.4s
 	WORD $0x6ea1fad6 // fsqrt v22.4s, v22.4s
@@ -12782,7 +15170,7 @@ pair2:
 
 pair2again:
 
-	// blur, 2 more taps: a turn is 64 x value
+	// Colours: blur, 2 more taps: a turn is 64 x value
 	WORD $0x8b070427 // add x7, x1, x7, lsl #1
 	WORD $0x8b080428 // add x8, x1, x8, lsl #1
 	WORD $0xad4024e8 // ldp q8, q9, [x7, #0]
@@ -12894,117 +15282,113 @@ TEXT ·storeFloat32NEON(SB), NOSPLIT|NOFRAME, $0-72
 
 bytes3:
 	WORD $0x8b09002a // add x10, x1, x9
-	WORD $0x3dc0094f // ldr q15, [x10, #32]
-	WORD $0x3dc0014c // ldr q12, [x10]
-	WORD $0x3cc0c14d // ldur q13, [x10, #12]
-	WORD $0x3cc1814e // ldur q14, [x10, #24]
-	WORD $0x6e0f21ef // ext v15.16b, v15.16b, v15.16b, #4
-	WORD $0x4e030190 // tbl v16.16b, {v12.16b}, v3.16b
-	WORD $0x4e070191 // tbl v17.16b, {v12.16b}, v7.16b
-	WORD $0x4e080192 // tbl v18.16b, {v12.16b}, v8.16b
-	WORD $0x4e0301b3 // tbl v19.16b, {v13.16b}, v3.16b
 	WORD $0x9100c131 // add x17, x9, #48
+	WORD $0x3cc0014b // ldur q11, [x10, #0]
+	WORD $0x8b09080b // add x11, x0, x9, lsl #2
+	WORD $0x3cc0414c // ldur q12, [x10, #4]
+	WORD $0x3cc0814d // ldur q13, [x10, #8]
 	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x3cc1814e // ldur q14, [x10, #24]
+	WORD $0x4e03016b // tbl v11.16b, {v11.16b}, v3.16b
+	WORD $0x3cc1c14f // ldur q15, [x10, #28]
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	WORD $0x4e0801ad // tbl v13.16b, {v13.16b}, v8.16b
+	WORD $0x9101016c // add x12, x11, #64
+	WORD $0x0e217970 // fcvtl v16.4s, v11.4h
+	WORD $0x4e217971 // fcvtl2 v17.4s, v11.8h
+	WORD $0x3cc2014b // ldur q11, [x10, #32]
+	WORD $0x4e0301ce // tbl v14.16b, {v14.16b}, v3.16b
+	WORD $0x4e0701ef // tbl v15.16b, {v15.16b}, v7.16b
+	WORD $0x9102016d // add x13, x11, #128
+	WORD $0x4e08016b // tbl v11.16b, {v11.16b}, v8.16b
+	WORD $0x0e217992 // fcvtl v18.4s, v12.4h
 	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0x4e217993 // fcvtl2 v19.4s, v12.8h
+	WORD $0x0e2179b4 // fcvtl v20.4s, v13.4h
 	WORD $0xeb02013f // cmp x9, x2
+	WORD $0x4e2179b5 // fcvtl2 v21.4s, v13.8h
+	WORD $0x0e2179d6 // fcvtl v22.4s, v14.4h
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4e2179d7 // fcvtl2 v23.4s, v14.8h
+	WORD $0x0e2179f8 // fcvtl v24.4s, v15.4h
+	WORD $0x4e2179f9 // fcvtl2 v25.4s, v15.8h
+	WORD $0x0e21797a // fcvtl v26.4s, v11.4h
+	WORD $0x4e21797b // fcvtl2 v27.4s, v11.8h
+	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
+	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
+	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
+	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
+	WORD $0x6e22deb5 // fmul v21.4s, v21.4s, v2.4s
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
 	BEQ bytes3last
 
 bytes3again:
 
-	// store float32, interleaved: a turn is 48 x value
-	WORD $0x4e0701b4 // tbl v20.16b, {v13.16b}, v7.16b
-	WORD $0x4e0801b5 // tbl v21.16b, {v13.16b}, v8.16b
-	WORD $0x4e0301d6 // tbl v22.16b, {v14.16b}, v3.16b
-	WORD $0x4e0701d7 // tbl v23.16b, {v14.16b}, v7.16b
-	WORD $0x4e0801d8 // tbl v24.16b, {v14.16b}, v8.16b
-	WORD $0x4e0301f9 // tbl v25.16b, {v15.16b}, v3.16b
-	WORD $0x4e0701fa // tbl v26.16b, {v15.16b}, v7.16b
-	WORD $0x4e0801fb // tbl v27.16b, {v15.16b}, v8.16b
-	WORD $0x6e21da10 // ucvtf v16.4s, v16.4s
-	WORD $0x6e21da31 // ucvtf v17.4s, v17.4s
-	WORD $0x6e21da52 // ucvtf v18.4s, v18.4s
-	WORD $0x6e21da73 // ucvtf v19.4s, v19.4s
-	WORD $0x6e21da94 // ucvtf v20.4s, v20.4s
-	WORD $0x6e21dab5 // ucvtf v21.4s, v21.4s
-	WORD $0x6e21dad6 // ucvtf v22.4s, v22.4s
-	WORD $0x6e21daf7 // ucvtf v23.4s, v23.4s
-	WORD $0x6e21db18 // ucvtf v24.4s, v24.4s
-	WORD $0x6e21db39 // ucvtf v25.4s, v25.4s
-	WORD $0x6e21db5a // ucvtf v26.4s, v26.4s
-	WORD $0x6e21db7b // ucvtf v27.4s, v27.4s
-	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
-	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
-	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
-	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
-	WORD $0x6e22deb5 // fmul v21.4s, v21.4s, v2.4s
-	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	// Stores: float32, interleaved: a turn is 48 x value
+	WORD $0x8b09002a // add x10, x1, x9
+	WORD $0x3cc0014b // ldur q11, [x10, #0]
 	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
-	WORD $0x6e22df18 // fmul v24.4s, v24.4s, v2.4s
-	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
-	WORD $0x6e21df5a // fmul v26.4s, v26.4s, v1.4s
-	WORD $0x6e22df7b // fmul v27.4s, v27.4s, v2.4s
 	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
 	WORD $0x4e25d631 // fadd v17.4s, v17.4s, v5.4s
 	WORD $0x4e26d652 // fadd v18.4s, v18.4s, v6.4s
 	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
+	WORD $0x4e03016b // tbl v11.16b, {v11.16b}, v3.16b
+	WORD $0x6e22df18 // fmul v24.4s, v24.4s, v2.4s
+	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
+	WORD $0x6e21df5a // fmul v26.4s, v26.4s, v1.4s
+	WORD $0x6e22df7b // fmul v27.4s, v27.4s, v2.4s
 	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
 	WORD $0x4e26d6b5 // fadd v21.4s, v21.4s, v6.4s
 	WORD $0x4e24d6d6 // fadd v22.4s, v22.4s, v4.4s
 	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
+	WORD $0x0e217970 // fcvtl v16.4s, v11.4h
+	WORD $0x4e217971 // fcvtl2 v17.4s, v11.8h
 	WORD $0x4e26d718 // fadd v24.4s, v24.4s, v6.4s
 	WORD $0x4e24d739 // fadd v25.4s, v25.4s, v4.4s
 	WORD $0x4e25d75a // fadd v26.4s, v26.4s, v5.4s
 	WORD $0x4e26d77b // fadd v27.4s, v27.4s, v6.4s
-	WORD $0x8b09080b // add x11, x0, x9, lsl #2
-	WORD $0xaa1103e9 // mov x9, x17
-	WORD $0x8b09002a // add x10, x1, x9
-	WORD $0x9100c131 // add x17, x9, #48
-	WORD $0x3dc0094f // ldr q15, [x10, #32]
-	WORD $0x3dc0014c // ldr q12, [x10]
-	WORD $0x3cc0c14d // ldur q13, [x10, #12]
-	WORD $0xeb02023f // cmp x17, x2
-	WORD $0x4c9f2970 // st1 {v16.4s-v19.4s}, [x11], #64
-	WORD $0x6e0f21ef // ext v15.16b, v15.16b, v15.16b, #4
-	WORD $0x4c9f2974 // st1 {v20.4s-v23.4s}, [x11], #64
-	WORD $0x4e030190 // tbl v16.16b, {v12.16b}, v3.16b
-	WORD $0x4e070191 // tbl v17.16b, {v12.16b}, v7.16b
-	WORD $0x4c9f2978 // st1 {v24.4s-v27.4s}, [x11], #64
-	WORD $0x4e080192 // tbl v18.16b, {v12.16b}, v8.16b
-	WORD $0x4e0301b3 // tbl v19.16b, {v13.16b}, v3.16b
+	WORD $0x4c002994 // st1 {v20.4s-v23.4s}, [x12]
+	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
+	WORD $0x3cc0414c // ldur q12, [x10, #4]
+	WORD $0x3cc0814d // ldur q13, [x10, #8]
 	WORD $0x3cc1814e // ldur q14, [x10, #24]
+	WORD $0x3cc1c14f // ldur q15, [x10, #28]
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	WORD $0x4e0801ad // tbl v13.16b, {v13.16b}, v8.16b
+	WORD $0x4e0301ce // tbl v14.16b, {v14.16b}, v3.16b
+	WORD $0x4e0701ef // tbl v15.16b, {v15.16b}, v7.16b
+	WORD $0x4c0029b8 // st1 {v24.4s-v27.4s}, [x13]
+	WORD $0x3cc2014b // ldur q11, [x10, #32]
+	WORD $0x0e217992 // fcvtl v18.4s, v12.4h
+	WORD $0x4e217993 // fcvtl2 v19.4s, v12.8h
+	WORD $0x0e2179b4 // fcvtl v20.4s, v13.4h
+	WORD $0x4e2179b5 // fcvtl2 v21.4s, v13.8h
+	WORD $0x4e08016b // tbl v11.16b, {v11.16b}, v8.16b
+	WORD $0x0e2179d6 // fcvtl v22.4s, v14.4h
+	WORD $0x4e2179d7 // fcvtl2 v23.4s, v14.8h
+	WORD $0x0e2179f8 // fcvtl v24.4s, v15.4h
+	WORD $0x4e2179f9 // fcvtl2 v25.4s, v15.8h
+	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
+	WORD $0x0e21797a // fcvtl v26.4s, v11.4h
+	WORD $0x4e21797b // fcvtl2 v27.4s, v11.8h
+	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
+	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
+	WORD $0x6e22deb5 // fmul v21.4s, v21.4s, v2.4s
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	WORD $0x9100c131 // add x17, x9, #48
+	WORD $0x8b09080b // add x11, x0, x9, lsl #2
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x9101016c // add x12, x11, #64
 	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0x9102016d // add x13, x11, #128
 	WORD $0xeb02013f // cmp x9, x2
+	WORD $0xaa1103e9 // mov x9, x17
 	BNE bytes3again
 
 bytes3last:
-	WORD $0x4e0701b4 // tbl v20.16b, {v13.16b}, v7.16b
-	WORD $0x4e0801b5 // tbl v21.16b, {v13.16b}, v8.16b
-	WORD $0x4e0301d6 // tbl v22.16b, {v14.16b}, v3.16b
-	WORD $0x4e0701d7 // tbl v23.16b, {v14.16b}, v7.16b
-	WORD $0x4e0801d8 // tbl v24.16b, {v14.16b}, v8.16b
-	WORD $0x4e0301f9 // tbl v25.16b, {v15.16b}, v3.16b
-	WORD $0x4e0701fa // tbl v26.16b, {v15.16b}, v7.16b
-	WORD $0x4e0801fb // tbl v27.16b, {v15.16b}, v8.16b
-	WORD $0x6e21da10 // ucvtf v16.4s, v16.4s
-	WORD $0x6e21da31 // ucvtf v17.4s, v17.4s
-	WORD $0x6e21da52 // ucvtf v18.4s, v18.4s
-	WORD $0x6e21da73 // ucvtf v19.4s, v19.4s
-	WORD $0x6e21da94 // ucvtf v20.4s, v20.4s
-	WORD $0x6e21dab5 // ucvtf v21.4s, v21.4s
-	WORD $0x6e21dad6 // ucvtf v22.4s, v22.4s
-	WORD $0x6e21daf7 // ucvtf v23.4s, v23.4s
-	WORD $0x6e21db18 // ucvtf v24.4s, v24.4s
-	WORD $0x6e21db39 // ucvtf v25.4s, v25.4s
-	WORD $0x6e21db5a // ucvtf v26.4s, v26.4s
-	WORD $0x6e21db7b // ucvtf v27.4s, v27.4s
-	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
-	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
-	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
-	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
-	WORD $0x6e22deb5 // fmul v21.4s, v21.4s, v2.4s
-	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
 	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
 	WORD $0x6e22df18 // fmul v24.4s, v24.4s, v2.4s
 	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
@@ -13020,23 +15404,18 @@ bytes3last:
 	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
 	WORD $0x4e26d718 // fadd v24.4s, v24.4s, v6.4s
 	WORD $0x4e24d739 // fadd v25.4s, v25.4s, v4.4s
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
 	WORD $0x4e25d75a // fadd v26.4s, v26.4s, v5.4s
 	WORD $0x4e26d77b // fadd v27.4s, v27.4s, v6.4s
-	WORD $0x8b09080b // add x11, x0, x9, lsl #2
-	WORD $0x4c9f2970 // st1 {v16.4s-v19.4s}, [x11], #64
-	WORD $0x4c9f2974 // st1 {v20.4s-v23.4s}, [x11], #64
-	WORD $0x4c9f2978 // st1 {v24.4s-v27.4s}, [x11], #64
-	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4c002994 // st1 {v20.4s-v23.4s}, [x12]
+	WORD $0x4c0029b8 // st1 {v24.4s-v27.4s}, [x13]
 	B chosen1
 
 otherwise2:
 	WORD $0xf1000c7f // cmp x3, #3
 	BNE otherwise4
-	WORD $0x52800011 // movz w17, #0x0
 	WORD $0xd1004042 // sub x2, x2, #16
-	WORD $0x72a96811 // movk w17, #0x4b40, lsl #16
 	WORD $0x8b0000a5 // add x5, x5, x0
-	WORD $0x4e040e2b // dup v11.4s, w17
 	WORD $0x8b0000c6 // add x6, x6, x0
 	WORD $0x8b0000e7 // add x7, x7, x0
 	WORD $0xd2800009 // mov x9, #0
@@ -13058,30 +15437,18 @@ pixels5:
 	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
 	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
 	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x2e751174 // uaddw v20.4s, v11.4s, v21.4h
-	WORD $0x6e751175 // uaddw2 v21.4s, v11.4s, v21.8h
-	WORD $0x2e771176 // uaddw v22.4s, v11.4s, v23.4h
-	WORD $0x6e771177 // uaddw2 v23.4s, v11.4s, v23.8h
-	WORD $0x2e791178 // uaddw v24.4s, v11.4s, v25.4h
-	WORD $0x6e791179 // uaddw2 v25.4s, v11.4s, v25.8h
-	WORD $0x2e7b117a // uaddw v26.4s, v11.4s, v27.4h
-	WORD $0x6e7b117b // uaddw2 v27.4s, v11.4s, v27.8h
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
-	WORD $0x4eabd694 // fsub v20.4s, v20.4s, v11.4s
-	WORD $0x4eabd6b5 // fsub v21.4s, v21.4s, v11.4s
-	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
-	WORD $0x4eabd6f7 // fsub v23.4s, v23.4s, v11.4s
-	WORD $0x4eabd718 // fsub v24.4s, v24.4s, v11.4s
-	WORD $0x4eabd739 // fsub v25.4s, v25.4s, v11.4s
-	WORD $0x4eabd75a // fsub v26.4s, v26.4s, v11.4s
-	WORD $0x4eabd77b // fsub v27.4s, v27.4s, v11.4s
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
 	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
 	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
@@ -13090,7 +15457,7 @@ pixels5:
 
 pixels5again:
 
-	// store float32, RGB planes: a turn is 48 x value
+	// Stores: float32, RGB planes: a turn is 48 x value
 	WORD $0x9b03052a // madd x10, x9, x3, x1
 	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
 	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
@@ -13111,41 +15478,29 @@ pixels5again:
 	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
 	WORD $0x4e26d718 // fadd v24.4s, v24.4s, v6.4s
 	WORD $0x4e26d739 // fadd v25.4s, v25.4s, v6.4s
-	WORD $0x4c9f2970 // st1 {v16.4s-v19.4s}, [x11], #64
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
 	WORD $0x4e26d75a // fadd v26.4s, v26.4s, v6.4s
 	WORD $0x4e26d77b // fadd v27.4s, v27.4s, v6.4s
 	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
 	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
-	WORD $0x4c9f2994 // st1 {v20.4s-v23.4s}, [x12], #64
+	WORD $0x4c002994 // st1 {v20.4s-v23.4s}, [x12]
 	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
 	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
-	WORD $0x4c9f29b8 // st1 {v24.4s-v27.4s}, [x13], #64
+	WORD $0x4c0029b8 // st1 {v24.4s-v27.4s}, [x13]
 	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
 	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x2e751174 // uaddw v20.4s, v11.4s, v21.4h
-	WORD $0x6e751175 // uaddw2 v21.4s, v11.4s, v21.8h
-	WORD $0x2e771176 // uaddw v22.4s, v11.4s, v23.4h
-	WORD $0x6e771177 // uaddw2 v23.4s, v11.4s, v23.8h
-	WORD $0x2e791178 // uaddw v24.4s, v11.4s, v25.4h
-	WORD $0x6e791179 // uaddw2 v25.4s, v11.4s, v25.8h
-	WORD $0x2e7b117a // uaddw v26.4s, v11.4s, v27.4h
-	WORD $0x6e7b117b // uaddw2 v27.4s, v11.4s, v27.8h
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
-	WORD $0x4eabd694 // fsub v20.4s, v20.4s, v11.4s
-	WORD $0x4eabd6b5 // fsub v21.4s, v21.4s, v11.4s
-	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
-	WORD $0x4eabd6f7 // fsub v23.4s, v23.4s, v11.4s
-	WORD $0x4eabd718 // fsub v24.4s, v24.4s, v11.4s
-	WORD $0x4eabd739 // fsub v25.4s, v25.4s, v11.4s
-	WORD $0x4eabd75a // fsub v26.4s, v26.4s, v11.4s
-	WORD $0x4eabd77b // fsub v27.4s, v27.4s, v11.4s
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
 	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
 	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
@@ -13179,21 +15534,18 @@ pixels5last:
 	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
 	WORD $0x4e26d718 // fadd v24.4s, v24.4s, v6.4s
 	WORD $0x4e26d739 // fadd v25.4s, v25.4s, v6.4s
-	WORD $0x4c9f2970 // st1 {v16.4s-v19.4s}, [x11], #64
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
 	WORD $0x4e26d75a // fadd v26.4s, v26.4s, v6.4s
 	WORD $0x4e26d77b // fadd v27.4s, v27.4s, v6.4s
-	WORD $0x4c9f2994 // st1 {v20.4s-v23.4s}, [x12], #64
-	WORD $0x4c9f29b8 // st1 {v24.4s-v27.4s}, [x13], #64
+	WORD $0x4c002994 // st1 {v20.4s-v23.4s}, [x12]
+	WORD $0x4c0029b8 // st1 {v24.4s-v27.4s}, [x13]
 	B chosen1
 
 otherwise4:
 	WORD $0xf100047f // cmp x3, #1
 	BNE otherwise6
-	WORD $0x52800011 // movz w17, #0x0
 	WORD $0xd1004042 // sub x2, x2, #16
-	WORD $0x72a96811 // movk w17, #0x4b40, lsl #16
 	WORD $0x8b0000a5 // add x5, x5, x0
-	WORD $0x4e040e2b // dup v11.4s, w17
 	WORD $0xd2800009 // mov x9, #0
 
 pixels7:
@@ -13206,48 +15558,40 @@ pixels7:
 	WORD $0xeb02013f // cmp x9, x2
 	WORD $0xaa1103e9 // mov x9, x17
 	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
-	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
 	BEQ pixels7last
 
 pixels7again:
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
 	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
+	WORD $0x4c40714c // ld1 {v12.16b}, [x10]
 	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
 	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	WORD $0x9b03052a // madd x10, x9, x3, x1
 	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
 	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
 	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
 	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
-	WORD $0x4c40714c // ld1 {v12.16b}, [x10]
-	WORD $0x91004131 // add x17, x9, #16
 	WORD $0xeb02023f // cmp x17, x2
 	WORD $0x9a82b231 // csel x17, x17, x2, lt
 	WORD $0xeb02013f // cmp x9, x2
-	WORD $0x4c9f2970 // st1 {v16.4s-v19.4s}, [x11], #64
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
 	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
-	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
 	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
 	WORD $0xaa1103e9 // mov x9, x17
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
 	BNE pixels7again
 
 pixels7last:
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
 	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
 	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
@@ -13256,17 +15600,14 @@ pixels7last:
 	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
 	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
 	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
-	WORD $0x4c9f2970 // st1 {v16.4s-v19.4s}, [x11], #64
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
 	B chosen1
 
 otherwise6:
 	WORD $0xf100107f // cmp x3, #4
 	BNE otherwise8
-	WORD $0x52800011 // movz w17, #0x0
 	WORD $0xd1004042 // sub x2, x2, #16
-	WORD $0x72a96811 // movk w17, #0x4b40, lsl #16
 	WORD $0x8b0000a5 // add x5, x5, x0
-	WORD $0x4e040e2b // dup v11.4s, w17
 	WORD $0x8b0000c6 // add x6, x6, x0
 	WORD $0x8b0000e7 // add x7, x7, x0
 	WORD $0x8b000108 // add x8, x8, x0
@@ -13289,54 +15630,38 @@ pixels9:
 	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
 	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
 	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x2e751174 // uaddw v20.4s, v11.4s, v21.4h
-	WORD $0x6e751175 // uaddw2 v21.4s, v11.4s, v21.8h
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
-	WORD $0x2e771176 // uaddw v22.4s, v11.4s, v23.4h
-	WORD $0x6e771177 // uaddw2 v23.4s, v11.4s, v23.8h
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
 	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
 	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
 	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	WORD $0x2e791178 // uaddw v24.4s, v11.4s, v25.4h
-	WORD $0x6e791179 // uaddw2 v25.4s, v11.4s, v25.8h
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
 	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
 	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
 	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
 	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
-	WORD $0x2e7b117a // uaddw v26.4s, v11.4s, v27.4h
-	WORD $0x6e7b117b // uaddw2 v27.4s, v11.4s, v27.8h
-	WORD $0x4eabd694 // fsub v20.4s, v20.4s, v11.4s
-	WORD $0x4eabd6b5 // fsub v21.4s, v21.4s, v11.4s
-	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
-	WORD $0x4c9f2970 // st1 {v16.4s-v19.4s}, [x11], #64
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
+	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
 	WORD $0x2f08a5f1 // uxtl v17.8h, v15.8b
 	WORD $0x6f08a5f3 // uxtl2 v19.8h, v15.16b
-	WORD $0x4eabd6f7 // fsub v23.4s, v23.4s, v11.4s
-	WORD $0x4eabd718 // fsub v24.4s, v24.4s, v11.4s
-	WORD $0x4eabd739 // fsub v25.4s, v25.4s, v11.4s
-	WORD $0x4eabd75a // fsub v26.4s, v26.4s, v11.4s
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x4eabd77b // fsub v27.4s, v27.4s, v11.4s
-	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
 	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
 	WORD $0x6e21ded6 // fmul v22.4s, v22.4s, v1.4s
 	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
 	WORD $0x6e22df18 // fmul v24.4s, v24.4s, v2.4s
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
 	WORD $0x6e22df39 // fmul v25.4s, v25.4s, v2.4s
 	WORD $0x6e22df5a // fmul v26.4s, v26.4s, v2.4s
 	WORD $0x6e22df7b // fmul v27.4s, v27.4s, v2.4s
@@ -13356,19 +15681,16 @@ pixels9:
 	WORD $0x4e27d631 // fadd v17.4s, v17.4s, v7.4s
 	WORD $0x4e27d652 // fadd v18.4s, v18.4s, v7.4s
 	WORD $0x4e27d673 // fadd v19.4s, v19.4s, v7.4s
-	WORD $0x4c9f2994 // st1 {v20.4s-v23.4s}, [x12], #64
-	WORD $0x4c9f29b8 // st1 {v24.4s-v27.4s}, [x13], #64
+	WORD $0x4c002994 // st1 {v20.4s-v23.4s}, [x12]
+	WORD $0x4c0029b8 // st1 {v24.4s-v27.4s}, [x13]
 	WORD $0xaa1103e9 // mov x9, x17
-	WORD $0x4c9f29d0 // st1 {v16.4s-v19.4s}, [x14], #64
+	WORD $0x4c0029d0 // st1 {v16.4s-v19.4s}, [x14]
 	BNE pixels9
 	B chosen1
 
 otherwise8:
-	WORD $0x52800011 // movz w17, #0x0
 	WORD $0xd1004042 // sub x2, x2, #16
-	WORD $0x72a96811 // movk w17, #0x4b40, lsl #16
 	WORD $0x8b0000a5 // add x5, x5, x0
-	WORD $0x4e040e2b // dup v11.4s, w17
 	WORD $0x8b0000c6 // add x6, x6, x0
 	WORD $0xd2800009 // mov x9, #0
 
@@ -13386,22 +15708,14 @@ pixels10:
 	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
 	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
 	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x2e751174 // uaddw v20.4s, v11.4s, v21.4h
-	WORD $0x6e751175 // uaddw2 v21.4s, v11.4s, v21.8h
-	WORD $0x2e771176 // uaddw v22.4s, v11.4s, v23.4h
-	WORD $0x6e771177 // uaddw2 v23.4s, v11.4s, v23.8h
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
-	WORD $0x4eabd694 // fsub v20.4s, v20.4s, v11.4s
-	WORD $0x4eabd6b5 // fsub v21.4s, v21.4s, v11.4s
-	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
-	WORD $0x4eabd6f7 // fsub v23.4s, v23.4s, v11.4s
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
 	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
 	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
@@ -13412,39 +15726,31 @@ pixels10:
 	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
 	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
 	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
+	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
 	BEQ pixels10last
 
 pixels10again:
 	WORD $0x9b03052a // madd x10, x9, x3, x1
-	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
 	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
 	WORD $0x4c40814c // ld2 {v12.16b-v13.16b}, [x10]
 	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
 	WORD $0x4e25d6b5 // fadd v21.4s, v21.4s, v5.4s
 	WORD $0x4e25d6d6 // fadd v22.4s, v22.4s, v5.4s
 	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
-	WORD $0x4c9f2970 // st1 {v16.4s-v19.4s}, [x11], #64
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
 	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
 	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
-	WORD $0x4c9f2994 // st1 {v20.4s-v23.4s}, [x12], #64
+	WORD $0x4c002994 // st1 {v20.4s-v23.4s}, [x12]
 	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
 	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x2e751174 // uaddw v20.4s, v11.4s, v21.4h
-	WORD $0x6e751175 // uaddw2 v21.4s, v11.4s, v21.8h
-	WORD $0x2e771176 // uaddw v22.4s, v11.4s, v23.4h
-	WORD $0x6e771177 // uaddw2 v23.4s, v11.4s, v23.8h
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
-	WORD $0x4eabd694 // fsub v20.4s, v20.4s, v11.4s
-	WORD $0x4eabd6b5 // fsub v21.4s, v21.4s, v11.4s
-	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
-	WORD $0x4eabd6f7 // fsub v23.4s, v23.4s, v11.4s
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
 	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
 	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
@@ -13455,6 +15761,7 @@ pixels10again:
 	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
 	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
 	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
+	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
 	WORD $0x91004131 // add x17, x9, #16
 	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
 	WORD $0xeb02023f // cmp x17, x2
@@ -13465,14 +15772,13 @@ pixels10again:
 	BNE pixels10again
 
 pixels10last:
-	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
 	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
 	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
 	WORD $0x4e25d6b5 // fadd v21.4s, v21.4s, v5.4s
 	WORD $0x4e25d6d6 // fadd v22.4s, v22.4s, v5.4s
 	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
-	WORD $0x4c9f2970 // st1 {v16.4s-v19.4s}, [x11], #64
-	WORD $0x4c9f2994 // st1 {v20.4s-v23.4s}, [x12], #64
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
+	WORD $0x4c002994 // st1 {v20.4s-v23.4s}, [x12]
 
 chosen1:
 	RET
@@ -13497,42 +15803,46 @@ TEXT ·storeFloat16NEON(SB), NOSPLIT|NOFRAME, $0-72
 	WORD $0xd2800009 // mov x9, #0
 
 bytes3:
-
-	// store float16, interleaved: a turn is 48 x value
 	WORD $0x8b09002a // add x10, x1, x9
-	WORD $0x3dc0094f // ldr q15, [x10, #32]
-	WORD $0x3dc0014c // ldr q12, [x10]
-	WORD $0x3cc0c14d // ldur q13, [x10, #12]
+	WORD $0x9100c131 // add x17, x9, #48
+	WORD $0x3cc0014b // ldur q11, [x10, #0]
+	WORD $0x8b09040b // add x11, x0, x9, lsl #1
+	WORD $0x3cc0414c // ldur q12, [x10, #4]
+	WORD $0x3cc0814d // ldur q13, [x10, #8]
+	WORD $0xeb02023f // cmp x17, x2
 	WORD $0x3cc1814e // ldur q14, [x10, #24]
-	WORD $0x6e0f21ef // ext v15.16b, v15.16b, v15.16b, #4
-	WORD $0x4e030190 // tbl v16.16b, {v12.16b}, v3.16b
-	WORD $0x4e080192 // tbl v18.16b, {v12.16b}, v8.16b
-	WORD $0x4e0701b4 // tbl v20.16b, {v13.16b}, v7.16b
-	WORD $0x4e0301d6 // tbl v22.16b, {v14.16b}, v3.16b
-	WORD $0x4e0801d8 // tbl v24.16b, {v14.16b}, v8.16b
-	WORD $0x4e0701fa // tbl v26.16b, {v15.16b}, v7.16b
-	WORD $0x4e070191 // tbl v17.16b, {v12.16b}, v7.16b
-	WORD $0x4e0301b3 // tbl v19.16b, {v13.16b}, v3.16b
-	WORD $0x4e0801b5 // tbl v21.16b, {v13.16b}, v8.16b
-	WORD $0x4e0701d7 // tbl v23.16b, {v14.16b}, v7.16b
-	WORD $0x4e0301f9 // tbl v25.16b, {v15.16b}, v3.16b
-	WORD $0x4e0801fb // tbl v27.16b, {v15.16b}, v8.16b
-	WORD $0x6e21da10 // ucvtf v16.4s, v16.4s
-	WORD $0x6e21da52 // ucvtf v18.4s, v18.4s
-	WORD $0x6e21da94 // ucvtf v20.4s, v20.4s
-	WORD $0x6e21dad6 // ucvtf v22.4s, v22.4s
-	WORD $0x6e21db18 // ucvtf v24.4s, v24.4s
-	WORD $0x6e21db5a // ucvtf v26.4s, v26.4s
-	WORD $0x6e21da31 // ucvtf v17.4s, v17.4s
-	WORD $0x6e21da73 // ucvtf v19.4s, v19.4s
+	WORD $0x4e03016b // tbl v11.16b, {v11.16b}, v3.16b
+	WORD $0x3cc1c14f // ldur q15, [x10, #28]
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	WORD $0x4e0801ad // tbl v13.16b, {v13.16b}, v8.16b
+	WORD $0x9100816c // add x12, x11, #32
+	WORD $0x0e217970 // fcvtl v16.4s, v11.4h
+	WORD $0x4e217971 // fcvtl2 v17.4s, v11.8h
+	WORD $0x3cc2014b // ldur q11, [x10, #32]
+	WORD $0x4e0301ce // tbl v14.16b, {v14.16b}, v3.16b
+	WORD $0x4e0701ef // tbl v15.16b, {v15.16b}, v7.16b
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	BEQ bytes3last
+
+bytes3again:
+
+	// Stores: float16, interleaved: a turn is 48 x value
+	WORD $0x4e08016b // tbl v11.16b, {v11.16b}, v8.16b
+	WORD $0x0e217992 // fcvtl v18.4s, v12.4h
+	WORD $0x0e2179b4 // fcvtl v20.4s, v13.4h
+	WORD $0x0e2179d6 // fcvtl v22.4s, v14.4h
+	WORD $0x0e2179f8 // fcvtl v24.4s, v15.4h
+	WORD $0x4e217993 // fcvtl2 v19.4s, v12.8h
+	WORD $0x0e21797a // fcvtl v26.4s, v11.4h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
 	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
-	WORD $0x6e21dab5 // ucvtf v21.4s, v21.4s
-	WORD $0x6e21daf7 // ucvtf v23.4s, v23.4s
+	WORD $0x4e2179b5 // fcvtl2 v21.4s, v13.8h
+	WORD $0x4e2179d7 // fcvtl2 v23.4s, v14.8h
 	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
 	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
-	WORD $0x6e21db39 // ucvtf v25.4s, v25.4s
-	WORD $0x6e21db7b // ucvtf v27.4s, v27.4s
+	WORD $0x4e2179f9 // fcvtl2 v25.4s, v15.8h
+	WORD $0x4e21797b // fcvtl2 v27.4s, v11.8h
 	WORD $0x6e22df18 // fmul v24.4s, v24.4s, v2.4s
 	WORD $0x6e21df5a // fmul v26.4s, v26.4s, v1.4s
 	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
@@ -13565,77 +15875,132 @@ bytes3:
 	WORD $0x4e216af6 // fcvtn2 v22.8h, v23.4s
 	WORD $0x4e216b38 // fcvtn2 v24.8h, v25.4s
 	WORD $0x4e216b7a // fcvtn2 v26.8h, v27.4s
+	WORD $0xad004970 // stp q16, q18, [x11]
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x9101016d // add x13, x11, #64
+	WORD $0x8b09002a // add x10, x1, x9
 	WORD $0x9100c131 // add x17, x9, #48
+	WORD $0x3cc0014b // ldur q11, [x10, #0]
+	WORD $0x3cc0414c // ldur q12, [x10, #4]
+	WORD $0x3cc0814d // ldur q13, [x10, #8]
+	WORD $0x3cc1814e // ldur q14, [x10, #24]
+	WORD $0x4e03016b // tbl v11.16b, {v11.16b}, v3.16b
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	WORD $0x4e0801ad // tbl v13.16b, {v13.16b}, v8.16b
+	WORD $0x4e0301ce // tbl v14.16b, {v14.16b}, v3.16b
+	WORD $0x3cc1c14f // ldur q15, [x10, #28]
 	WORD $0x8b09040b // add x11, x0, x9, lsl #1
 	WORD $0xeb02023f // cmp x17, x2
-	WORD $0xac814970 // stp q16, q18, [x11], #32
+	WORD $0xad005994 // stp q20, q22, [x12]
+	WORD $0x0e217970 // fcvtl v16.4s, v11.4h
+	WORD $0x4e217971 // fcvtl2 v17.4s, v11.8h
+	WORD $0x4e0701ef // tbl v15.16b, {v15.16b}, v7.16b
+	WORD $0xad0069b8 // stp q24, q26, [x13]
+	WORD $0x9100816c // add x12, x11, #32
+	WORD $0x3cc2014b // ldur q11, [x10, #32]
 	WORD $0x9a82b231 // csel x17, x17, x2, lt
-	WORD $0xac815974 // stp q20, q22, [x11], #32
-	WORD $0xac816978 // stp q24, q26, [x11], #32
 	WORD $0xeb02013f // cmp x9, x2
+	BNE bytes3again
+
+bytes3last:
+	WORD $0x9101016d // add x13, x11, #64
+	WORD $0x4e08016b // tbl v11.16b, {v11.16b}, v8.16b
+	WORD $0x0e217992 // fcvtl v18.4s, v12.4h
+	WORD $0x0e2179b4 // fcvtl v20.4s, v13.4h
+	WORD $0x0e2179d6 // fcvtl v22.4s, v14.4h
+	WORD $0x0e2179f8 // fcvtl v24.4s, v15.4h
+	WORD $0x0e21797a // fcvtl v26.4s, v11.4h
 	WORD $0xaa1103e9 // mov x9, x17
-	BNE bytes3
+	WORD $0x4e217993 // fcvtl2 v19.4s, v12.8h
+	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
+	WORD $0x4e2179b5 // fcvtl2 v21.4s, v13.8h
+	WORD $0x4e2179d7 // fcvtl2 v23.4s, v14.8h
+	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	WORD $0x4e2179f9 // fcvtl2 v25.4s, v15.8h
+	WORD $0x4e21797b // fcvtl2 v27.4s, v11.8h
+	WORD $0x6e22df18 // fmul v24.4s, v24.4s, v2.4s
+	WORD $0x6e21df5a // fmul v26.4s, v26.4s, v1.4s
+	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
+	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
+	WORD $0x4e26d652 // fadd v18.4s, v18.4s, v6.4s
+	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
+	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
+	WORD $0x6e22deb5 // fmul v21.4s, v21.4s, v2.4s
+	WORD $0x4e24d6d6 // fadd v22.4s, v22.4s, v4.4s
+	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
+	WORD $0x4e26d718 // fadd v24.4s, v24.4s, v6.4s
+	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
+	WORD $0x4e25d75a // fadd v26.4s, v26.4s, v5.4s
+	WORD $0x6e22df7b // fmul v27.4s, v27.4s, v2.4s
+	WORD $0x4e25d631 // fadd v17.4s, v17.4s, v5.4s
+	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
+	WORD $0x0e216a10 // fcvtn v16.4h, v16.4s
+	WORD $0x0e216a52 // fcvtn v18.4h, v18.4s
+	WORD $0x4e26d6b5 // fadd v21.4s, v21.4s, v6.4s
+	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
+	WORD $0x0e216a94 // fcvtn v20.4h, v20.4s
+	WORD $0x0e216ad6 // fcvtn v22.4h, v22.4s
+	WORD $0x4e24d739 // fadd v25.4s, v25.4s, v4.4s
+	WORD $0x4e26d77b // fadd v27.4s, v27.4s, v6.4s
+	WORD $0x0e216b18 // fcvtn v24.4h, v24.4s
+	WORD $0x0e216b5a // fcvtn v26.4h, v26.4s
+	WORD $0x4e216a30 // fcvtn2 v16.8h, v17.4s
+	WORD $0x4e216a72 // fcvtn2 v18.8h, v19.4s
+	WORD $0x4e216ab4 // fcvtn2 v20.8h, v21.4s
+	WORD $0x4e216af6 // fcvtn2 v22.8h, v23.4s
+	WORD $0x4e216b38 // fcvtn2 v24.8h, v25.4s
+	WORD $0x4e216b7a // fcvtn2 v26.8h, v27.4s
+	WORD $0xad004970 // stp q16, q18, [x11]
+	WORD $0xad005994 // stp q20, q22, [x12]
+	WORD $0xad0069b8 // stp q24, q26, [x13]
 	B chosen1
 
 otherwise2:
 	WORD $0xf1000c7f // cmp x3, #3
 	BNE otherwise4
-	WORD $0x52800011 // movz w17, #0x0
 	WORD $0xd1004042 // sub x2, x2, #16
-	WORD $0x72a96811 // movk w17, #0x4b40, lsl #16
 	WORD $0x8b0000a5 // add x5, x5, x0
-	WORD $0x4e040e2b // dup v11.4s, w17
 	WORD $0x8b0000c6 // add x6, x6, x0
 	WORD $0x8b0000e7 // add x7, x7, x0
 	WORD $0xd2800009 // mov x9, #0
 
 pixels5:
-
-	// store float16, RGB planes: a turn is 48 x value
 	WORD $0x9b03052a // madd x10, x9, x3, x1
 	WORD $0x91004131 // add x17, x9, #16
 	WORD $0x8b0904ab // add x11, x5, x9, lsl #1
 	WORD $0x4c40414c // ld3 {v12.16b-v14.16b}, [x10]
 	WORD $0xeb02023f // cmp x17, x2
-	WORD $0x8b0904cc // add x12, x6, x9, lsl #1
-	WORD $0x8b0904ed // add x13, x7, x9, lsl #1
 	WORD $0x9a82b231 // csel x17, x17, x2, lt
 	WORD $0xeb02013f // cmp x9, x2
-	WORD $0xaa1103e9 // mov x9, x17
+	BEQ pixels5last
+
+pixels5again:
+
+	// Stores: float16, RGB planes: a turn is 48 x value
 	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
 	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
 	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
 	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
 	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
 	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x2e751174 // uaddw v20.4s, v11.4s, v21.4h
-	WORD $0x2e771176 // uaddw v22.4s, v11.4s, v23.4h
-	WORD $0x2e791178 // uaddw v24.4s, v11.4s, v25.4h
-	WORD $0x2e7b117a // uaddw v26.4s, v11.4s, v27.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x6e751175 // uaddw2 v21.4s, v11.4s, v21.8h
-	WORD $0x6e771177 // uaddw2 v23.4s, v11.4s, v23.8h
-	WORD $0x4eabd694 // fsub v20.4s, v20.4s, v11.4s
-	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
-	WORD $0x6e791179 // uaddw2 v25.4s, v11.4s, v25.8h
-	WORD $0x6e7b117b // uaddw2 v27.4s, v11.4s, v27.8h
-	WORD $0x4eabd718 // fsub v24.4s, v24.4s, v11.4s
-	WORD $0x4eabd75a // fsub v26.4s, v26.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
 	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
-	WORD $0x4eabd6b5 // fsub v21.4s, v21.4s, v11.4s
-	WORD $0x4eabd6f7 // fsub v23.4s, v23.4s, v11.4s
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
 	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
 	WORD $0x6e21ded6 // fmul v22.4s, v22.4s, v1.4s
-	WORD $0x4eabd739 // fsub v25.4s, v25.4s, v11.4s
-	WORD $0x4eabd77b // fsub v27.4s, v27.4s, v11.4s
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
 	WORD $0x6e22df18 // fmul v24.4s, v24.4s, v2.4s
 	WORD $0x6e22df5a // fmul v26.4s, v26.4s, v2.4s
 	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
@@ -13668,20 +16033,89 @@ pixels5:
 	WORD $0x4e216af6 // fcvtn2 v22.8h, v23.4s
 	WORD $0x4e216b38 // fcvtn2 v24.8h, v25.4s
 	WORD $0x4e216b7a // fcvtn2 v26.8h, v27.4s
-	WORD $0xac814970 // stp q16, q18, [x11], #32
-	WORD $0xac815994 // stp q20, q22, [x12], #32
-	WORD $0xac8169b8 // stp q24, q26, [x13], #32
-	BNE pixels5
+	WORD $0xad004970 // stp q16, q18, [x11]
+	WORD $0x8b0904cc // add x12, x6, x9, lsl #1
+	WORD $0x8b0904ed // add x13, x7, x9, lsl #1
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0xad005994 // stp q20, q22, [x12]
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0xad0069b8 // stp q24, q26, [x13]
+	WORD $0x8b0904ab // add x11, x5, x9, lsl #1
+	WORD $0x4c40414c // ld3 {v12.16b-v14.16b}, [x10]
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	BNE pixels5again
+
+pixels5last:
+	WORD $0x8b0904cc // add x12, x6, x9, lsl #1
+	WORD $0x8b0904ed // add x13, x7, x9, lsl #1
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
+	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
+	WORD $0x6e21ded6 // fmul v22.4s, v22.4s, v1.4s
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
+	WORD $0x6e22df18 // fmul v24.4s, v24.4s, v2.4s
+	WORD $0x6e22df5a // fmul v26.4s, v26.4s, v2.4s
+	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
+	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
+	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
+	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
+	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
+	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
+	WORD $0x4e25d6d6 // fadd v22.4s, v22.4s, v5.4s
+	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
+	WORD $0x4e26d718 // fadd v24.4s, v24.4s, v6.4s
+	WORD $0x6e22df39 // fmul v25.4s, v25.4s, v2.4s
+	WORD $0x4e26d75a // fadd v26.4s, v26.4s, v6.4s
+	WORD $0x6e22df7b // fmul v27.4s, v27.4s, v2.4s
+	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
+	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
+	WORD $0x0e216a10 // fcvtn v16.4h, v16.4s
+	WORD $0x0e216a52 // fcvtn v18.4h, v18.4s
+	WORD $0x4e25d6b5 // fadd v21.4s, v21.4s, v5.4s
+	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
+	WORD $0x0e216a94 // fcvtn v20.4h, v20.4s
+	WORD $0x0e216ad6 // fcvtn v22.4h, v22.4s
+	WORD $0x4e26d739 // fadd v25.4s, v25.4s, v6.4s
+	WORD $0x4e26d77b // fadd v27.4s, v27.4s, v6.4s
+	WORD $0x0e216b18 // fcvtn v24.4h, v24.4s
+	WORD $0x0e216b5a // fcvtn v26.4h, v26.4s
+	WORD $0x4e216a30 // fcvtn2 v16.8h, v17.4s
+	WORD $0x4e216a72 // fcvtn2 v18.8h, v19.4s
+	WORD $0x4e216ab4 // fcvtn2 v20.8h, v21.4s
+	WORD $0x4e216af6 // fcvtn2 v22.8h, v23.4s
+	WORD $0x4e216b38 // fcvtn2 v24.8h, v25.4s
+	WORD $0x4e216b7a // fcvtn2 v26.8h, v27.4s
+	WORD $0xad004970 // stp q16, q18, [x11]
+	WORD $0xad005994 // stp q20, q22, [x12]
+	WORD $0xad0069b8 // stp q24, q26, [x13]
 	B chosen1
 
 otherwise4:
 	WORD $0xf100047f // cmp x3, #1
 	BNE otherwise6
-	WORD $0x52800011 // movz w17, #0x0
 	WORD $0xd1004042 // sub x2, x2, #16
-	WORD $0x72a96811 // movk w17, #0x4b40, lsl #16
 	WORD $0x8b0000a5 // add x5, x5, x0
-	WORD $0x4e040e2b // dup v11.4s, w17
 	WORD $0xd2800009 // mov x9, #0
 
 pixels7:
@@ -13695,51 +16129,43 @@ pixels7:
 	WORD $0xaa1103e9 // mov x9, x17
 	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
 	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
 	BEQ pixels7last
 
 pixels7again:
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x9b03052a // madd x10, x9, x3, x1
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
-	WORD $0x4c40714c // ld1 {v12.16b}, [x10]
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	WORD $0x9b03052a // madd x10, x9, x3, x1
 	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
 	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
 	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
 	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
+	WORD $0x4c40714c // ld1 {v12.16b}, [x10]
 	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
 	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
 	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
 	WORD $0x0e216a10 // fcvtn v16.4h, v16.4s
 	WORD $0x0e216a52 // fcvtn v18.4h, v18.4s
 	WORD $0x91004131 // add x17, x9, #16
-	WORD $0xeb02023f // cmp x17, x2
 	WORD $0x4e216a30 // fcvtn2 v16.8h, v17.4s
-	WORD $0x4e216a72 // fcvtn2 v18.8h, v19.4s
 	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x4e216a72 // fcvtn2 v18.8h, v19.4s
 	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0xeb02023f // cmp x17, x2
 	WORD $0x9a82b231 // csel x17, x17, x2, lt
 	WORD $0xeb02013f // cmp x9, x2
-	WORD $0xac814970 // stp q16, q18, [x11], #32
+	WORD $0xad004970 // stp q16, q18, [x11]
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
 	WORD $0x8b0904ab // add x11, x5, x9, lsl #1
 	WORD $0xaa1103e9 // mov x9, x17
 	BNE pixels7again
 
 pixels7last:
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
 	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
 	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
@@ -13752,17 +16178,14 @@ pixels7last:
 	WORD $0x0e216a52 // fcvtn v18.4h, v18.4s
 	WORD $0x4e216a30 // fcvtn2 v16.8h, v17.4s
 	WORD $0x4e216a72 // fcvtn2 v18.8h, v19.4s
-	WORD $0xac814970 // stp q16, q18, [x11], #32
+	WORD $0xad004970 // stp q16, q18, [x11]
 	B chosen1
 
 otherwise6:
 	WORD $0xf100107f // cmp x3, #4
 	BNE otherwise8
-	WORD $0x52800011 // movz w17, #0x0
 	WORD $0xd1004042 // sub x2, x2, #16
-	WORD $0x72a96811 // movk w17, #0x4b40, lsl #16
 	WORD $0x8b0000a5 // add x5, x5, x0
-	WORD $0x4e040e2b // dup v11.4s, w17
 	WORD $0x8b0000c6 // add x6, x6, x0
 	WORD $0x8b0000e7 // add x7, x7, x0
 	WORD $0x8b000108 // add x8, x8, x0
@@ -13783,65 +16206,142 @@ pixels9:
 	WORD $0xaa1103e9 // mov x9, x17
 	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
 	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	BEQ pixels9last
+
+pixels9again:
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
 	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
 	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x2e751174 // uaddw v20.4s, v11.4s, v21.4h
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
-	WORD $0x2e771176 // uaddw v22.4s, v11.4s, v23.4h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
-	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
-	WORD $0x2e791178 // uaddw v24.4s, v11.4s, v25.4h
 	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
+	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
 	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	WORD $0x2e7b117a // uaddw v26.4s, v11.4s, v27.4h
+	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
 	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
-	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
-	WORD $0x6e751175 // uaddw2 v21.4s, v11.4s, v21.8h
 	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
+	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
 	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
-	WORD $0x6e771177 // uaddw2 v23.4s, v11.4s, v23.8h
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
 	WORD $0x0e216a10 // fcvtn v16.4h, v16.4s
-	WORD $0x4eabd694 // fsub v20.4s, v20.4s, v11.4s
-	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
 	WORD $0x0e216a52 // fcvtn v18.4h, v18.4s
-	WORD $0x6e791179 // uaddw2 v25.4s, v11.4s, v25.8h
-	WORD $0x6e7b117b // uaddw2 v27.4s, v11.4s, v27.8h
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
 	WORD $0x4e216a30 // fcvtn2 v16.8h, v17.4s
 	WORD $0x2f08a5f1 // uxtl v17.8h, v15.8b
-	WORD $0x4eabd718 // fsub v24.4s, v24.4s, v11.4s
 	WORD $0x4e216a72 // fcvtn2 v18.8h, v19.4s
 	WORD $0x6f08a5f3 // uxtl2 v19.8h, v15.16b
-	WORD $0x4eabd75a // fsub v26.4s, v26.4s, v11.4s
-	WORD $0x4eabd6b5 // fsub v21.4s, v21.4s, v11.4s
-	WORD $0x4eabd6f7 // fsub v23.4s, v23.4s, v11.4s
-	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
-	WORD $0xac814970 // stp q16, q18, [x11], #32
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
 	WORD $0x6e21ded6 // fmul v22.4s, v22.4s, v1.4s
-	WORD $0x4eabd739 // fsub v25.4s, v25.4s, v11.4s
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd77b // fsub v27.4s, v27.4s, v11.4s
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
 	WORD $0x6e22df18 // fmul v24.4s, v24.4s, v2.4s
 	WORD $0x6e22df5a // fmul v26.4s, v26.4s, v2.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
-	WORD $0x6e23de10 // fmul v16.4s, v16.4s, v3.4s
-	WORD $0x6e23de52 // fmul v18.4s, v18.4s, v3.4s
 	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
 	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
 	WORD $0x4e25d6d6 // fadd v22.4s, v22.4s, v5.4s
+	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
+	WORD $0x4e26d718 // fadd v24.4s, v24.4s, v6.4s
+	WORD $0x6e22df39 // fmul v25.4s, v25.4s, v2.4s
+	WORD $0x4e26d75a // fadd v26.4s, v26.4s, v6.4s
+	WORD $0x6e22df7b // fmul v27.4s, v27.4s, v2.4s
+	WORD $0x4e25d6b5 // fadd v21.4s, v21.4s, v5.4s
+	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
+	WORD $0x0e216a94 // fcvtn v20.4h, v20.4s
+	WORD $0x0e216ad6 // fcvtn v22.4h, v22.4s
+	WORD $0x4e26d739 // fadd v25.4s, v25.4s, v6.4s
+	WORD $0x4e26d77b // fadd v27.4s, v27.4s, v6.4s
+	WORD $0x0e216b18 // fcvtn v24.4h, v24.4s
+	WORD $0x0e216b5a // fcvtn v26.4h, v26.4s
+	WORD $0x4e216ab4 // fcvtn2 v20.8h, v21.4s
+	WORD $0x4e216af6 // fcvtn2 v22.8h, v23.4s
+	WORD $0xad004970 // stp q16, q18, [x11]
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x4e216b38 // fcvtn2 v24.8h, v25.4s
+	WORD $0x4e216b7a // fcvtn2 v26.8h, v27.4s
+	WORD $0x6e23de10 // fmul v16.4s, v16.4s, v3.4s
+	WORD $0x6e23de52 // fmul v18.4s, v18.4s, v3.4s
+	WORD $0x6e23de31 // fmul v17.4s, v17.4s, v3.4s
+	WORD $0x6e23de73 // fmul v19.4s, v19.4s, v3.4s
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0xad005994 // stp q20, q22, [x12]
+	WORD $0x4e27d610 // fadd v16.4s, v16.4s, v7.4s
+	WORD $0x4e27d652 // fadd v18.4s, v18.4s, v7.4s
+	WORD $0x4c40014c // ld4 {v12.16b-v15.16b}, [x10]
+	WORD $0x4e27d631 // fadd v17.4s, v17.4s, v7.4s
+	WORD $0x4e27d673 // fadd v19.4s, v19.4s, v7.4s
+	WORD $0xad0069b8 // stp q24, q26, [x13]
+	WORD $0x0e216a10 // fcvtn v16.4h, v16.4s
+	WORD $0x0e216a52 // fcvtn v18.4h, v18.4s
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x8b0904ab // add x11, x5, x9, lsl #1
+	WORD $0x4e216a30 // fcvtn2 v16.8h, v17.4s
+	WORD $0x4e216a72 // fcvtn2 v18.8h, v19.4s
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x8b0904cc // add x12, x6, x9, lsl #1
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xad0049d0 // stp q16, q18, [x14]
+	WORD $0x8b0904ed // add x13, x7, x9, lsl #1
+	WORD $0x8b09050e // add x14, x8, x9, lsl #1
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0xaa1103e9 // mov x9, x17
+	BNE pixels9again
+
+pixels9last:
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
+	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
+	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
+	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
+	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x0e216a10 // fcvtn v16.4h, v16.4s
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x0e216a52 // fcvtn v18.4h, v18.4s
+	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
+	WORD $0x6e21ded6 // fmul v22.4s, v22.4s, v1.4s
+	WORD $0x4e216a30 // fcvtn2 v16.8h, v17.4s
+	WORD $0x2f08a5f1 // uxtl v17.8h, v15.8b
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x4e216a72 // fcvtn2 v18.8h, v19.4s
+	WORD $0x6f08a5f3 // uxtl2 v19.8h, v15.16b
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
+	WORD $0x6e22df18 // fmul v24.4s, v24.4s, v2.4s
+	WORD $0x6e22df5a // fmul v26.4s, v26.4s, v2.4s
+	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
+	WORD $0xad004970 // stp q16, q18, [x11]
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
+	WORD $0x4e25d6d6 // fadd v22.4s, v22.4s, v5.4s
+	WORD $0x6e23de10 // fmul v16.4s, v16.4s, v3.4s
+	WORD $0x6e23de52 // fmul v18.4s, v18.4s, v3.4s
 	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
 	WORD $0x4e26d718 // fadd v24.4s, v24.4s, v6.4s
 	WORD $0x6e22df39 // fmul v25.4s, v25.4s, v2.4s
@@ -13869,18 +16369,14 @@ pixels9:
 	WORD $0x4e216b7a // fcvtn2 v26.8h, v27.4s
 	WORD $0x4e216a30 // fcvtn2 v16.8h, v17.4s
 	WORD $0x4e216a72 // fcvtn2 v18.8h, v19.4s
-	WORD $0xac815994 // stp q20, q22, [x12], #32
-	WORD $0xac8169b8 // stp q24, q26, [x13], #32
-	WORD $0xac8149d0 // stp q16, q18, [x14], #32
-	BNE pixels9
+	WORD $0xad005994 // stp q20, q22, [x12]
+	WORD $0xad0069b8 // stp q24, q26, [x13]
+	WORD $0xad0049d0 // stp q16, q18, [x14]
 	B chosen1
 
 otherwise8:
-	WORD $0x52800011 // movz w17, #0x0
 	WORD $0xd1004042 // sub x2, x2, #16
-	WORD $0x72a96811 // movk w17, #0x4b40, lsl #16
 	WORD $0x8b0000a5 // add x5, x5, x0
-	WORD $0x4e040e2b // dup v11.4s, w17
 	WORD $0x8b0000c6 // add x6, x6, x0
 	WORD $0xd2800009 // mov x9, #0
 
@@ -13896,26 +16392,21 @@ pixels10:
 	WORD $0xaa1103e9 // mov x9, x17
 	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
 	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	BEQ pixels10last
+
+pixels10again:
 	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
 	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x2e751174 // uaddw v20.4s, v11.4s, v21.4h
-	WORD $0x2e771176 // uaddw v22.4s, v11.4s, v23.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x6e751175 // uaddw2 v21.4s, v11.4s, v21.8h
-	WORD $0x6e771177 // uaddw2 v23.4s, v11.4s, v23.8h
-	WORD $0x4eabd694 // fsub v20.4s, v20.4s, v11.4s
-	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
 	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
-	WORD $0x4eabd6b5 // fsub v21.4s, v21.4s, v11.4s
-	WORD $0x4eabd6f7 // fsub v23.4s, v23.4s, v11.4s
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
 	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
 	WORD $0x6e21ded6 // fmul v22.4s, v22.4s, v1.4s
 	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
@@ -13930,67 +16421,56 @@ pixels10:
 	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
 	WORD $0x0e216a10 // fcvtn v16.4h, v16.4s
 	WORD $0x0e216a52 // fcvtn v18.4h, v18.4s
-	BEQ pixels10last
-
-pixels10again:
-	WORD $0x9b03052a // madd x10, x9, x3, x1
 	WORD $0x4e25d6b5 // fadd v21.4s, v21.4s, v5.4s
-	WORD $0x4c40814c // ld2 {v12.16b-v13.16b}, [x10]
 	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
 	WORD $0x0e216a94 // fcvtn v20.4h, v20.4s
 	WORD $0x0e216ad6 // fcvtn v22.4h, v22.4s
 	WORD $0x4e216a30 // fcvtn2 v16.8h, v17.4s
 	WORD $0x4e216a72 // fcvtn2 v18.8h, v19.4s
-	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
-	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0x91004131 // add x17, x9, #16
 	WORD $0x4e216ab4 // fcvtn2 v20.8h, v21.4s
 	WORD $0x4e216af6 // fcvtn2 v22.8h, v23.4s
-	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
-	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
-	WORD $0xac814970 // stp q16, q18, [x11], #32
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0xac815994 // stp q20, q22, [x12], #32
-	WORD $0x2e751174 // uaddw v20.4s, v11.4s, v21.4h
-	WORD $0x2e771176 // uaddw v22.4s, v11.4s, v23.4h
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x6e751175 // uaddw2 v21.4s, v11.4s, v21.8h
-	WORD $0x6e771177 // uaddw2 v23.4s, v11.4s, v23.8h
-	WORD $0x4eabd694 // fsub v20.4s, v20.4s, v11.4s
-	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
-	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
-	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
-	WORD $0x4eabd6b5 // fsub v21.4s, v21.4s, v11.4s
-	WORD $0x4eabd6f7 // fsub v23.4s, v23.4s, v11.4s
-	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
-	WORD $0x6e21ded6 // fmul v22.4s, v22.4s, v1.4s
-	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
-	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
-	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
-	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
-	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
-	WORD $0x4e25d6d6 // fadd v22.4s, v22.4s, v5.4s
-	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
-	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
-	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
-	WORD $0x0e216a10 // fcvtn v16.4h, v16.4s
-	WORD $0x0e216a52 // fcvtn v18.4h, v18.4s
-	WORD $0x91004131 // add x17, x9, #16
-	WORD $0x8b0904ab // add x11, x5, x9, lsl #1
+	WORD $0x4c40814c // ld2 {v12.16b-v13.16b}, [x10]
 	WORD $0xeb02023f // cmp x17, x2
-	WORD $0x8b0904cc // add x12, x6, x9, lsl #1
+	WORD $0xad004970 // stp q16, q18, [x11]
 	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0x8b0904ab // add x11, x5, x9, lsl #1
 	WORD $0xeb02013f // cmp x9, x2
+	WORD $0xad005994 // stp q20, q22, [x12]
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x8b0904cc // add x12, x6, x9, lsl #1
 	WORD $0xaa1103e9 // mov x9, x17
 	BNE pixels10again
 
 pixels10last:
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
+	WORD $0x6e21ded6 // fmul v22.4s, v22.4s, v1.4s
+	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
+	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
+	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
+	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
+	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
+	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
+	WORD $0x4e25d6d6 // fadd v22.4s, v22.4s, v5.4s
+	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
+	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
+	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
+	WORD $0x0e216a10 // fcvtn v16.4h, v16.4s
+	WORD $0x0e216a52 // fcvtn v18.4h, v18.4s
 	WORD $0x4e25d6b5 // fadd v21.4s, v21.4s, v5.4s
 	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
 	WORD $0x0e216a94 // fcvtn v20.4h, v20.4s
@@ -13999,8 +16479,8 @@ pixels10last:
 	WORD $0x4e216a72 // fcvtn2 v18.8h, v19.4s
 	WORD $0x4e216ab4 // fcvtn2 v20.8h, v21.4s
 	WORD $0x4e216af6 // fcvtn2 v22.8h, v23.4s
-	WORD $0xac814970 // stp q16, q18, [x11], #32
-	WORD $0xac815994 // stp q20, q22, [x12], #32
+	WORD $0xad004970 // stp q16, q18, [x11]
+	WORD $0xad005994 // stp q20, q22, [x12]
 
 chosen1:
 	RET
@@ -14027,44 +16507,49 @@ TEXT ·storeBFloat16NEON(SB), NOSPLIT|NOFRAME, $0-72
 	WORD $0xd2800009 // mov x9, #0
 
 bytes3:
-
-	// store bfloat16, interleaved: a turn is 48 x value
 	WORD $0x8b09002a // add x10, x1, x9
-	WORD $0x3dc0014c // ldr q12, [x10]
-	WORD $0x3cc0c14d // ldur q13, [x10, #12]
+	WORD $0x9100c131 // add x17, x9, #48
+	WORD $0x3cc0014b // ldur q11, [x10, #0]
+	WORD $0x8b09040b // add x11, x0, x9, lsl #1
+	WORD $0x3cc0414c // ldur q12, [x10, #4]
+	WORD $0x3cc0814d // ldur q13, [x10, #8]
+	WORD $0xeb02023f // cmp x17, x2
 	WORD $0x3cc1814e // ldur q14, [x10, #24]
-	WORD $0x3dc0094f // ldr q15, [x10, #32]
-	WORD $0x4e030190 // tbl v16.16b, {v12.16b}, v3.16b
-	WORD $0x4e080192 // tbl v18.16b, {v12.16b}, v8.16b
-	WORD $0x4e070191 // tbl v17.16b, {v12.16b}, v7.16b
-	WORD $0x6e0f21ef // ext v15.16b, v15.16b, v15.16b, #4
-	WORD $0x4e0301b3 // tbl v19.16b, {v13.16b}, v3.16b
-	WORD $0x4e0701b4 // tbl v20.16b, {v13.16b}, v7.16b
-	WORD $0x4e0301d6 // tbl v22.16b, {v14.16b}, v3.16b
-	WORD $0x6e21da10 // ucvtf v16.4s, v16.4s
-	WORD $0x6e21da52 // ucvtf v18.4s, v18.4s
-	WORD $0x4e0801b5 // tbl v21.16b, {v13.16b}, v8.16b
-	WORD $0x4e0701d7 // tbl v23.16b, {v14.16b}, v7.16b
-	WORD $0x4e0801d8 // tbl v24.16b, {v14.16b}, v8.16b
-	WORD $0x4e0701fa // tbl v26.16b, {v15.16b}, v7.16b
-	WORD $0x6e21da31 // ucvtf v17.4s, v17.4s
-	WORD $0x6e21da73 // ucvtf v19.4s, v19.4s
+	WORD $0x4e03016b // tbl v11.16b, {v11.16b}, v3.16b
+	WORD $0x3cc1c14f // ldur q15, [x10, #28]
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	WORD $0x4e0801ad // tbl v13.16b, {v13.16b}, v8.16b
+	WORD $0x9100816c // add x12, x11, #32
+	WORD $0x0e217970 // fcvtl v16.4s, v11.4h
+	WORD $0x4e0301ce // tbl v14.16b, {v14.16b}, v3.16b
+	WORD $0x9101016d // add x13, x11, #64
+	WORD $0x0e217992 // fcvtl v18.4s, v12.4h
+	WORD $0x4e217971 // fcvtl2 v17.4s, v11.8h
+	WORD $0x3cc2014b // ldur q11, [x10, #32]
+	WORD $0x4e217993 // fcvtl2 v19.4s, v12.8h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
 	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
-	WORD $0x6e21da94 // ucvtf v20.4s, v20.4s
-	WORD $0x6e21dad6 // ucvtf v22.4s, v22.4s
-	WORD $0x4e0301f9 // tbl v25.16b, {v15.16b}, v3.16b
-	WORD $0x4e0801fb // tbl v27.16b, {v15.16b}, v8.16b
+	WORD $0x0e2179b4 // fcvtl v20.4s, v13.4h
+	WORD $0xeb02013f // cmp x9, x2
+	BEQ bytes3last
+
+bytes3again:
+
+	// Stores: bfloat16, interleaved: a turn is 48 x value
+	WORD $0x0e2179d6 // fcvtl v22.4s, v14.4h
+	WORD $0x4e0701ef // tbl v15.16b, {v15.16b}, v7.16b
+	WORD $0x4e08016b // tbl v11.16b, {v11.16b}, v8.16b
 	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
 	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
 	WORD $0x4e26d652 // fadd v18.4s, v18.4s, v6.4s
 	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	WORD $0x6e21dab5 // ucvtf v21.4s, v21.4s
-	WORD $0x6e21daf7 // ucvtf v23.4s, v23.4s
+	WORD $0x4e2179b5 // fcvtl2 v21.4s, v13.8h
+	WORD $0x4e2179d7 // fcvtl2 v23.4s, v14.8h
 	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
 	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
-	WORD $0x6e21db18 // ucvtf v24.4s, v24.4s
-	WORD $0x6e21db5a // ucvtf v26.4s, v26.4s
+	WORD $0x0e2179f8 // fcvtl v24.4s, v15.4h
+	WORD $0x0e21797a // fcvtl v26.4s, v11.4h
 	WORD $0x4e25d631 // fadd v17.4s, v17.4s, v5.4s
 	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
 	WORD $0x4ea98e1c // cmtst v28.4s, v16.4s, v9.4s
@@ -14073,8 +16558,8 @@ bytes3:
 	WORD $0x6e22deb5 // fmul v21.4s, v21.4s, v2.4s
 	WORD $0x4e24d6d6 // fadd v22.4s, v22.4s, v4.4s
 	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
-	WORD $0x6e21db39 // ucvtf v25.4s, v25.4s
-	WORD $0x6e21db7b // ucvtf v27.4s, v27.4s
+	WORD $0x4e2179f9 // fcvtl2 v25.4s, v15.8h
+	WORD $0x4e21797b // fcvtl2 v27.4s, v11.8h
 	WORD $0x6e22df18 // fmul v24.4s, v24.4s, v2.4s
 	WORD $0x6e21df5a // fmul v26.4s, v26.4s, v1.4s
 	WORD $0x6ebc8610 // sub v16.4s, v16.4s, v28.4s
@@ -14119,33 +16604,121 @@ bytes3:
 	WORD $0x4e6a42f6 // addhn2 v22.8h, v23.4s, v10.4s
 	WORD $0x4e6a4338 // addhn2 v24.8h, v25.4s, v10.4s
 	WORD $0x4e6a437a // addhn2 v26.8h, v27.4s, v10.4s
+	WORD $0xad004970 // stp q16, q18, [x11]
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x8b09002a // add x10, x1, x9
 	WORD $0x9100c131 // add x17, x9, #48
+	WORD $0x3cc0014b // ldur q11, [x10, #0]
+	WORD $0x3cc0414c // ldur q12, [x10, #4]
+	WORD $0x3cc0814d // ldur q13, [x10, #8]
+	WORD $0x3cc1814e // ldur q14, [x10, #24]
+	WORD $0x4e03016b // tbl v11.16b, {v11.16b}, v3.16b
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	WORD $0x4e0801ad // tbl v13.16b, {v13.16b}, v8.16b
+	WORD $0x4e0301ce // tbl v14.16b, {v14.16b}, v3.16b
+	WORD $0xad005994 // stp q20, q22, [x12]
+	WORD $0x0e217970 // fcvtl v16.4s, v11.4h
+	WORD $0x0e217992 // fcvtl v18.4s, v12.4h
+	WORD $0x4e217971 // fcvtl2 v17.4s, v11.8h
+	WORD $0x4e217993 // fcvtl2 v19.4s, v12.8h
+	WORD $0x0e2179b4 // fcvtl v20.4s, v13.4h
+	WORD $0xad0069b8 // stp q24, q26, [x13]
+	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	WORD $0x6e22de52 // fmul v18.4s, v18.4s, v2.4s
+	WORD $0x3cc1c14f // ldur q15, [x10, #28]
 	WORD $0x8b09040b // add x11, x0, x9, lsl #1
 	WORD $0xeb02023f // cmp x17, x2
-	WORD $0xac814970 // stp q16, q18, [x11], #32
+	WORD $0x9100816c // add x12, x11, #32
+	WORD $0x9101016d // add x13, x11, #64
+	WORD $0x3cc2014b // ldur q11, [x10, #32]
 	WORD $0x9a82b231 // csel x17, x17, x2, lt
-	WORD $0xac815974 // stp q20, q22, [x11], #32
-	WORD $0xac816978 // stp q24, q26, [x11], #32
 	WORD $0xeb02013f // cmp x9, x2
+	BNE bytes3again
+
+bytes3last:
+	WORD $0x0e2179d6 // fcvtl v22.4s, v14.4h
+	WORD $0x4e0701ef // tbl v15.16b, {v15.16b}, v7.16b
 	WORD $0xaa1103e9 // mov x9, x17
-	BNE bytes3
+	WORD $0x4e08016b // tbl v11.16b, {v11.16b}, v8.16b
+	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
+	WORD $0x6e21de31 // fmul v17.4s, v17.4s, v1.4s
+	WORD $0x4e26d652 // fadd v18.4s, v18.4s, v6.4s
+	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
+	WORD $0x4e2179b5 // fcvtl2 v21.4s, v13.8h
+	WORD $0x4e2179d7 // fcvtl2 v23.4s, v14.8h
+	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
+	WORD $0x6e20ded6 // fmul v22.4s, v22.4s, v0.4s
+	WORD $0x0e2179f8 // fcvtl v24.4s, v15.4h
+	WORD $0x0e21797a // fcvtl v26.4s, v11.4h
+	WORD $0x4e25d631 // fadd v17.4s, v17.4s, v5.4s
+	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
+	WORD $0x4ea98e1c // cmtst v28.4s, v16.4s, v9.4s
+	WORD $0x4ea98e5e // cmtst v30.4s, v18.4s, v9.4s
+	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
+	WORD $0x6e22deb5 // fmul v21.4s, v21.4s, v2.4s
+	WORD $0x4e24d6d6 // fadd v22.4s, v22.4s, v4.4s
+	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
+	WORD $0x4e2179f9 // fcvtl2 v25.4s, v15.8h
+	WORD $0x4e21797b // fcvtl2 v27.4s, v11.8h
+	WORD $0x6e22df18 // fmul v24.4s, v24.4s, v2.4s
+	WORD $0x6e21df5a // fmul v26.4s, v26.4s, v1.4s
+	WORD $0x6ebc8610 // sub v16.4s, v16.4s, v28.4s
+	WORD $0x4ea98e3d // cmtst v29.4s, v17.4s, v9.4s
+	WORD $0x6ebe8652 // sub v18.4s, v18.4s, v30.4s
+	WORD $0x4ea98e7f // cmtst v31.4s, v19.4s, v9.4s
+	WORD $0x4e26d6b5 // fadd v21.4s, v21.4s, v6.4s
+	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
+	WORD $0x4ea98e9c // cmtst v28.4s, v20.4s, v9.4s
+	WORD $0x4ea98ede // cmtst v30.4s, v22.4s, v9.4s
+	WORD $0x4e26d718 // fadd v24.4s, v24.4s, v6.4s
+	WORD $0x6e20df39 // fmul v25.4s, v25.4s, v0.4s
+	WORD $0x4e25d75a // fadd v26.4s, v26.4s, v5.4s
+	WORD $0x6e22df7b // fmul v27.4s, v27.4s, v2.4s
+	WORD $0x6ebd8631 // sub v17.4s, v17.4s, v29.4s
+	WORD $0x6ebf8673 // sub v19.4s, v19.4s, v31.4s
+	WORD $0x6ebc8694 // sub v20.4s, v20.4s, v28.4s
+	WORD $0x4ea98ebd // cmtst v29.4s, v21.4s, v9.4s
+	WORD $0x6ebe86d6 // sub v22.4s, v22.4s, v30.4s
+	WORD $0x4ea98eff // cmtst v31.4s, v23.4s, v9.4s
+	WORD $0x4e24d739 // fadd v25.4s, v25.4s, v4.4s
+	WORD $0x4e26d77b // fadd v27.4s, v27.4s, v6.4s
+	WORD $0x4ea98f1c // cmtst v28.4s, v24.4s, v9.4s
+	WORD $0x4ea98f5e // cmtst v30.4s, v26.4s, v9.4s
+	WORD $0x6ebd86b5 // sub v21.4s, v21.4s, v29.4s
+	WORD $0x6ebf86f7 // sub v23.4s, v23.4s, v31.4s
+	WORD $0x4ea98f3d // cmtst v29.4s, v25.4s, v9.4s
+	WORD $0x4ea98f7f // cmtst v31.4s, v27.4s, v9.4s
+	WORD $0x6ebc8718 // sub v24.4s, v24.4s, v28.4s
+	WORD $0x6ebe875a // sub v26.4s, v26.4s, v30.4s
+	WORD $0x0e6a4210 // addhn v16.4h, v16.4s, v10.4s
+	WORD $0x0e6a4252 // addhn v18.4h, v18.4s, v10.4s
+	WORD $0x0e6a4294 // addhn v20.4h, v20.4s, v10.4s
+	WORD $0x0e6a42d6 // addhn v22.4h, v22.4s, v10.4s
+	WORD $0x6ebd8739 // sub v25.4s, v25.4s, v29.4s
+	WORD $0x6ebf877b // sub v27.4s, v27.4s, v31.4s
+	WORD $0x0e6a4318 // addhn v24.4h, v24.4s, v10.4s
+	WORD $0x0e6a435a // addhn v26.4h, v26.4s, v10.4s
+	WORD $0x4e6a4230 // addhn2 v16.8h, v17.4s, v10.4s
+	WORD $0x4e6a4272 // addhn2 v18.8h, v19.4s, v10.4s
+	WORD $0x4e6a42b4 // addhn2 v20.8h, v21.4s, v10.4s
+	WORD $0x4e6a42f6 // addhn2 v22.8h, v23.4s, v10.4s
+	WORD $0x4e6a4338 // addhn2 v24.8h, v25.4s, v10.4s
+	WORD $0x4e6a437a // addhn2 v26.8h, v27.4s, v10.4s
+	WORD $0xad004970 // stp q16, q18, [x11]
+	WORD $0xad005994 // stp q20, q22, [x12]
+	WORD $0xad0069b8 // stp q24, q26, [x13]
 	B chosen1
 
 otherwise2:
 	WORD $0xf1000c7f // cmp x3, #3
 	BNE otherwise4
-	WORD $0x52800011 // movz w17, #0x0
 	WORD $0xd1004042 // sub x2, x2, #16
-	WORD $0x72a96811 // movk w17, #0x4b40, lsl #16
 	WORD $0x8b0000a5 // add x5, x5, x0
-	WORD $0x4e040e2b // dup v11.4s, w17
 	WORD $0x8b0000c6 // add x6, x6, x0
 	WORD $0x8b0000e7 // add x7, x7, x0
 	WORD $0xd2800009 // mov x9, #0
 
 pixels5:
-
-	// store bfloat16, RGB planes: a turn is 48 x value
 	WORD $0x9b03052a // madd x10, x9, x3, x1
 	WORD $0x91004131 // add x17, x9, #16
 	WORD $0x8b0904ab // add x11, x5, x9, lsl #1
@@ -14162,36 +16735,29 @@ pixels5:
 	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
 	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
 	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x2e751174 // uaddw v20.4s, v11.4s, v21.4h
-	WORD $0x2e771176 // uaddw v22.4s, v11.4s, v23.4h
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
-	WORD $0x6e751175 // uaddw2 v21.4s, v11.4s, v21.8h
-	WORD $0x6e771177 // uaddw2 v23.4s, v11.4s, v23.8h
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
 	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
-	WORD $0x4eabd694 // fsub v20.4s, v20.4s, v11.4s
-	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
-	WORD $0x2e791178 // uaddw v24.4s, v11.4s, v25.4h
-	WORD $0x2e7b117a // uaddw v26.4s, v11.4s, v27.4h
-	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
 	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
-	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
 	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	WORD $0x4eabd6b5 // fsub v21.4s, v21.4s, v11.4s
-	WORD $0x4eabd6f7 // fsub v23.4s, v23.4s, v11.4s
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
+	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
+	BEQ pixels5last
+
+pixels5again:
+
+	// Stores: bfloat16, RGB planes: a turn is 48 x value
 	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
 	WORD $0x6e21ded6 // fmul v22.4s, v22.4s, v1.4s
-	WORD $0x6e791179 // uaddw2 v25.4s, v11.4s, v25.8h
-	WORD $0x6e7b117b // uaddw2 v27.4s, v11.4s, v27.8h
-	WORD $0x4eabd718 // fsub v24.4s, v24.4s, v11.4s
-	WORD $0x4eabd75a // fsub v26.4s, v26.4s, v11.4s
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
 	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
 	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
 	WORD $0x4ea98e1c // cmtst v28.4s, v16.4s, v9.4s
@@ -14200,8 +16766,102 @@ pixels5:
 	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
 	WORD $0x4e25d6d6 // fadd v22.4s, v22.4s, v5.4s
 	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
-	WORD $0x4eabd739 // fsub v25.4s, v25.4s, v11.4s
-	WORD $0x4eabd77b // fsub v27.4s, v27.4s, v11.4s
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
+	WORD $0x6e22df18 // fmul v24.4s, v24.4s, v2.4s
+	WORD $0x6e22df5a // fmul v26.4s, v26.4s, v2.4s
+	WORD $0x6ebc8610 // sub v16.4s, v16.4s, v28.4s
+	WORD $0x4ea98e3d // cmtst v29.4s, v17.4s, v9.4s
+	WORD $0x6ebe8652 // sub v18.4s, v18.4s, v30.4s
+	WORD $0x4ea98e7f // cmtst v31.4s, v19.4s, v9.4s
+	WORD $0x4e25d6b5 // fadd v21.4s, v21.4s, v5.4s
+	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
+	WORD $0x4ea98e9c // cmtst v28.4s, v20.4s, v9.4s
+	WORD $0x4ea98ede // cmtst v30.4s, v22.4s, v9.4s
+	WORD $0x4e26d718 // fadd v24.4s, v24.4s, v6.4s
+	WORD $0x6e22df39 // fmul v25.4s, v25.4s, v2.4s
+	WORD $0x4e26d75a // fadd v26.4s, v26.4s, v6.4s
+	WORD $0x6e22df7b // fmul v27.4s, v27.4s, v2.4s
+	WORD $0x6ebd8631 // sub v17.4s, v17.4s, v29.4s
+	WORD $0x6ebf8673 // sub v19.4s, v19.4s, v31.4s
+	WORD $0x6ebc8694 // sub v20.4s, v20.4s, v28.4s
+	WORD $0x4ea98ebd // cmtst v29.4s, v21.4s, v9.4s
+	WORD $0x6ebe86d6 // sub v22.4s, v22.4s, v30.4s
+	WORD $0x4ea98eff // cmtst v31.4s, v23.4s, v9.4s
+	WORD $0x4e26d739 // fadd v25.4s, v25.4s, v6.4s
+	WORD $0x4e26d77b // fadd v27.4s, v27.4s, v6.4s
+	WORD $0x4ea98f1c // cmtst v28.4s, v24.4s, v9.4s
+	WORD $0x4ea98f5e // cmtst v30.4s, v26.4s, v9.4s
+	WORD $0x0e6a4210 // addhn v16.4h, v16.4s, v10.4s
+	WORD $0x0e6a4252 // addhn v18.4h, v18.4s, v10.4s
+	WORD $0x6ebd86b5 // sub v21.4s, v21.4s, v29.4s
+	WORD $0x6ebf86f7 // sub v23.4s, v23.4s, v31.4s
+	WORD $0x4ea98f3d // cmtst v29.4s, v25.4s, v9.4s
+	WORD $0x4ea98f7f // cmtst v31.4s, v27.4s, v9.4s
+	WORD $0x6ebc8718 // sub v24.4s, v24.4s, v28.4s
+	WORD $0x6ebe875a // sub v26.4s, v26.4s, v30.4s
+	WORD $0x4e6a4230 // addhn2 v16.8h, v17.4s, v10.4s
+	WORD $0x4e6a4272 // addhn2 v18.8h, v19.4s, v10.4s
+	WORD $0x0e6a4294 // addhn v20.4h, v20.4s, v10.4s
+	WORD $0x0e6a42d6 // addhn v22.4h, v22.4s, v10.4s
+	WORD $0x6ebd8739 // sub v25.4s, v25.4s, v29.4s
+	WORD $0x6ebf877b // sub v27.4s, v27.4s, v31.4s
+	WORD $0x0e6a4318 // addhn v24.4h, v24.4s, v10.4s
+	WORD $0x0e6a435a // addhn v26.4h, v26.4s, v10.4s
+	WORD $0x4e6a42b4 // addhn2 v20.8h, v21.4s, v10.4s
+	WORD $0x4e6a42f6 // addhn2 v22.8h, v23.4s, v10.4s
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0xad004970 // stp q16, q18, [x11]
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x4e6a4338 // addhn2 v24.8h, v25.4s, v10.4s
+	WORD $0x4c40414c // ld3 {v12.16b-v14.16b}, [x10]
+	WORD $0x4e6a437a // addhn2 v26.8h, v27.4s, v10.4s
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0xad005994 // stp q20, q22, [x12]
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0x8b0904ab // add x11, x5, x9, lsl #1
+	WORD $0x8b0904cc // add x12, x6, x9, lsl #1
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
+	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
+	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
+	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
+	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
+	WORD $0xad0069b8 // stp q24, q26, [x13]
+	WORD $0x8b0904ed // add x13, x7, x9, lsl #1
+	WORD $0xaa1103e9 // mov x9, x17
+	BNE pixels5again
+
+pixels5last:
+	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
+	WORD $0x6e21ded6 // fmul v22.4s, v22.4s, v1.4s
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
+	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
+	WORD $0x4ea98e1c // cmtst v28.4s, v16.4s, v9.4s
+	WORD $0x4ea98e5e // cmtst v30.4s, v18.4s, v9.4s
+	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
+	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
+	WORD $0x4e25d6d6 // fadd v22.4s, v22.4s, v5.4s
+	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
 	WORD $0x6e22df18 // fmul v24.4s, v24.4s, v2.4s
 	WORD $0x6e22df5a // fmul v26.4s, v26.4s, v2.4s
 	WORD $0x6ebc8610 // sub v16.4s, v16.4s, v28.4s
@@ -14246,20 +16906,16 @@ pixels5:
 	WORD $0x4e6a42f6 // addhn2 v22.8h, v23.4s, v10.4s
 	WORD $0x4e6a4338 // addhn2 v24.8h, v25.4s, v10.4s
 	WORD $0x4e6a437a // addhn2 v26.8h, v27.4s, v10.4s
-	WORD $0xac814970 // stp q16, q18, [x11], #32
-	WORD $0xac815994 // stp q20, q22, [x12], #32
-	WORD $0xac8169b8 // stp q24, q26, [x13], #32
-	BNE pixels5
+	WORD $0xad004970 // stp q16, q18, [x11]
+	WORD $0xad005994 // stp q20, q22, [x12]
+	WORD $0xad0069b8 // stp q24, q26, [x13]
 	B chosen1
 
 otherwise4:
 	WORD $0xf100047f // cmp x3, #1
 	BNE otherwise6
-	WORD $0x52800011 // movz w17, #0x0
 	WORD $0xd1004042 // sub x2, x2, #16
-	WORD $0x72a96811 // movk w17, #0x4b40, lsl #16
 	WORD $0x8b0000a5 // add x5, x5, x0
-	WORD $0x4e040e2b // dup v11.4s, w17
 	WORD $0xd2800009 // mov x9, #0
 
 pixels7:
@@ -14273,24 +16929,20 @@ pixels7:
 	WORD $0xaa1103e9 // mov x9, x17
 	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
 	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
 	BEQ pixels7last
 
 pixels7again:
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x9b03052a // madd x10, x9, x3, x1
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
+	WORD $0x9b03052a // madd x10, x9, x3, x1
 	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
 	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
-	WORD $0x4c40714c // ld1 {v12.16b}, [x10]
 	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
 	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
+	WORD $0x4c40714c // ld1 {v12.16b}, [x10]
 	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
 	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
 	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
@@ -14305,27 +16957,23 @@ pixels7again:
 	WORD $0x0e6a4210 // addhn v16.4h, v16.4s, v10.4s
 	WORD $0x0e6a4252 // addhn v18.4h, v18.4s, v10.4s
 	WORD $0x91004131 // add x17, x9, #16
-	WORD $0xeb02023f // cmp x17, x2
 	WORD $0x4e6a4230 // addhn2 v16.8h, v17.4s, v10.4s
-	WORD $0x4e6a4272 // addhn2 v18.8h, v19.4s, v10.4s
 	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x4e6a4272 // addhn2 v18.8h, v19.4s, v10.4s
 	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0xeb02023f // cmp x17, x2
 	WORD $0x9a82b231 // csel x17, x17, x2, lt
 	WORD $0xeb02013f // cmp x9, x2
-	WORD $0xac814970 // stp q16, q18, [x11], #32
+	WORD $0xad004970 // stp q16, q18, [x11]
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
 	WORD $0x8b0904ab // add x11, x5, x9, lsl #1
 	WORD $0xaa1103e9 // mov x9, x17
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
 	BNE pixels7again
 
 pixels7last:
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
 	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
 	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
@@ -14346,17 +16994,14 @@ pixels7last:
 	WORD $0x0e6a4252 // addhn v18.4h, v18.4s, v10.4s
 	WORD $0x4e6a4230 // addhn2 v16.8h, v17.4s, v10.4s
 	WORD $0x4e6a4272 // addhn2 v18.8h, v19.4s, v10.4s
-	WORD $0xac814970 // stp q16, q18, [x11], #32
+	WORD $0xad004970 // stp q16, q18, [x11]
 	B chosen1
 
 otherwise6:
 	WORD $0xf100107f // cmp x3, #4
 	BNE otherwise8
-	WORD $0x52800011 // movz w17, #0x0
 	WORD $0xd1004042 // sub x2, x2, #16
-	WORD $0x72a96811 // movk w17, #0x4b40, lsl #16
 	WORD $0x8b0000a5 // add x5, x5, x0
-	WORD $0x4e040e2b // dup v11.4s, w17
 	WORD $0x8b0000c6 // add x6, x6, x0
 	WORD $0x8b0000e7 // add x7, x7, x0
 	WORD $0x8b000108 // add x8, x8, x0
@@ -14378,70 +17023,54 @@ pixels9:
 	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
 	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
 	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
 	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x2e751174 // uaddw v20.4s, v11.4s, v21.4h
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x2e771176 // uaddw v22.4s, v11.4s, v23.4h
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
-	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
 	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
-	WORD $0x6e751175 // uaddw2 v21.4s, v11.4s, v21.8h
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
 	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
 	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
-	WORD $0x6e771177 // uaddw2 v23.4s, v11.4s, v23.8h
+	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
 	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
 	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
-	WORD $0x4eabd694 // fsub v20.4s, v20.4s, v11.4s
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
 	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
 	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
-	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
 	WORD $0x4ea98e1c // cmtst v28.4s, v16.4s, v9.4s
 	WORD $0x4ea98e3d // cmtst v29.4s, v17.4s, v9.4s
-	WORD $0x2e791178 // uaddw v24.4s, v11.4s, v25.4h
+	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
 	WORD $0x4ea98e5e // cmtst v30.4s, v18.4s, v9.4s
 	WORD $0x4ea98e7f // cmtst v31.4s, v19.4s, v9.4s
-	WORD $0x2e7b117a // uaddw v26.4s, v11.4s, v27.4h
+	WORD $0x6e21ded6 // fmul v22.4s, v22.4s, v1.4s
 	WORD $0x6ebc8610 // sub v16.4s, v16.4s, v28.4s
 	WORD $0x6ebd8631 // sub v17.4s, v17.4s, v29.4s
-	WORD $0x4eabd6b5 // fsub v21.4s, v21.4s, v11.4s
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
 	WORD $0x6ebe8652 // sub v18.4s, v18.4s, v30.4s
 	WORD $0x6ebf8673 // sub v19.4s, v19.4s, v31.4s
-	WORD $0x4eabd6f7 // fsub v23.4s, v23.4s, v11.4s
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
 	WORD $0x0e6a4210 // addhn v16.4h, v16.4s, v10.4s
-	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
-	WORD $0x6e21ded6 // fmul v22.4s, v22.4s, v1.4s
-	WORD $0x0e6a4252 // addhn v18.4h, v18.4s, v10.4s
-	WORD $0x6e791179 // uaddw2 v25.4s, v11.4s, v25.8h
-	WORD $0x6e7b117b // uaddw2 v27.4s, v11.4s, v27.8h
-	WORD $0x4e6a4230 // addhn2 v16.8h, v17.4s, v10.4s
-	WORD $0x2f08a5f1 // uxtl v17.8h, v15.8b
-	WORD $0x4eabd718 // fsub v24.4s, v24.4s, v11.4s
-	WORD $0x4e6a4272 // addhn2 v18.8h, v19.4s, v10.4s
-	WORD $0x6f08a5f3 // uxtl2 v19.8h, v15.16b
-	WORD $0x4eabd75a // fsub v26.4s, v26.4s, v11.4s
 	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
 	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
+	WORD $0x0e6a4252 // addhn v18.4h, v18.4s, v10.4s
 	WORD $0x4e25d6d6 // fadd v22.4s, v22.4s, v5.4s
-	WORD $0xac814970 // stp q16, q18, [x11], #32
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
 	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
-	WORD $0x4eabd739 // fsub v25.4s, v25.4s, v11.4s
-	WORD $0x4eabd77b // fsub v27.4s, v27.4s, v11.4s
+	WORD $0x4e6a4230 // addhn2 v16.8h, v17.4s, v10.4s
+	WORD $0x2f08a5f1 // uxtl v17.8h, v15.8b
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x4e6a4272 // addhn2 v18.8h, v19.4s, v10.4s
+	WORD $0x6f08a5f3 // uxtl2 v19.8h, v15.16b
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
 	WORD $0x6e22df18 // fmul v24.4s, v24.4s, v2.4s
 	WORD $0x6e22df5a // fmul v26.4s, v26.4s, v2.4s
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
 	WORD $0x4e25d6b5 // fadd v21.4s, v21.4s, v5.4s
+	WORD $0xad004970 // stp q16, q18, [x11]
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
 	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
 	WORD $0x4ea98e9c // cmtst v28.4s, v20.4s, v9.4s
 	WORD $0x4ea98ede // cmtst v30.4s, v22.4s, v9.4s
@@ -14449,8 +17078,8 @@ pixels9:
 	WORD $0x6e22df39 // fmul v25.4s, v25.4s, v2.4s
 	WORD $0x4e26d75a // fadd v26.4s, v26.4s, v6.4s
 	WORD $0x6e22df7b // fmul v27.4s, v27.4s, v2.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
 	WORD $0x6e23de10 // fmul v16.4s, v16.4s, v3.4s
 	WORD $0x6e23de52 // fmul v18.4s, v18.4s, v3.4s
 	WORD $0x6ebc8694 // sub v20.4s, v20.4s, v28.4s
@@ -14495,18 +17124,15 @@ pixels9:
 	WORD $0x4e6a437a // addhn2 v26.8h, v27.4s, v10.4s
 	WORD $0x4e6a4230 // addhn2 v16.8h, v17.4s, v10.4s
 	WORD $0x4e6a4272 // addhn2 v18.8h, v19.4s, v10.4s
-	WORD $0xac815994 // stp q20, q22, [x12], #32
-	WORD $0xac8169b8 // stp q24, q26, [x13], #32
-	WORD $0xac8149d0 // stp q16, q18, [x14], #32
+	WORD $0xad005994 // stp q20, q22, [x12]
+	WORD $0xad0069b8 // stp q24, q26, [x13]
+	WORD $0xad0049d0 // stp q16, q18, [x14]
 	BNE pixels9
 	B chosen1
 
 otherwise8:
-	WORD $0x52800011 // movz w17, #0x0
 	WORD $0xd1004042 // sub x2, x2, #16
-	WORD $0x72a96811 // movk w17, #0x4b40, lsl #16
 	WORD $0x8b0000a5 // add x5, x5, x0
-	WORD $0x4e040e2b // dup v11.4s, w17
 	WORD $0x8b0000c6 // add x6, x6, x0
 	WORD $0xd2800009 // mov x9, #0
 
@@ -14524,28 +17150,20 @@ pixels10:
 	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
 	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
 	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0x2e751174 // uaddw v20.4s, v11.4s, v21.4h
-	WORD $0x2e771176 // uaddw v22.4s, v11.4s, v23.4h
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
-	WORD $0x6e751175 // uaddw2 v21.4s, v11.4s, v21.8h
-	WORD $0x6e771177 // uaddw2 v23.4s, v11.4s, v23.8h
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
 	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
-	WORD $0x4eabd694 // fsub v20.4s, v20.4s, v11.4s
-	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
 	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
 	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
 	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
 	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
-	WORD $0x4eabd6b5 // fsub v21.4s, v21.4s, v11.4s
-	WORD $0x4eabd6f7 // fsub v23.4s, v23.4s, v11.4s
 	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
 	WORD $0x6e21ded6 // fmul v22.4s, v22.4s, v1.4s
 	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
@@ -14561,66 +17179,58 @@ pixels10:
 	WORD $0x6ebe8652 // sub v18.4s, v18.4s, v30.4s
 	WORD $0x4ea98e7f // cmtst v31.4s, v19.4s, v9.4s
 	WORD $0x4e25d6b5 // fadd v21.4s, v21.4s, v5.4s
-	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
-	WORD $0x4ea98e9c // cmtst v28.4s, v20.4s, v9.4s
-	WORD $0x4ea98ede // cmtst v30.4s, v22.4s, v9.4s
 	BEQ pixels10last
 
 pixels10again:
 	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
+	WORD $0x4ea98e9c // cmtst v28.4s, v20.4s, v9.4s
+	WORD $0x4ea98ede // cmtst v30.4s, v22.4s, v9.4s
 	WORD $0x6ebd8631 // sub v17.4s, v17.4s, v29.4s
 	WORD $0x6ebf8673 // sub v19.4s, v19.4s, v31.4s
+	WORD $0x0e6a4210 // addhn v16.4h, v16.4s, v10.4s
+	WORD $0x0e6a4252 // addhn v18.4h, v18.4s, v10.4s
+	WORD $0x4c40814c // ld2 {v12.16b-v13.16b}, [x10]
 	WORD $0x4ea98ebd // cmtst v29.4s, v21.4s, v9.4s
 	WORD $0x4ea98eff // cmtst v31.4s, v23.4s, v9.4s
 	WORD $0x6ebc8694 // sub v20.4s, v20.4s, v28.4s
 	WORD $0x6ebe86d6 // sub v22.4s, v22.4s, v30.4s
-	WORD $0x0e6a4210 // addhn v16.4h, v16.4s, v10.4s
-	WORD $0x0e6a4252 // addhn v18.4h, v18.4s, v10.4s
-	WORD $0x4c40814c // ld2 {v12.16b-v13.16b}, [x10]
-	WORD $0x6ebd86b5 // sub v21.4s, v21.4s, v29.4s
-	WORD $0x6ebf86f7 // sub v23.4s, v23.4s, v31.4s
-	WORD $0x0e6a4294 // addhn v20.4h, v20.4s, v10.4s
-	WORD $0x0e6a42d6 // addhn v22.4h, v22.4s, v10.4s
 	WORD $0x4e6a4230 // addhn2 v16.8h, v17.4s, v10.4s
 	WORD $0x4e6a4272 // addhn2 v18.8h, v19.4s, v10.4s
 	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
 	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x6ebd86b5 // sub v21.4s, v21.4s, v29.4s
+	WORD $0x6ebf86f7 // sub v23.4s, v23.4s, v31.4s
+	WORD $0x0e6a4294 // addhn v20.4h, v20.4s, v10.4s
+	WORD $0x0e6a42d6 // addhn v22.4h, v22.4s, v10.4s
+	WORD $0xad004970 // stp q16, q18, [x11]
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
 	WORD $0x4e6a42b4 // addhn2 v20.8h, v21.4s, v10.4s
 	WORD $0x4e6a42f6 // addhn2 v22.8h, v23.4s, v10.4s
 	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
 	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
-	WORD $0xac814970 // stp q16, q18, [x11], #32
-	WORD $0x2e711170 // uaddw v16.4s, v11.4s, v17.4h
-	WORD $0x2e731172 // uaddw v18.4s, v11.4s, v19.4h
-	WORD $0x6e711171 // uaddw2 v17.4s, v11.4s, v17.8h
-	WORD $0x6e731173 // uaddw2 v19.4s, v11.4s, v19.8h
-	WORD $0xac815994 // stp q20, q22, [x12], #32
-	WORD $0x2e751174 // uaddw v20.4s, v11.4s, v21.4h
-	WORD $0x2e771176 // uaddw v22.4s, v11.4s, v23.4h
-	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
-	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
-	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
-	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
-	WORD $0x6e751175 // uaddw2 v21.4s, v11.4s, v21.8h
-	WORD $0x6e771177 // uaddw2 v23.4s, v11.4s, v23.8h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
 	WORD $0x6e20de10 // fmul v16.4s, v16.4s, v0.4s
 	WORD $0x6e20de52 // fmul v18.4s, v18.4s, v0.4s
-	WORD $0x4eabd694 // fsub v20.4s, v20.4s, v11.4s
-	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
 	WORD $0x6e20de31 // fmul v17.4s, v17.4s, v0.4s
+	WORD $0xad005994 // stp q20, q22, [x12]
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
 	WORD $0x6e20de73 // fmul v19.4s, v19.4s, v0.4s
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
 	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
 	WORD $0x4e24d652 // fadd v18.4s, v18.4s, v4.4s
-	WORD $0x4eabd6b5 // fsub v21.4s, v21.4s, v11.4s
-	WORD $0x4eabd6f7 // fsub v23.4s, v23.4s, v11.4s
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
 	WORD $0x6e21de94 // fmul v20.4s, v20.4s, v1.4s
 	WORD $0x6e21ded6 // fmul v22.4s, v22.4s, v1.4s
 	WORD $0x4e24d631 // fadd v17.4s, v17.4s, v4.4s
 	WORD $0x4e24d673 // fadd v19.4s, v19.4s, v4.4s
 	WORD $0x4ea98e1c // cmtst v28.4s, v16.4s, v9.4s
 	WORD $0x4ea98e5e // cmtst v30.4s, v18.4s, v9.4s
-	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
 	WORD $0x6e21deb5 // fmul v21.4s, v21.4s, v1.4s
+	WORD $0x4e25d694 // fadd v20.4s, v20.4s, v5.4s
 	WORD $0x4e25d6d6 // fadd v22.4s, v22.4s, v5.4s
 	WORD $0x6e21def7 // fmul v23.4s, v23.4s, v1.4s
 	WORD $0x6ebc8610 // sub v16.4s, v16.4s, v28.4s
@@ -14628,9 +17238,6 @@ pixels10again:
 	WORD $0x6ebe8652 // sub v18.4s, v18.4s, v30.4s
 	WORD $0x4ea98e7f // cmtst v31.4s, v19.4s, v9.4s
 	WORD $0x4e25d6b5 // fadd v21.4s, v21.4s, v5.4s
-	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
-	WORD $0x4ea98e9c // cmtst v28.4s, v20.4s, v9.4s
-	WORD $0x4ea98ede // cmtst v30.4s, v22.4s, v9.4s
 	WORD $0x91004131 // add x17, x9, #16
 	WORD $0x8b0904ab // add x11, x5, x9, lsl #1
 	WORD $0xeb02023f // cmp x17, x2
@@ -14641,6 +17248,9 @@ pixels10again:
 	BNE pixels10again
 
 pixels10last:
+	WORD $0x4e25d6f7 // fadd v23.4s, v23.4s, v5.4s
+	WORD $0x4ea98e9c // cmtst v28.4s, v20.4s, v9.4s
+	WORD $0x4ea98ede // cmtst v30.4s, v22.4s, v9.4s
 	WORD $0x6ebd8631 // sub v17.4s, v17.4s, v29.4s
 	WORD $0x6ebf8673 // sub v19.4s, v19.4s, v31.4s
 	WORD $0x4ea98ebd // cmtst v29.4s, v21.4s, v9.4s
@@ -14657,8 +17267,8 @@ pixels10last:
 	WORD $0x4e6a4272 // addhn2 v18.8h, v19.4s, v10.4s
 	WORD $0x4e6a42b4 // addhn2 v20.8h, v21.4s, v10.4s
 	WORD $0x4e6a42f6 // addhn2 v22.8h, v23.4s, v10.4s
-	WORD $0xac814970 // stp q16, q18, [x11], #32
-	WORD $0xac815994 // stp q20, q22, [x12], #32
+	WORD $0xad004970 // stp q16, q18, [x11]
+	WORD $0xad005994 // stp q20, q22, [x12]
 
 chosen1:
 	RET
@@ -14686,7 +17296,7 @@ TEXT ·moveToPlanesNEON(SB), NOSPLIT|NOFRAME, $0-72
 
 pixels3:
 
-	// store bytes as they are, or less 128: planes: a turn is 48 x value
+	// Stores: bytes as they are, or less 128, planes: a turn is 48 x value
 	WORD $0x9b037d2a // mul x10, x9, x3
 	WORD $0x91004131 // add x17, x9, #16
 	WORD $0x8b0a002c // add x12, x1, x10
@@ -14792,7 +17402,7 @@ pixels3:
 
 pixels3again:
 
-	// store bytes as they are, or less 128: BGR: a turn is 48 x value
+	// Stores: bytes as they are, or less 128, BGR: a turn is 48 x value
 	WORD $0xaa1103e9 // mov x9, x17
 	WORD $0x8b0a000b // add x11, x0, x10
 	WORD $0x9b037d2a // mul x10, x9, x3
@@ -14911,6 +17521,8 @@ ids:
 	BGE idslast
 
 idsagain:
+
+	// Stores: a mask's bytes as int32: a turn is 16 x value
 	WORD $0xeb02007f // cmp x3, x2
 	WORD $0x9a83c043 // csel x3, x2, x3, gt
 	WORD $0x2f10a4a4 // uxtl v4.4s, v5.4h
@@ -15012,7 +17624,7 @@ block5:
 
 block5again:
 
-	// camera frame, NV12: a turn is 32 x pixel
+	// Decoding: camera frame, NV12: a turn is 32 x pixel
 	WORD $0xaa1103ec // mov x12, x17
 	WORD $0x8b0c042d // add x13, x1, x12, lsl #1
 	WORD $0x8b0c044e // add x14, x2, x12, lsl #1
@@ -15664,7 +18276,7 @@ block15:
 
 block15again:
 
-	// camera frame, I420: a turn is 32 x pixel
+	// Decoding: camera frame, I420: a turn is 32 x pixel
 	WORD $0x8b0c042d // add x13, x1, x12, lsl #1
 	WORD $0x8b0c004e // add x14, x2, x12, lsl #0
 	WORD $0x8b0c006f // add x15, x3, x12, lsl #0
@@ -15974,7 +18586,7 @@ block20:
 
 block20again:
 
-	// camera frame, YUYV: a turn is 32 x pixel
+	// Decoding: camera frame, YUYV: a turn is 32 x pixel
 	WORD $0x8b0c082d // add x13, x1, x12, lsl #2
 	WORD $0x4c4001a0 // ld4 {v0.16b-v3.16b}, [x13]
 	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
@@ -16250,7 +18862,7 @@ block24:
 
 block24again:
 
-	// camera frame, BGRA: a turn is 32 x pixel
+	// Decoding: camera frame, BGRA: a turn is 32 x pixel
 	WORD $0x4eba1f58 // mov v24.16b, v26.16b
 	WORD $0x4ea01c1a // mov v26.16b, v0.16b
 	WORD $0x4ebc1f81 // mov v1.16b, v28.16b
@@ -16354,79 +18966,77 @@ TEXT ·scaleFloats(SB), NOSPLIT|NOFRAME, $0-48
 
 block1:
 	WORD $0x8b060047 // add x7, x2, x6
-	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x910200c6 // add x6, x6, #128
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x3dc00425 // ldr q5, [x1, #16]
 	WORD $0xeb0400df // cmp x6, x4
+	WORD $0x3dc004e6 // ldr q6, [x7, #16]
+	WORD $0x3dc0082a // ldr q10, [x1, #32]
 	WORD $0x9a8603e6 // csel x6, xzr, x6, eq
+	WORD $0x3dc008eb // ldr q11, [x7, #32]
+	WORD $0x3dc00c2f // ldr q15, [x1, #48]
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x3dc00cf0 // ldr q16, [x7, #48]
+	WORD $0x6e26dca7 // fmul v7.4s, v5.4s, v6.4s
+	WORD $0x6e2bdd4c // fmul v12.4s, v10.4s, v11.4s
+	WORD $0x3dc010e3 // ldr q3, [x7, #64]
 	WORD $0xf1004063 // subs x3, x3, #16
+	WORD $0x6e30ddf1 // fmul v17.4s, v15.4s, v16.4s
+	WORD $0x3dc014e8 // ldr q8, [x7, #80]
+	WORD $0x3dc018ed // ldr q13, [x7, #96]
+	WORD $0x4e23d444 // fadd v4.4s, v2.4s, v3.4s
 	BLE block1last
 
 block1again:
-	WORD $0x3dc010e3 // ldr q3, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
+
+	// Float32 input: store float32: a turn is 16 x value
+	WORD $0x3dc01cf2 // ldr q18, [x7, #112]
+	WORD $0x8b060047 // add x7, x2, x6
 	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0x3dc000e6 // ldr q6, [x7, #0]
-	WORD $0x3dc010e8 // ldr q8, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3cc10420 // ldr q0, [x1], #16
-	WORD $0x3dc000eb // ldr q11, [x7, #0]
-	WORD $0x3dc010ed // ldr q13, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3cc10425 // ldr q5, [x1], #16
-	WORD $0x3cc1042a // ldr q10, [x1], #16
-	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
-	WORD $0x3cc1042f // ldr q15, [x1], #16
-	WORD $0x3dc000f0 // ldr q16, [x7, #0]
-	WORD $0x6e26dca7 // fmul v7.4s, v5.4s, v6.4s
-	WORD $0x6e2bdd4c // fmul v12.4s, v10.4s, v11.4s
-	WORD $0x3dc010f2 // ldr q18, [x7, #64]
-	WORD $0x4e23d444 // fadd v4.4s, v2.4s, v3.4s
-	WORD $0x6e30ddf1 // fmul v17.4s, v15.4s, v16.4s
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0x3dc000e1 // ldr q1, [x7, #0]
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x4e28d4e9 // fadd v9.4s, v7.4s, v8.4s
 	WORD $0x4e2dd58e // fadd v14.4s, v12.4s, v13.4s
-	WORD $0x3c810404 // str q4, [x0], #16
-	WORD $0x4e32d633 // fadd v19.4s, v17.4s, v18.4s
-	WORD $0x3c810409 // str q9, [x0], #16
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x8b060047 // add x7, x2, x6
 	WORD $0x910200c6 // add x6, x6, #128
-	WORD $0x3c81040e // str q14, [x0], #16
+	WORD $0x4e32d633 // fadd v19.4s, v17.4s, v18.4s
+	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
+	WORD $0x3dc00425 // ldr q5, [x1, #16]
 	WORD $0xeb0400df // cmp x6, x4
-	WORD $0x3dc000e1 // ldr q1, [x7, #0]
-	WORD $0x3c810413 // str q19, [x0], #16
+	WORD $0x3dc004e6 // ldr q6, [x7, #16]
+	WORD $0x3dc0082a // ldr q10, [x1, #32]
 	WORD $0x9a8603e6 // csel x6, xzr, x6, eq
+	WORD $0x3dc008eb // ldr q11, [x7, #32]
+	WORD $0x3dc00c2f // ldr q15, [x1, #48]
 	WORD $0xf1004063 // subs x3, x3, #16
+	WORD $0x3dc00cf0 // ldr q16, [x7, #48]
+	WORD $0x3dc010e3 // ldr q3, [x7, #64]
+	WORD $0x6e26dca7 // fmul v7.4s, v5.4s, v6.4s
+	WORD $0x3d800004 // str q4, [x0, #0]
+	WORD $0x6e2bdd4c // fmul v12.4s, v10.4s, v11.4s
+	WORD $0x3d800409 // str q9, [x0, #16]
+	WORD $0x6e30ddf1 // fmul v17.4s, v15.4s, v16.4s
+	WORD $0x3d80080e // str q14, [x0, #32]
+	WORD $0x4e23d444 // fadd v4.4s, v2.4s, v3.4s
+	WORD $0x3d800c13 // str q19, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
+	WORD $0x3dc014e8 // ldr q8, [x7, #80]
+	WORD $0x3dc018ed // ldr q13, [x7, #96]
 	BGT block1again
 
 block1last:
-	WORD $0x3dc010e3 // ldr q3, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0x3dc000e6 // ldr q6, [x7, #0]
-	WORD $0x3dc010e8 // ldr q8, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3cc10420 // ldr q0, [x1], #16
-	WORD $0x3dc000eb // ldr q11, [x7, #0]
-	WORD $0x3dc010ed // ldr q13, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3cc10425 // ldr q5, [x1], #16
-	WORD $0x3cc1042a // ldr q10, [x1], #16
-	WORD $0x6e21dc02 // fmul v2.4s, v0.4s, v1.4s
-	WORD $0x3cc1042f // ldr q15, [x1], #16
-	WORD $0x3dc000f0 // ldr q16, [x7, #0]
-	WORD $0x6e26dca7 // fmul v7.4s, v5.4s, v6.4s
-	WORD $0x6e2bdd4c // fmul v12.4s, v10.4s, v11.4s
-	WORD $0x3dc010f2 // ldr q18, [x7, #64]
-	WORD $0x4e23d444 // fadd v4.4s, v2.4s, v3.4s
-	WORD $0x6e30ddf1 // fmul v17.4s, v15.4s, v16.4s
+	WORD $0x3dc01cf2 // ldr q18, [x7, #112]
 	WORD $0x4e28d4e9 // fadd v9.4s, v7.4s, v8.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
 	WORD $0x4e2dd58e // fadd v14.4s, v12.4s, v13.4s
-	WORD $0x3c810404 // str q4, [x0], #16
 	WORD $0x4e32d633 // fadd v19.4s, v17.4s, v18.4s
-	WORD $0x3c810409 // str q9, [x0], #16
-	WORD $0x3c81040e // str q14, [x0], #16
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3c810413 // str q19, [x0], #16
+	WORD $0x3d800004 // str q4, [x0, #0]
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0x3d800409 // str q9, [x0, #16]
+	WORD $0x3d80080e // str q14, [x0, #32]
+	WORD $0x3d800c13 // str q19, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
 	RET
 
 // func scaleToFloat16(dst, src, other *byte, n, span int, args *float32)
@@ -16444,111 +19054,109 @@ TEXT ·scaleToFloat16(SB), NOSPLIT|NOFRAME, $0-48
 
 block1:
 	WORD $0x8b060047 // add x7, x2, x6
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x910200c6 // add x6, x6, #128
 	WORD $0x3dc000e2 // ldr q2, [x7, #0]
-	WORD $0x3dc010e4 // ldr q4, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0x3dc000e9 // ldr q9, [x7, #0]
-	WORD $0x3dc010eb // ldr q11, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3cc10421 // ldr q1, [x1], #16
-	WORD $0x3dc000f0 // ldr q16, [x7, #0]
-	WORD $0x3dc010f2 // ldr q18, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3cc10428 // ldr q8, [x1], #16
-	WORD $0x3cc1042f // ldr q15, [x1], #16
+	WORD $0x3dc00428 // ldr q8, [x1, #16]
+	WORD $0xeb0400df // cmp x6, x4
+	WORD $0x3dc004e9 // ldr q9, [x7, #16]
+	WORD $0x3dc0082f // ldr q15, [x1, #32]
+	WORD $0x9a8603e6 // csel x6, xzr, x6, eq
+	WORD $0x3dc008f0 // ldr q16, [x7, #32]
+	WORD $0x3dc00c36 // ldr q22, [x1, #48]
 	WORD $0x6e22dc23 // fmul v3.4s, v1.4s, v2.4s
-	WORD $0x3cc10436 // ldr q22, [x1], #16
-	WORD $0x3dc000f7 // ldr q23, [x7, #0]
+	WORD $0x3dc00cf7 // ldr q23, [x7, #48]
 	WORD $0x6e29dd0a // fmul v10.4s, v8.4s, v9.4s
 	WORD $0x6e30ddf1 // fmul v17.4s, v15.4s, v16.4s
-	WORD $0x3dc010f9 // ldr q25, [x7, #64]
-	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
+	WORD $0x3dc010e4 // ldr q4, [x7, #64]
+	WORD $0xf1004063 // subs x3, x3, #16
 	WORD $0x6e37ded8 // fmul v24.4s, v22.4s, v23.4s
+	WORD $0x3dc014eb // ldr q11, [x7, #80]
+	WORD $0x3dc018f2 // ldr q18, [x7, #96]
+	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
+	WORD $0x3dc01cf9 // ldr q25, [x7, #112]
 	WORD $0x4e2bd54c // fadd v12.4s, v10.4s, v11.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
 	WORD $0x4e32d633 // fadd v19.4s, v17.4s, v18.4s
-	WORD $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
 	WORD $0x4e39d71a // fadd v26.4s, v24.4s, v25.4s
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
 	WORD $0x4e2ce58d // fcmeq v13.4s, v12.4s, v12.4s
 	WORD $0x4e33e674 // fcmeq v20.4s, v19.4s, v19.4s
+	WORD $0x4e3ae75b // fcmeq v27.4s, v26.4s, v26.4s
 	WORD $0x4ea61cc7 // orr v7.16b, v6.16b, v6.16b
-	WORD $0x910200c6 // add x6, x6, #128
-	WORD $0xeb0400df // cmp x6, x4
-	WORD $0x9a8603e6 // csel x6, xzr, x6, eq
-	WORD $0xf1004063 // subs x3, x3, #16
 	BLE block1last
 
 block1again:
-	WORD $0x910040e7 // add x7, x7, #16
+
+	// Float32 input: store float16: a turn is 16 x value
 	WORD $0x8b060047 // add x7, x2, x6
-	WORD $0x4e3ae75b // fcmeq v27.4s, v26.4s, v26.4s
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
 	WORD $0x4eb41e95 // orr v21.16b, v20.16b, v20.16b
+	WORD $0x4ebb1f7c // orr v28.16b, v27.16b, v27.16b
 	WORD $0x6e601ca7 // bsl v7.16b, v5.16b, v0.16b
 	WORD $0x3dc000e2 // ldr q2, [x7, #0]
-	WORD $0x3dc010e4 // ldr q4, [x7, #64]
-	WORD $0x4ebb1f7c // orr v28.16b, v27.16b, v27.16b
+	WORD $0x3dc00428 // ldr q8, [x1, #16]
 	WORD $0x6e601d8e // bsl v14.16b, v12.16b, v0.16b
 	WORD $0x6e601e75 // bsl v21.16b, v19.16b, v0.16b
-	WORD $0x0e2168e7 // fcvtn v7.4h, v7.4s
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3cc10421 // ldr q1, [x1], #16
-	WORD $0x3dc000e9 // ldr q9, [x7, #0]
 	WORD $0x6e601f5c // bsl v28.16b, v26.16b, v0.16b
+	WORD $0x6e22dc23 // fmul v3.4s, v1.4s, v2.4s
+	WORD $0x0e2168e7 // fcvtn v7.4h, v7.4s
+	WORD $0x3dc004e9 // ldr q9, [x7, #16]
 	WORD $0x0e2169ce // fcvtn v14.4h, v14.4s
 	WORD $0x0e216ab5 // fcvtn v21.4h, v21.4s
-	WORD $0x6e22dc23 // fmul v3.4s, v1.4s, v2.4s
-	WORD $0x3dc010eb // ldr q11, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3cc10428 // ldr q8, [x1], #16
-	WORD $0x3dc000f0 // ldr q16, [x7, #0]
 	WORD $0x0e216b9c // fcvtn v28.4h, v28.4s
-	WORD $0x3cc1042f // ldr q15, [x1], #16
-	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
+	WORD $0x3dc0082f // ldr q15, [x1, #32]
 	WORD $0x6e29dd0a // fmul v10.4s, v8.4s, v9.4s
-	WORD $0x3dc010f2 // ldr q18, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
+	WORD $0x3dc008f0 // ldr q16, [x7, #32]
+	WORD $0x3dc00c36 // ldr q22, [x1, #48]
+	WORD $0x3dc00cf7 // ldr q23, [x7, #48]
+	WORD $0x3dc010e4 // ldr q4, [x7, #64]
 	WORD $0x6e30ddf1 // fmul v17.4s, v15.4s, v16.4s
-	WORD $0x3cc10436 // ldr q22, [x1], #16
-	WORD $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
-	WORD $0x4e2bd54c // fadd v12.4s, v10.4s, v11.4s
-	WORD $0x3dc000f7 // ldr q23, [x7, #0]
-	WORD $0x4e32d633 // fadd v19.4s, v17.4s, v18.4s
-	WORD $0x3dc010f9 // ldr q25, [x7, #64]
 	WORD $0x6e37ded8 // fmul v24.4s, v22.4s, v23.4s
-	WORD $0x4e2ce58d // fcmeq v13.4s, v12.4s, v12.4s
-	WORD $0xfc008407 // str d7, [x0], #8
-	WORD $0x4e33e674 // fcmeq v20.4s, v19.4s, v19.4s
-	WORD $0x4ea61cc7 // orr v7.16b, v6.16b, v6.16b
-	WORD $0xfc00840e // str d14, [x0], #8
-	WORD $0x4e39d71a // fadd v26.4s, v24.4s, v25.4s
-	WORD $0xfc008415 // str d21, [x0], #8
+	WORD $0x4e24d465 // fadd v5.4s, v3.4s, v4.4s
+	WORD $0x3dc014eb // ldr q11, [x7, #80]
+	WORD $0x3dc018f2 // ldr q18, [x7, #96]
+	WORD $0x3dc01cf9 // ldr q25, [x7, #112]
 	WORD $0x910200c6 // add x6, x6, #128
-	WORD $0xfc00841c // str d28, [x0], #8
+	WORD $0xfd000007 // str d7, [x0, #0]
+	WORD $0x4e2bd54c // fadd v12.4s, v10.4s, v11.4s
+	WORD $0x4e32d633 // fadd v19.4s, v17.4s, v18.4s
+	WORD $0x4e39d71a // fadd v26.4s, v24.4s, v25.4s
+	WORD $0x4e25e4a6 // fcmeq v6.4s, v5.4s, v5.4s
+	WORD $0xfd00040e // str d14, [x0, #8]
 	WORD $0xeb0400df // cmp x6, x4
+	WORD $0xfd000815 // str d21, [x0, #16]
+	WORD $0xfd000c1c // str d28, [x0, #24]
+	WORD $0x4e2ce58d // fcmeq v13.4s, v12.4s, v12.4s
+	WORD $0x4e33e674 // fcmeq v20.4s, v19.4s, v19.4s
+	WORD $0x4e3ae75b // fcmeq v27.4s, v26.4s, v26.4s
+	WORD $0x4ea61cc7 // orr v7.16b, v6.16b, v6.16b
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x91008000 // add x0, x0, #32
 	WORD $0x9a8603e6 // csel x6, xzr, x6, eq
 	WORD $0xf1004063 // subs x3, x3, #16
+	WORD $0x91010021 // add x1, x1, #64
 	BGT block1again
 
 block1last:
-	WORD $0x4e3ae75b // fcmeq v27.4s, v26.4s, v26.4s
 	WORD $0x4ead1dae // orr v14.16b, v13.16b, v13.16b
 	WORD $0x4eb41e95 // orr v21.16b, v20.16b, v20.16b
-	WORD $0x6e601ca7 // bsl v7.16b, v5.16b, v0.16b
 	WORD $0x4ebb1f7c // orr v28.16b, v27.16b, v27.16b
+	WORD $0x6e601ca7 // bsl v7.16b, v5.16b, v0.16b
 	WORD $0x6e601d8e // bsl v14.16b, v12.16b, v0.16b
 	WORD $0x6e601e75 // bsl v21.16b, v19.16b, v0.16b
-	WORD $0x0e2168e7 // fcvtn v7.4h, v7.4s
 	WORD $0x6e601f5c // bsl v28.16b, v26.16b, v0.16b
+	WORD $0x0e2168e7 // fcvtn v7.4h, v7.4s
 	WORD $0x0e2169ce // fcvtn v14.4h, v14.4s
 	WORD $0x0e216ab5 // fcvtn v21.4h, v21.4s
-	WORD $0xfc008407 // str d7, [x0], #8
 	WORD $0x0e216b9c // fcvtn v28.4h, v28.4s
-	WORD $0xfc00840e // str d14, [x0], #8
-	WORD $0xfc008415 // str d21, [x0], #8
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0xfc00841c // str d28, [x0], #8
+	WORD $0xfd000007 // str d7, [x0, #0]
+	WORD $0xfd00040e // str d14, [x0, #8]
+	WORD $0xfd000815 // str d21, [x0, #16]
+	WORD $0xfd000c1c // str d28, [x0, #24]
+	WORD $0x91008000 // add x0, x0, #32
 	RET
 
 // func scaleToBFloat16(dst, src, other *byte, n, span int, args *float32)
@@ -16572,29 +19180,26 @@ TEXT ·scaleToBFloat16(SB), NOSPLIT|NOFRAME, $0-48
 
 block1:
 	WORD $0x8b060047 // add x7, x2, x6
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0x3cc10423 // ldr q3, [x1], #16
-	WORD $0x910200c6 // add x6, x6, #128
+	WORD $0x3dc00023 // ldr q3, [x1, #0]
 	WORD $0x3dc000e4 // ldr q4, [x7, #0]
+	WORD $0x910200c6 // add x6, x6, #128
 	WORD $0x3dc010e6 // ldr q6, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3cc1042f // ldr q15, [x1], #16
-	WORD $0x3dc000f0 // ldr q16, [x7, #0]
+	WORD $0x3dc0042f // ldr q15, [x1, #16]
 	WORD $0xeb0400df // cmp x6, x4
+	WORD $0x3dc004f0 // ldr q16, [x7, #16]
 	WORD $0x6e24dc65 // fmul v5.4s, v3.4s, v4.4s
-	WORD $0x3dc010f2 // ldr q18, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3cc1043b // ldr q27, [x1], #16
-	WORD $0x3dc000fc // ldr q28, [x7, #0]
-	WORD $0x6e30ddf1 // fmul v17.4s, v15.4s, v16.4s
-	WORD $0x3dc010fe // ldr q30, [x7, #64]
-	WORD $0x4e26d4a7 // fadd v7.4s, v5.4s, v6.4s
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x6e3cdf7d // fmul v29.4s, v27.4s, v28.4s
-	WORD $0x4e32d633 // fadd v19.4s, v17.4s, v18.4s
+	WORD $0x3dc0083b // ldr q27, [x1, #32]
 	WORD $0x9a8603e6 // csel x6, xzr, x6, eq
-	WORD $0x4e27e4e8 // fcmeq v8.4s, v7.4s, v7.4s
+	WORD $0x3dc008fc // ldr q28, [x7, #32]
+	WORD $0x6e30ddf1 // fmul v17.4s, v15.4s, v16.4s
+	WORD $0x3dc014f2 // ldr q18, [x7, #80]
+	WORD $0x4e26d4a7 // fadd v7.4s, v5.4s, v6.4s
+	WORD $0x6e3cdf7d // fmul v29.4s, v27.4s, v28.4s
+	WORD $0x3dc018fe // ldr q30, [x7, #96]
 	WORD $0xf1004063 // subs x3, x3, #16
+	WORD $0x4e32d633 // fadd v19.4s, v17.4s, v18.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x4e27e4e8 // fcmeq v8.4s, v7.4s, v7.4s
 	WORD $0x4e3ed7bf // fadd v31.4s, v29.4s, v30.4s
 	WORD $0x4e33e674 // fcmeq v20.4s, v19.4s, v19.4s
 	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
@@ -16609,105 +19214,103 @@ block1:
 	WORD $0x6f3006b6 // ushr v22.4s, v21.4s, #16
 	WORD $0x4ea286b8 // add v24.4s, v21.4s, v2.4s
 	WORD $0x4e211d4b // and v11.16b, v10.16b, v1.16b
-	WORD $0x3cc1042a // ldr q10, [x1], #16
+	WORD $0x3dc00c2a // ldr q10, [x1, #48]
 	WORD $0x6f300485 // ushr v5.4s, v4.4s, #16
-	WORD $0x4e211ed7 // and v23.16b, v22.16b, v1.16b
 	WORD $0x4ea28487 // add v7.4s, v4.4s, v2.4s
+	WORD $0x91010021 // add x1, x1, #64
 	WORD $0x4eac856d // add v13.4s, v11.4s, v12.4s
-	WORD $0x3dc000eb // ldr q11, [x7, #0]
+	WORD $0x3dc00ceb // ldr q11, [x7, #48]
+	WORD $0x4e211ed7 // and v23.16b, v22.16b, v1.16b
 	WORD $0x4e211ca6 // and v6.16b, v5.16b, v1.16b
-	WORD $0x4eb886f9 // add v25.4s, v23.4s, v24.4s
 	WORD $0x6f3005ae // ushr v14.4s, v13.4s, #16
-	WORD $0x3dc010ed // ldr q13, [x7, #64]
-	WORD $0x6e2bdd4c // fmul v12.4s, v10.4s, v11.4s
-	WORD $0x4ea784c8 // add v8.4s, v6.4s, v7.4s
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x0e6129ce // xtn v14.4h, v14.4s
+	WORD $0x3dc01ced // ldr q13, [x7, #112]
 	BLE block1last
 
 block1again:
-	WORD $0xfc00840e // str d14, [x0], #8
+	WORD $0x6e2bdd4c // fmul v12.4s, v10.4s, v11.4s
+	WORD $0x0e6129ce // xtn v14.4h, v14.4s
+	WORD $0x4eb886f9 // add v25.4s, v23.4s, v24.4s
+	WORD $0x4ea784c8 // add v8.4s, v6.4s, v7.4s
+	WORD $0x3dc00023 // ldr q3, [x1, #0]
+	WORD $0x8b060047 // add x7, x2, x6
+	WORD $0x3dc0083b // ldr q27, [x1, #32]
+	WORD $0xfd00000e // str d14, [x0, #0]
 	WORD $0x4e2dd58e // fadd v14.4s, v12.4s, v13.4s
 	WORD $0x6f30073a // ushr v26.4s, v25.4s, #16
 	WORD $0x6f300509 // ushr v9.4s, v8.4s, #16
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0x8b060047 // add x7, x2, x6
-	WORD $0x3cc10423 // ldr q3, [x1], #16
-	WORD $0x4e2ee5cf // fcmeq v15.4s, v14.4s, v14.4s
-	WORD $0x0e612b5a // xtn v26.4h, v26.4s
-	WORD $0x0e612929 // xtn v9.4h, v9.4s
 	WORD $0x3dc000e4 // ldr q4, [x7, #0]
 	WORD $0x3dc010e6 // ldr q6, [x7, #64]
-	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
+	WORD $0x4e2ee5cf // fcmeq v15.4s, v14.4s, v14.4s
+	WORD $0x0e612b5a // xtn v26.4h, v26.4s
 	WORD $0x6e24dc65 // fmul v5.4s, v3.4s, v4.4s
-	WORD $0x3cc1042f // ldr q15, [x1], #16
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3cc1043b // ldr q27, [x1], #16
-	WORD $0x6e601dd0 // bsl v16.16b, v14.16b, v0.16b
+	WORD $0x0e612929 // xtn v9.4h, v9.4s
+	WORD $0x3dc008fc // ldr q28, [x7, #32]
+	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
 	WORD $0x4e26d4a7 // fadd v7.4s, v5.4s, v6.4s
-	WORD $0xfc00841a // str d26, [x0], #8
-	WORD $0xfc008409 // str d9, [x0], #8
+	WORD $0x6e3cdf7d // fmul v29.4s, v27.4s, v28.4s
+	WORD $0x3dc0042f // ldr q15, [x1, #16]
+	WORD $0x6e601dd0 // bsl v16.16b, v14.16b, v0.16b
+	WORD $0x4e27e4e8 // fcmeq v8.4s, v7.4s, v7.4s
+	WORD $0x3dc018fe // ldr q30, [x7, #96]
+	WORD $0xfd00041a // str d26, [x0, #8]
 	WORD $0x6f300611 // ushr v17.4s, v16.4s, #16
 	WORD $0x4ea28613 // add v19.4s, v16.4s, v2.4s
-	WORD $0x4e27e4e8 // fcmeq v8.4s, v7.4s, v7.4s
-	WORD $0x3dc000f0 // ldr q16, [x7, #0]
-	WORD $0x910200c6 // add x6, x6, #128
+	WORD $0x4e3ed7bf // fadd v31.4s, v29.4s, v30.4s
+	WORD $0x3dc004f0 // ldr q16, [x7, #16]
+	WORD $0xfd000809 // str d9, [x0, #16]
+	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
 	WORD $0x4e211e32 // and v18.16b, v17.16b, v1.16b
 	WORD $0x6e30ddf1 // fmul v17.4s, v15.4s, v16.4s
-	WORD $0x4ea81d09 // orr v9.16b, v8.16b, v8.16b
-	WORD $0x4eb38654 // add v20.4s, v18.4s, v19.4s
-	WORD $0x3dc010f2 // ldr q18, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
+	WORD $0x4e3fe7e3 // fcmeq v3.4s, v31.4s, v31.4s
 	WORD $0x6e601ce9 // bsl v9.16b, v7.16b, v0.16b
-	WORD $0x3dc000fc // ldr q28, [x7, #0]
-	WORD $0x3dc010fe // ldr q30, [x7, #64]
+	WORD $0x4eb38654 // add v20.4s, v18.4s, v19.4s
+	WORD $0x3dc014f2 // ldr q18, [x7, #80]
+	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
+	WORD $0x6f30052a // ushr v10.4s, v9.4s, #16
 	WORD $0x6f300695 // ushr v21.4s, v20.4s, #16
 	WORD $0x4e32d633 // fadd v19.4s, v17.4s, v18.4s
-	WORD $0x6e3cdf7d // fmul v29.4s, v27.4s, v28.4s
-	WORD $0x6f30052a // ushr v10.4s, v9.4s, #16
 	WORD $0x4ea2852c // add v12.4s, v9.4s, v2.4s
+	WORD $0x6e601fe4 // bsl v4.16b, v31.16b, v0.16b
+	WORD $0x4e211d4b // and v11.16b, v10.16b, v1.16b
 	WORD $0x0e612ab5 // xtn v21.4h, v21.4s
 	WORD $0x4e33e674 // fcmeq v20.4s, v19.4s, v19.4s
-	WORD $0x4e3ed7bf // fadd v31.4s, v29.4s, v30.4s
-	WORD $0x4e211d4b // and v11.16b, v10.16b, v1.16b
-	WORD $0xfc008415 // str d21, [x0], #8
-	WORD $0x4eb41e95 // orr v21.16b, v20.16b, v20.16b
-	WORD $0x4e3fe7e3 // fcmeq v3.4s, v31.4s, v31.4s
-	WORD $0x4eac856d // add v13.4s, v11.4s, v12.4s
-	WORD $0x3cc1042a // ldr q10, [x1], #16
-	WORD $0x6e601e75 // bsl v21.16b, v19.16b, v0.16b
-	WORD $0x4ea31c64 // orr v4.16b, v3.16b, v3.16b
-	WORD $0x6f3005ae // ushr v14.4s, v13.4s, #16
-	WORD $0x6f3006b6 // ushr v22.4s, v21.4s, #16
-	WORD $0x4ea286b8 // add v24.4s, v21.4s, v2.4s
-	WORD $0x6e601fe4 // bsl v4.16b, v31.16b, v0.16b
-	WORD $0x0e6129ce // xtn v14.4h, v14.4s
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x4e211ed7 // and v23.16b, v22.16b, v1.16b
 	WORD $0x6f300485 // ushr v5.4s, v4.4s, #16
 	WORD $0x4ea28487 // add v7.4s, v4.4s, v2.4s
-	WORD $0x3dc000eb // ldr q11, [x7, #0]
-	WORD $0xeb0400df // cmp x6, x4
-	WORD $0x4eb886f9 // add v25.4s, v23.4s, v24.4s
+	WORD $0x4eac856d // add v13.4s, v11.4s, v12.4s
+	WORD $0xfd000c15 // str d21, [x0, #24]
+	WORD $0x4eb41e95 // orr v21.16b, v20.16b, v20.16b
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
 	WORD $0x4e211ca6 // and v6.16b, v5.16b, v1.16b
-	WORD $0x6e2bdd4c // fmul v12.4s, v10.4s, v11.4s
-	WORD $0x3dc010ed // ldr q13, [x7, #64]
+	WORD $0x3dc00c2a // ldr q10, [x1, #48]
+	WORD $0x6f3005ae // ushr v14.4s, v13.4s, #16
+	WORD $0x6e601e75 // bsl v21.16b, v19.16b, v0.16b
+	WORD $0x3dc00ceb // ldr q11, [x7, #48]
+	WORD $0x910200c6 // add x6, x6, #128
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0xeb0400df // cmp x6, x4
+	WORD $0x91010021 // add x1, x1, #64
 	WORD $0x9a8603e6 // csel x6, xzr, x6, eq
 	WORD $0xf1004063 // subs x3, x3, #16
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x4ea784c8 // add v8.4s, v6.4s, v7.4s
+	WORD $0x6f3006b6 // ushr v22.4s, v21.4s, #16
+	WORD $0x4ea286b8 // add v24.4s, v21.4s, v2.4s
+	WORD $0x3dc01ced // ldr q13, [x7, #112]
+	WORD $0x4e211ed7 // and v23.16b, v22.16b, v1.16b
 	BGT block1again
 
 block1last:
+	WORD $0x6e2bdd4c // fmul v12.4s, v10.4s, v11.4s
+	WORD $0x4eb886f9 // add v25.4s, v23.4s, v24.4s
+	WORD $0x4ea784c8 // add v8.4s, v6.4s, v7.4s
+	WORD $0x0e6129ce // xtn v14.4h, v14.4s
 	WORD $0x6f30073a // ushr v26.4s, v25.4s, #16
 	WORD $0x6f300509 // ushr v9.4s, v8.4s, #16
-	WORD $0xfc00840e // str d14, [x0], #8
+	WORD $0xfd00000e // str d14, [x0, #0]
 	WORD $0x4e2dd58e // fadd v14.4s, v12.4s, v13.4s
 	WORD $0x0e612b5a // xtn v26.4h, v26.4s
 	WORD $0x0e612929 // xtn v9.4h, v9.4s
 	WORD $0x4e2ee5cf // fcmeq v15.4s, v14.4s, v14.4s
-	WORD $0xfc00841a // str d26, [x0], #8
-	WORD $0xfc008409 // str d9, [x0], #8
+	WORD $0xfd00041a // str d26, [x0, #8]
+	WORD $0xfd000809 // str d9, [x0, #16]
 	WORD $0x4eaf1df0 // orr v16.16b, v15.16b, v15.16b
 	WORD $0x6e601dd0 // bsl v16.16b, v14.16b, v0.16b
 	WORD $0x6f300611 // ushr v17.4s, v16.4s, #16
@@ -16716,7 +19319,8 @@ block1last:
 	WORD $0x4eb38654 // add v20.4s, v18.4s, v19.4s
 	WORD $0x6f300695 // ushr v21.4s, v20.4s, #16
 	WORD $0x0e612ab5 // xtn v21.4h, v21.4s
-	WORD $0xfc008415 // str d21, [x0], #8
+	WORD $0xfd000c15 // str d21, [x0, #24]
+	WORD $0x91008000 // add x0, x0, #32
 	RET
 
 // func scaleToBytes(dst, src, other *byte, n, span int, args *float32)
@@ -16748,20 +19352,18 @@ TEXT ·scaleToBytes(SB), NOSPLIT|NOFRAME, $0-48
 
 block1:
 	WORD $0x8b060047 // add x7, x2, x6
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x3dc00027 // ldr q7, [x1, #0]
 	WORD $0x3dc000e8 // ldr q8, [x7, #0]
 	WORD $0x910200c6 // add x6, x6, #128
-	WORD $0x3dc010ea // ldr q10, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3cc10427 // ldr q7, [x1], #16
-	WORD $0x3cc10437 // ldr q23, [x1], #16
+	WORD $0x3dc00437 // ldr q23, [x1, #16]
+	WORD $0x3dc004f8 // ldr q24, [x7, #16]
 	WORD $0xeb0400df // cmp x6, x4
-	WORD $0x3dc000f8 // ldr q24, [x7, #0]
-	WORD $0x3dc010fa // ldr q26, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
+	WORD $0x3dc010ea // ldr q10, [x7, #64]
 	WORD $0x6e28dce9 // fmul v9.4s, v7.4s, v8.4s
-	WORD $0x9a8603e6 // csel x6, xzr, x6, eq
+	WORD $0x3dc014fa // ldr q26, [x7, #80]
 	WORD $0x6e38def9 // fmul v25.4s, v23.4s, v24.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x9a8603e6 // csel x6, xzr, x6, eq
 	WORD $0xf1004063 // subs x3, x3, #16
 	WORD $0x4e2ad52b // fadd v11.4s, v9.4s, v10.4s
 	WORD $0x4e3ad73b // fadd v27.4s, v25.4s, v26.4s
@@ -16774,30 +19376,32 @@ block1:
 	WORD $0x6ea1e5cf // fcmgt v15.4s, v14.4s, v1.4s
 	WORD $0x6ea1e7df // fcmgt v31.4s, v30.4s, v1.4s
 	WORD $0x6e611dcf // bsl v15.16b, v14.16b, v1.16b
-	WORD $0x3cc1042e // ldr q14, [x1], #16
+	WORD $0x3dc0082e // ldr q14, [x1, #32]
 	WORD $0x6e611fdf // bsl v31.16b, v30.16b, v1.16b
-	WORD $0x3cc1043e // ldr q30, [x1], #16
+	WORD $0x3dc00c3e // ldr q30, [x1, #48]
 	WORD $0x6eafe450 // fcmgt v16.4s, v2.4s, v15.4s
+	WORD $0x91010021 // add x1, x1, #64
 	BLE block1last
 
 block1again:
+
+	// Float32 input: store bytes: a turn is 16 x value
 	WORD $0x6e621df0 // bsl v16.16b, v15.16b, v2.16b
 	WORD $0x6ebfe447 // fcmgt v7.4s, v2.4s, v31.4s
-	WORD $0x3dc000ef // ldr q15, [x7, #0]
+	WORD $0x3dc008ef // ldr q15, [x7, #32]
 	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
 	WORD $0x4e231e11 // and v17.16b, v16.16b, v3.16b
 	WORD $0x6e621fe7 // bsl v7.16b, v31.16b, v2.16b
+	WORD $0x3dc00cff // ldr q31, [x7, #48]
 	WORD $0x4ea41e32 // orr v18.16b, v17.16b, v4.16b
 	WORD $0x4e231ce8 // and v8.16b, v7.16b, v3.16b
-	WORD $0x3dc010f1 // ldr q17, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3dc000ff // ldr q31, [x7, #0]
+	WORD $0x3dc018f1 // ldr q17, [x7, #96]
 	WORD $0x4e32d613 // fadd v19.4s, v16.4s, v18.4s
 	WORD $0x6e2fddd0 // fmul v16.4s, v14.4s, v15.4s
 	WORD $0x4ea41d09 // orr v9.16b, v8.16b, v4.16b
-	WORD $0x3dc010e8 // ldr q8, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
+	WORD $0x3dc01ce8 // ldr q8, [x7, #112]
 	WORD $0x8b060047 // add x7, x2, x6
+	WORD $0x910200c6 // add x6, x6, #128
 	WORD $0x4ea1ba74 // fcvtzs v20.4s, v19.4s
 	WORD $0x4e31d612 // fadd v18.4s, v16.4s, v17.4s
 	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
@@ -16806,12 +19410,12 @@ block1again:
 	WORD $0x4e32e653 // fcmeq v19.4s, v18.4s, v18.4s
 	WORD $0x4ea1b94b // fcvtzs v11.4s, v10.4s
 	WORD $0x4e28d4e9 // fadd v9.4s, v7.4s, v8.4s
-	WORD $0x3dc000e8 // ldr q8, [x7, #0]
+	WORD $0x3dc00027 // ldr q7, [x1, #0]
 	WORD $0x4e261eb6 // and v22.16b, v21.16b, v6.16b
 	WORD $0x4e331e54 // and v20.16b, v18.16b, v19.16b
 	WORD $0x4ea5856c // add v12.4s, v11.4s, v5.4s
 	WORD $0x4e29e52a // fcmeq v10.4s, v9.4s, v9.4s
-	WORD $0x3cc10427 // ldr q7, [x1], #16
+	WORD $0x3dc000e8 // ldr q8, [x7, #0]
 	WORD $0x0e612ad6 // xtn v22.4h, v22.4s
 	WORD $0x6e20fe95 // fdiv v21.4s, v20.4s, v0.4s
 	WORD $0x0e212ad6 // xtn v22.8b, v22.8h
@@ -16819,36 +19423,34 @@ block1again:
 	WORD $0x4e261d8d // and v13.16b, v12.16b, v6.16b
 	WORD $0x6e28dce9 // fmul v9.4s, v7.4s, v8.4s
 	WORD $0x3dc010ea // ldr q10, [x7, #64]
-	WORD $0xbc004416 // str s22, [x0], #4
+	WORD $0xbd000016 // str s22, [x0, #0]
 	WORD $0x6ea1e6b6 // fcmgt v22.4s, v21.4s, v1.4s
 	WORD $0x6e20fd6c // fdiv v12.4s, v11.4s, v0.4s
 	WORD $0x6e611eb6 // bsl v22.16b, v21.16b, v1.16b
 	WORD $0x0e6129ad // xtn v13.4h, v13.4s
 	WORD $0x4e2ad52b // fadd v11.4s, v9.4s, v10.4s
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x910200c6 // add x6, x6, #128
+	WORD $0xeb0400df // cmp x6, x4
 	WORD $0x6eb6e457 // fcmgt v23.4s, v2.4s, v22.4s
 	WORD $0x0e2129ad // xtn v13.8b, v13.8h
-	WORD $0xeb0400df // cmp x6, x4
 	WORD $0x9a8603e6 // csel x6, xzr, x6, eq
 	WORD $0xf1004063 // subs x3, x3, #16
 	WORD $0x6e621ed7 // bsl v23.16b, v22.16b, v2.16b
-	WORD $0xbc00440d // str s13, [x0], #4
+	WORD $0xbd00040d // str s13, [x0, #4]
 	WORD $0x6ea1e58d // fcmgt v13.4s, v12.4s, v1.4s
 	WORD $0x4e231ef8 // and v24.16b, v23.16b, v3.16b
 	WORD $0x6e611d8d // bsl v13.16b, v12.16b, v1.16b
 	WORD $0x4e2be56c // fcmeq v12.4s, v11.4s, v11.4s
 	WORD $0x4ea41f19 // orr v25.16b, v24.16b, v4.16b
 	WORD $0x6eade44e // fcmgt v14.4s, v2.4s, v13.4s
-	WORD $0x3dc000f8 // ldr q24, [x7, #0]
+	WORD $0x3dc004f8 // ldr q24, [x7, #16]
 	WORD $0x4e39d6fa // fadd v26.4s, v23.4s, v25.4s
 	WORD $0x6e621dae // bsl v14.16b, v13.16b, v2.16b
 	WORD $0x4e2c1d6d // and v13.16b, v11.16b, v12.16b
-	WORD $0x3cc10437 // ldr q23, [x1], #16
+	WORD $0x3dc00437 // ldr q23, [x1, #16]
 	WORD $0x4ea1bb5b // fcvtzs v27.4s, v26.4s
 	WORD $0x4e231dcf // and v15.16b, v14.16b, v3.16b
 	WORD $0x6e38def9 // fmul v25.4s, v23.4s, v24.4s
-	WORD $0x3dc010fa // ldr q26, [x7, #64]
+	WORD $0x3dc014fa // ldr q26, [x7, #80]
 	WORD $0x4ea5877c // add v28.4s, v27.4s, v5.4s
 	WORD $0x4ea41df0 // orr v16.16b, v15.16b, v4.16b
 	WORD $0x4e3ad73b // fadd v27.4s, v25.4s, v26.4s
@@ -16858,41 +19460,40 @@ block1again:
 	WORD $0x0e612bbd // xtn v29.4h, v29.4s
 	WORD $0x4e3be77c // fcmeq v28.4s, v27.4s, v27.4s
 	WORD $0x4ea1ba32 // fcvtzs v18.4s, v17.4s
-	WORD $0x910040e7 // add x7, x7, #16
 	WORD $0x0e212bbd // xtn v29.8b, v29.8h
 	WORD $0x6ea1e5cf // fcmgt v15.4s, v14.4s, v1.4s
 	WORD $0x4ea58653 // add v19.4s, v18.4s, v5.4s
-	WORD $0xbc00441d // str s29, [x0], #4
+	WORD $0xbd00081d // str s29, [x0, #8]
 	WORD $0x4e3c1f7d // and v29.16b, v27.16b, v28.16b
 	WORD $0x6e611dcf // bsl v15.16b, v14.16b, v1.16b
 	WORD $0x4e261e74 // and v20.16b, v19.16b, v6.16b
-	WORD $0x3cc1042e // ldr q14, [x1], #16
+	WORD $0x3dc0082e // ldr q14, [x1, #32]
 	WORD $0x6e20ffbe // fdiv v30.4s, v29.4s, v0.4s
 	WORD $0x0e612a94 // xtn v20.4h, v20.4s
 	WORD $0x6eafe450 // fcmgt v16.4s, v2.4s, v15.4s
 	WORD $0x0e212a94 // xtn v20.8b, v20.8h
 	WORD $0x6ea1e7df // fcmgt v31.4s, v30.4s, v1.4s
-	WORD $0xbc004414 // str s20, [x0], #4
+	WORD $0xbd000c14 // str s20, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
 	WORD $0x6e611fdf // bsl v31.16b, v30.16b, v1.16b
-	WORD $0x3cc1043e // ldr q30, [x1], #16
+	WORD $0x3dc00c3e // ldr q30, [x1, #48]
+	WORD $0x91010021 // add x1, x1, #64
 	BGT block1again
 
 block1last:
 	WORD $0x6ebfe447 // fcmgt v7.4s, v2.4s, v31.4s
 	WORD $0x6e621df0 // bsl v16.16b, v15.16b, v2.16b
-	WORD $0x3dc000ef // ldr q15, [x7, #0]
+	WORD $0x3dc008ef // ldr q15, [x7, #32]
 	WORD $0x6e621fe7 // bsl v7.16b, v31.16b, v2.16b
+	WORD $0x3dc00cff // ldr q31, [x7, #48]
 	WORD $0x4e231e11 // and v17.16b, v16.16b, v3.16b
 	WORD $0x4e231ce8 // and v8.16b, v7.16b, v3.16b
 	WORD $0x4ea41e32 // orr v18.16b, v17.16b, v4.16b
-	WORD $0x3dc010f1 // ldr q17, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
+	WORD $0x3dc018f1 // ldr q17, [x7, #96]
 	WORD $0x4ea41d09 // orr v9.16b, v8.16b, v4.16b
-	WORD $0x3dc000ff // ldr q31, [x7, #0]
+	WORD $0x3dc01ce8 // ldr q8, [x7, #112]
 	WORD $0x4e32d613 // fadd v19.4s, v16.4s, v18.4s
 	WORD $0x6e2fddd0 // fmul v16.4s, v14.4s, v15.4s
-	WORD $0x3dc010e8 // ldr q8, [x7, #64]
-	WORD $0x910040e7 // add x7, x7, #16
 	WORD $0x4e29d4ea // fadd v10.4s, v7.4s, v9.4s
 	WORD $0x6e3fdfc7 // fmul v7.4s, v30.4s, v31.4s
 	WORD $0x4ea1ba74 // fcvtzs v20.4s, v19.4s
@@ -16913,9 +19514,9 @@ block1last:
 	WORD $0x0e212ad6 // xtn v22.8b, v22.8h
 	WORD $0x6e20fd6c // fdiv v12.4s, v11.4s, v0.4s
 	WORD $0x0e2129ad // xtn v13.8b, v13.8h
-	WORD $0xbc004416 // str s22, [x0], #4
+	WORD $0xbd000016 // str s22, [x0, #0]
 	WORD $0x6ea1e6b6 // fcmgt v22.4s, v21.4s, v1.4s
-	WORD $0xbc00440d // str s13, [x0], #4
+	WORD $0xbd00040d // str s13, [x0, #4]
 	WORD $0x6ea1e58d // fcmgt v13.4s, v12.4s, v1.4s
 	WORD $0x6e611eb6 // bsl v22.16b, v21.16b, v1.16b
 	WORD $0x6e611d8d // bsl v13.16b, v12.16b, v1.16b
@@ -16939,8 +19540,9 @@ block1last:
 	WORD $0x0e612a94 // xtn v20.4h, v20.4s
 	WORD $0x0e212bbd // xtn v29.8b, v29.8h
 	WORD $0x0e212a94 // xtn v20.8b, v20.8h
-	WORD $0xbc00441d // str s29, [x0], #4
-	WORD $0xbc004414 // str s20, [x0], #4
+	WORD $0xbd00081d // str s29, [x0, #8]
+	WORD $0xbd000c14 // str s20, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
 	RET
 
 // func stretchFloats(dst, src, other *byte, n, span int, args *float32)
@@ -16955,79 +19557,77 @@ TEXT ·stretchFloats(SB), NOSPLIT|NOFRAME, $0-48
 
 block1:
 	WORD $0x8b060047 // add x7, x2, x6
-	WORD $0x3dc010e1 // ldr q1, [x7, #64]
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x910200c6 // add x6, x6, #128
+	WORD $0x3dc010e1 // ldr q1, [x7, #64]
+	WORD $0x3dc00425 // ldr q5, [x1, #16]
 	WORD $0xeb0400df // cmp x6, x4
+	WORD $0x3dc014e6 // ldr q6, [x7, #80]
+	WORD $0x3dc0082a // ldr q10, [x1, #32]
 	WORD $0x9a8603e6 // csel x6, xzr, x6, eq
+	WORD $0x3dc018eb // ldr q11, [x7, #96]
+	WORD $0x3dc00c2f // ldr q15, [x1, #48]
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x3dc01cf0 // ldr q16, [x7, #112]
+	WORD $0x4e26d4a7 // fadd v7.4s, v5.4s, v6.4s
+	WORD $0x4e2bd54c // fadd v12.4s, v10.4s, v11.4s
+	WORD $0x3dc000e3 // ldr q3, [x7, #0]
 	WORD $0xf1004063 // subs x3, x3, #16
+	WORD $0x4e30d5f1 // fadd v17.4s, v15.4s, v16.4s
+	WORD $0x3dc004e8 // ldr q8, [x7, #16]
+	WORD $0x3dc008ed // ldr q13, [x7, #32]
+	WORD $0x6e23dc44 // fmul v4.4s, v2.4s, v3.4s
 	BLE block1last
 
 block1again:
-	WORD $0x3dc000e3 // ldr q3, [x7, #0]
-	WORD $0x910040e7 // add x7, x7, #16
+
+	// Float32 input: contrast and brightness: a turn is 16 x value
+	WORD $0x3dc00cf2 // ldr q18, [x7, #48]
+	WORD $0x8b060047 // add x7, x2, x6
 	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0x3dc010e6 // ldr q6, [x7, #64]
-	WORD $0x3dc000e8 // ldr q8, [x7, #0]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3cc10420 // ldr q0, [x1], #16
-	WORD $0x3dc010eb // ldr q11, [x7, #64]
-	WORD $0x3dc000ed // ldr q13, [x7, #0]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3cc10425 // ldr q5, [x1], #16
-	WORD $0x3cc1042a // ldr q10, [x1], #16
-	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
-	WORD $0x3cc1042f // ldr q15, [x1], #16
-	WORD $0x3dc010f0 // ldr q16, [x7, #64]
-	WORD $0x4e26d4a7 // fadd v7.4s, v5.4s, v6.4s
-	WORD $0x4e2bd54c // fadd v12.4s, v10.4s, v11.4s
-	WORD $0x3dc000f2 // ldr q18, [x7, #0]
-	WORD $0x6e23dc44 // fmul v4.4s, v2.4s, v3.4s
-	WORD $0x4e30d5f1 // fadd v17.4s, v15.4s, v16.4s
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0x3dc010e1 // ldr q1, [x7, #64]
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
 	WORD $0x6e28dce9 // fmul v9.4s, v7.4s, v8.4s
 	WORD $0x6e2ddd8e // fmul v14.4s, v12.4s, v13.4s
-	WORD $0x3c810404 // str q4, [x0], #16
-	WORD $0x6e32de33 // fmul v19.4s, v17.4s, v18.4s
-	WORD $0x3c810409 // str q9, [x0], #16
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x8b060047 // add x7, x2, x6
 	WORD $0x910200c6 // add x6, x6, #128
-	WORD $0x3c81040e // str q14, [x0], #16
+	WORD $0x6e32de33 // fmul v19.4s, v17.4s, v18.4s
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x3dc00425 // ldr q5, [x1, #16]
 	WORD $0xeb0400df // cmp x6, x4
-	WORD $0x3dc010e1 // ldr q1, [x7, #64]
-	WORD $0x3c810413 // str q19, [x0], #16
+	WORD $0x3dc014e6 // ldr q6, [x7, #80]
+	WORD $0x3dc0082a // ldr q10, [x1, #32]
 	WORD $0x9a8603e6 // csel x6, xzr, x6, eq
+	WORD $0x3dc018eb // ldr q11, [x7, #96]
+	WORD $0x3dc00c2f // ldr q15, [x1, #48]
 	WORD $0xf1004063 // subs x3, x3, #16
+	WORD $0x3dc01cf0 // ldr q16, [x7, #112]
+	WORD $0x3dc000e3 // ldr q3, [x7, #0]
+	WORD $0x4e26d4a7 // fadd v7.4s, v5.4s, v6.4s
+	WORD $0x3d800004 // str q4, [x0, #0]
+	WORD $0x4e2bd54c // fadd v12.4s, v10.4s, v11.4s
+	WORD $0x3d800409 // str q9, [x0, #16]
+	WORD $0x4e30d5f1 // fadd v17.4s, v15.4s, v16.4s
+	WORD $0x3d80080e // str q14, [x0, #32]
+	WORD $0x6e23dc44 // fmul v4.4s, v2.4s, v3.4s
+	WORD $0x3d800c13 // str q19, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
+	WORD $0x3dc004e8 // ldr q8, [x7, #16]
+	WORD $0x3dc008ed // ldr q13, [x7, #32]
 	BGT block1again
 
 block1last:
-	WORD $0x3dc000e3 // ldr q3, [x7, #0]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0x3dc010e6 // ldr q6, [x7, #64]
-	WORD $0x3dc000e8 // ldr q8, [x7, #0]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3cc10420 // ldr q0, [x1], #16
-	WORD $0x3dc010eb // ldr q11, [x7, #64]
-	WORD $0x3dc000ed // ldr q13, [x7, #0]
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3cc10425 // ldr q5, [x1], #16
-	WORD $0x3cc1042a // ldr q10, [x1], #16
-	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
-	WORD $0x3cc1042f // ldr q15, [x1], #16
-	WORD $0x3dc010f0 // ldr q16, [x7, #64]
-	WORD $0x4e26d4a7 // fadd v7.4s, v5.4s, v6.4s
-	WORD $0x4e2bd54c // fadd v12.4s, v10.4s, v11.4s
-	WORD $0x3dc000f2 // ldr q18, [x7, #0]
-	WORD $0x6e23dc44 // fmul v4.4s, v2.4s, v3.4s
-	WORD $0x4e30d5f1 // fadd v17.4s, v15.4s, v16.4s
+	WORD $0x3dc00cf2 // ldr q18, [x7, #48]
 	WORD $0x6e28dce9 // fmul v9.4s, v7.4s, v8.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
 	WORD $0x6e2ddd8e // fmul v14.4s, v12.4s, v13.4s
-	WORD $0x3c810404 // str q4, [x0], #16
 	WORD $0x6e32de33 // fmul v19.4s, v17.4s, v18.4s
-	WORD $0x3c810409 // str q9, [x0], #16
-	WORD $0x3c81040e // str q14, [x0], #16
-	WORD $0x910040e7 // add x7, x7, #16
-	WORD $0x3c810413 // str q19, [x0], #16
+	WORD $0x3d800004 // str q4, [x0, #0]
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0x3d800409 // str q9, [x0, #16]
+	WORD $0x3d80080e // str q14, [x0, #32]
+	WORD $0x3d800c13 // str q19, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
 	RET
 
 // func lerpFloats(dst, src, other *byte, n, span int, args *float32)
@@ -17043,64 +19643,72 @@ TEXT ·lerpFloats(SB), NOSPLIT|NOFRAME, $0-48
 	WORD $0x4d40c8e0 // ld1r {v0.4s}, [x7]
 
 block1:
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0xf1004063 // subs x3, x3, #16
-	WORD $0x3cc10421 // ldr q1, [x1], #16
-	WORD $0x3cc10442 // ldr q2, [x2], #16
-	WORD $0x3cc10426 // ldr q6, [x1], #16
-	WORD $0x3cc10447 // ldr q7, [x2], #16
-	WORD $0x3cc1042b // ldr q11, [x1], #16
-	WORD $0x3cc1044c // ldr q12, [x2], #16
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
+	WORD $0x3dc00042 // ldr q2, [x2, #0]
+	WORD $0x3dc00426 // ldr q6, [x1, #16]
+	WORD $0x3dc00447 // ldr q7, [x2, #16]
+	WORD $0x3dc0082b // ldr q11, [x1, #32]
+	WORD $0x3dc0084c // ldr q12, [x2, #32]
 	WORD $0x4ea1d443 // fsub v3.4s, v2.4s, v1.4s
-	WORD $0x3cc10430 // ldr q16, [x1], #16
+	WORD $0x3dc00c30 // ldr q16, [x1, #48]
 	WORD $0x4ea6d4e8 // fsub v8.4s, v7.4s, v6.4s
-	WORD $0x3cc10451 // ldr q17, [x2], #16
+	WORD $0x3dc00c51 // ldr q17, [x2, #48]
 	WORD $0x4eabd58d // fsub v13.4s, v12.4s, v11.4s
 	WORD $0x6e20dc64 // fmul v4.4s, v3.4s, v0.4s
 	WORD $0x4eb0d632 // fsub v18.4s, v17.4s, v16.4s
+	WORD $0x6e20dd09 // fmul v9.4s, v8.4s, v0.4s
+	WORD $0xf1004063 // subs x3, x3, #16
 	BLE block1last
 
 block1again:
-	WORD $0x6e20dd09 // fmul v9.4s, v8.4s, v0.4s
+
+	// Float32 input: blend: a turn is 16 x value
 	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0x91010042 // add x2, x2, #64
 	WORD $0x6e20ddae // fmul v14.4s, v13.4s, v0.4s
+	WORD $0x3dc00042 // ldr q2, [x2, #0]
 	WORD $0x6e20de53 // fmul v19.4s, v18.4s, v0.4s
-	WORD $0x3cc10442 // ldr q2, [x2], #16
 	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
-	WORD $0x3cc10421 // ldr q1, [x1], #16
+	WORD $0x3dc00021 // ldr q1, [x1, #0]
 	WORD $0x4e26d52a // fadd v10.4s, v9.4s, v6.4s
+	WORD $0x3dc00426 // ldr q6, [x1, #16]
 	WORD $0x4e2bd5cf // fadd v15.4s, v14.4s, v11.4s
-	WORD $0x3cc10426 // ldr q6, [x1], #16
+	WORD $0x3dc00447 // ldr q7, [x2, #16]
 	WORD $0x4e30d674 // fadd v20.4s, v19.4s, v16.4s
 	WORD $0x4ea1d443 // fsub v3.4s, v2.4s, v1.4s
-	WORD $0x3cc10447 // ldr q7, [x2], #16
+	WORD $0x3dc0082b // ldr q11, [x1, #32]
 	WORD $0xf1004063 // subs x3, x3, #16
-	WORD $0x3cc1042b // ldr q11, [x1], #16
-	WORD $0x3cc1044c // ldr q12, [x2], #16
-	WORD $0x3cc10430 // ldr q16, [x1], #16
-	WORD $0x3cc10451 // ldr q17, [x2], #16
 	WORD $0x4ea6d4e8 // fsub v8.4s, v7.4s, v6.4s
-	WORD $0x3c810405 // str q5, [x0], #16
-	WORD $0x4eabd58d // fsub v13.4s, v12.4s, v11.4s
-	WORD $0x3c81040a // str q10, [x0], #16
+	WORD $0x3dc0084c // ldr q12, [x2, #32]
+	WORD $0x3dc00c30 // ldr q16, [x1, #48]
 	WORD $0x6e20dc64 // fmul v4.4s, v3.4s, v0.4s
-	WORD $0x3c81040f // str q15, [x0], #16
+	WORD $0x3dc00c51 // ldr q17, [x2, #48]
+	WORD $0x3d800005 // str q5, [x0, #0]
+	WORD $0x4eabd58d // fsub v13.4s, v12.4s, v11.4s
+	WORD $0x3d80040a // str q10, [x0, #16]
+	WORD $0x6e20dd09 // fmul v9.4s, v8.4s, v0.4s
+	WORD $0x3d80080f // str q15, [x0, #32]
 	WORD $0x4eb0d632 // fsub v18.4s, v17.4s, v16.4s
-	WORD $0x3c810414 // str q20, [x0], #16
+	WORD $0x3d800c14 // str q20, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
 	BGT block1again
 
 block1last:
-	WORD $0x6e20dd09 // fmul v9.4s, v8.4s, v0.4s
 	WORD $0x6e20ddae // fmul v14.4s, v13.4s, v0.4s
 	WORD $0x4e21d485 // fadd v5.4s, v4.4s, v1.4s
 	WORD $0x6e20de53 // fmul v19.4s, v18.4s, v0.4s
 	WORD $0x4e26d52a // fadd v10.4s, v9.4s, v6.4s
 	WORD $0x4e2bd5cf // fadd v15.4s, v14.4s, v11.4s
-	WORD $0x3c810405 // str q5, [x0], #16
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x3d800005 // str q5, [x0, #0]
 	WORD $0x4e30d674 // fadd v20.4s, v19.4s, v16.4s
-	WORD $0x3c81040a // str q10, [x0], #16
-	WORD $0x3c81040f // str q15, [x0], #16
-	WORD $0x3c810414 // str q20, [x0], #16
+	WORD $0x3d80040a // str q10, [x0, #16]
+	WORD $0x3d80080f // str q15, [x0, #32]
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0x91010042 // add x2, x2, #64
+	WORD $0x3d800c14 // str q20, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
 	RET
 
 // func solarizeFloats(dst, src, other *byte, n, span int, args *float32)
@@ -17119,15 +19727,14 @@ TEXT ·solarizeFloats(SB), NOSPLIT|NOFRAME, $0-48
 	WORD $0xd2800006 // mov x6, #0
 
 block1:
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x3dc00022 // ldr q2, [x1, #0]
+	WORD $0x3dc00426 // ldr q6, [x1, #16]
 	WORD $0xf1004063 // subs x3, x3, #16
-	WORD $0x3cc10422 // ldr q2, [x1], #16
-	WORD $0x3cc10426 // ldr q6, [x1], #16
 	BLE block1last
 
 block1again:
-	WORD $0x3cc1042a // ldr q10, [x1], #16
-	WORD $0x3cc1042e // ldr q14, [x1], #16
+	WORD $0x3dc0082a // ldr q10, [x1, #32]
+	WORD $0x3dc00c2e // ldr q14, [x1, #48]
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
 	WORD $0x4ea2d424 // fsub v4.4s, v1.4s, v2.4s
@@ -17144,19 +19751,21 @@ block1again:
 	WORD $0x6e661d09 // bsl v9.16b, v8.16b, v6.16b
 	WORD $0x6e6a1d8d // bsl v13.16b, v12.16b, v10.16b
 	WORD $0x6e6e1e11 // bsl v17.16b, v16.16b, v14.16b
-	WORD $0x3c810405 // str q5, [x0], #16
-	WORD $0x3c810409 // str q9, [x0], #16
-	WORD $0x3c81040d // str q13, [x0], #16
 	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0x3c810411 // str q17, [x0], #16
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0x3d800005 // str q5, [x0, #0]
+	WORD $0x3d800409 // str q9, [x0, #16]
+	WORD $0x3d80080d // str q13, [x0, #32]
+	WORD $0x3d800c11 // str q17, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
+	WORD $0x3dc00022 // ldr q2, [x1, #0]
+	WORD $0x3dc00426 // ldr q6, [x1, #16]
 	WORD $0xf1004063 // subs x3, x3, #16
-	WORD $0x3cc10422 // ldr q2, [x1], #16
-	WORD $0x3cc10426 // ldr q6, [x1], #16
 	BGT block1again
 
 block1last:
-	WORD $0x3cc1042a // ldr q10, [x1], #16
-	WORD $0x3cc1042e // ldr q14, [x1], #16
+	WORD $0x3dc0082a // ldr q10, [x1, #32]
+	WORD $0x3dc00c2e // ldr q14, [x1, #48]
 	WORD $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
 	WORD $0x6ea0e54b // fcmgt v11.4s, v10.4s, v0.4s
@@ -17173,10 +19782,13 @@ block1last:
 	WORD $0x6e661d09 // bsl v9.16b, v8.16b, v6.16b
 	WORD $0x6e6a1d8d // bsl v13.16b, v12.16b, v10.16b
 	WORD $0x6e6e1e11 // bsl v17.16b, v16.16b, v14.16b
-	WORD $0x3c810405 // str q5, [x0], #16
-	WORD $0x3c810409 // str q9, [x0], #16
-	WORD $0x3c81040d // str q13, [x0], #16
-	WORD $0x3c810411 // str q17, [x0], #16
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x3d800005 // str q5, [x0, #0]
+	WORD $0x3d800409 // str q9, [x0, #16]
+	WORD $0x3d80080d // str q13, [x0, #32]
+	WORD $0x3d800c11 // str q17, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
+	WORD $0x91010021 // add x1, x1, #64
 	RET
 
 // func gammaFloats(dst, src, other *byte, n, span int, args *float32)
@@ -17249,9 +19861,11 @@ TEXT ·gammaFloats(SB), NOSPLIT|NOFRAME, $0-48
 	WORD $0x4e040e33 // dup v19.4s, w17
 
 block1:
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+
+	// Float32 input: gamma: a turn is 16 x value
+	WORD $0x3dc00034 // ldr q20, [x1, #0]
 	WORD $0xf1004063 // subs x3, x3, #16
-	WORD $0x3cc10434 // ldr q20, [x1], #16
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
 	WORD $0x6e22fe98 // fdiv v24.4s, v20.4s, v2.4s
 	WORD $0x6ea0e695 // fcmgt v21.4s, v20.4s, v0.4s
 	WORD $0x6eb4e436 // fcmgt v22.4s, v1.4s, v20.4s
@@ -17297,7 +19911,7 @@ block1:
 	WORD $0x4e33d7df // fadd v31.4s, v30.4s, v19.4s
 	WORD $0x4eb71efe // orr v30.16b, v23.16b, v23.16b
 	WORD $0x6e3fdeb6 // fmul v22.4s, v21.4s, v31.4s
-	WORD $0x3cc1043f // ldr q31, [x1], #16
+	WORD $0x3dc0043f // ldr q31, [x1, #16]
 	WORD $0x6e22fff7 // fdiv v23.4s, v31.4s, v2.4s
 	WORD $0x4e22d6d8 // fadd v24.4s, v22.4s, v2.4s
 	WORD $0x6ea0e7f4 // fcmgt v20.4s, v31.4s, v0.4s
@@ -17311,7 +19925,7 @@ block1:
 	WORD $0x4f37573a // shl v26.4s, v25.4s, #23
 	WORD $0x6e7d1f9e // bsl v30.16b, v28.16b, v29.16b
 	WORD $0x6eba86fb // sub v27.4s, v23.4s, v26.4s
-	WORD $0x3c81041e // str q30, [x0], #16
+	WORD $0x3d80001e // str q30, [x0, #0]
 	WORD $0x4ea4d77c // fsub v28.4s, v27.4s, v4.4s
 	WORD $0x4e24d77d // fadd v29.4s, v27.4s, v4.4s
 	WORD $0x6e3dff9e // fdiv v30.4s, v28.4s, v29.4s
@@ -17349,7 +19963,7 @@ block1:
 	WORD $0x4e33d7be // fadd v30.4s, v29.4s, v19.4s
 	WORD $0x4eb61edd // orr v29.16b, v22.16b, v22.16b
 	WORD $0x6e3ede95 // fmul v21.4s, v20.4s, v30.4s
-	WORD $0x3cc1043e // ldr q30, [x1], #16
+	WORD $0x3dc0083e // ldr q30, [x1, #32]
 	WORD $0x6e22ffd6 // fdiv v22.4s, v30.4s, v2.4s
 	WORD $0x4e22d6b7 // fadd v23.4s, v21.4s, v2.4s
 	WORD $0x6ea0e7df // fcmgt v31.4s, v30.4s, v0.4s
@@ -17363,7 +19977,7 @@ block1:
 	WORD $0x4f375719 // shl v25.4s, v24.4s, #23
 	WORD $0x6e7c1f7d // bsl v29.16b, v27.16b, v28.16b
 	WORD $0x6eb986da // sub v26.4s, v22.4s, v25.4s
-	WORD $0x3c81041d // str q29, [x0], #16
+	WORD $0x3d80041d // str q29, [x0, #16]
 	WORD $0x4ea4d75b // fsub v27.4s, v26.4s, v4.4s
 	WORD $0x4e24d75c // fadd v28.4s, v26.4s, v4.4s
 	WORD $0x6e3cff7d // fdiv v29.4s, v27.4s, v28.4s
@@ -17401,7 +20015,8 @@ block1:
 	WORD $0x4e33d79d // fadd v29.4s, v28.4s, v19.4s
 	WORD $0x4eb51ebc // orr v28.16b, v21.16b, v21.16b
 	WORD $0x6e3ddff4 // fmul v20.4s, v31.4s, v29.4s
-	WORD $0x3cc1043d // ldr q29, [x1], #16
+	WORD $0x3dc00c3d // ldr q29, [x1, #48]
+	WORD $0x91010021 // add x1, x1, #64
 	WORD $0x6e22ffb5 // fdiv v21.4s, v29.4s, v2.4s
 	WORD $0x4e22d696 // fadd v22.4s, v20.4s, v2.4s
 	WORD $0x6ea0e7be // fcmgt v30.4s, v29.4s, v0.4s
@@ -17415,7 +20030,7 @@ block1:
 	WORD $0x4f3756f8 // shl v24.4s, v23.4s, #23
 	WORD $0x6e7b1f5c // bsl v28.16b, v26.16b, v27.16b
 	WORD $0x6eb886b9 // sub v25.4s, v21.4s, v24.4s
-	WORD $0x3c81041c // str q28, [x0], #16
+	WORD $0x3d80081c // str q28, [x0, #32]
 	WORD $0x4ea4d73a // fsub v26.4s, v25.4s, v4.4s
 	WORD $0x4e24d73b // fadd v27.4s, v25.4s, v4.4s
 	WORD $0x6e3bff5c // fdiv v28.4s, v26.4s, v27.4s
@@ -17458,7 +20073,8 @@ block1:
 	WORD $0x4e22d6d7 // fadd v23.4s, v22.4s, v2.4s
 	WORD $0x6e38def9 // fmul v25.4s, v23.4s, v24.4s
 	WORD $0x6e7a1f3b // bsl v27.16b, v25.16b, v26.16b
-	WORD $0x3c81041b // str q27, [x0], #16
+	WORD $0x3d800c1b // str q27, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
 	BGT block1
 	RET
 
@@ -17473,56 +20089,62 @@ TEXT ·leastFloats(SB), NOSPLIT|NOFRAME, $0-48
 	WORD $0xd2800006 // mov x6, #0
 
 block1:
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x3dc00041 // ldr q1, [x2, #0]
+	WORD $0x3dc00423 // ldr q3, [x1, #16]
+	WORD $0x3dc00444 // ldr q4, [x2, #16]
+	WORD $0x3dc00826 // ldr q6, [x1, #32]
+	WORD $0x3dc00847 // ldr q7, [x2, #32]
+	WORD $0x6ea0e422 // fcmgt v2.4s, v1.4s, v0.4s
+	WORD $0x3dc00c29 // ldr q9, [x1, #48]
+	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
+	WORD $0x3dc00c4a // ldr q10, [x2, #48]
+	WORD $0x6ea6e4e8 // fcmgt v8.4s, v7.4s, v6.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x6ea9e54b // fcmgt v11.4s, v10.4s, v9.4s
+	WORD $0x6e641c65 // bsl v5.16b, v3.16b, v4.16b
+	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
 	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
 	WORD $0xf1004063 // subs x3, x3, #16
-	WORD $0x3cc10420 // ldr q0, [x1], #16
-	WORD $0x3cc10441 // ldr q1, [x2], #16
-	WORD $0x3cc10423 // ldr q3, [x1], #16
-	WORD $0x3cc10444 // ldr q4, [x2], #16
-	WORD $0x3cc10426 // ldr q6, [x1], #16
 	BLE block1last
 
 block1again:
-	WORD $0x3cc10447 // ldr q7, [x2], #16
-	WORD $0x3cc10429 // ldr q9, [x1], #16
-	WORD $0x6ea0e422 // fcmgt v2.4s, v1.4s, v0.4s
-	WORD $0x3cc1044a // ldr q10, [x2], #16
-	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
-	WORD $0x6ea6e4e8 // fcmgt v8.4s, v7.4s, v6.4s
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0xf1004063 // subs x3, x3, #16
-	WORD $0x6ea9e54b // fcmgt v11.4s, v10.4s, v9.4s
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0x3cc10420 // ldr q0, [x1], #16
-	WORD $0x6e641c65 // bsl v5.16b, v3.16b, v4.16b
-	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
-	WORD $0x3cc10441 // ldr q1, [x2], #16
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0x91010042 // add x2, x2, #64
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
-	WORD $0x3c810402 // str q2, [x0], #16
-	WORD $0x3c810405 // str q5, [x0], #16
-	WORD $0x3c810408 // str q8, [x0], #16
-	WORD $0x3cc10423 // ldr q3, [x1], #16
-	WORD $0x3c81040b // str q11, [x0], #16
-	WORD $0x3cc10444 // ldr q4, [x2], #16
-	WORD $0x3cc10426 // ldr q6, [x1], #16
+	WORD $0x3dc00423 // ldr q3, [x1, #16]
+	WORD $0x3dc00444 // ldr q4, [x2, #16]
+	WORD $0x3dc00826 // ldr q6, [x1, #32]
+	WORD $0x3dc00847 // ldr q7, [x2, #32]
+	WORD $0x3d800002 // str q2, [x0, #0]
+	WORD $0x6ea0e422 // fcmgt v2.4s, v1.4s, v0.4s
+	WORD $0x3d800405 // str q5, [x0, #16]
+	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
+	WORD $0x3d800808 // str q8, [x0, #32]
+	WORD $0x6ea6e4e8 // fcmgt v8.4s, v7.4s, v6.4s
+	WORD $0x3dc00c29 // ldr q9, [x1, #48]
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x3dc00c4a // ldr q10, [x2, #48]
+	WORD $0x6e641c65 // bsl v5.16b, v3.16b, v4.16b
+	WORD $0x3d800c0b // str q11, [x0, #48]
+	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
+	WORD $0x6ea9e54b // fcmgt v11.4s, v10.4s, v9.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x91010000 // add x0, x0, #64
+	WORD $0xf1004063 // subs x3, x3, #16
 	BGT block1again
 
 block1last:
-	WORD $0x3cc10447 // ldr q7, [x2], #16
-	WORD $0x6ea0e422 // fcmgt v2.4s, v1.4s, v0.4s
-	WORD $0x3cc10429 // ldr q9, [x1], #16
-	WORD $0x6ea3e485 // fcmgt v5.4s, v4.4s, v3.4s
-	WORD $0x3cc1044a // ldr q10, [x2], #16
-	WORD $0x6ea6e4e8 // fcmgt v8.4s, v7.4s, v6.4s
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0x6ea9e54b // fcmgt v11.4s, v10.4s, v9.4s
-	WORD $0x6e641c65 // bsl v5.16b, v3.16b, v4.16b
-	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
-	WORD $0x3c810402 // str q2, [x0], #16
+	WORD $0x3d800002 // str q2, [x0, #0]
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
-	WORD $0x3c810405 // str q5, [x0], #16
-	WORD $0x3c810408 // str q8, [x0], #16
-	WORD $0x3c81040b // str q11, [x0], #16
+	WORD $0x3d800405 // str q5, [x0, #16]
+	WORD $0x3d800808 // str q8, [x0, #32]
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0x91010042 // add x2, x2, #64
+	WORD $0x3d800c0b // str q11, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
 	RET
 
 // func mostFloats(dst, src, other *byte, n, span int, args *float32)
@@ -17536,56 +20158,62 @@ TEXT ·mostFloats(SB), NOSPLIT|NOFRAME, $0-48
 	WORD $0xd2800006 // mov x6, #0
 
 block1:
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x3dc00041 // ldr q1, [x2, #0]
+	WORD $0x3dc00423 // ldr q3, [x1, #16]
+	WORD $0x3dc00444 // ldr q4, [x2, #16]
+	WORD $0x3dc00826 // ldr q6, [x1, #32]
+	WORD $0x3dc00847 // ldr q7, [x2, #32]
+	WORD $0x6ea1e402 // fcmgt v2.4s, v0.4s, v1.4s
+	WORD $0x3dc00c29 // ldr q9, [x1, #48]
+	WORD $0x6ea4e465 // fcmgt v5.4s, v3.4s, v4.4s
+	WORD $0x3dc00c4a // ldr q10, [x2, #48]
+	WORD $0x6ea7e4c8 // fcmgt v8.4s, v6.4s, v7.4s
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
+	WORD $0x6e641c65 // bsl v5.16b, v3.16b, v4.16b
+	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
 	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
 	WORD $0xf1004063 // subs x3, x3, #16
-	WORD $0x3cc10420 // ldr q0, [x1], #16
-	WORD $0x3cc10441 // ldr q1, [x2], #16
-	WORD $0x3cc10423 // ldr q3, [x1], #16
-	WORD $0x3cc10444 // ldr q4, [x2], #16
-	WORD $0x3cc10426 // ldr q6, [x1], #16
 	BLE block1last
 
 block1again:
-	WORD $0x3cc10447 // ldr q7, [x2], #16
-	WORD $0x3cc10429 // ldr q9, [x1], #16
-	WORD $0x6ea1e402 // fcmgt v2.4s, v0.4s, v1.4s
-	WORD $0x3cc1044a // ldr q10, [x2], #16
-	WORD $0x6ea4e465 // fcmgt v5.4s, v3.4s, v4.4s
-	WORD $0x6ea7e4c8 // fcmgt v8.4s, v6.4s, v7.4s
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0xf1004063 // subs x3, x3, #16
-	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0x3cc10420 // ldr q0, [x1], #16
-	WORD $0x6e641c65 // bsl v5.16b, v3.16b, v4.16b
-	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
-	WORD $0x3cc10441 // ldr q1, [x2], #16
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0x91010042 // add x2, x2, #64
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x3dc00041 // ldr q1, [x2, #0]
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
-	WORD $0x3c810402 // str q2, [x0], #16
-	WORD $0x3c810405 // str q5, [x0], #16
-	WORD $0x3c810408 // str q8, [x0], #16
-	WORD $0x3cc10423 // ldr q3, [x1], #16
-	WORD $0x3c81040b // str q11, [x0], #16
-	WORD $0x3cc10444 // ldr q4, [x2], #16
-	WORD $0x3cc10426 // ldr q6, [x1], #16
+	WORD $0x3dc00423 // ldr q3, [x1, #16]
+	WORD $0x3dc00444 // ldr q4, [x2, #16]
+	WORD $0x3dc00826 // ldr q6, [x1, #32]
+	WORD $0x3dc00847 // ldr q7, [x2, #32]
+	WORD $0x3d800002 // str q2, [x0, #0]
+	WORD $0x6ea1e402 // fcmgt v2.4s, v0.4s, v1.4s
+	WORD $0x3d800405 // str q5, [x0, #16]
+	WORD $0x6ea4e465 // fcmgt v5.4s, v3.4s, v4.4s
+	WORD $0x3d800808 // str q8, [x0, #32]
+	WORD $0x6ea7e4c8 // fcmgt v8.4s, v6.4s, v7.4s
+	WORD $0x3dc00c29 // ldr q9, [x1, #48]
+	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
+	WORD $0x3dc00c4a // ldr q10, [x2, #48]
+	WORD $0x6e641c65 // bsl v5.16b, v3.16b, v4.16b
+	WORD $0x3d800c0b // str q11, [x0, #48]
+	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
+	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x91010000 // add x0, x0, #64
+	WORD $0xf1004063 // subs x3, x3, #16
 	BGT block1again
 
 block1last:
-	WORD $0x3cc10447 // ldr q7, [x2], #16
-	WORD $0x6ea1e402 // fcmgt v2.4s, v0.4s, v1.4s
-	WORD $0x3cc10429 // ldr q9, [x1], #16
-	WORD $0x6ea4e465 // fcmgt v5.4s, v3.4s, v4.4s
-	WORD $0x3cc1044a // ldr q10, [x2], #16
-	WORD $0x6ea7e4c8 // fcmgt v8.4s, v6.4s, v7.4s
-	WORD $0x6e611c02 // bsl v2.16b, v0.16b, v1.16b
-	WORD $0x6eaae52b // fcmgt v11.4s, v9.4s, v10.4s
-	WORD $0x6e641c65 // bsl v5.16b, v3.16b, v4.16b
-	WORD $0x6e671cc8 // bsl v8.16b, v6.16b, v7.16b
-	WORD $0x3c810402 // str q2, [x0], #16
+	WORD $0x3d800002 // str q2, [x0, #0]
 	WORD $0x6e6a1d2b // bsl v11.16b, v9.16b, v10.16b
-	WORD $0x3c810405 // str q5, [x0], #16
-	WORD $0x3c810408 // str q8, [x0], #16
-	WORD $0x3c81040b // str q11, [x0], #16
+	WORD $0x3d800405 // str q5, [x0, #16]
+	WORD $0x3d800808 // str q8, [x0, #32]
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0x91010042 // add x2, x2, #64
+	WORD $0x3d800c0b // str q11, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
 	RET
 
 // func clipFloats(dst, src, other *byte, n, span int, args *float32)
@@ -17605,53 +20233,55 @@ TEXT ·clipFloats(SB), NOSPLIT|NOFRAME, $0-48
 	WORD $0x4e040e21 // dup v1.4s, w17
 
 block1:
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0xf1004063 // subs x3, x3, #16
-	WORD $0x3cc10422 // ldr q2, [x1], #16
-	WORD $0x3cc10425 // ldr q5, [x1], #16
-	WORD $0x3cc10428 // ldr q8, [x1], #16
-	WORD $0x3cc1042b // ldr q11, [x1], #16
+	WORD $0x3dc00022 // ldr q2, [x1, #0]
+	WORD $0x3dc00425 // ldr q5, [x1, #16]
+	WORD $0x3dc00828 // ldr q8, [x1, #32]
+	WORD $0x3dc00c2b // ldr q11, [x1, #48]
 	WORD $0x6ea2e423 // fcmgt v3.4s, v1.4s, v2.4s
 	WORD $0x6ea5e426 // fcmgt v6.4s, v1.4s, v5.4s
 	WORD $0x6ea8e429 // fcmgt v9.4s, v1.4s, v8.4s
 	WORD $0x6eabe42c // fcmgt v12.4s, v1.4s, v11.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
 	WORD $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
 	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
 	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	WORD $0x6e6b1c2c // bsl v12.16b, v1.16b, v11.16b
+	WORD $0x6ea0e464 // fcmgt v4.4s, v3.4s, v0.4s
+	WORD $0xf1004063 // subs x3, x3, #16
 	BLE block1last
 
 block1again:
-	WORD $0x6e6b1c2c // bsl v12.16b, v1.16b, v11.16b
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0x6ea0e464 // fcmgt v4.4s, v3.4s, v0.4s
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0x3dc00022 // ldr q2, [x1, #0]
 	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
-	WORD $0x3cc10422 // ldr q2, [x1], #16
 	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
 	WORD $0x6ea0e58d // fcmgt v13.4s, v12.4s, v0.4s
-	WORD $0x3cc10425 // ldr q5, [x1], #16
 	WORD $0x6e631c04 // bsl v4.16b, v0.16b, v3.16b
-	WORD $0x3cc10428 // ldr q8, [x1], #16
+	WORD $0x6ea2e423 // fcmgt v3.4s, v1.4s, v2.4s
+	WORD $0x3dc00425 // ldr q5, [x1, #16]
 	WORD $0x6e661c07 // bsl v7.16b, v0.16b, v6.16b
 	WORD $0x6e691c0a // bsl v10.16b, v0.16b, v9.16b
-	WORD $0x3cc1042b // ldr q11, [x1], #16
 	WORD $0x6e6c1c0d // bsl v13.16b, v0.16b, v12.16b
-	WORD $0x6ea2e423 // fcmgt v3.4s, v1.4s, v2.4s
-	WORD $0x3c810404 // str q4, [x0], #16
+	WORD $0x3dc00828 // ldr q8, [x1, #32]
 	WORD $0x6ea5e426 // fcmgt v6.4s, v1.4s, v5.4s
-	WORD $0x6ea8e429 // fcmgt v9.4s, v1.4s, v8.4s
-	WORD $0x3c810407 // str q7, [x0], #16
-	WORD $0xf1004063 // subs x3, x3, #16
-	WORD $0x3c81040a // str q10, [x0], #16
-	WORD $0x3c81040d // str q13, [x0], #16
-	WORD $0x6eabe42c // fcmgt v12.4s, v1.4s, v11.4s
 	WORD $0x6e621c23 // bsl v3.16b, v1.16b, v2.16b
+	WORD $0x3dc00c2b // ldr q11, [x1, #48]
+	WORD $0x6ea8e429 // fcmgt v9.4s, v1.4s, v8.4s
+	WORD $0x3d800004 // str q4, [x0, #0]
 	WORD $0x6e651c26 // bsl v6.16b, v1.16b, v5.16b
+	WORD $0x6eabe42c // fcmgt v12.4s, v1.4s, v11.4s
+	WORD $0x6ea0e464 // fcmgt v4.4s, v3.4s, v0.4s
+	WORD $0x3d800407 // str q7, [x0, #16]
 	WORD $0x6e681c29 // bsl v9.16b, v1.16b, v8.16b
+	WORD $0x3d80080a // str q10, [x0, #32]
+	WORD $0x3d800c0d // str q13, [x0, #48]
+	WORD $0x6e6b1c2c // bsl v12.16b, v1.16b, v11.16b
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x91010000 // add x0, x0, #64
+	WORD $0xf1004063 // subs x3, x3, #16
 	BGT block1again
 
 block1last:
-	WORD $0x6e6b1c2c // bsl v12.16b, v1.16b, v11.16b
-	WORD $0x6ea0e464 // fcmgt v4.4s, v3.4s, v0.4s
 	WORD $0x6ea0e4c7 // fcmgt v7.4s, v6.4s, v0.4s
 	WORD $0x6ea0e52a // fcmgt v10.4s, v9.4s, v0.4s
 	WORD $0x6ea0e58d // fcmgt v13.4s, v12.4s, v0.4s
@@ -17659,10 +20289,12 @@ block1last:
 	WORD $0x6e661c07 // bsl v7.16b, v0.16b, v6.16b
 	WORD $0x6e691c0a // bsl v10.16b, v0.16b, v9.16b
 	WORD $0x6e6c1c0d // bsl v13.16b, v0.16b, v12.16b
-	WORD $0x3c810404 // str q4, [x0], #16
-	WORD $0x3c810407 // str q7, [x0], #16
-	WORD $0x3c81040a // str q10, [x0], #16
-	WORD $0x3c81040d // str q13, [x0], #16
+	WORD $0x3d800004 // str q4, [x0, #0]
+	WORD $0x3d800407 // str q7, [x0, #16]
+	WORD $0x3d80080a // str q10, [x0, #32]
+	WORD $0x3d800c0d // str q13, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
+	WORD $0x91010021 // add x1, x1, #64
 	RET
 
 // func roundFloats(dst, src, other *byte, n, span int, args *float32)
@@ -17685,68 +20317,70 @@ TEXT ·roundFloats(SB), NOSPLIT|NOFRAME, $0-48
 	WORD $0x4e040e22 // dup v2.4s, w17
 
 block1:
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0xf1004063 // subs x3, x3, #16
-	WORD $0x3cc10423 // ldr q3, [x1], #16
-	WORD $0x3cc10428 // ldr q8, [x1], #16
-	WORD $0x3cc1042d // ldr q13, [x1], #16
-	WORD $0x3cc10432 // ldr q18, [x1], #16
+	WORD $0x3dc00023 // ldr q3, [x1, #0]
+	WORD $0x3dc00428 // ldr q8, [x1, #16]
+	WORD $0x3dc0082d // ldr q13, [x1, #32]
+	WORD $0x3dc00c32 // ldr q18, [x1, #48]
 	WORD $0x6ea0e464 // fcmgt v4.4s, v3.4s, v0.4s
 	WORD $0x6ea0e509 // fcmgt v9.4s, v8.4s, v0.4s
 	WORD $0x6ea0e5ae // fcmgt v14.4s, v13.4s, v0.4s
 	WORD $0x6ea0e653 // fcmgt v19.4s, v18.4s, v0.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
 	WORD $0x6e601c64 // bsl v4.16b, v3.16b, v0.16b
 	WORD $0x6e601d09 // bsl v9.16b, v8.16b, v0.16b
-	WORD $0x6e601dae // bsl v14.16b, v13.16b, v0.16b
-	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
+	WORD $0xf1004063 // subs x3, x3, #16
 	BLE block1last
 
 block1again:
+	WORD $0x6e601dae // bsl v14.16b, v13.16b, v0.16b
+	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
+	WORD $0x91010021 // add x1, x1, #64
 	WORD $0x6ea4e425 // fcmgt v5.4s, v1.4s, v4.4s
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
 	WORD $0x6ea9e42a // fcmgt v10.4s, v1.4s, v9.4s
+	WORD $0x3dc00023 // ldr q3, [x1, #0]
 	WORD $0x6eaee42f // fcmgt v15.4s, v1.4s, v14.4s
-	WORD $0x3cc10423 // ldr q3, [x1], #16
 	WORD $0x6eb3e434 // fcmgt v20.4s, v1.4s, v19.4s
+	WORD $0x3dc00428 // ldr q8, [x1, #16]
 	WORD $0x6e611c85 // bsl v5.16b, v4.16b, v1.16b
-	WORD $0x3cc10428 // ldr q8, [x1], #16
 	WORD $0x6e611d2a // bsl v10.16b, v9.16b, v1.16b
+	WORD $0x3dc0082d // ldr q13, [x1, #32]
 	WORD $0x6e611dcf // bsl v15.16b, v14.16b, v1.16b
-	WORD $0x3cc1042d // ldr q13, [x1], #16
 	WORD $0x6e611e74 // bsl v20.16b, v19.16b, v1.16b
+	WORD $0x3dc00c32 // ldr q18, [x1, #48]
 	WORD $0x4e22d4a6 // fadd v6.4s, v5.4s, v2.4s
-	WORD $0x3cc10432 // ldr q18, [x1], #16
 	WORD $0x4e22d54b // fadd v11.4s, v10.4s, v2.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
 	WORD $0x4e22d5f0 // fadd v16.4s, v15.4s, v2.4s
-	WORD $0xf1004063 // subs x3, x3, #16
 	WORD $0x4e22d695 // fadd v21.4s, v20.4s, v2.4s
+	WORD $0xf1004063 // subs x3, x3, #16
 	WORD $0x4ea1b8c7 // fcvtzs v7.4s, v6.4s
 	WORD $0x4ea1b96c // fcvtzs v12.4s, v11.4s
 	WORD $0x4ea1ba11 // fcvtzs v17.4s, v16.4s
+	WORD $0x4ea1bab6 // fcvtzs v22.4s, v21.4s
 	WORD $0x6ea0e464 // fcmgt v4.4s, v3.4s, v0.4s
 	WORD $0x6ea0e509 // fcmgt v9.4s, v8.4s, v0.4s
-	WORD $0x4ea1bab6 // fcvtzs v22.4s, v21.4s
 	WORD $0x0e6128e7 // xtn v7.4h, v7.4s
 	WORD $0x0e61298c // xtn v12.4h, v12.4s
 	WORD $0x0e612a31 // xtn v17.4h, v17.4s
+	WORD $0x0e612ad6 // xtn v22.4h, v22.4s
 	WORD $0x6ea0e5ae // fcmgt v14.4s, v13.4s, v0.4s
 	WORD $0x6ea0e653 // fcmgt v19.4s, v18.4s, v0.4s
-	WORD $0x0e612ad6 // xtn v22.4h, v22.4s
 	WORD $0x0e2128e7 // xtn v7.8b, v7.8h
 	WORD $0x0e21298c // xtn v12.8b, v12.8h
 	WORD $0x0e212a31 // xtn v17.8b, v17.8h
+	WORD $0x0e212ad6 // xtn v22.8b, v22.8h
 	WORD $0x6e601c64 // bsl v4.16b, v3.16b, v0.16b
 	WORD $0x6e601d09 // bsl v9.16b, v8.16b, v0.16b
-	WORD $0x0e212ad6 // xtn v22.8b, v22.8h
-	WORD $0xbc004407 // str s7, [x0], #4
-	WORD $0x6e601dae // bsl v14.16b, v13.16b, v0.16b
-	WORD $0xbc00440c // str s12, [x0], #4
-	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
-	WORD $0xbc004411 // str s17, [x0], #4
-	WORD $0xbc004416 // str s22, [x0], #4
+	WORD $0xbd000007 // str s7, [x0, #0]
+	WORD $0xbd00040c // str s12, [x0, #4]
+	WORD $0xbd000811 // str s17, [x0, #8]
+	WORD $0xbd000c16 // str s22, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
 	BGT block1again
 
 block1last:
+	WORD $0x6e601dae // bsl v14.16b, v13.16b, v0.16b
+	WORD $0x6e601e53 // bsl v19.16b, v18.16b, v0.16b
 	WORD $0x6ea4e425 // fcmgt v5.4s, v1.4s, v4.4s
 	WORD $0x6ea9e42a // fcmgt v10.4s, v1.4s, v9.4s
 	WORD $0x6eaee42f // fcmgt v15.4s, v1.4s, v14.4s
@@ -17771,10 +20405,12 @@ block1last:
 	WORD $0x0e21298c // xtn v12.8b, v12.8h
 	WORD $0x0e212a31 // xtn v17.8b, v17.8h
 	WORD $0x0e212ad6 // xtn v22.8b, v22.8h
-	WORD $0xbc004407 // str s7, [x0], #4
-	WORD $0xbc00440c // str s12, [x0], #4
-	WORD $0xbc004411 // str s17, [x0], #4
-	WORD $0xbc004416 // str s22, [x0], #4
+	WORD $0xbd000007 // str s7, [x0, #0]
+	WORD $0xbd00040c // str s12, [x0, #4]
+	WORD $0xbd000811 // str s17, [x0, #8]
+	WORD $0xbd000c16 // str s22, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
+	WORD $0x91010021 // add x1, x1, #64
 	RET
 
 // func floatBytes(dst, src, other *byte, n, span int, args *float32)
@@ -17788,45 +20424,47 @@ TEXT ·floatBytes(SB), NOSPLIT|NOFRAME, $0-48
 	WORD $0xd2800006 // mov x6, #0
 
 block1:
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0xf1004063 // subs x3, x3, #16
-	WORD $0xbc404420 // ldr s0, [x1], #4
-	WORD $0xbc404422 // ldr s2, [x1], #4
-	WORD $0xbc404424 // ldr s4, [x1], #4
-	WORD $0xbc404426 // ldr s6, [x1], #4
+	WORD $0xbd400020 // ldr s0, [x1, #0]
+	WORD $0xbd400422 // ldr s2, [x1, #4]
+	WORD $0xbd400824 // ldr s4, [x1, #8]
+	WORD $0xbd400c26 // ldr s6, [x1, #12]
 	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
 	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
 	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
 	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
-	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	WORD $0xf1004063 // subs x3, x3, #16
 	BLE block1last
 
 block1again:
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
 	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
 	WORD $0x2f10a484 // uxtl v4.4s, v4.4h
 	WORD $0x2f10a4c6 // uxtl v6.4s, v6.4h
-	WORD $0x4e21d801 // scvtf v1.4s, v0.4s
 	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0xbc404420 // ldr s0, [x1], #4
+	WORD $0x91004021 // add x1, x1, #16
+	WORD $0x4e21d801 // scvtf v1.4s, v0.4s
 	WORD $0x4e21d843 // scvtf v3.4s, v2.4s
 	WORD $0x4e21d885 // scvtf v5.4s, v4.4s
 	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0xbd400020 // ldr s0, [x1, #0]
+	WORD $0xbd400422 // ldr s2, [x1, #4]
+	WORD $0xbd400824 // ldr s4, [x1, #8]
+	WORD $0xbd400c26 // ldr s6, [x1, #12]
+	WORD $0x3d800001 // str q1, [x0, #0]
 	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
-	WORD $0xbc404422 // ldr s2, [x1], #4
-	WORD $0xbc404424 // ldr s4, [x1], #4
-	WORD $0xbc404426 // ldr s6, [x1], #4
-	WORD $0x3c810401 // str q1, [x0], #16
-	WORD $0x3c810403 // str q3, [x0], #16
 	WORD $0x2f08a442 // uxtl v2.8h, v2.8b
 	WORD $0x2f08a484 // uxtl v4.8h, v4.8b
 	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
-	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
-	WORD $0x3c810405 // str q5, [x0], #16
-	WORD $0x3c810407 // str q7, [x0], #16
+	WORD $0x3d800403 // str q3, [x0, #16]
+	WORD $0x3d800805 // str q5, [x0, #32]
+	WORD $0x3d800c07 // str q7, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
 	WORD $0xf1004063 // subs x3, x3, #16
 	BGT block1again
 
 block1last:
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
 	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
 	WORD $0x2f10a484 // uxtl v4.4s, v4.4h
 	WORD $0x2f10a4c6 // uxtl v6.4s, v6.4h
@@ -17834,10 +20472,12 @@ block1last:
 	WORD $0x4e21d843 // scvtf v3.4s, v2.4s
 	WORD $0x4e21d885 // scvtf v5.4s, v4.4s
 	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
-	WORD $0x3c810401 // str q1, [x0], #16
-	WORD $0x3c810403 // str q3, [x0], #16
-	WORD $0x3c810405 // str q5, [x0], #16
-	WORD $0x3c810407 // str q7, [x0], #16
+	WORD $0x3d800001 // str q1, [x0, #0]
+	WORD $0x3d800403 // str q3, [x0, #16]
+	WORD $0x3d800805 // str q5, [x0, #32]
+	WORD $0x3d800c07 // str q7, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
+	WORD $0x91004021 // add x1, x1, #16
 	RET
 
 // func ids2To1(dst, src, other *byte, n, span int, args *float32)
@@ -17851,44 +20491,15 @@ TEXT ·ids2To1(SB), NOSPLIT|NOFRAME, $0-48
 	WORD $0xd2800006 // mov x6, #0
 
 block1:
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0xf1004063 // subs x3, x3, #16
-	WORD $0xfc408420 // ldr d0, [x1], #8
-	WORD $0xfc408421 // ldr d1, [x1], #8
-	WORD $0xfc408422 // ldr d2, [x1], #8
-	WORD $0xfc408423 // ldr d3, [x1], #8
+	WORD $0xfd400020 // ldr d0, [x1, #0]
+	WORD $0xfd400421 // ldr d1, [x1, #8]
+	WORD $0xfd400822 // ldr d2, [x1, #16]
+	WORD $0xfd400c23 // ldr d3, [x1, #24]
 	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
-	BLE block1last
-
-block1again:
 	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
 	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
 	WORD $0x2f10a463 // uxtl v3.4s, v3.4h
-	WORD $0x0e612800 // xtn v0.4h, v0.4s
 	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0x0e612821 // xtn v1.4h, v1.4s
-	WORD $0x0e612842 // xtn v2.4h, v2.4s
-	WORD $0x0e612863 // xtn v3.4h, v3.4s
-	WORD $0x0e212800 // xtn v0.8b, v0.8h
-	WORD $0x0e212821 // xtn v1.8b, v1.8h
-	WORD $0x0e212842 // xtn v2.8b, v2.8h
-	WORD $0x0e212863 // xtn v3.8b, v3.8h
-	WORD $0xbc004400 // str s0, [x0], #4
-	WORD $0xfc408420 // ldr d0, [x1], #8
-	WORD $0xbc004401 // str s1, [x0], #4
-	WORD $0xbc004402 // str s2, [x0], #4
-	WORD $0xbc004403 // str s3, [x0], #4
-	WORD $0xf1004063 // subs x3, x3, #16
-	WORD $0xfc408421 // ldr d1, [x1], #8
-	WORD $0xfc408422 // ldr d2, [x1], #8
-	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
-	WORD $0xfc408423 // ldr d3, [x1], #8
-	BGT block1again
-
-block1last:
-	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
-	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
-	WORD $0x2f10a463 // uxtl v3.4s, v3.4h
 	WORD $0x0e612800 // xtn v0.4h, v0.4s
 	WORD $0x0e612821 // xtn v1.4h, v1.4s
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
@@ -17897,10 +20508,14 @@ block1last:
 	WORD $0x0e212821 // xtn v1.8b, v1.8h
 	WORD $0x0e212842 // xtn v2.8b, v2.8h
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
-	WORD $0xbc004400 // str s0, [x0], #4
-	WORD $0xbc004401 // str s1, [x0], #4
-	WORD $0xbc004402 // str s2, [x0], #4
-	WORD $0xbc004403 // str s3, [x0], #4
+	WORD $0xbd000000 // str s0, [x0, #0]
+	WORD $0xbd000401 // str s1, [x0, #4]
+	WORD $0xbd000802 // str s2, [x0, #8]
+	WORD $0xbd000c03 // str s3, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
+	WORD $0x91008021 // add x1, x1, #32
+	WORD $0xf1004063 // subs x3, x3, #16
+	BGT block1
 	RET
 
 // func ids4To1(dst, src, other *byte, n, span int, args *float32)
@@ -17914,13 +20529,12 @@ TEXT ·ids4To1(SB), NOSPLIT|NOFRAME, $0-48
 	WORD $0xd2800006 // mov x6, #0
 
 block1:
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0xf1004063 // subs x3, x3, #16
-	WORD $0x3cc10420 // ldr q0, [x1], #16
-	WORD $0x3cc10421 // ldr q1, [x1], #16
-	WORD $0x3cc10422 // ldr q2, [x1], #16
-	WORD $0x3cc10423 // ldr q3, [x1], #16
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x3dc00822 // ldr q2, [x1, #32]
+	WORD $0x3dc00c23 // ldr q3, [x1, #48]
 	WORD $0x0e612800 // xtn v0.4h, v0.4s
+	WORD $0xf1004063 // subs x3, x3, #16
 	BLE block1last
 
 block1again:
@@ -17929,33 +20543,38 @@ block1again:
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0x0e212800 // xtn v0.8b, v0.8h
 	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x91010021 // add x1, x1, #64
 	WORD $0x0e212821 // xtn v1.8b, v1.8h
 	WORD $0x0e212842 // xtn v2.8b, v2.8h
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
-	WORD $0xbc004400 // str s0, [x0], #4
-	WORD $0x3cc10420 // ldr q0, [x1], #16
-	WORD $0xbc004401 // str s1, [x0], #4
-	WORD $0xbc004402 // str s2, [x0], #4
-	WORD $0xbc004403 // str s3, [x0], #4
-	WORD $0xf1004063 // subs x3, x3, #16
-	WORD $0x3cc10421 // ldr q1, [x1], #16
-	WORD $0x3cc10422 // ldr q2, [x1], #16
+	WORD $0xbd000000 // str s0, [x0, #0]
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0xbd000401 // str s1, [x0, #4]
+	WORD $0xbd000802 // str s2, [x0, #8]
+	WORD $0xbd000c03 // str s3, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
+	WORD $0x3dc00822 // ldr q2, [x1, #32]
 	WORD $0x0e612800 // xtn v0.4h, v0.4s
-	WORD $0x3cc10423 // ldr q3, [x1], #16
+	WORD $0x3dc00c23 // ldr q3, [x1, #48]
+	WORD $0xf1004063 // subs x3, x3, #16
 	BGT block1again
 
 block1last:
 	WORD $0x0e612821 // xtn v1.4h, v1.4s
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
 	WORD $0x0e212800 // xtn v0.8b, v0.8h
 	WORD $0x0e212821 // xtn v1.8b, v1.8h
 	WORD $0x0e212842 // xtn v2.8b, v2.8h
 	WORD $0x0e212863 // xtn v3.8b, v3.8h
-	WORD $0xbc004400 // str s0, [x0], #4
-	WORD $0xbc004401 // str s1, [x0], #4
-	WORD $0xbc004402 // str s2, [x0], #4
-	WORD $0xbc004403 // str s3, [x0], #4
+	WORD $0xbd000000 // str s0, [x0, #0]
+	WORD $0xbd000401 // str s1, [x0, #4]
+	WORD $0xbd000802 // str s2, [x0, #8]
+	WORD $0xbd000c03 // str s3, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
+	WORD $0x91010021 // add x1, x1, #64
 	RET
 
 // func ids4To2(dst, src, other *byte, n, span int, args *float32)
@@ -17969,40 +20588,44 @@ TEXT ·ids4To2(SB), NOSPLIT|NOFRAME, $0-48
 	WORD $0xd2800006 // mov x6, #0
 
 block1:
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0xf1004063 // subs x3, x3, #16
 	BLE block1last
 
 block1again:
-	WORD $0x3cc10420 // ldr q0, [x1], #16
-	WORD $0x3cc10421 // ldr q1, [x1], #16
-	WORD $0x3cc10422 // ldr q2, [x1], #16
-	WORD $0x3cc10423 // ldr q3, [x1], #16
+	WORD $0x3dc00822 // ldr q2, [x1, #32]
+	WORD $0x3dc00c23 // ldr q3, [x1, #48]
 	WORD $0x0e612800 // xtn v0.4h, v0.4s
 	WORD $0x0e612821 // xtn v1.4h, v1.4s
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
 	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0xfc008400 // str d0, [x0], #8
-	WORD $0xfc008401 // str d1, [x0], #8
-	WORD $0xfc008402 // str d2, [x0], #8
-	WORD $0xfc008403 // str d3, [x0], #8
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0xfd000000 // str d0, [x0, #0]
+	WORD $0xfd000401 // str d1, [x0, #8]
+	WORD $0xfd000802 // str d2, [x0, #16]
+	WORD $0xfd000c03 // str d3, [x0, #24]
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x3dc00421 // ldr q1, [x1, #16]
 	WORD $0xf1004063 // subs x3, x3, #16
 	BGT block1again
 
 block1last:
-	WORD $0x3cc10420 // ldr q0, [x1], #16
-	WORD $0x3cc10421 // ldr q1, [x1], #16
-	WORD $0x3cc10422 // ldr q2, [x1], #16
-	WORD $0x3cc10423 // ldr q3, [x1], #16
+	WORD $0x3dc00822 // ldr q2, [x1, #32]
+	WORD $0x3dc00c23 // ldr q3, [x1, #48]
 	WORD $0x0e612800 // xtn v0.4h, v0.4s
 	WORD $0x0e612821 // xtn v1.4h, v1.4s
 	WORD $0x0e612842 // xtn v2.4h, v2.4s
 	WORD $0x0e612863 // xtn v3.4h, v3.4s
-	WORD $0xfc008400 // str d0, [x0], #8
-	WORD $0xfc008401 // str d1, [x0], #8
-	WORD $0xfc008402 // str d2, [x0], #8
-	WORD $0xfc008403 // str d3, [x0], #8
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0xfd000000 // str d0, [x0, #0]
+	WORD $0xfd000401 // str d1, [x0, #8]
+	WORD $0xfd000802 // str d2, [x0, #16]
+	WORD $0xfd000c03 // str d3, [x0, #24]
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0x91010021 // add x1, x1, #64
 	RET
 
 // func ids2To4(dst, src, other *byte, n, span int, args *float32)
@@ -18016,40 +20639,44 @@ TEXT ·ids2To4(SB), NOSPLIT|NOFRAME, $0-48
 	WORD $0xd2800006 // mov x6, #0
 
 block1:
-	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0xfd400020 // ldr d0, [x1, #0]
+	WORD $0xfd400421 // ldr d1, [x1, #8]
 	WORD $0xf1004063 // subs x3, x3, #16
 	BLE block1last
 
 block1again:
-	WORD $0xfc408420 // ldr d0, [x1], #8
-	WORD $0xfc408421 // ldr d1, [x1], #8
-	WORD $0xfc408422 // ldr d2, [x1], #8
-	WORD $0xfc408423 // ldr d3, [x1], #8
+	WORD $0xfd400822 // ldr d2, [x1, #16]
+	WORD $0xfd400c23 // ldr d3, [x1, #24]
 	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
 	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
 	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
 	WORD $0x2f10a463 // uxtl v3.4s, v3.4h
 	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0x3c810400 // str q0, [x0], #16
-	WORD $0x3c810401 // str q1, [x0], #16
-	WORD $0x3c810402 // str q2, [x0], #16
-	WORD $0x3c810403 // str q3, [x0], #16
+	WORD $0x91008021 // add x1, x1, #32
+	WORD $0x3d800000 // str q0, [x0, #0]
+	WORD $0x3d800401 // str q1, [x0, #16]
+	WORD $0x3d800802 // str q2, [x0, #32]
+	WORD $0x3d800c03 // str q3, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
+	WORD $0xfd400020 // ldr d0, [x1, #0]
+	WORD $0xfd400421 // ldr d1, [x1, #8]
 	WORD $0xf1004063 // subs x3, x3, #16
 	BGT block1again
 
 block1last:
-	WORD $0xfc408420 // ldr d0, [x1], #8
-	WORD $0xfc408421 // ldr d1, [x1], #8
-	WORD $0xfc408422 // ldr d2, [x1], #8
-	WORD $0xfc408423 // ldr d3, [x1], #8
+	WORD $0xfd400822 // ldr d2, [x1, #16]
+	WORD $0xfd400c23 // ldr d3, [x1, #24]
 	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
 	WORD $0x2f10a421 // uxtl v1.4s, v1.4h
 	WORD $0x2f10a442 // uxtl v2.4s, v2.4h
 	WORD $0x2f10a463 // uxtl v3.4s, v3.4h
-	WORD $0x3c810400 // str q0, [x0], #16
-	WORD $0x3c810401 // str q1, [x0], #16
-	WORD $0x3c810402 // str q2, [x0], #16
-	WORD $0x3c810403 // str q3, [x0], #16
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x3d800000 // str q0, [x0, #0]
+	WORD $0x3d800401 // str q1, [x0, #16]
+	WORD $0x3d800802 // str q2, [x0, #32]
+	WORD $0x3d800c03 // str q3, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
+	WORD $0x91008021 // add x1, x1, #32
 	RET
 
 // func splitFloats2(dst, src, other *byte, n, span int, args *float32)
@@ -18106,6 +20733,8 @@ TEXT ·splitFloats3(SB), NOSPLIT|NOFRAME, $0-48
 	WORD $0xd2800006 // mov x6, #0
 
 block1:
+
+	// Float32 input: split RGB into planes: a turn is 8 x pixel
 	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
 	WORD $0xaa0003e8 // mov x8, x0
 	WORD $0x4cdf4820 // ld3 {v0.4s-v2.4s}, [x1], #48
@@ -18168,9 +20797,10 @@ block1again:
 	WORD $0x6e22dca8 // fmul v8.4s, v5.4s, v2.4s
 	WORD $0x6e20dc66 // fmul v6.4s, v3.4s, v0.4s
 	WORD $0x6e21dd8f // fmul v15.4s, v12.4s, v1.4s
-	WORD $0x3c81040a // str q10, [x0], #16
+	WORD $0x3d80000a // str q10, [x0, #0]
 	WORD $0x6e22ddb0 // fmul v16.4s, v13.4s, v2.4s
-	WORD $0x3c810412 // str q18, [x0], #16
+	WORD $0x3d800412 // str q18, [x0, #16]
+	WORD $0x91008000 // add x0, x0, #32
 	BGT block1again
 
 block1last:
@@ -18179,8 +20809,9 @@ block1last:
 	WORD $0x4e30d5f1 // fadd v17.4s, v15.4s, v16.4s
 	WORD $0x4e29d4ca // fadd v10.4s, v6.4s, v9.4s
 	WORD $0x4e31d5d2 // fadd v18.4s, v14.4s, v17.4s
-	WORD $0x3c81040a // str q10, [x0], #16
-	WORD $0x3c810412 // str q18, [x0], #16
+	WORD $0x3d80000a // str q10, [x0, #0]
+	WORD $0x3d800412 // str q18, [x0, #16]
+	WORD $0x91008000 // add x0, x0, #32
 	RET
 
 // func swapFloats3(dst, src, other *byte, n, span int, args *float32)
@@ -18388,6 +21019,8 @@ block1:
 	BLE block1last
 
 block1again:
+
+	// Float32 input: saturation: a turn is 8 x pixel
 	WORD $0x6e611d8d // bsl v13.16b, v12.16b, v1.16b
 	WORD $0x6e24ffe5 // fdiv v5.4s, v31.4s, v4.4s
 	WORD $0x6e2ddcee // fmul v14.4s, v7.4s, v13.4s
@@ -18518,6 +21151,8 @@ block1:
 	BLE block1last
 
 block1again:
+
+	// Float32 input: hue: a turn is 8 x pixel
 	WORD $0x4e31d612 // fadd v18.4s, v16.4s, v17.4s
 	WORD $0xf1002063 // subs x3, x3, #8
 	WORD $0x4e2dd6b6 // fadd v22.4s, v21.4s, v13.4s
@@ -18839,35 +21474,37 @@ block1:
 	WORD $0x6e20dc67 // fmul v7.4s, v3.4s, v0.4s
 	WORD $0x6e21ddb1 // fmul v17.4s, v13.4s, v1.4s
 	WORD $0x6e22ddd2 // fmul v18.4s, v14.4s, v2.4s
+	WORD $0x6e20dd90 // fmul v16.4s, v12.4s, v0.4s
+	WORD $0x4e29d50a // fadd v10.4s, v8.4s, v9.4s
 	BLE block1last
 
 block1again:
-	WORD $0x6e20dd90 // fmul v16.4s, v12.4s, v0.4s
 	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
-	WORD $0x4e29d50a // fadd v10.4s, v8.4s, v9.4s
-	WORD $0x4e32d633 // fadd v19.4s, v17.4s, v18.4s
 	WORD $0x4cdf0823 // ld4 {v3.4s-v6.4s}, [x1], #64
-	WORD $0xf1002063 // subs x3, x3, #8
-	WORD $0x4cdf082c // ld4 {v12.4s-v15.4s}, [x1], #64
+	WORD $0x4e32d633 // fadd v19.4s, v17.4s, v18.4s
 	WORD $0x4e2ad4eb // fadd v11.4s, v7.4s, v10.4s
+	WORD $0x4cdf082c // ld4 {v12.4s-v15.4s}, [x1], #64
 	WORD $0x4e33d614 // fadd v20.4s, v16.4s, v19.4s
 	WORD $0x6e21dc88 // fmul v8.4s, v4.4s, v1.4s
 	WORD $0x6e22dca9 // fmul v9.4s, v5.4s, v2.4s
 	WORD $0x6e20dc67 // fmul v7.4s, v3.4s, v0.4s
-	WORD $0x3c81040b // str q11, [x0], #16
 	WORD $0x6e21ddb1 // fmul v17.4s, v13.4s, v1.4s
-	WORD $0x3c810414 // str q20, [x0], #16
 	WORD $0x6e22ddd2 // fmul v18.4s, v14.4s, v2.4s
+	WORD $0x6e20dd90 // fmul v16.4s, v12.4s, v0.4s
+	WORD $0x3d80000b // str q11, [x0, #0]
+	WORD $0x4e29d50a // fadd v10.4s, v8.4s, v9.4s
+	WORD $0x3d800414 // str q20, [x0, #16]
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0xf1002063 // subs x3, x3, #8
 	BGT block1again
 
 block1last:
-	WORD $0x6e20dd90 // fmul v16.4s, v12.4s, v0.4s
-	WORD $0x4e29d50a // fadd v10.4s, v8.4s, v9.4s
 	WORD $0x4e32d633 // fadd v19.4s, v17.4s, v18.4s
 	WORD $0x4e2ad4eb // fadd v11.4s, v7.4s, v10.4s
 	WORD $0x4e33d614 // fadd v20.4s, v16.4s, v19.4s
-	WORD $0x3c81040b // str q11, [x0], #16
-	WORD $0x3c810414 // str q20, [x0], #16
+	WORD $0x3d80000b // str q11, [x0, #0]
+	WORD $0x3d800414 // str q20, [x0, #16]
+	WORD $0x91008000 // add x0, x0, #32
 	RET
 
 // func swapFloats4(dst, src, other *byte, n, span int, args *float32)
@@ -19523,6 +22160,8 @@ tap2:
 	BLE tap2last
 
 tap2again:
+
+	// Float32 input: resize down or blur, 1 more tap: a turn is 32 x value made
 	WORD $0x4f809294 // fmul v20.4s, v20.4s, v0.s[0]
 	WORD $0x4f8092b5 // fmul v21.4s, v21.4s, v0.s[0]
 	WORD $0xf8a56940 // prfm pldl1keep, [x10, x5]
@@ -19732,6 +22371,8 @@ quad2:
 	BLE quad2last
 
 quad2again:
+
+	// Float32 input: resize across, gray, 4 more taps: a turn is 4 x pixel made
 	WORD $0x4ea0d80c // fcmeq v12.4s, v0.4s, #0.0
 	WORD $0x4ea0d82d // fcmeq v13.4s, v1.4s, #0.0
 	WORD $0x4ea0d84e // fcmeq v14.4s, v2.4s, #0.0
@@ -19929,6 +22570,8 @@ quad2:
 	BLE quad2last
 
 quad2again:
+
+	// Float32 input: resize across, RGB, 1 more tap: a turn is 4 x pixel made
 	WORD $0x4ea0d94e // fcmeq v14.4s, v10.4s, #0.0
 	WORD $0x4ea0d96f // fcmeq v15.4s, v11.4s, #0.0
 	WORD $0x4e6c1c84 // bic v4.16b, v4.16b, v12.16b

@@ -2,18 +2,33 @@
 
 package kernels
 
+import (
+	"encoding/binary"
+	"slices"
+)
+
 // resizeLanes lays out taps for assembly. gen/arm64/resize.go explains how.
 type resizeLanes struct {
-	offsets  []uint32 // of the loads in a source row, with a spare group at the end
-	table    []uint32
-	windowed bool
-	groups   int
-	steps    int // pairs of taps if windowed, and otherwise half steps
+	offsets []uint32 // of the loads in a source row, with a spare group at the end
+	table   []uint32
+	layout  laneLayout
+	groups  int
+	steps   int // taps by planes, pairs of them by values, and half steps by pixels
+	windows int // in a group, by planes
 
 	channels       int
 	values, rowLen int // in a filtered row, without and with its padding
 	rows           []rowTap
 }
+
+// A laneLayout says what a sum of the horizontal pass holds. The first that suits the taps is fastest.
+type laneLayout uint8
+
+const (
+	byPlanes laneLayout = iota // one channel of eight pixels
+	byValues                   // four values in a row
+	byPixels                   // one pixel
+)
 
 // A rowTap is one filtered row's share in an output row. Assembly reads it.
 type rowTap struct {
@@ -29,12 +44,83 @@ func (l *resizeLanes) set(x *taps, channels int) (slotLen, reach int, ok bool) {
 	}
 	n := len(x.start)
 	l.channels, l.values = channels, n*channels
-	l.rowLen = roundUp(roundUp(n, 4)*channels+2, 32) // the last pixel is stored as four values
-	if l.windowed = channels <= 2 && l.setWindows(x); !l.windowed {
+	l.rowLen = roundUp(roundUp(n, 8)*channels+2, 64) // the last pixel may be stored as four values
+	switch {
+	case channels%2 == 1 && l.setPlanes(x):
+		l.layout = byPlanes
+	case channels <= 2 && l.setWindows(x):
+		l.layout = byValues
+	default:
+		l.layout = byPixels
 		l.setPixels(x)
 	}
 	last := int(max(x.start[0], x.start[n-1]))
 	return 2 * l.rowLen, (last+x.width)*channels + slack, true
+}
+
+// setPlanes reports whether there are up to six taps, none negative, and those of every four
+// pixels lie within sixteen. gen/arm64/resize_planes.go explains the table.
+func (l *resizeLanes) setPlanes(x *taps) bool {
+	const group, window, eachByte = 8, 16, 0x0101010101010101
+	if x.width > 6 || slices.Min(x.weights) < 0 {
+		return false
+	}
+	n, lowBits := len(x.start), 6
+	if l.steps = max(int(slices.Max(x.count)), 2); l.steps == 2 {
+		lowBits = 8
+	}
+	switch {
+	case l.steps <= 4 && x.runsFit(group, window):
+		l.windows = 1
+	case x.runsFit(group/2, window):
+		l.windows = 2
+	default:
+		return false
+	}
+	l.groups = (n + group - 1) / group
+	pairs, entry, run := x.width/2, 2+l.windows, group/l.windows
+	l.offsets, l.table = sized(l.offsets, 2*(l.groups+1)), sized(l.table, 4*l.groups*pairs*entry)
+	for g := range l.groups {
+		vectors := viewAs[[16]byte](l.table)[g*pairs*entry:][:pairs*entry]
+		var places uint64 // of each pixel's first tap, counted through both windows
+		for w := range l.windows {
+			first := min(g*group+w*run, n-1)
+			base := min(x.start[first], x.start[min(first+run, n)-1])
+			l.offsets[2*g+w] = uint32(int(base) * l.channels)
+			for i, start := range x.start[first:min(first+run, n)] {
+				places |= uint64(int(start-base)+w*window) << (8 * (w*run + i))
+			}
+		}
+		weights := x.weights[g*group*x.width : min((g+1)*group, n)*x.width]
+		for k := range x.width {
+			pair, half := vectors[k/2*entry:], k%2*group
+			splitWeights(pair[0][half:], pair[1][half:], weights[k:], x.width, lowBits)
+			for w := range l.windows {
+				binary.LittleEndian.PutUint64(pair[2+w][half:], (places+uint64(k)*eachByte)^uint64(w*window)*eachByte)
+			}
+		}
+	}
+	return true
+}
+
+// splitWeights splits every step'th weight into bytes. A weight of one may leave the low byte a bit more.
+func splitWeights(high, low []byte, weights []int16, step, lowBits int) {
+	for i := 0; i*step < len(weights); i++ {
+		weight := int(weights[i*step])
+		part := min(weight>>(lowBits&15), 255)
+		high[i], low[i] = byte(part), byte(weight-part<<(lowBits&15))
+	}
+}
+
+// runsFit reports whether each run of so many outputs draws on a window of so many pixels.
+func (t *taps) runsFit(run int, window int32) bool {
+	for first := 0; first < len(t.start); first += run {
+		last := min(first+run, len(t.start)) - 1
+		if max(t.start[first]+t.count[first], t.start[last]+t.count[last])-min(t.start[first], t.start[last]) > window {
+			return false
+		}
+	}
+	return true
 }
 
 // setWindows reports whether the first two taps of every eight values lie within 32 bytes.
@@ -90,7 +176,11 @@ func (l *resizeLanes) setPixels(x *taps) {
 
 func (l *resizeLanes) horizontal(slot []int16, a, b []byte, ahead int) {
 	switch upper, lower, offsets, table := &slot[0], &slot[l.rowLen], &l.offsets[0], &l.table[0]; {
-	case l.windowed:
+	case l.layout == byPlanes && l.channels == 1:
+		resizePlanes1NEON(upper, lower, &a[0], &b[0], ahead, offsets, table, l.groups, l.windows, l.steps)
+	case l.layout == byPlanes:
+		resizePlanes3NEON(upper, lower, &a[0], &b[0], ahead, offsets, table, l.groups, l.windows, l.steps)
+	case l.layout == byValues:
 		resizeWindowsNEON(upper, lower, &a[0], &b[0], ahead, offsets, table, l.groups, l.steps, 2*l.channels)
 	case l.channels == 1:
 		resizeRows1NEON(upper, lower, &a[0], &b[0], ahead, offsets, table, l.groups, l.steps)

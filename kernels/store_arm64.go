@@ -5,6 +5,7 @@ package kernels
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"github.com/fixpix/fixpix/raster"
 )
@@ -24,7 +25,10 @@ type storeLanes struct {
 }
 
 func (l *storeLanes) set(s *Store) {
-	const period = 12 // bytes after which an interleaved row's coefficients repeat
+	const (
+		period    = 12      // bytes after which an interleaved row's coefficients repeat
+		halfScale = 1 << 24 // makes up for taking a byte as a float16
+	)
 	channels := len(s.channels)
 	scales, offsets := l.vectors[:4], l.vectors[4:]
 	switch flip, moves := s.onlyMoves(); {
@@ -35,22 +39,24 @@ func (l *storeLanes) set(s *Store) {
 		}
 	case s.out.Size() == 1:
 		l.setLookUps(s)
+	case slices.ContainsFunc(s.channels, func(ch storeChannel) bool { return !finite(ch.scale * halfScale) }):
+		l.least = math.MaxInt
 	case channels == 1 || s.planar && channels <= 4:
 		l.planes, l.least = channels, 16
 		for c := range channels {
 			ch := s.coefficients(c)
 			l.plane[ch.from] = c
 			for i := range 4 {
-				scales[ch.from][i], offsets[ch.from][i] = ch.scale, ch.offset
+				scales[ch.from][i], offsets[ch.from][i] = ch.scale*halfScale, ch.offset
 			}
 		}
 	case !s.planar && period%channels == 0:
 		l.least = 4 * period / channels
-		for i := range period {
+		for i := range 2 * period {
 			ch := s.coefficients(i % channels)
-			scales[i/4][i%4], offsets[i/4][i%4] = ch.scale, ch.offset
-			shuffle := viewAs[uint32](l.vectors[[]int{3, 7, 8}[i/4]][:])
-			shuffle[i%4] = uint32(i-i%channels+ch.from) | 0xffffff00
+			scales[i%period/4][i%4], offsets[i%period/4][i%4] = ch.scale*halfScale, ch.offset
+			shuffle := viewAs[uint16](l.vectors[[]int{3, 7, 8}[i/8]][:])
+			shuffle[i%8] = uint16(i-i%channels+ch.from-i/8*4) | 0xff00
 		}
 	default:
 		l.least = math.MaxInt

@@ -18,7 +18,7 @@ TEXT ·unstuffNEON(SB), NOSPLIT|NOFRAME, $0-48
 
 loop:
 
-	// JPEG unstuffing, between 0xFFs: a turn is 16 x byte
+	// Decoding: JPEG unstuffing, between 0xFFs: a turn is 16 x byte
 	WORD $0xeb03009f // cmp x4, x3
 	BGE done
 	WORD $0xeb0100bf // cmp x5, x1
@@ -107,7 +107,7 @@ TEXT ·runLanesNEON(SB), NOSPLIT|NOFRAME, $0-8
 
 loop:
 
-	// JPEG Huffman decoding: a turn is 16 x look-up
+	// Decoding: JPEG Huffman decoding: a turn is 16 x look-up
 	WORD $0xd3483d67 // ubfx x7, x11, #8, #8
 	WORD $0x9acb2548 // lsr x8, x10, x11
 	WORD $0x8b07058c // add x12, x12, x7, lsl #1
@@ -772,10 +772,10 @@ done:
 	RET
 
 GLOBL idct8NEONWords<>(SB), RODATA|NOPTR, $208
-DATA idct8NEONWords<>+0(SB)/2, $-8192
-DATA idct8NEONWords<>+2(SB)/2, $-8192
-DATA idct8NEONWords<>+4(SB)/2, $-8192
-DATA idct8NEONWords<>+6(SB)/2, $-8192
+DATA idct8NEONWords<>+0(SB)/2, $8192
+DATA idct8NEONWords<>+2(SB)/2, $8192
+DATA idct8NEONWords<>+4(SB)/2, $8192
+DATA idct8NEONWords<>+6(SB)/2, $8192
 DATA idct8NEONWords<>+8(SB)/2, $-11363
 DATA idct8NEONWords<>+10(SB)/2, $-9633
 DATA idct8NEONWords<>+12(SB)/2, $-6437
@@ -887,496 +887,498 @@ TEXT ·idct8NEON(SB), NOSPLIT|NOFRAME, $0-56
 	MOVD quant+40(FP), R5
 	MOVD n+48(FP), R6
 	MOVD $idct8NEONWords<>(SB), R7
+	WORD $0xd2800008 // mov x8, #0
 	WORD $0x4cdf24e8 // ld1 {v8.8h-v11.8h}, [x7], #64
 	WORD $0x4f04e40d // movi v13.16b, #128
-	WORD $0x4f00248e // movi v14.4s, #4, lsl #8
+	WORD $0x9b080029 // madd x9, x1, x8, x0
+	WORD $0xd2800028 // mov x8, #1
 	WORD $0x3cc104ec // ldr q12, [x7], #16
+	WORD $0x9b08002a // madd x10, x1, x8, x0
+	WORD $0xd2800048 // mov x8, #2
+	WORD $0x9b08002b // madd x11, x1, x8, x0
+	WORD $0xd2800068 // mov x8, #3
+	WORD $0x9b08002c // madd x12, x1, x8, x0
+	WORD $0xd2800088 // mov x8, #4
+	WORD $0x9b08002d // madd x13, x1, x8, x0
+	WORD $0xd28000a8 // mov x8, #5
+	WORD $0x9b08002e // madd x14, x1, x8, x0
+	WORD $0xd28000c8 // mov x8, #6
+	WORD $0x9b08002f // madd x15, x1, x8, x0
+	WORD $0xd28000e8 // mov x8, #7
+	WORD $0x9b080030 // madd x16, x1, x8, x0
+	WORD $0xd2800000 // mov x0, #0
 
 loop:
 	WORD $0xad404470 // ldp q16, q17, [x3, #0]
-	WORD $0xaa0003e8 // mov x8, x0
+	WORD $0x8b000153 // add x19, x10, x0
 	WORD $0xad4004a0 // ldp q0, q1, [x5, #0]
-	WORD $0x8b020000 // add x0, x0, x2
+	WORD $0x8b000195 // add x21, x12, x0
 	WORD $0xad414c72 // ldp q18, q19, [x3, #32]
-	WORD $0xf10004c6 // subs x6, x6, #1
+	WORD $0x8b0001d7 // add x23, x14, x0
 	WORD $0xad410ca2 // ldp q2, q3, [x5, #32]
 	WORD $0x4e609e10 // mul v16.8h, v16.8h, v0.8h
-	WORD $0x4e619e31 // mul v17.8h, v17.8h, v1.8h
+	WORD $0x8b000219 // add x25, x16, x0
 	WORD $0xad425474 // ldp q20, q21, [x3, #64]
+	WORD $0x4e619e31 // mul v17.8h, v17.8h, v1.8h
+	WORD $0xf10004c6 // subs x6, x6, #1
 	WORD $0xad4214a4 // ldp q4, q5, [x5, #64]
 	WORD $0x4e629e52 // mul v18.8h, v18.8h, v2.8h
 	WORD $0x4e639e73 // mul v19.8h, v19.8h, v3.8h
 	WORD $0x3dc000f8 // ldr q24, [x7, #0]
-	WORD $0x3dc004f9 // ldr q25, [x7, #16]
 	WORD $0x4e649e94 // mul v20.8h, v20.8h, v4.8h
+	WORD $0x3dc004f9 // ldr q25, [x7, #16]
+	WORD $0x4e659eb5 // mul v21.8h, v21.8h, v5.8h
 	WORD $0x3dc008fa // ldr q26, [x7, #32]
 	WORD $0x4e182218 // tbl v24.16b, {v16.16b-v17.16b}, v24.16b
-	WORD $0x4e659eb5 // mul v21.8h, v21.8h, v5.8h
 	WORD $0xad435c76 // ldp q22, q23, [x3, #96]
-	WORD $0x4e196219 // tbl v25.16b, {v16.16b-v19.16b}, v25.16b
 	WORD $0x8b040063 // add x3, x3, x4
+	WORD $0x4e196219 // tbl v25.16b, {v16.16b-v19.16b}, v25.16b
 	WORD $0x4e1a623a // tbl v26.16b, {v17.16b-v20.16b}, v26.16b
-	WORD $0x0f1da70f // sshll v15.4s, v24.4h, #13
 	WORD $0xad431ca6 // ldp q6, q7, [x5, #96]
+	WORD $0x0f1da70f // sshll v15.4s, v24.4h, #13
 	WORD $0x3dc00cfb // ldr q27, [x7, #48]
 	WORD $0x3dc010fc // ldr q28, [x7, #64]
-	WORD $0x4f4aa350 // smull2 v16.4s, v26.8h, v10.h[0]
-	WORD $0x3dc014fd // ldr q29, [x7, #80]
 	WORD $0x4e669ed6 // mul v22.8h, v22.8h, v6.8h
+	WORD $0x3dc014fd // ldr q29, [x7, #80]
 	WORD $0x4e679ef7 // mul v23.8h, v23.8h, v7.8h
-	WORD $0x3dc018fe // ldr q30, [x7, #96]
 	WORD $0x4e1b625b // tbl v27.16b, {v18.16b-v21.16b}, v27.16b
+	WORD $0x3dc018fe // ldr q30, [x7, #96]
 	WORD $0x4e1c625c // tbl v28.16b, {v18.16b-v21.16b}, v28.16b
+	WORD $0x4f4aa350 // smull2 v16.4s, v26.8h, v10.h[0]
 	WORD $0x3dc01cff // ldr q31, [x7, #112]
-	WORD $0x4eae85ef // add v15.4s, v15.4s, v14.4s
 	WORD $0x0f49a332 // smull v18.4s, v25.4h, v9.h[0]
-	WORD $0x4e1d627d // tbl v29.16b, {v19.16b-v22.16b}, v29.16b
-	WORD $0x4e1e629e // tbl v30.16b, {v20.16b-v23.16b}, v30.16b
 	BLE looplast
 
 loopagain:
 
-	// JPEG inverse DCT, 8x8: a turn is 64 x value made
-	WORD $0x4e1f22df // tbl v31.16b, {v22.16b-v23.16b}, v31.16b
+	// Decoding: JPEG inverse DCT, 8x8: a turn is 64 x value made
+	WORD $0x4e1d627d // tbl v29.16b, {v19.16b-v22.16b}, v29.16b
 	WORD $0xf10004c6 // subs x6, x6, #1
-	WORD $0x4f48ab16 // smull2 v22.4s, v24.8h, v8.h[4]
+	WORD $0x4e1e629e // tbl v30.16b, {v20.16b-v23.16b}, v30.16b
+	WORD $0x4e1f22df // tbl v31.16b, {v22.16b-v23.16b}, v31.16b
 	WORD $0x6eb085f1 // sub v17.4s, v15.4s, v16.4s
 	WORD $0x0f4b2392 // smlal v18.4s, v28.4h, v11.h[0]
+	WORD $0x4f48ab16 // smull2 v22.4s, v24.8h, v8.h[4]
+	WORD $0x0f59a334 // smull v20.4s, v25.4h, v9.h[1]
 	WORD $0x4f58ab17 // smull2 v23.4s, v24.8h, v8.h[5]
 	WORD $0x4eb085ef // add v15.4s, v15.4s, v16.4s
-	WORD $0x0f59a334 // smull v20.4s, v25.4h, v9.h[1]
-	WORD $0x0f492b56 // smlal v22.4s, v26.4h, v9.h[4]
 	WORD $0x4f68ab10 // smull2 v16.4s, v24.8h, v8.h[6]
 	WORD $0x6eb28633 // sub v19.4s, v17.4s, v18.4s
 	WORD $0x4eb28631 // add v17.4s, v17.4s, v18.4s
+	WORD $0x0f492b56 // smlal v22.4s, v26.4h, v9.h[4]
 	WORD $0x4f78ab12 // smull2 v18.4s, v24.8h, v8.h[7]
-	WORD $0x0f592b57 // smlal v23.4s, v26.4h, v9.h[5]
-	WORD $0x0f4a2b76 // smlal v22.4s, v27.4h, v10.h[4]
 	WORD $0x0f5b2394 // smlal v20.4s, v28.4h, v11.h[1]
+	WORD $0x0f592b57 // smlal v23.4s, v26.4h, v9.h[5]
 	WORD $0x0f692b50 // smlal v16.4s, v26.4h, v9.h[6]
+	WORD $0x0f4a2b76 // smlal v22.4s, v27.4h, v10.h[4]
 	WORD $0x0f792b52 // smlal v18.4s, v26.4h, v9.h[7]
-	WORD $0x0f5a2b77 // smlal v23.4s, v27.4h, v10.h[5]
-	WORD $0x0f4b2bd6 // smlal v22.4s, v30.4h, v11.h[4]
 	WORD $0x6eb485f5 // sub v21.4s, v15.4s, v20.4s
 	WORD $0x4eb485ef // add v15.4s, v15.4s, v20.4s
+	WORD $0x0f5a2b77 // smlal v23.4s, v27.4h, v10.h[5]
 	WORD $0x0f6a2b70 // smlal v16.4s, v27.4h, v10.h[6]
+	WORD $0x0f4b2bd6 // smlal v22.4s, v30.4h, v11.h[4]
 	WORD $0x0f7a2b72 // smlal v18.4s, v27.4h, v10.h[7]
 	WORD $0x0f5b2bd7 // smlal v23.4s, v30.4h, v11.h[5]
-	WORD $0x6eb68674 // sub v20.4s, v19.4s, v22.4s
-	WORD $0x4eb68673 // add v19.4s, v19.4s, v22.4s
-	WORD $0x4f00445a // movi v26.4s, #2, lsl #16
 	WORD $0x0f6b2bd0 // smlal v16.4s, v30.4h, v11.h[6]
+	WORD $0x6eb68674 // sub v20.4s, v19.4s, v22.4s
 	WORD $0x0f7b2bd2 // smlal v18.4s, v30.4h, v11.h[7]
+	WORD $0x4eb68673 // add v19.4s, v19.4s, v22.4s
 	WORD $0x6eb786b6 // sub v22.4s, v21.4s, v23.4s
 	WORD $0x4eb786b5 // add v21.4s, v21.4s, v23.4s
-	WORD $0x0f159667 // sqshrn v7.4h, v19.4s, #11
 	WORD $0x4f1da737 // sshll2 v23.4s, v25.8h, #13
-	WORD $0x0f159680 // sqshrn v0.4h, v20.4s, #11
+	WORD $0x0f159e80 // sqrshrn v0.4h, v20.4s, #11
+	WORD $0x0f159e67 // sqrshrn v7.4h, v19.4s, #11
 	WORD $0x6eb28633 // sub v19.4s, v17.4s, v18.4s
 	WORD $0x4eb28631 // add v17.4s, v17.4s, v18.4s
-	WORD $0x0f1596c1 // sqshrn v1.4h, v22.4s, #11
 	WORD $0x6eb085f4 // sub v20.4s, v15.4s, v16.4s
+	WORD $0x0f159ec1 // sqrshrn v1.4h, v22.4s, #11
 	WORD $0x4eb085ef // add v15.4s, v15.4s, v16.4s
-	WORD $0x4eae86f7 // add v23.4s, v23.4s, v14.4s
-	WORD $0x0f159663 // sqshrn v3.4h, v19.4s, #11
-	WORD $0x0f159624 // sqshrn v4.4h, v17.4s, #11
 	WORD $0x4f4aa3b6 // smull2 v22.4s, v29.8h, v10.h[0]
+	WORD $0x0f159e63 // sqrshrn v3.4h, v19.4s, #11
 	WORD $0x4f48ab73 // smull2 v19.4s, v27.8h, v8.h[4]
-	WORD $0x4f58ab71 // smull2 v17.4s, v27.8h, v8.h[5]
-	WORD $0x0f1596a6 // sqshrn v6.4h, v21.4s, #11
-	WORD $0x0f1595e5 // sqshrn v5.4h, v15.4s, #11
 	WORD $0x4f49a390 // smull2 v16.4s, v28.8h, v9.h[0]
+	WORD $0x0f159e24 // sqrshrn v4.4h, v17.4s, #11
+	WORD $0x4f58ab71 // smull2 v17.4s, v27.8h, v8.h[5]
+	WORD $0x0f159ea6 // sqrshrn v6.4h, v21.4s, #11
+	WORD $0x0f159de5 // sqrshrn v5.4h, v15.4s, #11
+	WORD $0x0f492bb3 // smlal v19.4s, v29.4h, v9.h[4]
 	WORD $0x6eb686f5 // sub v21.4s, v23.4s, v22.4s
 	WORD $0x4eb686f7 // add v23.4s, v23.4s, v22.4s
+	WORD $0x0f4b23f0 // smlal v16.4s, v31.4h, v11.h[0]
 	WORD $0x4f59a38f // smull2 v15.4s, v28.8h, v9.h[1]
-	WORD $0x0f492bb3 // smlal v19.4s, v29.4h, v9.h[4]
 	WORD $0x0f592bb1 // smlal v17.4s, v29.4h, v9.h[5]
 	WORD $0x4f68ab76 // smull2 v22.4s, v27.8h, v8.h[6]
-	WORD $0x0f4b23f0 // smlal v16.4s, v31.4h, v11.h[0]
-	WORD $0x0f159682 // sqshrn v2.4h, v20.4s, #11
-	WORD $0x0f5b23ef // smlal v15.4s, v31.4h, v11.h[1]
 	WORD $0x4f4a2bd3 // smlal2 v19.4s, v30.8h, v10.h[4]
+	WORD $0x0f159e82 // sqrshrn v2.4h, v20.4s, #11
+	WORD $0x6eb086b4 // sub v20.4s, v21.4s, v16.4s
+	WORD $0x0f5b23ef // smlal v15.4s, v31.4h, v11.h[1]
 	WORD $0x4f5a2bd1 // smlal2 v17.4s, v30.8h, v10.h[5]
 	WORD $0x0f692bb6 // smlal v22.4s, v29.4h, v9.h[6]
-	WORD $0x6eb086b4 // sub v20.4s, v21.4s, v16.4s
-	WORD $0x4eb086b5 // add v21.4s, v21.4s, v16.4s
-	WORD $0x6eaf86f2 // sub v18.4s, v23.4s, v15.4s
 	WORD $0x4f4b2bf3 // smlal2 v19.4s, v31.8h, v11.h[4]
+	WORD $0x4eb086b5 // add v21.4s, v21.4s, v16.4s
+	WORD $0x4f78ab70 // smull2 v16.4s, v27.8h, v8.h[7]
+	WORD $0x6eaf86f2 // sub v18.4s, v23.4s, v15.4s
+	WORD $0x4eaf86f7 // add v23.4s, v23.4s, v15.4s
 	WORD $0x4f5b2bf1 // smlal2 v17.4s, v31.8h, v11.h[5]
 	WORD $0x4f6a2bd6 // smlal2 v22.4s, v30.8h, v10.h[6]
-	WORD $0x4eaf86f7 // add v23.4s, v23.4s, v15.4s
-	WORD $0x4f78ab70 // smull2 v16.4s, v27.8h, v8.h[7]
 	WORD $0x6eb3868f // sub v15.4s, v20.4s, v19.4s
 	WORD $0x4eb38694 // add v20.4s, v20.4s, v19.4s
-	WORD $0x4f6b2bf6 // smlal2 v22.4s, v31.8h, v11.h[6]
-	WORD $0x6eb18653 // sub v19.4s, v18.4s, v17.4s
-	WORD $0x4eb18652 // add v18.4s, v18.4s, v17.4s
 	WORD $0x0f792bb0 // smlal v16.4s, v29.4h, v9.h[7]
-	WORD $0x4f1595e0 // sqshrn2 v0.8h, v15.4s, #11
-	WORD $0x4f159687 // sqshrn2 v7.8h, v20.4s, #11
-	WORD $0x6eb686ef // sub v15.4s, v23.4s, v22.4s
-	WORD $0x4f159661 // sqshrn2 v1.8h, v19.4s, #11
-	WORD $0x4f004453 // movi v19.4s, #2, lsl #16
-	WORD $0x4f159646 // sqshrn2 v6.8h, v18.4s, #11
-	WORD $0x4eb686f7 // add v23.4s, v23.4s, v22.4s
-	WORD $0x4f50a112 // smull2 v18.4s, v8.8h, v0.h[1]
-	WORD $0x4f1595e2 // sqshrn2 v2.8h, v15.4s, #11
-	WORD $0x4f00444f // movi v15.4s, #2, lsl #16
-	WORD $0x0f406113 // smlsl v19.4s, v8.4h, v0.h[0]
+	WORD $0x6eb18653 // sub v19.4s, v18.4s, v17.4s
+	WORD $0x4f6b2bf6 // smlal2 v22.4s, v31.8h, v11.h[6]
+	WORD $0x4f159de0 // sqrshrn2 v0.8h, v15.4s, #11
+	WORD $0x4eb18652 // add v18.4s, v18.4s, v17.4s
 	WORD $0x4f7a2bd0 // smlal2 v16.4s, v30.8h, v10.h[7]
-	WORD $0x4f1596e5 // sqshrn2 v5.8h, v23.4s, #11
+	WORD $0x4f159e87 // sqrshrn2 v7.8h, v20.4s, #11
+	WORD $0x4f159e61 // sqrshrn2 v1.8h, v19.4s, #11
+	WORD $0x6eb686ef // sub v15.4s, v23.4s, v22.4s
+	WORD $0x4eb686f7 // add v23.4s, v23.4s, v22.4s
+	WORD $0x4f159e46 // sqrshrn2 v6.8h, v18.4s, #11
+	WORD $0x0f40a113 // smull v19.4s, v8.4h, v0.h[0]
+	WORD $0x4f50a112 // smull2 v18.4s, v8.8h, v0.h[1]
+	WORD $0x4f7b2bf0 // smlal2 v16.4s, v31.8h, v11.h[7]
+	WORD $0x4f159de2 // sqrshrn2 v2.8h, v15.4s, #11
+	WORD $0x4f159ee5 // sqrshrn2 v5.8h, v23.4s, #11
+	WORD $0x0f41a10f // smull v15.4s, v8.4h, v1.h[0]
+	WORD $0x0f606133 // smlsl v19.4s, v9.4h, v0.h[2]
 	WORD $0x4f702132 // smlal2 v18.4s, v9.8h, v0.h[3]
 	WORD $0x4f51a117 // smull2 v23.4s, v8.8h, v1.h[1]
-	WORD $0x0f41610f // smlsl v15.4s, v8.4h, v1.h[0]
-	WORD $0x0f606133 // smlsl v19.4s, v9.4h, v0.h[2]
-	WORD $0x4f7b2bf0 // smlal2 v16.4s, v31.8h, v11.h[7]
-	WORD $0x4f52a118 // smull2 v24.4s, v8.8h, v2.h[1]
-	WORD $0x4f502952 // smlal2 v18.4s, v10.8h, v0.h[5]
-	WORD $0x4f712137 // smlal2 v23.4s, v9.8h, v1.h[3]
-	WORD $0x0f61612f // smlsl v15.4s, v9.4h, v1.h[2]
-	WORD $0x0f406953 // smlsl v19.4s, v10.4h, v0.h[4]
 	WORD $0x6eb086b4 // sub v20.4s, v21.4s, v16.4s
 	WORD $0x4eb086b5 // add v21.4s, v21.4s, v16.4s
-	WORD $0x4f702972 // smlal2 v18.4s, v11.8h, v0.h[7]
-	WORD $0x4f512957 // smlal2 v23.4s, v10.8h, v1.h[5]
+	WORD $0x0f61612f // smlsl v15.4s, v9.4h, v1.h[2]
+	WORD $0x0f406953 // smlsl v19.4s, v10.4h, v0.h[4]
+	WORD $0x4f502952 // smlal2 v18.4s, v10.8h, v0.h[5]
+	WORD $0x4f712137 // smlal2 v23.4s, v9.8h, v1.h[3]
+	WORD $0x4f52a118 // smull2 v24.4s, v8.8h, v2.h[1]
+	WORD $0x4f159ea4 // sqrshrn2 v4.8h, v21.4s, #11
 	WORD $0x0f41694f // smlsl v15.4s, v10.4h, v1.h[4]
 	WORD $0x0f606973 // smlsl v19.4s, v11.4h, v0.h[6]
+	WORD $0x4f702972 // smlal2 v18.4s, v11.8h, v0.h[7]
+	WORD $0x4f512957 // smlal2 v23.4s, v10.8h, v1.h[5]
+	WORD $0x0f42a115 // smull v21.4s, v8.4h, v2.h[0]
 	WORD $0x4f722138 // smlal2 v24.4s, v9.8h, v2.h[3]
-	WORD $0x4f1596a4 // sqshrn2 v4.8h, v21.4s, #11
-	WORD $0x4f004455 // movi v21.4s, #2, lsl #16
-	WORD $0x4f712977 // smlal2 v23.4s, v11.8h, v1.h[7]
 	WORD $0x0f61696f // smlsl v15.4s, v11.4h, v1.h[6]
-	WORD $0xad4004a0 // ldp q0, q1, [x5, #0]
+	WORD $0x4f159e83 // sqrshrn2 v3.8h, v20.4s, #11
 	WORD $0x0e726276 // subhn v22.4h, v19.4s, v18.4s
-	WORD $0x4f522958 // smlal2 v24.4s, v10.8h, v2.h[5]
-	WORD $0x4f159683 // sqshrn2 v3.8h, v20.4s, #11
-	WORD $0x0f426115 // smlsl v21.4s, v8.4h, v2.h[0]
-	WORD $0x4f00445e // movi v30.4s, #2, lsl #16
-	WORD $0x0e7761f0 // subhn v16.4h, v15.4s, v23.4s
-	WORD $0x4e724276 // addhn2 v22.8h, v19.4s, v18.4s
-	WORD $0x4f722978 // smlal2 v24.4s, v11.8h, v2.h[7]
-	WORD $0x0f43611a // smlsl v26.4s, v8.4h, v3.h[0]
+	WORD $0x4f712977 // smlal2 v23.4s, v11.8h, v1.h[7]
+	WORD $0xad4004a0 // ldp q0, q1, [x5, #0]
 	WORD $0x0f626135 // smlsl v21.4s, v9.4h, v2.h[2]
-	WORD $0x4f53a11b // smull2 v27.4s, v8.8h, v3.h[1]
-	WORD $0x4e7741f0 // addhn2 v16.8h, v15.4s, v23.4s
-	WORD $0x0f0e96d1 // sqshrn v17.8b, v22.8h, #2
-	WORD $0x4f004457 // movi v23.4s, #2, lsl #16
-	WORD $0x0f63613a // smlsl v26.4s, v9.4h, v3.h[2]
+	WORD $0x4f522958 // smlal2 v24.4s, v10.8h, v2.h[5]
+	WORD $0x0f44a11e // smull v30.4s, v8.4h, v4.h[0]
+	WORD $0x0f43a11a // smull v26.4s, v8.4h, v3.h[0]
+	WORD $0x4e724276 // addhn2 v22.8h, v19.4s, v18.4s
+	WORD $0x0e7761f0 // subhn v16.4h, v15.4s, v23.4s
 	WORD $0x0f426955 // smlsl v21.4s, v10.4h, v2.h[4]
-	WORD $0x4f73213b // smlal2 v27.4s, v9.8h, v3.h[3]
-	WORD $0x0f44611e // smlsl v30.4s, v8.4h, v4.h[0]
-	WORD $0x4f0e9611 // sqshrn2 v17.16b, v16.8h, #2
-	WORD $0x4f54a11f // smull2 v31.4s, v8.8h, v4.h[1]
-	WORD $0x4f004453 // movi v19.4s, #2, lsl #16
+	WORD $0x4f53a11b // smull2 v27.4s, v8.8h, v3.h[1]
+	WORD $0x4f722978 // smlal2 v24.4s, v11.8h, v2.h[7]
+	WORD $0x0f63613a // smlsl v26.4s, v9.4h, v3.h[2]
+	WORD $0x0f0e9ed1 // sqrshrn v17.8b, v22.8h, #2
+	WORD $0x4e7741f0 // addhn2 v16.8h, v15.4s, v23.4s
 	WORD $0x0f626975 // smlsl v21.4s, v11.4h, v2.h[6]
-	WORD $0x0f466117 // smlsl v23.4s, v8.4h, v6.h[0]
+	WORD $0x4f73213b // smlal2 v27.4s, v9.8h, v3.h[3]
+	WORD $0x4f54a11f // smull2 v31.4s, v8.8h, v4.h[1]
+	WORD $0x0f46a117 // smull v23.4s, v8.4h, v6.h[0]
 	WORD $0x0f43695a // smlsl v26.4s, v10.4h, v3.h[4]
-	WORD $0x4e0c0231 // tbl v17.16b, {v17.16b}, v12.16b
+	WORD $0x4f0e9e11 // sqrshrn2 v17.16b, v16.8h, #2
+	WORD $0x0e7862b9 // subhn v25.4h, v21.4s, v24.4s
 	WORD $0x4f53295b // smlal2 v27.4s, v10.8h, v3.h[5]
 	WORD $0x0f64613e // smlsl v30.4s, v9.4h, v4.h[2]
-	WORD $0x0e7862b9 // subhn v25.4h, v21.4s, v24.4s
 	WORD $0x4f74213f // smlal2 v31.4s, v9.8h, v4.h[3]
-	WORD $0x0f456113 // smlsl v19.4s, v8.4h, v5.h[0]
-	WORD $0x6e2d1e31 // eor v17.16b, v17.16b, v13.16b
+	WORD $0x0f45a113 // smull v19.4s, v8.4h, v5.h[0]
+	WORD $0x4e0c0231 // tbl v17.16b, {v17.16b}, v12.16b
+	WORD $0x4e7842b9 // addhn2 v25.8h, v21.4s, v24.4s
 	WORD $0x4f55a112 // smull2 v18.4s, v8.8h, v5.h[1]
 	WORD $0x0f666137 // smlsl v23.4s, v9.4h, v6.h[2]
-	WORD $0x4e7842b9 // addhn2 v25.8h, v21.4s, v24.4s
-	WORD $0x4f004455 // movi v21.4s, #2, lsl #16
+	WORD $0x0f47a115 // smull v21.4s, v8.4h, v7.h[0]
 	WORD $0x4f57a118 // smull2 v24.4s, v8.8h, v7.h[1]
-	WORD $0x0d818511 // st1 {v17.d}[0], [x8], x1
+	WORD $0x6e2d1e31 // eor v17.16b, v17.16b, v13.16b
 	WORD $0x0f63697a // smlsl v26.4s, v11.4h, v3.h[6]
-	WORD $0x4d818511 // st1 {v17.d}[1], [x8], x1
-	WORD $0x4f56a111 // smull2 v17.4s, v8.8h, v6.h[1]
-	WORD $0x0f476115 // smlsl v21.4s, v8.4h, v7.h[0]
 	WORD $0x4f73297b // smlal2 v27.4s, v11.8h, v3.h[7]
 	WORD $0xad410ca2 // ldp q2, q3, [x5, #32]
 	WORD $0x0f44695e // smlsl v30.4s, v10.4h, v4.h[4]
 	WORD $0x4f54295f // smlal2 v31.4s, v10.8h, v4.h[5]
 	WORD $0x0f656133 // smlsl v19.4s, v9.4h, v5.h[2]
-	WORD $0x4f762131 // smlal2 v17.4s, v9.8h, v6.h[3]
+	WORD $0xfc206931 // str d17, [x9, x0]
 	WORD $0x4f752132 // smlal2 v18.4s, v9.8h, v5.h[3]
+	WORD $0x4d008671 // st1 {v17.d}[1], [x19]
+	WORD $0x4f56a111 // smull2 v17.4s, v8.8h, v6.h[1]
 	WORD $0x0f466957 // smlsl v23.4s, v10.4h, v6.h[4]
 	WORD $0x0f676135 // smlsl v21.4s, v9.4h, v7.h[2]
 	WORD $0x4f772138 // smlal2 v24.4s, v9.8h, v7.h[3]
 	WORD $0x0e7b635c // subhn v28.4h, v26.4s, v27.4s
-	WORD $0x4f562951 // smlal2 v17.4s, v10.8h, v6.h[5]
 	WORD $0x0f64697e // smlsl v30.4s, v11.4h, v4.h[6]
+	WORD $0x4f762131 // smlal2 v17.4s, v9.8h, v6.h[3]
 	WORD $0x4f74297f // smlal2 v31.4s, v11.8h, v4.h[7]
 	WORD $0x0f456953 // smlsl v19.4s, v10.4h, v5.h[4]
 	WORD $0x4f552952 // smlal2 v18.4s, v10.8h, v5.h[5]
 	WORD $0x0f666977 // smlsl v23.4s, v11.4h, v6.h[6]
-	WORD $0x4f762971 // smlal2 v17.4s, v11.8h, v6.h[7]
 	WORD $0x0f476955 // smlsl v21.4s, v10.4h, v7.h[4]
+	WORD $0x4f562951 // smlal2 v17.4s, v10.8h, v6.h[5]
 	WORD $0x4f572958 // smlal2 v24.4s, v10.8h, v7.h[5]
-	WORD $0x0f0e9734 // sqshrn v20.8b, v25.8h, #2
+	WORD $0x0f0e9f34 // sqrshrn v20.8b, v25.8h, #2
 	WORD $0x4e7b435c // addhn2 v28.8h, v26.4s, v27.4s
 	WORD $0x3dc008fa // ldr q26, [x7, #32]
 	WORD $0x0e7f63d6 // subhn v22.4h, v30.4s, v31.4s
-	WORD $0x0f656973 // smlsl v19.4s, v11.4h, v5.h[6]
+	WORD $0x4f762971 // smlal2 v17.4s, v11.8h, v6.h[7]
 	WORD $0x3dc00cfb // ldr q27, [x7, #48]
+	WORD $0x0f656973 // smlsl v19.4s, v11.4h, v5.h[6]
 	WORD $0x4f752972 // smlal2 v18.4s, v11.8h, v5.h[7]
-	WORD $0x0e7162f9 // subhn v25.4h, v23.4s, v17.4s
 	WORD $0xad4214a4 // ldp q4, q5, [x5, #64]
 	WORD $0x0f676975 // smlsl v21.4s, v11.4h, v7.h[6]
 	WORD $0x4f772978 // smlal2 v24.4s, v11.8h, v7.h[7]
-	WORD $0x4f0e9794 // sqshrn2 v20.16b, v28.8h, #2
+	WORD $0x0e7162f9 // subhn v25.4h, v23.4s, v17.4s
 	WORD $0xad431ca6 // ldp q6, q7, [x5, #96]
+	WORD $0x4f0e9f94 // sqrshrn2 v20.16b, v28.8h, #2
 	WORD $0x4e7f43d6 // addhn2 v22.8h, v30.4s, v31.4s
 	WORD $0x0e726270 // subhn v16.4h, v19.4s, v18.4s
-	WORD $0x4e7142f9 // addhn2 v25.8h, v23.4s, v17.4s
 	WORD $0x3dc018fe // ldr q30, [x7, #96]
 	WORD $0x0e7862bc // subhn v28.4h, v21.4s, v24.4s
-	WORD $0x4e0c0294 // tbl v20.16b, {v20.16b}, v12.16b
+	WORD $0x4e7142f9 // addhn2 v25.8h, v23.4s, v17.4s
 	WORD $0x3dc01cff // ldr q31, [x7, #112]
-	WORD $0x0f0e96dd // sqshrn v29.8b, v22.8h, #2
+	WORD $0x4e0c0294 // tbl v20.16b, {v20.16b}, v12.16b
+	WORD $0x0f0e9edd // sqrshrn v29.8b, v22.8h, #2
+	WORD $0xad435c76 // ldp q22, q23, [x3, #96]
 	WORD $0x4e724270 // addhn2 v16.8h, v19.4s, v18.4s
-	WORD $0xad414c72 // ldp q18, q19, [x3, #32]
-	WORD $0x0f0e972f // sqshrn v15.8b, v25.8h, #2
 	WORD $0x4e7842bc // addhn2 v28.8h, v21.4s, v24.4s
+	WORD $0x0f0e9f2f // sqrshrn v15.8b, v25.8h, #2
+	WORD $0xad414c72 // ldp q18, q19, [x3, #32]
 	WORD $0x6e2d1e94 // eor v20.16b, v20.16b, v13.16b
 	WORD $0x3dc000f8 // ldr q24, [x7, #0]
-	WORD $0x4f0e961d // sqshrn2 v29.16b, v16.8h, #2
+	WORD $0x4f0e9e1d // sqrshrn2 v29.16b, v16.8h, #2
 	WORD $0xad404470 // ldp q16, q17, [x3, #0]
+	WORD $0x4e669ed6 // mul v22.8h, v22.8h, v6.8h
+	WORD $0x4f0e9f8f // sqrshrn2 v15.16b, v28.8h, #2
 	WORD $0x4e629e52 // mul v18.8h, v18.8h, v2.8h
-	WORD $0x4f0e978f // sqshrn2 v15.16b, v28.8h, #2
-	WORD $0x0d818514 // st1 {v20.d}[0], [x8], x1
+	WORD $0x3dc004f9 // ldr q25, [x7, #16]
 	WORD $0x4e639e73 // mul v19.8h, v19.8h, v3.8h
-	WORD $0x4d818514 // st1 {v20.d}[1], [x8], x1
+	WORD $0xfc206974 // str d20, [x11, x0]
 	WORD $0x4e0c03bd // tbl v29.16b, {v29.16b}, v12.16b
-	WORD $0x4e609e10 // mul v16.8h, v16.8h, v0.8h
-	WORD $0xad425474 // ldp q20, q21, [x3, #64]
+	WORD $0x4d0086b4 // st1 {v20.d}[1], [x21]
 	WORD $0x4e0c01ef // tbl v15.16b, {v15.16b}, v12.16b
+	WORD $0xad425474 // ldp q20, q21, [x3, #64]
+	WORD $0x4e609e10 // mul v16.8h, v16.8h, v0.8h
 	WORD $0x4e619e31 // mul v17.8h, v17.8h, v1.8h
-	WORD $0xad435c76 // ldp q22, q23, [x3, #96]
 	WORD $0x8b040063 // add x3, x3, x4
 	WORD $0x6e2d1fbd // eor v29.16b, v29.16b, v13.16b
 	WORD $0x4e649e94 // mul v20.8h, v20.8h, v4.8h
-	WORD $0x3dc004f9 // ldr q25, [x7, #16]
-	WORD $0x6e2d1def // eor v15.16b, v15.16b, v13.16b
-	WORD $0x4e182218 // tbl v24.16b, {v16.16b-v17.16b}, v24.16b
 	WORD $0x3dc010fc // ldr q28, [x7, #64]
+	WORD $0x6e2d1def // eor v15.16b, v15.16b, v13.16b
 	WORD $0x4e659eb5 // mul v21.8h, v21.8h, v5.8h
-	WORD $0x0d81851d // st1 {v29.d}[0], [x8], x1
+	WORD $0x4e182218 // tbl v24.16b, {v16.16b-v17.16b}, v24.16b
 	WORD $0x4e196219 // tbl v25.16b, {v16.16b-v19.16b}, v25.16b
-	WORD $0x4d81851d // st1 {v29.d}[1], [x8], x1
+	WORD $0xfc2069bd // str d29, [x13, x0]
 	WORD $0x4e1a623a // tbl v26.16b, {v17.16b-v20.16b}, v26.16b
-	WORD $0x0d81850f // st1 {v15.d}[0], [x8], x1
-	WORD $0x4e669ed6 // mul v22.8h, v22.8h, v6.8h
-	WORD $0x4d81850f // st1 {v15.d}[1], [x8], x1
-	WORD $0x0f1da70f // sshll v15.4s, v24.4h, #13
+	WORD $0x4d0086fd // st1 {v29.d}[1], [x23]
 	WORD $0x4e679ef7 // mul v23.8h, v23.8h, v7.8h
-	WORD $0x3dc014fd // ldr q29, [x7, #80]
-	WORD $0xaa0003e8 // mov x8, x0
+	WORD $0xfc2069ef // str d15, [x15, x0]
 	WORD $0x8b020000 // add x0, x0, x2
-	WORD $0x4f4aa350 // smull2 v16.4s, v26.8h, v10.h[0]
+	WORD $0x4d00872f // st1 {v15.d}[1], [x25]
+	WORD $0x8b000153 // add x19, x10, x0
+	WORD $0x8b000195 // add x21, x12, x0
+	WORD $0x8b0001d7 // add x23, x14, x0
+	WORD $0x8b000219 // add x25, x16, x0
+	WORD $0x0f1da70f // sshll v15.4s, v24.4h, #13
+	WORD $0x3dc014fd // ldr q29, [x7, #80]
 	WORD $0x4e1b625b // tbl v27.16b, {v18.16b-v21.16b}, v27.16b
 	WORD $0x4e1c625c // tbl v28.16b, {v18.16b-v21.16b}, v28.16b
-	WORD $0x4eae85ef // add v15.4s, v15.4s, v14.4s
+	WORD $0x4f4aa350 // smull2 v16.4s, v26.8h, v10.h[0]
 	WORD $0x0f49a332 // smull v18.4s, v25.4h, v9.h[0]
-	WORD $0x4e1d627d // tbl v29.16b, {v19.16b-v22.16b}, v29.16b
-	WORD $0x4e1e629e // tbl v30.16b, {v20.16b-v23.16b}, v30.16b
 	BGT loopagain
 
 looplast:
+	WORD $0x4e1d627d // tbl v29.16b, {v19.16b-v22.16b}, v29.16b
+	WORD $0x4e1e629e // tbl v30.16b, {v20.16b-v23.16b}, v30.16b
+	WORD $0x0f59a334 // smull v20.4s, v25.4h, v9.h[1]
 	WORD $0x4e1f22df // tbl v31.16b, {v22.16b-v23.16b}, v31.16b
-	WORD $0x4f48ab16 // smull2 v22.4s, v24.8h, v8.h[4]
 	WORD $0x6eb085f1 // sub v17.4s, v15.4s, v16.4s
 	WORD $0x0f4b2392 // smlal v18.4s, v28.4h, v11.h[0]
+	WORD $0x4f48ab16 // smull2 v22.4s, v24.8h, v8.h[4]
 	WORD $0x4f58ab17 // smull2 v23.4s, v24.8h, v8.h[5]
 	WORD $0x4eb085ef // add v15.4s, v15.4s, v16.4s
-	WORD $0x0f59a334 // smull v20.4s, v25.4h, v9.h[1]
-	WORD $0x0f492b56 // smlal v22.4s, v26.4h, v9.h[4]
+	WORD $0x0f5b2394 // smlal v20.4s, v28.4h, v11.h[1]
 	WORD $0x4f68ab10 // smull2 v16.4s, v24.8h, v8.h[6]
 	WORD $0x6eb28633 // sub v19.4s, v17.4s, v18.4s
 	WORD $0x4eb28631 // add v17.4s, v17.4s, v18.4s
+	WORD $0x0f492b56 // smlal v22.4s, v26.4h, v9.h[4]
 	WORD $0x4f78ab12 // smull2 v18.4s, v24.8h, v8.h[7]
 	WORD $0x0f592b57 // smlal v23.4s, v26.4h, v9.h[5]
-	WORD $0x0f4a2b76 // smlal v22.4s, v27.4h, v10.h[4]
-	WORD $0x0f5b2394 // smlal v20.4s, v28.4h, v11.h[1]
-	WORD $0x0f692b50 // smlal v16.4s, v26.4h, v9.h[6]
-	WORD $0x0f792b52 // smlal v18.4s, v26.4h, v9.h[7]
-	WORD $0x0f5a2b77 // smlal v23.4s, v27.4h, v10.h[5]
-	WORD $0x0f4b2bd6 // smlal v22.4s, v30.4h, v11.h[4]
 	WORD $0x6eb485f5 // sub v21.4s, v15.4s, v20.4s
 	WORD $0x4eb485ef // add v15.4s, v15.4s, v20.4s
+	WORD $0x0f692b50 // smlal v16.4s, v26.4h, v9.h[6]
+	WORD $0x0f4a2b76 // smlal v22.4s, v27.4h, v10.h[4]
+	WORD $0x0f792b52 // smlal v18.4s, v26.4h, v9.h[7]
+	WORD $0x0f5a2b77 // smlal v23.4s, v27.4h, v10.h[5]
 	WORD $0x0f6a2b70 // smlal v16.4s, v27.4h, v10.h[6]
+	WORD $0x0f4b2bd6 // smlal v22.4s, v30.4h, v11.h[4]
 	WORD $0x0f7a2b72 // smlal v18.4s, v27.4h, v10.h[7]
 	WORD $0x0f5b2bd7 // smlal v23.4s, v30.4h, v11.h[5]
-	WORD $0x6eb68674 // sub v20.4s, v19.4s, v22.4s
-	WORD $0x4eb68673 // add v19.4s, v19.4s, v22.4s
-	WORD $0x4f00445a // movi v26.4s, #2, lsl #16
 	WORD $0x0f6b2bd0 // smlal v16.4s, v30.4h, v11.h[6]
+	WORD $0x6eb68674 // sub v20.4s, v19.4s, v22.4s
 	WORD $0x0f7b2bd2 // smlal v18.4s, v30.4h, v11.h[7]
+	WORD $0x4eb68673 // add v19.4s, v19.4s, v22.4s
 	WORD $0x6eb786b6 // sub v22.4s, v21.4s, v23.4s
 	WORD $0x4eb786b5 // add v21.4s, v21.4s, v23.4s
-	WORD $0x0f159667 // sqshrn v7.4h, v19.4s, #11
 	WORD $0x4f1da737 // sshll2 v23.4s, v25.8h, #13
-	WORD $0x0f159680 // sqshrn v0.4h, v20.4s, #11
+	WORD $0x0f159e80 // sqrshrn v0.4h, v20.4s, #11
+	WORD $0x6eb085f4 // sub v20.4s, v15.4s, v16.4s
+	WORD $0x0f159e67 // sqrshrn v7.4h, v19.4s, #11
 	WORD $0x6eb28633 // sub v19.4s, v17.4s, v18.4s
 	WORD $0x4eb28631 // add v17.4s, v17.4s, v18.4s
-	WORD $0x0f1596c1 // sqshrn v1.4h, v22.4s, #11
-	WORD $0x6eb085f4 // sub v20.4s, v15.4s, v16.4s
+	WORD $0x0f159ec1 // sqrshrn v1.4h, v22.4s, #11
 	WORD $0x4eb085ef // add v15.4s, v15.4s, v16.4s
-	WORD $0x4eae86f7 // add v23.4s, v23.4s, v14.4s
-	WORD $0x0f159663 // sqshrn v3.4h, v19.4s, #11
-	WORD $0x0f159624 // sqshrn v4.4h, v17.4s, #11
 	WORD $0x4f4aa3b6 // smull2 v22.4s, v29.8h, v10.h[0]
-	WORD $0x4f48ab73 // smull2 v19.4s, v27.8h, v8.h[4]
-	WORD $0x4f58ab71 // smull2 v17.4s, v27.8h, v8.h[5]
-	WORD $0x0f1596a6 // sqshrn v6.4h, v21.4s, #11
-	WORD $0x0f1595e5 // sqshrn v5.4h, v15.4s, #11
 	WORD $0x4f49a390 // smull2 v16.4s, v28.8h, v9.h[0]
+	WORD $0x0f159e63 // sqrshrn v3.4h, v19.4s, #11
+	WORD $0x4f48ab73 // smull2 v19.4s, v27.8h, v8.h[4]
+	WORD $0x0f159e24 // sqrshrn v4.4h, v17.4s, #11
+	WORD $0x4f58ab71 // smull2 v17.4s, v27.8h, v8.h[5]
+	WORD $0x0f159ea6 // sqrshrn v6.4h, v21.4s, #11
+	WORD $0x0f159de5 // sqrshrn v5.4h, v15.4s, #11
 	WORD $0x6eb686f5 // sub v21.4s, v23.4s, v22.4s
-	WORD $0x4eb686f7 // add v23.4s, v23.4s, v22.4s
-	WORD $0x4f59a38f // smull2 v15.4s, v28.8h, v9.h[1]
 	WORD $0x0f492bb3 // smlal v19.4s, v29.4h, v9.h[4]
+	WORD $0x4eb686f7 // add v23.4s, v23.4s, v22.4s
+	WORD $0x0f4b23f0 // smlal v16.4s, v31.4h, v11.h[0]
+	WORD $0x4f59a38f // smull2 v15.4s, v28.8h, v9.h[1]
 	WORD $0x0f592bb1 // smlal v17.4s, v29.4h, v9.h[5]
 	WORD $0x4f68ab76 // smull2 v22.4s, v27.8h, v8.h[6]
-	WORD $0x0f4b23f0 // smlal v16.4s, v31.4h, v11.h[0]
-	WORD $0x0f159682 // sqshrn v2.4h, v20.4s, #11
-	WORD $0x0f5b23ef // smlal v15.4s, v31.4h, v11.h[1]
 	WORD $0x4f4a2bd3 // smlal2 v19.4s, v30.8h, v10.h[4]
+	WORD $0x0f159e82 // sqrshrn v2.4h, v20.4s, #11
+	WORD $0x6eb086b4 // sub v20.4s, v21.4s, v16.4s
+	WORD $0x0f5b23ef // smlal v15.4s, v31.4h, v11.h[1]
 	WORD $0x4f5a2bd1 // smlal2 v17.4s, v30.8h, v10.h[5]
 	WORD $0x0f692bb6 // smlal v22.4s, v29.4h, v9.h[6]
-	WORD $0x6eb086b4 // sub v20.4s, v21.4s, v16.4s
-	WORD $0x4eb086b5 // add v21.4s, v21.4s, v16.4s
-	WORD $0x6eaf86f2 // sub v18.4s, v23.4s, v15.4s
 	WORD $0x4f4b2bf3 // smlal2 v19.4s, v31.8h, v11.h[4]
+	WORD $0x4eb086b5 // add v21.4s, v21.4s, v16.4s
+	WORD $0x4f78ab70 // smull2 v16.4s, v27.8h, v8.h[7]
+	WORD $0x6eaf86f2 // sub v18.4s, v23.4s, v15.4s
+	WORD $0x4eaf86f7 // add v23.4s, v23.4s, v15.4s
 	WORD $0x4f5b2bf1 // smlal2 v17.4s, v31.8h, v11.h[5]
 	WORD $0x4f6a2bd6 // smlal2 v22.4s, v30.8h, v10.h[6]
-	WORD $0x4eaf86f7 // add v23.4s, v23.4s, v15.4s
-	WORD $0x4f78ab70 // smull2 v16.4s, v27.8h, v8.h[7]
 	WORD $0x6eb3868f // sub v15.4s, v20.4s, v19.4s
 	WORD $0x4eb38694 // add v20.4s, v20.4s, v19.4s
-	WORD $0x4f6b2bf6 // smlal2 v22.4s, v31.8h, v11.h[6]
-	WORD $0x6eb18653 // sub v19.4s, v18.4s, v17.4s
-	WORD $0x4eb18652 // add v18.4s, v18.4s, v17.4s
 	WORD $0x0f792bb0 // smlal v16.4s, v29.4h, v9.h[7]
-	WORD $0x4f1595e0 // sqshrn2 v0.8h, v15.4s, #11
-	WORD $0x4f159687 // sqshrn2 v7.8h, v20.4s, #11
-	WORD $0x6eb686ef // sub v15.4s, v23.4s, v22.4s
-	WORD $0x4f159661 // sqshrn2 v1.8h, v19.4s, #11
-	WORD $0x4f004453 // movi v19.4s, #2, lsl #16
-	WORD $0x4f159646 // sqshrn2 v6.8h, v18.4s, #11
-	WORD $0x4eb686f7 // add v23.4s, v23.4s, v22.4s
-	WORD $0x4f50a112 // smull2 v18.4s, v8.8h, v0.h[1]
-	WORD $0x4f1595e2 // sqshrn2 v2.8h, v15.4s, #11
-	WORD $0x4f00444f // movi v15.4s, #2, lsl #16
-	WORD $0x0f406113 // smlsl v19.4s, v8.4h, v0.h[0]
+	WORD $0x6eb18653 // sub v19.4s, v18.4s, v17.4s
+	WORD $0x4f6b2bf6 // smlal2 v22.4s, v31.8h, v11.h[6]
+	WORD $0x4f159de0 // sqrshrn2 v0.8h, v15.4s, #11
+	WORD $0x4eb18652 // add v18.4s, v18.4s, v17.4s
 	WORD $0x4f7a2bd0 // smlal2 v16.4s, v30.8h, v10.h[7]
-	WORD $0x4f1596e5 // sqshrn2 v5.8h, v23.4s, #11
+	WORD $0x4f159e87 // sqrshrn2 v7.8h, v20.4s, #11
+	WORD $0x4f159e61 // sqrshrn2 v1.8h, v19.4s, #11
+	WORD $0x6eb686ef // sub v15.4s, v23.4s, v22.4s
+	WORD $0x4eb686f7 // add v23.4s, v23.4s, v22.4s
+	WORD $0x4f159e46 // sqrshrn2 v6.8h, v18.4s, #11
+	WORD $0x0f40a113 // smull v19.4s, v8.4h, v0.h[0]
+	WORD $0x4f50a112 // smull2 v18.4s, v8.8h, v0.h[1]
+	WORD $0x4f7b2bf0 // smlal2 v16.4s, v31.8h, v11.h[7]
+	WORD $0x4f159de2 // sqrshrn2 v2.8h, v15.4s, #11
+	WORD $0x4f159ee5 // sqrshrn2 v5.8h, v23.4s, #11
+	WORD $0x0f41a10f // smull v15.4s, v8.4h, v1.h[0]
+	WORD $0x0f606133 // smlsl v19.4s, v9.4h, v0.h[2]
 	WORD $0x4f702132 // smlal2 v18.4s, v9.8h, v0.h[3]
 	WORD $0x4f51a117 // smull2 v23.4s, v8.8h, v1.h[1]
-	WORD $0x0f41610f // smlsl v15.4s, v8.4h, v1.h[0]
-	WORD $0x0f606133 // smlsl v19.4s, v9.4h, v0.h[2]
-	WORD $0x4f7b2bf0 // smlal2 v16.4s, v31.8h, v11.h[7]
-	WORD $0x4f52a118 // smull2 v24.4s, v8.8h, v2.h[1]
-	WORD $0x4f502952 // smlal2 v18.4s, v10.8h, v0.h[5]
-	WORD $0x4f712137 // smlal2 v23.4s, v9.8h, v1.h[3]
-	WORD $0x0f61612f // smlsl v15.4s, v9.4h, v1.h[2]
-	WORD $0x0f406953 // smlsl v19.4s, v10.4h, v0.h[4]
 	WORD $0x6eb086b4 // sub v20.4s, v21.4s, v16.4s
 	WORD $0x4eb086b5 // add v21.4s, v21.4s, v16.4s
-	WORD $0x4f702972 // smlal2 v18.4s, v11.8h, v0.h[7]
-	WORD $0x4f512957 // smlal2 v23.4s, v10.8h, v1.h[5]
+	WORD $0x0f61612f // smlsl v15.4s, v9.4h, v1.h[2]
+	WORD $0x0f406953 // smlsl v19.4s, v10.4h, v0.h[4]
+	WORD $0x4f502952 // smlal2 v18.4s, v10.8h, v0.h[5]
+	WORD $0x4f712137 // smlal2 v23.4s, v9.8h, v1.h[3]
+	WORD $0x4f52a118 // smull2 v24.4s, v8.8h, v2.h[1]
+	WORD $0x4f159ea4 // sqrshrn2 v4.8h, v21.4s, #11
 	WORD $0x0f41694f // smlsl v15.4s, v10.4h, v1.h[4]
 	WORD $0x0f606973 // smlsl v19.4s, v11.4h, v0.h[6]
+	WORD $0x4f702972 // smlal2 v18.4s, v11.8h, v0.h[7]
+	WORD $0x4f512957 // smlal2 v23.4s, v10.8h, v1.h[5]
+	WORD $0x0f42a115 // smull v21.4s, v8.4h, v2.h[0]
 	WORD $0x4f722138 // smlal2 v24.4s, v9.8h, v2.h[3]
-	WORD $0x4f1596a4 // sqshrn2 v4.8h, v21.4s, #11
-	WORD $0x4f004455 // movi v21.4s, #2, lsl #16
-	WORD $0x4f712977 // smlal2 v23.4s, v11.8h, v1.h[7]
 	WORD $0x0f61696f // smlsl v15.4s, v11.4h, v1.h[6]
+	WORD $0x4f159e83 // sqrshrn2 v3.8h, v20.4s, #11
 	WORD $0x0e726276 // subhn v22.4h, v19.4s, v18.4s
-	WORD $0x4f522958 // smlal2 v24.4s, v10.8h, v2.h[5]
-	WORD $0x4f159683 // sqshrn2 v3.8h, v20.4s, #11
-	WORD $0x0f426115 // smlsl v21.4s, v8.4h, v2.h[0]
-	WORD $0x4f00445e // movi v30.4s, #2, lsl #16
-	WORD $0x0e7761f0 // subhn v16.4h, v15.4s, v23.4s
-	WORD $0x4e724276 // addhn2 v22.8h, v19.4s, v18.4s
-	WORD $0x4f722978 // smlal2 v24.4s, v11.8h, v2.h[7]
-	WORD $0x0f43611a // smlsl v26.4s, v8.4h, v3.h[0]
+	WORD $0x4f712977 // smlal2 v23.4s, v11.8h, v1.h[7]
 	WORD $0x0f626135 // smlsl v21.4s, v9.4h, v2.h[2]
-	WORD $0x4f53a11b // smull2 v27.4s, v8.8h, v3.h[1]
-	WORD $0x4e7741f0 // addhn2 v16.8h, v15.4s, v23.4s
-	WORD $0x0f0e96d1 // sqshrn v17.8b, v22.8h, #2
-	WORD $0x4f004457 // movi v23.4s, #2, lsl #16
-	WORD $0x0f63613a // smlsl v26.4s, v9.4h, v3.h[2]
+	WORD $0x4f522958 // smlal2 v24.4s, v10.8h, v2.h[5]
+	WORD $0x0f44a11e // smull v30.4s, v8.4h, v4.h[0]
+	WORD $0x0f43a11a // smull v26.4s, v8.4h, v3.h[0]
+	WORD $0x4e724276 // addhn2 v22.8h, v19.4s, v18.4s
+	WORD $0x0e7761f0 // subhn v16.4h, v15.4s, v23.4s
 	WORD $0x0f426955 // smlsl v21.4s, v10.4h, v2.h[4]
-	WORD $0x4f73213b // smlal2 v27.4s, v9.8h, v3.h[3]
-	WORD $0x0f44611e // smlsl v30.4s, v8.4h, v4.h[0]
-	WORD $0x4f0e9611 // sqshrn2 v17.16b, v16.8h, #2
-	WORD $0x4f54a11f // smull2 v31.4s, v8.8h, v4.h[1]
-	WORD $0x4f004453 // movi v19.4s, #2, lsl #16
+	WORD $0x4f722978 // smlal2 v24.4s, v11.8h, v2.h[7]
+	WORD $0x4f53a11b // smull2 v27.4s, v8.8h, v3.h[1]
+	WORD $0x0f63613a // smlsl v26.4s, v9.4h, v3.h[2]
+	WORD $0x0f0e9ed1 // sqrshrn v17.8b, v22.8h, #2
+	WORD $0x4e7741f0 // addhn2 v16.8h, v15.4s, v23.4s
 	WORD $0x0f626975 // smlsl v21.4s, v11.4h, v2.h[6]
-	WORD $0x0f466117 // smlsl v23.4s, v8.4h, v6.h[0]
+	WORD $0x4f54a11f // smull2 v31.4s, v8.8h, v4.h[1]
+	WORD $0x4f73213b // smlal2 v27.4s, v9.8h, v3.h[3]
+	WORD $0x0f46a117 // smull v23.4s, v8.4h, v6.h[0]
 	WORD $0x0f43695a // smlsl v26.4s, v10.4h, v3.h[4]
-	WORD $0x4e0c0231 // tbl v17.16b, {v17.16b}, v12.16b
-	WORD $0x4f53295b // smlal2 v27.4s, v10.8h, v3.h[5]
-	WORD $0x0f64613e // smlsl v30.4s, v9.4h, v4.h[2]
+	WORD $0x4f0e9e11 // sqrshrn2 v17.16b, v16.8h, #2
 	WORD $0x0e7862b9 // subhn v25.4h, v21.4s, v24.4s
+	WORD $0x0f64613e // smlsl v30.4s, v9.4h, v4.h[2]
+	WORD $0x4f53295b // smlal2 v27.4s, v10.8h, v3.h[5]
 	WORD $0x4f74213f // smlal2 v31.4s, v9.8h, v4.h[3]
-	WORD $0x0f456113 // smlsl v19.4s, v8.4h, v5.h[0]
-	WORD $0x6e2d1e31 // eor v17.16b, v17.16b, v13.16b
+	WORD $0x0f45a113 // smull v19.4s, v8.4h, v5.h[0]
+	WORD $0x4e0c0231 // tbl v17.16b, {v17.16b}, v12.16b
+	WORD $0x4e7842b9 // addhn2 v25.8h, v21.4s, v24.4s
 	WORD $0x4f55a112 // smull2 v18.4s, v8.8h, v5.h[1]
 	WORD $0x0f666137 // smlsl v23.4s, v9.4h, v6.h[2]
-	WORD $0x4e7842b9 // addhn2 v25.8h, v21.4s, v24.4s
-	WORD $0x4f004455 // movi v21.4s, #2, lsl #16
+	WORD $0x0f47a115 // smull v21.4s, v8.4h, v7.h[0]
 	WORD $0x4f57a118 // smull2 v24.4s, v8.8h, v7.h[1]
-	WORD $0x0d818511 // st1 {v17.d}[0], [x8], x1
+	WORD $0x6e2d1e31 // eor v17.16b, v17.16b, v13.16b
 	WORD $0x0f63697a // smlsl v26.4s, v11.4h, v3.h[6]
-	WORD $0x4d818511 // st1 {v17.d}[1], [x8], x1
-	WORD $0x4f56a111 // smull2 v17.4s, v8.8h, v6.h[1]
-	WORD $0x0f476115 // smlsl v21.4s, v8.4h, v7.h[0]
 	WORD $0x4f73297b // smlal2 v27.4s, v11.8h, v3.h[7]
 	WORD $0x0f44695e // smlsl v30.4s, v10.4h, v4.h[4]
 	WORD $0x4f54295f // smlal2 v31.4s, v10.8h, v4.h[5]
 	WORD $0x0f656133 // smlsl v19.4s, v9.4h, v5.h[2]
-	WORD $0x4f762131 // smlal2 v17.4s, v9.8h, v6.h[3]
+	WORD $0xfc206931 // str d17, [x9, x0]
 	WORD $0x4f752132 // smlal2 v18.4s, v9.8h, v5.h[3]
+	WORD $0x4d008671 // st1 {v17.d}[1], [x19]
+	WORD $0x4f56a111 // smull2 v17.4s, v8.8h, v6.h[1]
 	WORD $0x0f466957 // smlsl v23.4s, v10.4h, v6.h[4]
 	WORD $0x0f676135 // smlsl v21.4s, v9.4h, v7.h[2]
 	WORD $0x4f772138 // smlal2 v24.4s, v9.8h, v7.h[3]
 	WORD $0x0e7b635c // subhn v28.4h, v26.4s, v27.4s
-	WORD $0x4f562951 // smlal2 v17.4s, v10.8h, v6.h[5]
 	WORD $0x0f64697e // smlsl v30.4s, v11.4h, v4.h[6]
+	WORD $0x4f762131 // smlal2 v17.4s, v9.8h, v6.h[3]
 	WORD $0x4f74297f // smlal2 v31.4s, v11.8h, v4.h[7]
 	WORD $0x0f456953 // smlsl v19.4s, v10.4h, v5.h[4]
 	WORD $0x4f552952 // smlal2 v18.4s, v10.8h, v5.h[5]
 	WORD $0x0f666977 // smlsl v23.4s, v11.4h, v6.h[6]
-	WORD $0x4f762971 // smlal2 v17.4s, v11.8h, v6.h[7]
 	WORD $0x0f476955 // smlsl v21.4s, v10.4h, v7.h[4]
+	WORD $0x4f562951 // smlal2 v17.4s, v10.8h, v6.h[5]
 	WORD $0x4f572958 // smlal2 v24.4s, v10.8h, v7.h[5]
-	WORD $0x0f0e9734 // sqshrn v20.8b, v25.8h, #2
+	WORD $0x0f0e9f34 // sqrshrn v20.8b, v25.8h, #2
 	WORD $0x4e7b435c // addhn2 v28.8h, v26.4s, v27.4s
 	WORD $0x0e7f63d6 // subhn v22.4h, v30.4s, v31.4s
 	WORD $0x0f656973 // smlsl v19.4s, v11.4h, v5.h[6]
+	WORD $0x4f762971 // smlal2 v17.4s, v11.8h, v6.h[7]
 	WORD $0x4f752972 // smlal2 v18.4s, v11.8h, v5.h[7]
-	WORD $0x0e7162f9 // subhn v25.4h, v23.4s, v17.4s
 	WORD $0x0f676975 // smlsl v21.4s, v11.4h, v7.h[6]
 	WORD $0x4f772978 // smlal2 v24.4s, v11.8h, v7.h[7]
-	WORD $0x4f0e9794 // sqshrn2 v20.16b, v28.8h, #2
+	WORD $0x4f0e9f94 // sqrshrn2 v20.16b, v28.8h, #2
 	WORD $0x4e7f43d6 // addhn2 v22.8h, v30.4s, v31.4s
+	WORD $0x0e7162f9 // subhn v25.4h, v23.4s, v17.4s
 	WORD $0x0e726270 // subhn v16.4h, v19.4s, v18.4s
-	WORD $0x4e7142f9 // addhn2 v25.8h, v23.4s, v17.4s
 	WORD $0x0e7862bc // subhn v28.4h, v21.4s, v24.4s
 	WORD $0x4e0c0294 // tbl v20.16b, {v20.16b}, v12.16b
-	WORD $0x0f0e96dd // sqshrn v29.8b, v22.8h, #2
+	WORD $0x0f0e9edd // sqrshrn v29.8b, v22.8h, #2
+	WORD $0x4e7142f9 // addhn2 v25.8h, v23.4s, v17.4s
 	WORD $0x4e724270 // addhn2 v16.8h, v19.4s, v18.4s
-	WORD $0x0f0e972f // sqshrn v15.8b, v25.8h, #2
 	WORD $0x4e7842bc // addhn2 v28.8h, v21.4s, v24.4s
 	WORD $0x6e2d1e94 // eor v20.16b, v20.16b, v13.16b
-	WORD $0x4f0e961d // sqshrn2 v29.16b, v16.8h, #2
-	WORD $0x4f0e978f // sqshrn2 v15.16b, v28.8h, #2
-	WORD $0x0d818514 // st1 {v20.d}[0], [x8], x1
+	WORD $0x0f0e9f2f // sqrshrn v15.8b, v25.8h, #2
+	WORD $0x4f0e9e1d // sqrshrn2 v29.16b, v16.8h, #2
+	WORD $0xfc206974 // str d20, [x11, x0]
+	WORD $0x4d0086b4 // st1 {v20.d}[1], [x21]
+	WORD $0x4f0e9f8f // sqrshrn2 v15.16b, v28.8h, #2
 	WORD $0x4e0c03bd // tbl v29.16b, {v29.16b}, v12.16b
-	WORD $0x4d818514 // st1 {v20.d}[1], [x8], x1
 	WORD $0x4e0c01ef // tbl v15.16b, {v15.16b}, v12.16b
 	WORD $0x6e2d1fbd // eor v29.16b, v29.16b, v13.16b
 	WORD $0x6e2d1def // eor v15.16b, v15.16b, v13.16b
-	WORD $0x0d81851d // st1 {v29.d}[0], [x8], x1
-	WORD $0x4d81851d // st1 {v29.d}[1], [x8], x1
-	WORD $0x0d81850f // st1 {v15.d}[0], [x8], x1
-	WORD $0x4d81850f // st1 {v15.d}[1], [x8], x1
+	WORD $0xfc2069bd // str d29, [x13, x0]
+	WORD $0x4d0086fd // st1 {v29.d}[1], [x23]
+	WORD $0xfc2069ef // str d15, [x15, x0]
+	WORD $0x8b020000 // add x0, x0, x2
+	WORD $0x4d00872f // st1 {v15.d}[1], [x25]
 	RET
 
 GLOBL idct4NEONWords<>(SB), RODATA|NOPTR, $192
@@ -1487,15 +1489,27 @@ TEXT ·idct4NEON(SB), NOSPLIT|NOFRAME, $0-56
 	MOVD quant+40(FP), R5
 	MOVD n+48(FP), R6
 	MOVD $idct4NEONWords<>(SB), R7
+	WORD $0xd2800008 // mov x8, #0
 	WORD $0x4cdf24e8 // ld1 {v8.8h-v11.8h}, [x7], #64
 	WORD $0x4f04e40d // movi v13.16b, #128
 	WORD $0x4f00250e // movi v14.4s, #8, lsl #8
+	WORD $0x9b080029 // madd x9, x1, x8, x0
 	WORD $0x3cc104ec // ldr q12, [x7], #16
+	WORD $0xd2800028 // mov x8, #1
+	WORD $0x9b08002a // madd x10, x1, x8, x0
+	WORD $0xd2800048 // mov x8, #2
+	WORD $0x9b08002b // madd x11, x1, x8, x0
+	WORD $0xd2800068 // mov x8, #3
+	WORD $0x9b08002c // madd x12, x1, x8, x0
+	WORD $0xd2800000 // mov x0, #0
 
 loop:
 	WORD $0xad404470 // ldp q16, q17, [x3, #0]
+	WORD $0x8b000153 // add x19, x10, x0
 	WORD $0xad4004a0 // ldp q0, q1, [x5, #0]
+	WORD $0x8b000195 // add x21, x12, x0
 	WORD $0xad414c72 // ldp q18, q19, [x3, #32]
+	WORD $0xf10004c6 // subs x6, x6, #1
 	WORD $0xad410ca2 // ldp q2, q3, [x5, #32]
 	WORD $0x4e609e10 // mul v16.8h, v16.8h, v0.8h
 	WORD $0x4e619e31 // mul v17.8h, v17.8h, v1.8h
@@ -1503,101 +1517,102 @@ loop:
 	WORD $0xad4214a4 // ldp q4, q5, [x5, #64]
 	WORD $0x4e629e52 // mul v18.8h, v18.8h, v2.8h
 	WORD $0x4e639e73 // mul v19.8h, v19.8h, v3.8h
-	WORD $0xad435c76 // ldp q22, q23, [x3, #96]
 	WORD $0x3dc000f8 // ldr q24, [x7, #0]
-	WORD $0x4e649e94 // mul v20.8h, v20.8h, v4.8h
-	WORD $0x4e659eb5 // mul v21.8h, v21.8h, v5.8h
-	WORD $0xad431ca6 // ldp q6, q7, [x5, #96]
-	WORD $0x4e182218 // tbl v24.16b, {v16.16b-v17.16b}, v24.16b
 	WORD $0x3dc004f9 // ldr q25, [x7, #16]
+	WORD $0x4e649e94 // mul v20.8h, v20.8h, v4.8h
 	WORD $0x3dc008fa // ldr q26, [x7, #32]
+	WORD $0x4e659eb5 // mul v21.8h, v21.8h, v5.8h
+	WORD $0x4e182218 // tbl v24.16b, {v16.16b-v17.16b}, v24.16b
 	WORD $0x3dc00cfb // ldr q27, [x7, #48]
-	WORD $0x4e669ed6 // mul v22.8h, v22.8h, v6.8h
-	WORD $0x4e679ef7 // mul v23.8h, v23.8h, v7.8h
 	WORD $0x4e196219 // tbl v25.16b, {v16.16b-v19.16b}, v25.16b
 	WORD $0x4e1a623a // tbl v26.16b, {v17.16b-v20.16b}, v26.16b
+	WORD $0xad435c76 // ldp q22, q23, [x3, #96]
+	WORD $0x8b040063 // add x3, x3, x4
 	WORD $0x4e1b625b // tbl v27.16b, {v18.16b-v21.16b}, v27.16b
 	WORD $0x4f48ab12 // smull2 v18.4s, v24.8h, v8.h[4]
+	WORD $0xad431ca6 // ldp q6, q7, [x5, #96]
 	WORD $0x0f1ea70f // sshll v15.4s, v24.4h, #14
 	WORD $0x0f49a330 // smull v16.4s, v25.4h, v9.h[0]
 	WORD $0x3dc014fd // ldr q29, [x7, #80]
+	WORD $0x3dc010fc // ldr q28, [x7, #64]
+	WORD $0x4e669ed6 // mul v22.8h, v22.8h, v6.8h
+	WORD $0x3dc018fe // ldr q30, [x7, #96]
+	WORD $0x4e679ef7 // mul v23.8h, v23.8h, v7.8h
 	WORD $0x0f492b52 // smlal v18.4s, v26.4h, v9.h[4]
 	WORD $0x4eae85ef // add v15.4s, v15.4s, v14.4s
-	WORD $0x4e1d629d // tbl v29.16b, {v20.16b-v23.16b}, v29.16b
 	WORD $0x4f4b2370 // smlal2 v16.4s, v27.8h, v11.h[0]
-	WORD $0x4f4a2b52 // smlal2 v18.4s, v26.8h, v10.h[4]
-	WORD $0x3dc010fc // ldr q28, [x7, #64]
-	WORD $0x3dc018fe // ldr q30, [x7, #96]
-	WORD $0x6eb085f1 // sub v17.4s, v15.4s, v16.4s
-	WORD $0x4eb085ef // add v15.4s, v15.4s, v16.4s
-	WORD $0x0f4b2bb2 // smlal v18.4s, v29.4h, v11.h[4]
 	WORD $0x4e1c627c // tbl v28.16b, {v19.16b-v22.16b}, v28.16b
 	WORD $0x4f58ab13 // smull2 v19.4s, v24.8h, v8.h[5]
-	WORD $0xf10004c6 // subs x6, x6, #1
+	WORD $0x4e1d629d // tbl v29.16b, {v20.16b-v23.16b}, v29.16b
+	WORD $0x4f4a2b52 // smlal2 v18.4s, v26.8h, v10.h[4]
 	BLE looplast
 
 loopagain:
 
-	// JPEG inverse DCT, 4x4: a turn is 16 x value made
+	// Decoding: JPEG inverse DCT, 4x4: a turn is 16 x value made
+	WORD $0x6eb085f1 // sub v17.4s, v15.4s, v16.4s
+	WORD $0x0f4b2bb2 // smlal v18.4s, v29.4h, v11.h[4]
 	WORD $0x0f592b53 // smlal v19.4s, v26.4h, v9.h[5]
-	WORD $0x6eb28634 // sub v20.4s, v17.4s, v18.4s
-	WORD $0x4eb28631 // add v17.4s, v17.4s, v18.4s
-	WORD $0x0f48ab72 // smull v18.4s, v27.4h, v8.h[4]
 	WORD $0x4e1e22de // tbl v30.16b, {v22.16b-v23.16b}, v30.16b
 	WORD $0x4f1ea736 // sshll2 v22.4s, v25.8h, #14
 	WORD $0x0f49a397 // smull v23.4s, v28.4h, v9.h[0]
-	WORD $0x0f149680 // sqshrn v0.4h, v20.4s, #12
-	WORD $0x0f58ab74 // smull v20.4s, v27.4h, v8.h[5]
+	WORD $0x4eb085ef // add v15.4s, v15.4s, v16.4s
+	WORD $0x6eb28634 // sub v20.4s, v17.4s, v18.4s
+	WORD $0x4eb28631 // add v17.4s, v17.4s, v18.4s
+	WORD $0x0f48ab72 // smull v18.4s, v27.4h, v8.h[4]
 	WORD $0x4f5a2b53 // smlal2 v19.4s, v26.8h, v10.h[5]
-	WORD $0x4f492b92 // smlal2 v18.4s, v28.8h, v9.h[4]
 	WORD $0x4eae86d6 // add v22.4s, v22.4s, v14.4s
 	WORD $0x0f4b23d7 // smlal v23.4s, v30.4h, v11.h[0]
-	WORD $0x0f149623 // sqshrn v3.4h, v17.4s, #12
-	WORD $0x4f592b94 // smlal2 v20.4s, v28.8h, v9.h[5]
+	WORD $0x0f149680 // sqshrn v0.4h, v20.4s, #12
+	WORD $0x0f58ab74 // smull v20.4s, v27.4h, v8.h[5]
+	WORD $0x4f492b92 // smlal2 v18.4s, v28.8h, v9.h[4]
 	WORD $0x0f5b2bb3 // smlal v19.4s, v29.4h, v11.h[5]
-	WORD $0x4f4a2bb2 // smlal2 v18.4s, v29.8h, v10.h[4]
-	WORD $0xad4214a4 // ldp q4, q5, [x5, #64]
+	WORD $0x0f149623 // sqshrn v3.4h, v17.4s, #12
 	WORD $0x6eb786d0 // sub v16.4s, v22.4s, v23.4s
 	WORD $0x4eb786d6 // add v22.4s, v22.4s, v23.4s
-	WORD $0x4f5a2bb4 // smlal2 v20.4s, v29.8h, v10.h[5]
+	WORD $0x4f592b94 // smlal2 v20.4s, v28.8h, v9.h[5]
+	WORD $0x4f4a2bb2 // smlal2 v18.4s, v29.8h, v10.h[4]
 	WORD $0x6eb385f5 // sub v21.4s, v15.4s, v19.4s
 	WORD $0x4eb385ef // add v15.4s, v15.4s, v19.4s
+	WORD $0xad4214a4 // ldp q4, q5, [x5, #64]
+	WORD $0x4f5a2bb4 // smlal2 v20.4s, v29.8h, v10.h[5]
 	WORD $0x4f4b2bd2 // smlal2 v18.4s, v30.8h, v11.h[4]
-	WORD $0xad431ca6 // ldp q6, q7, [x5, #96]
-	WORD $0x4f5b2bd4 // smlal2 v20.4s, v30.8h, v11.h[5]
 	WORD $0x0f1496a1 // sqshrn v1.4h, v21.4s, #12
 	WORD $0x0f1495e2 // sqshrn v2.4h, v15.4s, #12
+	WORD $0x4f00448f // movi v15.4s, #4, lsl #16
+	WORD $0xad431ca6 // ldp q6, q7, [x5, #96]
+	WORD $0x4f5b2bd4 // smlal2 v20.4s, v30.8h, v11.h[5]
 	WORD $0x6eb28611 // sub v17.4s, v16.4s, v18.4s
 	WORD $0x4eb28610 // add v16.4s, v16.4s, v18.4s
-	WORD $0x4f00448f // movi v15.4s, #4, lsl #16
+	WORD $0x4f004492 // movi v18.4s, #4, lsl #16
+	WORD $0x3dc004f9 // ldr q25, [x7, #16]
 	WORD $0x6eb486d3 // sub v19.4s, v22.4s, v20.4s
 	WORD $0x4eb486d6 // add v22.4s, v22.4s, v20.4s
-	WORD $0x4f004494 // movi v20.4s, #4, lsl #16
 	WORD $0x4f149620 // sqshrn2 v0.8h, v17.4s, #12
 	WORD $0x4f149603 // sqshrn2 v3.8h, v16.4s, #12
-	WORD $0x4f004492 // movi v18.4s, #4, lsl #16
+	WORD $0x4f004494 // movi v20.4s, #4, lsl #16
 	WORD $0x4f149661 // sqshrn2 v1.8h, v19.4s, #12
 	WORD $0x4f1496c2 // sqshrn2 v2.8h, v22.4s, #12
-	WORD $0x4f004496 // movi v22.4s, #4, lsl #16
 	WORD $0x4f50a117 // smull2 v23.4s, v8.8h, v0.h[1]
 	WORD $0x0f40610f // smlsl v15.4s, v8.4h, v0.h[0]
+	WORD $0x4f004496 // movi v22.4s, #4, lsl #16
 	WORD $0x4f53a118 // smull2 v24.4s, v8.8h, v3.h[1]
 	WORD $0x4f51a111 // smull2 v17.4s, v8.8h, v1.h[1]
 	WORD $0x4f52a113 // smull2 v19.4s, v8.8h, v2.h[1]
-	WORD $0x0f426114 // smlsl v20.4s, v8.4h, v2.h[0]
 	WORD $0x4f702137 // smlal2 v23.4s, v9.8h, v0.h[3]
+	WORD $0x0f426114 // smlsl v20.4s, v8.4h, v2.h[0]
 	WORD $0x0f60612f // smlsl v15.4s, v9.4h, v0.h[2]
 	WORD $0x0f416112 // smlsl v18.4s, v8.4h, v1.h[0]
 	WORD $0x4f712131 // smlal2 v17.4s, v9.8h, v1.h[3]
 	WORD $0x4f722133 // smlal2 v19.4s, v9.8h, v2.h[3]
-	WORD $0x0f626134 // smlsl v20.4s, v9.4h, v2.h[2]
 	WORD $0x4f502957 // smlal2 v23.4s, v10.8h, v0.h[5]
+	WORD $0x0f626134 // smlsl v20.4s, v9.4h, v2.h[2]
 	WORD $0x0f436116 // smlsl v22.4s, v8.4h, v3.h[0]
 	WORD $0x4f732138 // smlal2 v24.4s, v9.8h, v3.h[3]
 	WORD $0x0f60696f // smlsl v15.4s, v11.4h, v0.h[6]
 	WORD $0x4f522953 // smlal2 v19.4s, v10.8h, v2.h[5]
-	WORD $0x0f616132 // smlsl v18.4s, v9.4h, v1.h[2]
 	WORD $0x4f702977 // smlal2 v23.4s, v11.8h, v0.h[7]
+	WORD $0x0f616132 // smlsl v18.4s, v9.4h, v1.h[2]
 	WORD $0x4f512951 // smlal2 v17.4s, v10.8h, v1.h[5]
 	WORD $0x0f626974 // smlsl v20.4s, v11.4h, v2.h[6]
 	WORD $0x0f636136 // smlsl v22.4s, v9.4h, v3.h[2]
@@ -1611,116 +1626,116 @@ loopagain:
 	WORD $0x4f732978 // smlal2 v24.4s, v11.8h, v3.h[7]
 	WORD $0xad4004a0 // ldp q0, q1, [x5, #0]
 	WORD $0x4e716255 // subhn2 v21.8h, v18.4s, v17.4s
-	WORD $0xad410ca2 // ldp q2, q3, [x5, #32]
-	WORD $0x4e7862d0 // subhn2 v16.8h, v22.4s, v24.4s
-	WORD $0x3dc000f8 // ldr q24, [x7, #0]
-	WORD $0x0f0d96b5 // sqshrn v21.8b, v21.8h, #3
-	WORD $0x3dc004f9 // ldr q25, [x7, #16]
-	WORD $0x0f0d9610 // sqshrn v16.8b, v16.8h, #3
-	WORD $0x3dc008fa // ldr q26, [x7, #32]
-	WORD $0x6e2d1eb5 // eor v21.16b, v21.16b, v13.16b
-	WORD $0x3dc00cfb // ldr q27, [x7, #48]
-	WORD $0x6e2d1e10 // eor v16.16b, v16.16b, v13.16b
-	WORD $0x3dc014fd // ldr q29, [x7, #80]
-	WORD $0xaa0003e8 // mov x8, x0
-	WORD $0x8b040063 // add x3, x3, x4
-	WORD $0x0d818115 // st1 {v21.s}[0], [x8], x1
-	WORD $0x0d819115 // st1 {v21.s}[1], [x8], x1
-	WORD $0x0d818110 // st1 {v16.s}[0], [x8], x1
-	WORD $0x0d819110 // st1 {v16.s}[1], [x8], x1
-	WORD $0xad404470 // ldp q16, q17, [x3, #0]
 	WORD $0xad414c72 // ldp q18, q19, [x3, #32]
-	WORD $0xad425474 // ldp q20, q21, [x3, #64]
-	WORD $0x4e609e10 // mul v16.8h, v16.8h, v0.8h
-	WORD $0x4e619e31 // mul v17.8h, v17.8h, v1.8h
+	WORD $0x4e7862d0 // subhn2 v16.8h, v22.4s, v24.4s
+	WORD $0xad410ca2 // ldp q2, q3, [x5, #32]
+	WORD $0x0f0d96b5 // sqshrn v21.8b, v21.8h, #3
+	WORD $0xad435c76 // ldp q22, q23, [x3, #96]
+	WORD $0x0f0d9610 // sqshrn v16.8b, v16.8h, #3
 	WORD $0x4e629e52 // mul v18.8h, v18.8h, v2.8h
 	WORD $0x4e639e73 // mul v19.8h, v19.8h, v3.8h
+	WORD $0x6e2d1eb5 // eor v21.16b, v21.16b, v13.16b
+	WORD $0x4e669ed6 // mul v22.8h, v22.8h, v6.8h
+	WORD $0x4e679ef7 // mul v23.8h, v23.8h, v7.8h
+	WORD $0x6e2d1e10 // eor v16.16b, v16.16b, v13.16b
+	WORD $0x3dc000f8 // ldr q24, [x7, #0]
+	WORD $0xbc206935 // str s21, [x9, x0]
+	WORD $0x0d009275 // st1 {v21.s}[1], [x19]
+	WORD $0xad425474 // ldp q20, q21, [x3, #64]
+	WORD $0xbc206970 // str s16, [x11, x0]
+	WORD $0x0d0092b0 // st1 {v16.s}[1], [x21]
+	WORD $0xad404470 // ldp q16, q17, [x3, #0]
 	WORD $0x4e649e94 // mul v20.8h, v20.8h, v4.8h
 	WORD $0x4e659eb5 // mul v21.8h, v21.8h, v5.8h
-	WORD $0xad435c76 // ldp q22, q23, [x3, #96]
+	WORD $0x3dc008fa // ldr q26, [x7, #32]
+	WORD $0x4e609e10 // mul v16.8h, v16.8h, v0.8h
+	WORD $0x4e619e31 // mul v17.8h, v17.8h, v1.8h
+	WORD $0x3dc00cfb // ldr q27, [x7, #48]
+	WORD $0x3dc014fd // ldr q29, [x7, #80]
+	WORD $0x3dc010fc // ldr q28, [x7, #64]
+	WORD $0x8b020000 // add x0, x0, x2
+	WORD $0xf10004c6 // subs x6, x6, #1
 	WORD $0x4e182218 // tbl v24.16b, {v16.16b-v17.16b}, v24.16b
 	WORD $0x4e196219 // tbl v25.16b, {v16.16b-v19.16b}, v25.16b
 	WORD $0x4e1a623a // tbl v26.16b, {v17.16b-v20.16b}, v26.16b
 	WORD $0x4e1b625b // tbl v27.16b, {v18.16b-v21.16b}, v27.16b
-	WORD $0x4e669ed6 // mul v22.8h, v22.8h, v6.8h
+	WORD $0x4e1c627c // tbl v28.16b, {v19.16b-v22.16b}, v28.16b
+	WORD $0x4e1d629d // tbl v29.16b, {v20.16b-v23.16b}, v29.16b
 	WORD $0x4f48ab12 // smull2 v18.4s, v24.8h, v8.h[4]
-	WORD $0x4e679ef7 // mul v23.8h, v23.8h, v7.8h
 	WORD $0x0f1ea70f // sshll v15.4s, v24.4h, #14
 	WORD $0x0f49a330 // smull v16.4s, v25.4h, v9.h[0]
-	WORD $0x3dc010fc // ldr q28, [x7, #64]
+	WORD $0x4f58ab13 // smull2 v19.4s, v24.8h, v8.h[5]
+	WORD $0x3dc018fe // ldr q30, [x7, #96]
 	WORD $0x0f492b52 // smlal v18.4s, v26.4h, v9.h[4]
-	WORD $0x4e1d629d // tbl v29.16b, {v20.16b-v23.16b}, v29.16b
 	WORD $0x4eae85ef // add v15.4s, v15.4s, v14.4s
 	WORD $0x4f4b2370 // smlal2 v16.4s, v27.8h, v11.h[0]
-	WORD $0x4e1c627c // tbl v28.16b, {v19.16b-v22.16b}, v28.16b
-	WORD $0x4f58ab13 // smull2 v19.4s, v24.8h, v8.h[5]
+	WORD $0x8b000153 // add x19, x10, x0
+	WORD $0x8b000195 // add x21, x12, x0
+	WORD $0x8b040063 // add x3, x3, x4
 	WORD $0x4f4a2b52 // smlal2 v18.4s, v26.8h, v10.h[4]
-	WORD $0x3dc018fe // ldr q30, [x7, #96]
-	WORD $0x8b020000 // add x0, x0, x2
-	WORD $0x6eb085f1 // sub v17.4s, v15.4s, v16.4s
-	WORD $0x4eb085ef // add v15.4s, v15.4s, v16.4s
-	WORD $0x0f4b2bb2 // smlal v18.4s, v29.4h, v11.h[4]
-	WORD $0xf10004c6 // subs x6, x6, #1
 	BGT loopagain
 
 looplast:
 	WORD $0x4e1e22de // tbl v30.16b, {v22.16b-v23.16b}, v30.16b
+	WORD $0x6eb085f1 // sub v17.4s, v15.4s, v16.4s
 	WORD $0x4f1ea736 // sshll2 v22.4s, v25.8h, #14
+	WORD $0x0f592b53 // smlal v19.4s, v26.4h, v9.h[5]
+	WORD $0x0f49a397 // smull v23.4s, v28.4h, v9.h[0]
+	WORD $0x0f4b2bb2 // smlal v18.4s, v29.4h, v11.h[4]
+	WORD $0x4eb085ef // add v15.4s, v15.4s, v16.4s
+	WORD $0x4eae86d6 // add v22.4s, v22.4s, v14.4s
+	WORD $0x4f5a2b53 // smlal2 v19.4s, v26.8h, v10.h[5]
+	WORD $0x0f4b23d7 // smlal v23.4s, v30.4h, v11.h[0]
 	WORD $0x6eb28634 // sub v20.4s, v17.4s, v18.4s
 	WORD $0x4eb28631 // add v17.4s, v17.4s, v18.4s
-	WORD $0x0f592b53 // smlal v19.4s, v26.4h, v9.h[5]
 	WORD $0x0f48ab72 // smull v18.4s, v27.4h, v8.h[4]
-	WORD $0x0f49a397 // smull v23.4s, v28.4h, v9.h[0]
-	WORD $0x4eae86d6 // add v22.4s, v22.4s, v14.4s
+	WORD $0x0f5b2bb3 // smlal v19.4s, v29.4h, v11.h[5]
+	WORD $0x6eb786d0 // sub v16.4s, v22.4s, v23.4s
 	WORD $0x0f149680 // sqshrn v0.4h, v20.4s, #12
 	WORD $0x0f58ab74 // smull v20.4s, v27.4h, v8.h[5]
-	WORD $0x4f5a2b53 // smlal2 v19.4s, v26.8h, v10.h[5]
 	WORD $0x4f492b92 // smlal2 v18.4s, v28.8h, v9.h[4]
-	WORD $0x0f4b23d7 // smlal v23.4s, v30.4h, v11.h[0]
-	WORD $0x0f149623 // sqshrn v3.4h, v17.4s, #12
-	WORD $0x4f592b94 // smlal2 v20.4s, v28.8h, v9.h[5]
-	WORD $0x0f5b2bb3 // smlal v19.4s, v29.4h, v11.h[5]
-	WORD $0x4f4a2bb2 // smlal2 v18.4s, v29.8h, v10.h[4]
-	WORD $0x6eb786d0 // sub v16.4s, v22.4s, v23.4s
 	WORD $0x4eb786d6 // add v22.4s, v22.4s, v23.4s
-	WORD $0x4f5a2bb4 // smlal2 v20.4s, v29.8h, v10.h[5]
 	WORD $0x6eb385f5 // sub v21.4s, v15.4s, v19.4s
 	WORD $0x4eb385ef // add v15.4s, v15.4s, v19.4s
-	WORD $0x4f4b2bd2 // smlal2 v18.4s, v30.8h, v11.h[4]
-	WORD $0x4f5b2bd4 // smlal2 v20.4s, v30.8h, v11.h[5]
+	WORD $0x0f149623 // sqshrn v3.4h, v17.4s, #12
+	WORD $0x4f592b94 // smlal2 v20.4s, v28.8h, v9.h[5]
+	WORD $0x4f4a2bb2 // smlal2 v18.4s, v29.8h, v10.h[4]
 	WORD $0x0f1496a1 // sqshrn v1.4h, v21.4s, #12
 	WORD $0x0f1495e2 // sqshrn v2.4h, v15.4s, #12
+	WORD $0x4f00448f // movi v15.4s, #4, lsl #16
+	WORD $0x4f5a2bb4 // smlal2 v20.4s, v29.8h, v10.h[5]
+	WORD $0x4f4b2bd2 // smlal2 v18.4s, v30.8h, v11.h[4]
+	WORD $0x4f5b2bd4 // smlal2 v20.4s, v30.8h, v11.h[5]
 	WORD $0x6eb28611 // sub v17.4s, v16.4s, v18.4s
 	WORD $0x4eb28610 // add v16.4s, v16.4s, v18.4s
-	WORD $0x4f00448f // movi v15.4s, #4, lsl #16
+	WORD $0x4f004492 // movi v18.4s, #4, lsl #16
 	WORD $0x6eb486d3 // sub v19.4s, v22.4s, v20.4s
 	WORD $0x4eb486d6 // add v22.4s, v22.4s, v20.4s
-	WORD $0x4f004494 // movi v20.4s, #4, lsl #16
 	WORD $0x4f149620 // sqshrn2 v0.8h, v17.4s, #12
 	WORD $0x4f149603 // sqshrn2 v3.8h, v16.4s, #12
-	WORD $0x4f004492 // movi v18.4s, #4, lsl #16
+	WORD $0x4f004494 // movi v20.4s, #4, lsl #16
 	WORD $0x4f149661 // sqshrn2 v1.8h, v19.4s, #12
 	WORD $0x4f1496c2 // sqshrn2 v2.8h, v22.4s, #12
-	WORD $0x4f004496 // movi v22.4s, #4, lsl #16
 	WORD $0x4f50a117 // smull2 v23.4s, v8.8h, v0.h[1]
 	WORD $0x0f40610f // smlsl v15.4s, v8.4h, v0.h[0]
+	WORD $0x4f004496 // movi v22.4s, #4, lsl #16
 	WORD $0x4f53a118 // smull2 v24.4s, v8.8h, v3.h[1]
 	WORD $0x4f51a111 // smull2 v17.4s, v8.8h, v1.h[1]
 	WORD $0x4f52a113 // smull2 v19.4s, v8.8h, v2.h[1]
-	WORD $0x0f426114 // smlsl v20.4s, v8.4h, v2.h[0]
 	WORD $0x4f702137 // smlal2 v23.4s, v9.8h, v0.h[3]
+	WORD $0x0f426114 // smlsl v20.4s, v8.4h, v2.h[0]
 	WORD $0x0f60612f // smlsl v15.4s, v9.4h, v0.h[2]
 	WORD $0x0f416112 // smlsl v18.4s, v8.4h, v1.h[0]
 	WORD $0x4f712131 // smlal2 v17.4s, v9.8h, v1.h[3]
 	WORD $0x4f722133 // smlal2 v19.4s, v9.8h, v2.h[3]
-	WORD $0x0f626134 // smlsl v20.4s, v9.4h, v2.h[2]
 	WORD $0x4f502957 // smlal2 v23.4s, v10.8h, v0.h[5]
+	WORD $0x0f626134 // smlsl v20.4s, v9.4h, v2.h[2]
 	WORD $0x0f436116 // smlsl v22.4s, v8.4h, v3.h[0]
 	WORD $0x4f732138 // smlal2 v24.4s, v9.8h, v3.h[3]
 	WORD $0x0f60696f // smlsl v15.4s, v11.4h, v0.h[6]
 	WORD $0x4f522953 // smlal2 v19.4s, v10.8h, v2.h[5]
-	WORD $0x0f616132 // smlsl v18.4s, v9.4h, v1.h[2]
 	WORD $0x4f702977 // smlal2 v23.4s, v11.8h, v0.h[7]
+	WORD $0x0f616132 // smlsl v18.4s, v9.4h, v1.h[2]
 	WORD $0x4f512951 // smlal2 v17.4s, v10.8h, v1.h[5]
 	WORD $0x0f626974 // smlsl v20.4s, v11.4h, v2.h[6]
 	WORD $0x0f636136 // smlsl v22.4s, v9.4h, v3.h[2]
@@ -1738,13 +1753,11 @@ looplast:
 	WORD $0x0f0d9610 // sqshrn v16.8b, v16.8h, #3
 	WORD $0x6e2d1eb5 // eor v21.16b, v21.16b, v13.16b
 	WORD $0x6e2d1e10 // eor v16.16b, v16.16b, v13.16b
-	WORD $0xaa0003e8 // mov x8, x0
+	WORD $0xbc206935 // str s21, [x9, x0]
+	WORD $0x0d009275 // st1 {v21.s}[1], [x19]
+	WORD $0xbc206970 // str s16, [x11, x0]
 	WORD $0x8b020000 // add x0, x0, x2
-	WORD $0x0d818115 // st1 {v21.s}[0], [x8], x1
-	WORD $0x0d819115 // st1 {v21.s}[1], [x8], x1
-	WORD $0x0d818110 // st1 {v16.s}[0], [x8], x1
-	WORD $0x0d819110 // st1 {v16.s}[1], [x8], x1
-	WORD $0x8b040063 // add x3, x3, x4
+	WORD $0x0d0092b0 // st1 {v16.s}[1], [x21]
 	RET
 
 GLOBL idct2NEONWords<>(SB), RODATA|NOPTR, $160
@@ -1839,18 +1852,22 @@ TEXT ·idct2NEON(SB), NOSPLIT|NOFRAME, $0-56
 	MOVD quant+40(FP), R5
 	MOVD n+48(FP), R6
 	MOVD $idct2NEONWords<>(SB), R7
+	WORD $0xd2800008 // mov x8, #0
 	WORD $0x4cdf24e8 // ld1 {v8.8h-v11.8h}, [x7], #64
 	WORD $0x4f04e40d // movi v13.16b, #128
 	WORD $0x4f00260e // movi v14.4s, #16, lsl #8
+	WORD $0x9b080029 // madd x9, x1, x8, x0
 	WORD $0x3cc104ec // ldr q12, [x7], #16
+	WORD $0xd2800028 // mov x8, #1
+	WORD $0x9b08002a // madd x10, x1, x8, x0
+	WORD $0xd2800000 // mov x0, #0
 
 loop:
 	WORD $0xad404470 // ldp q16, q17, [x3, #0]
-	WORD $0xaa0003e8 // mov x8, x0
+	WORD $0x8b000153 // add x19, x10, x0
 	WORD $0xad4004a0 // ldp q0, q1, [x5, #0]
-	WORD $0x8b020000 // add x0, x0, x2
-	WORD $0xad414c72 // ldp q18, q19, [x3, #32]
 	WORD $0xf10004c6 // subs x6, x6, #1
+	WORD $0xad414c72 // ldp q18, q19, [x3, #32]
 	WORD $0xad410ca2 // ldp q2, q3, [x5, #32]
 	WORD $0x4e609e10 // mul v16.8h, v16.8h, v0.8h
 	WORD $0x4e619e31 // mul v17.8h, v17.8h, v1.8h
@@ -1880,32 +1897,37 @@ loop:
 	WORD $0x4f48ab53 // smull2 v19.4s, v26.8h, v8.h[4]
 	WORD $0x4f492b30 // smlal2 v16.4s, v25.8h, v9.h[4]
 	WORD $0x4e1c42bc // tbl v28.16b, {v21.16b-v23.16b}, v28.16b
-	WORD $0x4f004516 // movi v22.4s, #8, lsl #16
-	WORD $0x4eae85ef // add v15.4s, v15.4s, v14.4s
-	WORD $0x4eae8652 // add v18.4s, v18.4s, v14.4s
-	WORD $0x0f492b73 // smlal v19.4s, v27.4h, v9.h[4]
-	WORD $0x0f4a2b50 // smlal v16.4s, v26.4h, v10.h[4]
-	WORD $0x0f4a2b93 // smlal v19.4s, v28.4h, v10.h[4]
-	WORD $0x4f4b2b70 // smlal2 v16.4s, v27.8h, v11.h[4]
-	WORD $0x4f4b2b93 // smlal2 v19.4s, v28.8h, v11.h[4]
-	WORD $0x6eb085f1 // sub v17.4s, v15.4s, v16.4s
-	WORD $0x4eb085ef // add v15.4s, v15.4s, v16.4s
 	BLE looplast
 
 loopagain:
 
-	// JPEG inverse DCT, 2x2: a turn is 4 x value made
+	// Decoding: JPEG inverse DCT, 2x2: a turn is 4 x value made
+	WORD $0x0f4a2b50 // smlal v16.4s, v26.4h, v10.h[4]
+	WORD $0x0f492b73 // smlal v19.4s, v27.4h, v9.h[4]
+	WORD $0x4eae85ef // add v15.4s, v15.4s, v14.4s
+	WORD $0x4eae8652 // add v18.4s, v18.4s, v14.4s
+	WORD $0x4f004516 // movi v22.4s, #8, lsl #16
+	WORD $0xad410ca2 // ldp q2, q3, [x5, #32]
+	WORD $0x4f4b2b70 // smlal2 v16.4s, v27.8h, v11.h[4]
+	WORD $0x0f4a2b93 // smlal v19.4s, v28.4h, v10.h[4]
+	WORD $0xad4214a4 // ldp q4, q5, [x5, #64]
+	WORD $0x3dc000f8 // ldr q24, [x7, #0]
+	WORD $0xad431ca6 // ldp q6, q7, [x5, #96]
+	WORD $0x6eb085f1 // sub v17.4s, v15.4s, v16.4s
+	WORD $0x4f4b2b93 // smlal2 v19.4s, v28.8h, v11.h[4]
+	WORD $0x4eb085ef // add v15.4s, v15.4s, v16.4s
+	WORD $0x4f004510 // movi v16.4s, #8, lsl #16
+	WORD $0x3dc004f9 // ldr q25, [x7, #16]
 	WORD $0x0f139620 // sqshrn v0.4h, v17.4s, #13
 	WORD $0x6eb38654 // sub v20.4s, v18.4s, v19.4s
 	WORD $0x0f1395e1 // sqshrn v1.4h, v15.4s, #13
 	WORD $0x4eb38652 // add v18.4s, v18.4s, v19.4s
-	WORD $0x4f004510 // movi v16.4s, #8, lsl #16
-	WORD $0xad410ca2 // ldp q2, q3, [x5, #32]
+	WORD $0x3dc008fa // ldr q26, [x7, #32]
+	WORD $0x3dc00cfb // ldr q27, [x7, #48]
 	WORD $0x4f139680 // sqshrn2 v0.8h, v20.4s, #13
-	WORD $0xad4214a4 // ldp q4, q5, [x5, #64]
 	WORD $0x4f139641 // sqshrn2 v1.8h, v18.4s, #13
 	WORD $0xad414c72 // ldp q18, q19, [x3, #32]
-	WORD $0x3dc000f8 // ldr q24, [x7, #0]
+	WORD $0x3dc010fc // ldr q28, [x7, #64]
 	WORD $0x4f50a117 // smull2 v23.4s, v8.8h, v0.h[1]
 	WORD $0x0f406116 // smlsl v22.4s, v8.4h, v0.h[0]
 	WORD $0x4f51a111 // smull2 v17.4s, v8.8h, v1.h[1]
@@ -1913,18 +1935,13 @@ loopagain:
 	WORD $0x4e629e52 // mul v18.8h, v18.8h, v2.8h
 	WORD $0x4e639e73 // mul v19.8h, v19.8h, v3.8h
 	WORD $0x4f702137 // smlal2 v23.4s, v9.8h, v0.h[3]
-	WORD $0xad431ca6 // ldp q6, q7, [x5, #96]
 	WORD $0x4f712131 // smlal2 v17.4s, v9.8h, v1.h[3]
-	WORD $0x3dc004f9 // ldr q25, [x7, #16]
-	WORD $0x3dc008fa // ldr q26, [x7, #32]
+	WORD $0xf10004c6 // subs x6, x6, #1
 	WORD $0x4f502957 // smlal2 v23.4s, v10.8h, v0.h[5]
 	WORD $0x4f512951 // smlal2 v17.4s, v10.8h, v1.h[5]
-	WORD $0x3dc00cfb // ldr q27, [x7, #48]
-	WORD $0x3dc010fc // ldr q28, [x7, #64]
 	WORD $0x4f702977 // smlal2 v23.4s, v11.8h, v0.h[7]
 	WORD $0x4f712971 // smlal2 v17.4s, v11.8h, v1.h[7]
 	WORD $0xad4004a0 // ldp q0, q1, [x5, #0]
-	WORD $0xf10004c6 // subs x6, x6, #1
 	WORD $0x0e7762d5 // subhn v21.4h, v22.4s, v23.4s
 	WORD $0xad435c76 // ldp q22, q23, [x3, #96]
 	WORD $0x4e716215 // subhn2 v21.8h, v16.4s, v17.4s
@@ -1937,35 +1954,35 @@ loopagain:
 	WORD $0x6e2d1eb5 // eor v21.16b, v21.16b, v13.16b
 	WORD $0x4e182218 // tbl v24.16b, {v16.16b-v17.16b}, v24.16b
 	WORD $0x4e194239 // tbl v25.16b, {v17.16b-v19.16b}, v25.16b
-	WORD $0x0d814115 // st1 {v21.h}[0], [x8], x1
-	WORD $0x0d815115 // st1 {v21.h}[2], [x8], x1
+	WORD $0x7c206935 // str h21, [x9, x0]
+	WORD $0x0d005275 // st1 {v21.h}[2], [x19]
 	WORD $0xad425474 // ldp q20, q21, [x3, #64]
 	WORD $0x4f48ab10 // smull2 v16.4s, v24.8h, v8.h[4]
 	WORD $0x0f1fa70f // sshll v15.4s, v24.4h, #15
-	WORD $0xaa0003e8 // mov x8, x0
 	WORD $0x8b020000 // add x0, x0, x2
+	WORD $0x8b040063 // add x3, x3, x4
 	WORD $0x4e649e94 // mul v20.8h, v20.8h, v4.8h
 	WORD $0x4e659eb5 // mul v21.8h, v21.8h, v5.8h
 	WORD $0x4f492b30 // smlal2 v16.4s, v25.8h, v9.h[4]
-	WORD $0x4eae85ef // add v15.4s, v15.4s, v14.4s
-	WORD $0x8b040063 // add x3, x3, x4
+	WORD $0x8b000153 // add x19, x10, x0
 	WORD $0x4e1a625a // tbl v26.16b, {v18.16b-v21.16b}, v26.16b
 	WORD $0x4e1b627b // tbl v27.16b, {v19.16b-v22.16b}, v27.16b
-	WORD $0x4e1c42bc // tbl v28.16b, {v21.16b-v23.16b}, v28.16b
 	WORD $0x0f1fa732 // sshll v18.4s, v25.4h, #15
-	WORD $0x4f004516 // movi v22.4s, #8, lsl #16
+	WORD $0x4e1c42bc // tbl v28.16b, {v21.16b-v23.16b}, v28.16b
 	WORD $0x4f48ab53 // smull2 v19.4s, v26.8h, v8.h[4]
-	WORD $0x0f4a2b50 // smlal v16.4s, v26.4h, v10.h[4]
-	WORD $0x4eae8652 // add v18.4s, v18.4s, v14.4s
-	WORD $0x0f492b73 // smlal v19.4s, v27.4h, v9.h[4]
-	WORD $0x4f4b2b70 // smlal2 v16.4s, v27.8h, v11.h[4]
-	WORD $0x0f4a2b93 // smlal v19.4s, v28.4h, v10.h[4]
-	WORD $0x6eb085f1 // sub v17.4s, v15.4s, v16.4s
-	WORD $0x4eb085ef // add v15.4s, v15.4s, v16.4s
-	WORD $0x4f4b2b93 // smlal2 v19.4s, v28.8h, v11.h[4]
 	BGT loopagain
 
 looplast:
+	WORD $0x4f004516 // movi v22.4s, #8, lsl #16
+	WORD $0x4eae85ef // add v15.4s, v15.4s, v14.4s
+	WORD $0x4eae8652 // add v18.4s, v18.4s, v14.4s
+	WORD $0x0f492b73 // smlal v19.4s, v27.4h, v9.h[4]
+	WORD $0x0f4a2b50 // smlal v16.4s, v26.4h, v10.h[4]
+	WORD $0x0f4a2b93 // smlal v19.4s, v28.4h, v10.h[4]
+	WORD $0x4f4b2b70 // smlal2 v16.4s, v27.8h, v11.h[4]
+	WORD $0x4f4b2b93 // smlal2 v19.4s, v28.8h, v11.h[4]
+	WORD $0x6eb085f1 // sub v17.4s, v15.4s, v16.4s
+	WORD $0x4eb085ef // add v15.4s, v15.4s, v16.4s
 	WORD $0x4f004510 // movi v16.4s, #8, lsl #16
 	WORD $0x6eb38654 // sub v20.4s, v18.4s, v19.4s
 	WORD $0x0f139620 // sqshrn v0.4h, v17.4s, #13
@@ -1987,8 +2004,9 @@ looplast:
 	WORD $0x4e716215 // subhn2 v21.8h, v16.4s, v17.4s
 	WORD $0x0f0c96b5 // sqshrn v21.8b, v21.8h, #4
 	WORD $0x6e2d1eb5 // eor v21.16b, v21.16b, v13.16b
-	WORD $0x0d814115 // st1 {v21.h}[0], [x8], x1
-	WORD $0x0d815115 // st1 {v21.h}[2], [x8], x1
+	WORD $0x7c206935 // str h21, [x9, x0]
+	WORD $0x8b020000 // add x0, x0, x2
+	WORD $0x0d005275 // st1 {v21.h}[2], [x19]
 	RET
 
 // func upsampleNEON(dst, near, far *byte, n, even, odd int)
@@ -2030,7 +2048,7 @@ loop:
 
 loopagain:
 
-	// JPEG upsampling: a turn is 32 x value made
+	// Decoding: JPEG upsampling: a turn is 32 x value made
 	WORD $0x91004021 // add x1, x1, #16
 	WORD $0x91004042 // add x2, x2, #16
 	WORD $0x3cc01021 // ldur q1, [x1, #1]
@@ -2181,7 +2199,7 @@ loop:
 
 loopagain:
 
-	// JPEG YCbCr to RGB: a turn is 16 x pixel
+	// Decoding: JPEG YCbCr to RGB: a turn is 16 x pixel
 	WORD $0xaa0903e8 // mov x8, x9
 	WORD $0x3ce86843 // ldr q3, [x2, x8]
 	WORD $0x2e2211ad // uaddw v13.8h, v13.8h, v2.8b
@@ -2311,7 +2329,7 @@ loop:
 
 loopagain:
 
-	// JPEG YCbCr to RGBA: a turn is 16 x pixel
+	// Decoding: JPEG YCbCr to RGBA: a turn is 16 x pixel
 	WORD $0xaa0903e8 // mov x8, x9
 	WORD $0x3ce86843 // ldr q3, [x2, x8]
 	WORD $0x2e2211ad // uaddw v13.8h, v13.8h, v2.8b

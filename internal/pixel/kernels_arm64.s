@@ -409,7 +409,7 @@ pixels5:
 
 pixels5again:
 
-	// gray: a turn is 16 x pixel
+	// Colours: gray: a turn is 16 x pixel
 	WORD $0x6f1814a4 // usra v4.8h, v5.8h, #8
 	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
 	WORD $0x6f1814e6 // usra v6.8h, v7.8h, #8
@@ -638,6 +638,8 @@ pixel1:
 	BLE pixel1last
 
 pixel1again:
+
+	// Decoding: PNG's Sub filter: a turn is 1 x pixel
 	WORD $0x0e238400 // add v0.8b, v0.8b, v3.8b
 	WORD $0x0cc47041 // ld1 {v1.8b}, [x2], x4
 	WORD $0xeb040063 // subs x3, x3, x4
@@ -663,6 +665,8 @@ pixel2:
 	BLE pixel2last
 
 pixel2again:
+
+	// Decoding: PNG's Up filter: a turn is 16 x value
 	WORD $0x4e238400 // add v0.16b, v0.16b, v3.16b
 	WORD $0x4cc47041 // ld1 {v1.16b}, [x2], x4
 	WORD $0xeb040063 // subs x3, x3, x4
@@ -688,6 +692,8 @@ pixel3:
 	BLE pixel3last
 
 pixel3again:
+
+	// Decoding: PNG's Average filter: a turn is 1 x pixel
 	WORD $0x0e238400 // add v0.8b, v0.8b, v3.8b
 	WORD $0x0cc47041 // ld1 {v1.8b}, [x2], x4
 	WORD $0xeb040063 // subs x3, x3, x4
@@ -715,6 +721,8 @@ pixel4:
 	BLE pixel4last
 
 pixel4again:
+
+	// Decoding: PNG's Paeth filter: a turn is 1 x pixel
 	WORD $0x2e214a73 // uqxtn v19.8b, v19.8h
 	WORD $0xeb040063 // subs x3, x3, x4
 	WORD $0x2e323e74 // cmhs v20.8b, v19.8b, v18.8b

@@ -15,7 +15,7 @@ const vectors = 12 // in a block
 // eachBlock runs body on every vector of x2 blocks from x1, loading vector i into v.
 func (k *kernel) eachBlock(name string, body func(i, v int)) {
 	k.repeat("block", "x2", 1, func() {
-		k.turn(16*vectors, "value", "%s", name)
+		k.turn(16*vectors, "value", "Colours: %s", name)
 		for i := range vectors {
 			if i%4 == 0 {
 				k.asm("prfm pldl1keep, [x1, #%d]", 768+16*i)
@@ -80,7 +80,7 @@ func linear() {
 			// Only a constant shift can narrow as well.
 			k.choose("x4", []int{6, 5, 4, 3}, func(bits int) {
 				k.repeat("bytes", "x2", 48, func() {
-					k.turnIf(bits == 6, 48, "value", "contrast and brightness")
+					k.turnIf(bits == 6, 48, "value", "Colours: contrast and brightness")
 					k.asm("prfm pldl1keep, [x1, #768]")
 					for i := range 3 {
 						k.asm("ldr q%[1]d, [x1, #%[2]d]\n eor v%[1]d.16b, v%[1]d.16b, v7.16b", 16+i, 16*i)
@@ -119,7 +119,7 @@ func blend() {
 			k.asm("dup v8.8h, w4")
 			k.choose("x5", []int{6, 5, 4, 3}, func(bits int) {
 				k.mapBytes(func(v int) {
-					k.turnIf(bits == 6 && v == 0, 64, "value", "blend")
+					k.turnIf(bits == 6 && v == 0, 64, "value", "Colours: blend")
 					k.asm("ldr q%d, [x3, #%d]", 4+v, 16*v)
 					for h, half := range halves {
 						k.asm(`
@@ -140,7 +140,7 @@ func bitwise() {
 		"takes three bytes: it flips the second's bits in values from the first up, and keeps the third's of all.", func(k *kernel) {
 			k.asm("ld3r {v16.16b-v18.16b}, [x3]")
 			k.mapBytes(func(v int) {
-				k.turnIf(v == 0, 64, "value", "invert, solarize, posterize; store less 128")
+				k.turnIf(v == 0, 64, "value", "Colours: invert, solarize, posterize; store less 128")
 				k.asm(`
 					cmhs v%[2]d.16b, v%[1]d.16b, v16.16b
 					and v%[2]d.16b, v%[2]d.16b, v17.16b

@@ -45,7 +45,7 @@ func convolveRow(name, element string, store func(k *kernel)) {
 				addPair(true)
 				k.asm("cbz x6, summed")
 				k.repeat("pair", "x6", 1, func() {
-					k.turnIf(element == "byte", 64, "value", "blur, 2 more taps")
+					k.turnIf(element == "byte", 64, "value", "Colours: blur, 2 more taps")
 					addPair(false)
 				})
 				k.asm("summed:\n add x1, x1, #128")

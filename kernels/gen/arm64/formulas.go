@@ -32,6 +32,7 @@ type compiler struct {
 	fixed map[[2]int]int // the vector of each constant and argument
 	held  [32]int        // how many more times each vector will be read
 	next  int            // vectors are dealt in turn, which leaves the scheduler the most freedom
+	done  int            // the block's elements before this quarter
 }
 
 // take returns the first of n free vectors in a row, each to be read once.
@@ -59,14 +60,29 @@ func (c *compiler) compile() {
 	}
 	c.asm("mov x6, #0")
 	c.repeat("block", "x3", c.Block(), func() {
+		c.turnIfListed(c.Block(), map[bool]string{false: "value", true: "pixel"}[c.In.Channels > 1])
 		c.asm("prfm pldl1keep, [x1, #768]")
 		if c.Uses(formula.OpCycle) {
 			c.asm("add x7, x2, x6\n add x6, x6, #128\n cmp x6, x4\n csel x6, xzr, x6, eq")
 		}
-		for range c.Block() / 4 {
+		for c.done = 0; c.done < c.Block(); c.done += 4 {
 			c.quarter(steps, reads)
 		}
+		c.advance()
 	})
+}
+
+// advance moves past a block the pointers that take offsets. Structure loads and stores move their own.
+func (c *compiler) advance() {
+	if c.Out.Channels == 1 {
+		c.asm("add x0, x0, #%d", c.Block()*c.Out.Size)
+	}
+	if c.In.Channels == 1 {
+		c.asm("add x1, x1, #%d", c.Block()*c.In.Size)
+	}
+	if c.Uses(formula.OpOther) {
+		c.asm("add x2, x2, #%d", c.Block()*4)
+	}
 }
 
 func (c *compiler) fix(v *formula.Value) {
@@ -103,9 +119,6 @@ func (c *compiler) quarter(steps []*formula.Value, reads map[*formula.Value]int)
 	for _, vector := range results {
 		c.held[vector]--
 	}
-	if c.Uses(formula.OpCycle) {
-		c.asm("add x7, x7, #16")
-	}
 }
 
 func (c *compiler) compute(v *formula.Value, known map[*formula.Value]int) {
@@ -119,9 +132,9 @@ func (c *compiler) compute(v *formula.Value, known map[*formula.Value]int) {
 	}
 	switch v.Op {
 	case formula.OpOther:
-		c.asm("ldr q%d, [x2], #16", to)
+		c.asm("ldr q%d, [x2, #%d]", to, 4*c.done)
 	case formula.OpCycle:
-		c.asm("ldr q%d, [x7, #%d]", to, 64*v.N)
+		c.asm("ldr q%d, [x7, #%d]", to, 64*v.N+4*c.done)
 	case formula.OpLess:
 		on("4s", "fcmgt", of[1], of[0])
 	case formula.OpMin: // FMIN and FMINNM treat NaN and -0 in other ways
@@ -154,7 +167,7 @@ func (c *compiler) load() int {
 		c.asm("ld%d %s, [x1], #%d", in.Channels, list(v, in.Channels, "4s"), 16*in.Channels)
 		return v
 	}
-	c.asm("ldr %s%d, [x1], #%d", scalars[in.Size], v, 4*in.Size)
+	c.asm("ldr %s%d, [x1, #%d]", scalars[in.Size], v, c.done*in.Size)
 	if in.Size == 1 {
 		c.asm("uxtl v%[1]d.8h, v%[1]d.8b", v)
 	}
@@ -185,6 +198,6 @@ func (c *compiler) store(results []int) {
 		if out.Size == 1 {
 			c.asm("xtn v%[1]d.8b, v%[1]d.8h", v)
 		}
-		c.asm("str %s%d, [x0], #%d", scalars[out.Size], v, 4*out.Size)
+		c.asm("str %s%d, [x0, #%d]", scalars[out.Size], v, c.done*out.Size)
 	}
 }

@@ -30,7 +30,7 @@ func frame() {
 			k.choose("x5", []int{nv12, nv21, i420, yuyv, bgra}, func(packing int) {
 				k.choose("x6", []int{3, 4}, func(channels int) {
 					k.cover("block", "x12", "x4", 16, func() {
-						k.turnIf(channels == 3 && packing != nv21, 32, "pixel", "camera frame, %s", packings[packing])
+						k.turnIf(channels == 3 && packing != nv21, 32, "pixel", "Decoding: camera frame, %s", packings[packing])
 						if packing == bgra {
 							k.loadBGRA()
 						} else {

@@ -9,7 +9,9 @@ func widenIDs() {
 			k.asm(`
 				sub x2, x2, #16
 				mov x3, #0
-			ids:
+			ids:`)
+			k.turnIfListed(16, "value")
+			k.asm(`
 				cmp x3, x2
 				csel x3, x2, x3, gt
 				ldr q0, [x1, x3]

@@ -19,7 +19,7 @@ func lookUpPlane() {
 				k.choose("x5", []int{0, 1, 2, 3}[:channels], func(channel int) {
 					// Two vectors at a time hide each other's waits. The second may overlap the first.
 					k.cover("pixels", "x6", "x2", 16, func() {
-						k.turnIf(channels%2 == 1 && channel == 0, 32, "value", "look up, or store any bytes: one channel of %d", channels)
+						k.turnIf(channels%2 == 1 && channel == 0, 32, "value", "Colours: look up, or store any bytes, one channel of %d", channels)
 						k.asm("add x7, x6, #16\n cmp x7, x2\n csel x7, x7, x2, lt")
 						for i := range 2 {
 							index, found := 4*i+channel, 8+i
@@ -46,7 +46,7 @@ func interleave() {
 			}
 			k.choose("x4", []int{3, 4, 2}, func(channels int) {
 				k.cover("pixels", "x5", "x2", 16, func() {
-					k.turnIf(channels == 3, 48, "value", "interleave what was looked up, RGB")
+					k.turnIf(channels == 3, 48, "value", "Colours: interleave what was looked up, RGB")
 					for c := range channels {
 						k.asm("ldr q%d, [x%d, x5]", c, 10+c)
 					}

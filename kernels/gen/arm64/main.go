@@ -34,6 +34,7 @@ func main() {
 // A kernel is a function being written.
 type kernel struct {
 	fn     *neon.Func
+	name   string
 	labels int
 }
 
@@ -44,25 +45,13 @@ func function(name, signature, doc string, body func(k *kernel)) {
 
 // portable is function for a kernel that has the same name on amd64, so that one hook calls either.
 func portable(name, signature, doc string, body func(k *kernel)) {
-	k := &kernel{fn: file.Func(name, signature, name+" "+doc).Reorder()}
+	k := &kernel{fn: file.Func(name, signature, name+" "+doc).Reorder(), name: name}
 	body(k)
 	k.asm("ret")
 }
 
 // asm appends instructions and labels, one to a line.
 func (k *kernel) asm(format string, args ...any) { k.fn.Asm(format, args...) }
-
-// turn marks the loop being written, as [neon.Func.Turn] does.
-func (k *kernel) turn(work int, unit, format string, args ...any) {
-	k.fn.Turn(work, unit, fmt.Sprintf(format, args...))
-}
-
-// turnIf is turn for a loop with many variants, of which the table lists the common ones.
-func (k *kernel) turnIf(common bool, work int, unit, format string, args ...any) {
-	if common {
-		k.turn(work, unit, format, args...)
-	}
-}
 
 // label returns a new label.
 func (k *kernel) label(name string) string {

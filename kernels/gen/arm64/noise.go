@@ -4,7 +4,7 @@ package main
 // reference's, one for one; its exact scalings fold into fixed-point conversions.
 func noise() {
 	eachNoise("noiseNEON", func(k *kernel, f, t int) {
-		k.turn(16, "value", "noise")
+		k.turn(16, "value", "Colours: noise")
 		k.asm("ldr q%d, [x1], #16", t+3)
 		k.toFloats(t, t+3)
 		k.four("fadd", f, f, t)

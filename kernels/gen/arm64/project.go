@@ -12,7 +12,9 @@ func locate() {
 			}
 			k.asm(`
 				add x1, x1, x2
-				row:
+				row:`)
+			k.turn(blockSide, "pixel made", "Warp: locate")
+			k.asm(`
 				ldr w10, [x3, #%d]
 				ldr w9, [x3], #4
 				add w9, w9, w4
@@ -60,7 +62,7 @@ func project() {
 				}
 				k.asm("mov x8, x0\n mov x9, x5")
 				k.repeat("row", "x9", 1, func() {
-					k.turn(8, "pixel made", "warp: divide, in perspective")
+					k.turn(8, "pixel made", "Warp: divide, in perspective")
 					for axis := range 3 {
 						k.asm("ld1r {v%d.2d}, [x%d], #8", 12+axis, 10+axis)
 					}

@@ -2,7 +2,8 @@ package main
 
 import "fmt"
 
-// The horizontal pass takes four output pixels of two rows at a time, into eight sums.
+// For the filters that resizePlanes cannot do, the horizontal pass takes four output pixels of two
+// rows at a time, into eight sums.
 //
 // In colour, a sum's lanes are a pixel's channels. One load brings four taps, widening
 // spreads each over half a vector, and SMLAL takes their weights by element. In gray, a
@@ -19,6 +20,8 @@ import "fmt"
 // A slot of the ring holds one packed row of words after the other, so the vertical pass
 // knows nothing of channels.
 func resize() {
+	resizePlanes(1)
+	resizePlanes(3)
 	resizeWindows()
 	for channels := 1; channels <= 4; channels++ {
 		resizeRows(channels)
@@ -57,7 +60,7 @@ func resizeRows(channels int) {
 				if halfSteps > 0 {
 					k.skipHalves(channels, 1, 2)
 					k.resizeGroups(channels, 2-halfSteps%2, func() {
-						k.turnIf(channels == 3, 8, "pixel made", "resize across, RGB, %d taps", 2*halfSteps)
+						k.turnIf(channels == 3 && halfSteps < 3, 8, "pixel made", "Resize: across, RGB, any %d taps", 2*halfSteps)
 						if halfSteps == 3 {
 							k.resizeStep(channels, 2, 13)
 						}
@@ -70,7 +73,7 @@ func resizeRows(channels int) {
 						k.skipHalves(channels, 2-odd, 2)
 						k.asm("mov x15, x8")
 						k.repeat("step", "x15", 1, func() {
-							k.turnIf(channels == 3 && odd == 0, 8, "pixel made", "resize across, RGB, 4 more taps")
+							k.turnIf(channels == 3 && odd == 0, 8, "pixel made", "Resize: across, RGB, any 4 more taps")
 							k.resizeStep(channels, 2, 13)
 							k.skipHalves(channels, 2, 13)
 						})
@@ -178,7 +181,7 @@ func resizeWindows() {
 			k.asm("ldr w10, [x5]")
 			k.choose("x8", []int{1, 2, 3, 0}, func(pairs int) {
 				k.repeat("group", "x7", 1, func() {
-					k.turnIf(pairs == 1 || pairs == 2, 16, "value made", "resize across, gray, %d taps", 2*pairs)
+					k.turnIf(pairs == 2, 16, "pixel made", "Resize: across, gray, any 4 taps")
 					k.asm(`
 						add x13, x2, x10
 						add x14, x3, x10
@@ -206,7 +209,7 @@ func resizeWindows() {
 
 func resizeColumns() {
 	function("resizeColumns", "func(dst *byte, ring *int16, taps *int64, count, n int)",
-		"makes n bytes, rounded up to 32, from count rows of the ring. A tap is a\nrow's offset in bytes, and its weight.", func(k *kernel) {
+		"makes n bytes, rounded up to 64 at most, from count rows of the ring. A tap is a\nrow's offset in bytes, and its weight.", func(k *kernel) {
 			// add takes 32 words that have been loaded, times the element of a vector.
 			add := func(weights, words int, starts bool) {
 				for i := range 8 {
@@ -224,8 +227,12 @@ func resizeColumns() {
 				for tap := range held {
 					k.asm("ldr h%d, [x2, #8]\n ldr x%d, [x2], #16\n add x%[2]d, x%[2]d, x1", tap, 8+tap)
 				}
+				if kind == 2 {
+					k.mixTwoRows()
+					return
+				}
 				k.repeat("words", "x4", 32, func() {
-					k.turnIf(kind <= 6 && kind%2 == 0, 32, "value made", "resize down, %d taps", kind)
+					k.turnIf(kind == 3 || kind == 4 || kind == 6, 32, "value made", "Resize: down, %d taps", kind)
 					for tap := range held {
 						k.asm("ld1 %s, [x%d], #64", list(12+tap%3*4, 4, "8h"), 8+tap)
 						add(tap, 12+tap%3*4, tap == 0)
@@ -250,6 +257,35 @@ func resizeColumns() {
 				})
 			})
 		})
+}
+
+// mixTwoRows goes from the row at x8 towards that at x9. Their weights, in v0 and v1, add up to one,
+// so the lesser fits Q15. The difference fits a word, as no filter's weights come to two without
+// their signs. The bits that SQDMULH drops cannot change how the rest round.
+func (k *kernel) mixTwoRows() {
+	k.asm(`
+		smov w10, v0.h[0]
+		smov w11, v1.h[0]
+		cmp w11, w10
+		csel w11, w11, w10, le
+		csel x10, x8, x9, le
+		csel x9, x9, x8, le
+		lsl w11, w11, #1
+		dup v0.8h, w11`)
+	k.repeat("words", "x4", 64, func() {
+		k.turn(64, "value made", "Resize: down, 2 taps")
+		for v := 0; v < 8; v += 4 {
+			k.asm("ld1 %s, [x10], #64\n ld1 %s, [x9], #64", list(8+v, 4, "8h"), list(16+v, 4, "8h"))
+		}
+		for i := range 8 {
+			k.asm(`
+				sub v%[1]d.8h, v%[3]d.8h, v%[2]d.8h
+				sqdmulh v%[1]d.8h, v%[1]d.8h, v0.8h
+				add v%[1]d.8h, v%[1]d.8h, v%[2]d.8h
+				sqrshrun%[4]s v%[5]d.%[6]s, v%[1]d.8h, #6`, 24+i, 8+i, 16+i, halves[i%2].suffix, 4+i/2, halves[i%2].bytes)
+		}
+		k.asm("st1 %s, [x0], #64", list(4, 4, "16b"))
+	})
 }
 
 func clipWords() {

@@ -37,7 +37,7 @@ func gray() {
 		}
 		k.choose("x4", []int{1, 0}, func(out int) {
 			k.eachPixels(func(channels int) {
-				k.turnIf(channels == 3 && out == 1, 16, "pixel", "gray")
+				k.turnIf(channels == 3 && out == 1, 16, "pixel", "Colours: gray")
 				for h, half := range halves {
 					for part := range 2 {
 						for c := range 3 {
@@ -75,7 +75,7 @@ func saturate() {
 			k.asm("dup v6.4s, w4")
 			k.setFloat(7, rounder)
 			k.eachPixels(func(channels int) {
-				k.turnIf(channels == 3, 16, "pixel", "saturation")
+				k.turnIf(channels == 3, 16, "pixel", "Colours: saturation")
 				k.mostAndSpan()
 				k.toFloatsBy(7, most, 4)
 				k.toFloatsBy(7, scale, 5)
@@ -109,7 +109,7 @@ func hue() {
 			k.asm("add w5, w4, #%d\n dup v%d.16b, w5", 2*c+1, 27+c)
 		}
 		k.eachPixels(func(channels int) {
-			k.turnIf(channels == 3, 16, "pixel", "hue")
+			k.turnIf(channels == 3, 16, "pixel", "Colours: hue")
 			k.mostAndSpan()
 			// The greatest channel picks the sextant (v8), and what is added (v9) and taken (v2).
 			k.asm(`

@@ -22,7 +22,7 @@ func copyRows() {
 			k.asm("sub x4, x4, #%d\n lsl x9, x3, #1", 16*vectors)
 			k.eachRow(func() {
 				k.cover("bytes", "x6", "x4", 16*vectors, func() {
-					k.turnIf(vectors == 4, 64, "value", "crop")
+					k.turnIf(vectors == 4, 64, "value", "Moves: crop")
 					k.asm(`
 						add x7, x2, x6
 						add x8, x0, x6
@@ -49,7 +49,7 @@ func mirrorRows() {
 			reverse := func(name string, vectors int) {
 				top, end := k.label(name), k.label("end")
 				k.asm("add x15, x2, x%d\n cmp x9, x15\n b.lt %s\n%s:", 9+vectors, end, top)
-				k.turnIf(vectors == 4, 20, "pixel", "flip, RGB")
+				k.turnIf(vectors == 4, 20, "pixel", "Moves: flip, RGB")
 				k.asm("prfm pldl1keep, [x9, x16]")
 				for i := range vectors {
 					k.asm(`
@@ -98,7 +98,7 @@ func pick() {
 			}
 			k.asm("and x14, x3, #3\n lsr x3, x3, #2\n cbz x3, rest")
 			k.repeat("four", "x3", 1, func() {
-				k.turn(64, "value made", "resize across, nearest")
+				k.turn(64, "value made", "Resize: across, nearest (masks too)")
 				groups(4)
 			})
 			k.asm("rest:\n cbz x14, done")

@@ -1,14 +1,20 @@
 package main
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // A store converts sixteen values at a time, in four vectors of floats. Bytes are not made
 // here, but moved or looked up.
 //
+// A byte in a word is a subnormal float16, worth 2^-24 of the byte. So FCVTL widens and converts
+// it at once, and the scales are 2^24 times larger, which changes no product.
+//
 // For planes, a structure load splits sixteen pixels by channel, and each channel has its
 // own coefficients and its own pointer, so the order of the channels costs nothing.
-// Interleaved rows go by twelve bytes, which hold whole pixels: three TBLs reorder and
-// widen them at once, and the coefficients repeat every three vectors.
+// Interleaved rows go by 24 bytes, which hold whole pixels: three TBLs reorder them into words,
+// from loads at 0, 4 and 8, and the coefficients repeat every three vectors.
 func store() {
 	storeRow("Float32", 4, storeFloat32)
 	storeRow("Float16", 2, storeFloat16)
@@ -20,7 +26,7 @@ func store() {
 var storeShuffles = [3]int{3, 7, 8}
 
 // An encoder sets its constants, in v9 and v10, and returns what stores the four
-// vectors from v on at an address, which it advances. That may use v28 to v31.
+// vectors from v on at an address. That may use v28 to v31.
 type encoder func(k *kernel) func(v int, to string)
 
 func storeRow(dtype string, size int, newEncoder encoder) {
@@ -52,38 +58,39 @@ type converter func(v int, to string, coefficients func(i int) int)
 func (k *kernel) storeInterleaved(dtype string, size int, convert converter) {
 	k.asm("sub x2, x2, #48")
 	k.cover("bytes", "x9", "x2", 48, func() {
-		k.turn(48, "value", "store %s, interleaved", strings.ToLower(dtype))
-		k.asm(`
-			add x10, x1, x9
-			add x11, x0, x9, lsl #%d
-			ldr q12, [x10]
-			ldur q13, [x10, #12]
-			ldur q14, [x10, #24]
-			ldr q15, [x10, #32]
-			ext v15.16b, v15.16b, v15.16b, #4`, size/2)
-		for i := range 12 {
-			k.asm("tbl v%d.16b, {v%d.16b}, v%d.16b", 16+i, 12+i/3, storeShuffles[i%3])
-		}
-		for first := 0; first < 12; first += 4 {
-			k.fourOf("ucvtf", 16+first, 16+first, "")
-			convert(16+first, "x11", func(i int) int { return (first + i) % 3 })
+		k.turn(48, "value", "Stores: %s, interleaved", strings.ToLower(dtype))
+		k.asm("add x10, x1, x9\n add x11, x0, x9, lsl #%d\n add x12, x11, #%d\n add x13, x11, #%d", size/2, 16*size, 32*size)
+		for i := range 6 {
+			v := 16 + 2*i
+			k.asm("ldur q%[1]d, [x10, #%[2]d]\n tbl v%[1]d.16b, {v%[1]d.16b}, v%[3]d.16b", 11+i%5, i/3*24+i%3*4, storeShuffles[i%3])
+			k.widenHalves(v, 11+i%5)
+			if i%2 == 1 {
+				convert(v-2, fmt.Sprint("x", 11+i/2), func(j int) int { return (2*i - 2 + j) % 3 })
+			}
 		}
 	})
 }
 
+// widenHalves makes two vectors of floats from one of float16s.
+func (k *kernel) widenHalves(to, from int) {
+	k.asm("fcvtl v%d.4s, v%[3]d.4h\n fcvtl2 v%[2]d.4s, v%[3]d.8h", to, to+1, from)
+}
+
 func (k *kernel) storePlanes(dtype string, planes, size int, convert converter) {
 	k.asm("sub x2, x2, #16")
-	k.setFloat(11, rounder)
 	for c := range planes {
 		k.asm("add x%[1]d, x%[1]d, x0", 5+c)
 	}
 	k.cover("pixels", "x9", "x2", 16, func() {
-		k.turnIf(planes == 3, 48, "value", "store %s, RGB planes", strings.ToLower(dtype))
+		k.turnIf(planes == 3, 48, "value", "Stores: %s, RGB planes", strings.ToLower(dtype))
 		k.asm("madd x10, x9, x3, x1\n ld%d %s, [x10]", planes, list(12, planes, "16b"))
 		for c := range planes {
-			v, to := 16+c%3*4, []string{"x11", "x12", "x13", "x14"}[c]
+			v, to := 16+c%3*4, fmt.Sprint("x", 11+c)
 			k.asm("add %s, x%d, x9, lsl #%d", to, 5+c, size/2)
-			k.toFloatsBy(11, v, 12+c)
+			for h, half := range halves {
+				k.asm("uxtl%s v%d.8h, v%d.%s", half.suffix, v+2*h+1, 12+c, half.bytes)
+				k.widenHalves(v+2*h, v+2*h+1)
+			}
 			convert(v, to, func(int) int { return c })
 		}
 	})
@@ -91,14 +98,14 @@ func (k *kernel) storePlanes(dtype string, planes, size int, convert converter) 
 
 func storeFloat32(k *kernel) func(int, string) {
 	return func(v int, to string) {
-		k.asm("st1 %s, [%s], #64", list(v, 4, "4s"), to)
+		k.asm("st1 %s, [%s]", list(v, 4, "4s"), to)
 	}
 }
 
 func storeFloat16(k *kernel) func(int, string) {
 	return func(v int, to string) {
 		k.narrow("fcvtn", v, "")
-		k.asm("stp q%d, q%d, [%s], #32", v, v+2, to)
+		k.asm("stp q%d, q%d, [%s]", v, v+2, to)
 	}
 }
 
@@ -110,6 +117,6 @@ func storeBFloat16(k *kernel) func(int, string) {
 			k.asm("cmtst v%[2]d.4s, v%[1]d.4s, v9.4s\n sub v%[1]d.4s, v%[1]d.4s, v%[2]d.4s", v+i, 28+i)
 		}
 		k.narrow("addhn", v, ", v10.4s")
-		k.asm("stp q%d, q%d, [%s], #32", v, v+2, to)
+		k.asm("stp q%d, q%d, [%s]", v, v+2, to)
 	}
 }

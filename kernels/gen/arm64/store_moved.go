@@ -33,7 +33,7 @@ func (k *kernel) eachMoved(channelCounts []int, layout string, body func(channel
 	k.asm("sub x2, x2, #16\n dup v8.16b, w4")
 	k.choose("x3", channelCounts, func(channels int) {
 		k.cover("pixels", "x9", "x2", 16, func() {
-			k.turnIf(channels == 3, 48, "value", "store bytes as they are, or less 128: %s", layout)
+			k.turnIf(channels == 3, 48, "value", "Stores: bytes as they are, or less 128, %s", layout)
 			k.asm("mul x10, x9, x3\n add x12, x1, x10\n ld%d %s, [x12]", channels, list(0, channels, "16b"))
 			body(channels)
 		})

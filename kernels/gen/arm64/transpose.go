@@ -21,7 +21,7 @@ func transposeTiles(pixel, planes int, rounds [3]string) {
 		"makes 8 rows of w >= 8 pixels from 8 columns.", func(k *kernel) {
 			k.asm("sub x4, x4, #8\n mov x8, #%d\n lsl x9, x3, #4", pixel)
 			k.cover("tile", "x5", "x4", 8, func() {
-				k.turnIf(pixel%2 == 1, 64, "pixel", "transpose, %d-byte pixels", pixel)
+				k.turnIf(pixel%2 == 1, 64, "pixel", "Moves: transpose, %d-byte pixels", pixel)
 				k.asm("madd x6, x5, x3, x2\n madd x7, x5, x8, x0")
 				for r := range 8 {
 					k.asm("prfm pldl1keep, [x6, x9]\n ld%d %s, [x6], x3", planes, list(planes*r, planes, rounds[0]))

@@ -25,8 +25,13 @@ func unfilter() {
 				if filter == up {
 					bytes = "16b"
 				}
+				k.asm("pixel%d:", filter)
+				if filter == up {
+					k.turn(16, "value", "Decoding: PNG's Up filter")
+				} else {
+					k.turn(1, "pixel", "Decoding: PNG's %s filter", map[int]string{sub: "Sub", average: "Average", paeth: "Paeth"}[filter])
+				}
 				k.asm(`
-				pixel%[1]d:
 					ld1 {v1.%[2]s}, [x2], x4
 					ld1 {v3.%[2]s}, [x1], x4
 					%[3]s

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"math/bits"
-	"strings"
 )
 
 // A warp's block is first located, and then sampled eight pixels at a time. Their offsets, in
@@ -62,7 +61,7 @@ func sampleBlock(name string, n, pixel int, sample func(k *kernel, n int), weigh
 				k.asm("mov x12, x0\n mov x13, x4\n mov x14, x5\n add x0, x0, x1\n add x4, x4, #%d", spotRow)
 				lookAhead()
 				k.repeat("pixels", "x14", 8, func() {
-					k.turnIf(n == 3 && pixel == 3, 8, "pixel made", "warp, RGB: %s", strings.ToLower(strings.TrimPrefix(name, "warp")))
+					k.turnIfListed(8, "pixel made")
 					sample(k, n)
 					k.asm("add x12, x12, #%d\n add x13, x13, #32", 8*pixel)
 					lookAhead()

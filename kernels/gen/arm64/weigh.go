@@ -24,6 +24,7 @@ func weighRows(name string, size int) {
 					k.asm("movi v%d.4s, #0", v)
 				}
 				k.repeat("tap", "x9", 1, func() {
+					k.turnIfListed(32, "value made")
 					k.asm("ldr s0, [x8, #8]\n ldr x10, [x8], #16\n add x10, x10, x7\n prfm pldl1keep, [x10, x5]")
 					if size == 1 {
 						k.asm("ldp q1, q2, [x10]")
@@ -73,6 +74,7 @@ func weighPixels(channels int) {
 			k.asm("movi v%d.4s, #0", firstQuadSum+i)
 		}
 		k.repeat("quad", "x9", 1, func() {
+			k.turnIfListed(4, "pixel made")
 			k.asm("ld1 %s, [x5], #%d", list(loadedWeights, 4/channels, "4s"), 64/channels)
 			for i := range 4 {
 				weight := firstSpread + i

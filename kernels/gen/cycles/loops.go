@@ -12,6 +12,7 @@ type loop struct {
 	name, unit string
 	work       float64
 	code       []string
+	cycles     []float64 // for a unit, on each core
 }
 
 // markedLoops returns the loops in generated assembly that bear a mark. Each runs from the label
@@ -28,7 +29,7 @@ func markedLoops(assembly string) (loops []loop, err error) {
 			if !closed {
 				return nil, fmt.Errorf("line %d: %q is not in a loop", i+1, name)
 			}
-			loops = append(loops, loop{name, unit, float64(work), code})
+			loops = append(loops, loop{name: name, unit: unit, work: float64(work), code: code})
 		}
 	}
 	return loops, nil

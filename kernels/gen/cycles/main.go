@@ -1,4 +1,4 @@
-// Command cycles rewrites the table in docs/neon.md. It finds the loops that the generators have
+// Command cycles rewrites the tables in docs/neon.md. It finds the loops that the generators have
 // marked in the arm64 assembly, and asks llvm-mca what a turn of each costs.
 //
 //	go run -C kernels/gen ./cycles
@@ -49,33 +49,33 @@ func run(root string, mca model, cpus []string) error {
 			return slices.ContainsFunc(loops, func(earlier loop) bool { return earlier.name == l.name })
 		})...)
 	}
-	text, err := table(mca, cpus, loops)
+	text, err := estimates(mca, cpus, loops)
 	if err != nil {
 		return err
 	}
 	return replaceTable(filepath.Join(root, page), text)
 }
 
-func table(mca model, cpus []string, loops []loop) (string, error) {
+func estimates(mca model, cpus []string, loops []loop) (string, error) {
 	version, err := mca.version()
 	if err != nil {
 		return "", err
-	}
-	rows := []string{"| loop | cycles for one | instructions |", "| --- | --- | --: |"}
-	for _, l := range loops {
-		rows = append(rows, fmt.Sprintf("| %s | %s | %.2f |", l.name, l.unit, float64(len(l.code))/l.work))
 	}
 	for _, cpu := range cpus {
 		cycles, err := mca.cyclesPerTurn(cpu, loops)
 		if err != nil {
 			return "", err
 		}
-		rows[0], rows[1] = rows[0]+" "+cpu+" |", rows[1]+" --: |"
-		for i, l := range loops {
-			rows[2+i] += fmt.Sprintf(" %.2f |", cycles[i]/l.work)
+		for i := range loops {
+			loops[i].cycles = append(loops[i].cycles, cycles[i]/loops[i].work)
 		}
 	}
-	return fmt.Sprintf("\nEstimated by llvm-mca %s, not measured.\n\n%s\n\n", version, strings.Join(rows, "\n")), nil
+	whole, err := imageTable(cpus, loops)
+	if err != nil {
+		return "", err
+	}
+	each, err := loopTables(cpus, loops)
+	return fmt.Sprintf("\nEstimated by llvm-mca %s, not measured.\n%s%s\n", version, whole, each), err
 }
 
 func replaceTable(path, table string) error {

@@ -6,7 +6,8 @@ import (
 )
 
 // Turn marks the loop being written for the table in docs/neon.md: one turn of it does so many
-// units of work. It goes anywhere after the loop's label and before any other.
+// units of work. name is its section, a colon and its row. The mark goes anywhere after the loop's
+// label and before any other.
 func (fn *Func) Turn(work int, unit, name string) {
 	fn.Asm("// %s: a turn is %d x %s", name, work, unit)
 }

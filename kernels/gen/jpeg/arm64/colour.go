@@ -11,7 +11,7 @@ func convert(file *neon.File, channels int) {
 	loadYCbCrConstants(fn)
 	fn.Asm("movi v27.16b, #255")
 	convertRow(fn, channels, "x4", func() {
-		fn.Turn(16, "pixel", "JPEG YCbCr to "+"RGBA"[:channels])
+		fn.Turn(16, "pixel", "Decoding: JPEG YCbCr to "+"RGBA"[:channels])
 		fromYCbCr(fn)
 	})
 }

@@ -22,11 +22,15 @@ const (
 	gathered  = 24 // its half rows, and in the second pass sums
 )
 
+// firstRow is the first of the x registers that point at the rows of samples. x0 runs along them.
+const firstRow = 9
+
 // A transform is an inverse DCT being written.
 type transform struct {
 	*neon.Func
 	size  int
 	parts []halfRow // as they lie from gathered on
+	wraps bool      // sums may pass 32 bits, so they must start from their bias: a rounding shift would not wrap
 	spare []int     // vectors are dealt in turn, which leaves the scheduler the most freedom
 }
 
@@ -39,7 +43,7 @@ func idct(file *neon.File, size int) {
 	name := fmt.Sprintf("idct%dNEON", size)
 	fn := file.Func(name, "func(dst *byte, stride, dstStep int, coefs *int16, coefBytes int, quant *int16, n int)",
 		fmt.Sprintf("%s turns n > 0 blocks into %[2]dx%[2]d samples each.", name, size)).Reorder()
-	t := transform{Func: fn, size: size, spare: []int{15, 16, 17, 18, 19, 20, 21, 22, 23}}
+	t := transform{Func: fn, size: size, wraps: size < 8, spare: []int{15, 16, 17, 18, 19, 20, 21, 22, 23}}
 	for _, row := range frequencies(size) {
 		t.parts = append(t.parts, halfRow{row, 0}, halfRow{row, 1})
 	}
@@ -47,13 +51,23 @@ func idct(file *neon.File, size int) {
 	slices.SortStableFunc(t.parts, func(a, b halfRow) int { return cmp.Or(a.at(0)/8-b.at(0)/8, a.at(3)/8-b.at(3)/8) })
 
 	for i := range 32 {
-		fn.Words(-spec.Weight(size, i%min(size, 4), i/4))
+		weight := spec.Weight(size, i%min(size, 4), i/4)
+		if i >= 4 || t.wraps { // otherwise it starts a sum
+			weight = -weight
+		}
+		fn.Words(weight)
 	}
 	fn.Words(0x0100, 0x0302, 0x0607, 0x0405, 0x0908, 0x0b0a, 0x0e0f, 0x0c0d)
 	fn.Asm("ld1 {v%d.8h-v%d.8h}, [x7], #64\n ldr q%d, [x7], #16\n movi v%d.16b, #128", weights, weights+3, rowOrder, signs)
-	t.bias(firstBias, 0)
+	if t.wraps {
+		t.bias(firstBias, 0)
+	}
+	for row := range size {
+		fn.Asm("mov x8, #%d\n madd x%d, x1, x8, x0", row, firstRow+row)
+	}
+	fn.Asm("mov x0, #0")
 	fn.Asm("loop:")
-	fn.Turn(size*size, "value made", fmt.Sprintf("JPEG inverse DCT, %dx%[1]d", size))
+	fn.Turn(size*size, "value made", fmt.Sprintf("Decoding: JPEG inverse DCT, %dx%[1]d", size))
 	t.gather()
 	for half := range halves {
 		t.columns(half)
@@ -84,6 +98,14 @@ func (t *transform) free(vectors ...int) { t.spare = append(t.spare, vectors...)
 func (t *transform) bias(v, pass int) {
 	round := spec.Shift(t.size, pass) - 1
 	t.Asm("movi v%d.4s, #%d, lsl #%d", v, 1<<(round%8), round/8*8)
+}
+
+// narrow returns the instruction that ends a pass.
+func (t *transform) narrow() string {
+	if t.wraps {
+		return "sqshrn"
+	}
+	return "sqrshrn"
 }
 
 // gather dequantises a block, and takes it out of zigzag order.
@@ -130,7 +152,10 @@ func (t *transform) columns(half int) {
 	}
 	even := [4]int{t.take()}
 	suffix, dc := row(0)
-	t.Asm("sshll%s v%d.4s, %s, #%d\n add v%[2]d.4s, v%[2]d.4s, v%[5]d.4s", suffix, even[0], dc, bits.Len(uint(spec.Weight(t.size, 0, 0)))-1, firstBias)
+	t.Asm("sshll%s v%d.4s, %s, #%d", suffix, even[0], dc, bits.Len(uint(spec.Weight(t.size, 0, 0)))-1)
+	if t.wraps {
+		t.Asm("add v%[1]d.4s, v%[1]d.4s, v%[2]d.4s", even[0], firstBias)
+	}
 	if t.size == 8 {
 		even[0], even[1] = t.butterfly(even[0], weigh(0, 4))
 	}
@@ -144,7 +169,7 @@ func (t *transform) columns(half int) {
 	for n := range t.size / 2 {
 		sum, difference := t.butterfly(even[n], odd[n])
 		for _, out := range [][2]int{{n, sum}, {t.size - 1 - n, difference}} {
-			t.Asm("sqshrn%s v%d.%s, v%d.4s, #%d", halves[half].suffix, middle+out[0], halves[half].words, out[1], spec.Shift(t.size, 0))
+			t.Asm("%s%s v%d.%s, v%d.4s, #%d", t.narrow(), halves[half].suffix, middle+out[0], halves[half].words, out[1], spec.Shift(t.size, 0))
 		}
 		t.free(sum, difference)
 	}
@@ -152,7 +177,6 @@ func (t *transform) columns(half int) {
 
 // rows does the second pass, and stores two rows at a time.
 func (t *transform) rows() {
-	t.Asm("mov x8, x0")
 	for row := 0; row < t.size; row += 2 {
 		samples := t.take()
 		for i, half := range halves {
@@ -162,7 +186,7 @@ func (t *transform) rows() {
 				t.Asm(`
 					subhn v%[1]d.4h, v%[2]d.4s, v%[3]d.4s
 					addhn2 v%[1]d.8h, v%[2]d.4s, v%[3]d.4s
-					sqshrn%[4]s v%[5]d.%[6]s, v%[1]d.8h, #%[7]d`, words, even, odd, half.suffix, samples, half.bytes, spec.Shift(8, 1)-16)
+					sqrshrn%[4]s v%[5]d.%[6]s, v%[1]d.8h, #%[7]d`, words, even, odd, half.suffix, samples, half.bytes, spec.Shift(8, 1)-16)
 				t.free(words)
 			} else {
 				t.Asm("subhn%s v%d.%s, v%d.4s, v%d.4s", half.suffix, samples, half.words, even, odd)
@@ -175,22 +199,26 @@ func (t *transform) rows() {
 			t.Asm("sqshrn v%[1]d.8b, v%[1]d.8h, #%[2]d", samples, spec.Shift(t.size, 1)-16)
 		}
 		t.Asm("eor v%[1]d.16b, v%[1]d.16b, v%[2]d.16b", samples, signs)
-		for i := range 2 {
-			t.Asm("st1 {v%d.%s}[%d], [x8], x1", samples, map[int]string{8: "d", 4: "s", 2: "h"}[t.size], i*max(4/t.size, 1))
-		}
+		t.Asm(`
+			str %[1]s%[2]d, [x%[3]d, x0]
+			add x%[4]d, x%[5]d, x0
+			st1 {v%[2]d.%[1]s}[%[6]d], [x%[4]d]`, map[int]string{8: "d", 4: "s", 2: "h"}[t.size], samples, firstRow+row, 19+row, firstRow+row+1, max(4/t.size, 1))
 		t.free(samples)
 	}
 }
 
-// sums returns a row's even part, with its bias, and its odd part, negated.
+// sums returns a row's even part, with any bias, and its odd part, negated.
 func (t *transform) sums(row int) (even, odd int) {
 	even, odd = t.take(), t.take()
-	t.bias(even, 1)
+	if t.wraps {
+		t.bias(even, 1)
+	}
 	for _, u := range frequencies(t.size) {
 		op, sum := "smlal", odd
 		if u%2 == 0 {
 			op, sum = "smlsl", even
-		} else if u == 1 {
+		}
+		if u == 1 || u == 0 && !t.wraps {
 			op = "smull"
 		}
 		t.Asm("%s%s v%d.4s, v%d.%s, v%d.h[%d]", op, halves[u%2].suffix, sum, weights+u/2, halves[u%2].words, middle+row, u)

@@ -63,7 +63,7 @@ func lanes(file *neon.File) {
 	each(all, lane.load)
 
 	fn.Asm("loop:")
-	fn.Turn(len(all)*spec.Const("laneSteps"), "look-up", "JPEG Huffman decoding")
+	fn.Turn(len(all)*spec.Const("laneSteps"), "look-up", "Decoding: JPEG Huffman decoding")
 	each(all, lane.step)
 	d.startRound(all)
 	for _, l := range all {

@@ -14,7 +14,7 @@ func unstuff(file *neon.File) {
 		sub x3, x3, #16
 		movi v1.16b, #255
 	loop:`)
-	fn.Turn(16, "byte", "JPEG unstuffing, between 0xFFs")
+	fn.Turn(16, "byte", "Decoding: JPEG unstuffing, between 0xFFs")
 	fn.Asm(`
 		cmp x4, x3
 		b.ge done

@@ -12,7 +12,7 @@ func upsample(file *neon.File) {
 		movi v30.16b, #3
 		movi v31.16b, #9
 	loop:`)
-	fn.Turn(32, "value made", "JPEG upsampling")
+	fn.Turn(32, "value made", "Decoding: JPEG upsampling")
 	for i := range 3 {
 		fn.Asm("ldur q%d, [x1, #%d]\n ldur q%d, [x2, #%[2]d]", i, i, 3+i)
 	}
