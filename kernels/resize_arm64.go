@@ -66,7 +66,7 @@ func (l *resizeLanes) setPlanes(x *taps) bool {
 		return false
 	}
 	n, lowBits := len(x.start), 6
-	if l.steps = max(int(slices.Max(x.count)), 2); l.steps == 2 {
+	if l.steps = max(x.longest, 2); l.steps == 2 {
 		lowBits = 8
 	}
 	switch {
