@@ -12,11 +12,10 @@ func (w *Workspace) Blend(dst Target, a, b *raster.Image, t float64) error {
 	if err := errors.Join(dst.acceptsWhole(a), dst.acceptsWhole(b)); err != nil {
 		return err
 	}
-	n, line, weight := dst.rowBytes, w.lineFor(&dst), newBlender(t)
+	n, out, weight := dst.rowBytes, w.collect(&dst), newBlender(t)
 	for y := range a.H {
-		row := dst.rowOr(y, line)
-		weight.blend(row, w.readable(rowsOf(a).at(y), n+slack, 0), w.readable(rowsOf(b).at(y), n+slack, 1), n, a.DType)
-		w.emitRow(&dst, y, row)
+		weight.blend(out.row(), w.readable(rowsOf(a).at(y), n+slack, 0), w.readable(rowsOf(b).at(y), n+slack, 1), n, a.DType)
+		out.done()
 	}
 	return nil
 }

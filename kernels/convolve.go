@@ -154,10 +154,10 @@ func (w *Workspace) Blur(dst Target, src *raster.Image, sigma float64, radius in
 	if !(sigma > 0) || radius < 0 || radius > MaxBlurRadius {
 		return fmt.Errorf("cannot blur with sigma %v and radius %d", sigma, radius)
 	}
-	z, channels, line := &w.convolver, src.Channels, w.lineFor(&dst)
+	z, channels := &w.convolver, src.Channels
 	z.setGaussian(sigma, radius)
 	if src.DType == raster.Float32 {
-		w.blurFloats(&dst, src, line)
+		w.blurFloats(&dst, src)
 		return nil
 	}
 	radius = z.quantize()
@@ -166,6 +166,7 @@ func (w *Workspace) Blur(dst Target, src *raster.Image, sigma float64, radius in
 	for k := range z.side {
 		z.side[k].a, z.side[k].b = int64(mid-k*channels), int64(mid+k*channels)
 	}
+	out := w.collect(&dst)
 	for y := range src.H {
 		w.widenThrough(src, y+radius)
 		for k := range z.down {
@@ -173,9 +174,8 @@ func (w *Workspace) Blur(dst Target, src *raster.Image, sigma float64, radius in
 		}
 		z.toWords(mid, n, z.down)
 		padRow(z.words, mid, src.W, channels, radius)
-		row := dst.rowOr(y, line)
-		z.toBytes(row, n, z.side)
-		w.emitRow(&dst, y, row)
+		z.toBytes(out.row(), n, z.side)
+		out.done()
 	}
 	return nil
 }
@@ -214,10 +214,10 @@ func (w *Workspace) Sharpen(dst Target, src *raster.Image, factor float64) error
 		return err
 	}
 	z, n, pixel := &w.convolver, dst.rowBytes, src.PixelBytes()
-	line, weight := w.lineFor(&dst), newBlender(factor)
+	out, weight := w.collect(&dst), newBlender(factor)
 	z.prepare(src, 1)
 	for y := range src.H {
-		row := dst.rowOr(y, line)
+		row := out.row()
 		switch {
 		case y == 0 || y == src.H-1:
 			copy(row, src.Row(y))
@@ -236,7 +236,7 @@ func (w *Workspace) Sharpen(dst Target, src *raster.Image, factor float64) error
 		copy(row[:pixel], original)
 		copy(row[n-pixel:n], original[n-pixel:])
 		weight.blend(row, row, original, n, src.DType)
-		w.emitRow(&dst, y, row)
+		out.done()
 	}
 	return nil
 }

@@ -3,7 +3,7 @@ package kernels
 import "github.com/fixpix/fixpix/raster"
 
 // blurFloats sums rows into a padded one, and then shifted views of that.
-func (w *Workspace) blurFloats(dst *Target, src *raster.Image, line []byte) {
+func (w *Workspace) blurFloats(dst *Target, src *raster.Image) {
 	z, channels, radius := &w.convolver, src.Channels, len(w.convolver.real)-1
 	n, margin := src.W*channels, roundUp(radius*channels, valueBlock)
 	z.floats, z.across = sized(z.floats, n+2*margin), z.across[:0]
@@ -16,6 +16,7 @@ func (w *Workspace) blurFloats(dst *Target, src *raster.Image, line []byte) {
 	for k := -radius; k <= radius; k++ {
 		z.across = withTap(z.across, 4*(margin+k*channels), weight(k))
 	}
+	out := w.collect(dst)
 	for y := range src.H {
 		z.shares = z.shares[:0]
 		for k := -radius; k <= radius; k++ {
@@ -23,9 +24,8 @@ func (w *Workspace) blurFloats(dst *Target, src *raster.Image, line []byte) {
 		}
 		weighRows(z.floats[margin:][:n], src.Pix, 4, z.shares, 1024)
 		padRow(z.floats, margin, src.W, channels, radius)
-		row := dst.rowOr(y, line)
-		weighRows(viewAs[float32](row)[:n], viewAs[byte](z.floats), 4, z.across, 0)
-		w.emitRow(dst, y, row)
+		weighRows(viewAs[float32](out.row())[:n], viewAs[byte](z.floats), 4, z.across, 0)
+		out.done()
 	}
 }
 

@@ -6,10 +6,8 @@ import "github.com/fixpix/fixpix/raster"
 // enough to hide the calls, and a small part of L1.
 const runBytes = 10 << 10
 
-// emitRow takes the row that starts src through the target's colours and store.
-func (w *Workspace) emitRow(t *Target, y int, src []byte) { w.emitRun(t, y, 1, src) }
-
-// emitRun is emitRow for h rows, which are packed on both sides if there are several.
+// emitRun takes the h rows that start src through the target's colours and store. Several must be
+// packed on both sides.
 func (w *Workspace) emitRun(t *Target, y, h int, src []byte) {
 	n, pixels := h*t.rowBytes, h*t.size.W
 	for i := range t.colors {
@@ -59,25 +57,35 @@ type collector struct {
 	t          *Target
 	band       []byte
 	y, held, h int // the next row; those before it in band; and the most that it holds
+	inPlace    int // rows that need no emitting
 }
 
 func (w *Workspace) collect(t *Target) collector {
-	h := 1
-	if t.packed && !t.plain() {
+	h, inPlace := 1, 0
+	if t.plain() {
+		inPlace = t.looseRows
+	} else if t.packed {
 		h = max(runBytes/4/t.rowBytes, 1) // more would bunch the stores, which wait for memory
 	}
-	return collector{w: w, t: t, band: w.bandOf(h*t.rowBytes, 1).pix, h: h}
+	return collector{w: w, t: t, band: w.bandOf(h*t.rowBytes, 1).pix, h: h, inPlace: inPlace}
 }
 
-// row returns where to produce the next row.
-func (c *collector) row() []byte { return c.t.rowOr(c.y, c.band[c.held*c.t.rowBytes:]) }
+// row returns where to produce the next row: in place if it may.
+func (c *collector) row() []byte {
+	if c.y < c.inPlace {
+		return c.t.pix[c.y*c.t.stride:]
+	}
+	return c.band[c.held*c.t.rowBytes:]
+}
 
 // done takes the row that has been produced.
 func (c *collector) done() {
-	c.y++
-	if c.y <= c.t.looseRows && c.t.plain() {
-		return
+	if c.y++; c.y > c.inPlace {
+		c.hold()
 	}
+}
+
+func (c *collector) hold() {
 	if c.held++; c.held == c.h || c.y == c.t.size.H {
 		c.w.emitRun(c.t, c.y-c.held, c.held, c.band)
 		c.held = 0

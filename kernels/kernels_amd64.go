@@ -826,6 +826,11 @@ func weighPixels4(dst *float32, pixel int, src *byte, step int, starts *uint32, 
 //go:noescape
 func weighTwoValues(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 
+// weighSquaresAVX2 makes groups of four pixels from rows a and b, each from two quads that lie step bytes apart.
+//
+//go:noescape
+func weighSquaresAVX2(dst *float32, pixel int, a *byte, b *byte, shares *[2]float32, step int, starts *uint32, weights *float32, groups int)
+
 // addFloats adds each of n values, a multiple of 16, to its own sum.
 //
 //go:noescape

@@ -22189,6 +22189,103 @@ DATA table223<>+24(SB)/4, $0x00000004
 DATA table223<>+28(SB)/4, $0x00000006
 GLOBL table223<>(SB), RODATA|NOPTR, $32
 
+// func weighSquaresAVX2(dst *float32, pixel int, a *byte, b *byte, shares *[2]float32, step int, starts *uint32, weights *float32, groups int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·weighSquaresAVX2(SB), NOSPLIT, $0-72
+	MOVQ         dst+0(FP), AX
+	MOVQ         pixel+8(FP), CX
+	MOVQ         starts+48(FP), DX
+	MOVQ         weights+56(FP), BX
+	MOVQ         shares+32(FP), SI
+	VXORPS       Y0, Y0, Y0
+	VPBROADCASTD (SI), Y1
+	VPBROADCASTD 4(SI), Y2
+	MOVQ         a+16(FP), SI
+	ADDQ         $0x00, SI
+	MOVQ         b+24(FP), DI
+	ADDQ         $0x00, DI
+	MOVQ         a+16(FP), R8
+	ADDQ         step+40(FP), R8
+	MOVQ         b+24(FP), R9
+	ADDQ         step+40(FP), R9
+	VMOVDQU      table221<>+0(SB), Y3
+	VMOVDQU      table222<>+0(SB), Y4
+	MOVQ         groups+64(FP), R10
+
+group1:
+	VXORPS         Y5, Y5, Y5
+	MOVL           (DX), R11
+	PREFETCHT0     1024(SI)(R11*1)
+	MOVL           4(DX), R12
+	PREFETCHT0     1024(DI)(R12*1)
+	VBROADCASTI128 (SI)(R11*1), Y6
+	VINSERTI128    $0x01, (SI)(R12*1), Y6, Y6
+	VBROADCASTI128 (DI)(R11*1), Y7
+	VINSERTI128    $0x01, (DI)(R12*1), Y7, Y7
+	VMULPS         Y1, Y6, Y6
+	VMULPS         Y2, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VBROADCASTF128 (BX), Y8
+	VPERMILPS      Y3, Y8, Y7
+	VCMPPS         $0x04, Y0, Y7, Y9
+	VANDPS         Y9, Y6, Y6
+	VMULPS         Y7, Y6, Y6
+	VADDPS         Y6, Y5, Y5
+	VBROADCASTI128 (R8)(R11*1), Y6
+	VINSERTI128    $0x01, (R8)(R12*1), Y6, Y6
+	VBROADCASTI128 (R9)(R11*1), Y7
+	VINSERTI128    $0x01, (R9)(R12*1), Y7, Y7
+	VMULPS         Y1, Y6, Y6
+	VMULPS         Y2, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VBROADCASTF128 16(BX), Y9
+	VPERMILPS      Y3, Y9, Y7
+	VCMPPS         $0x04, Y0, Y7, Y10
+	VANDPS         Y10, Y6, Y6
+	VMULPS         Y7, Y6, Y6
+	VADDPS         Y6, Y5, Y5
+	VMOVUPS        X5, (AX)
+	VEXTRACTF128   $0x01, Y5, (AX)(CX*1)
+	LEAQ           (AX)(CX*2), AX
+	VXORPS         Y5, Y5, Y5
+	MOVL           8(DX), R11
+	PREFETCHT0     1024(SI)(R11*1)
+	MOVL           12(DX), R12
+	PREFETCHT0     1024(DI)(R12*1)
+	VBROADCASTI128 (SI)(R11*1), Y6
+	VINSERTI128    $0x01, (SI)(R12*1), Y6, Y6
+	VBROADCASTI128 (DI)(R11*1), Y7
+	VINSERTI128    $0x01, (DI)(R12*1), Y7, Y7
+	VMULPS         Y1, Y6, Y6
+	VMULPS         Y2, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VPERMILPS      Y4, Y8, Y7
+	VCMPPS         $0x04, Y0, Y7, Y8
+	VANDPS         Y8, Y6, Y6
+	VMULPS         Y7, Y6, Y6
+	VADDPS         Y6, Y5, Y5
+	VBROADCASTI128 (R8)(R11*1), Y6
+	VINSERTI128    $0x01, (R8)(R12*1), Y6, Y6
+	VBROADCASTI128 (R9)(R11*1), Y7
+	VINSERTI128    $0x01, (R9)(R12*1), Y7, Y7
+	VMULPS         Y1, Y6, Y6
+	VMULPS         Y2, Y7, Y7
+	VADDPS         Y7, Y6, Y6
+	VPERMILPS      Y4, Y9, Y7
+	VCMPPS         $0x04, Y0, Y7, Y8
+	VANDPS         Y8, Y6, Y6
+	VMULPS         Y7, Y6, Y6
+	VADDPS         Y6, Y5, Y5
+	VMOVUPS        X5, (AX)
+	VEXTRACTF128   $0x01, Y5, (AX)(CX*1)
+	LEAQ           (AX)(CX*2), AX
+	ADDQ           $0x10, DX
+	ADDQ           $0x20, BX
+	DECQ           R10
+	JNZ            group1
+	VZEROUPPER
+	RET
+
 // func addFloats(sums *float64, src *float32, n int)
 // Requires: AVX, MMX+
 TEXT ·addFloats(SB), NOSPLIT, $0-24

@@ -2,8 +2,6 @@ package kernels
 
 import (
 	"math/bits"
-
-	"github.com/fixpix/fixpix/raster"
 )
 
 // pieceTaps is the most taps that are summed in float32. A longer filter is cut into pieces,
@@ -46,24 +44,17 @@ func (t *realTaps) set(s *sampler) {
 	}
 }
 
-// eachPiece calls f with the weights and the first pixel of each piece of an output.
-func (t *realTaps) eachPiece(output int, f func(piece int, weights []float32, first int)) {
-	weights := t.weights[output]
-	for piece, k := 0, 0; k < len(weights); piece, k = piece+1, k+t.piece {
-		f(piece, weights[k:min(k+t.piece, len(weights))], t.start[output]+k*t.step)
-	}
-}
-
 // A floatResizer holds the tables of the last resize in floating point.
 type floatResizer struct {
 	madeFor resizerKey
 	x, y    realTaps
 	across  pixelTaps // x's first piece of every output, then the second, and so on
-	down    []rowShare
+	down    [pieceTaps]rowShare
 
 	size   int // of a source value
 	values int // in a row of the source
 	clip   bool
+	sparse bool // float32 rows are read in place, and no two outputs share a column
 
 	// The ring keeps the last few rows that were summed: filtered ones if the horizontal pass is
 	// first, or else copies of a source's.
@@ -84,10 +75,10 @@ func (z *floatResizer) prepare(x, y *sampler, channels int) {
 		left, right := x.window()
 		z.values = (right - left) * channels
 		z.across.reset(x.Count*z.x.pieces, z.x.piece, z.x.step, right-left, channels)
-		for i := range x.Count {
-			z.x.eachPiece(i, func(piece int, weights []float32, first int) {
-				z.across.set(piece*x.Count+i, weights, first)
-			})
+		for i, weights := range z.x.weights {
+			for piece, k := 0, 0; k < len(weights); piece, k = piece+1, k+z.x.piece {
+				z.across.set(piece*x.Count+i, weights[k:min(k+z.x.piece, len(weights))], z.x.start[i]+k*z.x.step)
+			}
 		}
 	}
 }
@@ -99,6 +90,7 @@ func (w *Workspace) resizeFloat(dst *Target, src *feed, x, y *sampler, clip bool
 	z.prepare(x, y, dst.channels)
 	z.size, z.clip = dst.dtype.Size(), clip
 	z.acrossFirst = clip || y.step <= onePixel || x.step > 4*x.radius
+	z.sparse = z.size == 4 && src.source == nil && x.step >= 2*x.radius
 	z.mid, z.out = sized(z.mid, z.across.reach()), sized(z.out, z.across.room())
 	z.held, z.slotLen = filled(z.held, 1<<bits.Len(uint(z.y.piece-1)), -1), 0
 	if z.acrossFirst {
@@ -108,48 +100,48 @@ func (w *Workspace) resizeFloat(dst *Target, src *feed, x, y *sampler, clip bool
 	}
 	z.ring = sized(z.ring, len(z.held)*z.slotLen)
 
-	line := w.lineFor(dst)
+	rows, inPlace := w.collect(dst), z.size == 4 && (z.acrossFirst || 4*(z.across.room()-n) <= slack)
 	for i := range dst.size.H {
-		row, out := dst.rowOr(i, line), z.out
-		if dst.dtype == raster.Float32 && (z.acrossFirst || 4*(z.across.room()-n) <= slack) {
+		row, out := rows.row(), z.out
+		if inPlace {
 			out = viewAs[float32](row)
 		}
 		if z.acrossFirst {
 			w.sumRows(out[:n], src, i)
-		} else {
+		} else if !w.weighSquaresSIMD(out, src, i) {
 			w.sumRows(z.mid[:z.values], src, i)
 			z.filter(out, viewAs[byte](z.mid), 0)
 		}
-		if dst.dtype == raster.Float32 {
-			row = viewAs[byte](out)
-		} else {
+		if z.size == 1 {
 			roundRow(row, out[:n])
+		} else if !inPlace {
+			copy(row, viewAs[byte](out[:n]))
 		}
-		w.emitRow(dst, i, row)
+		rows.done()
 	}
 }
 
 // sumRows is the vertical pass for one output row.
 func (w *Workspace) sumRows(dst []float32, src *feed, output int) {
 	z := &w.floatResizer
-	ahead := max(abs(z.y.start[min(output+1, len(z.y.start)-1)]-z.y.start[output]), 1) * src.stride // to the next output's rows
-	z.y.eachPiece(output, func(piece int, weights []float32, row int) {
-		z.down = z.down[:0]
-		for _, weight := range weights {
-			z.down, row = withTap(z.down, w.bringRow(src, row, ahead), weight), row+z.y.step
+	pix, size, lead := z.ring, z.size, 0
+	if z.acrossFirst {
+		size = 4
+	} else if src.source == nil {
+		pix, lead = src.pix, 1024
+	}
+	weights, row := z.y.weights[output], z.y.start[output]
+	ahead := max(abs(z.y.start[min(output+1, len(z.y.start)-1)]-row), 1) * src.stride // to the next output's rows
+	for k := 0; k < len(weights); k += z.y.piece {
+		taps := z.down[:0]
+		for _, weight := range weights[k:min(k+z.y.piece, len(weights))] {
+			taps, row = withTap(taps, w.bringRow(src, row, ahead), weight), row+z.y.step
 		}
-		switch {
-		case z.acrossFirst:
-			weighRows(dst, z.ring, 4, z.down, 0)
-		case src.source != nil:
-			weighRows(dst, z.ring, z.size, z.down, 0)
-		default:
-			weighRows(dst, src.pix, z.size, z.down, 1024)
-		}
+		weighRows(dst, pix, size, taps, lead)
 		if z.y.pieces > 1 {
-			z.downTotals.add(dst, piece == 0)
+			z.downTotals.add(dst, k == 0)
 		}
-	})
+	}
 	if z.y.pieces > 1 {
 		z.downTotals.into(dst)
 	}

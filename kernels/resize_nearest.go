@@ -28,18 +28,18 @@ func (w *Workspace) resizeNearest(dst *Target, src *feed, x, y *sampler) {
 	p := &w.picker
 	p.prepare(x, y, dst.channels*dst.dtype.Size())
 	// Short rows go by quickly, so memory needs a lead of more of them.
-	line, lead := w.lineFor(dst), min(max(16<<10/(p.reach+1), prefetchRows), 5*prefetchRows)
+	out, lead := w.collect(dst), min(max(16<<10/(p.reach+1), prefetchRows), 5*prefetchRows)
 	for i, from := range p.y {
-		soon, row := p.y[min(i+lead, len(p.y)-1)], dst.rowOr(i, line)
+		soon, row := p.y[min(i+lead, len(p.y)-1)], out.row()
 		switch {
 		case i > 0 && from == p.y[i-1] && dst.plain():
-			row = dst.pix[(i-1)*dst.stride:]
+			copy(row[:dst.rowBytes], dst.pix[(i-1)*dst.stride:])
 		case src.source != nil:
 			p.pick(row, w.puller.pull(src, int(from), int(soon), p.reach), 0)
 		default:
 			p.pick(row, w.readable(src.at(int(from)), p.reach, 0), int(soon-from)*src.stride)
 		}
-		w.emitRow(dst, i, row)
+		out.done()
 	}
 }
 

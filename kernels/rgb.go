@@ -23,15 +23,15 @@ func (w *Workspace) Gray(dst Target, src *raster.Image) error {
 	if err := dst.acceptsWhole(&gray); err != nil {
 		return err
 	}
-	line := w.lineFor(&dst)
+	out := w.collect(&dst)
 	for y := range src.H {
-		row := dst.rowOr(y, line)
+		row := out.row()
 		if src.DType == raster.Float32 {
 			grayFloats(viewAs[float32](row)[:src.W], viewAs[float32](src.Row(y)), src.Channels)
 		} else {
 			grayRow(row, w.readable(rowsOf(src).at(y), src.RowBytes()+slack, 0), src.W, src.Channels, 1)
 		}
-		w.emitRow(&dst, y, row)
+		out.done()
 	}
 	return nil
 }

@@ -17,3 +17,5 @@ type scatteredPicks struct{}
 
 func (*scatteredPicks) fit(*picker)                     {}
 func (*scatteredPicks) pick(_, _ []byte, _, _ int) bool { return false }
+
+func (*Workspace) weighSquaresSIMD([]float32, *feed, int) bool { return false }

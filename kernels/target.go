@@ -112,12 +112,3 @@ func (t *Target) rows() rows { return rows{pix: t.pix, stride: t.stride} }
 
 // plain reports whether rows are kept as they come.
 func (t *Target) plain() bool { return t.store == nil && len(t.colors) == 0 }
-
-// rowOr returns where a loose kernel produces row y for emitRow: in place if it may, or
-// else in line. Rows must be produced in order.
-func (t *Target) rowOr(y int, line []byte) []byte {
-	if y < t.looseRows && len(t.colors) == 0 {
-		return t.pix[y*t.stride:]
-	}
-	return line
-}

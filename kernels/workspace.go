@@ -43,9 +43,6 @@ func (w *Workspace) bandOf(n, h int) rows {
 	return rows{pix: w.band, stride: stride}
 }
 
-// lineFor returns scratch for one of the target's rows, with slack.
-func (w *Workspace) lineFor(t *Target) []byte { return w.bandOf(t.rowBytes, 1).pix }
-
 // Fill hands the target an image of one colour. pixel holds that colour's bytes.
 func (w *Workspace) Fill(dst Target, pixel []byte) error {
 	if dst.err == nil && len(pixel) != dst.channels*dst.dtype.Size() {
@@ -57,7 +54,7 @@ func (w *Workspace) Fill(dst Target, pixel []byte) error {
 		return err
 	}
 	repeat(line.pix[:dst.rowBytes], pixel)
-	w.emitRow(&dst, 0, line.pix)
+	w.emitRun(&dst, 0, 1, line.pix)
 
 	// The other rows are copies of the first, in each plane.
 	n, planes := dst.size.W*dst.pixelBytes(), 1

@@ -16,6 +16,7 @@ func weigh() {
 		weighPixels(channels)
 	}
 	weighTwoValues()
+	weighSquares()
 	addFloats()
 }
 
@@ -130,6 +131,52 @@ func weighPixels(channels int) {
 		})
 		storeQuads(sums, channels, dst, pixel)
 	})
+}
+
+// weighSquares is both passes for two taps each way, where pixels have three or four channels. A lane is
+// one output. It spares the pixels between outputs, and a row's trip through the cache.
+func weighSquares() {
+	avx2.function("weighSquares", "func(dst *float32, pixel int, a, b *byte, shares *[2]float32, step int, starts *uint32, weights *float32, groups int)",
+		"makes groups of four pixels from rows a and b, each from two quads that lie step bytes apart.")
+	dst, pixel, starts, weights, shares, zero := arg("dst"), arg("pixel"), arg("starts"), arg("weights"), arg("shares"), avx2.zero()
+	down := [2]VecVirtual{avx2.splat(at(shares)), avx2.splat(at(shares).Offset(4))}
+	var rows [2][2]GPVirtual // by tap
+	for i, skip := range []Op{U8(0), argMem("step")} {
+		for r, name := range []string{"a", "b"} {
+			rows[i][r] = arg(name)
+			ADDQ(skip, rows[i][r])
+		}
+	}
+	spreads := group{avx2, 2}.each(func(v VecVirtual, k int) {
+		VMOVDQU(dwordsBy(8, func(i int) int { return 2*k + i/4 }), v)
+	})
+	repeat("group", arg("groups"), func() {
+		var fours [2]VecVirtual
+		for half := range 2 {
+			from, sum := [2]GPVirtual{GP64(), GP64()}, avx2.zero()
+			for i, start := range from {
+				MOVL(at(starts).Offset(8*half+4*i), start.As32())
+				PREFETCHT0(plus(rows[0][i], start).Offset(1024))
+			}
+			for tap := range 2 {
+				values, weight := loadLanes(atRows(rows[tap], 0), func(lane int) GPVirtual { return from[lane] }), YMM()
+				for r, v := range values {
+					VMULPS(down[r], v, v)
+				}
+				VADDPS(values[1], values[0], values[0])
+				if half == 0 {
+					fours[tap] = YMM()
+					VBROADCASTF128(at(weights).Offset(16*tap), fours[tap])
+				}
+				VPERMILPS(spreads[half], fours[tap], weight)
+				addWeighed(values[0], weight, zero, sum)
+			}
+			storeQuads([]VecVirtual{sum}, 4, dst, pixel)
+		}
+		ADDQ(U8(16), starts)
+		ADDQ(U8(32), weights)
+	})
+	done()
 }
 
 // One vector holds both taps of four outputs.
