@@ -20,7 +20,7 @@ const (
 )
 
 // Claiming a row, borrowing a worker and reading the clock cost much of what a tiny image
-// does. So a lane takes on several cached rows at once, if that many are this quick.
+// does. So a lane takes on several rows whose samples are in memory, if that many are this quick.
 const (
 	claimTime = 50 * time.Microsecond
 	maxClaim  = 16

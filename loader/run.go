@@ -100,7 +100,7 @@ func (r *run) plan() bool {
 }
 
 // claim returns the next row that nobody has taken on, or a nil step if there is none.
-// While they are cached it returns more rows, up to most.
+// While their samples are at hand it returns more rows, up to most.
 func (r *run) claim(most int) (s *step, first, end int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -109,7 +109,7 @@ func (r *run) claim(most int) (s *step, first, end int) {
 	}
 	s = r.queue[r.filling]
 	first, end = s.claimed, s.claimed
-	for end < min(first+most, len(s.rows)) && s.rows[end].index != padding && r.cache.get(s.rows[end].index) != nil {
+	for end < min(first+most, len(s.rows)) && r.atHand(&s.rows[end]) {
 		end++
 	}
 	if s.claimed = max(end, first+1); s.claimed == len(s.rows) {

@@ -78,7 +78,7 @@ func TestOneSlowSampleDoesNotIdleTheOthers(t *testing.T) {
 	assert.Equal(t, 8, batches)
 }
 
-func TestOnlyCachedRowsAreClaimedTogether(t *testing.T) {
+func TestOnlyRowsAtHandAreClaimedTogether(t *testing.T) {
 	l := newLoader(t, copies(11), Options{BatchSize: 6, Cache: CacheDecoded})
 	for _, index := range []int{0, 1, 2, 3, 5, 6, 8, 9, 10} {
 		l.cache.put(index, new(entry), 0)
@@ -94,9 +94,11 @@ func TestOnlyCachedRowsAreClaimedTogether(t *testing.T) {
 func TestRowsClaimedTogetherAreTheSame(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // where work takes no time, so that claims are at their longest
 		source, opts := mixed(t, 70), Options{BatchSize: 48, Epochs: 3, Workers: 2, Shuffle: true}
-		want := all(t, newLoader(t, source, opts))
-		opts.Cache = CacheDecoded
-		assert.Equal(t, want, all(t, newLoader(t, source, opts)))
+		oneByOne := hooked(source, func(context.Context, int) error { return nil })
+		want := all(t, newLoader(t, oneByOne, opts))
+		for _, opts.Cache = range []Cache{CacheNone, CacheEncoded, CacheDecoded} {
+			assert.Equal(t, want, all(t, newLoader(t, source, opts)), opts.Cache)
+		}
 	})
 }
 

@@ -22,10 +22,23 @@ type input struct {
 	err    error
 }
 
+func (l *Loader) inMemory() bool {
+	_, ok := l.source.(dataset.Slice)
+	return ok
+}
+
+// atHand reports whether a row has a sample that cannot keep its reader waiting.
+func (l *Loader) atHand(it *item) bool {
+	return it.index != padding && (l.inMemory() || l.cache.get(it.index) != nil)
+}
+
 // read returns a sample from the cache or else, in rec, from the source.
 func (l *Loader) read(ctx context.Context, index int, rec *dataset.Record) input {
 	if kept := l.cache.get(index); kept != nil {
 		return input{entry: *kept, cached: true}
+	}
+	if l.inMemory() { // which is quicker than the clock
+		return input{entry: entry{Record: rec}, err: l.fetch(ctx, index, rec)}
 	}
 	start := clock.Now()
 	err := l.fetch(ctx, index, rec)
