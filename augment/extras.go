@@ -1,6 +1,7 @@
 package augment
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -51,37 +52,38 @@ func convertExtra[From number](dst []byte, dtype raster.DType, values []From) er
 	if want := len(dst) / dtype.Size(); len(values) != want {
 		return fmt.Errorf("has %d values, not %d", len(values), want)
 	}
-	switch dtype {
-	case raster.Float32:
+	if dtype == raster.Float32 {
 		for i, floats := 0, elements[float32](dst); i < len(values); i++ {
 			floats[i] = float32(values[i])
 		}
 		return nil
-	case raster.Int64:
-		return convertWhole(elements[int64](dst), values, dtype)
-	case raster.Int32:
-		return convertWhole(elements[int32](dst), values, dtype)
-	case raster.Uint16:
-		return convertWhole(elements[uint16](dst), values, dtype)
-	case raster.Int8:
-		return convertWhole(elements[int8](dst), values, dtype)
 	}
-	return convertWhole(dst, values, dtype)
-}
-
-func convertWhole[To, From number](dst []To, values []From, dtype raster.DType) error {
 	lo, hi := rangeOfType(dtype)
 	for i, v := range values {
-		if x := float64(v); x < lo || x > hi || x != math.Trunc(x) {
+		n, isFloat := int64(v), From(1)/2 != 0
+		if From(n) != v || n < lo || n > hi || isFloat && float64(v) == 1<<63 { // which some CPUs take to the greatest int64
 			return fmt.Errorf("%v does not fit %v", v, dtype)
 		}
-		dst[i] = To(v)
+		putWhole(dst[i*dtype.Size():][:dtype.Size()], n)
 	}
 	return nil
 }
 
+func putWhole(dst []byte, n int64) {
+	switch len(dst) {
+	case 1:
+		dst[0] = byte(n)
+	case 2:
+		binary.NativeEndian.PutUint16(dst, uint16(n))
+	case 4:
+		binary.NativeEndian.PutUint32(dst, uint32(n))
+	default:
+		binary.NativeEndian.PutUint64(dst, uint64(n))
+	}
+}
+
 // rangeOfType returns the least and the greatest value of a whole-numbered type.
-func rangeOfType(dtype raster.DType) (lo, hi float64) {
+func rangeOfType(dtype raster.DType) (lo, hi int64) {
 	switch dtype {
 	case raster.Bool:
 		return 0, 1

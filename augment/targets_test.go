@@ -2,6 +2,7 @@ package augment_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"image"
 	"image/jpeg"
 	"math"
@@ -269,5 +270,31 @@ func TestReducingLeaksNeitherHalfOfAPair(t *testing.T) {
 		batch := run(t, c, Sample{Image: &source}, rng.Key{})
 		require.InDeltaSlice(t, make([]uint8, 16), values[uint8](batch, "image"), 2, "width %d", width)
 		require.InDeltaSlice(t, bytes.Repeat([]byte{255}, 16), values[uint8](batch, "b"), 2, "width %d", width)
+	}
+}
+
+func TestWholeExtrasFitOrAreRefused(t *testing.T) {
+	for _, c := range []struct {
+		dtype   raster.DType
+		fits    any
+		want    any
+		refused []any
+	}{
+		{raster.Uint8, []float32{255}, uint8(255), []any{[]int{256}, []int8{-1}, []float64{nan}}},
+		{raster.Int8, []int64{-128}, int8(-128), []any{[]uint8{128}, []float32{-129}}},
+		{raster.Uint16, []int32{65535}, uint16(65535), []any{[]int32{65536}, []float64{0.5}}},
+		{raster.Int32, []float64{-1 << 31}, int32(-1 << 31), []any{[]int64{1 << 31}, []float32{1 << 31}}},
+		{raster.Int64, []int64{1<<63 - 1}, int64(1<<63 - 1), []any{[]float64{1 << 63}, []float32{-1e30}}},
+	} {
+		pipe := must(New(Config{Steps: []Op{fixed}, Targets: Targets{Extras: []Extra{{Name: "id", DType: c.dtype}}}}))
+		batch := must(pipe.NewBatch(1))
+		apply := func(values any) error {
+			return pipe.Apply(batch.Row(0), Sample{Image: noise(1, hw(3, 3), 3), Extras: map[string]any{"id": values}}, rng.Key{})
+		}
+		require.NoError(t, apply(c.fits))
+		require.Equal(t, must(binary.Append(nil, binary.NativeEndian, c.want)), must(batch.Array("id")).Data)
+		for _, values := range c.refused {
+			require.ErrorContains(t, apply(values), "does not fit "+c.dtype.String())
+		}
 	}
 }
