@@ -3,7 +3,7 @@ package camera
 import (
 	"fmt"
 
-	"github.com/fixpix/fixpix/kernels"
+	"github.com/fixpix/fixpix/internal/pixel"
 	"github.com/fixpix/fixpix/raster"
 )
 
@@ -33,16 +33,16 @@ func (f Format) known() bool { return f >= NV12 && f <= BGRA }
 // A layout describes a format. Planes after the first have a row for every two of the frame's.
 type layout struct {
 	name    string
-	packing kernels.Packing
+	packing pixel.Packing
 	planes  []string
 }
 
 var layouts = [...]layout{
-	NV12: {"NV12", kernels.NV12, []string{"Y", "CbCr"}},
-	NV21: {"NV21", kernels.NV21, []string{"Y", "CrCb"}},
-	I420: {"I420", kernels.I420, []string{"Y", "Cb", "Cr"}},
-	YUYV: {"YUYV", kernels.YUYV, []string{"YCbYCr"}},
-	BGRA: {"BGRA", kernels.BGRA, []string{"pixels"}},
+	NV12: {"NV12", pixel.NV12, []string{"Y", "CbCr"}},
+	NV21: {"NV21", pixel.NV21, []string{"Y", "CrCb"}},
+	I420: {"I420", pixel.I420, []string{"Y", "Cb", "Cr"}},
+	YUYV: {"YUYV", pixel.YUYV, []string{"YCbYCr"}},
+	BGRA: {"BGRA", pixel.BGRA, []string{"pixels"}},
 }
 
 // shape returns the bytes in a row of a plane, and its rows.

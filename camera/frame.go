@@ -12,7 +12,7 @@ import (
 	"image"
 	"math/bits"
 
-	"github.com/fixpix/fixpix/kernels"
+	"github.com/fixpix/fixpix/internal/pixel"
 	"github.com/fixpix/fixpix/raster"
 )
 
@@ -112,7 +112,7 @@ func (f *Frame) ReadRow(dst []byte, channels int, at image.Point, soon int) erro
 
 func (f *Frame) convert(dst []byte, channels, x, y, soon int) error {
 	layout := &layouts[f.Format]
-	row := kernels.FrameRow{Packing: layout.packing, BT709: f.Matrix == BT709, FullRange: f.FullRange}
+	row := pixel.FrameRow{Packing: layout.packing, BT709: f.Matrix == BT709, FullRange: f.FullRange}
 	for i := range layout.planes {
 		p := &f.Planes[i]
 		row.Planes[i], row.Ahead[i] = p.Pix[y*p.Stride:], (soon-y)*p.Stride

@@ -42,6 +42,4 @@ func convolveBytesSIMD([]byte, []int16, int, []tapPair) bool  { return false }
 
 func extremeBlocksSIMD(*positionExtremes, []byte) {}
 
-func frameRowSIMD(*FrameRow, []byte, int, int, int) bool { return false }
-
 func widenIDsSIMD(_, _ []byte) bool { return false }

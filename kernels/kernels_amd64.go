@@ -636,16 +636,6 @@ func widenIDs2AVX2(dst *byte, src *byte, n int)
 //go:noescape
 func widenIDs4AVX2(dst *byte, src *byte, n int)
 
-// frameRowAVX2 converts 32 or more pairs of a frame's pixels to RGB or RGBA.
-//
-//go:noescape
-func frameRowAVX2(dst *byte, first *byte, second *byte, third *byte, pairs int, packing int, channels int, weights *int16, ahead *int)
-
-// frameRowAVX512 converts 32 or more pairs of a frame's pixels to RGB or RGBA.
-//
-//go:noescape
-func frameRowAVX512(dst *byte, first *byte, second *byte, third *byte, pairs int, packing int, channels int, weights *int16, ahead *int)
-
 // scaleFloats multiplies by a cycle's scales, and adds its offsets.
 //
 //go:noescape

@@ -336,11 +336,6 @@ func widenIDs2NEON(dst, src *byte, n int)
 //go:noescape
 func widenIDs4NEON(dst, src *byte, n int)
 
-// frameRowNEON converts 16 or more pairs of a frame's pixels to RGB or RGBA.
-//
-//go:noescape
-func frameRowNEON(dst, first, second, third *byte, pairs, packing, channels int, weights *int16, ahead *int)
-
 // scaleFloats multiplies by a cycle's scales, and adds its offsets.
 //
 //go:noescape

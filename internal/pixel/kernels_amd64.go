@@ -24,3 +24,13 @@ func grayAVX2(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, cl
 //
 //go:noescape
 func unfilter(row *byte, residuals *byte, above *byte, n int, step int, filter int)
+
+// frameRowAVX2 converts 32 or more pairs of a frame's pixels to RGB or RGBA.
+//
+//go:noescape
+func frameRowAVX2(dst *byte, first *byte, second *byte, third *byte, pairs int, packing int, channels int, weights *int16, ahead *int)
+
+// frameRowAVX512 converts 32 or more pairs of a frame's pixels to RGB or RGBA.
+//
+//go:noescape
+func frameRowAVX512(dst *byte, first *byte, second *byte, third *byte, pairs int, packing int, channels int, weights *int16, ahead *int)

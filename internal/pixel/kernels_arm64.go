@@ -23,3 +23,8 @@ func grayNEON(dst, src *byte, w, in, out int)
 //
 //go:noescape
 func unfilter(row, residuals, above *byte, n, step, filter int)
+
+// frameRowNEON converts 16 or more pairs of a frame's pixels to RGB or RGBA.
+//
+//go:noescape
+func frameRowNEON(dst, first, second, third *byte, pairs, packing, channels int, weights *int16, ahead *int)

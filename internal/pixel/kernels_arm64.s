@@ -755,3 +755,1412 @@ pixel4last:
 
 chosen1:
 	RET
+
+// func frameRowNEON(dst, first, second, third *byte, pairs, packing, channels int, weights *int16, ahead *int)
+TEXT ·frameRowNEON(SB), NOSPLIT|NOFRAME, $0-72
+	MOVD dst+0(FP), R0
+	MOVD first+8(FP), R1
+	MOVD second+16(FP), R2
+	MOVD third+24(FP), R3
+	MOVD pairs+32(FP), R4
+	MOVD packing+40(FP), R5
+	MOVD channels+48(FP), R6
+	MOVD weights+56(FP), R7
+	MOVD ahead+64(FP), R8
+	WORD $0x3dc000ef // ldr q15, [x7]
+	WORD $0x4f04e40d // movi v13.16b, #0x80
+	WORD $0x4f07e7fb // movi v27.16b, #0xff
+	WORD $0x4f07e7ff // movi v31.16b, #0xff
+	WORD $0xa9402909 // ldp x9, x10, [x8]
+	WORD $0x4e0605ee // dup v14.8h, v15.h[1]
+	WORD $0xf940090b // ldr x11, [x8, #16]
+	WORD $0xd1004084 // sub x4, x4, #16
+	WORD $0xd37ff8c7 // lsl x7, x6, #1
+	WORD $0xf10000bf // cmp x5, #0
+	BNE otherwise2
+	WORD $0xf1000cdf // cmp x6, #3
+	BNE otherwise4
+	WORD $0xd280000c // mov x12, #0
+
+block5:
+	WORD $0x8b0c042d // add x13, x1, x12, lsl #1
+	WORD $0x8b0c044e // add x14, x2, x12, lsl #1
+	WORD $0x4c4081a0 // ld2 {v0.16b-v1.16b}, [x13]
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x4c4081c2 // ld2 {v2.16b-v3.16b}, [x14]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x2f0fa408 // ushll v8.8h, v0.8b, #7
+	WORD $0x2f0fa429 // ushll v9.8h, v1.8b, #7
+	WORD $0x6e2d1c42 // eor v2.16b, v2.16b, v13.16b
+	WORD $0x6e2d1c63 // eor v3.16b, v3.16b, v13.16b
+	WORD $0xf8aa69c0 // prfm pldl1keep, [x14, x10]
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2e213846 // shll v6.8h, v2.8b, #8
+	WORD $0x2e213864 // shll v4.8h, v3.8b, #8
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213846 // shll2 v6.8h, v2.16b, #8
+	WORD $0x6e213864 // shll2 v4.8h, v3.16b, #8
+	WORD $0x6f0fa408 // ushll2 v8.8h, v0.16b, #7
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x6f0fa429 // ushll2 v9.8h, v1.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	BEQ block5last
+
+block5again:
+
+	// Decoding: camera frame, NV12: a turn is 32 x pixel
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0x8b0c042d // add x13, x1, x12, lsl #1
+	WORD $0x8b0c044e // add x14, x2, x12, lsl #1
+	WORD $0x4c4081a0 // ld2 {v0.16b-v1.16b}, [x13]
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4c4081c2 // ld2 {v2.16b-v3.16b}, [x14]
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x2f0fa408 // ushll v8.8h, v0.8b, #7
+	WORD $0x6e2d1c42 // eor v2.16b, v2.16b, v13.16b
+	WORD $0x6e2d1c63 // eor v3.16b, v3.16b, v13.16b
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x2f0fa429 // ushll v9.8h, v1.8b, #7
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x2e213846 // shll v6.8h, v2.8b, #8
+	WORD $0x2e213864 // shll v4.8h, v3.8b, #8
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213846 // shll2 v6.8h, v2.16b, #8
+	WORD $0x6e213864 // shll2 v4.8h, v3.16b, #8
+	WORD $0x6f0fa408 // ushll2 v8.8h, v0.16b, #7
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x6f0fa429 // ushll2 v9.8h, v1.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4c9f4218 // st3 {v24.16b-v26.16b}, [x16], #48
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4c00421c // st3 {v28.16b-v30.16b}, [x16]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0xf8aa69c0 // prfm pldl1keep, [x14, x10]
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	BNE block5again
+
+block5last:
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4c9f4218 // st3 {v24.16b-v26.16b}, [x16], #48
+	WORD $0x4c00421c // st3 {v28.16b-v30.16b}, [x16]
+	B chosen3
+
+otherwise4:
+	WORD $0xd280000c // mov x12, #0
+
+block6:
+	WORD $0x8b0c042d // add x13, x1, x12, lsl #1
+	WORD $0x8b0c044e // add x14, x2, x12, lsl #1
+	WORD $0x4c4081a0 // ld2 {v0.16b-v1.16b}, [x13]
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x4c4081c2 // ld2 {v2.16b-v3.16b}, [x14]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x2f0fa408 // ushll v8.8h, v0.8b, #7
+	WORD $0x2f0fa429 // ushll v9.8h, v1.8b, #7
+	WORD $0x6e2d1c42 // eor v2.16b, v2.16b, v13.16b
+	WORD $0x6e2d1c63 // eor v3.16b, v3.16b, v13.16b
+	WORD $0xf8aa69c0 // prfm pldl1keep, [x14, x10]
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2e213846 // shll v6.8h, v2.8b, #8
+	WORD $0x2e213864 // shll v4.8h, v3.8b, #8
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213846 // shll2 v6.8h, v2.16b, #8
+	WORD $0x6e213864 // shll2 v4.8h, v3.16b, #8
+	WORD $0x6f0fa408 // ushll2 v8.8h, v0.16b, #7
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x6f0fa429 // ushll2 v9.8h, v1.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	BEQ block6last
+
+block6again:
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0x8b0c042d // add x13, x1, x12, lsl #1
+	WORD $0x8b0c044e // add x14, x2, x12, lsl #1
+	WORD $0x4c4081a0 // ld2 {v0.16b-v1.16b}, [x13]
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4c4081c2 // ld2 {v2.16b-v3.16b}, [x14]
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x2f0fa408 // ushll v8.8h, v0.8b, #7
+	WORD $0x6e2d1c42 // eor v2.16b, v2.16b, v13.16b
+	WORD $0x6e2d1c63 // eor v3.16b, v3.16b, v13.16b
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x2f0fa429 // ushll v9.8h, v1.8b, #7
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x2e213846 // shll v6.8h, v2.8b, #8
+	WORD $0x2e213864 // shll v4.8h, v3.8b, #8
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213846 // shll2 v6.8h, v2.16b, #8
+	WORD $0x6e213864 // shll2 v4.8h, v3.16b, #8
+	WORD $0x6f0fa408 // ushll2 v8.8h, v0.16b, #7
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x6f0fa429 // ushll2 v9.8h, v1.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4c9f0218 // st4 {v24.16b-v27.16b}, [x16], #64
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4c00021c // st4 {v28.16b-v31.16b}, [x16]
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0xf8aa69c0 // prfm pldl1keep, [x14, x10]
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	BNE block6again
+
+block6last:
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4c9f0218 // st4 {v24.16b-v27.16b}, [x16], #64
+	WORD $0x4c00021c // st4 {v28.16b-v31.16b}, [x16]
+
+chosen3:
+	B chosen1
+
+otherwise2:
+	WORD $0xf10004bf // cmp x5, #1
+	BNE otherwise7
+	WORD $0xf1000cdf // cmp x6, #3
+	BNE otherwise9
+	WORD $0xd280000c // mov x12, #0
+
+block10:
+	WORD $0x8b0c042d // add x13, x1, x12, lsl #1
+	WORD $0x8b0c044e // add x14, x2, x12, lsl #1
+	WORD $0x4c4081a0 // ld2 {v0.16b-v1.16b}, [x13]
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x4c4081c2 // ld2 {v2.16b-v3.16b}, [x14]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x2f0fa408 // ushll v8.8h, v0.8b, #7
+	WORD $0x2f0fa429 // ushll v9.8h, v1.8b, #7
+	WORD $0x6e2d1c63 // eor v3.16b, v3.16b, v13.16b
+	WORD $0x6e2d1c42 // eor v2.16b, v2.16b, v13.16b
+	WORD $0xf8aa69c0 // prfm pldl1keep, [x14, x10]
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2e213866 // shll v6.8h, v3.8b, #8
+	WORD $0x2e213844 // shll v4.8h, v2.8b, #8
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213866 // shll2 v6.8h, v3.16b, #8
+	WORD $0x6e213844 // shll2 v4.8h, v2.16b, #8
+	WORD $0x6f0fa408 // ushll2 v8.8h, v0.16b, #7
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x6f0fa429 // ushll2 v9.8h, v1.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	BEQ block10last
+
+block10again:
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0x8b0c042d // add x13, x1, x12, lsl #1
+	WORD $0x8b0c044e // add x14, x2, x12, lsl #1
+	WORD $0x4c4081a0 // ld2 {v0.16b-v1.16b}, [x13]
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4c4081c2 // ld2 {v2.16b-v3.16b}, [x14]
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x2f0fa408 // ushll v8.8h, v0.8b, #7
+	WORD $0x6e2d1c63 // eor v3.16b, v3.16b, v13.16b
+	WORD $0x6e2d1c42 // eor v2.16b, v2.16b, v13.16b
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x2f0fa429 // ushll v9.8h, v1.8b, #7
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x2e213866 // shll v6.8h, v3.8b, #8
+	WORD $0x2e213844 // shll v4.8h, v2.8b, #8
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213866 // shll2 v6.8h, v3.16b, #8
+	WORD $0x6e213844 // shll2 v4.8h, v2.16b, #8
+	WORD $0x6f0fa408 // ushll2 v8.8h, v0.16b, #7
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x6f0fa429 // ushll2 v9.8h, v1.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4c9f4218 // st3 {v24.16b-v26.16b}, [x16], #48
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4c00421c // st3 {v28.16b-v30.16b}, [x16]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0xf8aa69c0 // prfm pldl1keep, [x14, x10]
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	BNE block10again
+
+block10last:
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4c9f4218 // st3 {v24.16b-v26.16b}, [x16], #48
+	WORD $0x4c00421c // st3 {v28.16b-v30.16b}, [x16]
+	B chosen8
+
+otherwise9:
+	WORD $0xd280000c // mov x12, #0
+
+block11:
+	WORD $0x8b0c042d // add x13, x1, x12, lsl #1
+	WORD $0x8b0c044e // add x14, x2, x12, lsl #1
+	WORD $0x4c4081a0 // ld2 {v0.16b-v1.16b}, [x13]
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x4c4081c2 // ld2 {v2.16b-v3.16b}, [x14]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x2f0fa408 // ushll v8.8h, v0.8b, #7
+	WORD $0x2f0fa429 // ushll v9.8h, v1.8b, #7
+	WORD $0x6e2d1c63 // eor v3.16b, v3.16b, v13.16b
+	WORD $0x6e2d1c42 // eor v2.16b, v2.16b, v13.16b
+	WORD $0xf8aa69c0 // prfm pldl1keep, [x14, x10]
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2e213866 // shll v6.8h, v3.8b, #8
+	WORD $0x2e213844 // shll v4.8h, v2.8b, #8
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213866 // shll2 v6.8h, v3.16b, #8
+	WORD $0x6e213844 // shll2 v4.8h, v2.16b, #8
+	WORD $0x6f0fa408 // ushll2 v8.8h, v0.16b, #7
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x6f0fa429 // ushll2 v9.8h, v1.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	BEQ block11last
+
+block11again:
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0x8b0c042d // add x13, x1, x12, lsl #1
+	WORD $0x8b0c044e // add x14, x2, x12, lsl #1
+	WORD $0x4c4081a0 // ld2 {v0.16b-v1.16b}, [x13]
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4c4081c2 // ld2 {v2.16b-v3.16b}, [x14]
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x2f0fa408 // ushll v8.8h, v0.8b, #7
+	WORD $0x6e2d1c63 // eor v3.16b, v3.16b, v13.16b
+	WORD $0x6e2d1c42 // eor v2.16b, v2.16b, v13.16b
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x2f0fa429 // ushll v9.8h, v1.8b, #7
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x2e213866 // shll v6.8h, v3.8b, #8
+	WORD $0x2e213844 // shll v4.8h, v2.8b, #8
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213866 // shll2 v6.8h, v3.16b, #8
+	WORD $0x6e213844 // shll2 v4.8h, v2.16b, #8
+	WORD $0x6f0fa408 // ushll2 v8.8h, v0.16b, #7
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x6f0fa429 // ushll2 v9.8h, v1.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4c9f0218 // st4 {v24.16b-v27.16b}, [x16], #64
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4c00021c // st4 {v28.16b-v31.16b}, [x16]
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0xf8aa69c0 // prfm pldl1keep, [x14, x10]
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	BNE block11again
+
+block11last:
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4c9f0218 // st4 {v24.16b-v27.16b}, [x16], #64
+	WORD $0x4c00021c // st4 {v28.16b-v31.16b}, [x16]
+
+chosen8:
+	B chosen1
+
+otherwise7:
+	WORD $0xf10008bf // cmp x5, #2
+	BNE otherwise12
+	WORD $0xf1000cdf // cmp x6, #3
+	BNE otherwise14
+	WORD $0xd280000c // mov x12, #0
+
+block15:
+	WORD $0x8b0c042d // add x13, x1, x12, lsl #1
+	WORD $0x8b0c004e // add x14, x2, x12, lsl #0
+	WORD $0x8b0c006f // add x15, x3, x12, lsl #0
+	WORD $0x4c4081a0 // ld2 {v0.16b-v1.16b}, [x13]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0x4c4071c2 // ld1 {v2.16b}, [x14]
+	WORD $0x4c4071e3 // ld1 {v3.16b}, [x15]
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x2f0fa408 // ushll v8.8h, v0.8b, #7
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0x6e2d1c42 // eor v2.16b, v2.16b, v13.16b
+	WORD $0x6e2d1c63 // eor v3.16b, v3.16b, v13.16b
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x2f0fa429 // ushll v9.8h, v1.8b, #7
+	WORD $0xf8aa69c0 // prfm pldl1keep, [x14, x10]
+	WORD $0x2e213846 // shll v6.8h, v2.8b, #8
+	WORD $0x2e213864 // shll v4.8h, v3.8b, #8
+	WORD $0xf8ab69e0 // prfm pldl1keep, [x15, x11]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0xeb04019f // cmp x12, x4
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6f0fa408 // ushll2 v8.8h, v0.16b, #7
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213846 // shll2 v6.8h, v2.16b, #8
+	WORD $0x6e213864 // shll2 v4.8h, v3.16b, #8
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x6f0fa429 // ushll2 v9.8h, v1.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	BEQ block15last
+
+block15again:
+
+	// Decoding: camera frame, I420: a turn is 32 x pixel
+	WORD $0x8b0c042d // add x13, x1, x12, lsl #1
+	WORD $0x8b0c004e // add x14, x2, x12, lsl #0
+	WORD $0x8b0c006f // add x15, x3, x12, lsl #0
+	WORD $0x4c4081a0 // ld2 {v0.16b-v1.16b}, [x13]
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x4c4071c2 // ld1 {v2.16b}, [x14]
+	WORD $0x4c4071e3 // ld1 {v3.16b}, [x15]
+	WORD $0x2f0fa408 // ushll v8.8h, v0.8b, #7
+	WORD $0x2f0fa429 // ushll v9.8h, v1.8b, #7
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x6e2d1c42 // eor v2.16b, v2.16b, v13.16b
+	WORD $0x6e2d1c63 // eor v3.16b, v3.16b, v13.16b
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x2e213846 // shll v6.8h, v2.8b, #8
+	WORD $0x2e213864 // shll v4.8h, v3.8b, #8
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4c9f4218 // st3 {v24.16b-v26.16b}, [x16], #48
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6f0fa408 // ushll2 v8.8h, v0.16b, #7
+	WORD $0x4c00421c // st3 {v28.16b-v30.16b}, [x16]
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213846 // shll2 v6.8h, v2.16b, #8
+	WORD $0x6e213864 // shll2 v4.8h, v3.16b, #8
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x6f0fa429 // ushll2 v9.8h, v1.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0xf8aa69c0 // prfm pldl1keep, [x14, x10]
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0xf8ab69e0 // prfm pldl1keep, [x15, x11]
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	BNE block15again
+
+block15last:
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4c9f4218 // st3 {v24.16b-v26.16b}, [x16], #48
+	WORD $0x4c00421c // st3 {v28.16b-v30.16b}, [x16]
+	B chosen13
+
+otherwise14:
+	WORD $0xd280000c // mov x12, #0
+
+block16:
+	WORD $0x8b0c042d // add x13, x1, x12, lsl #1
+	WORD $0x8b0c004e // add x14, x2, x12, lsl #0
+	WORD $0x8b0c006f // add x15, x3, x12, lsl #0
+	WORD $0x4c4081a0 // ld2 {v0.16b-v1.16b}, [x13]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0x4c4071c2 // ld1 {v2.16b}, [x14]
+	WORD $0x4c4071e3 // ld1 {v3.16b}, [x15]
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x2f0fa408 // ushll v8.8h, v0.8b, #7
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0x6e2d1c42 // eor v2.16b, v2.16b, v13.16b
+	WORD $0x6e2d1c63 // eor v3.16b, v3.16b, v13.16b
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x2f0fa429 // ushll v9.8h, v1.8b, #7
+	WORD $0xf8aa69c0 // prfm pldl1keep, [x14, x10]
+	WORD $0x2e213846 // shll v6.8h, v2.8b, #8
+	WORD $0x2e213864 // shll v4.8h, v3.8b, #8
+	WORD $0xf8ab69e0 // prfm pldl1keep, [x15, x11]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0xeb04019f // cmp x12, x4
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6f0fa408 // ushll2 v8.8h, v0.16b, #7
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213846 // shll2 v6.8h, v2.16b, #8
+	WORD $0x6e213864 // shll2 v4.8h, v3.16b, #8
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x6f0fa429 // ushll2 v9.8h, v1.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	BEQ block16last
+
+block16again:
+	WORD $0x8b0c042d // add x13, x1, x12, lsl #1
+	WORD $0x8b0c004e // add x14, x2, x12, lsl #0
+	WORD $0x8b0c006f // add x15, x3, x12, lsl #0
+	WORD $0x4c4081a0 // ld2 {v0.16b-v1.16b}, [x13]
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x4c4071c2 // ld1 {v2.16b}, [x14]
+	WORD $0x4c4071e3 // ld1 {v3.16b}, [x15]
+	WORD $0x2f0fa408 // ushll v8.8h, v0.8b, #7
+	WORD $0x2f0fa429 // ushll v9.8h, v1.8b, #7
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x6e2d1c42 // eor v2.16b, v2.16b, v13.16b
+	WORD $0x6e2d1c63 // eor v3.16b, v3.16b, v13.16b
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x2e213846 // shll v6.8h, v2.8b, #8
+	WORD $0x2e213864 // shll v4.8h, v3.8b, #8
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4c9f0218 // st4 {v24.16b-v27.16b}, [x16], #64
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6f0fa408 // ushll2 v8.8h, v0.16b, #7
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x4c00021c // st4 {v28.16b-v31.16b}, [x16]
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213846 // shll2 v6.8h, v2.16b, #8
+	WORD $0x6e213864 // shll2 v4.8h, v3.16b, #8
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x6f0fa429 // ushll2 v9.8h, v1.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0xf8aa69c0 // prfm pldl1keep, [x14, x10]
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0xf8ab69e0 // prfm pldl1keep, [x15, x11]
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	BNE block16again
+
+block16last:
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4c9f0218 // st4 {v24.16b-v27.16b}, [x16], #64
+	WORD $0x4c00021c // st4 {v28.16b-v31.16b}, [x16]
+
+chosen13:
+	B chosen1
+
+otherwise12:
+	WORD $0xf1000cbf // cmp x5, #3
+	BNE otherwise17
+	WORD $0xf1000cdf // cmp x6, #3
+	BNE otherwise19
+	WORD $0xd280000c // mov x12, #0
+
+block20:
+	WORD $0x8b0c082d // add x13, x1, x12, lsl #2
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0x4c4001a0 // ld4 {v0.16b-v3.16b}, [x13]
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0xeb04019f // cmp x12, x4
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0x6e2d1c21 // eor v1.16b, v1.16b, v13.16b
+	WORD $0x6e2d1c63 // eor v3.16b, v3.16b, v13.16b
+	WORD $0x2f0fa408 // ushll v8.8h, v0.8b, #7
+	WORD $0x2f0fa449 // ushll v9.8h, v2.8b, #7
+	WORD $0x2e213826 // shll v6.8h, v1.8b, #8
+	WORD $0x2e213864 // shll v4.8h, v3.8b, #8
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6f0fa408 // ushll2 v8.8h, v0.16b, #7
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213826 // shll2 v6.8h, v1.16b, #8
+	WORD $0x6e213864 // shll2 v4.8h, v3.16b, #8
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x6f0fa449 // ushll2 v9.8h, v2.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	BEQ block20last
+
+block20again:
+
+	// Decoding: camera frame, YUYV: a turn is 32 x pixel
+	WORD $0x8b0c082d // add x13, x1, x12, lsl #2
+	WORD $0x4c4001a0 // ld4 {v0.16b-v3.16b}, [x13]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6e2d1c21 // eor v1.16b, v1.16b, v13.16b
+	WORD $0x6e2d1c63 // eor v3.16b, v3.16b, v13.16b
+	WORD $0x2f0fa408 // ushll v8.8h, v0.8b, #7
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x2f0fa449 // ushll v9.8h, v2.8b, #7
+	WORD $0x2e213826 // shll v6.8h, v1.8b, #8
+	WORD $0x2e213864 // shll v4.8h, v3.8b, #8
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6f0fa408 // ushll2 v8.8h, v0.16b, #7
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4c9f4218 // st3 {v24.16b-v26.16b}, [x16], #48
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213826 // shll2 v6.8h, v1.16b, #8
+	WORD $0x6e213864 // shll2 v4.8h, v3.16b, #8
+	WORD $0x4c00421c // st3 {v28.16b-v30.16b}, [x16]
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x6f0fa449 // ushll2 v9.8h, v2.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	WORD $0xaa1103ec // mov x12, x17
+	BNE block20again
+
+block20last:
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4c9f4218 // st3 {v24.16b-v26.16b}, [x16], #48
+	WORD $0x4c00421c // st3 {v28.16b-v30.16b}, [x16]
+	B chosen18
+
+otherwise19:
+	WORD $0xd280000c // mov x12, #0
+
+block21:
+	WORD $0x8b0c082d // add x13, x1, x12, lsl #2
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0x4c4001a0 // ld4 {v0.16b-v3.16b}, [x13]
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0xeb04019f // cmp x12, x4
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0x6e2d1c21 // eor v1.16b, v1.16b, v13.16b
+	WORD $0x6e2d1c63 // eor v3.16b, v3.16b, v13.16b
+	WORD $0x2f0fa408 // ushll v8.8h, v0.8b, #7
+	WORD $0x2f0fa449 // ushll v9.8h, v2.8b, #7
+	WORD $0x2e213826 // shll v6.8h, v1.8b, #8
+	WORD $0x2e213864 // shll v4.8h, v3.8b, #8
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6f0fa408 // ushll2 v8.8h, v0.16b, #7
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213826 // shll2 v6.8h, v1.16b, #8
+	WORD $0x6e213864 // shll2 v4.8h, v3.16b, #8
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x6f0fa449 // ushll2 v9.8h, v2.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	BEQ block21last
+
+block21again:
+	WORD $0x8b0c082d // add x13, x1, x12, lsl #2
+	WORD $0x4c4001a0 // ld4 {v0.16b-v3.16b}, [x13]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6e2d1c21 // eor v1.16b, v1.16b, v13.16b
+	WORD $0x6e2d1c63 // eor v3.16b, v3.16b, v13.16b
+	WORD $0x2f0fa408 // ushll v8.8h, v0.8b, #7
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x2f0fa449 // ushll v9.8h, v2.8b, #7
+	WORD $0x2e213826 // shll v6.8h, v1.8b, #8
+	WORD $0x2e213864 // shll v4.8h, v3.8b, #8
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6f0fa408 // ushll2 v8.8h, v0.16b, #7
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4c9f0218 // st4 {v24.16b-v27.16b}, [x16], #64
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213826 // shll2 v6.8h, v1.16b, #8
+	WORD $0x6e213864 // shll2 v4.8h, v3.16b, #8
+	WORD $0x4c00021c // st4 {v28.16b-v31.16b}, [x16]
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x6f0fa449 // ushll2 v9.8h, v2.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	WORD $0xaa1103ec // mov x12, x17
+	BNE block21again
+
+block21last:
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4c9f0218 // st4 {v24.16b-v27.16b}, [x16], #64
+	WORD $0x4c00021c // st4 {v28.16b-v31.16b}, [x16]
+
+chosen18:
+	B chosen1
+
+otherwise17:
+	WORD $0xf1000cdf // cmp x6, #3
+	BNE otherwise23
+	WORD $0xd280000c // mov x12, #0
+
+block24:
+	WORD $0x8b0c0c2d // add x13, x1, x12, lsl #3
+	WORD $0x910101ae // add x14, x13, #64
+	WORD $0x4c4001b8 // ld4 {v24.16b-v27.16b}, [x13]
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x4c4001dc // ld4 {v28.16b-v31.16b}, [x14]
+	WORD $0x4eb81f00 // mov v0.16b, v24.16b
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	BEQ block24last
+
+block24again:
+
+	// Decoding: camera frame, BGRA: a turn is 32 x pixel
+	WORD $0x4eba1f58 // mov v24.16b, v26.16b
+	WORD $0x4ea01c1a // mov v26.16b, v0.16b
+	WORD $0x4ebc1f81 // mov v1.16b, v28.16b
+	WORD $0x4ebe1fdc // mov v28.16b, v30.16b
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0xf8a969c0 // prfm pldl1keep, [x14, x9]
+	WORD $0x8b0c0c2d // add x13, x1, x12, lsl #3
+	WORD $0x4c9f4218 // st3 {v24.16b-v26.16b}, [x16], #48
+	WORD $0x4ea11c3e // mov v30.16b, v1.16b
+	WORD $0x4c4001b8 // ld4 {v24.16b-v27.16b}, [x13]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0x910101ae // add x14, x13, #64
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x4c00421c // st3 {v28.16b-v30.16b}, [x16]
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x4eb81f00 // mov v0.16b, v24.16b
+	WORD $0x4c4001dc // ld4 {v28.16b-v31.16b}, [x14]
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	BNE block24again
+
+block24last:
+	WORD $0x4eba1f58 // mov v24.16b, v26.16b
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x4ebc1f81 // mov v1.16b, v28.16b
+	WORD $0x4ebe1fdc // mov v28.16b, v30.16b
+	WORD $0x4ea01c1a // mov v26.16b, v0.16b
+	WORD $0xf8a969c0 // prfm pldl1keep, [x14, x9]
+	WORD $0x4ea11c3e // mov v30.16b, v1.16b
+	WORD $0x4c9f4218 // st3 {v24.16b-v26.16b}, [x16], #48
+	WORD $0x4c00421c // st3 {v28.16b-v30.16b}, [x16]
+	WORD $0xaa1103ec // mov x12, x17
+	B chosen22
+
+otherwise23:
+	WORD $0xd280000c // mov x12, #0
+
+block25:
+	WORD $0x8b0c0c2d // add x13, x1, x12, lsl #3
+	WORD $0x910101ae // add x14, x13, #64
+	WORD $0x4c4001b8 // ld4 {v24.16b-v27.16b}, [x13]
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x4c4001dc // ld4 {v28.16b-v31.16b}, [x14]
+	WORD $0x4eb81f00 // mov v0.16b, v24.16b
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	BEQ block25last
+
+block25again:
+	WORD $0x4eba1f58 // mov v24.16b, v26.16b
+	WORD $0x4ea01c1a // mov v26.16b, v0.16b
+	WORD $0x4ebc1f81 // mov v1.16b, v28.16b
+	WORD $0x4ebe1fdc // mov v28.16b, v30.16b
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0xf8a969c0 // prfm pldl1keep, [x14, x9]
+	WORD $0x8b0c0c2d // add x13, x1, x12, lsl #3
+	WORD $0x4c9f0218 // st4 {v24.16b-v27.16b}, [x16], #64
+	WORD $0x4ea11c3e // mov v30.16b, v1.16b
+	WORD $0x4c4001b8 // ld4 {v24.16b-v27.16b}, [x13]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0x910101ae // add x14, x13, #64
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x4c00021c // st4 {v28.16b-v31.16b}, [x16]
+	WORD $0x4eb81f00 // mov v0.16b, v24.16b
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x4c4001dc // ld4 {v28.16b-v31.16b}, [x14]
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	BNE block25again
+
+block25last:
+	WORD $0x4eba1f58 // mov v24.16b, v26.16b
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x4ebc1f81 // mov v1.16b, v28.16b
+	WORD $0x4ebe1fdc // mov v28.16b, v30.16b
+	WORD $0x4ea01c1a // mov v26.16b, v0.16b
+	WORD $0xf8a969c0 // prfm pldl1keep, [x14, x9]
+	WORD $0x4ea11c3e // mov v30.16b, v1.16b
+	WORD $0x4c9f0218 // st4 {v24.16b-v27.16b}, [x16], #64
+	WORD $0x4c00021c // st4 {v28.16b-v31.16b}, [x16]
+	WORD $0xaa1103ec // mov x12, x17
+
+chosen22:
+
+chosen1:
+	RET

@@ -1,6 +1,6 @@
 // Package pixel converts rows of 8-bit pixels between gray (1 channel), gray
 // and alpha (2), RGB (3) and RGBA (4). Alpha is straight, not premultiplied.
-// It also undoes PNG's row filters.
+// It also converts the rows of camera frames, and undoes PNG's row filters.
 package pixel
 
 import (

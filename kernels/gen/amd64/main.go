@@ -15,11 +15,11 @@ import (
 func main() {
 	ConstraintExpr("!purego")
 	families := []func(){
-		rows, transpose, pick, taps, resize, warp, project, sums, extremes, linear, blend, bitwise, lookUp, rgb, noise, convolve, store, frame,
+		rows, transpose, pick, taps, resize, warp, project, sums, extremes, linear, blend, bitwise, lookUp, rgb, noise, convolve, store,
 		formulas, weigh,
 	}
 	if flag.Parse(); flag.Lookup("pkg").Value.String() == "pixel" {
-		families = []func(){pixel, unfilter}
+		families = []func(){pixel, unfilter, frame}
 	}
 	for _, family := range families {
 		family()

@@ -19,9 +19,9 @@ func main() {
 	pkg := flag.String("pkg", "kernels", "the package: kernels or pixel")
 	flag.Parse()
 
-	families := []func(){rows, transpose, resize, warp, color, lookUp, rgb, noise, convolve, store, storeMoved, widenIDs, frame, formulas, weigh}
+	families := []func(){rows, transpose, resize, warp, color, lookUp, rgb, noise, convolve, store, storeMoved, widenIDs, formulas, weigh}
 	if *pkg == "pixel" {
-		families = []func(){pixel, unfilter}
+		families = []func(){pixel, unfilter, frame}
 	}
 	for _, family := range families {
 		family()

@@ -1,14 +1,16 @@
 //go:build !purego
 
-package kernels
+package pixel
+
+import "github.com/fixpix/fixpix/internal/cpu"
 
 // frameRowSIMD converts pairs of pixels from an even x on. It is exact.
 func frameRowSIMD(r *FrameRow, dst []byte, channels, x, pairs int) bool {
-	if !anySIMD() || pairs < 32 {
+	if cpu.Active() == cpu.Generic || pairs < 32 {
 		return false
 	}
 	first, second, third := r.from(x)
-	if wide() {
+	if cpu.Active() == cpu.AVX512 {
 		frameRowAVX512(&dst[0], first, second, third, pairs, int(r.Packing), channels, &r.weights().luma, &r.Ahead[0])
 	} else {
 		frameRowAVX2(&dst[0], first, second, third, pairs, int(r.Packing), channels, &r.weights().luma, &r.Ahead[0])

@@ -1,6 +1,7 @@
-package kernels
+package pixel
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -8,7 +9,6 @@ import (
 
 	"github.com/fixpix/fixpix/internal/cpu"
 	"github.com/fixpix/fixpix/internal/kerneltest"
-	"github.com/fixpix/fixpix/raster"
 )
 
 func TestFrameRowsOnEveryTier(t *testing.T) {
@@ -49,7 +49,7 @@ func TestFrameRowsAreChecked(t *testing.T) {
 	require.NoError(t, row.Convert(dst, 3, 0))
 	require.EqualError(t, row.Convert(dst, 3, 1), "plane 2 has 49 bytes, but 99 pixels take 50")
 	require.ErrorContains(t, row.Convert(dst, 3, -1), "not a part of a row")
-	require.ErrorContains(t, row.Convert(dst, 3, raster.MaxSide), "not a part of a row")
+	require.ErrorContains(t, row.Convert(dst, 3, math.MaxInt), "not a part of a row")
 	require.ErrorContains(t, row.Convert(dst[1:], 3, 0), "not a part of a row")
 	require.ErrorContains(t, row.Convert(dst, 0, 0), "channels, not 0")
 	row.Packing = BGRA + 1

@@ -1,4 +1,4 @@
-package kernels
+package pixel
 
 import (
 	"fmt"
@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/fixpix/fixpix/internal/arith"
-	"github.com/fixpix/fixpix/raster"
 )
 
 // A Packing is the order of the bytes in a [FrameRow]. In all but BGRA, each two
@@ -35,7 +34,7 @@ func (p Packing) RowBytes(w int) (first, second, third int) {
 	return 4 * w, 0, 0
 }
 
-// A FrameRow is one row of a camera's frame. Most programs use it through package camera.
+// A FrameRow is one row of a camera's frame.
 type FrameRow struct {
 	Packing   Packing
 	BT709     bool // the matrix is BT.709's, not BT.601's
@@ -46,7 +45,7 @@ type FrameRow struct {
 }
 
 // Convert fills dst with the pixels from x on, as gray (1 channel), RGB (3) or RGBA (4).
-// Gray is [Workspace.Gray] of the RGB. dst must not overlap the planes.
+// Gray is [Gray] of the RGB. dst must not overlap the planes.
 //
 // The terms of luma and chroma are each made Q6 words, and their sum is rounded once,
 // which is within 0.54 of the real value. A sum that overflows a word is far above 255,
@@ -55,11 +54,11 @@ func (r *FrameRow) Convert(dst []byte, channels, x int) error {
 	if r.Packing > BGRA {
 		return fmt.Errorf("unknown packing %d", r.Packing)
 	}
-	if channels != 1 && !isRGB(channels) {
+	if channels != 1 && channels != 3 && channels != 4 {
 		return fmt.Errorf("a frame converts to 1 (gray), 3 (RGB) or 4 (RGBA) channels, not %d", channels)
 	}
 	w := len(dst) / channels
-	if w*channels != len(dst) || x < 0 || x > raster.MaxSide-w {
+	if w*channels != len(dst) || x < 0 || x > len(r.Planes[0]) {
 		return fmt.Errorf("%d bytes from pixel %d on are not a part of a row of %d channels", len(dst), x, channels)
 	}
 	first, second, third := r.Packing.RowBytes(x + w)
@@ -78,13 +77,12 @@ func (r *FrameRow) Convert(dst []byte, channels, x int) error {
 
 func (r *FrameRow) toGray(dst []byte, x int) {
 	const most = 512
-	var rgb [3*most + slack]byte
-	var gray [most + slack]byte
+	var rgb [3 * most]byte
 	for len(dst) > 0 {
 		w := min(len(dst), most)
 		r.toColor(rgb[:], 3, x, w)
-		grayRow(gray[:], rgb[:], w, 3, 1)
-		dst, x = dst[copy(dst, gray[:w]):], x+w
+		Convert(dst[:w], 1, rgb[:3*w], 3)
+		dst, x = dst[w:], x+w
 	}
 }
 
@@ -131,7 +129,7 @@ func (r *FrameRow) eachPixel(dst []byte, channels, x, w int) {
 	case YUYV:
 		row = yuvRow{first, first[1:], first[3:], 2, 4}
 	case BGRA:
-		swapRedAndBlue(dst, channels, viewAs[[4]byte](first[4*x:])[:w])
+		swapRedAndBlue(dst, channels, first[4*x:][:4*w])
 		return
 	}
 	row.toRGB(dst, channels, x, r.weights())
@@ -140,9 +138,8 @@ func (r *FrameRow) eachPixel(dst []byte, channels, x, w int) {
 	}
 }
 
-func swapRedAndBlue(dst []byte, channels int, pixels [][4]byte) {
-	for i := range pixels {
-		from, to := &pixels[i], dst[i*channels:]
+func swapRedAndBlue(dst []byte, channels int, src []byte) {
+	for from, to := src, dst; len(from) >= 4; from, to = from[4:], to[channels:] {
 		to[channels-1] = from[3] // which blue overwrites, if there is no alpha
 		to[2], to[1], to[0] = from[0], from[1], from[2]
 	}
@@ -181,7 +178,7 @@ type yuvWeights struct {
 // A tint is what a pair's chroma and the offset add to its luma, in Q6.
 type tint struct{ r, g, b int32 }
 
-// tint takes each product as mulRound((c-128)<<8, weight).
+// tint rounds each product as PMULHRSW and SQRDMULH do that of (c-128)<<8.
 func (k *yuvWeights) tint(cb, cr byte) tint {
 	u, v, offset := int32(cb)-128, int32(cr)-128, int32(k.offset)
 	return tint{

@@ -1,10 +1,12 @@
 //go:build !purego
 
-package kernels
+package pixel
+
+import "github.com/fixpix/fixpix/internal/cpu"
 
 // frameRowSIMD converts pairs of pixels from an even x on. It is exact.
 func frameRowSIMD(r *FrameRow, dst []byte, channels, x, pairs int) bool {
-	if !anySIMD() || pairs < 16 {
+	if cpu.Active() == cpu.Generic || pairs < 16 {
 		return false
 	}
 	first, second, third := r.from(x)
