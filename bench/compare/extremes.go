@@ -43,8 +43,10 @@ func (s *session) timeGrowth(ctx context.Context) (all []growth, err error) {
 		}
 		for _, tier := range timedTiers() {
 			entrants := []*entrant{s.tierEntrant(tier, "large", large), s.tierEntrant(tier, "small", small)}
-			if err := s.race(ctx, c.Op, entrants, func(_ *entrant, round int) bool { return round < fewRounds }); err != nil {
-				return nil, err
+			for range 3 { // single laps on a shared machine run from 7 to 15 times, so this takes more
+				if err := s.race(ctx, c.Op, entrants, func(*entrant, int) bool { return true }); err != nil {
+					return nil, err
+				}
 			}
 			f := figuresOf(entrants, ours)
 			all = append(all, growth{c.Op, tier.String(), significant(10*f["large"].over(f["small"]), 3)})
