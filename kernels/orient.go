@@ -55,6 +55,9 @@ func (w *Workspace) mirror(dst *Target, src rows, pixel int) {
 
 func (w *Workspace) transpose(dst *Target, src rows, pixel int, flipY bool) {
 	bandRows := max(32, 64/pixel) // a cache line of each source row
+	if dst.plain() {
+		bandRows = dst.size.H
+	}
 	for y, h := 0, 0; y < dst.size.H; y += h {
 		// The last band takes in a remainder that is too short for a tile.
 		if h = dst.size.H - y; h >= bandRows*3/2 {
@@ -136,11 +139,12 @@ func mirrorRow(dst, src []byte, pixel int) {
 
 // transposeRows makes h rows of w pixels from the first h columns of src. It is exact.
 func transposeRows(dst, src rows, w, h, pixel int) {
-	// Each source row may be a page, and tiles walk them all several times: so many stay in the TLB.
-	const pages = 256
-	for ; w >= pages*3/2; w -= pages {
-		transposeRows(dst, src, pages, h, pixel)
-		dst, src = dst.skip(0, pages*pixel), src.skip(pages, 0)
+	// So many source rows are read from end to end, side by side. Memory keeps up with that, and not
+	// with walking down the columns of all.
+	const strip = 128
+	for ; w >= strip*3/2; w -= strip {
+		transposeRows(dst, src, strip, h, pixel)
+		dst, src = dst.skip(0, strip*pixel), src.skip(strip, 0)
 	}
 	if w == 0 || transposeRowsSIMD(dst, src, w, h, pixel) || transposeWideSIMD(dst, src, w, h, pixel) {
 		return
