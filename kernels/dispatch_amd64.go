@@ -68,35 +68,32 @@ func mirrorRowsSIMD(dst, src rows, n, h, pixel int) bool {
 	return true
 }
 
-func transposeRowsSIMD(dst, src rows, w, h, pixel int) bool {
-	across, down := 8, 8 // a tile's pixels in dst
+// tileFor returns the pixels in dst of the tile that transposes w by h best, for pixels of up to four bytes.
+func tileFor(pixel, w, h int) (across, down int) {
 	switch {
 	case pixel <= 2:
-		across, down = 16, 16/pixel
+		return 16, 16 / pixel
 	case wide() && min(w, h) >= 16:
-		across, down = 16, 16
+		return 16, 16
 	}
-	if !anySIMD() || pixel > 4 || w < across || h < down {
-		return false
+	return 8, 8
+}
+
+func transposeTiles(dst *byte, dstStride int, src *byte, srcStride, w, down, pixel int) {
+	switch {
+	case pixel == 1:
+		transpose1AVX2(dst, dstStride, src, srcStride, w)
+	case pixel == 2:
+		transpose2AVX2(dst, dstStride, src, srcStride, w)
+	case pixel == 3 && down == 8:
+		transpose3AVX2(dst, dstStride, src, srcStride, w)
+	case pixel == 3:
+		transpose3AVX512(dst, dstStride, src, srcStride, w)
+	case down == 8:
+		transpose4AVX2(dst, dstStride, src, srcStride, w)
+	default:
+		transpose4AVX512(dst, dstStride, src, srcStride, w)
 	}
-	for y := 0; y < h; y += down {
-		y = min(y, h-down)
-		switch to, from := dst.skip(y, 0).first(), src.skip(0, y*pixel).first(); {
-		case pixel == 1:
-			transpose1AVX2(to, dst.stride, from, src.stride, w)
-		case pixel == 2:
-			transpose2AVX2(to, dst.stride, from, src.stride, w)
-		case pixel == 3 && down == 8:
-			transpose3AVX2(to, dst.stride, from, src.stride, w)
-		case pixel == 3:
-			transpose3AVX512(to, dst.stride, from, src.stride, w)
-		case down == 8:
-			transpose4AVX2(to, dst.stride, from, src.stride, w)
-		default:
-			transpose4AVX512(to, dst.stride, from, src.stride, w)
-		}
-	}
-	return true
 }
 
 // pickVectors returns the bytes that pickSIMD loads and stores for a group.

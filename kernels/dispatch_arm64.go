@@ -37,25 +37,19 @@ func mirrorRowsSIMD(dst, src rows, n, h, pixel int) bool {
 	return true
 }
 
-func transposeRowsSIMD(dst, src rows, w, h, pixel int) bool {
-	const side = 8
-	if !anySIMD() || pixel > 4 || min(w, h) < side {
-		return false
+func tileFor(_, _, _ int) (across, down int) { return 8, 8 }
+
+func transposeTiles(dst *byte, dstStride int, src *byte, srcStride, w, _, pixel int) {
+	switch pixel {
+	case 1:
+		transpose1NEON(dst, dstStride, src, srcStride, w)
+	case 2:
+		transpose2NEON(dst, dstStride, src, srcStride, w)
+	case 3:
+		transpose3NEON(dst, dstStride, src, srcStride, w)
+	default:
+		transpose4NEON(dst, dstStride, src, srcStride, w)
 	}
-	for y := 0; y < h; y += side {
-		y = min(y, h-side)
-		switch to, from := dst.skip(y, 0).first(), src.skip(0, y*pixel).first(); pixel {
-		case 1:
-			transpose1NEON(to, dst.stride, from, src.stride, w)
-		case 2:
-			transpose2NEON(to, dst.stride, from, src.stride, w)
-		case 3:
-			transpose3NEON(to, dst.stride, from, src.stride, w)
-		case 4:
-			transpose4NEON(to, dst.stride, from, src.stride, w)
-		}
-	}
-	return true
 }
 
 // pickVectors returns the bytes that pickSIMD loads and stores for a group.

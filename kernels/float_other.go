@@ -7,4 +7,3 @@ func weighRowsSIMD([]float32, []byte, int, []rowShare, int) bool { return false 
 func weighPixelsSIMD([]float32, []byte, *pixelTaps, int) bool    { return false }
 func addFloatsSIMD([]float64, []float32) (done int)              { return 0 }
 func noiseFloatsSIMD(_, _ []byte, _ int, _ *noise) (done int)    { return 0 }
-func transposeWideSIMD(_, _ rows, _, _, _ int) bool              { return false }

@@ -123,22 +123,3 @@ func noiseFloatsSIMD(dst, src []byte, n int, z *noise) (done int) {
 	noiseFloats(&dst[0], &src[0], done, &z.counter)
 	return done
 }
-
-func transposeWideSIMD(dst, src rows, w, h, pixel int) bool {
-	const side = 8
-	if !anySIMD() || pixel != 8 && pixel != 12 && pixel != 16 || w < 4 || h < side {
-		return false
-	}
-	for y := 0; y < h; y += side {
-		y = min(y, h-side)
-		switch to, from := dst.skip(y, 0).first(), src.skip(0, y*pixel).first(); pixel {
-		case 8:
-			transpose8(to, dst.stride, from, src.stride, w)
-		case 12:
-			transpose12(to, dst.stride, from, src.stride, w)
-		default:
-			transpose16(to, dst.stride, from, src.stride, w)
-		}
-	}
-	return true
-}

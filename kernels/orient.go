@@ -146,7 +146,7 @@ func transposeRows(dst, src rows, w, h, pixel int) {
 		transposeRows(dst, src, strip, h, pixel)
 		dst, src = dst.skip(0, strip*pixel), src.skip(strip, 0)
 	}
-	if w == 0 || transposeRowsSIMD(dst, src, w, h, pixel) || transposeWideSIMD(dst, src, w, h, pixel) {
+	if w == 0 || transposeRowsSIMD(dst, src, w, h, pixel) {
 		return
 	}
 	for y := range h {
