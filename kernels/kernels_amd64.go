@@ -159,17 +159,19 @@ func resizeSpreadRGBAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint
 
 // resizePixelsAVX2 filters rows a and b into a slot of a multiple of four vectors.
 // Each pixel has a source offset, and each vector has pairs vectors of weights in table.
-// The shuffles pick the first and the second pair of four taps. Over four pairs must be even.
+// The shuffles pick the first and the second pair of four taps. Over four pairs must be even,
+// and then each four taps prefetch step bytes further on, as a vector does in resizeValuesAVX2.
 //
 //go:noescape
-func resizePixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, shuffles *[2][16]byte)
+func resizePixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int, shuffles *[2][16]byte)
 
 // resizeGrayPixelsAVX2 filters rows a and b into a slot of a multiple of four vectors.
 // Each pixel has a source offset, and each vector has pairs vectors of weights in table.
-// The shuffles pick the first and the second pair of four taps. Over four pairs must be even.
+// The shuffles pick the first and the second pair of four taps. Over four pairs must be even,
+// and then each four taps prefetch step bytes further on, as a vector does in resizeValuesAVX2.
 //
 //go:noescape
-func resizeGrayPixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, shuffles *[2][16]byte)
+func resizeGrayPixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int, shuffles *[2][16]byte)
 
 // resizeColumnsAVX2 filters slots of the ring into a row. Each tap is 16 bytes: a slot's offset and its two weights.
 // order has a shuffle and then a permutation, which close up a packed vector to step bytes.

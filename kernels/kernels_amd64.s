@@ -3631,9 +3631,9 @@ fewer6:
 	VZEROUPPER
 	RET
 
-// func resizePixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, shuffles *[2][16]byte)
-// Requires: AVX, AVX2, MMX+
-TEXT ·resizePixelsAVX2(SB), NOSPLIT, $0-80
+// func resizePixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int, shuffles *[2][16]byte)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·resizePixelsAVX2(SB), NOSPLIT, $0-96
 	MOVQ           slot+0(FP), AX
 	MOVQ           offsets+32(FP), CX
 	MOVQ           table+40(FP), DX
@@ -3647,7 +3647,7 @@ TEXT ·resizePixelsAVX2(SB), NOSPLIT, $0-80
 	ADDQ           DI, R9
 	MOVQ           channels+64(FP), R10
 	SHLQ           $0x02, R10
-	MOVQ           shuffles+72(FP), R11
+	MOVQ           shuffles+88(FP), R11
 	VBROADCASTI128 (R11), Y1
 	VBROADCASTI128 16(R11), Y2
 	MOVQ           pairs+56(FP), R11
@@ -4216,21 +4216,21 @@ vectors8:
 
 more7:
 vectors9:
-	VMOVDQU    Y0, Y3
-	VMOVDQU    Y0, Y4
-	MOVQ       pairs+56(FP), R11
-	MOVQ       SI, R12
-	MOVQ       DI, R13
-	MOVL       (CX), R14
-	PREFETCHT0 (R8)(R14*1)
-	PREFETCHT0 (R9)(R14*1)
-	MOVL       4(CX), R15
-	PREFETCHT0 (R8)(R15*1)
-	PREFETCHT0 (R9)(R15*1)
-	SHLQ       $0x05, R11
-	ADDQ       DX, R11
+	CMPQ    BX, half+72(FP)
+	CMOVQEQ R9, R8
+	VMOVDQU Y0, Y3
+	VMOVDQU Y0, Y4
+	MOVQ    pairs+56(FP), R11
+	MOVQ    SI, R12
+	MOVQ    DI, R13
+	MOVL    (CX), R14
+	MOVL    4(CX), R15
+	SHLQ    $0x05, R11
+	ADDQ    DX, R11
 
 quad10:
+	PREFETCHT0     (R8)
+	ADDQ           step+80(FP), R8
 	VBROADCASTI128 (R12)(R14*1), Y5
 	VINSERTI128    $0x01, (R12)(R15*1), Y5, Y5
 	VBROADCASTI128 (R13)(R14*1), Y6
@@ -4265,9 +4265,9 @@ quad10:
 	VZEROUPPER
 	RET
 
-// func resizeGrayPixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, shuffles *[2][16]byte)
-// Requires: AVX, AVX2, MMX+
-TEXT ·resizeGrayPixelsAVX2(SB), NOSPLIT, $0-80
+// func resizeGrayPixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int, shuffles *[2][16]byte)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·resizeGrayPixelsAVX2(SB), NOSPLIT, $0-96
 	MOVQ           slot+0(FP), AX
 	MOVQ           offsets+32(FP), CX
 	MOVQ           table+40(FP), DX
@@ -4281,7 +4281,7 @@ TEXT ·resizeGrayPixelsAVX2(SB), NOSPLIT, $0-80
 	ADDQ           DI, R9
 	MOVQ           channels+64(FP), R10
 	SHLQ           $0x02, R10
-	MOVQ           shuffles+72(FP), R11
+	MOVQ           shuffles+88(FP), R11
 	VBROADCASTI128 (R11), Y1
 	VBROADCASTI128 16(R11), Y2
 	MOVQ           pairs+56(FP), R11
@@ -4668,18 +4668,20 @@ vectors8:
 
 more7:
 vectors9:
-	VMOVDQU    Y0, Y3
-	VMOVDQU    Y0, Y4
-	MOVQ       pairs+56(FP), R11
-	MOVQ       SI, R12
-	MOVQ       DI, R13
-	MOVL       (CX), R14
-	PREFETCHT0 (R8)(R14*1)
-	PREFETCHT0 (R9)(R14*1)
-	SHLQ       $0x05, R11
-	ADDQ       DX, R11
+	CMPQ    BX, half+72(FP)
+	CMOVQEQ R9, R8
+	VMOVDQU Y0, Y3
+	VMOVDQU Y0, Y4
+	MOVQ    pairs+56(FP), R11
+	MOVQ    SI, R12
+	MOVQ    DI, R13
+	MOVL    (CX), R14
+	SHLQ    $0x05, R11
+	ADDQ    DX, R11
 
 quad10:
+	PREFETCHT0   (R8)
+	ADDQ         step+80(FP), R8
 	VPBROADCASTD (R12)(R14*1), Y5
 	VPBROADCASTD (R13)(R14*1), Y6
 	MOVL         4(CX), R15

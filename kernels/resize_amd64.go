@@ -2,7 +2,11 @@
 
 package kernels
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/fixpix/fixpix/internal/arith"
+)
 
 // resizeLanes lays out horizontal taps for assembly. gen/amd64/resize.go explains how.
 type resizeLanes struct {
@@ -39,10 +43,15 @@ func (l *resizeLanes) set(x *taps, channels int) (slotLen, reach int, ok bool) {
 	default:
 		return 0, 0, false
 	}
-	last := int(max(x.start[0], x.start[len(x.start)-1]))
+	rowBytes := (int(max(x.start[0], x.start[len(x.start)-1])) + 2*l.pairs) * channels
 	l.half = max(l.vectors/8, 1) * 4
-	l.step = ((last+2*l.pairs)*channels + 63) / l.half
-	return l.slotBytes / 2, (last+2*l.pairs)*channels + slack, true
+	prefetches := l.half
+	if l.layout == byPixel {
+		l.half = l.vectors / 2
+		prefetches = max(l.half*l.pairs/2, 1)
+	}
+	l.step = arith.CeilDiv(rowBytes, prefetches)
+	return l.slotBytes / 2, rowBytes + slack, true
 }
 
 // setValues gives a vector so many consecutive values, of which each group shares a load of four times
@@ -164,9 +173,9 @@ func (l *resizeLanes) horizontal(slot []int16, a, b []byte, ahead int) {
 	case l.layout == byFour:
 		resizeSpreadRGBAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, l.vectors, l.pairs, l.channels, l.half, l.step)
 	case l.channels == 1:
-		resizeGrayPixelsAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, l.vectors, l.pairs, l.channels, &tapShuffles[1])
+		resizeGrayPixelsAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, l.vectors, l.pairs, l.channels, l.half, l.step, &tapShuffles[1])
 	default:
-		resizePixelsAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, l.vectors, l.pairs, l.channels, &tapShuffles[l.channels])
+		resizePixelsAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, l.vectors, l.pairs, l.channels, l.half, l.step, &tapShuffles[l.channels])
 	}
 }
 

@@ -165,6 +165,18 @@ func (f *rowFilter) offsetsOf(v, prefetches int) func(int) GPVirtual {
 	}
 }
 
+// prefetch asks for all of one later row, upwards, and after turnToB for the other. Memory follows
+// one such stream further than two that a flip may reverse.
+func (f *rowFilter) prefetch(step Op) {
+	PREFETCHT0(at(f.later[0]))
+	ADDQ(step, f.later[0])
+}
+
+func (f *rowFilter) turnToB() {
+	CMPQ(f.vectors, argMem("half"))
+	CMOVQEQ(f.later[1], f.later[0])
+}
+
 // addPairs adds to from a pair of taps for each shuffle.
 func addPairs(sums, from, taps [2]VecVirtual, shuffles []VecVirtual, weights Mem) {
 	for k, shuffle := range shuffles {
@@ -214,11 +226,9 @@ func resizeValuesAVX2(name string, shared bool) {
 		CMPQ(count, U8(pairs))
 		JNE(fewer)
 		place(top)
-		CMPQ(f.vectors, argMem("half"))
-		CMOVQEQ(f.later[1], f.later[0])
+		f.turnToB()
 		for v := range 4 {
-			PREFETCHT0(at(f.later[0]))
-			ADDQ(step, f.later[0])
+			f.prefetch(step)
 			offset := f.offsetsOf(v, 0)
 			offsets, sums, from := [2]GPVirtual{offset(0), offset(1)}, [2]VecVirtual{YMM(), YMM()}, [2]VecVirtual{f.half, f.half}
 			shuffle := avx2.load(at(f.table).Offset(v * entry))
@@ -244,10 +254,11 @@ func resizeValuesAVX2(name string, shared bool) {
 
 func resizePixelsAVX2(name string, pixels int, loadTaps tapLoader) {
 	s := avx2
-	s.function(name, resizeRowsSignature+", shuffles *[2][16]byte)",
+	s.function(name, resizeRowsSignature+", half, step int, shuffles *[2][16]byte)",
 		"filters rows a and b into a slot of a multiple of four vectors.",
 		"Each pixel has a source offset, and each vector has pairs vectors of weights in table.",
-		"The shuffles pick the first and the second pair of four taps. Over four pairs must be even.")
+		"The shuffles pick the first and the second pair of four taps. Over four pairs must be even,",
+		"and then each four taps prefetch step bytes further on, as a vector does in resizeValuesAVX2.")
 	f, quadBytes := newRowFilter(pixels), arg("channels")
 	SHLQ(U8(2), quadBytes)
 	shuffles, from := []VecVirtual{YMM(), YMM()}, arg("shuffles")
@@ -259,14 +270,16 @@ func resizePixelsAVX2(name string, pixels int, loadTaps tapLoader) {
 		top, prefetches := label("vectors"), 1+2/pixels
 		if pairs == 0 {
 			place(top)
+			f.turnToB()
 			sums, end, moved, quad := [2]VecVirtual{s.load(f.half), s.load(f.half)}, arg("pairs"), [2]GPVirtual{copyOf(f.rows[0]), copyOf(f.rows[1])}, label("quad")
 			var held []GPVirtual // as many offsets as there are registers for
 			for pixel := range prefetches {
-				held = append(held, f.offsetsOf(0, prefetches)(pixel))
+				held = append(held, f.offsetsOf(0, 0)(pixel))
 			}
 			SHLQ(U8(5), end)
 			ADDQ(f.table, end)
 			place(quad)
+			f.prefetch(argMem("step"))
 			addPairs(sums, sums, loadTaps(atRows(moved, 0), func(pixel int) GPVirtual {
 				if pixel < len(held) {
 					return held[pixel]
