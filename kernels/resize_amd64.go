@@ -13,7 +13,7 @@ type resizeLanes struct {
 	offsets, table  []uint32
 	vectors         int
 	pairs, channels int
-	half, step      int // of prefetches
+	half, step      int // of the vectors, and in bytes from one prefetch to the next
 	slotBytes       int
 	layout          laneLayout
 	shared          bool     // one load holds all of a group's taps, and not just a pair
@@ -44,14 +44,19 @@ func (l *resizeLanes) set(x *taps, channels int) (slotLen, reach int, ok bool) {
 		return 0, 0, false
 	}
 	rowBytes := (int(max(x.start[0], x.start[len(x.start)-1])) + 2*l.pairs) * channels
-	l.half = max(l.vectors/8, 1) * 4
+	l.pacePrefetches(rowBytes)
+	return l.slotBytes / 2, rowBytes + slack, true
+}
+
+// pacePrefetches has AVX2 ask for one later row during each half of the vectors.
+func (l *resizeLanes) pacePrefetches(rowBytes int) {
+	l.half = max(l.vectors/8, 1) * 4 // whole turns of the loop
 	prefetches := l.half
 	if l.layout == byPixel {
 		l.half = l.vectors / 2
 		prefetches = max(l.half*l.pairs/2, 1)
 	}
 	l.step = arith.CeilDiv(rowBytes, prefetches)
-	return l.slotBytes / 2, rowBytes + slack, true
 }
 
 // setValues gives a vector so many consecutive values, of which each group shares a load of four times
