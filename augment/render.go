@@ -21,6 +21,7 @@ type renderer struct {
 	view    raster.Image
 	spare   [2]raster.Image // for filters
 	call    funcCall
+	soon    []byte // the destination, while a pass reads what the one before has left in the cache
 
 	small     raster.Image // see runSmall
 	intoSmall kernels.Target
@@ -40,6 +41,7 @@ type destination struct {
 // render takes a source through stages into dst. It uses up src.
 func (r *renderer) render(dst *destination, src *input, stages []stage) error {
 	passes := r.fuser.fuse(&src.info, stages)
+	r.soon = nil
 	for i := range passes {
 		p, to := &passes[i], &destination{image: &r.between[i&1]}
 		if i == len(passes)-1 {
@@ -58,7 +60,7 @@ func (r *renderer) render(dst *destination, src *input, stages []stage) error {
 			return err
 		}
 		if to.image != nil {
-			*src = rawInput(to.image)
+			*src, r.soon = rawInput(to.image), dst.pix
 		}
 	}
 	return nil
@@ -161,7 +163,7 @@ func (r *renderer) warp(dst kernels.Target, pixels *raster.Image, p *pass) error
 	s := p.sampler
 	return r.kernels.Warp(dst, pixels, kernels.Warp{
 		Matrix: s.back, Window: p.window, Orientation: p.after,
-		Nearest: s.resampler.filter == kernels.Nearest, Fill: s.fill, Pixel: s.pixel,
+		Nearest: s.resampler.filter == kernels.Nearest, Fill: s.fill, Pixel: s.pixel, Prefetch: r.soon,
 	})
 }
 

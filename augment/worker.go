@@ -46,7 +46,7 @@ func (w *worker) letGo() {
 	clear(w.inputs)
 	clear(w.outputs)
 	clear(w.placed)
-	w.args, w.draws, w.view.Pix, w.maskView.Pix, w.call.args = nil, nil, nil, nil, nil
+	w.args, w.draws, w.view.Pix, w.maskView.Pix, w.call.args, w.soon = nil, nil, nil, nil, nil, nil
 }
 
 // fill takes a sample into a row.

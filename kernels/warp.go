@@ -6,6 +6,7 @@ import (
 	"image"
 	"math"
 
+	"github.com/fixpix/fixpix/internal/cpu"
 	"github.com/fixpix/fixpix/internal/exact"
 	"github.com/fixpix/fixpix/raster"
 )
@@ -48,6 +49,10 @@ type Warp struct {
 	Nearest     bool // and not bilinear
 	Fill        Fill
 	Pixel       []byte // the constant fill's bytes
+
+	// Prefetch, if set, says that the source is in the cache, and that this memory will soon be written.
+	// A warp leaves memory idle, so it may fetch that meanwhile. It is neither read nor changed.
+	Prefetch []byte
 }
 
 func (p *Warp) validate(src *raster.Image) error {
@@ -101,7 +106,7 @@ func (w *Workspace) Warp(dst Target, src *raster.Image, p Warp) error {
 			w.emit(&dst, y, h, band)
 		}
 	}
-	z.src = raster.Image{} // which belongs to the caller
+	z.src, z.soon = raster.Image{}, nil // which belong to the caller
 	return nil
 }
 
@@ -134,6 +139,9 @@ func (z *warper) prepare(p *Warp, src *raster.Image) {
 	z.src, z.pixelBytes, z.nearest, z.fill = *src, src.PixelBytes(), p.Nearest, p.Fill
 	z.pixel = sized(z.pixel, len(p.Pixel))
 	copy(z.pixel, p.Pixel)
+	if cpu.Active() == cpu.AVX2 && len(src.Pix) <= cachedBytes { // the other tiers have not been timed with it
+		z.soon = p.Prefetch
+	}
 
 	across, down := line{lo: p.Window.Min.X, n: p.Window.Dx()}, line{lo: p.Window.Min.Y, n: p.Window.Dy()}
 	for i, row := range p.Matrix {

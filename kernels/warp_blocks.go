@@ -23,6 +23,9 @@ const (
 
 	// spareSpots is how many rows of spots a kernel may look ahead.
 	spareSpots = 1
+
+	// cachedBytes is the largest source that a second-level cache is trusted to hold.
+	cachedBytes = 256 << 10
 )
 
 // A block is a part of the target, with the first and the last source pixel under it.
@@ -37,6 +40,7 @@ type blocks struct {
 	spots []spotRow
 	patch []byte
 	flat  []byte // a row of one pixel
+	soon  []byte // what is left of [Warp.Prefetch]
 }
 
 // moveTo makes the block at (x, y) the next.
@@ -67,7 +71,7 @@ func (z *warper) warpBlock(band *rows, b *block) {
 	var s sampling // set by field, which spares a copy
 	s.dst, s.w, s.h = *band, b.Dx(), b.Dy()
 	s.dst.start += b.Min.X * z.pixelBytes
-	s.next, s.nextRows = z.near(z.next.first), int(min(z.next.last.y-z.next.first.y+1, 2*blockSide))
+	z.aimPrefetch(&s)
 	switch {
 	case z.isInside(b):
 		s.src = z.near(b.first)
@@ -99,6 +103,17 @@ func (z *warper) warpBlock(band *rows, b *block) {
 	}
 	t.locate(s.spots, z.pixelBytes, s.src.stride)
 	z.sample(&s)
+}
+
+// aimPrefetch points a kernel's prefetches at the next block's source, or else at the next part of soon.
+func (z *warper) aimPrefetch(s *sampling) {
+	const mostRows = 2 * blockSide
+	rowBytes := roundUp(46*z.pixelBytes+32, 64) // that a kernel asks for: a block's diagonal
+	if n := min(len(z.soon)/rowBytes, mostRows); n > 0 {
+		s.next, s.nextRows, z.soon = rows{pix: z.soon, stride: rowBytes}, n, z.soon[n*rowBytes:]
+		return
+	}
+	s.next, s.nextRows = z.near(z.next.first), int(min(z.next.last.y-z.next.first.y+1, mostRows))
 }
 
 // isInside reports whether a block can be sampled where it lies: with the room that a

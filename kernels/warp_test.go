@@ -32,7 +32,7 @@ func randomWarp(r *rand.Rand, src *raster.Image, out raster.Size) Warp {
 	}
 	return Warp{
 		Matrix: m, Window: out.Bounds().Add(image.Pt(r.IntN(3), r.IntN(3))), Orientation: randomOrientation(r),
-		Nearest: r.IntN(3) == 0, Fill: Fill(r.IntN(4)), Pixel: src.Row(src.H / 2)[:src.PixelBytes()],
+		Nearest: r.IntN(3) == 0, Fill: Fill(r.IntN(4)), Pixel: src.Row(src.H / 2)[:src.PixelBytes()], Prefetch: src.Pix[:len(src.Pix)/2*(out.W%2)],
 	}
 }
 
