@@ -8,8 +8,8 @@ import (
 	"github.com/fixpix/fixpix/dataset"
 )
 
-// A lane is a goroutine that takes one row after another: it reads the sample, borrows
-// a worker, and fills the row.
+// A lane is a goroutine that makes one claim after another: it reads a row's sample, borrows
+// a worker, and fills that row and any others of the claim.
 //
 // While the source is fast there is one lane for each worker, so a sample stays on one
 // core and nothing is handed over or woken. A slow read that left a worker idle adds
@@ -25,6 +25,13 @@ const (
 	claimTime = 50 * time.Microsecond
 	maxClaim  = 16
 )
+
+// nextClaim returns the most rows to take on after n that took so long. It doubles at most, since
+// one quick row, such as padding or a bad sample, says little of those to come.
+func nextClaim(n int, work time.Duration) int {
+	quickEnough := int(time.Duration(n) * claimTime / max(work, 1))
+	return min(quickEnough, 2*n, maxClaim)
+}
 
 // records keeps the buffers of lanes that have ended.
 var records = sync.Pool{New: func() any { return new(dataset.Record) }}
@@ -69,7 +76,7 @@ func (r *run) lane() {
 			return
 		}
 		work, needed := r.fill(s, first, end, rec)
-		most = int(min(time.Duration(end-first)*claimTime/max(work, 1), maxClaim))
+		most = nextClaim(end-first, work)
 		if s.unfilled.Add(int64(first-end)) == 0 {
 			close(s.done)
 			if r.crowded { // or the loop would get its batch only when a lane next blocks

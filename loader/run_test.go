@@ -3,6 +3,7 @@ package loader
 import (
 	"context"
 	"fmt"
+	"image"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -17,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fixpix/fixpix/dataset"
+	"github.com/fixpix/fixpix/raster"
 )
 
 // patient bounds a test that would otherwise hang when it fails.
@@ -99,6 +101,28 @@ func TestRowsClaimedTogetherAreTheSame(t *testing.T) {
 		for _, opts.Cache = range []Cache{CacheNone, CacheEncoded, CacheDecoded} {
 			assert.Equal(t, want, all(t, newLoader(t, source, opts)), opts.Cache)
 		}
+	})
+}
+
+// A sleeper is an image that takes a second to read.
+type sleeper struct{ *raster.Image }
+
+func (s sleeper) Read(dst *raster.Image, at image.Point) error {
+	time.Sleep(time.Second)
+	return s.Image.Read(dst, at)
+}
+
+func TestAQuickRowDoesNotHandOneWorkerTheSlowOnes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		source := make(dataset.Slice, 17)
+		pixels := &raster.Image{Pix: make([]byte, 3), Size: raster.Size{H: 1, W: 1}, Channels: 3, DType: raster.Uint8, Stride: 3}
+		for i := range source {
+			source[i].Image = sleeper{pixels}
+		}
+		source[0].Image = pixels
+		start := time.Now()
+		all(t, newLoader(t, source, Options{BatchSize: len(source), Workers: 4}))
+		assert.Equal(t, 4*time.Second, time.Since(start))
 	})
 }
 
