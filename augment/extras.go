@@ -59,9 +59,11 @@ func convertExtra[From number](dst []byte, dtype raster.DType, values []From) er
 		return nil
 	}
 	lo, hi := rangeOfType(dtype)
+	isFloat := From(1)/2 != 0
 	for i, v := range values {
-		n, isFloat := int64(v), From(1)/2 != 0
-		if From(n) != v || n < lo || n > hi || isFloat && float64(v) == 1<<63 { // which some CPUs take to the greatest int64
+		// Some CPUs take a float of 2^63 to the greatest int64, which rounds back to it.
+		n := int64(v)
+		if From(n) != v || n < lo || n > hi || isFloat && float64(v) == 1<<63 {
 			return fmt.Errorf("%v does not fit %v", v, dtype)
 		}
 		putWhole(dst[i*dtype.Size():][:dtype.Size()], n)

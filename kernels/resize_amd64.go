@@ -61,6 +61,9 @@ func (l *resizeLanes) pacePrefetches(rowBytes int) {
 
 // setValues gives a vector so many consecutive values, of which each group shares a load of four times
 // as many bytes. It reports whether a load holds a pair of all of its group's taps.
+//
+// A vector's entry in the table is a shuffle, and then each pair's weights. Each of those is made for the
+// whole row in plane, and dealt out. Values past the row's end load what the last does, with any weights.
 func (l *resizeLanes) setValues(x *taps, vector, group int) bool {
 	pixels, channels := len(x.start), l.channels
 	n := roundUp(pixels*channels, 32)
