@@ -88,8 +88,12 @@ func (w *Workspace) Warp(dst Target, src *raster.Image, p Warp) error {
 		return err
 	}
 	z, pixel := &w.warper, src.PixelBytes()
+	bandW, bandH := roundUp(dst.size.W, blockSide), min(roundUp(dst.size.H, 8), blockSide) // tiles round the height up
+	if n := int64(bandW) * int64(bandH) * int64(pixel); n > math.MaxInt/2 {
+		return fmt.Errorf("a warp to size %v takes %d bytes of scratch, which is too much for a 32-bit program", dst.size, n)
+	}
 	z.prepare(&p, src)
-	band := w.bandOf(roundUp(dst.size.W, blockSide)*pixel, min(roundUp(dst.size.H, 8), blockSide)) // tiles round the height up
+	band := w.bandOf(bandW*pixel, bandH)
 
 	// Blocks are written in place as long as what they spill lands on blocks still to come.
 	inPlace := 0

@@ -209,3 +209,14 @@ func TestWarpShrinksTheLargestPixels(t *testing.T) {
 	require.NoError(t, new(Workspace).Warp(Into(dst), src, warp))
 	require.Equal(t, len(dst.Pix)/4, bytes.Count(dst.Pix, src.Pix[:4]), "a flat image stays flat")
 }
+
+func TestAStripThatOutgrows32BitsIsRefused(t *testing.T) {
+	if math.MaxInt > math.MaxInt32 {
+		t.Skip("an int has 64 bits")
+	}
+	src, err := raster.New(raster.Size{H: 1, W: 1}, 260, raster.Uint8)
+	require.NoError(t, err)
+	dst := newImage(t, raster.Size{H: 1, W: raster.MaxSide}, src)
+	warp := Warp{Matrix: [3][3]float64{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, Window: dst.Bounds()}
+	require.ErrorContains(t, new(Workspace).Warp(Into(dst), src, warp), "too much for a 32-bit program")
+}
