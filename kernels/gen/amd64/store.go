@@ -64,7 +64,7 @@ func storeRow(s isa, name string, size int, newEncoder encoder) {
 	s.function(name, "func(dst, src *byte, table *uint32, entries, entryStep, srcStep, dstStep, lastSrc, lastDst, ahead int, quantizer *float32)",
 		"converts a row. Groups lie srcStep and dstStep bytes apart, but for the last, which",
 		"overlaps the one before. An entry's vector lies entryStep bytes after the previous one's.")
-	k := storeKernel{isa: s, encode: newEncoder(s), stored: s.bytes / 4 * size, table: arg("table"), entryStep: arg("entryStep"), ahead: arg("ahead")}
+	k := storeKernel{isa: s, encode: newEncoder(s), stored: s.bytes / 4 * size, lead: prefetchBytes / size, table: arg("table"), entryStep: arg("entryStep"), ahead: arg("ahead")}
 	if s.wide() {
 		n, most := arg("srcStep"), copyOf(U32(64))
 		CMPQ(n, most)
@@ -98,6 +98,7 @@ type storeKernel struct {
 	isa
 	encode                  func(v VecVirtual, to Mem)
 	stored                  int // bytes that a vector makes
+	lead                    int // bytes of src that are prefetched: few enough that the stores do not evict them
 	table, entryStep, ahead GPVirtual
 	group, lowBytes         OpmaskVirtual
 }
@@ -128,7 +129,7 @@ func (k *storeKernel) sweep(body func(from GPVirtual, to, later Mem)) {
 func (k *storeKernel) sweepOne() {
 	convert, loads := k.converter(0), k.loads(0, 64/k.bytes)
 	k.sweep(func(from GPVirtual, to, later Mem) {
-		PREFETCHT0(plus(loads[0], from).Offset(prefetchBytes))
+		PREFETCHT0(plus(loads[0], from).Offset(k.lead))
 		PREFETCHT0(later)
 		convert(k.fetch(loads, from, 0), to)
 	})
@@ -144,7 +145,7 @@ func (k *storeKernel) sweepRGB() {
 		return m.Idx(k.entryStep, uint8(e))
 	}
 	k.sweep(func(from GPVirtual, to, later Mem) {
-		PREFETCHT0(plus(loads[0], from).Offset(prefetchBytes))
+		PREFETCHT0(plus(loads[0], from).Offset(k.lead))
 		var halves []VecVirtual
 		for half := range 64 / k.bytes {
 			halves = append(halves, k.fetch(loads, from, 24*half))
@@ -162,7 +163,7 @@ func (k *storeKernel) sweepRGB() {
 func (k *storeKernel) sweepInterleavedRGB() {
 	converters, loads := k.rgbConverters(), [][]GPVirtual{k.loads(0, 1), k.loads(1, 1), k.loads(2, 1)}
 	k.sweep(func(from GPVirtual, to, later Mem) {
-		PREFETCHT0(plus(loads[0][0], from).Offset(prefetchBytes))
+		PREFETCHT0(plus(loads[0][0], from).Offset(k.lead))
 		for i := range 6 {
 			if i*k.stored%64 == 0 {
 				PREFETCHT0(later.Offset(i * k.stored))
