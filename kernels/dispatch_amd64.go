@@ -21,6 +21,8 @@ func oneIf(b bool) int {
 
 func copyRowsSIMD(dst, src rows, n, h int) bool {
 	switch {
+	case n >= 4096: // the hardware prefetches such rows itself, and four more would not fit the cache
+		return false
 	case wide():
 		copyRowsAVX512(dst.first(), dst.stride, src.first(), src.stride, n, h)
 	case anySIMD() && n >= 128:

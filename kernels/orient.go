@@ -141,7 +141,10 @@ func mirrorRow(dst, src []byte, pixel int) {
 func transposeRows(dst, src rows, w, h, pixel int) {
 	// So many source rows are read from end to end, side by side. Memory keeps up with that, and not
 	// with walking down the columns of all.
-	const strip = 128
+	strip := 256
+	if pixel <= 2 {
+		strip = 128
+	}
 	for ; w >= strip*3/2; w -= strip {
 		transposeRows(dst, src, strip, h, pixel)
 		dst, src = dst.skip(0, strip*pixel), src.skip(strip, 0)
