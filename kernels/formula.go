@@ -95,7 +95,13 @@ func (c cycle) at(channel int) (scale, offset float32) {
 
 func (c cycle) channels() int { return len(c) / (2 * valueBlock) }
 
-func (c cycle) operands() *operands { return &operands{other: c, span: 4 * len(c)} }
+// operands gives a kernel just the first block if all are alike.
+func (c cycle) operands() *operands {
+	if valueBlock%c.channels() == 0 {
+		return &operands{other: c, span: 4 * 2 * valueBlock}
+	}
+	return &operands{other: c, span: 4 * len(c)}
+}
 
 // lesser and greater give b if either is NaN, or if both are zeros, as x86 does.
 func lesser(a, b float32) float32 {

@@ -17586,6 +17586,38 @@ ids1:
 // func scaleFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, CMOV, MMX+
 TEXT ·scaleFloats(SB), NOSPLIT, $0-48
+	CMPQ    span+32(FP), $0x00000080
+	JNE     longer1
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	MOVQ    other+16(FP), DX
+	MOVQ    span+32(FP), BX
+	XORL    BX, BX
+	VMOVDQU (DX), Y0
+	VMOVDQU 32(DX), Y1
+	VMOVDQU 64(DX), Y2
+	VMOVDQU 96(DX), Y3
+	MOVQ    n+24(FP), DX
+
+block2:
+	VMOVUPS    (CX), Y4
+	VMOVUPS    32(CX), Y5
+	VMULPS     Y0, Y4, Y4
+	VMULPS     Y1, Y5, Y5
+	VADDPS     Y2, Y4, Y4
+	VADDPS     Y3, Y5, Y5
+	VMOVUPS    Y4, (AX)
+	VMOVUPS    Y5, 32(AX)
+	PREFETCHT0 1024(AX)
+	ADDQ       $0x00000040, AX
+	PREFETCHT0 1024(CX)
+	ADDQ       $0x00000040, CX
+	SUBQ       $0x10, DX
+	JGT        block2
+	VZEROUPPER
+	RET
+
+longer1:
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ other+16(FP), DX
@@ -17593,7 +17625,7 @@ TEXT ·scaleFloats(SB), NOSPLIT, $0-48
 	XORL SI, SI
 	MOVQ n+24(FP), DI
 
-block1:
+block3:
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VMULPS     (DX)(SI*1), Y0, Y0
@@ -17611,7 +17643,7 @@ block1:
 	CMPQ       SI, BX
 	CMOVQEQ    R8, SI
 	SUBQ       $0x10, DI
-	JGT        block1
+	JGT        block3
 	VZEROUPPER
 	RET
 
@@ -17800,6 +17832,38 @@ GLOBL table174<>(SB), RODATA|NOPTR, $32
 // func stretchFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, CMOV, MMX+
 TEXT ·stretchFloats(SB), NOSPLIT, $0-48
+	CMPQ    span+32(FP), $0x00000080
+	JNE     longer1
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	MOVQ    other+16(FP), DX
+	MOVQ    span+32(FP), BX
+	XORL    BX, BX
+	VMOVDQU 64(DX), Y0
+	VMOVDQU 96(DX), Y1
+	VMOVDQU (DX), Y2
+	VMOVDQU 32(DX), Y3
+	MOVQ    n+24(FP), DX
+
+block2:
+	VMOVUPS    (CX), Y4
+	VMOVUPS    32(CX), Y5
+	VADDPS     Y0, Y4, Y4
+	VADDPS     Y1, Y5, Y5
+	VMULPS     Y2, Y4, Y4
+	VMULPS     Y3, Y5, Y5
+	VMOVUPS    Y4, (AX)
+	VMOVUPS    Y5, 32(AX)
+	PREFETCHT0 1024(AX)
+	ADDQ       $0x00000040, AX
+	PREFETCHT0 1024(CX)
+	ADDQ       $0x00000040, CX
+	SUBQ       $0x10, DX
+	JGT        block2
+	VZEROUPPER
+	RET
+
+longer1:
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ other+16(FP), DX
@@ -17807,7 +17871,7 @@ TEXT ·stretchFloats(SB), NOSPLIT, $0-48
 	XORL SI, SI
 	MOVQ n+24(FP), DI
 
-block1:
+block3:
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
 	VADDPS     64(DX)(SI*1), Y0, Y0
@@ -17825,7 +17889,7 @@ block1:
 	CMPQ       SI, BX
 	CMOVQEQ    R8, SI
 	SUBQ       $0x10, DI
-	JGT        block1
+	JGT        block3
 	VZEROUPPER
 	RET
 

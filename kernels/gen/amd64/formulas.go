@@ -32,6 +32,18 @@ var instructions = map[formula.Op]func(...Op){
 
 func compile(k *formula.Kernel) {
 	portable.function(k.Name, formula.Signature, k.Doc)
+	if k.Uses(formula.OpCycle) && k.Out.Size == 4 { // the others spend their time on encoding
+		longer := label("longer")
+		CMPQ(argMem("span"), U32(128))
+		JNE(longer)
+		compileLoop(k, false)
+		place(longer)
+	}
+	compileLoop(k, k.Uses(formula.OpCycle))
+}
+
+// compileLoop keeps a cycle that does not turn in registers.
+func compileLoop(k *formula.Kernel, turns bool) {
 	dst, src, other, span, cycled := arg("dst"), arg("src"), arg("other"), arg("span"), zeroed()
 	made := make([]map[*formula.Value]Op, k.Block()/8) // for each eight elements
 	for i := range made {
@@ -46,7 +58,9 @@ func compile(k *formula.Kernel) {
 			fixed = avx2.splat(at(arg("args")).Offset(4 * v.N))
 		}
 		for i := range made {
-			made[i][v] = fixed
+			if made[i][v] = fixed; v.Op == formula.OpCycle && !turns {
+				made[i][v] = avx2.load(at(other).Offset(64*v.N + 32*i))
+			}
 		}
 	}
 	advance := func(pointer GPVirtual, bytes int) {
@@ -71,7 +85,9 @@ func compile(k *formula.Kernel) {
 			case formula.OpOther:
 				known[v] = at(other).Offset(32 * i)
 			case formula.OpCycle:
-				known[v] = plus(other, cycled).Offset(64*v.N + 32*i)
+				if turns {
+					known[v] = plus(other, cycled).Offset(64*v.N + 32*i)
+				}
 			default:
 				known[v] = compute(v, known)
 			}
@@ -88,7 +104,7 @@ func compile(k *formula.Kernel) {
 	if k.Uses(formula.OpOther) {
 		advance(other, 64)
 	}
-	if k.Uses(formula.OpCycle) {
+	if turns {
 		start := zeroed()
 		SUBQ(I8(-128), cycled)
 		CMPQ(cycled, span)
