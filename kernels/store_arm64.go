@@ -39,7 +39,7 @@ func (l *storeLanes) set(s *Store) {
 		}
 	case s.out.Size() == 1:
 		l.setLookUps(s)
-	case slices.ContainsFunc(s.channels, func(ch storeChannel) bool { return !finite(ch.scale * halfScale) }):
+	case slices.ContainsFunc(s.channels, func(ch storeChannel) bool { return !finite(float32(ch.scale * halfScale)) }):
 		l.least = math.MaxInt
 	case channels == 1 || s.planar && channels <= 4:
 		l.planes, l.least = channels, 16
