@@ -17,10 +17,10 @@ func (w *Workspace) Noise(dst Target, src *raster.Image, sigma float64, seed uin
 	if !(sigma >= 0 && sigma <= 1e6) {
 		return fmt.Errorf("sigma must be between 0 and a million, not %v", sigma)
 	}
-	n, rows := src.W*src.Channels, w.collect(&dst)
+	n, made := src.W*src.Channels, w.collect(&dst)
 	z := noise{counter: uint32(seed), key: uint32(seed >> 32), sigma: float32(sigma)}
 	for y := range src.H {
-		row, from := rows.row(), w.readable(rowsOf(src).at(y), dst.rowBytes+slack, 0)
+		row, from := made.row(), w.readable(rowsOf(src).at(y), dst.rowBytes+slack, 0)
 		switch {
 		case src.DType == raster.Float32:
 			for i, out := noiseFloatsSIMD(row, from, n, &z), viewAs[float32](row); i < n; i++ {
@@ -32,7 +32,7 @@ func (w *Workspace) Noise(dst Target, src *raster.Image, sigma float64, seed uin
 			}
 		}
 		z.counter += uint32(n)
-		rows.done()
+		made.done()
 	}
 	return nil
 }

@@ -100,9 +100,9 @@ func (w *Workspace) resizeFloat(dst *Target, src *feed, x, y *sampler, clip bool
 	}
 	z.ring = sized(z.ring, len(z.held)*z.slotLen)
 
-	rows, inPlace := w.collect(dst), z.size == 4 && (z.acrossFirst || 4*(z.across.room()-n) <= slack)
+	made, inPlace := w.collect(dst), z.size == 4 && (z.acrossFirst || 4*(z.across.room()-n) <= slack)
 	for i := range dst.size.H {
-		row, out := rows.row(), z.out
+		row, out := made.row(), z.out
 		if inPlace {
 			out = viewAs[float32](row)
 		}
@@ -117,7 +117,7 @@ func (w *Workspace) resizeFloat(dst *Target, src *feed, x, y *sampler, clip bool
 		} else if !inPlace {
 			copy(row, viewAs[byte](out[:n]))
 		}
-		rows.done()
+		made.done()
 	}
 }
 

@@ -61,10 +61,13 @@ func (p *picker) layOut(pixel int) {
 	} else if store > 0 && pixel <= 256 { // larger ones are copied as quickly
 		p.split(load, store)
 	} else if pixel <= 4 {
-		p.reach = int(slices.Max(p.x))*pixel + 4
+		p.reach = p.reachOfWords()
 	}
 	p.apart.fit(p)
 }
+
+// reachOfWords returns the reach where each pixel is loaded as four bytes.
+func (p *picker) reachOfWords() int { return int(slices.Max(p.x))*p.pixel + 4 }
 
 func listNearest(list []int32, s *sampler) []int32 {
 	list = sized(list, s.Count)

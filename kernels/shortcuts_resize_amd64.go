@@ -35,7 +35,7 @@ func (s *scatteredPicks) fit(p *picker) {
 	for i := range roundUp(len(p.x), 8) {
 		*s = append(*s, p.x[min(i, len(p.x)-1)]*int32(p.pixel))
 	}
-	p.reach = int(max(p.x[0], p.x[len(p.x)-1]))*p.pixel + 4
+	p.reach = p.reachOfWords()
 }
 
 func (s scatteredPicks) pick(dst, src []byte, pixel, ahead int) bool {

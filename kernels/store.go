@@ -48,6 +48,9 @@ type storeChannel struct {
 	scale, offset float32
 }
 
+// scales reports whether the channel's values change.
+func (ch storeChannel) scales() bool { return ch.scale != 1 || ch.offset != 0 }
+
 // A quantizer clamps before it rounds, so lo and hi exclude the zero point.
 // Assembly reads it.
 type quantizer struct {
@@ -165,7 +168,7 @@ func (s *Store) onlyFlips(bits int) bool {
 		return false
 	}
 	for c, ch := range s.channels {
-		if ch.from != c || s.in == raster.Float32 && (ch.scale != 1 || ch.offset != 0 || bits != 0) {
+		if ch.from != c || s.in == raster.Float32 && (ch.scales() || bits != 0) {
 			return false
 		}
 	}

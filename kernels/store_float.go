@@ -9,8 +9,7 @@ import (
 
 // setCycles lists the coefficients of float32 rows: one cycle for each plane, or one for all.
 func (s *Store) setCycles() {
-	scales := func(ch storeChannel) bool { return ch.scale != 1 || ch.offset != 0 }
-	s.onlyRounds = s.out == raster.Uint8 && s.quantum == 1 && s.zeroPoint == 0 && !slices.ContainsFunc(s.channels, scales)
+	s.onlyRounds = s.out == raster.Uint8 && s.quantum == 1 && s.zeroPoint == 0 && !slices.ContainsFunc(s.channels, storeChannel.scales)
 	s.cycles = make([]cycle, 1)
 	if s.planar {
 		s.cycles = make([]cycle, len(s.channels))

@@ -65,7 +65,7 @@ func compileLoop(k *formula.Kernel, turns bool) {
 	}
 	advance := func(pointer GPVirtual, bytes int) {
 		for line := 0; line < bytes; line += 64 {
-			PREFETCHT0(at(pointer).Offset(1024 + line))
+			PREFETCHT0(at(pointer).Offset(floatPrefetchBytes + line))
 		}
 		ADDQ(U32(bytes), pointer)
 	}

@@ -253,3 +253,6 @@ func (s isa) unweaveHalves() VecVirtual {
 
 // prefetchBytes is how far ahead a kernel asks for a stream: some rows, and a small part of L1.
 const prefetchBytes = 6144
+
+// floatPrefetchBytes is that for kernels that take float32 through L1 in two streams at once.
+const floatPrefetchBytes = 1024

@@ -45,20 +45,17 @@ func pick() {
 // Where a group would hold few pixels, each has a load of its own, and eight share the stores.
 func pickApart(pixel int) {
 	avx2.function(fmt.Sprint("pickApart", pixel), "func(dst, src *byte, offsets *int32, n, ahead int)", "picks n pixels, a multiple of eight.")
-	dst, src, offsets, later, closeUp := arg("dst"), arg("src"), arg("offsets"), arg("ahead"), avx2.load(avx2.packPixels(pixel))
+	dst, src, offsets, later := arg("dst"), arg("src"), arg("offsets"), arg("ahead")
+	copyOctet := copyDwords(pixel, func(g *octet, i int) GPVirtual {
+		offset := g.offset(i)
+		if i%2 == 0 {
+			PREFETCHT0(plus(later, offset))
+		}
+		return offset
+	})
 	ADDQ(src, later)
 	sweep("pixels", argMem("n"), 8, func(i GPVirtual) {
-		g := octet{spots: at(offsets).Idx(i, 4), dst: at(dst)}
-		var v VecVirtual
-		for k := range 8 {
-			offset := g.offset(k)
-			if k%2 == 0 {
-				PREFETCHT0(plus(later, offset))
-			}
-			v = blendIn(v, avx2.splat(plus(src, offset)), 1<<k)
-		}
-		VPSHUFB(closeUp, v, v)
-		g.storeLanes(v, pixel)
+		copyOctet(&octet{rows: [2]GPVirtual{src}, spots: at(offsets).Idx(i, 4), dst: at(dst)})
 		ADDQ(U8(8*pixel), dst)
 	})
 	done()

@@ -157,12 +157,15 @@ func eachOctet(pixel int, spots GPVirtual, sample func(*octet), nextRow func()) 
 	done()
 }
 
-func copyNearest(pixel int) func(*octet) {
+func copyNearest(pixel int) func(*octet) { return copyDwords(pixel, (*octet).offset) }
+
+// copyDwords loads each pixel as a doubleword, from where offset says.
+func copyDwords(pixel int, offset func(g *octet, i int) GPVirtual) func(*octet) {
 	closeUp := avx2.load(avx2.packPixels(pixel))
 	return func(g *octet) {
 		var v VecVirtual
 		for i := range 8 {
-			v = blendIn(v, avx2.splat(plus(g.rows[0], g.offset(i))), 1<<i)
+			v = blendIn(v, avx2.splat(plus(g.rows[0], offset(g, i))), 1<<i)
 		}
 		VPSHUFB(closeUp, v, v)
 		g.storeLanes(v, pixel)

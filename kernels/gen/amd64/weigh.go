@@ -156,7 +156,7 @@ func weighSquares() {
 			from, sum := [2]GPVirtual{GP64(), GP64()}, avx2.zero()
 			for i, start := range from {
 				MOVL(at(starts).Offset(8*half+4*i), start.As32())
-				PREFETCHT0(plus(rows[0][i], start).Offset(1024))
+				PREFETCHT0(plus(rows[0][i], start).Offset(floatPrefetchBytes))
 			}
 			for tap := range 2 {
 				values, weight := loadLanes(atRows(rows[tap], 0), func(lane int) GPVirtual { return from[lane] }), YMM()
