@@ -55,19 +55,6 @@ func (p *progressive) block(s *store, x, y int) *[64]int16 {
 	return (*[64]int16)(s.coefs[64*(y*width+x):])
 }
 
-func (p *progressive) render() {
-	for y := p.out.mcus.Min.Y; y < p.out.mcus.Max.Y; y++ {
-		for i := range p.out.used {
-			s, rows := &p.stores[i], p.out.frame.all[i].sampling.Y
-			for row := y * rows; row < (y+1)*rows; row++ {
-				coefs := s.coefs[64*s.region.Dx()*(row-s.region.Min.Y):]
-				p.out.transform(i, image.Pt(s.region.Min.X, row), 1, coefs, 64, s.region.Dx())
-			}
-		}
-		p.out.finishRow(y)
-	}
-}
-
 func (p *progressive) decodeScan(e *entropy, from *parser) error {
 	p.entropy, p.scan = e, from.scan
 	if err := p.prepare(from); err != nil {
