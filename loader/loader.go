@@ -2,13 +2,15 @@
 //
 // It orders and shards the samples, reads ahead, spreads the work over cores, caches,
 // and resumes where it stopped. A sample's bytes depend on the recipe, the seed, the
-// epoch and its position in the source, and on nothing else.
+// epoch and its position in the source, and on nothing else, but that a sticky host mixes it
+// with partners from its own share.
 package loader
 
 import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -29,6 +31,7 @@ type Loader struct {
 	pool     *augment.Pool
 	schedule schedule
 	order    order
+	share    share // nil unless the host is sticky
 	cache    cache.Cache
 	budget   *cache.Budget
 	workers  []*worker
@@ -38,6 +41,7 @@ type Loader struct {
 	looping  atomic.Bool
 
 	lostBoxes []string // the arrays that count them
+	mixes     bool
 
 	mu       sync.Mutex
 	position position // of the next batch to hand over
@@ -56,16 +60,20 @@ func New(r *recipe.Recipe, source dataset.Source, opts Options) (*Loader, error)
 	if err != nil {
 		return nil, err
 	}
-	l := &Loader{opts: opts, recipe: *r, source: source, lostBoxes: lostBoxArrays(r)}
+	l := &Loader{opts: opts, recipe: *r, source: source}
 	built := *r
 	built.Output.Epoch = r.Output.Epoch || opts.Endless
 	if l.pipeline, err = built.Build(); err != nil {
 		return nil, err
 	}
+	if r.Targets.Boxes != nil {
+		l.lostBoxes = lostBoxArrays(l.pipeline)
+	}
 	if l.pool, err = l.pipeline.NewPool(opts.BatchSize); err != nil {
 		return nil, err
 	}
 	l.pool.Allocate = opts.Allocate
+	l.mixes = slices.ContainsFunc(l.Specs(), func(s augment.Spec) bool { return s.Name == partnerIndexArray })
 	if set, opened := source.(*dataset.Set); opened {
 		if err := set.Check(context.Background(), l.pipeline.Needs(r.Targets)); err != nil {
 			return nil, err
@@ -75,7 +83,7 @@ func New(r *recipe.Recipe, source dataset.Source, opts Options) (*Loader, error)
 	if l.schedule, err = newSchedule(source.Len(), l.pipeline.Views(), &opts); err != nil {
 		return nil, err
 	}
-	if l.order, err = newOrder(source.Len(), description.Files, &opts); err != nil {
+	if l.order, l.share, err = newOrder(source.Len(), description.Files, &opts); err != nil {
 		return nil, err
 	}
 	if err := l.fitMemory(); err != nil {
@@ -100,8 +108,19 @@ func (l *Loader) makeCache() error {
 	if l.opts.CacheBytes == 0 && l.opts.Cache != CacheNone {
 		l.budget = cache.Following(l.cacheLimits)
 	}
-	l.cache = kind.New(cache.Config{Samples: l.source.Len(), Pipeline: l.pipeline, Budget: l.budget})
+	l.cache = kind.New(cache.Config{Samples: l.reach(), Pipeline: l.pipeline, Budget: l.budget})
+	if l.share != nil {
+		l.cache = shareCache{l.cache, l.share}
+	}
 	return nil
+}
+
+// reach returns how many samples this host may ever read.
+func (l *Loader) reach() int {
+	if l.share != nil {
+		return l.share.len()
+	}
+	return l.source.Len()
 }
 
 // Pipeline returns the pipeline that the recipe describes.
@@ -187,6 +206,7 @@ func (l *Loader) handOver(ctx context.Context, s *step) error {
 // count returns a finished step's counts, or its first fault that is not skipped.
 func (l *Loader) count(s *step) (Stats, error) {
 	taken := Stats{Batches: 1}
+	warm := l.cacheIsWarm()
 	for i := range s.rows {
 		switch row := &s.rows[i]; {
 		case row.err != nil:
@@ -197,6 +217,9 @@ func (l *Loader) count(s *step) (Stats, error) {
 			taken.Skipped++
 		case row.index != padding:
 			taken.Samples++
+			if warm {
+				taken.countLookup(row.lookup)
+			}
 		}
 	}
 	for _, name := range l.lostBoxes {
@@ -212,15 +235,13 @@ func (l *Loader) count(s *step) (Stats, error) {
 }
 
 // lostBoxArrays returns the names of the arrays that count the boxes which did not fit.
-func lostBoxArrays(r *recipe.Recipe) (names []string) {
-	if r.Targets.Boxes == nil {
-		return nil
+func lostBoxArrays(p *augment.Pipeline) (names []string) {
+	branches := p.Branches()
+	if len(branches) == 0 {
+		branches = []augment.BranchInfo{{}} // whose arrays have their plain names
 	}
-	if len(r.Branches) == 0 {
-		return []string{"boxes_lost"}
-	}
-	for _, b := range r.Branches {
-		names = append(names, b.Name+"_boxes_lost")
+	for _, b := range branches {
+		names = append(names, b.ArrayName("boxes_lost"))
 	}
 	return names
 }

@@ -43,6 +43,11 @@ type Options struct {
 	// Shard is this host's share. Every host takes the same number of steps.
 	Shard Shard
 
+	// Sticky gives a host the same samples in every epoch, so that its cache need hold only
+	// those. They are a random draw, which is shuffled within itself and supplies the partners
+	// of mixing steps. With one host it changes nothing.
+	Sticky bool
+
 	// Drop leaves out a last step that would not be full on every host, in place of padding it.
 	Drop bool
 
@@ -90,6 +95,7 @@ const (
 func (o Options) withDefaults() (Options, error) {
 	o.BatchSize = cmp.Or(o.BatchSize, DefaultBatchSize)
 	o.Shard.Count = cmp.Or(o.Shard.Count, 1)
+	o.Sticky = o.Sticky && o.Shard.Count > 1
 	o.Cache = cmp.Or(o.Cache, CacheNone)
 	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
 	o.Reads = cmp.Or(o.Reads, max(min(readsPerWorker*o.Workers, defaultReads), o.Workers))

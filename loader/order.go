@@ -18,26 +18,58 @@ const (
 	samplesView = iota
 	filesView
 	windowView
+	sharesView
 )
 
-func newOrder(length int, files []int, o *Options) (order, error) {
+// newOrder returns a host's order, and its share if it is sticky.
+func newOrder(length int, files []int, o *Options) (order, share, error) {
+	if o.ShuffleWindow > 0 && len(files) > 0 {
+		total := 0
+		for _, n := range files {
+			total += n
+		}
+		if total != length || slices.Min(files) < 0 {
+			return nil, nil, fmt.Errorf("the source has %d samples, but the lengths of its files are negative or add up to %d", length, total)
+		}
+	}
+	if o.Sticky {
+		s := newStickyOrder(length, files, o)
+		return s, s.share, nil
+	}
 	switch {
 	case !o.Shuffle:
-		return sourceOrder{}, nil
+		return sourceOrder{}, nil, nil
 	case o.ShuffleWindow == 0:
-		return &globalShuffle{length: length, seed: o.Seed}, nil
+		return &globalShuffle{length: length, seed: o.Seed}, nil, nil
 	case len(files) == 0:
 		files = blocks(length, o.ShuffleWindow)
 	}
-	s := &localShuffle{seed: o.Seed, hosts: o.Shard.Count, window: o.ShuffleWindow, starts: []int{0}, epoch: -1}
-	for _, n := range files {
-		s.starts = append(s.starts, s.length()+n)
+	starts := []int{0}
+	for i, n := range files {
+		starts = append(starts, starts[i]+n)
 	}
-	if s.length() != length || slices.Min(files) < 0 {
-		return nil, fmt.Errorf("the source has %d samples, but the lengths of its files are negative or add up to %d", length, s.length())
-	}
-	return s, nil
+	return &localShuffle{seed: o.Seed, hosts: o.Shard.Count, window: o.ShuffleWindow, starts: starts, epoch: -1}, nil, nil
 }
+
+// A stickyOrder goes through a host's share as a lone host goes through a source.
+type stickyOrder struct {
+	share  share
+	within order
+}
+
+func newStickyOrder(length int, files []int, o *Options) stickyOrder {
+	stretch, n := stretchOf(length, o.Shard)
+	switch {
+	case !o.Shuffle: // and so the order does not depend on the seed
+		return stickyOrder{scatteredShare{length, o.Shard, 0}, sourceOrder{}}
+	case o.ShuffleWindow == 0:
+		return stickyOrder{scatteredShare{length, o.Shard, o.Seed}, &globalShuffle{length: n, seed: o.Seed, keyIndex: stretch}}
+	}
+	s := newLocalShare(length, files, o)
+	return stickyOrder{s, &localShuffle{seed: o.Seed, keyIndex: stretch, hosts: 1, window: o.ShuffleWindow, starts: s.before, epoch: -1}}
+}
+
+func (s stickyOrder) at(epoch, place int) int { return s.share.index(s.within.at(epoch, place)) }
 
 type sourceOrder struct{}
 
@@ -57,19 +89,21 @@ func (s *shuffler) shuffle(n int, key rng.Key, i int) int {
 }
 
 type globalShuffle struct {
-	length int
-	seed   int64
+	length   int
+	seed     int64
+	keyIndex int // tells apart the shuffles of sticky hosts
 	shuffler
 }
 
 func (s *globalShuffle) at(epoch, place int) int {
-	return s.shuffle(s.length, rng.Key{Seed: s.seed, Epoch: epoch, View: samplesView}, place)
+	return s.shuffle(s.length, rng.Key{Seed: s.seed, Epoch: epoch, Index: s.keyIndex, View: samplesView}, place)
 }
 
 // A localShuffle lays the files end to end in a random order, gives each host one
 // stretch of that, and shuffles each window of a stretch.
 type localShuffle struct {
 	seed          int64
+	keyIndex      int // as in a globalShuffle
 	hosts, window int
 	starts        []int // each file's first sample, and then the length
 
@@ -95,21 +129,17 @@ func (s *localShuffle) at(epoch, place int) int {
 	if epoch != s.epoch {
 		s.arrange(epoch)
 	}
-	host, nth := place%s.hosts, place/s.hosts
-	share, spare := s.length()/s.hosts, s.length()%s.hosts
-	stretch := host*share + min(host, spare)
-	if host < spare {
-		share++
-	}
+	stretch, size := stretchOf(s.length(), Shard{place % s.hosts, s.hosts})
+	nth := place / s.hosts
 	first := nth - nth%s.window
-	key := rng.Key{Seed: s.seed, Epoch: epoch, Index: stretch + first, View: windowView}
-	at := stretch + first + s.shuffle(min(s.window, share-first), key, nth-first)
+	key := rng.Key{Seed: s.seed, Epoch: epoch, Index: s.keyIndex + stretch + first, View: windowView}
+	at := stretch + first + s.shuffle(min(s.window, size-first), key, nth-first)
 	i, _ := slices.BinarySearch(s.ends, at+1)
 	return s.starts[s.files[i]+1] - (s.ends[i] - at)
 }
 
 func (s *localShuffle) arrange(epoch int) {
-	files := rng.NewPermutation(len(s.starts)-1, rng.Key{Seed: s.seed, Epoch: epoch, View: filesView})
+	files := rng.NewPermutation(len(s.starts)-1, rng.Key{Seed: s.seed, Epoch: epoch, Index: s.keyIndex, View: filesView})
 	s.epoch, s.files, s.ends = epoch, s.files[:0], s.ends[:0]
 	end := 0
 	for i := range files.Len() {

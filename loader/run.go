@@ -13,9 +13,10 @@ import (
 // padding is the index of a row that has no sample.
 const padding = -1
 
-// An item names the sample and the view that go in one row, and holds the row's error.
+// An item names the sample and the view that go in one row, and holds how the row went.
 type item struct {
 	epoch, index, view int
+	lookup             lookup
 	err                error
 }
 

@@ -29,13 +29,30 @@ type origin struct {
 }
 
 func newOrigin(r *recipe.Recipe, samples int, source dataset.Description, o *Options) origin {
+	return origin{r.ResumeFingerprint(), source.Fingerprint, source.FileNames, int64(samples), o.Seed, describeOrder(samples, o), r.Equivalents()}
+}
+
+// describeOrder words the options that decide which samples come before a position.
+func describeOrder(samples int, o *Options) string {
 	order := "not shuffled"
 	if o.ShuffleWindow > 0 {
-		order = fmt.Sprintf("shuffled in windows of %d, on %d shards", o.ShuffleWindow, o.Shard.Count)
+		order = fmt.Sprintf("shuffled in windows of %d", o.ShuffleWindow)
 	} else if o.Shuffle {
 		order = "shuffled"
 	}
-	return origin{r.ResumeFingerprint(), source.Fingerprint, source.FileNames, int64(samples), o.Seed, order, r.Equivalents()}
+	if o.Sticky {
+		order += ", sticky"
+	}
+	if o.Sticky || o.ShuffleWindow > 0 {
+		order += fmt.Sprintf(", on %d shards", o.Shard.Count)
+	}
+	if o.Sticky && o.Endless && samples%o.Shard.Count != 0 { // the smaller shares run ahead, as far as the last epoch
+		order += ", endless"
+		if o.Epochs > 0 {
+			order += fmt.Sprintf(" for %d epochs", o.Epochs)
+		}
+	}
+	return order
 }
 
 func (o origin) hasRecipe(fingerprint string) bool {
@@ -97,8 +114,8 @@ func (l *Loader) State() []byte {
 // Restore moves the loader, between loops, to a position that [Loader.State] returned.
 // It refuses one of another recipe, source, seed or order, and says which. The batch
 // size, the workers, the cache and the recipe's input.limits and input.allow_truncated may
-// differ, and so may the number of hosts unless the shuffle is local. A batch size that
-// keeps a sample's views side by side refuses a position that lies between two of them.
+// differ, and so may the number of hosts unless they are sticky or the shuffle is local. A batch size
+// that keeps a sample's views side by side refuses a position that lies between two of them.
 func (l *Loader) Restore(data []byte) error {
 	p, err := l.parseState(data)
 	if err != nil {

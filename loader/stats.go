@@ -25,6 +25,20 @@ type Stats struct {
 
 	Workers    int
 	CacheBytes int64 // in use
+
+	// The valid rows whose sample was in the cache, and those whose sample was not. The
+	// loader's first epoch, which fills the cache, is not counted.
+	CacheHits, CacheMisses int64
+
+	// CacheAdvice says why many missed, and which option cures it. It is nil if few did.
+	CacheAdvice error
+
+	overflows int64 // misses that the cache had no room for
+}
+
+// HitRate returns the part of CacheHits and CacheMisses that hit, or 0 if there are none.
+func (s Stats) HitRate() float64 {
+	return float64(s.CacheHits) / float64(max(s.CacheHits+s.CacheMisses, 1))
 }
 
 // Bottleneck names what the loop waits for: "read", "decode" or "augment". It is empty if
@@ -41,12 +55,18 @@ func (s Stats) Bottleneck() string {
 	return "augment"
 }
 
-// String returns a sample's average times and the verdict, in one line.
+// String returns a sample's average times, the verdict, and the cache's hit rate and advice, in one line.
 func (s Stats) String() string {
 	each := func(d time.Duration) float64 { return d.Seconds() * 1e6 / float64(max(s.Samples+s.Skipped, 1)) }
 	verdict := "the loader keeps up"
 	if cause := s.Bottleneck(); cause != "" {
 		verdict = "limited by " + cause
+	}
+	if s.CacheHits+s.CacheMisses > 0 {
+		verdict += fmt.Sprintf("; the cache's hit rate after the first epoch is %.1f%%", 100*s.HitRate())
+	}
+	if s.CacheAdvice != nil {
+		verdict += "; " + s.CacheAdvice.Error()
 	}
 	return fmt.Sprintf("a sample takes %.1f µs to read, %.1f to decode and %.1f to augment; waiting for batches %.0f%% of the time: %s",
 		each(s.Read), each(s.Decode), each(s.Augment), 100*s.Waiting.Seconds()/max(s.Elapsed, 1).Seconds(), verdict)
@@ -61,7 +81,7 @@ func (l *Loader) Stats() Stats {
 		s.Decode += w.times.decode.total()
 		s.Augment += w.times.augment.total()
 	}
-	s.CacheBytes = l.budget.Used()
+	s.CacheBytes, s.CacheAdvice = l.budget.Used(), l.cacheAdvice(s)
 	return s
 }
 
@@ -112,6 +132,9 @@ func (m *meter) add(taken Stats) {
 	m.stats.Samples += taken.Samples
 	m.stats.Skipped += taken.Skipped
 	m.stats.BoxesLost += taken.BoxesLost
+	m.stats.CacheHits += taken.CacheHits
+	m.stats.CacheMisses += taken.CacheMisses
+	m.stats.overflows += taken.overflows
 }
 
 func (m *meter) read() Stats {

@@ -29,6 +29,7 @@ type worker struct {
 
 	// For reading the partners of mixing steps.
 	ctx           context.Context
+	index         int // of the sample that they are mixed with
 	partner       *opener.Opener
 	partnerRecord dataset.Record
 	partnerReads  time.Duration
@@ -65,7 +66,7 @@ func (w *worker) apply(batch *augment.Batch, first int, views []item, in input) 
 		return
 	}
 	keep := in.cached == nil && w.cache.Prepare(in.record, w.own)
-	sample.Partners = w
+	sample.Partners, w.index = w, index
 	if len(views) == 1 {
 		views[0].err = w.pipeline.Apply(batch.Row(first), sample, w.key(views[0]))
 	} else {
@@ -73,6 +74,13 @@ func (w *worker) apply(batch *augment.Batch, first int, views []item, in input) 
 	}
 	if keep && slices.ContainsFunc(views, func(it item) bool { return it.err == nil }) {
 		w.cache.Keep(index, in.record, w.own)
+	}
+	if w.mixes && w.share != nil {
+		w.renumberPartners(batch, first, views)
+	}
+	lookup := w.lookupOf(in, index)
+	for i := range views {
+		views[i].lookup = lookup
 	}
 }
 
@@ -110,17 +118,4 @@ func (w *worker) open(o *opener.Opener, in input, index int) (augment.Sample, er
 		return augment.Sample{Name: in.record.Name}, in.err
 	}
 	return w.cache.Open(index, in.record, o)
-}
-
-// Len implements [augment.Partners].
-func (w *worker) Len() int { return w.source.Len() }
-
-// Partner implements [augment.Partners]. Partners come from the whole source, whatever the shard.
-func (w *worker) Partner(index int) (augment.Sample, error) {
-	if !w.sourceIsSlice() {
-		w.trim(&w.partnerRecord)
-	}
-	in := w.read(w.ctx, index, &w.partnerRecord)
-	w.partnerReads += in.took
-	return w.open(w.partner, in, index)
 }

@@ -132,7 +132,7 @@ func report(w io.Writer, s loader.Stats, folder string) {
 	if folder != "" {
 		fmt.Fprintf(w, ", written to %s", folder)
 	}
-	fmt.Fprintf(w, ", in %.3f s: %s\n%v\n", s.Elapsed.Seconds(), speed(s), s)
+	fmt.Fprintf(w, ", in %.3f s: %s\n%v\n", s.Elapsed.Seconds(), speed(s), job.Summary(s, setting.Command))
 	if s.BoxesLost > 0 {
 		fmt.Fprintf(w, "%s did not fit: raise the recipe's targets.boxes.max to keep them all\n", counted(s.BoxesLost, "box", "boxes"))
 	}

@@ -53,6 +53,13 @@ func TestRunFlagsReachTheLoader(t *testing.T) {
 	assert.Regexp(t, `^7 images in 1 batch, in .* \d+ images/s`, succeeds(t, "run r.yaml pets --discard"))
 }
 
+func TestRunNamesTheCureForCacheMisses(t *testing.T) {
+	inWorkspace(t)
+	const run = "run r.yaml pets --discard --batch 1 --epochs 3 --shuffle --shard 0/3 --cache encoded"
+	assert.Regexp(t, `hit rate after the first epoch is 0.0%; .* set --sticky, .* raise --cache-size\n`, succeeds(t, run+" --cache-size 1"))
+	assert.NotContains(t, succeeds(t, run+" --sticky"), "--")
+}
+
 func TestRunNamesWhatIsWrong(t *testing.T) {
 	inWorkspace(t)
 	put(t, "empty/.DS_Store", nil)

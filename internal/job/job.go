@@ -66,6 +66,14 @@ func (o *Options) Open(r *recipe.Recipe, paths []string, skipped func(*augment.S
 	return l, source, nil
 }
 
+// Summary returns a loader's stats in one line, with the options in it written for the reader.
+func Summary(s loader.Stats, reader setting.Language) string {
+	if s.CacheAdvice != nil {
+		s.CacheAdvice = errors.New(reader.Message(s.CacheAdvice))
+	}
+	return s.String()
+}
+
 // Recipe has the options that adjust a recipe.
 type Recipe struct {
 	Eval  bool

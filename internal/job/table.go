@@ -22,6 +22,7 @@ func (o *Options) Table() []option.Option {
 		{Flag: "shuffle", Value: option.Switch(&l.Shuffle), Usage: "give each epoch an order of its own"},
 		{Flag: "shuffle-window", Value: option.Count(&l.ShuffleWindow), Usage: "shuffle whole files, then `N` samples at a time, to spare seeks"},
 		{Flag: "shard", Value: option.Share(&l.Shard.Index, &l.Shard.Count), Usage: "take the share of host `I/N`, counting from 0"},
+		{Flag: "sticky", Value: option.Switch(&l.Sticky), Usage: "keep the same share in every epoch, so that the cache need hold only that"},
 		{Flag: "drop", Value: option.Switch(&l.Drop), Usage: "drop a last step that is not full, in place of padding it"},
 		{Flag: "endless", Value: option.Switch(&l.Endless), Usage: "fill batches across epochs; without --epochs, never stop"},
 		{Flag: "on-error", Value: option.OneOf(&o.OnError, Fail, Skip), Usage: "what a bad sample does, as `fail|skip`; a skipped one's row is not valid"},

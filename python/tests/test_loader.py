@@ -26,6 +26,7 @@ from fixpix._options import LoaderOptions
         ({"batch_size": 5, "seed": -7, "shuffle": True, "epochs": 2}, "--batch 5 --seed -7 --shuffle --epochs 2"),
         ({"batch_size": 3, "shard": (1, 2), "drop": True, "eval": True}, "--batch 3 --shard 1/2 --drop --eval"),
         ({"batch_size": np.int64(4), "shard": "2/3", "shuffle_window": 4}, "--batch 4 --shard 2/3 --shuffle-window 4"),
+        ({"shard": (1, 3), "shuffle": True, "sticky": True}, "--shard 1/3 --shuffle --sticky"),
         ({"endless": True, "epochs": 3, "cache": "decoded", "cache_size": "1MB"}, "--endless --epochs 3"),
         ({"label_offset": 3, "workers": 3, "shuffle": False, "seed": None}, "--label-offset 3"),
     ],
@@ -63,6 +64,16 @@ def test_each_loop_takes_an_epoch_and_a_break_loses_nothing(photos):
     assert freeze(loop) == want[10:]
     assert list(loop) == []
     assert (loader.epoch, loader.classes, loader.stats()["samples"]) == (3, ["cats", "dogs"], 3 * SAMPLES)
+
+
+@pytest.mark.parametrize("sticky", [False, True])
+def test_stats_give_the_hit_rate_and_name_the_cure(photos, sticky):
+    loader = fixpix.Loader(RECIPE, photos, shuffle=True, shard=(0, 4), cache="encoded", sticky=sticky)
+    freeze(loader), freeze(loader)
+    stats = loader.stats()
+    assert stats["cache_hits"] + stats["cache_misses"] == stats["samples"] / 2
+    assert (stats["hit_rate"] == 1) == sticky
+    assert stats["summary"].endswith("100.0%" if sticky else "set sticky=True")
 
 
 def test_a_loop_ends_when_another_finishes_its_epoch(photos):

@@ -11,6 +11,7 @@ import (
 
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/dataset"
+	"github.com/fixpix/fixpix/internal/base/setting"
 	"github.com/fixpix/fixpix/internal/cli/preview"
 	"github.com/fixpix/fixpix/internal/job"
 	"github.com/fixpix/fixpix/loader"
@@ -40,14 +41,17 @@ type position struct {
 
 // stats is a [loader.Stats], with times in seconds.
 type stats struct {
-	Batches    int64   `json:"batches"`
-	Samples    int64   `json:"samples"`
-	Skipped    int64   `json:"skipped"`
-	BoxesLost  int64   `json:"boxes_lost"`
-	Elapsed    float64 `json:"elapsed"`
-	Waiting    float64 `json:"waiting"`
-	CacheBytes int64   `json:"cache_bytes"`
-	Summary    string  `json:"summary"`
+	Batches     int64   `json:"batches"`
+	Samples     int64   `json:"samples"`
+	Skipped     int64   `json:"skipped"`
+	BoxesLost   int64   `json:"boxes_lost"`
+	Elapsed     float64 `json:"elapsed"`
+	Waiting     float64 `json:"waiting"`
+	CacheBytes  int64   `json:"cache_bytes"`
+	CacheHits   int64   `json:"cache_hits"`
+	CacheMisses int64   `json:"cache_misses"`
+	HitRate     float64 `json:"hit_rate"`
+	Summary     string  `json:"summary"`
 }
 
 // previewing chooses the samples and the draws of a contact sheet.
@@ -94,7 +98,10 @@ func (f *feed) answer(c *conn, req *request) (*reply, error) {
 		return f.preview(req.Preview)
 	case req.Stats:
 		s := f.loader.Stats()
-		return &reply{Stats: &stats{s.Batches, s.Samples, s.Skipped, s.BoxesLost, s.Elapsed.Seconds(), s.Waiting.Seconds(), s.CacheBytes, s.String()}}, nil
+		return &reply{Stats: &stats{
+			s.Batches, s.Samples, s.Skipped, s.BoxesLost, s.Elapsed.Seconds(), s.Waiting.Seconds(),
+			s.CacheBytes, s.CacheHits, s.CacheMisses, s.HitRate(), job.Summary(s, setting.Python),
+		}}, nil
 	}
 	return nil, fmt.Errorf("%w: a loader has no such request", errProtocol)
 }

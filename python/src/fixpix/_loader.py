@@ -112,7 +112,7 @@ class Loader(Client):
             self._left = None
 
     def stats(self) -> dict[str, Any]:
-        """Returns this process's counts and times in seconds, and a `summary` that names the bottleneck."""
+        """Returns this process's counts, times in seconds and `hit_rate`, and a `summary` that names what limits it."""
         with self._session.turn:
             stats: dict[str, Any] = self._session.call({"stats": True})["stats"]
         return stats

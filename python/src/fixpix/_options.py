@@ -39,6 +39,7 @@ class LoaderOptions(RecipeOptions, total=False):
     shuffle: bool | None
     shuffle_window: int | None
     shard: tuple[int, int] | str | None
+    sticky: bool | None
     drop: bool | None
     endless: bool | None
     on_error: Literal["fail", "skip"] | None

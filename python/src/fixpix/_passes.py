@@ -27,7 +27,7 @@ def whole_pass(loader: Loader) -> Iterator[Batch]:
     """
     left = _left_early(loader)
     began = loader._position if left is None else left.began
-    if left is not None and (left.peeked or loader.state_dict()["order"] == "not shuffled"):
+    if left is not None and (left.peeked or loader.state_dict()["order"].startswith("not shuffled")):
         loader._position = began
     taken_before = began.remaining - loader._position.remaining
     for i, batch in enumerate(loader):
