@@ -19,6 +19,21 @@ func unstuffAVX512(dst *byte, room int, src *byte, n int) (read int, written int
 //go:noescape
 func runStreamsAVX2(w *int16)
 
+// firstACAVX2 decodes up to n blocks of a first AC scan, stride bytes apart. scan points at an acScan's short codes.
+//
+//go:noescape
+func firstACAVX2(scan *byte, window *byte, pos *int, end int, nonzero *uint64, n int, coefs *int16, stride int) (done int)
+
+// parseRefinementsAVX2 parses up to n blocks of a refining AC scan. scan points at an acScan's short codes.
+//
+//go:noescape
+func parseRefinementsAVX2(scan *byte, window *byte, pos *int, end int, nonzero *uint64, n int, changes *uint64, places *uint8) (done int)
+
+// refineAVX2 applies n refinements to as many blocks.
+//
+//go:noescape
+func refineAVX2(coefs *int16, changes *uint64, n int, step int)
+
 // idct8AVX2 turns n > 0 blocks into 8x8 samples each.
 //
 //go:noescape

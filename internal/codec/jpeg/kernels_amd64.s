@@ -721,6 +721,620 @@ done:
 	MOVQ    AX, 781848(DI)
 	RET
 
+// func firstACAVX2(scan *byte, window *byte, pos *int, end int, nonzero *uint64, n int, coefs *int16, stride int) (done int)
+// Requires: BMI2, MOVBE
+TEXT ·firstACAVX2(SB), NOSPLIT, $0-72
+	MOVQ scan+0(FP), AX
+	MOVQ window+8(FP), CX
+	MOVQ pos+16(FP), DX
+	MOVQ (DX), DX
+	XORL DI, DI
+	MOVQ -104(AX), R11
+
+block:
+	MOVQ    DX, SI
+	SHRQ    $0x03, SI
+	MOVBEQQ (CX)(SI*1), BX
+	MOVL    DX, SI
+	ANDL    $0x07, SI
+	SHLXQ   SI, BX, BX
+	MOVQ    stride+56(FP), R8
+	IMULQ   DI, R8
+	MOVQ    coefs+48(FP), SI
+	ADDQ    SI, R8
+	MOVQ    -120(AX), R9
+	XORL    R10, R10
+
+symbol:
+	SHRQ    $0x36, BX
+	MOVQ    DX, R12
+	SHRQ    $0x03, R12
+	MOVBEQQ (CX)(R12*1), SI
+	MOVL    DX, R12
+	ANDL    $0x07, R12
+	SHLXQ   R12, SI, SI
+
+found:
+	MOVBLZX 3(AX)(BX*4), R12
+	MOVBLZX 2(AX)(BX*4), R13
+	TESTL   R12, R12
+	JEQ     noValue
+	MOVBLZX 1(AX)(BX*4), R14
+	MOVBLZX (AX)(BX*4), R15
+	SHLXQ   R14, SI, BX
+	ADDQ    R14, DX
+	ADDQ    R13, R9
+	CMPQ    R9, -112(AX)
+	JHI     done
+	CMPQ    DX, end+24(FP)
+	JGT     done
+
+	// A value that starts with 0 stands for itself less 2^size - 1
+	SHLXQ R15, SI, R15
+	MOVQ  R15, SI
+	NOTQ  SI
+	SARQ  $0x3f, SI
+	BZHIQ R12, SI, SI
+	NEGL  R12
+	SHRXQ R12, R15, R15
+	SUBL  SI, R15
+	SHLXL R11, R15, R15
+	MOVW  R15, (R8)(R9*2)
+	BTSQ  R9, R10
+
+next:
+	INCQ R9
+	CMPQ R9, -112(AX)
+	JLS  symbol
+	MOVL $0x00000001, BX
+	JMP  commit
+
+noValue:
+	CMPB    (AX)(BX*4), $0x00
+	JEQ     long
+	CMPL    R13, $0x0f
+	JEQ     zeros
+	MOVBLZX (AX)(BX*4), BX
+	ADDQ    R13, BX
+	ADDQ    BX, DX
+	NEGL    BX
+	SHRXQ   BX, SI, BX
+	BZHIQ   R13, BX, BX
+	BTSQ    R13, BX
+
+commit:
+	CMPQ DX, end+24(FP)
+	JGT  done
+	MOVQ pos+16(FP), SI
+	MOVQ DX, (SI)
+	MOVQ nonzero+32(FP), SI
+	ORQ  R10, (SI)(DI*8)
+	ADDQ BX, DI
+	CMPQ DI, n+40(FP)
+	JLT  block
+	SUBQ n+40(FP), DI
+	MOVQ DI, -88(AX)
+	MOVQ n+40(FP), DI
+
+done:
+	MOVQ DI, done+64(FP)
+	RET
+
+zeros:
+	ADDQ    R13, R9
+	MOVBLZX (AX)(BX*4), BX
+	ADDQ    BX, DX
+	MOVQ    DX, SI
+	SHRQ    $0x03, SI
+	MOVBEQQ (CX)(SI*1), BX
+	MOVL    DX, SI
+	ANDL    $0x07, SI
+	SHLXQ   SI, BX, BX
+	JMP     next
+
+long:
+	MOVQ SI, R13
+	SHRQ $0x30, R13
+	MOVL $0x00000009, R12
+
+longer:
+	INCL    R12
+	CMPL    R12, $0x10
+	JEQ     done
+	CMPW    R13, 4096(AX)(R12*2)
+	JCC     longer
+	MOVLQSX 4128(AX)(R12*4), BX
+	NOTL    R12
+	SHRXQ   R12, SI, R13
+	LEAQ    1048(BX)(R13*1), BX
+	JMP     found
+
+// func parseRefinementsAVX2(scan *byte, window *byte, pos *int, end int, nonzero *uint64, n int, changes *uint64, places *uint8) (done int)
+// Requires: AVX, BMI, BMI2, MOVBE, POPCNT
+TEXT ·parseRefinementsAVX2(SB), NOSPLIT, $8-72
+	MOVQ     scan+0(FP), AX
+	MOVQ     window+8(FP), DX
+	MOVQ     pos+16(FP), CX
+	MOVQ     (CX), BX
+	XORL     R8, R8
+	MOVQ     -88(AX), SI
+	VPCMPEQB X0, X0, X0
+
+block:
+	XORL    R11, R11
+	XORL    R12, R12
+	XORL    R13, R13
+	MOVQ    -120(AX), R10
+	TESTQ   SI, SI
+	JNE     rest
+	MOVQ    BX, CX
+	SHRQ    $0x03, CX
+	MOVBEQQ (DX)(CX*1), SI
+	MOVL    BX, CX
+	ANDL    $0x07, CX
+	SHLXQ   CX, SI, SI
+	MOVQ    nonzero+32(FP), CX
+	MOVQ    (CX)(R8*8), CX
+	ANDNQ   -96(AX), CX, CX
+	LEAQ    -80(AX), R9
+	MOVQ    R9, DI
+	MOVQ    places+56(FP), BP
+	MOVBLZX CL, R14
+	SHRQ    $0x08, CX
+	MOVQ    (BP)(R14*8), R15
+	MOVQ    R15, (DI)
+	POPCNTL R14, R14
+	ADDQ    R14, DI
+	MOVBLZX CL, R14
+	SHRQ    $0x08, CX
+	MOVQ    (BP)(R14*8), R15
+	ADDQ    vector2<>+0(SB), R15
+	MOVQ    R15, (DI)
+	POPCNTL R14, R14
+	ADDQ    R14, DI
+	MOVBLZX CL, R14
+	SHRQ    $0x08, CX
+	MOVQ    (BP)(R14*8), R15
+	ADDQ    vector3<>+0(SB), R15
+	MOVQ    R15, (DI)
+	POPCNTL R14, R14
+	ADDQ    R14, DI
+	MOVBLZX CL, R14
+	SHRQ    $0x08, CX
+	MOVQ    (BP)(R14*8), R15
+	ADDQ    vector4<>+0(SB), R15
+	MOVQ    R15, (DI)
+	POPCNTL R14, R14
+	ADDQ    R14, DI
+	MOVBLZX CL, R14
+	SHRQ    $0x08, CX
+	MOVQ    (BP)(R14*8), R15
+	ADDQ    vector5<>+0(SB), R15
+	MOVQ    R15, (DI)
+	POPCNTL R14, R14
+	ADDQ    R14, DI
+	MOVBLZX CL, R14
+	SHRQ    $0x08, CX
+	MOVQ    (BP)(R14*8), R15
+	ADDQ    vector6<>+0(SB), R15
+	MOVQ    R15, (DI)
+	POPCNTL R14, R14
+	ADDQ    R14, DI
+	MOVBLZX CL, R14
+	SHRQ    $0x08, CX
+	MOVQ    (BP)(R14*8), R15
+	ADDQ    vector7<>+0(SB), R15
+	MOVQ    R15, (DI)
+	POPCNTL R14, R14
+	ADDQ    R14, DI
+	MOVBLZX CL, R14
+	SHRQ    $0x08, CX
+	MOVQ    (BP)(R14*8), R15
+	ADDQ    vector8<>+0(SB), R15
+	MOVQ    R15, (DI)
+	POPCNTL R14, R14
+	ADDQ    R14, DI
+	VMOVDQU X0, (DI)
+
+symbol:
+	SHRQ    $0x36, SI
+	MOVQ    BX, CX
+	SHRQ    $0x03, CX
+	MOVBEQQ (DX)(CX*1), DI
+	MOVL    BX, CX
+	ANDL    $0x07, CX
+	SHLXQ   CX, DI, DI
+
+found:
+	MOVBLZX 2(AX)(SI*4), CX
+	CMPB    3(AX)(SI*4), $0x01
+	JNE     noValue
+	MOVBLZX (R9)(CX*1), R14
+	LEAQ    1(R9)(CX*1), R9
+	ADDQ    CX, R10
+	MOVQ    R14, CX
+	SUBQ    R10, CX
+	LEAQ    1(R14), R10
+
+	// The sign goes to the carry
+	MOVBLZX (AX)(SI*4), R15
+	SHLXQ   R15, DI, SI
+	LEAQ    1(BX)(R15*1), BX
+	XORL    DI, DI
+	ADDQ    SI, SI
+	SETCS   DI
+	SHLXQ   R14, DI, DI
+	ORQ     DI, R13
+	BTSQ    R14, R12
+	CMPQ    CX, $0x1e
+	JHI     far
+	ROLQ    CL, SI
+	ADDQ    CX, BX
+	BZHIQ   CX, SI, DI
+	SHLXQ   CX, R11, R11
+	ORQ     DI, R11
+
+next:
+	CMPQ R10, -112(AX)
+	JLS  symbol
+	MOVL $0x00000001, SI
+	JMP  commit
+
+noValue:
+	JHI     done
+	CMPB    (AX)(SI*4), $0x00
+	JEQ     long
+	CMPL    CX, $0x0f
+	JEQ     zeros
+	MOVBLZX (AX)(SI*4), SI
+	ADDQ    CX, SI
+	ADDQ    SI, BX
+	NEGL    SI
+	SHRXQ   SI, DI, SI
+	BZHIQ   CX, SI, SI
+	BTSQ    CX, SI
+
+rest:
+	MOVQ    nonzero+32(FP), CX
+	MOVQ    (CX)(R8*8), CX
+	ANDQ    -96(AX), CX
+	SHRXQ   R10, CX, CX
+	POPCNTQ CX, CX
+	CMPQ    CX, $0x39
+	JHI     longRest
+	MOVQ    BX, R9
+	SHRQ    $0x03, R9
+	MOVBEQQ (DX)(R9*1), DI
+	MOVL    BX, R9
+	ANDL    $0x07, R9
+	SHLXQ   R9, DI, DI
+	ROLQ    CL, DI
+	ADDQ    CX, BX
+	BZHIQ   CX, DI, DI
+	SHLXQ   CX, R11, R11
+	ORQ     DI, R11
+
+commit:
+	IMUL3Q $0x20, R8, CX
+	MOVQ   changes+48(FP), DI
+	ADDQ   DI, CX
+	MOVQ   nonzero+32(FP), DI
+	MOVQ   (DI)(R8*8), DI
+	ANDQ   -96(AX), DI
+	MOVQ   DI, (CX)
+	MOVQ   R11, 8(CX)
+	MOVQ   R12, 16(CX)
+	MOVQ   R13, 24(CX)
+	CMPQ   BX, end+24(FP)
+	JGT    done
+	MOVQ   pos+16(FP), CX
+	MOVQ   BX, (CX)
+	MOVQ   nonzero+32(FP), CX
+	ORQ    R12, (CX)(R8*8)
+	DECQ   SI
+	MOVQ   SI, -88(AX)
+	INCQ   R8
+	CMPQ   R8, n+40(FP)
+	JLT    block
+
+done:
+	MOVQ R8, done+64(FP)
+	RET
+
+longRest:
+	MOVQ    CX, R9
+	SHRQ    $0x01, CX
+	SUBQ    CX, R9
+	MOVQ    BX, R10
+	SHRQ    $0x03, R10
+	MOVBEQQ (DX)(R10*1), DI
+	MOVL    BX, R10
+	ANDL    $0x07, R10
+	SHLXQ   R10, DI, DI
+	ROLQ    CL, DI
+	ADDQ    CX, BX
+	BZHIQ   CX, DI, DI
+	SHLXQ   CX, R11, R11
+	ORQ     DI, R11
+	MOVQ    R9, CX
+	MOVQ    BX, R9
+	SHRQ    $0x03, R9
+	MOVBEQQ (DX)(R9*1), DI
+	MOVL    BX, R9
+	ANDL    $0x07, R9
+	SHLXQ   R9, DI, DI
+	ROLQ    CL, DI
+	ADDQ    CX, BX
+	BZHIQ   CX, DI, DI
+	SHLXQ   CX, R11, R11
+	ORQ     DI, R11
+	JMP     commit
+
+zeros:
+	MOVBLZX (R9)(CX*1), DI
+	LEAQ    1(R9)(CX*1), R9
+	ADDQ    CX, R10
+	MOVQ    DI, CX
+	SUBQ    R10, CX
+	LEAQ    1(DI), R10
+	MOVBLZX (AX)(SI*4), SI
+	ADDQ    SI, BX
+
+far:
+	CMPQ    R10, $0x40
+	JHI     done
+	MOVQ    CX, SI
+	SHRQ    $0x01, CX
+	SUBQ    CX, SI
+	MOVQ    BX, R14
+	SHRQ    $0x03, R14
+	MOVBEQQ (DX)(R14*1), DI
+	MOVL    BX, R14
+	ANDL    $0x07, R14
+	SHLXQ   R14, DI, DI
+	ROLQ    CL, DI
+	ADDQ    CX, BX
+	BZHIQ   CX, DI, DI
+	SHLXQ   CX, R11, R11
+	ORQ     DI, R11
+	MOVQ    SI, CX
+	MOVQ    BX, SI
+	SHRQ    $0x03, SI
+	MOVBEQQ (DX)(SI*1), DI
+	MOVL    BX, SI
+	ANDL    $0x07, SI
+	SHLXQ   SI, DI, DI
+	ROLQ    CL, DI
+	ADDQ    CX, BX
+	BZHIQ   CX, DI, SI
+	SHLXQ   CX, R11, R11
+	ORQ     SI, R11
+	MOVQ    BX, CX
+	SHRQ    $0x03, CX
+	MOVBEQQ (DX)(CX*1), SI
+	MOVL    BX, CX
+	ANDL    $0x07, CX
+	SHLXQ   CX, SI, SI
+	JMP     next
+
+long:
+	MOVQ DI, R14
+	SHRQ $0x30, R14
+	MOVL $0x00000009, CX
+
+longer:
+	INCL    CX
+	CMPL    CX, $0x10
+	JEQ     done
+	CMPW    R14, 4096(AX)(CX*2)
+	JCC     longer
+	MOVLQSX 4128(AX)(CX*4), SI
+	NOTL    CX
+	SHRXQ   CX, DI, R14
+	LEAQ    1048(SI)(R14*1), SI
+	JMP     found
+
+DATA vector2<>+0(SB)/8, $0x0808080808080808
+DATA vector2<>+8(SB)/8, $0x0808080808080808
+DATA vector2<>+16(SB)/8, $0x0808080808080808
+DATA vector2<>+24(SB)/8, $0x0808080808080808
+GLOBL vector2<>(SB), RODATA|NOPTR, $32
+
+DATA vector3<>+0(SB)/8, $0x1010101010101010
+DATA vector3<>+8(SB)/8, $0x1010101010101010
+DATA vector3<>+16(SB)/8, $0x1010101010101010
+DATA vector3<>+24(SB)/8, $0x1010101010101010
+GLOBL vector3<>(SB), RODATA|NOPTR, $32
+
+DATA vector4<>+0(SB)/8, $0x1818181818181818
+DATA vector4<>+8(SB)/8, $0x1818181818181818
+DATA vector4<>+16(SB)/8, $0x1818181818181818
+DATA vector4<>+24(SB)/8, $0x1818181818181818
+GLOBL vector4<>(SB), RODATA|NOPTR, $32
+
+DATA vector5<>+0(SB)/8, $0x2020202020202020
+DATA vector5<>+8(SB)/8, $0x2020202020202020
+DATA vector5<>+16(SB)/8, $0x2020202020202020
+DATA vector5<>+24(SB)/8, $0x2020202020202020
+GLOBL vector5<>(SB), RODATA|NOPTR, $32
+
+DATA vector6<>+0(SB)/8, $0x2828282828282828
+DATA vector6<>+8(SB)/8, $0x2828282828282828
+DATA vector6<>+16(SB)/8, $0x2828282828282828
+DATA vector6<>+24(SB)/8, $0x2828282828282828
+GLOBL vector6<>(SB), RODATA|NOPTR, $32
+
+DATA vector7<>+0(SB)/8, $0x3030303030303030
+DATA vector7<>+8(SB)/8, $0x3030303030303030
+DATA vector7<>+16(SB)/8, $0x3030303030303030
+DATA vector7<>+24(SB)/8, $0x3030303030303030
+GLOBL vector7<>(SB), RODATA|NOPTR, $32
+
+DATA vector8<>+0(SB)/8, $0x3838383838383838
+DATA vector8<>+8(SB)/8, $0x3838383838383838
+DATA vector8<>+16(SB)/8, $0x3838383838383838
+DATA vector8<>+24(SB)/8, $0x3838383838383838
+GLOBL vector8<>(SB), RODATA|NOPTR, $32
+
+// func refineAVX2(coefs *int16, changes *uint64, n int, step int)
+// Requires: AVX, AVX2, BMI2, POPCNT
+TEXT ·refineAVX2(SB), NOSPLIT, $0-32
+	MOVQ         coefs+0(FP), AX
+	MOVQ         changes+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVQ         step+24(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTW X0, Y0
+	VMOVDQU      vector9<>+0(SB), Y1
+	VMOVDQU      vector10<>+0(SB), Y2
+	VMOVDQU      vector11<>+0(SB), Y3
+
+block:
+	MOVQ         8(CX), BX
+	ORQ          16(CX), BX
+	JEQ          next
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         SI, DI
+	MOVQ         BX, R8
+	SHRQ         $0x30, R8
+	POPCNTQ      R8, R8
+	SHRXQ        R8, SI, R8
+	SHLQ         $0x10, DI
+	MOVW         R8, DI
+	MOVQ         BX, R8
+	SHRQ         $0x20, R8
+	POPCNTQ      R8, R8
+	SHRXQ        R8, SI, R8
+	SHLQ         $0x10, DI
+	MOVW         R8, DI
+	SHRQ         $0x10, BX
+	POPCNTQ      BX, BX
+	SHRXQ        BX, SI, BX
+	SHLQ         $0x10, DI
+	MOVW         BX, DI
+	VMOVQ        DI, X4
+	VPBROADCASTQ X4, Y4
+	VPBROADCASTQ (CX), Y5
+	VPBROADCASTQ 16(CX), Y6
+	VPBROADCASTQ 24(CX), Y7
+
+	// An old coefficient's correction is at the count of old ones after it in its lane
+	VPSHUFB    Y2, Y5, Y8
+	VPAND      Y1, Y8, Y8
+	VPCMPEQB   Y1, Y8, Y8
+	VPSRLDQ    $0x01, Y8, Y9
+	VPADDB     Y8, Y9, Y9
+	VPSRLDQ    $0x02, Y9, Y10
+	VPADDB     Y9, Y10, Y9
+	VPSRLDQ    $0x04, Y9, Y10
+	VPADDB     Y9, Y10, Y9
+	VPSRLDQ    $0x08, Y9, Y10
+	VPADDB     Y9, Y10, Y9
+	VPSUBB     Y9, Y8, Y9
+	VPSHUFB    Y2, Y4, Y10
+	VPAND      Y1, Y10, Y10
+	VPCMPEQB   Y1, Y10, Y10
+	VPSHUFB    Y9, Y10, Y9
+	VPAND      Y8, Y9, Y9
+	VPSHUFB    Y2, Y7, Y8
+	VPAND      Y1, Y8, Y8
+	VPCMPEQB   Y1, Y8, Y8
+	VPADDB     Y8, Y9, Y9
+	VPSHUFB    Y2, Y6, Y10
+	VPAND      Y1, Y10, Y10
+	VPCMPEQB   Y1, Y10, Y10
+	VPSUBB     Y10, Y8, Y8
+	VPADDB     Y8, Y9, Y9
+	VPERMQ     $0xd8, Y9, Y9
+	VMOVDQU    (AX), Y8
+	VPANDN     Y0, Y8, Y10
+	VPOR       Y0, Y8, Y11
+	VPSIGNW    Y11, Y10, Y10
+	VPUNPCKLBW Y9, Y9, Y11
+	VPSIGNW    Y11, Y10, Y10
+	VPSUBW     Y10, Y8, Y8
+	VMOVDQU    Y8, (AX)
+	VMOVDQU    32(AX), Y8
+	VPANDN     Y0, Y8, Y10
+	VPOR       Y0, Y8, Y11
+	VPSIGNW    Y11, Y10, Y10
+	VPUNPCKHBW Y9, Y9, Y9
+	VPSIGNW    Y9, Y10, Y10
+	VPSUBW     Y10, Y8, Y8
+	VMOVDQU    Y8, 32(AX)
+
+	// An old coefficient's correction is at the count of old ones after it in its lane
+	VPSHUFB    Y3, Y5, Y5
+	VPAND      Y1, Y5, Y5
+	VPCMPEQB   Y1, Y5, Y5
+	VPSRLDQ    $0x01, Y5, Y8
+	VPADDB     Y5, Y8, Y8
+	VPSRLDQ    $0x02, Y8, Y9
+	VPADDB     Y8, Y9, Y8
+	VPSRLDQ    $0x04, Y8, Y9
+	VPADDB     Y8, Y9, Y8
+	VPSRLDQ    $0x08, Y8, Y9
+	VPADDB     Y8, Y9, Y8
+	VPSUBB     Y8, Y5, Y8
+	VPSHUFB    Y3, Y4, Y4
+	VPAND      Y1, Y4, Y4
+	VPCMPEQB   Y1, Y4, Y4
+	VPSHUFB    Y8, Y4, Y4
+	VPAND      Y5, Y4, Y4
+	VPSHUFB    Y3, Y7, Y5
+	VPAND      Y1, Y5, Y5
+	VPCMPEQB   Y1, Y5, Y5
+	VPADDB     Y5, Y4, Y4
+	VPSHUFB    Y3, Y6, Y6
+	VPAND      Y1, Y6, Y6
+	VPCMPEQB   Y1, Y6, Y6
+	VPSUBB     Y6, Y5, Y5
+	VPADDB     Y5, Y4, Y4
+	VPERMQ     $0xd8, Y4, Y4
+	VMOVDQU    64(AX), Y5
+	VPANDN     Y0, Y5, Y6
+	VPOR       Y0, Y5, Y7
+	VPSIGNW    Y7, Y6, Y6
+	VPUNPCKLBW Y4, Y4, Y7
+	VPSIGNW    Y7, Y6, Y6
+	VPSUBW     Y6, Y5, Y5
+	VMOVDQU    Y5, 64(AX)
+	VMOVDQU    96(AX), Y5
+	VPANDN     Y0, Y5, Y6
+	VPOR       Y0, Y5, Y7
+	VPSIGNW    Y7, Y6, Y6
+	VPUNPCKHBW Y4, Y4, Y4
+	VPSIGNW    Y4, Y6, Y6
+	VPSUBW     Y6, Y5, Y5
+	VMOVDQU    Y5, 96(AX)
+
+next:
+	ADDQ $0x00000080, AX
+	ADDQ $0x20, CX
+	DECQ DX
+	JNE  block
+	VZEROUPPER
+	RET
+
+DATA vector9<>+0(SB)/8, $0x8040201008040201
+DATA vector9<>+8(SB)/8, $0x8040201008040201
+DATA vector9<>+16(SB)/8, $0x8040201008040201
+DATA vector9<>+24(SB)/8, $0x8040201008040201
+GLOBL vector9<>(SB), RODATA|NOPTR, $32
+
+DATA vector10<>+0(SB)/8, $0x0000000000000000
+DATA vector10<>+8(SB)/8, $0x0101010101010101
+DATA vector10<>+16(SB)/8, $0x0202020202020202
+DATA vector10<>+24(SB)/8, $0x0303030303030303
+GLOBL vector10<>(SB), RODATA|NOPTR, $32
+
+DATA vector11<>+0(SB)/8, $0x0404040404040404
+DATA vector11<>+8(SB)/8, $0x0505050505050505
+DATA vector11<>+16(SB)/8, $0x0606060606060606
+DATA vector11<>+24(SB)/8, $0x0707070707070707
+GLOBL vector11<>(SB), RODATA|NOPTR, $32
+
 // func idct8AVX2(dst *byte, stride int, dstStep int, coefs *int16, coefBytes int, quant *int16, n int)
 // Requires: AVX, AVX2
 TEXT ·idct8AVX2(SB), $800-56
@@ -796,11 +1410,11 @@ two:
 	VPOR         Y7, Y8, Y8
 	VPTEST       Y8, Y8
 	JNE          transform
-	VPSHUFB      vector2<>+0(SB), Y0, Y0
-	VPADDSW      vector3<>+0(SB), Y0, Y0
+	VPSHUFB      vector12<>+0(SB), Y0, Y0
+	VPADDSW      vector13<>+0(SB), Y0, Y0
 	VPSRAW       $0x03, Y0, Y0
 	VPACKSSWB    Y0, Y0, Y0
-	VPXOR        vector4<>+0(SB), Y0, Y0
+	VPXOR        vector14<>+0(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VMOVQ        X0, (DI)
 	VMOVQ        X1, (DI)(DX*1)
@@ -833,32 +1447,32 @@ transform:
 	VPBLENDW $0x80, Y2, Y8, Y8
 	VPBLENDW $0x08, Y3, Y8, Y8
 	VPBLENDW $0x10, Y6, Y8, Y8
-	VPSHUFB  vector5<>+0(SB), Y8, Y8
-	VPSHUFB  vector6<>+0(SB), Y4, Y9
+	VPSHUFB  vector15<>+0(SB), Y8, Y8
+	VPSHUFB  vector16<>+0(SB), Y4, Y9
 	VPOR     Y9, Y8, Y8
 	VMOVDQU  Y8, 256(R9)
 	VPBLENDW $0x10, Y1, Y0, Y8
 	VPBLENDW $0x20, Y2, Y8, Y8
 	VPBLENDW $0x02, Y3, Y8, Y8
 	VPBLENDW $0x04, Y6, Y8, Y8
-	VPSHUFB  vector7<>+0(SB), Y8, Y8
+	VPSHUFB  vector17<>+0(SB), Y8, Y8
 	VPBLENDW $0x02, Y5, Y4, Y9
 	VPBLENDW $0x08, Y7, Y9, Y9
-	VPSHUFB  vector8<>+0(SB), Y9, Y9
+	VPSHUFB  vector18<>+0(SB), Y9, Y9
 	VPOR     Y9, Y8, Y8
 	VMOVDQU  Y8, 288(R9)
 	VPBLENDW $0x02, Y1, Y0, Y8
 	VPBLENDW $0x10, Y5, Y8, Y8
-	VPSHUFB  vector9<>+0(SB), Y8, Y8
+	VPSHUFB  vector19<>+0(SB), Y8, Y8
 	VPBLENDW $0xa0, Y3, Y2, Y9
-	VPSHUFB  vector10<>+0(SB), Y9, Y9
+	VPSHUFB  vector20<>+0(SB), Y9, Y9
 	VPOR     Y9, Y8, Y8
 	VMOVDQU  Y8, 320(R9)
 	VPBLENDW $0x0a, Y4, Y2, Y8
 	VPBLENDW $0x40, Y5, Y8, Y8
 	VPBLENDW $0x81, Y6, Y8, Y8
-	VPSHUFB  vector11<>+0(SB), Y8, Y8
-	VPSHUFB  vector12<>+0(SB), Y7, Y9
+	VPSHUFB  vector21<>+0(SB), Y8, Y8
+	VPSHUFB  vector22<>+0(SB), Y7, Y9
 	VPOR     Y9, Y8, Y8
 	VMOVDQU  Y8, 352(R9)
 	VPBLENDW $0x80, Y1, Y0, Y8
@@ -866,71 +1480,71 @@ transform:
 	VPBLENDW $0x10, Y3, Y8, Y8
 	VPBLENDW $0x01, Y4, Y8, Y8
 	VPBLENDW $0x20, Y5, Y8, Y8
-	VPSHUFB  vector13<>+0(SB), Y8, Y8
-	VPSHUFB  vector14<>+0(SB), Y6, Y9
+	VPSHUFB  vector23<>+0(SB), Y8, Y8
+	VPSHUFB  vector24<>+0(SB), Y6, Y9
 	VPOR     Y9, Y8, Y8
 	VMOVDQU  Y8, 384(R9)
 	VPBLENDW $0x02, Y2, Y1, Y8
 	VPBLENDW $0x40, Y3, Y8, Y8
 	VPBLENDW $0x04, Y4, Y8, Y8
 	VPBLENDW $0x88, Y5, Y8, Y8
-	VPSHUFB  vector15<>+0(SB), Y8, Y8
-	VPSHUFB  vector16<>+0(SB), Y7, Y9
+	VPSHUFB  vector25<>+0(SB), Y8, Y8
+	VPSHUFB  vector26<>+0(SB), Y7, Y9
 	VPOR     Y9, Y8, Y8
 	VMOVDQU  Y8, 416(R9)
 	VPBLENDW $0x28, Y1, Y0, Y0
 	VPBLENDW $0x05, Y3, Y0, Y0
-	VPSHUFB  vector17<>+0(SB), Y0, Y0
+	VPSHUFB  vector27<>+0(SB), Y0, Y0
 	VPBLENDW $0x20, Y6, Y5, Y1
-	VPSHUFB  vector18<>+0(SB), Y1, Y1
+	VPSHUFB  vector28<>+0(SB), Y1, Y1
 	VPOR     Y1, Y0, Y0
 	VMOVDQU  Y0, 448(R9)
 	VPBLENDW $0x0a, Y6, Y2, Y0
 	VPBLENDW $0x94, Y7, Y0, Y0
-	VPSHUFB  vector19<>+0(SB), Y0, Y0
-	VPSHUFB  vector20<>+0(SB), Y4, Y1
+	VPSHUFB  vector29<>+0(SB), Y0, Y0
+	VPSHUFB  vector30<>+0(SB), Y4, Y1
 	VPOR     Y1, Y0, Y0
 	VMOVDQU  Y0, 480(R9)
 
 	// Columns
-	VMOVDQU   vector21<>+0(SB), Y0
+	VMOVDQU   vector31<>+0(SB), Y0
 	VMOVDQU   256(R9), Y1
-	VPMADDWD  vector22<>+0(SB), Y1, Y2
+	VPMADDWD  vector32<>+0(SB), Y1, Y2
 	VPSUBD    Y2, Y0, Y2
 	VMOVDQU   288(R9), Y3
-	VPMADDWD  vector23<>+0(SB), Y3, Y4
+	VPMADDWD  vector33<>+0(SB), Y3, Y4
 	VPADDD    Y4, Y2, Y5
 	VMOVDQU   320(R9), Y6
-	VPMADDWD  vector24<>+0(SB), Y6, Y7
+	VPMADDWD  vector34<>+0(SB), Y6, Y7
 	VMOVDQU   352(R9), Y8
-	VPMADDWD  vector25<>+0(SB), Y8, Y9
+	VPMADDWD  vector35<>+0(SB), Y8, Y9
 	VPADDD    Y7, Y9, Y7
 	VPADDD    Y7, Y5, Y9
 	VPSRAD    $0x0b, Y9, Y9
 	VPSUBD    Y7, Y5, Y5
 	VPSRAD    $0x0b, Y5, Y5
 	VPSUBD    Y4, Y2, Y2
-	VPMADDWD  vector26<>+0(SB), Y6, Y4
-	VPMADDWD  vector27<>+0(SB), Y8, Y7
+	VPMADDWD  vector36<>+0(SB), Y6, Y4
+	VPMADDWD  vector37<>+0(SB), Y8, Y7
 	VPADDD    Y4, Y7, Y4
 	VPADDD    Y4, Y2, Y7
 	VPSRAD    $0x0b, Y7, Y7
 	VPSUBD    Y4, Y2, Y2
 	VPSRAD    $0x0b, Y2, Y2
-	VPMADDWD  vector28<>+0(SB), Y1, Y1
+	VPMADDWD  vector38<>+0(SB), Y1, Y1
 	VPSUBD    Y1, Y0, Y0
-	VPMADDWD  vector29<>+0(SB), Y3, Y1
+	VPMADDWD  vector39<>+0(SB), Y3, Y1
 	VPADDD    Y1, Y0, Y3
-	VPMADDWD  vector30<>+0(SB), Y6, Y4
-	VPMADDWD  vector31<>+0(SB), Y8, Y10
+	VPMADDWD  vector40<>+0(SB), Y6, Y4
+	VPMADDWD  vector41<>+0(SB), Y8, Y10
 	VPADDD    Y4, Y10, Y4
 	VPADDD    Y4, Y3, Y10
 	VPSRAD    $0x0b, Y10, Y10
 	VPSUBD    Y4, Y3, Y3
 	VPSRAD    $0x0b, Y3, Y3
 	VPSUBD    Y1, Y0, Y0
-	VPMADDWD  vector32<>+0(SB), Y6, Y1
-	VPMADDWD  vector33<>+0(SB), Y8, Y4
+	VPMADDWD  vector42<>+0(SB), Y6, Y1
+	VPMADDWD  vector43<>+0(SB), Y8, Y4
 	VPADDD    Y1, Y4, Y1
 	VPADDD    Y1, Y0, Y4
 	VPSRAD    $0x0b, Y4, Y4
@@ -948,44 +1562,44 @@ transform:
 	VMOVDQU   Y2, 640(R9)
 	VSHUFPS   $0xdd, Y1, Y0, Y0
 	VMOVDQU   Y0, 672(R9)
-	VMOVDQU   vector21<>+0(SB), Y0
+	VMOVDQU   vector31<>+0(SB), Y0
 	VMOVDQU   384(R9), Y1
-	VPMADDWD  vector22<>+0(SB), Y1, Y2
+	VPMADDWD  vector32<>+0(SB), Y1, Y2
 	VPSUBD    Y2, Y0, Y2
 	VMOVDQU   416(R9), Y3
-	VPMADDWD  vector23<>+0(SB), Y3, Y4
+	VPMADDWD  vector33<>+0(SB), Y3, Y4
 	VPADDD    Y4, Y2, Y5
 	VMOVDQU   448(R9), Y6
-	VPMADDWD  vector24<>+0(SB), Y6, Y7
+	VPMADDWD  vector34<>+0(SB), Y6, Y7
 	VMOVDQU   480(R9), Y8
-	VPMADDWD  vector25<>+0(SB), Y8, Y9
+	VPMADDWD  vector35<>+0(SB), Y8, Y9
 	VPADDD    Y7, Y9, Y7
 	VPADDD    Y7, Y5, Y9
 	VPSRAD    $0x0b, Y9, Y9
 	VPSUBD    Y7, Y5, Y5
 	VPSRAD    $0x0b, Y5, Y5
 	VPSUBD    Y4, Y2, Y2
-	VPMADDWD  vector26<>+0(SB), Y6, Y4
-	VPMADDWD  vector27<>+0(SB), Y8, Y7
+	VPMADDWD  vector36<>+0(SB), Y6, Y4
+	VPMADDWD  vector37<>+0(SB), Y8, Y7
 	VPADDD    Y4, Y7, Y4
 	VPADDD    Y4, Y2, Y7
 	VPSRAD    $0x0b, Y7, Y7
 	VPSUBD    Y4, Y2, Y2
 	VPSRAD    $0x0b, Y2, Y2
-	VPMADDWD  vector28<>+0(SB), Y1, Y1
+	VPMADDWD  vector38<>+0(SB), Y1, Y1
 	VPSUBD    Y1, Y0, Y0
-	VPMADDWD  vector29<>+0(SB), Y3, Y1
+	VPMADDWD  vector39<>+0(SB), Y3, Y1
 	VPADDD    Y1, Y0, Y3
-	VPMADDWD  vector30<>+0(SB), Y6, Y4
-	VPMADDWD  vector31<>+0(SB), Y8, Y10
+	VPMADDWD  vector40<>+0(SB), Y6, Y4
+	VPMADDWD  vector41<>+0(SB), Y8, Y10
 	VPADDD    Y4, Y10, Y4
 	VPADDD    Y4, Y3, Y10
 	VPSRAD    $0x0b, Y10, Y10
 	VPSUBD    Y4, Y3, Y3
 	VPSRAD    $0x0b, Y3, Y3
 	VPSUBD    Y1, Y0, Y0
-	VPMADDWD  vector32<>+0(SB), Y6, Y1
-	VPMADDWD  vector33<>+0(SB), Y8, Y4
+	VPMADDWD  vector42<>+0(SB), Y6, Y1
+	VPMADDWD  vector43<>+0(SB), Y8, Y4
 	VPADDD    Y1, Y4, Y1
 	VPADDD    Y1, Y0, Y4
 	VPSRAD    $0x0b, Y4, Y4
@@ -1005,44 +1619,44 @@ transform:
 	VMOVDQU   Y0, 736(R9)
 
 	// Rows
-	VMOVDQU      vector34<>+0(SB), Y0
+	VMOVDQU      vector44<>+0(SB), Y0
 	VMOVDQU      512(R9), Y1
-	VPMADDWD     vector22<>+0(SB), Y1, Y2
+	VPMADDWD     vector32<>+0(SB), Y1, Y2
 	VPSUBD       Y2, Y0, Y2
 	VMOVDQU      544(R9), Y3
-	VPMADDWD     vector23<>+0(SB), Y3, Y4
+	VPMADDWD     vector33<>+0(SB), Y3, Y4
 	VPADDD       Y4, Y2, Y5
 	VMOVDQU      576(R9), Y6
-	VPMADDWD     vector24<>+0(SB), Y6, Y7
+	VPMADDWD     vector34<>+0(SB), Y6, Y7
 	VMOVDQU      608(R9), Y8
-	VPMADDWD     vector25<>+0(SB), Y8, Y9
+	VPMADDWD     vector35<>+0(SB), Y8, Y9
 	VPADDD       Y7, Y9, Y7
 	VPADDD       Y7, Y5, Y9
 	VPSRAD       $0x12, Y9, Y9
 	VPSUBD       Y7, Y5, Y5
 	VPSRAD       $0x12, Y5, Y5
 	VPSUBD       Y4, Y2, Y2
-	VPMADDWD     vector26<>+0(SB), Y6, Y4
-	VPMADDWD     vector27<>+0(SB), Y8, Y7
+	VPMADDWD     vector36<>+0(SB), Y6, Y4
+	VPMADDWD     vector37<>+0(SB), Y8, Y7
 	VPADDD       Y4, Y7, Y4
 	VPADDD       Y4, Y2, Y7
 	VPSRAD       $0x12, Y7, Y7
 	VPSUBD       Y4, Y2, Y2
 	VPSRAD       $0x12, Y2, Y2
-	VPMADDWD     vector28<>+0(SB), Y1, Y1
+	VPMADDWD     vector38<>+0(SB), Y1, Y1
 	VPSUBD       Y1, Y0, Y0
-	VPMADDWD     vector29<>+0(SB), Y3, Y1
+	VPMADDWD     vector39<>+0(SB), Y3, Y1
 	VPADDD       Y1, Y0, Y3
-	VPMADDWD     vector30<>+0(SB), Y6, Y4
-	VPMADDWD     vector31<>+0(SB), Y8, Y10
+	VPMADDWD     vector40<>+0(SB), Y6, Y4
+	VPMADDWD     vector41<>+0(SB), Y8, Y10
 	VPADDD       Y4, Y10, Y4
 	VPADDD       Y4, Y3, Y10
 	VPSRAD       $0x12, Y10, Y10
 	VPSUBD       Y4, Y3, Y3
 	VPSRAD       $0x12, Y3, Y3
 	VPSUBD       Y1, Y0, Y0
-	VPMADDWD     vector32<>+0(SB), Y6, Y1
-	VPMADDWD     vector33<>+0(SB), Y8, Y4
+	VPMADDWD     vector42<>+0(SB), Y6, Y1
+	VPMADDWD     vector43<>+0(SB), Y8, Y4
 	VPADDD       Y1, Y4, Y1
 	VPADDD       Y1, Y0, Y4
 	VPSRAD       $0x12, Y4, Y4
@@ -1051,13 +1665,13 @@ transform:
 	VPACKSSDW    Y10, Y9, Y1
 	VPACKSSDW    Y7, Y4, Y4
 	VPACKSSWB    Y4, Y1, Y1
-	VPXOR        vector4<>+0(SB), Y1, Y1
-	VPSHUFB      vector35<>+0(SB), Y1, Y1
+	VPXOR        vector14<>+0(SB), Y1, Y1
+	VPSHUFB      vector45<>+0(SB), Y1, Y1
 	VPACKSSDW    Y0, Y2, Y0
 	VPACKSSDW    Y5, Y3, Y2
 	VPACKSSWB    Y2, Y0, Y0
-	VPXOR        vector4<>+0(SB), Y0, Y0
-	VPSHUFB      vector35<>+0(SB), Y0, Y0
+	VPXOR        vector14<>+0(SB), Y0, Y0
+	VPSHUFB      vector45<>+0(SB), Y0, Y0
 	VPUNPCKLDQ   Y0, Y1, Y2
 	VPUNPCKHDQ   Y0, Y1, Y0
 	VEXTRACTI128 $0x01, Y2, X1
@@ -1074,44 +1688,44 @@ transform:
 	VMOVHPS      X0, (DI)
 	VMOVHPS      X1, (DI)(DX*1)
 	ADDQ         CX, DI
-	VMOVDQU      vector34<>+0(SB), Y0
+	VMOVDQU      vector44<>+0(SB), Y0
 	VMOVDQU      640(R9), Y1
-	VPMADDWD     vector22<>+0(SB), Y1, Y2
+	VPMADDWD     vector32<>+0(SB), Y1, Y2
 	VPSUBD       Y2, Y0, Y2
 	VMOVDQU      672(R9), Y3
-	VPMADDWD     vector23<>+0(SB), Y3, Y4
+	VPMADDWD     vector33<>+0(SB), Y3, Y4
 	VPADDD       Y4, Y2, Y5
 	VMOVDQU      704(R9), Y6
-	VPMADDWD     vector24<>+0(SB), Y6, Y7
+	VPMADDWD     vector34<>+0(SB), Y6, Y7
 	VMOVDQU      736(R9), Y8
-	VPMADDWD     vector25<>+0(SB), Y8, Y9
+	VPMADDWD     vector35<>+0(SB), Y8, Y9
 	VPADDD       Y7, Y9, Y7
 	VPADDD       Y7, Y5, Y9
 	VPSRAD       $0x12, Y9, Y9
 	VPSUBD       Y7, Y5, Y5
 	VPSRAD       $0x12, Y5, Y5
 	VPSUBD       Y4, Y2, Y2
-	VPMADDWD     vector26<>+0(SB), Y6, Y4
-	VPMADDWD     vector27<>+0(SB), Y8, Y7
+	VPMADDWD     vector36<>+0(SB), Y6, Y4
+	VPMADDWD     vector37<>+0(SB), Y8, Y7
 	VPADDD       Y4, Y7, Y4
 	VPADDD       Y4, Y2, Y7
 	VPSRAD       $0x12, Y7, Y7
 	VPSUBD       Y4, Y2, Y2
 	VPSRAD       $0x12, Y2, Y2
-	VPMADDWD     vector28<>+0(SB), Y1, Y1
+	VPMADDWD     vector38<>+0(SB), Y1, Y1
 	VPSUBD       Y1, Y0, Y0
-	VPMADDWD     vector29<>+0(SB), Y3, Y1
+	VPMADDWD     vector39<>+0(SB), Y3, Y1
 	VPADDD       Y1, Y0, Y3
-	VPMADDWD     vector30<>+0(SB), Y6, Y4
-	VPMADDWD     vector31<>+0(SB), Y8, Y10
+	VPMADDWD     vector40<>+0(SB), Y6, Y4
+	VPMADDWD     vector41<>+0(SB), Y8, Y10
 	VPADDD       Y4, Y10, Y4
 	VPADDD       Y4, Y3, Y10
 	VPSRAD       $0x12, Y10, Y10
 	VPSUBD       Y4, Y3, Y3
 	VPSRAD       $0x12, Y3, Y3
 	VPSUBD       Y1, Y0, Y0
-	VPMADDWD     vector32<>+0(SB), Y6, Y1
-	VPMADDWD     vector33<>+0(SB), Y8, Y4
+	VPMADDWD     vector42<>+0(SB), Y6, Y1
+	VPMADDWD     vector43<>+0(SB), Y8, Y4
 	VPADDD       Y1, Y4, Y1
 	VPADDD       Y1, Y0, Y4
 	VPSRAD       $0x12, Y4, Y4
@@ -1120,13 +1734,13 @@ transform:
 	VPACKSSDW    Y10, Y9, Y1
 	VPACKSSDW    Y7, Y4, Y4
 	VPACKSSWB    Y4, Y1, Y1
-	VPXOR        vector4<>+0(SB), Y1, Y1
-	VPSHUFB      vector35<>+0(SB), Y1, Y1
+	VPXOR        vector14<>+0(SB), Y1, Y1
+	VPSHUFB      vector45<>+0(SB), Y1, Y1
 	VPACKSSDW    Y0, Y2, Y0
 	VPACKSSDW    Y5, Y3, Y2
 	VPACKSSWB    Y2, Y0, Y0
-	VPXOR        vector4<>+0(SB), Y0, Y0
-	VPSHUFB      vector35<>+0(SB), Y0, Y0
+	VPXOR        vector14<>+0(SB), Y0, Y0
+	VPSHUFB      vector45<>+0(SB), Y0, Y0
 	VPUNPCKLDQ   Y0, Y1, Y2
 	VPUNPCKHDQ   Y0, Y1, Y0
 	VEXTRACTI128 $0x01, Y2, X1
@@ -1152,209 +1766,209 @@ next:
 	VZEROUPPER
 	RET
 
-DATA vector2<>+0(SB)/8, $0x0100010001000100
-DATA vector2<>+8(SB)/8, $0x0100010001000100
-DATA vector2<>+16(SB)/8, $0x0100010001000100
-DATA vector2<>+24(SB)/8, $0x0100010001000100
-GLOBL vector2<>(SB), RODATA|NOPTR, $32
-
-DATA vector3<>+0(SB)/8, $0x0004000400040004
-DATA vector3<>+8(SB)/8, $0x0004000400040004
-DATA vector3<>+16(SB)/8, $0x0004000400040004
-DATA vector3<>+24(SB)/8, $0x0004000400040004
-GLOBL vector3<>(SB), RODATA|NOPTR, $32
-
-DATA vector4<>+0(SB)/8, $0x8080808080808080
-DATA vector4<>+8(SB)/8, $0x8080808080808080
-DATA vector4<>+16(SB)/8, $0x8080808080808080
-DATA vector4<>+24(SB)/8, $0x8080808080808080
-GLOBL vector4<>(SB), RODATA|NOPTR, $32
-
-DATA vector5<>+0(SB)/8, $0x80800d0c05040100
-DATA vector5<>+8(SB)/8, $0x090807060f0e0b0a
-DATA vector5<>+16(SB)/8, $0x80800d0c05040100
-DATA vector5<>+24(SB)/8, $0x090807060f0e0b0a
-GLOBL vector5<>(SB), RODATA|NOPTR, $32
-
-DATA vector6<>+0(SB)/8, $0x0f0e808080808080
-DATA vector6<>+8(SB)/8, $0x8080808080808080
-DATA vector6<>+16(SB)/8, $0x0f0e808080808080
-DATA vector6<>+24(SB)/8, $0x8080808080808080
-GLOBL vector6<>(SB), RODATA|NOPTR, $32
-
-DATA vector7<>+0(SB)/8, $0x050403020b0a0706
-DATA vector7<>+8(SB)/8, $0x8080808080800908
-DATA vector7<>+16(SB)/8, $0x050403020b0a0706
-DATA vector7<>+24(SB)/8, $0x8080808080800908
-GLOBL vector7<>(SB), RODATA|NOPTR, $32
-
-DATA vector8<>+0(SB)/8, $0x8080808080808080
-DATA vector8<>+8(SB)/8, $0x070603020b0a8080
-DATA vector8<>+16(SB)/8, $0x8080808080808080
-DATA vector8<>+24(SB)/8, $0x070603020b0a8080
-GLOBL vector8<>(SB), RODATA|NOPTR, $32
-
-DATA vector9<>+0(SB)/8, $0x8080808003020504
-DATA vector9<>+8(SB)/8, $0x0908808080800f0e
-DATA vector9<>+16(SB)/8, $0x8080808003020504
-DATA vector9<>+24(SB)/8, $0x0908808080800f0e
-GLOBL vector9<>(SB), RODATA|NOPTR, $32
-
-DATA vector10<>+0(SB)/8, $0x0f0e010080808080
-DATA vector10<>+8(SB)/8, $0x80800b0a05048080
-DATA vector10<>+16(SB)/8, $0x0f0e010080808080
-DATA vector10<>+24(SB)/8, $0x80800b0a05048080
-GLOBL vector10<>(SB), RODATA|NOPTR, $32
-
-DATA vector11<>+0(SB)/8, $0x80800d0c07060908
-DATA vector11<>+8(SB)/8, $0x80800f0e01000302
-DATA vector11<>+16(SB)/8, $0x80800d0c07060908
-DATA vector11<>+24(SB)/8, $0x80800f0e01000302
-GLOBL vector11<>(SB), RODATA|NOPTR, $32
-
-DATA vector12<>+0(SB)/8, $0x0302808080808080
-DATA vector12<>+8(SB)/8, $0x0d0c808080808080
-DATA vector12<>+16(SB)/8, $0x0302808080808080
-DATA vector12<>+24(SB)/8, $0x0d0c808080808080
+DATA vector12<>+0(SB)/8, $0x0100010001000100
+DATA vector12<>+8(SB)/8, $0x0100010001000100
+DATA vector12<>+16(SB)/8, $0x0100010001000100
+DATA vector12<>+24(SB)/8, $0x0100010001000100
 GLOBL vector12<>(SB), RODATA|NOPTR, $32
 
-DATA vector13<>+0(SB)/8, $0x01000d0c07060302
-DATA vector13<>+8(SB)/8, $0x808009080b0a0f0e
-DATA vector13<>+16(SB)/8, $0x01000d0c07060302
-DATA vector13<>+24(SB)/8, $0x808009080b0a0f0e
+DATA vector13<>+0(SB)/8, $0x0004000400040004
+DATA vector13<>+8(SB)/8, $0x0004000400040004
+DATA vector13<>+16(SB)/8, $0x0004000400040004
+DATA vector13<>+24(SB)/8, $0x0004000400040004
 GLOBL vector13<>(SB), RODATA|NOPTR, $32
 
 DATA vector14<>+0(SB)/8, $0x8080808080808080
-DATA vector14<>+8(SB)/8, $0x0d0c808080808080
+DATA vector14<>+8(SB)/8, $0x8080808080808080
 DATA vector14<>+16(SB)/8, $0x8080808080808080
-DATA vector14<>+24(SB)/8, $0x0d0c808080808080
+DATA vector14<>+24(SB)/8, $0x8080808080808080
 GLOBL vector14<>(SB), RODATA|NOPTR, $32
 
-DATA vector15<>+0(SB)/8, $0x0f0e030205040100
-DATA vector15<>+8(SB)/8, $0x8080070680800d0c
-DATA vector15<>+16(SB)/8, $0x0f0e030205040100
-DATA vector15<>+24(SB)/8, $0x8080070680800d0c
+DATA vector15<>+0(SB)/8, $0x80800d0c05040100
+DATA vector15<>+8(SB)/8, $0x090807060f0e0b0a
+DATA vector15<>+16(SB)/8, $0x80800d0c05040100
+DATA vector15<>+24(SB)/8, $0x090807060f0e0b0a
 GLOBL vector15<>(SB), RODATA|NOPTR, $32
 
-DATA vector16<>+0(SB)/8, $0x8080808080808080
-DATA vector16<>+8(SB)/8, $0x0b0a808001008080
-DATA vector16<>+16(SB)/8, $0x8080808080808080
-DATA vector16<>+24(SB)/8, $0x0b0a808001008080
+DATA vector16<>+0(SB)/8, $0x0f0e808080808080
+DATA vector16<>+8(SB)/8, $0x8080808080808080
+DATA vector16<>+16(SB)/8, $0x0f0e808080808080
+DATA vector16<>+24(SB)/8, $0x8080808080808080
 GLOBL vector16<>(SB), RODATA|NOPTR, $32
 
-DATA vector17<>+0(SB)/8, $0x01000b0a07060908
-DATA vector17<>+8(SB)/8, $0x8080808080800504
-DATA vector17<>+16(SB)/8, $0x01000b0a07060908
-DATA vector17<>+24(SB)/8, $0x8080808080800504
+DATA vector17<>+0(SB)/8, $0x050403020b0a0706
+DATA vector17<>+8(SB)/8, $0x8080808080800908
+DATA vector17<>+16(SB)/8, $0x050403020b0a0706
+DATA vector17<>+24(SB)/8, $0x8080808080800908
 GLOBL vector17<>(SB), RODATA|NOPTR, $32
 
 DATA vector18<>+0(SB)/8, $0x8080808080808080
-DATA vector18<>+8(SB)/8, $0x0b0a050401008080
+DATA vector18<>+8(SB)/8, $0x070603020b0a8080
 DATA vector18<>+16(SB)/8, $0x8080808080808080
-DATA vector18<>+24(SB)/8, $0x0b0a050401008080
+DATA vector18<>+24(SB)/8, $0x070603020b0a8080
 GLOBL vector18<>(SB), RODATA|NOPTR, $32
 
-DATA vector19<>+0(SB)/8, $0x0302808080800d0c
-DATA vector19<>+8(SB)/8, $0x0f0e090805040706
-DATA vector19<>+16(SB)/8, $0x0302808080800d0c
-DATA vector19<>+24(SB)/8, $0x0f0e090805040706
+DATA vector19<>+0(SB)/8, $0x8080808003020504
+DATA vector19<>+8(SB)/8, $0x0908808080800f0e
+DATA vector19<>+16(SB)/8, $0x8080808003020504
+DATA vector19<>+24(SB)/8, $0x0908808080800f0e
 GLOBL vector19<>(SB), RODATA|NOPTR, $32
 
-DATA vector20<>+0(SB)/8, $0x80800d0c09088080
-DATA vector20<>+8(SB)/8, $0x8080808080808080
-DATA vector20<>+16(SB)/8, $0x80800d0c09088080
-DATA vector20<>+24(SB)/8, $0x8080808080808080
+DATA vector20<>+0(SB)/8, $0x0f0e010080808080
+DATA vector20<>+8(SB)/8, $0x80800b0a05048080
+DATA vector20<>+16(SB)/8, $0x0f0e010080808080
+DATA vector20<>+24(SB)/8, $0x80800b0a05048080
 GLOBL vector20<>(SB), RODATA|NOPTR, $32
 
-DATA vector21<>+0(SB)/8, $0x0000040000000400
-DATA vector21<>+8(SB)/8, $0x0000040000000400
-DATA vector21<>+16(SB)/8, $0x0000040000000400
-DATA vector21<>+24(SB)/8, $0x0000040000000400
+DATA vector21<>+0(SB)/8, $0x80800d0c07060908
+DATA vector21<>+8(SB)/8, $0x80800f0e01000302
+DATA vector21<>+16(SB)/8, $0x80800d0c07060908
+DATA vector21<>+24(SB)/8, $0x80800f0e01000302
 GLOBL vector21<>(SB), RODATA|NOPTR, $32
 
-DATA vector22<>+0(SB)/8, $0xe000e000e000e000
-DATA vector22<>+8(SB)/8, $0xe000e000e000e000
-DATA vector22<>+16(SB)/8, $0xe000e000e000e000
-DATA vector22<>+24(SB)/8, $0xe000e000e000e000
+DATA vector22<>+0(SB)/8, $0x0302808080808080
+DATA vector22<>+8(SB)/8, $0x0d0c808080808080
+DATA vector22<>+16(SB)/8, $0x0302808080808080
+DATA vector22<>+24(SB)/8, $0x0d0c808080808080
 GLOBL vector22<>(SB), RODATA|NOPTR, $32
 
-DATA vector23<>+0(SB)/8, $0x115129cf115129cf
-DATA vector23<>+8(SB)/8, $0x115129cf115129cf
-DATA vector23<>+16(SB)/8, $0x115129cf115129cf
-DATA vector23<>+24(SB)/8, $0x115129cf115129cf
+DATA vector23<>+0(SB)/8, $0x01000d0c07060302
+DATA vector23<>+8(SB)/8, $0x808009080b0a0f0e
+DATA vector23<>+16(SB)/8, $0x01000d0c07060302
+DATA vector23<>+24(SB)/8, $0x808009080b0a0f0e
 GLOBL vector23<>(SB), RODATA|NOPTR, $32
 
-DATA vector24<>+0(SB)/8, $0x25a12c6325a12c63
-DATA vector24<>+8(SB)/8, $0x25a12c6325a12c63
-DATA vector24<>+16(SB)/8, $0x25a12c6325a12c63
-DATA vector24<>+24(SB)/8, $0x25a12c6325a12c63
+DATA vector24<>+0(SB)/8, $0x8080808080808080
+DATA vector24<>+8(SB)/8, $0x0d0c808080808080
+DATA vector24<>+16(SB)/8, $0x8080808080808080
+DATA vector24<>+24(SB)/8, $0x0d0c808080808080
 GLOBL vector24<>(SB), RODATA|NOPTR, $32
 
-DATA vector25<>+0(SB)/8, $0x08d4192508d41925
-DATA vector25<>+8(SB)/8, $0x08d4192508d41925
-DATA vector25<>+16(SB)/8, $0x08d4192508d41925
-DATA vector25<>+24(SB)/8, $0x08d4192508d41925
+DATA vector25<>+0(SB)/8, $0x0f0e030205040100
+DATA vector25<>+8(SB)/8, $0x8080070680800d0c
+DATA vector25<>+16(SB)/8, $0x0f0e030205040100
+DATA vector25<>+24(SB)/8, $0x8080070680800d0c
 GLOBL vector25<>(SB), RODATA|NOPTR, $32
 
-DATA vector26<>+0(SB)/8, $0xe6dc08d4e6dc08d4
-DATA vector26<>+8(SB)/8, $0xe6dc08d4e6dc08d4
-DATA vector26<>+16(SB)/8, $0xe6dc08d4e6dc08d4
-DATA vector26<>+24(SB)/8, $0xe6dc08d4e6dc08d4
+DATA vector26<>+0(SB)/8, $0x8080808080808080
+DATA vector26<>+8(SB)/8, $0x0b0a808001008080
+DATA vector26<>+16(SB)/8, $0x8080808080808080
+DATA vector26<>+24(SB)/8, $0x0b0a808001008080
 GLOBL vector26<>(SB), RODATA|NOPTR, $32
 
-DATA vector27<>+0(SB)/8, $0xd39d25a1d39d25a1
-DATA vector27<>+8(SB)/8, $0xd39d25a1d39d25a1
-DATA vector27<>+16(SB)/8, $0xd39d25a1d39d25a1
-DATA vector27<>+24(SB)/8, $0xd39d25a1d39d25a1
+DATA vector27<>+0(SB)/8, $0x01000b0a07060908
+DATA vector27<>+8(SB)/8, $0x8080808080800504
+DATA vector27<>+16(SB)/8, $0x01000b0a07060908
+DATA vector27<>+24(SB)/8, $0x8080808080800504
 GLOBL vector27<>(SB), RODATA|NOPTR, $32
 
-DATA vector28<>+0(SB)/8, $0x2000e0002000e000
-DATA vector28<>+8(SB)/8, $0x2000e0002000e000
-DATA vector28<>+16(SB)/8, $0x2000e0002000e000
-DATA vector28<>+24(SB)/8, $0x2000e0002000e000
+DATA vector28<>+0(SB)/8, $0x8080808080808080
+DATA vector28<>+8(SB)/8, $0x0b0a050401008080
+DATA vector28<>+16(SB)/8, $0x8080808080808080
+DATA vector28<>+24(SB)/8, $0x0b0a050401008080
 GLOBL vector28<>(SB), RODATA|NOPTR, $32
 
-DATA vector29<>+0(SB)/8, $0xd6301151d6301151
-DATA vector29<>+8(SB)/8, $0xd6301151d6301151
-DATA vector29<>+16(SB)/8, $0xd6301151d6301151
-DATA vector29<>+24(SB)/8, $0xd6301151d6301151
+DATA vector29<>+0(SB)/8, $0x0302808080800d0c
+DATA vector29<>+8(SB)/8, $0x0f0e090805040706
+DATA vector29<>+16(SB)/8, $0x0302808080800d0c
+DATA vector29<>+24(SB)/8, $0x0f0e090805040706
 GLOBL vector29<>(SB), RODATA|NOPTR, $32
 
-DATA vector30<>+0(SB)/8, $0xf72d25a1f72d25a1
-DATA vector30<>+8(SB)/8, $0xf72d25a1f72d25a1
-DATA vector30<>+16(SB)/8, $0xf72d25a1f72d25a1
-DATA vector30<>+24(SB)/8, $0xf72d25a1f72d25a1
+DATA vector30<>+0(SB)/8, $0x80800d0c09088080
+DATA vector30<>+8(SB)/8, $0x8080808080808080
+DATA vector30<>+16(SB)/8, $0x80800d0c09088080
+DATA vector30<>+24(SB)/8, $0x8080808080808080
 GLOBL vector30<>(SB), RODATA|NOPTR, $32
 
-DATA vector31<>+0(SB)/8, $0xe6dcd39ee6dcd39e
-DATA vector31<>+8(SB)/8, $0xe6dcd39ee6dcd39e
-DATA vector31<>+16(SB)/8, $0xe6dcd39ee6dcd39e
-DATA vector31<>+24(SB)/8, $0xe6dcd39ee6dcd39e
+DATA vector31<>+0(SB)/8, $0x0000040000000400
+DATA vector31<>+8(SB)/8, $0x0000040000000400
+DATA vector31<>+16(SB)/8, $0x0000040000000400
+DATA vector31<>+24(SB)/8, $0x0000040000000400
 GLOBL vector31<>(SB), RODATA|NOPTR, $32
 
-DATA vector32<>+0(SB)/8, $0xd39e1925d39e1925
-DATA vector32<>+8(SB)/8, $0xd39e1925d39e1925
-DATA vector32<>+16(SB)/8, $0xd39e1925d39e1925
-DATA vector32<>+24(SB)/8, $0xd39e1925d39e1925
+DATA vector32<>+0(SB)/8, $0xe000e000e000e000
+DATA vector32<>+8(SB)/8, $0xe000e000e000e000
+DATA vector32<>+16(SB)/8, $0xe000e000e000e000
+DATA vector32<>+24(SB)/8, $0xe000e000e000e000
 GLOBL vector32<>(SB), RODATA|NOPTR, $32
 
-DATA vector33<>+0(SB)/8, $0x25a108d525a108d5
-DATA vector33<>+8(SB)/8, $0x25a108d525a108d5
-DATA vector33<>+16(SB)/8, $0x25a108d525a108d5
-DATA vector33<>+24(SB)/8, $0x25a108d525a108d5
+DATA vector33<>+0(SB)/8, $0x115129cf115129cf
+DATA vector33<>+8(SB)/8, $0x115129cf115129cf
+DATA vector33<>+16(SB)/8, $0x115129cf115129cf
+DATA vector33<>+24(SB)/8, $0x115129cf115129cf
 GLOBL vector33<>(SB), RODATA|NOPTR, $32
 
-DATA vector34<>+0(SB)/8, $0x0002000000020000
-DATA vector34<>+8(SB)/8, $0x0002000000020000
-DATA vector34<>+16(SB)/8, $0x0002000000020000
-DATA vector34<>+24(SB)/8, $0x0002000000020000
+DATA vector34<>+0(SB)/8, $0x25a12c6325a12c63
+DATA vector34<>+8(SB)/8, $0x25a12c6325a12c63
+DATA vector34<>+16(SB)/8, $0x25a12c6325a12c63
+DATA vector34<>+24(SB)/8, $0x25a12c6325a12c63
 GLOBL vector34<>(SB), RODATA|NOPTR, $32
 
-DATA vector35<>+0(SB)/8, $0x0d0905010c080400
-DATA vector35<>+8(SB)/8, $0x0f0b07030e0a0602
-DATA vector35<>+16(SB)/8, $0x0d0905010c080400
-DATA vector35<>+24(SB)/8, $0x0f0b07030e0a0602
+DATA vector35<>+0(SB)/8, $0x08d4192508d41925
+DATA vector35<>+8(SB)/8, $0x08d4192508d41925
+DATA vector35<>+16(SB)/8, $0x08d4192508d41925
+DATA vector35<>+24(SB)/8, $0x08d4192508d41925
 GLOBL vector35<>(SB), RODATA|NOPTR, $32
+
+DATA vector36<>+0(SB)/8, $0xe6dc08d4e6dc08d4
+DATA vector36<>+8(SB)/8, $0xe6dc08d4e6dc08d4
+DATA vector36<>+16(SB)/8, $0xe6dc08d4e6dc08d4
+DATA vector36<>+24(SB)/8, $0xe6dc08d4e6dc08d4
+GLOBL vector36<>(SB), RODATA|NOPTR, $32
+
+DATA vector37<>+0(SB)/8, $0xd39d25a1d39d25a1
+DATA vector37<>+8(SB)/8, $0xd39d25a1d39d25a1
+DATA vector37<>+16(SB)/8, $0xd39d25a1d39d25a1
+DATA vector37<>+24(SB)/8, $0xd39d25a1d39d25a1
+GLOBL vector37<>(SB), RODATA|NOPTR, $32
+
+DATA vector38<>+0(SB)/8, $0x2000e0002000e000
+DATA vector38<>+8(SB)/8, $0x2000e0002000e000
+DATA vector38<>+16(SB)/8, $0x2000e0002000e000
+DATA vector38<>+24(SB)/8, $0x2000e0002000e000
+GLOBL vector38<>(SB), RODATA|NOPTR, $32
+
+DATA vector39<>+0(SB)/8, $0xd6301151d6301151
+DATA vector39<>+8(SB)/8, $0xd6301151d6301151
+DATA vector39<>+16(SB)/8, $0xd6301151d6301151
+DATA vector39<>+24(SB)/8, $0xd6301151d6301151
+GLOBL vector39<>(SB), RODATA|NOPTR, $32
+
+DATA vector40<>+0(SB)/8, $0xf72d25a1f72d25a1
+DATA vector40<>+8(SB)/8, $0xf72d25a1f72d25a1
+DATA vector40<>+16(SB)/8, $0xf72d25a1f72d25a1
+DATA vector40<>+24(SB)/8, $0xf72d25a1f72d25a1
+GLOBL vector40<>(SB), RODATA|NOPTR, $32
+
+DATA vector41<>+0(SB)/8, $0xe6dcd39ee6dcd39e
+DATA vector41<>+8(SB)/8, $0xe6dcd39ee6dcd39e
+DATA vector41<>+16(SB)/8, $0xe6dcd39ee6dcd39e
+DATA vector41<>+24(SB)/8, $0xe6dcd39ee6dcd39e
+GLOBL vector41<>(SB), RODATA|NOPTR, $32
+
+DATA vector42<>+0(SB)/8, $0xd39e1925d39e1925
+DATA vector42<>+8(SB)/8, $0xd39e1925d39e1925
+DATA vector42<>+16(SB)/8, $0xd39e1925d39e1925
+DATA vector42<>+24(SB)/8, $0xd39e1925d39e1925
+GLOBL vector42<>(SB), RODATA|NOPTR, $32
+
+DATA vector43<>+0(SB)/8, $0x25a108d525a108d5
+DATA vector43<>+8(SB)/8, $0x25a108d525a108d5
+DATA vector43<>+16(SB)/8, $0x25a108d525a108d5
+DATA vector43<>+24(SB)/8, $0x25a108d525a108d5
+GLOBL vector43<>(SB), RODATA|NOPTR, $32
+
+DATA vector44<>+0(SB)/8, $0x0002000000020000
+DATA vector44<>+8(SB)/8, $0x0002000000020000
+DATA vector44<>+16(SB)/8, $0x0002000000020000
+DATA vector44<>+24(SB)/8, $0x0002000000020000
+GLOBL vector44<>(SB), RODATA|NOPTR, $32
+
+DATA vector45<>+0(SB)/8, $0x0d0905010c080400
+DATA vector45<>+8(SB)/8, $0x0f0b07030e0a0602
+DATA vector45<>+16(SB)/8, $0x0d0905010c080400
+DATA vector45<>+24(SB)/8, $0x0f0b07030e0a0602
+GLOBL vector45<>(SB), RODATA|NOPTR, $32
 
 // func idct4AVX2(dst *byte, stride int, dstStep int, coefs *int16, coefBytes int, quant *int16, n int)
 // Requires: AVX, AVX2
@@ -1431,11 +2045,11 @@ two:
 	VPOR         Y7, Y8, Y8
 	VPTEST       Y8, Y8
 	JNE          transform
-	VPSHUFB      vector2<>+0(SB), Y0, Y0
-	VPADDSW      vector3<>+0(SB), Y0, Y0
+	VPSHUFB      vector12<>+0(SB), Y0, Y0
+	VPADDSW      vector13<>+0(SB), Y0, Y0
 	VPSRAW       $0x03, Y0, Y0
 	VPACKSSWB    Y0, Y0, Y0
-	VPXOR        vector4<>+0(SB), Y0, Y0
+	VPXOR        vector14<>+0(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPEXTRD      $0x00, X0, (DI)
 	VPEXTRD      $0x00, X1, (DI)(DX*1)
@@ -1456,32 +2070,32 @@ transform:
 	VPBLENDW $0x80, Y2, Y8, Y8
 	VPBLENDW $0x08, Y3, Y8, Y8
 	VPBLENDW $0x10, Y6, Y8, Y8
-	VPSHUFB  vector5<>+0(SB), Y8, Y8
-	VPSHUFB  vector6<>+0(SB), Y4, Y9
+	VPSHUFB  vector15<>+0(SB), Y8, Y8
+	VPSHUFB  vector16<>+0(SB), Y4, Y9
 	VPOR     Y9, Y8, Y8
 	VMOVDQU  Y8, 256(R9)
 	VPBLENDW $0x10, Y1, Y0, Y8
 	VPBLENDW $0x20, Y2, Y8, Y8
 	VPBLENDW $0x02, Y3, Y8, Y8
 	VPBLENDW $0x04, Y6, Y8, Y8
-	VPSHUFB  vector7<>+0(SB), Y8, Y8
+	VPSHUFB  vector17<>+0(SB), Y8, Y8
 	VPBLENDW $0x02, Y5, Y4, Y9
 	VPBLENDW $0x08, Y7, Y9, Y9
-	VPSHUFB  vector8<>+0(SB), Y9, Y9
+	VPSHUFB  vector18<>+0(SB), Y9, Y9
 	VPOR     Y9, Y8, Y8
 	VMOVDQU  Y8, 288(R9)
 	VPBLENDW $0x02, Y1, Y0, Y8
 	VPBLENDW $0x10, Y5, Y8, Y8
-	VPSHUFB  vector9<>+0(SB), Y8, Y8
+	VPSHUFB  vector19<>+0(SB), Y8, Y8
 	VPBLENDW $0xa0, Y3, Y2, Y9
-	VPSHUFB  vector10<>+0(SB), Y9, Y9
+	VPSHUFB  vector20<>+0(SB), Y9, Y9
 	VPOR     Y9, Y8, Y8
 	VMOVDQU  Y8, 320(R9)
 	VPBLENDW $0x0a, Y4, Y2, Y8
 	VPBLENDW $0x40, Y5, Y8, Y8
 	VPBLENDW $0x81, Y6, Y8, Y8
-	VPSHUFB  vector11<>+0(SB), Y8, Y8
-	VPSHUFB  vector12<>+0(SB), Y7, Y9
+	VPSHUFB  vector21<>+0(SB), Y8, Y8
+	VPSHUFB  vector22<>+0(SB), Y7, Y9
 	VPOR     Y9, Y8, Y8
 	VMOVDQU  Y8, 352(R9)
 	VPBLENDW $0x80, Y1, Y0, Y8
@@ -1489,52 +2103,52 @@ transform:
 	VPBLENDW $0x10, Y3, Y8, Y8
 	VPBLENDW $0x01, Y4, Y8, Y8
 	VPBLENDW $0x20, Y5, Y8, Y8
-	VPSHUFB  vector13<>+0(SB), Y8, Y8
-	VPSHUFB  vector14<>+0(SB), Y6, Y9
+	VPSHUFB  vector23<>+0(SB), Y8, Y8
+	VPSHUFB  vector24<>+0(SB), Y6, Y9
 	VPOR     Y9, Y8, Y8
 	VMOVDQU  Y8, 384(R9)
 	VPBLENDW $0x02, Y2, Y1, Y8
 	VPBLENDW $0x40, Y3, Y8, Y8
 	VPBLENDW $0x04, Y4, Y8, Y8
 	VPBLENDW $0x88, Y5, Y8, Y8
-	VPSHUFB  vector15<>+0(SB), Y8, Y8
-	VPSHUFB  vector16<>+0(SB), Y7, Y9
+	VPSHUFB  vector25<>+0(SB), Y8, Y8
+	VPSHUFB  vector26<>+0(SB), Y7, Y9
 	VPOR     Y9, Y8, Y8
 	VMOVDQU  Y8, 416(R9)
 	VPBLENDW $0x28, Y1, Y0, Y0
 	VPBLENDW $0x05, Y3, Y0, Y0
-	VPSHUFB  vector17<>+0(SB), Y0, Y0
+	VPSHUFB  vector27<>+0(SB), Y0, Y0
 	VPBLENDW $0x20, Y6, Y5, Y1
-	VPSHUFB  vector18<>+0(SB), Y1, Y1
+	VPSHUFB  vector28<>+0(SB), Y1, Y1
 	VPOR     Y1, Y0, Y0
 	VMOVDQU  Y0, 448(R9)
 	VPBLENDW $0x0a, Y6, Y2, Y0
 	VPBLENDW $0x94, Y7, Y0, Y0
-	VPSHUFB  vector19<>+0(SB), Y0, Y0
-	VPSHUFB  vector20<>+0(SB), Y4, Y1
+	VPSHUFB  vector29<>+0(SB), Y0, Y0
+	VPSHUFB  vector30<>+0(SB), Y4, Y1
 	VPOR     Y1, Y0, Y0
 	VMOVDQU  Y0, 480(R9)
 
 	// Columns
-	VMOVDQU   vector36<>+0(SB), Y0
+	VMOVDQU   vector46<>+0(SB), Y0
 	VMOVDQU   256(R9), Y1
-	VPMADDWD  vector37<>+0(SB), Y1, Y1
+	VPMADDWD  vector47<>+0(SB), Y1, Y1
 	VPSUBD    Y1, Y0, Y0
 	VMOVDQU   288(R9), Y1
-	VPMADDWD  vector38<>+0(SB), Y1, Y1
+	VPMADDWD  vector48<>+0(SB), Y1, Y1
 	VPADDD    Y1, Y0, Y2
 	VMOVDQU   320(R9), Y3
-	VPMADDWD  vector39<>+0(SB), Y3, Y4
+	VPMADDWD  vector49<>+0(SB), Y3, Y4
 	VMOVDQU   352(R9), Y5
-	VPMADDWD  vector40<>+0(SB), Y5, Y6
+	VPMADDWD  vector50<>+0(SB), Y5, Y6
 	VPADDD    Y4, Y6, Y4
 	VPADDD    Y4, Y2, Y6
 	VPSRAD    $0x0c, Y6, Y6
 	VPSUBD    Y4, Y2, Y2
 	VPSRAD    $0x0c, Y2, Y2
 	VPSUBD    Y1, Y0, Y0
-	VPMADDWD  vector41<>+0(SB), Y3, Y1
-	VPMADDWD  vector42<>+0(SB), Y5, Y3
+	VPMADDWD  vector51<>+0(SB), Y3, Y1
+	VPMADDWD  vector52<>+0(SB), Y5, Y3
 	VPADDD    Y1, Y3, Y1
 	VPADDD    Y1, Y0, Y3
 	VPSRAD    $0x0c, Y3, Y3
@@ -1546,25 +2160,25 @@ transform:
 	VMOVDQU   Y2, 512(R9)
 	VSHUFPS   $0xdd, Y0, Y1, Y0
 	VMOVDQU   Y0, 544(R9)
-	VMOVDQU   vector36<>+0(SB), Y0
+	VMOVDQU   vector46<>+0(SB), Y0
 	VMOVDQU   384(R9), Y1
-	VPMADDWD  vector37<>+0(SB), Y1, Y1
+	VPMADDWD  vector47<>+0(SB), Y1, Y1
 	VPSUBD    Y1, Y0, Y0
 	VMOVDQU   416(R9), Y1
-	VPMADDWD  vector38<>+0(SB), Y1, Y1
+	VPMADDWD  vector48<>+0(SB), Y1, Y1
 	VPADDD    Y1, Y0, Y2
 	VMOVDQU   448(R9), Y3
-	VPMADDWD  vector39<>+0(SB), Y3, Y4
+	VPMADDWD  vector49<>+0(SB), Y3, Y4
 	VMOVDQU   480(R9), Y5
-	VPMADDWD  vector40<>+0(SB), Y5, Y6
+	VPMADDWD  vector50<>+0(SB), Y5, Y6
 	VPADDD    Y4, Y6, Y4
 	VPADDD    Y4, Y2, Y6
 	VPSRAD    $0x0c, Y6, Y6
 	VPSUBD    Y4, Y2, Y2
 	VPSRAD    $0x0c, Y2, Y2
 	VPSUBD    Y1, Y0, Y0
-	VPMADDWD  vector41<>+0(SB), Y3, Y1
-	VPMADDWD  vector42<>+0(SB), Y5, Y3
+	VPMADDWD  vector51<>+0(SB), Y3, Y1
+	VPMADDWD  vector52<>+0(SB), Y5, Y3
 	VPADDD    Y1, Y3, Y1
 	VPADDD    Y1, Y0, Y3
 	VPSRAD    $0x0c, Y3, Y3
@@ -1578,25 +2192,25 @@ transform:
 	VMOVDQU   Y0, 608(R9)
 
 	// Rows
-	VMOVDQU      vector43<>+0(SB), Y0
+	VMOVDQU      vector53<>+0(SB), Y0
 	VMOVDQU      512(R9), Y1
-	VPMADDWD     vector37<>+0(SB), Y1, Y1
+	VPMADDWD     vector47<>+0(SB), Y1, Y1
 	VPSUBD       Y1, Y0, Y0
 	VMOVDQU      544(R9), Y1
-	VPMADDWD     vector38<>+0(SB), Y1, Y1
+	VPMADDWD     vector48<>+0(SB), Y1, Y1
 	VPADDD       Y1, Y0, Y2
 	VMOVDQU      576(R9), Y3
-	VPMADDWD     vector39<>+0(SB), Y3, Y4
+	VPMADDWD     vector49<>+0(SB), Y3, Y4
 	VMOVDQU      608(R9), Y5
-	VPMADDWD     vector40<>+0(SB), Y5, Y6
+	VPMADDWD     vector50<>+0(SB), Y5, Y6
 	VPADDD       Y4, Y6, Y4
 	VPADDD       Y4, Y2, Y6
 	VPSRAD       $0x13, Y6, Y6
 	VPSUBD       Y4, Y2, Y2
 	VPSRAD       $0x13, Y2, Y2
 	VPSUBD       Y1, Y0, Y0
-	VPMADDWD     vector41<>+0(SB), Y3, Y1
-	VPMADDWD     vector42<>+0(SB), Y5, Y3
+	VPMADDWD     vector51<>+0(SB), Y3, Y1
+	VPMADDWD     vector52<>+0(SB), Y5, Y3
 	VPADDD       Y1, Y3, Y1
 	VPADDD       Y1, Y0, Y3
 	VPSRAD       $0x13, Y3, Y3
@@ -1605,8 +2219,8 @@ transform:
 	VPACKSSDW    Y3, Y6, Y1
 	VPACKSSDW    Y2, Y0, Y0
 	VPACKSSWB    Y0, Y1, Y0
-	VPXOR        vector4<>+0(SB), Y0, Y0
-	VPSHUFB      vector35<>+0(SB), Y0, Y0
+	VPXOR        vector14<>+0(SB), Y0, Y0
+	VPSHUFB      vector45<>+0(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPEXTRD      $0x00, X0, (DI)
 	VPEXTRD      $0x00, X1, (DI)(DX*1)
@@ -1629,53 +2243,53 @@ next:
 	VZEROUPPER
 	RET
 
-DATA vector36<>+0(SB)/8, $0x0000080000000800
-DATA vector36<>+8(SB)/8, $0x0000080000000800
-DATA vector36<>+16(SB)/8, $0x0000080000000800
-DATA vector36<>+24(SB)/8, $0x0000080000000800
-GLOBL vector36<>(SB), RODATA|NOPTR, $32
+DATA vector46<>+0(SB)/8, $0x0000080000000800
+DATA vector46<>+8(SB)/8, $0x0000080000000800
+DATA vector46<>+16(SB)/8, $0x0000080000000800
+DATA vector46<>+24(SB)/8, $0x0000080000000800
+GLOBL vector46<>(SB), RODATA|NOPTR, $32
 
-DATA vector37<>+0(SB)/8, $0x0000c0000000c000
-DATA vector37<>+8(SB)/8, $0x0000c0000000c000
-DATA vector37<>+16(SB)/8, $0x0000c0000000c000
-DATA vector37<>+24(SB)/8, $0x0000c0000000c000
-GLOBL vector37<>(SB), RODATA|NOPTR, $32
+DATA vector47<>+0(SB)/8, $0x0000c0000000c000
+DATA vector47<>+8(SB)/8, $0x0000c0000000c000
+DATA vector47<>+16(SB)/8, $0x0000c0000000c000
+DATA vector47<>+24(SB)/8, $0x0000c0000000c000
+GLOBL vector47<>(SB), RODATA|NOPTR, $32
 
-DATA vector38<>+0(SB)/8, $0xe7823b21e7823b21
-DATA vector38<>+8(SB)/8, $0xe7823b21e7823b21
-DATA vector38<>+16(SB)/8, $0xe7823b21e7823b21
-DATA vector38<>+24(SB)/8, $0xe7823b21e7823b21
-GLOBL vector38<>(SB), RODATA|NOPTR, $32
+DATA vector48<>+0(SB)/8, $0xe7823b21e7823b21
+DATA vector48<>+8(SB)/8, $0xe7823b21e7823b21
+DATA vector48<>+16(SB)/8, $0xe7823b21e7823b21
+DATA vector48<>+24(SB)/8, $0xe7823b21e7823b21
+GLOBL vector48<>(SB), RODATA|NOPTR, $32
 
-DATA vector39<>+0(SB)/8, $0x1ccd52031ccd5203
-DATA vector39<>+8(SB)/8, $0x1ccd52031ccd5203
-DATA vector39<>+16(SB)/8, $0x1ccd52031ccd5203
-DATA vector39<>+24(SB)/8, $0x1ccd52031ccd5203
-GLOBL vector39<>(SB), RODATA|NOPTR, $32
+DATA vector49<>+0(SB)/8, $0x1ccd52031ccd5203
+DATA vector49<>+8(SB)/8, $0x1ccd52031ccd5203
+DATA vector49<>+16(SB)/8, $0x1ccd52031ccd5203
+DATA vector49<>+24(SB)/8, $0x1ccd52031ccd5203
+GLOBL vector49<>(SB), RODATA|NOPTR, $32
 
-DATA vector40<>+0(SB)/8, $0xefb0ecc2efb0ecc2
-DATA vector40<>+8(SB)/8, $0xefb0ecc2efb0ecc2
-DATA vector40<>+16(SB)/8, $0xefb0ecc2efb0ecc2
-DATA vector40<>+24(SB)/8, $0xefb0ecc2efb0ecc2
-GLOBL vector40<>(SB), RODATA|NOPTR, $32
+DATA vector50<>+0(SB)/8, $0xefb0ecc2efb0ecc2
+DATA vector50<>+8(SB)/8, $0xefb0ecc2efb0ecc2
+DATA vector50<>+16(SB)/8, $0xefb0ecc2efb0ecc2
+DATA vector50<>+24(SB)/8, $0xefb0ecc2efb0ecc2
+GLOBL vector50<>(SB), RODATA|NOPTR, $32
 
-DATA vector41<>+0(SB)/8, $0xba7921f9ba7921f9
-DATA vector41<>+8(SB)/8, $0xba7921f9ba7921f9
-DATA vector41<>+16(SB)/8, $0xba7921f9ba7921f9
-DATA vector41<>+24(SB)/8, $0xba7921f9ba7921f9
-GLOBL vector41<>(SB), RODATA|NOPTR, $32
+DATA vector51<>+0(SB)/8, $0xba7921f9ba7921f9
+DATA vector51<>+8(SB)/8, $0xba7921f9ba7921f9
+DATA vector51<>+16(SB)/8, $0xba7921f9ba7921f9
+DATA vector51<>+24(SB)/8, $0xba7921f9ba7921f9
+GLOBL vector51<>(SB), RODATA|NOPTR, $32
 
-DATA vector42<>+0(SB)/8, $0xf93e2e75f93e2e75
-DATA vector42<>+8(SB)/8, $0xf93e2e75f93e2e75
-DATA vector42<>+16(SB)/8, $0xf93e2e75f93e2e75
-DATA vector42<>+24(SB)/8, $0xf93e2e75f93e2e75
-GLOBL vector42<>(SB), RODATA|NOPTR, $32
+DATA vector52<>+0(SB)/8, $0xf93e2e75f93e2e75
+DATA vector52<>+8(SB)/8, $0xf93e2e75f93e2e75
+DATA vector52<>+16(SB)/8, $0xf93e2e75f93e2e75
+DATA vector52<>+24(SB)/8, $0xf93e2e75f93e2e75
+GLOBL vector52<>(SB), RODATA|NOPTR, $32
 
-DATA vector43<>+0(SB)/8, $0x0004000000040000
-DATA vector43<>+8(SB)/8, $0x0004000000040000
-DATA vector43<>+16(SB)/8, $0x0004000000040000
-DATA vector43<>+24(SB)/8, $0x0004000000040000
-GLOBL vector43<>(SB), RODATA|NOPTR, $32
+DATA vector53<>+0(SB)/8, $0x0004000000040000
+DATA vector53<>+8(SB)/8, $0x0004000000040000
+DATA vector53<>+16(SB)/8, $0x0004000000040000
+DATA vector53<>+24(SB)/8, $0x0004000000040000
+GLOBL vector53<>(SB), RODATA|NOPTR, $32
 
 // func idct2AVX2(dst *byte, stride int, dstStep int, coefs *int16, coefBytes int, quant *int16, n int)
 // Requires: AVX, AVX2
@@ -1752,11 +2366,11 @@ two:
 	VPOR         Y7, Y8, Y8
 	VPTEST       Y8, Y8
 	JNE          transform
-	VPSHUFB      vector2<>+0(SB), Y0, Y0
-	VPADDSW      vector3<>+0(SB), Y0, Y0
+	VPSHUFB      vector12<>+0(SB), Y0, Y0
+	VPADDSW      vector13<>+0(SB), Y0, Y0
 	VPSRAW       $0x03, Y0, Y0
 	VPACKSSWB    Y0, Y0, Y0
-	VPXOR        vector4<>+0(SB), Y0, Y0
+	VPXOR        vector14<>+0(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPEXTRW      $0x00, X0, (DI)
 	VPEXTRW      $0x00, X1, (DI)(DX*1)
@@ -1771,22 +2385,22 @@ transform:
 	VPBLENDW $0x80, Y2, Y8, Y8
 	VPBLENDW $0x08, Y3, Y8, Y8
 	VPBLENDW $0x10, Y6, Y8, Y8
-	VPSHUFB  vector5<>+0(SB), Y8, Y8
-	VPSHUFB  vector6<>+0(SB), Y4, Y9
+	VPSHUFB  vector15<>+0(SB), Y8, Y8
+	VPSHUFB  vector16<>+0(SB), Y4, Y9
 	VPOR     Y9, Y8, Y8
 	VMOVDQU  Y8, 256(R9)
 	VPBLENDW $0x02, Y1, Y0, Y8
 	VPBLENDW $0x10, Y5, Y8, Y8
-	VPSHUFB  vector9<>+0(SB), Y8, Y8
+	VPSHUFB  vector19<>+0(SB), Y8, Y8
 	VPBLENDW $0xa0, Y3, Y2, Y9
-	VPSHUFB  vector10<>+0(SB), Y9, Y9
+	VPSHUFB  vector20<>+0(SB), Y9, Y9
 	VPOR     Y9, Y8, Y8
 	VMOVDQU  Y8, 320(R9)
 	VPBLENDW $0x0a, Y4, Y2, Y8
 	VPBLENDW $0x40, Y5, Y8, Y8
 	VPBLENDW $0x81, Y6, Y8, Y8
-	VPSHUFB  vector11<>+0(SB), Y8, Y8
-	VPSHUFB  vector12<>+0(SB), Y7, Y9
+	VPSHUFB  vector21<>+0(SB), Y8, Y8
+	VPSHUFB  vector22<>+0(SB), Y7, Y9
 	VPOR     Y9, Y8, Y8
 	VMOVDQU  Y8, 352(R9)
 	VPBLENDW $0x80, Y1, Y0, Y8
@@ -1794,33 +2408,33 @@ transform:
 	VPBLENDW $0x10, Y3, Y8, Y8
 	VPBLENDW $0x01, Y4, Y8, Y8
 	VPBLENDW $0x20, Y5, Y8, Y8
-	VPSHUFB  vector13<>+0(SB), Y8, Y8
-	VPSHUFB  vector14<>+0(SB), Y6, Y9
+	VPSHUFB  vector23<>+0(SB), Y8, Y8
+	VPSHUFB  vector24<>+0(SB), Y6, Y9
 	VPOR     Y9, Y8, Y8
 	VMOVDQU  Y8, 384(R9)
 	VPBLENDW $0x28, Y1, Y0, Y0
 	VPBLENDW $0x05, Y3, Y0, Y0
-	VPSHUFB  vector17<>+0(SB), Y0, Y0
+	VPSHUFB  vector27<>+0(SB), Y0, Y0
 	VPBLENDW $0x20, Y6, Y5, Y1
-	VPSHUFB  vector18<>+0(SB), Y1, Y1
+	VPSHUFB  vector28<>+0(SB), Y1, Y1
 	VPOR     Y1, Y0, Y0
 	VMOVDQU  Y0, 448(R9)
 	VPBLENDW $0x0a, Y6, Y2, Y0
 	VPBLENDW $0x94, Y7, Y0, Y0
-	VPSHUFB  vector19<>+0(SB), Y0, Y0
-	VPSHUFB  vector20<>+0(SB), Y4, Y1
+	VPSHUFB  vector29<>+0(SB), Y0, Y0
+	VPSHUFB  vector30<>+0(SB), Y4, Y1
 	VPOR     Y1, Y0, Y0
 	VMOVDQU  Y0, 480(R9)
 
 	// Columns
-	VMOVDQU   vector44<>+0(SB), Y0
+	VMOVDQU   vector54<>+0(SB), Y0
 	VMOVDQU   256(R9), Y1
-	VPMADDWD  vector45<>+0(SB), Y1, Y1
+	VPMADDWD  vector55<>+0(SB), Y1, Y1
 	VPSUBD    Y1, Y0, Y0
 	VMOVDQU   320(R9), Y1
-	VPMADDWD  vector46<>+0(SB), Y1, Y1
+	VPMADDWD  vector56<>+0(SB), Y1, Y1
 	VMOVDQU   352(R9), Y2
-	VPMADDWD  vector47<>+0(SB), Y2, Y2
+	VPMADDWD  vector57<>+0(SB), Y2, Y2
 	VPADDD    Y1, Y2, Y1
 	VPADDD    Y1, Y0, Y2
 	VPSRAD    $0x0d, Y2, Y2
@@ -1831,14 +2445,14 @@ transform:
 	VMOVDQU   Y1, 512(R9)
 	VSHUFPS   $0xdd, Y0, Y0, Y0
 	VMOVDQU   Y0, 544(R9)
-	VMOVDQU   vector44<>+0(SB), Y0
+	VMOVDQU   vector54<>+0(SB), Y0
 	VMOVDQU   384(R9), Y1
-	VPMADDWD  vector45<>+0(SB), Y1, Y1
+	VPMADDWD  vector55<>+0(SB), Y1, Y1
 	VPSUBD    Y1, Y0, Y0
 	VMOVDQU   448(R9), Y1
-	VPMADDWD  vector46<>+0(SB), Y1, Y1
+	VPMADDWD  vector56<>+0(SB), Y1, Y1
 	VMOVDQU   480(R9), Y2
-	VPMADDWD  vector47<>+0(SB), Y2, Y2
+	VPMADDWD  vector57<>+0(SB), Y2, Y2
 	VPADDD    Y1, Y2, Y1
 	VPADDD    Y1, Y0, Y2
 	VPSRAD    $0x0d, Y2, Y2
@@ -1851,14 +2465,14 @@ transform:
 	VMOVDQU   Y0, 608(R9)
 
 	// Rows
-	VMOVDQU      vector48<>+0(SB), Y0
+	VMOVDQU      vector58<>+0(SB), Y0
 	VMOVDQU      512(R9), Y1
-	VPMADDWD     vector45<>+0(SB), Y1, Y1
+	VPMADDWD     vector55<>+0(SB), Y1, Y1
 	VPSUBD       Y1, Y0, Y0
 	VMOVDQU      576(R9), Y1
-	VPMADDWD     vector46<>+0(SB), Y1, Y1
+	VPMADDWD     vector56<>+0(SB), Y1, Y1
 	VMOVDQU      608(R9), Y2
-	VPMADDWD     vector47<>+0(SB), Y2, Y2
+	VPMADDWD     vector57<>+0(SB), Y2, Y2
 	VPADDD       Y1, Y2, Y1
 	VPADDD       Y1, Y0, Y2
 	VPSRAD       $0x14, Y2, Y2
@@ -1866,8 +2480,8 @@ transform:
 	VPSRAD       $0x14, Y0, Y0
 	VPACKSSDW    Y0, Y2, Y0
 	VPACKSSWB    Y0, Y0, Y0
-	VPXOR        vector4<>+0(SB), Y0, Y0
-	VPSHUFB      vector49<>+0(SB), Y0, Y0
+	VPXOR        vector14<>+0(SB), Y0, Y0
+	VPSHUFB      vector59<>+0(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPEXTRW      $0x00, X0, (DI)
 	VPEXTRW      $0x00, X1, (DI)(DX*1)
@@ -1884,41 +2498,41 @@ next:
 	VZEROUPPER
 	RET
 
-DATA vector44<>+0(SB)/8, $0x0000100000001000
-DATA vector44<>+8(SB)/8, $0x0000100000001000
-DATA vector44<>+16(SB)/8, $0x0000100000001000
-DATA vector44<>+24(SB)/8, $0x0000100000001000
-GLOBL vector44<>(SB), RODATA|NOPTR, $32
+DATA vector54<>+0(SB)/8, $0x0000100000001000
+DATA vector54<>+8(SB)/8, $0x0000100000001000
+DATA vector54<>+16(SB)/8, $0x0000100000001000
+DATA vector54<>+24(SB)/8, $0x0000100000001000
+GLOBL vector54<>(SB), RODATA|NOPTR, $32
 
-DATA vector45<>+0(SB)/8, $0x0000800000008000
-DATA vector45<>+8(SB)/8, $0x0000800000008000
-DATA vector45<>+16(SB)/8, $0x0000800000008000
-DATA vector45<>+24(SB)/8, $0x0000800000008000
-GLOBL vector45<>(SB), RODATA|NOPTR, $32
+DATA vector55<>+0(SB)/8, $0x0000800000008000
+DATA vector55<>+8(SB)/8, $0x0000800000008000
+DATA vector55<>+16(SB)/8, $0x0000800000008000
+DATA vector55<>+24(SB)/8, $0x0000800000008000
+GLOBL vector55<>(SB), RODATA|NOPTR, $32
 
-DATA vector46<>+0(SB)/8, $0xd74673fcd74673fc
-DATA vector46<>+8(SB)/8, $0xd74673fcd74673fc
-DATA vector46<>+16(SB)/8, $0xd74673fcd74673fc
-DATA vector46<>+24(SB)/8, $0xd74673fcd74673fc
-GLOBL vector46<>(SB), RODATA|NOPTR, $32
+DATA vector56<>+0(SB)/8, $0xd74673fcd74673fc
+DATA vector56<>+8(SB)/8, $0xd74673fcd74673fc
+DATA vector56<>+16(SB)/8, $0xd74673fcd74673fc
+DATA vector56<>+24(SB)/8, $0xd74673fcd74673fc
+GLOBL vector56<>(SB), RODATA|NOPTR, $32
 
-DATA vector47<>+0(SB)/8, $0xe8ee1b37e8ee1b37
-DATA vector47<>+8(SB)/8, $0xe8ee1b37e8ee1b37
-DATA vector47<>+16(SB)/8, $0xe8ee1b37e8ee1b37
-DATA vector47<>+24(SB)/8, $0xe8ee1b37e8ee1b37
-GLOBL vector47<>(SB), RODATA|NOPTR, $32
+DATA vector57<>+0(SB)/8, $0xe8ee1b37e8ee1b37
+DATA vector57<>+8(SB)/8, $0xe8ee1b37e8ee1b37
+DATA vector57<>+16(SB)/8, $0xe8ee1b37e8ee1b37
+DATA vector57<>+24(SB)/8, $0xe8ee1b37e8ee1b37
+GLOBL vector57<>(SB), RODATA|NOPTR, $32
 
-DATA vector48<>+0(SB)/8, $0x0008000000080000
-DATA vector48<>+8(SB)/8, $0x0008000000080000
-DATA vector48<>+16(SB)/8, $0x0008000000080000
-DATA vector48<>+24(SB)/8, $0x0008000000080000
-GLOBL vector48<>(SB), RODATA|NOPTR, $32
+DATA vector58<>+0(SB)/8, $0x0008000000080000
+DATA vector58<>+8(SB)/8, $0x0008000000080000
+DATA vector58<>+16(SB)/8, $0x0008000000080000
+DATA vector58<>+24(SB)/8, $0x0008000000080000
+GLOBL vector58<>(SB), RODATA|NOPTR, $32
 
-DATA vector49<>+0(SB)/8, $0x0703060205010400
-DATA vector49<>+8(SB)/8, $0x0703060205010400
-DATA vector49<>+16(SB)/8, $0x0703060205010400
-DATA vector49<>+24(SB)/8, $0x0703060205010400
-GLOBL vector49<>(SB), RODATA|NOPTR, $32
+DATA vector59<>+0(SB)/8, $0x0703060205010400
+DATA vector59<>+8(SB)/8, $0x0703060205010400
+DATA vector59<>+16(SB)/8, $0x0703060205010400
+DATA vector59<>+24(SB)/8, $0x0703060205010400
+GLOBL vector59<>(SB), RODATA|NOPTR, $32
 
 // func idct8AVX512(dst *byte, stride int, dstStep int, coefs *int16, coefBytes int, quant *int16, n int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, AVX512VNNI
@@ -1933,22 +2547,22 @@ TEXT ·idct8AVX512(SB), NOSPLIT, $0-56
 	LEAQ      (CX)(CX*2), R9
 	VMOVDQU64 (DI), Z0
 	VMOVDQU64 64(DI), Z1
-	VMOVDQU64 vector50<>+0(SB), Z2
-	VMOVDQU64 vector51<>+0(SB), Z3
-	VMOVDQU64 vector52<>+0(SB), Z4
-	VMOVDQU64 vector53<>+0(SB), Z5
-	VMOVDQU64 vector54<>+0(SB), Z6
-	VMOVDQU64 vector55<>+0(SB), Z7
-	VMOVDQU64 vector56<>+0(SB), Z8
-	VMOVDQU64 vector57<>+0(SB), Z9
-	VMOVDQU64 vector58<>+0(SB), Z10
-	VMOVDQU64 vector59<>+0(SB), Z11
-	VMOVDQU64 vector60<>+0(SB), Z12
-	VMOVDQU64 vector61<>+0(SB), Z13
-	VMOVDQU64 vector62<>+0(SB), Z14
-	VMOVDQU64 vector63<>+0(SB), Z15
-	VMOVDQU64 vector64<>+0(SB), Z16
-	VMOVDQU64 vector65<>+0(SB), Z17
+	VMOVDQU64 vector60<>+0(SB), Z2
+	VMOVDQU64 vector61<>+0(SB), Z3
+	VMOVDQU64 vector62<>+0(SB), Z4
+	VMOVDQU64 vector63<>+0(SB), Z5
+	VMOVDQU64 vector64<>+0(SB), Z6
+	VMOVDQU64 vector65<>+0(SB), Z7
+	VMOVDQU64 vector66<>+0(SB), Z8
+	VMOVDQU64 vector67<>+0(SB), Z9
+	VMOVDQU64 vector68<>+0(SB), Z10
+	VMOVDQU64 vector69<>+0(SB), Z11
+	VMOVDQU64 vector70<>+0(SB), Z12
+	VMOVDQU64 vector71<>+0(SB), Z13
+	VMOVDQU64 vector72<>+0(SB), Z14
+	VMOVDQU64 vector73<>+0(SB), Z15
+	VMOVDQU64 vector74<>+0(SB), Z16
+	VMOVDQU64 vector75<>+0(SB), Z17
 
 several:
 	CMPQ          R8, $0x04
@@ -2321,165 +2935,165 @@ done:
 	VZEROUPPER
 	RET
 
-DATA vector50<>+0(SB)/8, $0x2000200020002000
-DATA vector50<>+8(SB)/8, $0x2000200020002000
-DATA vector50<>+16(SB)/8, $0x2000200020002000
-DATA vector50<>+24(SB)/8, $0x2000200020002000
-DATA vector50<>+32(SB)/8, $0xd6301151d6301151
-DATA vector50<>+40(SB)/8, $0xd6301151d6301151
-DATA vector50<>+48(SB)/8, $0xd6301151d6301151
-DATA vector50<>+56(SB)/8, $0xd6301151d6301151
-GLOBL vector50<>(SB), RODATA|NOPTR, $64
-
-DATA vector51<>+0(SB)/8, $0x115129cf115129cf
-DATA vector51<>+8(SB)/8, $0x115129cf115129cf
-DATA vector51<>+16(SB)/8, $0x115129cf115129cf
-DATA vector51<>+24(SB)/8, $0x115129cf115129cf
-DATA vector51<>+32(SB)/8, $0xe0002000e0002000
-DATA vector51<>+40(SB)/8, $0xe0002000e0002000
-DATA vector51<>+48(SB)/8, $0xe0002000e0002000
-DATA vector51<>+56(SB)/8, $0xe0002000e0002000
-GLOBL vector51<>(SB), RODATA|NOPTR, $64
-
-DATA vector52<>+0(SB)/8, $0xe0002000e0002000
-DATA vector52<>+8(SB)/8, $0xe0002000e0002000
-DATA vector52<>+16(SB)/8, $0xe0002000e0002000
-DATA vector52<>+24(SB)/8, $0xe0002000e0002000
-DATA vector52<>+32(SB)/8, $0xeeafd631eeafd631
-DATA vector52<>+40(SB)/8, $0xeeafd631eeafd631
-DATA vector52<>+48(SB)/8, $0xeeafd631eeafd631
-DATA vector52<>+56(SB)/8, $0xeeafd631eeafd631
-GLOBL vector52<>(SB), RODATA|NOPTR, $64
-
-DATA vector53<>+0(SB)/8, $0x29d0eeaf29d0eeaf
-DATA vector53<>+8(SB)/8, $0x29d0eeaf29d0eeaf
-DATA vector53<>+16(SB)/8, $0x29d0eeaf29d0eeaf
-DATA vector53<>+24(SB)/8, $0x29d0eeaf29d0eeaf
-DATA vector53<>+32(SB)/8, $0x2000200020002000
-DATA vector53<>+40(SB)/8, $0x2000200020002000
-DATA vector53<>+48(SB)/8, $0x2000200020002000
-DATA vector53<>+56(SB)/8, $0x2000200020002000
-GLOBL vector53<>(SB), RODATA|NOPTR, $64
-
-DATA vector54<>+0(SB)/8, $0x25a12c6325a12c63
-DATA vector54<>+8(SB)/8, $0x25a12c6325a12c63
-DATA vector54<>+16(SB)/8, $0x25a12c6325a12c63
-DATA vector54<>+24(SB)/8, $0x25a12c6325a12c63
-DATA vector54<>+32(SB)/8, $0xe6dcd39ee6dcd39e
-DATA vector54<>+40(SB)/8, $0xe6dcd39ee6dcd39e
-DATA vector54<>+48(SB)/8, $0xe6dcd39ee6dcd39e
-DATA vector54<>+56(SB)/8, $0xe6dcd39ee6dcd39e
-GLOBL vector54<>(SB), RODATA|NOPTR, $64
-
-DATA vector55<>+0(SB)/8, $0x08d4192508d41925
-DATA vector55<>+8(SB)/8, $0x08d4192508d41925
-DATA vector55<>+16(SB)/8, $0x08d4192508d41925
-DATA vector55<>+24(SB)/8, $0x08d4192508d41925
-DATA vector55<>+32(SB)/8, $0xf72d25a1f72d25a1
-DATA vector55<>+40(SB)/8, $0xf72d25a1f72d25a1
-DATA vector55<>+48(SB)/8, $0xf72d25a1f72d25a1
-DATA vector55<>+56(SB)/8, $0xf72d25a1f72d25a1
-GLOBL vector55<>(SB), RODATA|NOPTR, $64
-
-DATA vector56<>+0(SB)/8, $0xd39e1925d39e1925
-DATA vector56<>+8(SB)/8, $0xd39e1925d39e1925
-DATA vector56<>+16(SB)/8, $0xd39e1925d39e1925
-DATA vector56<>+24(SB)/8, $0xd39e1925d39e1925
-DATA vector56<>+32(SB)/8, $0xd39d25a1d39d25a1
-DATA vector56<>+40(SB)/8, $0xd39d25a1d39d25a1
-DATA vector56<>+48(SB)/8, $0xd39d25a1d39d25a1
-DATA vector56<>+56(SB)/8, $0xd39d25a1d39d25a1
-GLOBL vector56<>(SB), RODATA|NOPTR, $64
-
-DATA vector57<>+0(SB)/8, $0x25a108d525a108d5
-DATA vector57<>+8(SB)/8, $0x25a108d525a108d5
-DATA vector57<>+16(SB)/8, $0x25a108d525a108d5
-DATA vector57<>+24(SB)/8, $0x25a108d525a108d5
-DATA vector57<>+32(SB)/8, $0xe6dc08d4e6dc08d4
-DATA vector57<>+40(SB)/8, $0xe6dc08d4e6dc08d4
-DATA vector57<>+48(SB)/8, $0xe6dc08d4e6dc08d4
-DATA vector57<>+56(SB)/8, $0xe6dc08d4e6dc08d4
-GLOBL vector57<>(SB), RODATA|NOPTR, $64
-
-DATA vector58<>+0(SB)/8, $0x0000040000000400
-DATA vector58<>+8(SB)/8, $0x0000040000000400
-DATA vector58<>+16(SB)/8, $0x0000040000000400
-DATA vector58<>+24(SB)/8, $0x0000040000000400
-DATA vector58<>+32(SB)/8, $0x0000040000000400
-DATA vector58<>+40(SB)/8, $0x0000040000000400
-DATA vector58<>+48(SB)/8, $0x0000040000000400
-DATA vector58<>+56(SB)/8, $0x0000040000000400
-GLOBL vector58<>(SB), RODATA|NOPTR, $64
-
-DATA vector59<>+0(SB)/8, $0x00130001000a0000
-DATA vector59<>+8(SB)/8, $0x0020000600170005
-DATA vector59<>+16(SB)/8, $0x002d000f0027000e
-DATA vector59<>+24(SB)/8, $0x0036001c0034001b
-DATA vector59<>+32(SB)/8, $0x0022000800150003
-DATA vector59<>+40(SB)/8, $0x002f00110025000c
-DATA vector59<>+48(SB)/8, $0x0038001e00320019
-DATA vector59<>+56(SB)/8, $0x003d002b003b0029
-GLOBL vector59<>(SB), RODATA|NOPTR, $64
-
-DATA vector60<>+0(SB)/8, $0x000b000400090002
-DATA vector60<>+8(SB)/8, $0x0018000d00120007
-DATA vector60<>+16(SB)/8, $0x0028001a001f0010
-DATA vector60<>+24(SB)/8, $0x0035002a002c001d
-DATA vector60<>+32(SB)/8, $0x0024001600230014
-DATA vector60<>+40(SB)/8, $0x0031002600300021
-DATA vector60<>+48(SB)/8, $0x003a00330039002e
-DATA vector60<>+56(SB)/8, $0x003f003c003e0037
+DATA vector60<>+0(SB)/8, $0x2000200020002000
+DATA vector60<>+8(SB)/8, $0x2000200020002000
+DATA vector60<>+16(SB)/8, $0x2000200020002000
+DATA vector60<>+24(SB)/8, $0x2000200020002000
+DATA vector60<>+32(SB)/8, $0xd6301151d6301151
+DATA vector60<>+40(SB)/8, $0xd6301151d6301151
+DATA vector60<>+48(SB)/8, $0xd6301151d6301151
+DATA vector60<>+56(SB)/8, $0xd6301151d6301151
 GLOBL vector60<>(SB), RODATA|NOPTR, $64
 
-DATA vector61<>+0(SB)/8, $0x0002000000020000
-DATA vector61<>+8(SB)/8, $0x0002000000020000
-DATA vector61<>+16(SB)/8, $0x0002000000020000
-DATA vector61<>+24(SB)/8, $0x0002000000020000
-DATA vector61<>+32(SB)/8, $0x0002000000020000
-DATA vector61<>+40(SB)/8, $0x0002000000020000
-DATA vector61<>+48(SB)/8, $0x0002000000020000
-DATA vector61<>+56(SB)/8, $0x0002000000020000
+DATA vector61<>+0(SB)/8, $0x115129cf115129cf
+DATA vector61<>+8(SB)/8, $0x115129cf115129cf
+DATA vector61<>+16(SB)/8, $0x115129cf115129cf
+DATA vector61<>+24(SB)/8, $0x115129cf115129cf
+DATA vector61<>+32(SB)/8, $0xe0002000e0002000
+DATA vector61<>+40(SB)/8, $0xe0002000e0002000
+DATA vector61<>+48(SB)/8, $0xe0002000e0002000
+DATA vector61<>+56(SB)/8, $0xe0002000e0002000
 GLOBL vector61<>(SB), RODATA|NOPTR, $64
 
-DATA vector62<>+0(SB)/8, $0x0018001000080000
-DATA vector62<>+8(SB)/8, $0x001c0014000c0004
-DATA vector62<>+16(SB)/8, $0x002c0024003c0034
-DATA vector62<>+24(SB)/8, $0x0028002000380030
-DATA vector62<>+32(SB)/8, $0x001a0012000a0002
-DATA vector62<>+40(SB)/8, $0x001e0016000e0006
-DATA vector62<>+48(SB)/8, $0x002e0026003e0036
-DATA vector62<>+56(SB)/8, $0x002a0022003a0032
+DATA vector62<>+0(SB)/8, $0xe0002000e0002000
+DATA vector62<>+8(SB)/8, $0xe0002000e0002000
+DATA vector62<>+16(SB)/8, $0xe0002000e0002000
+DATA vector62<>+24(SB)/8, $0xe0002000e0002000
+DATA vector62<>+32(SB)/8, $0xeeafd631eeafd631
+DATA vector62<>+40(SB)/8, $0xeeafd631eeafd631
+DATA vector62<>+48(SB)/8, $0xeeafd631eeafd631
+DATA vector62<>+56(SB)/8, $0xeeafd631eeafd631
 GLOBL vector62<>(SB), RODATA|NOPTR, $64
 
-DATA vector63<>+0(SB)/8, $0x0013001100030001
-DATA vector63<>+8(SB)/8, $0x0017001500070005
-DATA vector63<>+16(SB)/8, $0x0027002500370035
-DATA vector63<>+24(SB)/8, $0x0023002100330031
-DATA vector63<>+32(SB)/8, $0x001b0019000b0009
-DATA vector63<>+40(SB)/8, $0x001f001d000f000d
-DATA vector63<>+48(SB)/8, $0x002f002d003f003d
-DATA vector63<>+56(SB)/8, $0x002b0029003b0039
+DATA vector63<>+0(SB)/8, $0x29d0eeaf29d0eeaf
+DATA vector63<>+8(SB)/8, $0x29d0eeaf29d0eeaf
+DATA vector63<>+16(SB)/8, $0x29d0eeaf29d0eeaf
+DATA vector63<>+24(SB)/8, $0x29d0eeaf29d0eeaf
+DATA vector63<>+32(SB)/8, $0x2000200020002000
+DATA vector63<>+40(SB)/8, $0x2000200020002000
+DATA vector63<>+48(SB)/8, $0x2000200020002000
+DATA vector63<>+56(SB)/8, $0x2000200020002000
 GLOBL vector63<>(SB), RODATA|NOPTR, $64
 
-DATA vector64<>+0(SB)/8, $0x08280c2c24042000
-DATA vector64<>+8(SB)/8, $0x09290d2d25052101
-DATA vector64<>+16(SB)/8, $0x0a2a0e2e26062202
-DATA vector64<>+24(SB)/8, $0x0b2b0f2f27072303
-DATA vector64<>+32(SB)/8, $0x18381c3c34143010
-DATA vector64<>+40(SB)/8, $0x19391d3d35153111
-DATA vector64<>+48(SB)/8, $0x1a3a1e3e36163212
-DATA vector64<>+56(SB)/8, $0x1b3b1f3f37173313
+DATA vector64<>+0(SB)/8, $0x25a12c6325a12c63
+DATA vector64<>+8(SB)/8, $0x25a12c6325a12c63
+DATA vector64<>+16(SB)/8, $0x25a12c6325a12c63
+DATA vector64<>+24(SB)/8, $0x25a12c6325a12c63
+DATA vector64<>+32(SB)/8, $0xe6dcd39ee6dcd39e
+DATA vector64<>+40(SB)/8, $0xe6dcd39ee6dcd39e
+DATA vector64<>+48(SB)/8, $0xe6dcd39ee6dcd39e
+DATA vector64<>+56(SB)/8, $0xe6dcd39ee6dcd39e
 GLOBL vector64<>(SB), RODATA|NOPTR, $64
 
-DATA vector65<>+0(SB)/8, $0x8080808080808080
-DATA vector65<>+8(SB)/8, $0x8080808080808080
-DATA vector65<>+16(SB)/8, $0x8080808080808080
-DATA vector65<>+24(SB)/8, $0x8080808080808080
-DATA vector65<>+32(SB)/8, $0x8080808080808080
-DATA vector65<>+40(SB)/8, $0x8080808080808080
-DATA vector65<>+48(SB)/8, $0x8080808080808080
-DATA vector65<>+56(SB)/8, $0x8080808080808080
+DATA vector65<>+0(SB)/8, $0x08d4192508d41925
+DATA vector65<>+8(SB)/8, $0x08d4192508d41925
+DATA vector65<>+16(SB)/8, $0x08d4192508d41925
+DATA vector65<>+24(SB)/8, $0x08d4192508d41925
+DATA vector65<>+32(SB)/8, $0xf72d25a1f72d25a1
+DATA vector65<>+40(SB)/8, $0xf72d25a1f72d25a1
+DATA vector65<>+48(SB)/8, $0xf72d25a1f72d25a1
+DATA vector65<>+56(SB)/8, $0xf72d25a1f72d25a1
 GLOBL vector65<>(SB), RODATA|NOPTR, $64
+
+DATA vector66<>+0(SB)/8, $0xd39e1925d39e1925
+DATA vector66<>+8(SB)/8, $0xd39e1925d39e1925
+DATA vector66<>+16(SB)/8, $0xd39e1925d39e1925
+DATA vector66<>+24(SB)/8, $0xd39e1925d39e1925
+DATA vector66<>+32(SB)/8, $0xd39d25a1d39d25a1
+DATA vector66<>+40(SB)/8, $0xd39d25a1d39d25a1
+DATA vector66<>+48(SB)/8, $0xd39d25a1d39d25a1
+DATA vector66<>+56(SB)/8, $0xd39d25a1d39d25a1
+GLOBL vector66<>(SB), RODATA|NOPTR, $64
+
+DATA vector67<>+0(SB)/8, $0x25a108d525a108d5
+DATA vector67<>+8(SB)/8, $0x25a108d525a108d5
+DATA vector67<>+16(SB)/8, $0x25a108d525a108d5
+DATA vector67<>+24(SB)/8, $0x25a108d525a108d5
+DATA vector67<>+32(SB)/8, $0xe6dc08d4e6dc08d4
+DATA vector67<>+40(SB)/8, $0xe6dc08d4e6dc08d4
+DATA vector67<>+48(SB)/8, $0xe6dc08d4e6dc08d4
+DATA vector67<>+56(SB)/8, $0xe6dc08d4e6dc08d4
+GLOBL vector67<>(SB), RODATA|NOPTR, $64
+
+DATA vector68<>+0(SB)/8, $0x0000040000000400
+DATA vector68<>+8(SB)/8, $0x0000040000000400
+DATA vector68<>+16(SB)/8, $0x0000040000000400
+DATA vector68<>+24(SB)/8, $0x0000040000000400
+DATA vector68<>+32(SB)/8, $0x0000040000000400
+DATA vector68<>+40(SB)/8, $0x0000040000000400
+DATA vector68<>+48(SB)/8, $0x0000040000000400
+DATA vector68<>+56(SB)/8, $0x0000040000000400
+GLOBL vector68<>(SB), RODATA|NOPTR, $64
+
+DATA vector69<>+0(SB)/8, $0x00130001000a0000
+DATA vector69<>+8(SB)/8, $0x0020000600170005
+DATA vector69<>+16(SB)/8, $0x002d000f0027000e
+DATA vector69<>+24(SB)/8, $0x0036001c0034001b
+DATA vector69<>+32(SB)/8, $0x0022000800150003
+DATA vector69<>+40(SB)/8, $0x002f00110025000c
+DATA vector69<>+48(SB)/8, $0x0038001e00320019
+DATA vector69<>+56(SB)/8, $0x003d002b003b0029
+GLOBL vector69<>(SB), RODATA|NOPTR, $64
+
+DATA vector70<>+0(SB)/8, $0x000b000400090002
+DATA vector70<>+8(SB)/8, $0x0018000d00120007
+DATA vector70<>+16(SB)/8, $0x0028001a001f0010
+DATA vector70<>+24(SB)/8, $0x0035002a002c001d
+DATA vector70<>+32(SB)/8, $0x0024001600230014
+DATA vector70<>+40(SB)/8, $0x0031002600300021
+DATA vector70<>+48(SB)/8, $0x003a00330039002e
+DATA vector70<>+56(SB)/8, $0x003f003c003e0037
+GLOBL vector70<>(SB), RODATA|NOPTR, $64
+
+DATA vector71<>+0(SB)/8, $0x0002000000020000
+DATA vector71<>+8(SB)/8, $0x0002000000020000
+DATA vector71<>+16(SB)/8, $0x0002000000020000
+DATA vector71<>+24(SB)/8, $0x0002000000020000
+DATA vector71<>+32(SB)/8, $0x0002000000020000
+DATA vector71<>+40(SB)/8, $0x0002000000020000
+DATA vector71<>+48(SB)/8, $0x0002000000020000
+DATA vector71<>+56(SB)/8, $0x0002000000020000
+GLOBL vector71<>(SB), RODATA|NOPTR, $64
+
+DATA vector72<>+0(SB)/8, $0x0018001000080000
+DATA vector72<>+8(SB)/8, $0x001c0014000c0004
+DATA vector72<>+16(SB)/8, $0x002c0024003c0034
+DATA vector72<>+24(SB)/8, $0x0028002000380030
+DATA vector72<>+32(SB)/8, $0x001a0012000a0002
+DATA vector72<>+40(SB)/8, $0x001e0016000e0006
+DATA vector72<>+48(SB)/8, $0x002e0026003e0036
+DATA vector72<>+56(SB)/8, $0x002a0022003a0032
+GLOBL vector72<>(SB), RODATA|NOPTR, $64
+
+DATA vector73<>+0(SB)/8, $0x0013001100030001
+DATA vector73<>+8(SB)/8, $0x0017001500070005
+DATA vector73<>+16(SB)/8, $0x0027002500370035
+DATA vector73<>+24(SB)/8, $0x0023002100330031
+DATA vector73<>+32(SB)/8, $0x001b0019000b0009
+DATA vector73<>+40(SB)/8, $0x001f001d000f000d
+DATA vector73<>+48(SB)/8, $0x002f002d003f003d
+DATA vector73<>+56(SB)/8, $0x002b0029003b0039
+GLOBL vector73<>(SB), RODATA|NOPTR, $64
+
+DATA vector74<>+0(SB)/8, $0x08280c2c24042000
+DATA vector74<>+8(SB)/8, $0x09290d2d25052101
+DATA vector74<>+16(SB)/8, $0x0a2a0e2e26062202
+DATA vector74<>+24(SB)/8, $0x0b2b0f2f27072303
+DATA vector74<>+32(SB)/8, $0x18381c3c34143010
+DATA vector74<>+40(SB)/8, $0x19391d3d35153111
+DATA vector74<>+48(SB)/8, $0x1a3a1e3e36163212
+DATA vector74<>+56(SB)/8, $0x1b3b1f3f37173313
+GLOBL vector74<>(SB), RODATA|NOPTR, $64
+
+DATA vector75<>+0(SB)/8, $0x8080808080808080
+DATA vector75<>+8(SB)/8, $0x8080808080808080
+DATA vector75<>+16(SB)/8, $0x8080808080808080
+DATA vector75<>+24(SB)/8, $0x8080808080808080
+DATA vector75<>+32(SB)/8, $0x8080808080808080
+DATA vector75<>+40(SB)/8, $0x8080808080808080
+DATA vector75<>+48(SB)/8, $0x8080808080808080
+DATA vector75<>+56(SB)/8, $0x8080808080808080
+GLOBL vector75<>(SB), RODATA|NOPTR, $64
 
 // func upsampleAVX2(dst *byte, near *byte, far *byte, n int, even int, odd int)
 // Requires: AVX, AVX2
@@ -2491,13 +3105,13 @@ TEXT ·upsampleAVX2(SB), NOSPLIT, $0-48
 	MOVQ         even+32(FP), SI
 	VMOVQ        SI, X0
 	VPBROADCASTW X0, Y0
-	VMOVDQU      vector66<>+0(SB), Y1
-	VMOVDQU      vector67<>+0(SB), Y2
+	VMOVDQU      vector76<>+0(SB), Y1
+	VMOVDQU      vector77<>+0(SB), Y2
 	MOVQ         odd+40(FP), SI
 	VMOVQ        SI, X3
 	VPBROADCASTW X3, Y3
-	VMOVDQU      vector68<>+0(SB), Y4
-	VMOVDQU      vector69<>+0(SB), Y5
+	VMOVDQU      vector78<>+0(SB), Y4
+	VMOVDQU      vector79<>+0(SB), Y5
 
 loop:
 	VMOVDQU    (CX), Y6
@@ -2544,29 +3158,29 @@ loop:
 	VZEROUPPER
 	RET
 
-DATA vector66<>+0(SB)/8, $0x0903090309030903
-DATA vector66<>+8(SB)/8, $0x0903090309030903
-DATA vector66<>+16(SB)/8, $0x0903090309030903
-DATA vector66<>+24(SB)/8, $0x0903090309030903
-GLOBL vector66<>(SB), RODATA|NOPTR, $32
+DATA vector76<>+0(SB)/8, $0x0903090309030903
+DATA vector76<>+8(SB)/8, $0x0903090309030903
+DATA vector76<>+16(SB)/8, $0x0903090309030903
+DATA vector76<>+24(SB)/8, $0x0903090309030903
+GLOBL vector76<>(SB), RODATA|NOPTR, $32
 
-DATA vector67<>+0(SB)/8, $0x0301030103010301
-DATA vector67<>+8(SB)/8, $0x0301030103010301
-DATA vector67<>+16(SB)/8, $0x0301030103010301
-DATA vector67<>+24(SB)/8, $0x0301030103010301
-GLOBL vector67<>(SB), RODATA|NOPTR, $32
+DATA vector77<>+0(SB)/8, $0x0301030103010301
+DATA vector77<>+8(SB)/8, $0x0301030103010301
+DATA vector77<>+16(SB)/8, $0x0301030103010301
+DATA vector77<>+24(SB)/8, $0x0301030103010301
+GLOBL vector77<>(SB), RODATA|NOPTR, $32
 
-DATA vector68<>+0(SB)/8, $0x0309030903090309
-DATA vector68<>+8(SB)/8, $0x0309030903090309
-DATA vector68<>+16(SB)/8, $0x0309030903090309
-DATA vector68<>+24(SB)/8, $0x0309030903090309
-GLOBL vector68<>(SB), RODATA|NOPTR, $32
+DATA vector78<>+0(SB)/8, $0x0309030903090309
+DATA vector78<>+8(SB)/8, $0x0309030903090309
+DATA vector78<>+16(SB)/8, $0x0309030903090309
+DATA vector78<>+24(SB)/8, $0x0309030903090309
+GLOBL vector78<>(SB), RODATA|NOPTR, $32
 
-DATA vector69<>+0(SB)/8, $0x0103010301030103
-DATA vector69<>+8(SB)/8, $0x0103010301030103
-DATA vector69<>+16(SB)/8, $0x0103010301030103
-DATA vector69<>+24(SB)/8, $0x0103010301030103
-GLOBL vector69<>(SB), RODATA|NOPTR, $32
+DATA vector79<>+0(SB)/8, $0x0103010301030103
+DATA vector79<>+8(SB)/8, $0x0103010301030103
+DATA vector79<>+16(SB)/8, $0x0103010301030103
+DATA vector79<>+24(SB)/8, $0x0103010301030103
+GLOBL vector79<>(SB), RODATA|NOPTR, $32
 
 // func upsampleAVX512(dst *byte, near *byte, far *byte, n int, even int, odd int)
 // Requires: AVX, AVX512BW, AVX512F
@@ -2578,13 +3192,13 @@ TEXT ·upsampleAVX512(SB), NOSPLIT, $0-48
 	MOVQ         even+32(FP), SI
 	VMOVQ        SI, X0
 	VPBROADCASTW X0, Z0
-	VMOVDQU64    vector70<>+0(SB), Z1
-	VMOVDQU64    vector71<>+0(SB), Z2
+	VMOVDQU64    vector80<>+0(SB), Z1
+	VMOVDQU64    vector81<>+0(SB), Z2
 	MOVQ         odd+40(FP), SI
 	VMOVQ        SI, X3
 	VPBROADCASTW X3, Z3
-	VMOVDQU64    vector72<>+0(SB), Z4
-	VMOVDQU64    vector73<>+0(SB), Z5
+	VMOVDQU64    vector82<>+0(SB), Z4
+	VMOVDQU64    vector83<>+0(SB), Z5
 
 loop:
 	VMOVDQU64  (CX), Z6
@@ -2619,10 +3233,10 @@ loop:
 	VPADDW     Z7, Z8, Z7
 	VPUNPCKLWD Z7, Z6, Z8
 	VPUNPCKHWD Z7, Z6, Z6
-	VMOVDQU64  vector74<>+0(SB), Z7
+	VMOVDQU64  vector84<>+0(SB), Z7
 	VPERMI2Q   Z6, Z8, Z7
 	VMOVDQU64  Z7, (AX)
-	VMOVDQU64  vector75<>+0(SB), Z7
+	VMOVDQU64  vector85<>+0(SB), Z7
 	VPERMI2Q   Z6, Z8, Z7
 	VMOVDQU64  Z7, 64(AX)
 	ADDQ       $0x40, CX
@@ -2633,65 +3247,65 @@ loop:
 	VZEROUPPER
 	RET
 
-DATA vector70<>+0(SB)/8, $0x0903090309030903
-DATA vector70<>+8(SB)/8, $0x0903090309030903
-DATA vector70<>+16(SB)/8, $0x0903090309030903
-DATA vector70<>+24(SB)/8, $0x0903090309030903
-DATA vector70<>+32(SB)/8, $0x0903090309030903
-DATA vector70<>+40(SB)/8, $0x0903090309030903
-DATA vector70<>+48(SB)/8, $0x0903090309030903
-DATA vector70<>+56(SB)/8, $0x0903090309030903
-GLOBL vector70<>(SB), RODATA|NOPTR, $64
+DATA vector80<>+0(SB)/8, $0x0903090309030903
+DATA vector80<>+8(SB)/8, $0x0903090309030903
+DATA vector80<>+16(SB)/8, $0x0903090309030903
+DATA vector80<>+24(SB)/8, $0x0903090309030903
+DATA vector80<>+32(SB)/8, $0x0903090309030903
+DATA vector80<>+40(SB)/8, $0x0903090309030903
+DATA vector80<>+48(SB)/8, $0x0903090309030903
+DATA vector80<>+56(SB)/8, $0x0903090309030903
+GLOBL vector80<>(SB), RODATA|NOPTR, $64
 
-DATA vector71<>+0(SB)/8, $0x0301030103010301
-DATA vector71<>+8(SB)/8, $0x0301030103010301
-DATA vector71<>+16(SB)/8, $0x0301030103010301
-DATA vector71<>+24(SB)/8, $0x0301030103010301
-DATA vector71<>+32(SB)/8, $0x0301030103010301
-DATA vector71<>+40(SB)/8, $0x0301030103010301
-DATA vector71<>+48(SB)/8, $0x0301030103010301
-DATA vector71<>+56(SB)/8, $0x0301030103010301
-GLOBL vector71<>(SB), RODATA|NOPTR, $64
+DATA vector81<>+0(SB)/8, $0x0301030103010301
+DATA vector81<>+8(SB)/8, $0x0301030103010301
+DATA vector81<>+16(SB)/8, $0x0301030103010301
+DATA vector81<>+24(SB)/8, $0x0301030103010301
+DATA vector81<>+32(SB)/8, $0x0301030103010301
+DATA vector81<>+40(SB)/8, $0x0301030103010301
+DATA vector81<>+48(SB)/8, $0x0301030103010301
+DATA vector81<>+56(SB)/8, $0x0301030103010301
+GLOBL vector81<>(SB), RODATA|NOPTR, $64
 
-DATA vector72<>+0(SB)/8, $0x0309030903090309
-DATA vector72<>+8(SB)/8, $0x0309030903090309
-DATA vector72<>+16(SB)/8, $0x0309030903090309
-DATA vector72<>+24(SB)/8, $0x0309030903090309
-DATA vector72<>+32(SB)/8, $0x0309030903090309
-DATA vector72<>+40(SB)/8, $0x0309030903090309
-DATA vector72<>+48(SB)/8, $0x0309030903090309
-DATA vector72<>+56(SB)/8, $0x0309030903090309
-GLOBL vector72<>(SB), RODATA|NOPTR, $64
+DATA vector82<>+0(SB)/8, $0x0309030903090309
+DATA vector82<>+8(SB)/8, $0x0309030903090309
+DATA vector82<>+16(SB)/8, $0x0309030903090309
+DATA vector82<>+24(SB)/8, $0x0309030903090309
+DATA vector82<>+32(SB)/8, $0x0309030903090309
+DATA vector82<>+40(SB)/8, $0x0309030903090309
+DATA vector82<>+48(SB)/8, $0x0309030903090309
+DATA vector82<>+56(SB)/8, $0x0309030903090309
+GLOBL vector82<>(SB), RODATA|NOPTR, $64
 
-DATA vector73<>+0(SB)/8, $0x0103010301030103
-DATA vector73<>+8(SB)/8, $0x0103010301030103
-DATA vector73<>+16(SB)/8, $0x0103010301030103
-DATA vector73<>+24(SB)/8, $0x0103010301030103
-DATA vector73<>+32(SB)/8, $0x0103010301030103
-DATA vector73<>+40(SB)/8, $0x0103010301030103
-DATA vector73<>+48(SB)/8, $0x0103010301030103
-DATA vector73<>+56(SB)/8, $0x0103010301030103
-GLOBL vector73<>(SB), RODATA|NOPTR, $64
+DATA vector83<>+0(SB)/8, $0x0103010301030103
+DATA vector83<>+8(SB)/8, $0x0103010301030103
+DATA vector83<>+16(SB)/8, $0x0103010301030103
+DATA vector83<>+24(SB)/8, $0x0103010301030103
+DATA vector83<>+32(SB)/8, $0x0103010301030103
+DATA vector83<>+40(SB)/8, $0x0103010301030103
+DATA vector83<>+48(SB)/8, $0x0103010301030103
+DATA vector83<>+56(SB)/8, $0x0103010301030103
+GLOBL vector83<>(SB), RODATA|NOPTR, $64
 
-DATA vector74<>+0(SB)/8, $0x0000000000000000
-DATA vector74<>+8(SB)/8, $0x0000000000000001
-DATA vector74<>+16(SB)/8, $0x0000000000000008
-DATA vector74<>+24(SB)/8, $0x0000000000000009
-DATA vector74<>+32(SB)/8, $0x0000000000000002
-DATA vector74<>+40(SB)/8, $0x0000000000000003
-DATA vector74<>+48(SB)/8, $0x000000000000000a
-DATA vector74<>+56(SB)/8, $0x000000000000000b
-GLOBL vector74<>(SB), RODATA|NOPTR, $64
+DATA vector84<>+0(SB)/8, $0x0000000000000000
+DATA vector84<>+8(SB)/8, $0x0000000000000001
+DATA vector84<>+16(SB)/8, $0x0000000000000008
+DATA vector84<>+24(SB)/8, $0x0000000000000009
+DATA vector84<>+32(SB)/8, $0x0000000000000002
+DATA vector84<>+40(SB)/8, $0x0000000000000003
+DATA vector84<>+48(SB)/8, $0x000000000000000a
+DATA vector84<>+56(SB)/8, $0x000000000000000b
+GLOBL vector84<>(SB), RODATA|NOPTR, $64
 
-DATA vector75<>+0(SB)/8, $0x0000000000000004
-DATA vector75<>+8(SB)/8, $0x0000000000000005
-DATA vector75<>+16(SB)/8, $0x000000000000000c
-DATA vector75<>+24(SB)/8, $0x000000000000000d
-DATA vector75<>+32(SB)/8, $0x0000000000000006
-DATA vector75<>+40(SB)/8, $0x0000000000000007
-DATA vector75<>+48(SB)/8, $0x000000000000000e
-DATA vector75<>+56(SB)/8, $0x000000000000000f
-GLOBL vector75<>(SB), RODATA|NOPTR, $64
+DATA vector85<>+0(SB)/8, $0x0000000000000004
+DATA vector85<>+8(SB)/8, $0x0000000000000005
+DATA vector85<>+16(SB)/8, $0x000000000000000c
+DATA vector85<>+24(SB)/8, $0x000000000000000d
+DATA vector85<>+32(SB)/8, $0x0000000000000006
+DATA vector85<>+40(SB)/8, $0x0000000000000007
+DATA vector85<>+48(SB)/8, $0x000000000000000e
+DATA vector85<>+56(SB)/8, $0x000000000000000f
+GLOBL vector85<>(SB), RODATA|NOPTR, $64
 
 // func blendRowsAVX2(dst *byte, near *byte, far *byte, n int, round int)
 // Requires: AVX, AVX2
@@ -2703,7 +3317,7 @@ TEXT ·blendRowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         round+32(FP), SI
 	VMOVQ        SI, X0
 	VPBROADCASTW X0, Y0
-	VMOVDQU      vector69<>+0(SB), Y1
+	VMOVDQU      vector79<>+0(SB), Y1
 	XORQ         SI, SI
 
 loop:
@@ -2728,10 +3342,10 @@ loop:
 // func convertRGBAVX2(dst *byte, y *byte, cb *byte, cr *byte, n int)
 // Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·convertRGBAVX2(SB), NOSPLIT, $0-40
-	VMOVDQU vector76<>+0(SB), Y0
-	VMOVDQU vector77<>+0(SB), Y1
-	VMOVDQU vector45<>+0(SB), Y2
-	VMOVDQU vector78<>+0(SB), Y3
+	VMOVDQU vector86<>+0(SB), Y0
+	VMOVDQU vector87<>+0(SB), Y1
+	VMOVDQU vector55<>+0(SB), Y2
+	VMOVDQU vector88<>+0(SB), Y3
 	MOVQ    dst+0(FP), AX
 	MOVQ    n+32(FP), CX
 	MOVQ    y+8(FP), DX
@@ -2760,10 +3374,10 @@ loop:
 	VPACKSSDW    Y10, Y11, Y10
 	VPSUBW       Y9, Y7, Y11
 	VPADDW       Y10, Y11, Y10
-	VPMULHRSW    vector79<>+0(SB), Y9, Y11
+	VPMULHRSW    vector89<>+0(SB), Y9, Y11
 	VPADDW       Y9, Y7, Y9
 	VPADDW       Y11, Y9, Y9
-	VPMULHRSW    vector80<>+0(SB), Y8, Y11
+	VPMULHRSW    vector90<>+0(SB), Y8, Y11
 	VPADDW       Y8, Y7, Y7
 	VPADDW       Y11, Y7, Y7
 	VPUNPCKHBW   Y0, Y4, Y4
@@ -2782,10 +3396,10 @@ loop:
 	VPACKSSDW    Y8, Y11, Y8
 	VPSUBW       Y6, Y4, Y11
 	VPADDW       Y8, Y11, Y8
-	VPMULHRSW    vector79<>+0(SB), Y6, Y11
+	VPMULHRSW    vector89<>+0(SB), Y6, Y11
 	VPADDW       Y6, Y4, Y6
 	VPADDW       Y11, Y6, Y6
-	VPMULHRSW    vector80<>+0(SB), Y5, Y11
+	VPMULHRSW    vector90<>+0(SB), Y5, Y11
 	VPADDW       Y5, Y4, Y4
 	VPADDW       Y11, Y4, Y4
 	VPACKUSWB    Y6, Y9, Y9
@@ -2795,12 +3409,12 @@ loop:
 	ADDQ         AX, R8
 	PREFETCHT0   1024(R8)
 	PREFETCHT0   1088(R8)
-	VPSHUFB      vector81<>+0(SB), Y9, Y9
-	VPSHUFB      vector82<>+0(SB), Y10, Y10
-	VPSHUFB      vector83<>+0(SB), Y7, Y7
-	VMOVDQU      vector84<>+0(SB), Y4
-	VMOVDQU      vector85<>+0(SB), Y5
-	VMOVDQU      vector86<>+0(SB), Y6
+	VPSHUFB      vector91<>+0(SB), Y9, Y9
+	VPSHUFB      vector92<>+0(SB), Y10, Y10
+	VPSHUFB      vector93<>+0(SB), Y7, Y7
+	VMOVDQU      vector94<>+0(SB), Y4
+	VMOVDQU      vector95<>+0(SB), Y5
+	VMOVDQU      vector96<>+0(SB), Y6
 	VPBLENDVB    Y5, Y10, Y9, Y8
 	VPBLENDVB    Y6, Y7, Y8, Y8
 	VPBLENDVB    Y4, Y10, Y9, Y11
@@ -2824,79 +3438,79 @@ done:
 	VZEROUPPER
 	RET
 
-DATA vector76<>+0(SB)/8, $0x0000000000000000
-DATA vector76<>+8(SB)/8, $0x0000000000000000
-DATA vector76<>+16(SB)/8, $0x0000000000000000
-DATA vector76<>+24(SB)/8, $0x0000000000000000
-GLOBL vector76<>(SB), RODATA|NOPTR, $32
-
-DATA vector77<>+0(SB)/8, $0x0080008000800080
-DATA vector77<>+8(SB)/8, $0x0080008000800080
-DATA vector77<>+16(SB)/8, $0x0080008000800080
-DATA vector77<>+24(SB)/8, $0x0080008000800080
-GLOBL vector77<>(SB), RODATA|NOPTR, $32
-
-DATA vector78<>+0(SB)/8, $0x492ea7e6492ea7e6
-DATA vector78<>+8(SB)/8, $0x492ea7e6492ea7e6
-DATA vector78<>+16(SB)/8, $0x492ea7e6492ea7e6
-DATA vector78<>+24(SB)/8, $0x492ea7e6492ea7e6
-GLOBL vector78<>(SB), RODATA|NOPTR, $32
-
-DATA vector79<>+0(SB)/8, $0x3374337433743374
-DATA vector79<>+8(SB)/8, $0x3374337433743374
-DATA vector79<>+16(SB)/8, $0x3374337433743374
-DATA vector79<>+24(SB)/8, $0x3374337433743374
-GLOBL vector79<>(SB), RODATA|NOPTR, $32
-
-DATA vector80<>+0(SB)/8, $0x62d162d162d162d1
-DATA vector80<>+8(SB)/8, $0x62d162d162d162d1
-DATA vector80<>+16(SB)/8, $0x62d162d162d162d1
-DATA vector80<>+24(SB)/8, $0x62d162d162d162d1
-GLOBL vector80<>(SB), RODATA|NOPTR, $32
-
-DATA vector81<>+0(SB)/8, $0x0d02070c01060b00
-DATA vector81<>+8(SB)/8, $0x050a0f04090e0308
-DATA vector81<>+16(SB)/8, $0x0d02070c01060b00
-DATA vector81<>+24(SB)/8, $0x050a0f04090e0308
-GLOBL vector81<>(SB), RODATA|NOPTR, $32
-
-DATA vector82<>+0(SB)/8, $0x02070c01060b0005
-DATA vector82<>+8(SB)/8, $0x0a0f04090e03080d
-DATA vector82<>+16(SB)/8, $0x02070c01060b0005
-DATA vector82<>+24(SB)/8, $0x0a0f04090e03080d
-GLOBL vector82<>(SB), RODATA|NOPTR, $32
-
-DATA vector83<>+0(SB)/8, $0x070c01060b00050a
-DATA vector83<>+8(SB)/8, $0x0f04090e03080d02
-DATA vector83<>+16(SB)/8, $0x070c01060b00050a
-DATA vector83<>+24(SB)/8, $0x0f04090e03080d02
-GLOBL vector83<>(SB), RODATA|NOPTR, $32
-
-DATA vector84<>+0(SB)/8, $0x00ff0000ff0000ff
-DATA vector84<>+8(SB)/8, $0xff0000ff0000ff00
-DATA vector84<>+16(SB)/8, $0x00ff0000ff0000ff
-DATA vector84<>+24(SB)/8, $0xff0000ff0000ff00
-GLOBL vector84<>(SB), RODATA|NOPTR, $32
-
-DATA vector85<>+0(SB)/8, $0xff0000ff0000ff00
-DATA vector85<>+8(SB)/8, $0x0000ff0000ff0000
-DATA vector85<>+16(SB)/8, $0xff0000ff0000ff00
-DATA vector85<>+24(SB)/8, $0x0000ff0000ff0000
-GLOBL vector85<>(SB), RODATA|NOPTR, $32
-
-DATA vector86<>+0(SB)/8, $0x0000ff0000ff0000
-DATA vector86<>+8(SB)/8, $0x00ff0000ff0000ff
-DATA vector86<>+16(SB)/8, $0x0000ff0000ff0000
-DATA vector86<>+24(SB)/8, $0x00ff0000ff0000ff
+DATA vector86<>+0(SB)/8, $0x0000000000000000
+DATA vector86<>+8(SB)/8, $0x0000000000000000
+DATA vector86<>+16(SB)/8, $0x0000000000000000
+DATA vector86<>+24(SB)/8, $0x0000000000000000
 GLOBL vector86<>(SB), RODATA|NOPTR, $32
+
+DATA vector87<>+0(SB)/8, $0x0080008000800080
+DATA vector87<>+8(SB)/8, $0x0080008000800080
+DATA vector87<>+16(SB)/8, $0x0080008000800080
+DATA vector87<>+24(SB)/8, $0x0080008000800080
+GLOBL vector87<>(SB), RODATA|NOPTR, $32
+
+DATA vector88<>+0(SB)/8, $0x492ea7e6492ea7e6
+DATA vector88<>+8(SB)/8, $0x492ea7e6492ea7e6
+DATA vector88<>+16(SB)/8, $0x492ea7e6492ea7e6
+DATA vector88<>+24(SB)/8, $0x492ea7e6492ea7e6
+GLOBL vector88<>(SB), RODATA|NOPTR, $32
+
+DATA vector89<>+0(SB)/8, $0x3374337433743374
+DATA vector89<>+8(SB)/8, $0x3374337433743374
+DATA vector89<>+16(SB)/8, $0x3374337433743374
+DATA vector89<>+24(SB)/8, $0x3374337433743374
+GLOBL vector89<>(SB), RODATA|NOPTR, $32
+
+DATA vector90<>+0(SB)/8, $0x62d162d162d162d1
+DATA vector90<>+8(SB)/8, $0x62d162d162d162d1
+DATA vector90<>+16(SB)/8, $0x62d162d162d162d1
+DATA vector90<>+24(SB)/8, $0x62d162d162d162d1
+GLOBL vector90<>(SB), RODATA|NOPTR, $32
+
+DATA vector91<>+0(SB)/8, $0x0d02070c01060b00
+DATA vector91<>+8(SB)/8, $0x050a0f04090e0308
+DATA vector91<>+16(SB)/8, $0x0d02070c01060b00
+DATA vector91<>+24(SB)/8, $0x050a0f04090e0308
+GLOBL vector91<>(SB), RODATA|NOPTR, $32
+
+DATA vector92<>+0(SB)/8, $0x02070c01060b0005
+DATA vector92<>+8(SB)/8, $0x0a0f04090e03080d
+DATA vector92<>+16(SB)/8, $0x02070c01060b0005
+DATA vector92<>+24(SB)/8, $0x0a0f04090e03080d
+GLOBL vector92<>(SB), RODATA|NOPTR, $32
+
+DATA vector93<>+0(SB)/8, $0x070c01060b00050a
+DATA vector93<>+8(SB)/8, $0x0f04090e03080d02
+DATA vector93<>+16(SB)/8, $0x070c01060b00050a
+DATA vector93<>+24(SB)/8, $0x0f04090e03080d02
+GLOBL vector93<>(SB), RODATA|NOPTR, $32
+
+DATA vector94<>+0(SB)/8, $0x00ff0000ff0000ff
+DATA vector94<>+8(SB)/8, $0xff0000ff0000ff00
+DATA vector94<>+16(SB)/8, $0x00ff0000ff0000ff
+DATA vector94<>+24(SB)/8, $0xff0000ff0000ff00
+GLOBL vector94<>(SB), RODATA|NOPTR, $32
+
+DATA vector95<>+0(SB)/8, $0xff0000ff0000ff00
+DATA vector95<>+8(SB)/8, $0x0000ff0000ff0000
+DATA vector95<>+16(SB)/8, $0xff0000ff0000ff00
+DATA vector95<>+24(SB)/8, $0x0000ff0000ff0000
+GLOBL vector95<>(SB), RODATA|NOPTR, $32
+
+DATA vector96<>+0(SB)/8, $0x0000ff0000ff0000
+DATA vector96<>+8(SB)/8, $0x00ff0000ff0000ff
+DATA vector96<>+16(SB)/8, $0x0000ff0000ff0000
+DATA vector96<>+24(SB)/8, $0x00ff0000ff0000ff
+GLOBL vector96<>(SB), RODATA|NOPTR, $32
 
 // func convertRGBAAVX2(dst *byte, y *byte, cb *byte, cr *byte, n int)
 // Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·convertRGBAAVX2(SB), NOSPLIT, $0-40
-	VMOVDQU vector76<>+0(SB), Y0
-	VMOVDQU vector77<>+0(SB), Y1
-	VMOVDQU vector45<>+0(SB), Y2
-	VMOVDQU vector78<>+0(SB), Y3
+	VMOVDQU vector86<>+0(SB), Y0
+	VMOVDQU vector87<>+0(SB), Y1
+	VMOVDQU vector55<>+0(SB), Y2
+	VMOVDQU vector88<>+0(SB), Y3
 	MOVQ    dst+0(FP), AX
 	MOVQ    n+32(FP), CX
 	MOVQ    y+8(FP), DX
@@ -2925,10 +3539,10 @@ loop:
 	VPACKSSDW    Y10, Y11, Y10
 	VPSUBW       Y9, Y7, Y11
 	VPADDW       Y10, Y11, Y10
-	VPMULHRSW    vector79<>+0(SB), Y9, Y11
+	VPMULHRSW    vector89<>+0(SB), Y9, Y11
 	VPADDW       Y9, Y7, Y9
 	VPADDW       Y11, Y9, Y9
-	VPMULHRSW    vector80<>+0(SB), Y8, Y11
+	VPMULHRSW    vector90<>+0(SB), Y8, Y11
 	VPADDW       Y8, Y7, Y7
 	VPADDW       Y11, Y7, Y7
 	VPUNPCKHBW   Y0, Y4, Y4
@@ -2947,10 +3561,10 @@ loop:
 	VPACKSSDW    Y8, Y11, Y8
 	VPSUBW       Y6, Y4, Y11
 	VPADDW       Y8, Y11, Y8
-	VPMULHRSW    vector79<>+0(SB), Y6, Y11
+	VPMULHRSW    vector89<>+0(SB), Y6, Y11
 	VPADDW       Y6, Y4, Y6
 	VPADDW       Y11, Y6, Y6
-	VPMULHRSW    vector80<>+0(SB), Y5, Y11
+	VPMULHRSW    vector90<>+0(SB), Y5, Y11
 	VPADDW       Y5, Y4, Y4
 	VPADDW       Y11, Y4, Y4
 	VPACKUSWB    Y6, Y9, Y9
@@ -2990,10 +3604,10 @@ done:
 // func convertRGBAVX512(dst *byte, y *byte, cb *byte, cr *byte, n int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, CMOV, MMX+
 TEXT ·convertRGBAVX512(SB), NOSPLIT, $0-40
-	VMOVDQU64 vector87<>+0(SB), Z0
-	VMOVDQU64 vector88<>+0(SB), Z1
-	VMOVDQU64 vector89<>+0(SB), Z2
-	VMOVDQU64 vector90<>+0(SB), Z3
+	VMOVDQU64 vector97<>+0(SB), Z0
+	VMOVDQU64 vector98<>+0(SB), Z1
+	VMOVDQU64 vector99<>+0(SB), Z2
+	VMOVDQU64 vector100<>+0(SB), Z3
 	MOVQ      dst+0(FP), AX
 	MOVQ      n+32(FP), CX
 	MOVQ      y+8(FP), DX
@@ -3001,13 +3615,13 @@ TEXT ·convertRGBAVX512(SB), NOSPLIT, $0-40
 	MOVQ      cr+24(FP), SI
 	XORQ      DI, DI
 	SUBQ      $0x40, CX
-	VMOVDQU64 vector91<>+0(SB), Z4
+	VMOVDQU64 vector101<>+0(SB), Z4
 	MOVQ      $0x9249249249249249, R8
 	KMOVQ     R8, K1
-	VMOVDQU64 vector92<>+0(SB), Z5
+	VMOVDQU64 vector102<>+0(SB), Z5
 	MOVQ      $0x2492492492492492, R8
 	KMOVQ     R8, K2
-	VMOVDQU64 vector93<>+0(SB), Z6
+	VMOVDQU64 vector103<>+0(SB), Z6
 	MOVQ      $0x4924924924924924, R8
 	KMOVQ     R8, K3
 
@@ -3031,10 +3645,10 @@ loop:
 	VPACKSSDW  Z16, Z17, Z16
 	VPSUBW     Z15, Z10, Z17
 	VPADDW     Z16, Z17, Z16
-	VPMULHRSW  vector94<>+0(SB), Z15, Z17
+	VPMULHRSW  vector104<>+0(SB), Z15, Z17
 	VPADDW     Z15, Z10, Z15
 	VPADDW     Z17, Z15, Z15
-	VPMULHRSW  vector95<>+0(SB), Z11, Z17
+	VPMULHRSW  vector105<>+0(SB), Z11, Z17
 	VPADDW     Z11, Z10, Z10
 	VPADDW     Z17, Z10, Z10
 	VPUNPCKHBW Z0, Z7, Z7
@@ -3053,10 +3667,10 @@ loop:
 	VPACKSSDW  Z11, Z17, Z11
 	VPSUBW     Z9, Z7, Z17
 	VPADDW     Z11, Z17, Z11
-	VPMULHRSW  vector94<>+0(SB), Z9, Z17
+	VPMULHRSW  vector104<>+0(SB), Z9, Z17
 	VPADDW     Z9, Z7, Z9
 	VPADDW     Z17, Z9, Z9
-	VPMULHRSW  vector95<>+0(SB), Z8, Z17
+	VPMULHRSW  vector105<>+0(SB), Z8, Z17
 	VPADDW     Z8, Z7, Z7
 	VPADDW     Z17, Z7, Z7
 	VPACKUSWB  Z9, Z15, Z15
@@ -3090,95 +3704,95 @@ done:
 	VZEROUPPER
 	RET
 
-DATA vector87<>+0(SB)/8, $0x0000000000000000
-DATA vector87<>+8(SB)/8, $0x0000000000000000
-DATA vector87<>+16(SB)/8, $0x0000000000000000
-DATA vector87<>+24(SB)/8, $0x0000000000000000
-DATA vector87<>+32(SB)/8, $0x0000000000000000
-DATA vector87<>+40(SB)/8, $0x0000000000000000
-DATA vector87<>+48(SB)/8, $0x0000000000000000
-DATA vector87<>+56(SB)/8, $0x0000000000000000
-GLOBL vector87<>(SB), RODATA|NOPTR, $64
+DATA vector97<>+0(SB)/8, $0x0000000000000000
+DATA vector97<>+8(SB)/8, $0x0000000000000000
+DATA vector97<>+16(SB)/8, $0x0000000000000000
+DATA vector97<>+24(SB)/8, $0x0000000000000000
+DATA vector97<>+32(SB)/8, $0x0000000000000000
+DATA vector97<>+40(SB)/8, $0x0000000000000000
+DATA vector97<>+48(SB)/8, $0x0000000000000000
+DATA vector97<>+56(SB)/8, $0x0000000000000000
+GLOBL vector97<>(SB), RODATA|NOPTR, $64
 
-DATA vector88<>+0(SB)/8, $0x0080008000800080
-DATA vector88<>+8(SB)/8, $0x0080008000800080
-DATA vector88<>+16(SB)/8, $0x0080008000800080
-DATA vector88<>+24(SB)/8, $0x0080008000800080
-DATA vector88<>+32(SB)/8, $0x0080008000800080
-DATA vector88<>+40(SB)/8, $0x0080008000800080
-DATA vector88<>+48(SB)/8, $0x0080008000800080
-DATA vector88<>+56(SB)/8, $0x0080008000800080
-GLOBL vector88<>(SB), RODATA|NOPTR, $64
+DATA vector98<>+0(SB)/8, $0x0080008000800080
+DATA vector98<>+8(SB)/8, $0x0080008000800080
+DATA vector98<>+16(SB)/8, $0x0080008000800080
+DATA vector98<>+24(SB)/8, $0x0080008000800080
+DATA vector98<>+32(SB)/8, $0x0080008000800080
+DATA vector98<>+40(SB)/8, $0x0080008000800080
+DATA vector98<>+48(SB)/8, $0x0080008000800080
+DATA vector98<>+56(SB)/8, $0x0080008000800080
+GLOBL vector98<>(SB), RODATA|NOPTR, $64
 
-DATA vector89<>+0(SB)/8, $0x0000800000008000
-DATA vector89<>+8(SB)/8, $0x0000800000008000
-DATA vector89<>+16(SB)/8, $0x0000800000008000
-DATA vector89<>+24(SB)/8, $0x0000800000008000
-DATA vector89<>+32(SB)/8, $0x0000800000008000
-DATA vector89<>+40(SB)/8, $0x0000800000008000
-DATA vector89<>+48(SB)/8, $0x0000800000008000
-DATA vector89<>+56(SB)/8, $0x0000800000008000
-GLOBL vector89<>(SB), RODATA|NOPTR, $64
+DATA vector99<>+0(SB)/8, $0x0000800000008000
+DATA vector99<>+8(SB)/8, $0x0000800000008000
+DATA vector99<>+16(SB)/8, $0x0000800000008000
+DATA vector99<>+24(SB)/8, $0x0000800000008000
+DATA vector99<>+32(SB)/8, $0x0000800000008000
+DATA vector99<>+40(SB)/8, $0x0000800000008000
+DATA vector99<>+48(SB)/8, $0x0000800000008000
+DATA vector99<>+56(SB)/8, $0x0000800000008000
+GLOBL vector99<>(SB), RODATA|NOPTR, $64
 
-DATA vector90<>+0(SB)/8, $0x492ea7e6492ea7e6
-DATA vector90<>+8(SB)/8, $0x492ea7e6492ea7e6
-DATA vector90<>+16(SB)/8, $0x492ea7e6492ea7e6
-DATA vector90<>+24(SB)/8, $0x492ea7e6492ea7e6
-DATA vector90<>+32(SB)/8, $0x492ea7e6492ea7e6
-DATA vector90<>+40(SB)/8, $0x492ea7e6492ea7e6
-DATA vector90<>+48(SB)/8, $0x492ea7e6492ea7e6
-DATA vector90<>+56(SB)/8, $0x492ea7e6492ea7e6
-GLOBL vector90<>(SB), RODATA|NOPTR, $64
+DATA vector100<>+0(SB)/8, $0x492ea7e6492ea7e6
+DATA vector100<>+8(SB)/8, $0x492ea7e6492ea7e6
+DATA vector100<>+16(SB)/8, $0x492ea7e6492ea7e6
+DATA vector100<>+24(SB)/8, $0x492ea7e6492ea7e6
+DATA vector100<>+32(SB)/8, $0x492ea7e6492ea7e6
+DATA vector100<>+40(SB)/8, $0x492ea7e6492ea7e6
+DATA vector100<>+48(SB)/8, $0x492ea7e6492ea7e6
+DATA vector100<>+56(SB)/8, $0x492ea7e6492ea7e6
+GLOBL vector100<>(SB), RODATA|NOPTR, $64
 
-DATA vector91<>+0(SB)/8, $0x2d02172c01162b00
-DATA vector91<>+8(SB)/8, $0x051a2f04192e0318
-DATA vector91<>+16(SB)/8, $0x1d32071c31061b30
-DATA vector91<>+24(SB)/8, $0x350a1f34091e3308
-DATA vector91<>+32(SB)/8, $0x0d22370c21360b20
-DATA vector91<>+40(SB)/8, $0x253a0f24390e2338
-DATA vector91<>+48(SB)/8, $0x3d12273c11263b10
-DATA vector91<>+56(SB)/8, $0x152a3f14293e1328
-GLOBL vector91<>(SB), RODATA|NOPTR, $64
+DATA vector101<>+0(SB)/8, $0x2d02172c01162b00
+DATA vector101<>+8(SB)/8, $0x051a2f04192e0318
+DATA vector101<>+16(SB)/8, $0x1d32071c31061b30
+DATA vector101<>+24(SB)/8, $0x350a1f34091e3308
+DATA vector101<>+32(SB)/8, $0x0d22370c21360b20
+DATA vector101<>+40(SB)/8, $0x253a0f24390e2338
+DATA vector101<>+48(SB)/8, $0x3d12273c11263b10
+DATA vector101<>+56(SB)/8, $0x152a3f14293e1328
+GLOBL vector101<>(SB), RODATA|NOPTR, $64
 
-DATA vector92<>+0(SB)/8, $0x02172c01162b0015
-DATA vector92<>+8(SB)/8, $0x1a2f04192e03182d
-DATA vector92<>+16(SB)/8, $0x32071c31061b3005
-DATA vector92<>+24(SB)/8, $0x0a1f34091e33081d
-DATA vector92<>+32(SB)/8, $0x22370c21360b2035
-DATA vector92<>+40(SB)/8, $0x3a0f24390e23380d
-DATA vector92<>+48(SB)/8, $0x12273c11263b1025
-DATA vector92<>+56(SB)/8, $0x2a3f14293e13283d
-GLOBL vector92<>(SB), RODATA|NOPTR, $64
+DATA vector102<>+0(SB)/8, $0x02172c01162b0015
+DATA vector102<>+8(SB)/8, $0x1a2f04192e03182d
+DATA vector102<>+16(SB)/8, $0x32071c31061b3005
+DATA vector102<>+24(SB)/8, $0x0a1f34091e33081d
+DATA vector102<>+32(SB)/8, $0x22370c21360b2035
+DATA vector102<>+40(SB)/8, $0x3a0f24390e23380d
+DATA vector102<>+48(SB)/8, $0x12273c11263b1025
+DATA vector102<>+56(SB)/8, $0x2a3f14293e13283d
+GLOBL vector102<>(SB), RODATA|NOPTR, $64
 
-DATA vector93<>+0(SB)/8, $0x172c01162b00152a
-DATA vector93<>+8(SB)/8, $0x2f04192e03182d02
-DATA vector93<>+16(SB)/8, $0x071c31061b30051a
-DATA vector93<>+24(SB)/8, $0x1f34091e33081d32
-DATA vector93<>+32(SB)/8, $0x370c21360b20350a
-DATA vector93<>+40(SB)/8, $0x0f24390e23380d22
-DATA vector93<>+48(SB)/8, $0x273c11263b10253a
-DATA vector93<>+56(SB)/8, $0x3f14293e13283d12
-GLOBL vector93<>(SB), RODATA|NOPTR, $64
+DATA vector103<>+0(SB)/8, $0x172c01162b00152a
+DATA vector103<>+8(SB)/8, $0x2f04192e03182d02
+DATA vector103<>+16(SB)/8, $0x071c31061b30051a
+DATA vector103<>+24(SB)/8, $0x1f34091e33081d32
+DATA vector103<>+32(SB)/8, $0x370c21360b20350a
+DATA vector103<>+40(SB)/8, $0x0f24390e23380d22
+DATA vector103<>+48(SB)/8, $0x273c11263b10253a
+DATA vector103<>+56(SB)/8, $0x3f14293e13283d12
+GLOBL vector103<>(SB), RODATA|NOPTR, $64
 
-DATA vector94<>+0(SB)/8, $0x3374337433743374
-DATA vector94<>+8(SB)/8, $0x3374337433743374
-DATA vector94<>+16(SB)/8, $0x3374337433743374
-DATA vector94<>+24(SB)/8, $0x3374337433743374
-DATA vector94<>+32(SB)/8, $0x3374337433743374
-DATA vector94<>+40(SB)/8, $0x3374337433743374
-DATA vector94<>+48(SB)/8, $0x3374337433743374
-DATA vector94<>+56(SB)/8, $0x3374337433743374
-GLOBL vector94<>(SB), RODATA|NOPTR, $64
+DATA vector104<>+0(SB)/8, $0x3374337433743374
+DATA vector104<>+8(SB)/8, $0x3374337433743374
+DATA vector104<>+16(SB)/8, $0x3374337433743374
+DATA vector104<>+24(SB)/8, $0x3374337433743374
+DATA vector104<>+32(SB)/8, $0x3374337433743374
+DATA vector104<>+40(SB)/8, $0x3374337433743374
+DATA vector104<>+48(SB)/8, $0x3374337433743374
+DATA vector104<>+56(SB)/8, $0x3374337433743374
+GLOBL vector104<>(SB), RODATA|NOPTR, $64
 
-DATA vector95<>+0(SB)/8, $0x62d162d162d162d1
-DATA vector95<>+8(SB)/8, $0x62d162d162d162d1
-DATA vector95<>+16(SB)/8, $0x62d162d162d162d1
-DATA vector95<>+24(SB)/8, $0x62d162d162d162d1
-DATA vector95<>+32(SB)/8, $0x62d162d162d162d1
-DATA vector95<>+40(SB)/8, $0x62d162d162d162d1
-DATA vector95<>+48(SB)/8, $0x62d162d162d162d1
-DATA vector95<>+56(SB)/8, $0x62d162d162d162d1
-GLOBL vector95<>(SB), RODATA|NOPTR, $64
+DATA vector105<>+0(SB)/8, $0x62d162d162d162d1
+DATA vector105<>+8(SB)/8, $0x62d162d162d162d1
+DATA vector105<>+16(SB)/8, $0x62d162d162d162d1
+DATA vector105<>+24(SB)/8, $0x62d162d162d162d1
+DATA vector105<>+32(SB)/8, $0x62d162d162d162d1
+DATA vector105<>+40(SB)/8, $0x62d162d162d162d1
+DATA vector105<>+48(SB)/8, $0x62d162d162d162d1
+DATA vector105<>+56(SB)/8, $0x62d162d162d162d1
+GLOBL vector105<>(SB), RODATA|NOPTR, $64
 
 // func convertCMYKAVX2(dst *byte, c *byte, m *byte, y *byte, k *byte, n int)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -3197,45 +3811,45 @@ loop:
 	VMOVDQU      (BX)(R8*1), Y1
 	VMOVDQU      (SI)(R8*1), Y2
 	VMOVDQU      (DI)(R8*1), Y3
-	VPUNPCKLBW   vector76<>+0(SB), Y3, Y4
-	VPUNPCKHBW   vector76<>+0(SB), Y3, Y3
-	VPUNPCKHBW   vector76<>+0(SB), Y0, Y5
+	VPUNPCKLBW   vector86<>+0(SB), Y3, Y4
+	VPUNPCKHBW   vector86<>+0(SB), Y3, Y3
+	VPUNPCKHBW   vector86<>+0(SB), Y0, Y5
 	VPMULLW      Y3, Y5, Y5
-	VPADDW       vector77<>+0(SB), Y5, Y5
-	VPMULHUW     vector96<>+0(SB), Y5, Y5
-	VPUNPCKLBW   vector76<>+0(SB), Y0, Y0
+	VPADDW       vector87<>+0(SB), Y5, Y5
+	VPMULHUW     vector106<>+0(SB), Y5, Y5
+	VPUNPCKLBW   vector86<>+0(SB), Y0, Y0
 	VPMULLW      Y4, Y0, Y0
-	VPADDW       vector77<>+0(SB), Y0, Y0
-	VPMULHUW     vector96<>+0(SB), Y0, Y0
+	VPADDW       vector87<>+0(SB), Y0, Y0
+	VPMULHUW     vector106<>+0(SB), Y0, Y0
 	VPACKUSWB    Y5, Y0, Y0
-	VPUNPCKHBW   vector76<>+0(SB), Y1, Y5
+	VPUNPCKHBW   vector86<>+0(SB), Y1, Y5
 	VPMULLW      Y3, Y5, Y5
-	VPADDW       vector77<>+0(SB), Y5, Y5
-	VPMULHUW     vector96<>+0(SB), Y5, Y5
-	VPUNPCKLBW   vector76<>+0(SB), Y1, Y1
+	VPADDW       vector87<>+0(SB), Y5, Y5
+	VPMULHUW     vector106<>+0(SB), Y5, Y5
+	VPUNPCKLBW   vector86<>+0(SB), Y1, Y1
 	VPMULLW      Y4, Y1, Y1
-	VPADDW       vector77<>+0(SB), Y1, Y1
-	VPMULHUW     vector96<>+0(SB), Y1, Y1
+	VPADDW       vector87<>+0(SB), Y1, Y1
+	VPMULHUW     vector106<>+0(SB), Y1, Y1
 	VPACKUSWB    Y5, Y1, Y1
-	VPUNPCKHBW   vector76<>+0(SB), Y2, Y5
+	VPUNPCKHBW   vector86<>+0(SB), Y2, Y5
 	VPMULLW      Y3, Y5, Y3
-	VPADDW       vector77<>+0(SB), Y3, Y3
-	VPMULHUW     vector96<>+0(SB), Y3, Y3
-	VPUNPCKLBW   vector76<>+0(SB), Y2, Y2
+	VPADDW       vector87<>+0(SB), Y3, Y3
+	VPMULHUW     vector106<>+0(SB), Y3, Y3
+	VPUNPCKLBW   vector86<>+0(SB), Y2, Y2
 	VPMULLW      Y4, Y2, Y2
-	VPADDW       vector77<>+0(SB), Y2, Y2
-	VPMULHUW     vector96<>+0(SB), Y2, Y2
+	VPADDW       vector87<>+0(SB), Y2, Y2
+	VPMULHUW     vector106<>+0(SB), Y2, Y2
 	VPACKUSWB    Y3, Y2, Y2
 	IMUL3Q       $0x03, R8, R9
 	ADDQ         AX, R9
 	PREFETCHT0   1024(R9)
 	PREFETCHT0   1088(R9)
-	VPSHUFB      vector81<>+0(SB), Y0, Y0
-	VPSHUFB      vector82<>+0(SB), Y1, Y1
-	VPSHUFB      vector83<>+0(SB), Y2, Y2
-	VMOVDQU      vector84<>+0(SB), Y3
-	VMOVDQU      vector85<>+0(SB), Y4
-	VMOVDQU      vector86<>+0(SB), Y5
+	VPSHUFB      vector91<>+0(SB), Y0, Y0
+	VPSHUFB      vector92<>+0(SB), Y1, Y1
+	VPSHUFB      vector93<>+0(SB), Y2, Y2
+	VMOVDQU      vector94<>+0(SB), Y3
+	VMOVDQU      vector95<>+0(SB), Y4
+	VMOVDQU      vector96<>+0(SB), Y5
 	VPBLENDVB    Y4, Y1, Y0, Y6
 	VPBLENDVB    Y5, Y2, Y6, Y6
 	VPBLENDVB    Y3, Y1, Y0, Y7
@@ -3259,19 +3873,19 @@ done:
 	VZEROUPPER
 	RET
 
-DATA vector96<>+0(SB)/8, $0x0101010101010101
-DATA vector96<>+8(SB)/8, $0x0101010101010101
-DATA vector96<>+16(SB)/8, $0x0101010101010101
-DATA vector96<>+24(SB)/8, $0x0101010101010101
-GLOBL vector96<>(SB), RODATA|NOPTR, $32
+DATA vector106<>+0(SB)/8, $0x0101010101010101
+DATA vector106<>+8(SB)/8, $0x0101010101010101
+DATA vector106<>+16(SB)/8, $0x0101010101010101
+DATA vector106<>+24(SB)/8, $0x0101010101010101
+GLOBL vector106<>(SB), RODATA|NOPTR, $32
 
 // func convertYCCKAVX2(dst *byte, y *byte, cb *byte, cr *byte, k *byte, n int)
 // Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·convertYCCKAVX2(SB), NOSPLIT, $0-48
-	VMOVDQU vector76<>+0(SB), Y0
-	VMOVDQU vector77<>+0(SB), Y1
-	VMOVDQU vector45<>+0(SB), Y2
-	VMOVDQU vector78<>+0(SB), Y3
+	VMOVDQU vector86<>+0(SB), Y0
+	VMOVDQU vector87<>+0(SB), Y1
+	VMOVDQU vector55<>+0(SB), Y2
+	VMOVDQU vector88<>+0(SB), Y3
 	MOVQ    dst+0(FP), AX
 	MOVQ    n+40(FP), CX
 	MOVQ    y+8(FP), DX
@@ -3301,10 +3915,10 @@ loop:
 	VPACKSSDW    Y10, Y11, Y10
 	VPSUBW       Y9, Y7, Y11
 	VPADDW       Y10, Y11, Y10
-	VPMULHRSW    vector79<>+0(SB), Y9, Y11
+	VPMULHRSW    vector89<>+0(SB), Y9, Y11
 	VPADDW       Y9, Y7, Y9
 	VPADDW       Y11, Y9, Y9
-	VPMULHRSW    vector80<>+0(SB), Y8, Y11
+	VPMULHRSW    vector90<>+0(SB), Y8, Y11
 	VPADDW       Y8, Y7, Y7
 	VPADDW       Y11, Y7, Y7
 	VPUNPCKHBW   Y0, Y4, Y4
@@ -3323,10 +3937,10 @@ loop:
 	VPACKSSDW    Y8, Y11, Y8
 	VPSUBW       Y6, Y4, Y11
 	VPADDW       Y8, Y11, Y8
-	VPMULHRSW    vector79<>+0(SB), Y6, Y11
+	VPMULHRSW    vector89<>+0(SB), Y6, Y11
 	VPADDW       Y6, Y4, Y6
 	VPADDW       Y11, Y6, Y6
-	VPMULHRSW    vector80<>+0(SB), Y5, Y11
+	VPMULHRSW    vector90<>+0(SB), Y5, Y11
 	VPADDW       Y5, Y4, Y4
 	VPADDW       Y11, Y4, Y4
 	VPACKUSWB    Y6, Y9, Y9
@@ -3336,45 +3950,45 @@ loop:
 	VPXOR        vector0<>+0(SB), Y10, Y10
 	VPXOR        vector0<>+0(SB), Y7, Y7
 	VMOVDQU      (DI)(R8*1), Y4
-	VPUNPCKLBW   vector76<>+0(SB), Y4, Y5
-	VPUNPCKHBW   vector76<>+0(SB), Y4, Y4
-	VPUNPCKHBW   vector76<>+0(SB), Y9, Y6
+	VPUNPCKLBW   vector86<>+0(SB), Y4, Y5
+	VPUNPCKHBW   vector86<>+0(SB), Y4, Y4
+	VPUNPCKHBW   vector86<>+0(SB), Y9, Y6
 	VPMULLW      Y4, Y6, Y6
-	VPADDW       vector77<>+0(SB), Y6, Y6
-	VPMULHUW     vector96<>+0(SB), Y6, Y6
-	VPUNPCKLBW   vector76<>+0(SB), Y9, Y8
+	VPADDW       vector87<>+0(SB), Y6, Y6
+	VPMULHUW     vector106<>+0(SB), Y6, Y6
+	VPUNPCKLBW   vector86<>+0(SB), Y9, Y8
 	VPMULLW      Y5, Y8, Y8
-	VPADDW       vector77<>+0(SB), Y8, Y8
-	VPMULHUW     vector96<>+0(SB), Y8, Y8
+	VPADDW       vector87<>+0(SB), Y8, Y8
+	VPMULHUW     vector106<>+0(SB), Y8, Y8
 	VPACKUSWB    Y6, Y8, Y9
-	VPUNPCKHBW   vector76<>+0(SB), Y10, Y6
+	VPUNPCKHBW   vector86<>+0(SB), Y10, Y6
 	VPMULLW      Y4, Y6, Y6
-	VPADDW       vector77<>+0(SB), Y6, Y6
-	VPMULHUW     vector96<>+0(SB), Y6, Y6
-	VPUNPCKLBW   vector76<>+0(SB), Y10, Y8
+	VPADDW       vector87<>+0(SB), Y6, Y6
+	VPMULHUW     vector106<>+0(SB), Y6, Y6
+	VPUNPCKLBW   vector86<>+0(SB), Y10, Y8
 	VPMULLW      Y5, Y8, Y8
-	VPADDW       vector77<>+0(SB), Y8, Y8
-	VPMULHUW     vector96<>+0(SB), Y8, Y8
+	VPADDW       vector87<>+0(SB), Y8, Y8
+	VPMULHUW     vector106<>+0(SB), Y8, Y8
 	VPACKUSWB    Y6, Y8, Y10
-	VPUNPCKHBW   vector76<>+0(SB), Y7, Y6
+	VPUNPCKHBW   vector86<>+0(SB), Y7, Y6
 	VPMULLW      Y4, Y6, Y4
-	VPADDW       vector77<>+0(SB), Y4, Y4
-	VPMULHUW     vector96<>+0(SB), Y4, Y4
-	VPUNPCKLBW   vector76<>+0(SB), Y7, Y6
+	VPADDW       vector87<>+0(SB), Y4, Y4
+	VPMULHUW     vector106<>+0(SB), Y4, Y4
+	VPUNPCKLBW   vector86<>+0(SB), Y7, Y6
 	VPMULLW      Y5, Y6, Y5
-	VPADDW       vector77<>+0(SB), Y5, Y5
-	VPMULHUW     vector96<>+0(SB), Y5, Y5
+	VPADDW       vector87<>+0(SB), Y5, Y5
+	VPMULHUW     vector106<>+0(SB), Y5, Y5
 	VPACKUSWB    Y4, Y5, Y7
 	IMUL3Q       $0x03, R8, R9
 	ADDQ         AX, R9
 	PREFETCHT0   1024(R9)
 	PREFETCHT0   1088(R9)
-	VPSHUFB      vector81<>+0(SB), Y9, Y9
-	VPSHUFB      vector82<>+0(SB), Y10, Y10
-	VPSHUFB      vector83<>+0(SB), Y7, Y7
-	VMOVDQU      vector84<>+0(SB), Y4
-	VMOVDQU      vector85<>+0(SB), Y5
-	VMOVDQU      vector86<>+0(SB), Y6
+	VPSHUFB      vector91<>+0(SB), Y9, Y9
+	VPSHUFB      vector92<>+0(SB), Y10, Y10
+	VPSHUFB      vector93<>+0(SB), Y7, Y7
+	VMOVDQU      vector94<>+0(SB), Y4
+	VMOVDQU      vector95<>+0(SB), Y5
+	VMOVDQU      vector96<>+0(SB), Y6
 	VPBLENDVB    Y5, Y10, Y9, Y8
 	VPBLENDVB    Y6, Y7, Y8, Y8
 	VPBLENDVB    Y4, Y10, Y9, Y11

@@ -14,6 +14,21 @@ func unstuffNEON(dst *byte, room int, src *byte, n int) (read, written int)
 //go:noescape
 func runStreamsNEON(w *int16)
 
+// firstACNEON decodes up to n blocks of a first AC scan, stride bytes apart. scan points at an acScan's short codes.
+//
+//go:noescape
+func firstACNEON(scan *byte, window *byte, pos *int, end int, nonzero *uint64, n int, coefs *int16, stride int) (done int)
+
+// parseRefinementsNEON parses up to n blocks of a refining AC scan. scan points at an acScan's short codes.
+//
+//go:noescape
+func parseRefinementsNEON(scan *byte, window *byte, pos *int, end int, nonzero *uint64, n int, changes *uint64, places *uint8) (done int)
+
+// refineNEON applies n refinements to as many blocks.
+//
+//go:noescape
+func refineNEON(coefs *int16, changes *uint64, n int, step int)
+
 // idct8NEON turns n > 0 blocks into 8x8 samples each.
 //
 //go:noescape

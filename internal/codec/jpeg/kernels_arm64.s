@@ -771,6 +771,660 @@ done:
 	WORD $0xf81f8047 // str x7, [x2, #-8]
 	RET
 
+// func firstACNEON(scan *byte, window *byte, pos *int, end int, nonzero *uint64, n int, coefs *int16, stride int) (done int)
+TEXT ·firstACNEON(SB), NOSPLIT|NOFRAME, $0-72
+	MOVD scan+0(FP), R0
+	MOVD window+8(FP), R1
+	MOVD pos+16(FP), R2
+	MOVD end+24(FP), R3
+	MOVD nonzero+32(FP), R4
+	MOVD n+40(FP), R5
+	MOVD coefs+48(FP), R6
+	MOVD stride+56(FP), R7
+	WORD $0xf9400048 // ldr x8, [x2]
+	WORD $0xd280000b // mov x11, #0
+	WORD $0xf859000d // ldur x13, [x0, #-112]
+	WORD $0xf8598015 // ldur x21, [x0, #-104]
+	WORD $0xd2800036 // mov x22, #1
+
+block:
+	WORD $0xd343fd10 // lsr x16, x8, #3
+	WORD $0xf8706829 // ldr x9, [x1, x16]
+	WORD $0x92400910 // and x16, x8, #7
+	WORD $0xdac00d29 // rev x9, x9
+	WORD $0x9ad02129 // lsl x9, x9, x16
+	WORD $0xf858800c // ldur x12, [x0, #-120]
+	WORD $0x9b071977 // madd x23, x11, x7, x6
+	WORD $0xd280000f // mov x15, #0
+
+symbol:
+	WORD $0xd376fd29 // lsr x9, x9, #54
+	WORD $0xb8697809 // ldr w9, [x0, x9, lsl #2]
+	WORD $0xd343fd10 // lsr x16, x8, #3
+	WORD $0xf870682a // ldr x10, [x1, x16]
+	WORD $0x92400910 // and x16, x8, #7
+	WORD $0xdac00d4a // rev x10, x10
+	WORD $0x9ad0214a // lsl x10, x10, x16
+
+found:
+	WORD $0xd3505d2e // ubfx x14, x9, #16, #8
+	WORD $0xd3587d34 // ubfx x20, x9, #24, #8
+	CBZ R20, noValue
+	WORD $0xd3483d30 // ubfx x16, x9, #8, #8
+	WORD $0xd3401d31 // ubfx x17, x9, #0, #8
+	WORD $0x9ad02149 // lsl x9, x10, x16
+	WORD $0x8b100108 // add x8, x8, x16
+	WORD $0x8b0e018c // add x12, x12, x14
+	WORD $0x9ad12151 // lsl x17, x10, x17
+	WORD $0xeb0d019f // cmp x12, x13
+	WORD $0xfa439102 // ccmp x8, x3, #2, ls
+	BHI done
+
+	// A value that starts with 0 is the negative of its complement
+	WORD $0xcb1403f4 // neg x20, x20
+	WORD $0xf100023f // cmp x17, #0
+	WORD $0xda91b231 // cinv x17, x17, ge
+	WORD $0x9ad42631 // lsr x17, x17, x20
+	WORD $0xda91b631 // cneg x17, x17, ge
+	WORD $0x9acc22d0 // lsl x16, x22, x12
+	WORD $0x9ad52231 // lsl x17, x17, x21
+	WORD $0xaa1001ef // orr x15, x15, x16
+	WORD $0x782c7af1 // strh w17, [x23, x12, lsl #1]
+
+next:
+	WORD $0x9100058c // add x12, x12, #1
+	WORD $0xeb0d019f // cmp x12, x13
+	BLS symbol
+	WORD $0xd2800033 // mov x19, #1
+	B commit
+
+noValue:
+	WORD $0xd3401d30 // ubfx x16, x9, #0, #8
+	CBZ R16, long
+	WORD $0x8b100108 // add x8, x8, x16
+	WORD $0xf1003ddf // cmp x14, #15
+	BEQ zeros
+	WORD $0x8b0e0108 // add x8, x8, x14
+	WORD $0x9ad0214a // lsl x10, x10, x16
+	WORD $0xd341fd4a // lsr x10, x10, #1
+	WORD $0xb241014a // orr x10, x10, #1 << 63
+	WORD $0xaa2e03f0 // mvn x16, x14
+	WORD $0x9ad02553 // lsr x19, x10, x16
+
+commit:
+	WORD $0xeb03011f // cmp x8, x3
+	BGT done
+	WORD $0xf9000048 // str x8, [x2]
+	WORD $0xf86b7890 // ldr x16, [x4, x11, lsl #3]
+	WORD $0xaa0f0210 // orr x16, x16, x15
+	WORD $0xf82b7890 // str x16, [x4, x11, lsl #3]
+	WORD $0x8b13016b // add x11, x11, x19
+	WORD $0xeb050173 // subs x19, x11, x5
+	BLT block
+	WORD $0xf81a8013 // stur x19, [x0, #-88]
+	WORD $0xaa0503eb // mov x11, x5
+
+done:
+	WORD $0xaa0b03e0 // mov x0, x11
+	MOVD R0, done+64(FP)
+	RET
+
+zeros:
+	WORD $0x8b0e018c // add x12, x12, x14
+	WORD $0xd343fd10 // lsr x16, x8, #3
+	WORD $0xf8706829 // ldr x9, [x1, x16]
+	WORD $0x92400910 // and x16, x8, #7
+	WORD $0xdac00d29 // rev x9, x9
+	WORD $0x9ad02129 // lsl x9, x9, x16
+	B next
+
+long:
+	WORD $0xd2800134 // mov x20, #9
+	WORD $0x91400411 // add x17, x0, #4096
+
+longer:
+	WORD $0x91000694 // add x20, x20, #1
+	TBNZ $4, R20, done
+	WORD $0x78747a30 // ldrh w16, [x17, x20, lsl #1]
+	WORD $0xeb4ac21f // cmp x16, x10, lsr #48
+	BLS longer
+	WORD $0x8b140a30 // add x16, x17, x20, lsl #2
+	WORD $0xb9802209 // ldrsw x9, [x16, #32]
+	WORD $0xaa3403f4 // mvn x20, x20
+	WORD $0x9ad42550 // lsr x16, x10, x20
+	WORD $0x8b100129 // add x9, x9, x16
+	WORD $0x8b090a30 // add x16, x17, x9, lsl #2
+	WORD $0xb9406209 // ldr w9, [x16, #96]
+	B found
+
+// func parseRefinementsNEON(scan *byte, window *byte, pos *int, end int, nonzero *uint64, n int, changes *uint64, places *uint8) (done int)
+TEXT ·parseRefinementsNEON(SB), NOSPLIT|NOFRAME, $0-72
+	MOVD scan+0(FP), R0
+	MOVD window+8(FP), R1
+	MOVD pos+16(FP), R2
+	MOVD end+24(FP), R3
+	MOVD nonzero+32(FP), R4
+	MOVD n+40(FP), R5
+	MOVD changes+48(FP), R6
+	MOVD places+56(FP), R7
+	WORD $0xf9400048 // ldr x8, [x2]
+	WORD $0xd280000b // mov x11, #0
+	WORD $0xf859000d // ldur x13, [x0, #-112]
+	WORD $0xf85a8013 // ldur x19, [x0, #-88]
+	WORD $0xd2800036 // mov x22, #1
+	WORD $0x4f07e7e0 // movi v0.16b, #255
+
+block:
+	WORD $0xf85a0011 // ldur x17, [x0, #-96]
+	WORD $0xf858800c // ldur x12, [x0, #-120]
+	WORD $0xf86b7895 // ldr x21, [x4, x11, lsl #3]
+	WORD $0xd280000f // mov x15, #0
+	WORD $0xd2800017 // mov x23, #0
+	WORD $0xd2800018 // mov x24, #0
+	WORD $0x8a1102b5 // and x21, x21, x17
+	CBNZ R19, rest
+	WORD $0x8a350231 // bic x17, x17, x21
+	WORD $0x9e670221 // fmov d1, x17
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x9e660034 // fmov x20, d1
+	WORD $0xb200c3fa // mov x26, #0x0101010101010101
+	WORD $0x9b1a7e94 // mul x20, x20, x26
+	WORD $0xd1014019 // sub x25, x0, #80
+	WORD $0x92401e30 // and x16, x17, #255
+	WORD $0xf87078f0 // ldr x16, [x7, x16, lsl #3]
+	WORD $0xf9000330 // str x16, [x25]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0xd3483e30 // ubfx x16, x17, #8, #8
+	WORD $0xf87078f0 // ldr x16, [x7, x16, lsl #3]
+	WORD $0x8b1a0d4a // add x10, x10, x26, lsl #3
+	WORD $0xd3401e8e // ubfx x14, x20, #0, #8
+	WORD $0x8b0a0210 // add x16, x16, x10
+	WORD $0xf82e6b30 // str x16, [x25, x14]
+	WORD $0xd3505e30 // ubfx x16, x17, #16, #8
+	WORD $0xf87078f0 // ldr x16, [x7, x16, lsl #3]
+	WORD $0x8b1a0d4a // add x10, x10, x26, lsl #3
+	WORD $0xd3483e8e // ubfx x14, x20, #8, #8
+	WORD $0x8b0a0210 // add x16, x16, x10
+	WORD $0xf82e6b30 // str x16, [x25, x14]
+	WORD $0xd3587e30 // ubfx x16, x17, #24, #8
+	WORD $0xf87078f0 // ldr x16, [x7, x16, lsl #3]
+	WORD $0x8b1a0d4a // add x10, x10, x26, lsl #3
+	WORD $0xd3505e8e // ubfx x14, x20, #16, #8
+	WORD $0x8b0a0210 // add x16, x16, x10
+	WORD $0xf82e6b30 // str x16, [x25, x14]
+	WORD $0xd3609e30 // ubfx x16, x17, #32, #8
+	WORD $0xf87078f0 // ldr x16, [x7, x16, lsl #3]
+	WORD $0x8b1a0d4a // add x10, x10, x26, lsl #3
+	WORD $0xd3587e8e // ubfx x14, x20, #24, #8
+	WORD $0x8b0a0210 // add x16, x16, x10
+	WORD $0xf82e6b30 // str x16, [x25, x14]
+	WORD $0xd368be30 // ubfx x16, x17, #40, #8
+	WORD $0xf87078f0 // ldr x16, [x7, x16, lsl #3]
+	WORD $0x8b1a0d4a // add x10, x10, x26, lsl #3
+	WORD $0xd3609e8e // ubfx x14, x20, #32, #8
+	WORD $0x8b0a0210 // add x16, x16, x10
+	WORD $0xf82e6b30 // str x16, [x25, x14]
+	WORD $0xd370de30 // ubfx x16, x17, #48, #8
+	WORD $0xf87078f0 // ldr x16, [x7, x16, lsl #3]
+	WORD $0x8b1a0d4a // add x10, x10, x26, lsl #3
+	WORD $0xd368be8e // ubfx x14, x20, #40, #8
+	WORD $0x8b0a0210 // add x16, x16, x10
+	WORD $0xf82e6b30 // str x16, [x25, x14]
+	WORD $0xd378fe30 // ubfx x16, x17, #56, #8
+	WORD $0xf87078f0 // ldr x16, [x7, x16, lsl #3]
+	WORD $0x8b1a0d4a // add x10, x10, x26, lsl #3
+	WORD $0xd370de8e // ubfx x14, x20, #48, #8
+	WORD $0x8b0a0210 // add x16, x16, x10
+	WORD $0xf82e6b30 // str x16, [x25, x14]
+	WORD $0xd378fe8e // lsr x14, x20, #56
+	WORD $0x3cae6b20 // str q0, [x25, x14]
+	WORD $0xd343fd10 // lsr x16, x8, #3
+	WORD $0xf8706829 // ldr x9, [x1, x16]
+	WORD $0x92400910 // and x16, x8, #7
+	WORD $0xdac00d29 // rev x9, x9
+	WORD $0x9ad02129 // lsl x9, x9, x16
+
+symbol:
+	WORD $0xd376fd29 // lsr x9, x9, #54
+	WORD $0xb8697809 // ldr w9, [x0, x9, lsl #2]
+	WORD $0xd343fd10 // lsr x16, x8, #3
+	WORD $0xf870682a // ldr x10, [x1, x16]
+	WORD $0x92400910 // and x16, x8, #7
+	WORD $0xdac00d4a // rev x10, x10
+	WORD $0x9ad0214a // lsl x10, x10, x16
+
+found:
+	WORD $0xd3505d2e // ubfx x14, x9, #16, #8
+	WORD $0xd3587d34 // ubfx x20, x9, #24, #8
+	WORD $0xf100069f // cmp x20, #1
+	BNE noValue
+	WORD $0x386e6b34 // ldrb w20, [x25, x14]
+	WORD $0x8b0e0339 // add x25, x25, x14
+	WORD $0x8b0e018c // add x12, x12, x14
+	WORD $0x91000739 // add x25, x25, #1
+	WORD $0xcb0c029a // sub x26, x20, x12
+	WORD $0x9100068c // add x12, x20, #1
+	WORD $0xd3401d30 // ubfx x16, x9, #0, #8
+	WORD $0x9ad02149 // lsl x9, x10, x16
+	WORD $0x8b100108 // add x8, x8, x16
+	WORD $0x9ad422d1 // lsl x17, x22, x20
+	WORD $0x91000508 // add x8, x8, #1
+	WORD $0xaa1101ef // orr x15, x15, x17
+	WORD $0x8a89fe31 // and x17, x17, x9, asr #63
+	WORD $0xd37ff929 // lsl x9, x9, #1
+	WORD $0xaa110318 // orr x24, x24, x17
+	WORD $0xf1007b5f // cmp x26, #30
+	BHI far
+	WORD $0xd341fd30 // lsr x16, x9, #1
+	WORD $0x9ada2129 // lsl x9, x9, x26
+	WORD $0xaa3a03f1 // mvn x17, x26
+	WORD $0x8b1a0108 // add x8, x8, x26
+	WORD $0x9ad12610 // lsr x16, x16, x17
+	WORD $0x9ada22f7 // lsl x23, x23, x26
+	WORD $0xaa1002f7 // orr x23, x23, x16
+
+next:
+	WORD $0xeb0d019f // cmp x12, x13
+	BLS symbol
+	WORD $0xd2800033 // mov x19, #1
+	B commit
+
+noValue:
+	BHI done
+	WORD $0xd3401d30 // ubfx x16, x9, #0, #8
+	CBZ R16, long
+	WORD $0x8b100108 // add x8, x8, x16
+	WORD $0xf1003ddf // cmp x14, #15
+	BEQ zeros
+	WORD $0x8b0e0108 // add x8, x8, x14
+	WORD $0x9ad0214a // lsl x10, x10, x16
+	WORD $0xd341fd4a // lsr x10, x10, #1
+	WORD $0xb241014a // orr x10, x10, #1 << 63
+	WORD $0xaa2e03f0 // mvn x16, x14
+	WORD $0x9ad02553 // lsr x19, x10, x16
+
+rest:
+	WORD $0x9acc26b0 // lsr x16, x21, x12
+	WORD $0x9e670201 // fmov d1, x16
+	WORD $0x0e205821 // cnt v1.8b, v1.8b
+	WORD $0x0e31b821 // addv b1, v1.8b
+	WORD $0x1e26003a // fmov w26, s1
+	WORD $0xf100e75f // cmp x26, #57
+	BHI longRest
+	WORD $0xd343fd10 // lsr x16, x8, #3
+	WORD $0xf870682a // ldr x10, [x1, x16]
+	WORD $0x92400910 // and x16, x8, #7
+	WORD $0xdac00d4a // rev x10, x10
+	WORD $0x9ad0214a // lsl x10, x10, x16
+	WORD $0xd341fd50 // lsr x16, x10, #1
+	WORD $0x9ada214a // lsl x10, x10, x26
+	WORD $0xaa3a03f1 // mvn x17, x26
+	WORD $0x8b1a0108 // add x8, x8, x26
+	WORD $0x9ad12610 // lsr x16, x16, x17
+	WORD $0x9ada22f7 // lsl x23, x23, x26
+	WORD $0xaa1002f7 // orr x23, x23, x16
+
+commit:
+	WORD $0xeb03011f // cmp x8, x3
+	BGT done
+	WORD $0xf9000048 // str x8, [x2]
+	WORD $0xf86b7890 // ldr x16, [x4, x11, lsl #3]
+	WORD $0xaa0f0210 // orr x16, x16, x15
+	WORD $0xf82b7890 // str x16, [x4, x11, lsl #3]
+	WORD $0xf90000d5 // str x21, [x6, #0]
+	WORD $0xf90004d7 // str x23, [x6, #8]
+	WORD $0xf90008cf // str x15, [x6, #16]
+	WORD $0xf9000cd8 // str x24, [x6, #24]
+	WORD $0x910080c6 // add x6, x6, #32
+	WORD $0xd1000673 // sub x19, x19, #1
+	WORD $0xf81a8013 // stur x19, [x0, #-88]
+	WORD $0x9100056b // add x11, x11, #1
+	WORD $0xeb05017f // cmp x11, x5
+	BLT block
+
+done:
+	WORD $0xaa0b03e0 // mov x0, x11
+	MOVD R0, done+64(FP)
+	RET
+
+longRest:
+	WORD $0xcb5a0754 // sub x20, x26, x26, lsr #1
+	WORD $0xd341ff5a // lsr x26, x26, #1
+	WORD $0xd343fd10 // lsr x16, x8, #3
+	WORD $0xf870682a // ldr x10, [x1, x16]
+	WORD $0x92400910 // and x16, x8, #7
+	WORD $0xdac00d4a // rev x10, x10
+	WORD $0x9ad0214a // lsl x10, x10, x16
+	WORD $0xd341fd50 // lsr x16, x10, #1
+	WORD $0x9ada214a // lsl x10, x10, x26
+	WORD $0xaa3a03f1 // mvn x17, x26
+	WORD $0x8b1a0108 // add x8, x8, x26
+	WORD $0x9ad12610 // lsr x16, x16, x17
+	WORD $0x9ada22f7 // lsl x23, x23, x26
+	WORD $0xaa1002f7 // orr x23, x23, x16
+	WORD $0xaa1403fa // mov x26, x20
+	WORD $0xd343fd10 // lsr x16, x8, #3
+	WORD $0xf870682a // ldr x10, [x1, x16]
+	WORD $0x92400910 // and x16, x8, #7
+	WORD $0xdac00d4a // rev x10, x10
+	WORD $0x9ad0214a // lsl x10, x10, x16
+	WORD $0xd341fd50 // lsr x16, x10, #1
+	WORD $0x9ada214a // lsl x10, x10, x26
+	WORD $0xaa3a03f1 // mvn x17, x26
+	WORD $0x8b1a0108 // add x8, x8, x26
+	WORD $0x9ad12610 // lsr x16, x16, x17
+	WORD $0x9ada22f7 // lsl x23, x23, x26
+	WORD $0xaa1002f7 // orr x23, x23, x16
+	B commit
+
+zeros:
+	WORD $0x386e6b34 // ldrb w20, [x25, x14]
+	WORD $0x8b0e0339 // add x25, x25, x14
+	WORD $0x8b0e018c // add x12, x12, x14
+	WORD $0x91000739 // add x25, x25, #1
+	WORD $0xcb0c029a // sub x26, x20, x12
+	WORD $0x9100068c // add x12, x20, #1
+
+far:
+	WORD $0xf101019f // cmp x12, #64
+	BHI done
+	WORD $0xcb5a0754 // sub x20, x26, x26, lsr #1
+	WORD $0xd341ff5a // lsr x26, x26, #1
+	WORD $0xd343fd10 // lsr x16, x8, #3
+	WORD $0xf870682a // ldr x10, [x1, x16]
+	WORD $0x92400910 // and x16, x8, #7
+	WORD $0xdac00d4a // rev x10, x10
+	WORD $0x9ad0214a // lsl x10, x10, x16
+	WORD $0xd341fd50 // lsr x16, x10, #1
+	WORD $0x9ada214a // lsl x10, x10, x26
+	WORD $0xaa3a03f1 // mvn x17, x26
+	WORD $0x8b1a0108 // add x8, x8, x26
+	WORD $0x9ad12610 // lsr x16, x16, x17
+	WORD $0x9ada22f7 // lsl x23, x23, x26
+	WORD $0xaa1002f7 // orr x23, x23, x16
+	WORD $0xaa1403fa // mov x26, x20
+	WORD $0xd343fd10 // lsr x16, x8, #3
+	WORD $0xf870682a // ldr x10, [x1, x16]
+	WORD $0x92400910 // and x16, x8, #7
+	WORD $0xdac00d4a // rev x10, x10
+	WORD $0x9ad0214a // lsl x10, x10, x16
+	WORD $0xd341fd50 // lsr x16, x10, #1
+	WORD $0x9ada214a // lsl x10, x10, x26
+	WORD $0xaa3a03f1 // mvn x17, x26
+	WORD $0x8b1a0108 // add x8, x8, x26
+	WORD $0x9ad12610 // lsr x16, x16, x17
+	WORD $0x9ada22f7 // lsl x23, x23, x26
+	WORD $0xaa1002f7 // orr x23, x23, x16
+	WORD $0xd343fd10 // lsr x16, x8, #3
+	WORD $0xf8706829 // ldr x9, [x1, x16]
+	WORD $0x92400910 // and x16, x8, #7
+	WORD $0xdac00d29 // rev x9, x9
+	WORD $0x9ad02129 // lsl x9, x9, x16
+	B next
+
+long:
+	WORD $0xd2800134 // mov x20, #9
+	WORD $0x91400411 // add x17, x0, #4096
+
+longer:
+	WORD $0x91000694 // add x20, x20, #1
+	TBNZ $4, R20, done
+	WORD $0x78747a30 // ldrh w16, [x17, x20, lsl #1]
+	WORD $0xeb4ac21f // cmp x16, x10, lsr #48
+	BLS longer
+	WORD $0x8b140a30 // add x16, x17, x20, lsl #2
+	WORD $0xb9802209 // ldrsw x9, [x16, #32]
+	WORD $0xaa3403f4 // mvn x20, x20
+	WORD $0x9ad42550 // lsr x16, x10, x20
+	WORD $0x8b100129 // add x9, x9, x16
+	WORD $0x8b090a30 // add x16, x17, x9, lsl #2
+	WORD $0xb9406209 // ldr w9, [x16, #96]
+	B found
+
+// func refineNEON(coefs *int16, changes *uint64, n int, step int)
+TEXT ·refineNEON(SB), NOSPLIT|NOFRAME, $0-32
+	MOVD coefs+0(FP), R0
+	MOVD changes+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD step+24(FP), R3
+	WORD $0xd2804031 // movz x17, #513
+	WORD $0x4e020c60 // dup v0.8h, w3
+	WORD $0x4f00e402 // movi v2.16b, #0
+	WORD $0x4f00e423 // movi v3.16b, #1
+	WORD $0x4f00e4e4 // movi v4.16b, #7
+	WORD $0xf2a10091 // movk x17, #2052, lsl #16
+	WORD $0xf2c40211 // movk x17, #8208, lsl #32
+	WORD $0xf2f00811 // movk x17, #32832, lsl #48
+	WORD $0x4e081e21 // mov v1.d[0], x17
+	WORD $0xd2804031 // movz x17, #513
+	WORD $0xf2a10091 // movk x17, #2052, lsl #16
+	WORD $0xf2c40211 // movk x17, #8208, lsl #32
+	WORD $0xf2f00811 // movk x17, #32832, lsl #48
+	WORD $0x4e181e21 // mov v1.d[1], x17
+	WORD $0xd2800011 // movz x17, #0
+	WORD $0x4e081e3c // mov v28.d[0], x17
+	WORD $0xd2802031 // movz x17, #257
+	WORD $0xf2a02031 // movk x17, #257, lsl #16
+	WORD $0xf2c02031 // movk x17, #257, lsl #32
+	WORD $0xf2e02031 // movk x17, #257, lsl #48
+	WORD $0x4e181e3c // mov v28.d[1], x17
+	WORD $0xd2804051 // movz x17, #514
+	WORD $0xf2a04051 // movk x17, #514, lsl #16
+	WORD $0xf2c04051 // movk x17, #514, lsl #32
+	WORD $0xf2e04051 // movk x17, #514, lsl #48
+	WORD $0x4e081e3d // mov v29.d[0], x17
+	WORD $0xd2806071 // movz x17, #771
+	WORD $0xf2a06071 // movk x17, #771, lsl #16
+	WORD $0xf2c06071 // movk x17, #771, lsl #32
+	WORD $0xf2e06071 // movk x17, #771, lsl #48
+	WORD $0x4e181e3d // mov v29.d[1], x17
+	WORD $0xd2808091 // movz x17, #1028
+	WORD $0xf2a08091 // movk x17, #1028, lsl #16
+	WORD $0xf2c08091 // movk x17, #1028, lsl #32
+	WORD $0xf2e08091 // movk x17, #1028, lsl #48
+	WORD $0x4e081e3e // mov v30.d[0], x17
+	WORD $0xd280a0b1 // movz x17, #1285
+	WORD $0xf2a0a0b1 // movk x17, #1285, lsl #16
+	WORD $0xf2c0a0b1 // movk x17, #1285, lsl #32
+	WORD $0xf2e0a0b1 // movk x17, #1285, lsl #48
+	WORD $0x4e181e3e // mov v30.d[1], x17
+	WORD $0xd280c0d1 // movz x17, #1542
+	WORD $0xf2a0c0d1 // movk x17, #1542, lsl #16
+	WORD $0xf2c0c0d1 // movk x17, #1542, lsl #32
+	WORD $0xf2e0c0d1 // movk x17, #1542, lsl #48
+	WORD $0x4e081e3f // mov v31.d[0], x17
+	WORD $0xd280e0f1 // movz x17, #1799
+	WORD $0xf2a0e0f1 // movk x17, #1799, lsl #16
+	WORD $0xf2c0e0f1 // movk x17, #1799, lsl #32
+	WORD $0xf2e0e0f1 // movk x17, #1799, lsl #48
+	WORD $0x4e181e3f // mov v31.d[1], x17
+
+block:
+	WORD $0xf9400424 // ldr x4, [x1, #8]
+	WORD $0xf9400825 // ldr x5, [x1, #16]
+	WORD $0xaa050084 // orr x4, x4, x5
+	CBZ R4, next
+
+	// An old coefficient's correction is at the count of old ones after it
+
+	// An old coefficient's correction is at the count of old ones after it
+
+	// An old coefficient's correction is at the count of old ones after it
+
+	// An old coefficient's correction is at the count of old ones after it
+	WORD $0xfd400026 // ldr d6, [x1, #0]
+	WORD $0x4f00e411 // movi v17.16b, #0
+	WORD $0xad436017 // ldp q23, q24, [x0, #96]
+	WORD $0xfd400425 // ldr d5, [x1, #8]
+	WORD $0x4e1f00d2 // tbl v18.16b, {v6.16b}, v31.16b
+	WORD $0xfd400827 // ldr d7, [x1, #16]
+	WORD $0x4e60aafa // cmlt v26.8h, v23.8h, #0
+	WORD $0x4e771c1b // bic v27.16b, v0.16b, v23.16b
+	WORD $0xfd400c30 // ldr d16, [x1, #24]
+	WORD $0x4e218e52 // cmtst v18.16b, v18.16b, v1.16b
+	WORD $0x4e1f00f3 // tbl v19.16b, {v7.16b}, v31.16b
+	WORD $0x4e1f0214 // tbl v20.16b, {v16.16b}, v31.16b
+	WORD $0x6e020a56 // ext v22.16b, v18.16b, v2.16b, #1
+	WORD $0x4e218e73 // cmtst v19.16b, v19.16b, v1.16b
+	WORD $0x4e218e94 // cmtst v20.16b, v20.16b, v1.16b
+	WORD $0x4e368655 // add v21.16b, v18.16b, v22.16b
+	WORD $0x6e338693 // sub v19.16b, v20.16b, v19.16b
+	WORD $0x6e0212b6 // ext v22.16b, v21.16b, v2.16b, #2
+	WORD $0x4e3686b5 // add v21.16b, v21.16b, v22.16b
+	WORD $0x6e0222b6 // ext v22.16b, v21.16b, v2.16b, #4
+	WORD $0x4e3686b5 // add v21.16b, v21.16b, v22.16b
+	WORD $0x6e0242b6 // ext v22.16b, v21.16b, v2.16b, #8
+	WORD $0x4e3686b5 // add v21.16b, v21.16b, v22.16b
+	WORD $0x4e3186b5 // add v21.16b, v21.16b, v17.16b
+	WORD $0x4e0106b1 // dup v17.16b, v21.b[0]
+	WORD $0x6e358655 // sub v21.16b, v18.16b, v21.16b
+	WORD $0x6f0d06b6 // ushr v22.16b, v21.16b, #3
+	WORD $0x4e241eb5 // and v21.16b, v21.16b, v4.16b
+	WORD $0x4e1600b6 // tbl v22.16b, {v5.16b}, v22.16b
+	WORD $0x6e354475 // ushl v21.16b, v3.16b, v21.16b
+	WORD $0x4e321ed6 // and v22.16b, v22.16b, v18.16b
+	WORD $0x4e1e00d2 // tbl v18.16b, {v6.16b}, v30.16b
+	WORD $0x4e368eb5 // cmtst v21.16b, v21.16b, v22.16b
+	WORD $0x4e218e52 // cmtst v18.16b, v18.16b, v1.16b
+	WORD $0x4e3486b5 // add v21.16b, v21.16b, v20.16b
+	WORD $0x6e020a56 // ext v22.16b, v18.16b, v2.16b, #1
+	WORD $0x4e1e0214 // tbl v20.16b, {v16.16b}, v30.16b
+	WORD $0x4e3386b5 // add v21.16b, v21.16b, v19.16b
+	WORD $0x4e1e00f3 // tbl v19.16b, {v7.16b}, v30.16b
+	WORD $0x4e218e94 // cmtst v20.16b, v20.16b, v1.16b
+	WORD $0x0f08a6b9 // sxtl v25.8h, v21.8b
+	WORD $0x4e218e73 // cmtst v19.16b, v19.16b, v1.16b
+	WORD $0x6e3a1f39 // eor v25.16b, v25.16b, v26.16b
+	WORD $0x6e338693 // sub v19.16b, v20.16b, v19.16b
+	WORD $0x6e7a8739 // sub v25.8h, v25.8h, v26.8h
+	WORD $0x4e60ab1a // cmlt v26.8h, v24.8h, #0
+	WORD $0x6e7b9737 // mls v23.8h, v25.8h, v27.8h
+	WORD $0x4f08a6b9 // sxtl2 v25.8h, v21.16b
+	WORD $0x4e368655 // add v21.16b, v18.16b, v22.16b
+	WORD $0x4e781c1b // bic v27.16b, v0.16b, v24.16b
+	WORD $0x6e3a1f39 // eor v25.16b, v25.16b, v26.16b
+	WORD $0x6e0212b6 // ext v22.16b, v21.16b, v2.16b, #2
+	WORD $0x6e7a8739 // sub v25.8h, v25.8h, v26.8h
+	WORD $0x4e3686b5 // add v21.16b, v21.16b, v22.16b
+	WORD $0x6e7b9738 // mls v24.8h, v25.8h, v27.8h
+	WORD $0x6e0222b6 // ext v22.16b, v21.16b, v2.16b, #4
+	WORD $0xad036017 // stp q23, q24, [x0, #96]
+	WORD $0x4e3686b5 // add v21.16b, v21.16b, v22.16b
+	WORD $0xad426017 // ldp q23, q24, [x0, #64]
+	WORD $0x6e0242b6 // ext v22.16b, v21.16b, v2.16b, #8
+	WORD $0x4e60aafa // cmlt v26.8h, v23.8h, #0
+	WORD $0x4e771c1b // bic v27.16b, v0.16b, v23.16b
+	WORD $0x4e3686b5 // add v21.16b, v21.16b, v22.16b
+	WORD $0x4e3186b5 // add v21.16b, v21.16b, v17.16b
+	WORD $0x4e0106b1 // dup v17.16b, v21.b[0]
+	WORD $0x6e358655 // sub v21.16b, v18.16b, v21.16b
+	WORD $0x6f0d06b6 // ushr v22.16b, v21.16b, #3
+	WORD $0x4e241eb5 // and v21.16b, v21.16b, v4.16b
+	WORD $0x4e1600b6 // tbl v22.16b, {v5.16b}, v22.16b
+	WORD $0x6e354475 // ushl v21.16b, v3.16b, v21.16b
+	WORD $0x4e321ed6 // and v22.16b, v22.16b, v18.16b
+	WORD $0x4e1d00d2 // tbl v18.16b, {v6.16b}, v29.16b
+	WORD $0x4e368eb5 // cmtst v21.16b, v21.16b, v22.16b
+	WORD $0x4e218e52 // cmtst v18.16b, v18.16b, v1.16b
+	WORD $0x4e3486b5 // add v21.16b, v21.16b, v20.16b
+	WORD $0x6e020a56 // ext v22.16b, v18.16b, v2.16b, #1
+	WORD $0x4e1d0214 // tbl v20.16b, {v16.16b}, v29.16b
+	WORD $0x4e3386b5 // add v21.16b, v21.16b, v19.16b
+	WORD $0x4e1d00f3 // tbl v19.16b, {v7.16b}, v29.16b
+	WORD $0x4e218e94 // cmtst v20.16b, v20.16b, v1.16b
+	WORD $0x0f08a6b9 // sxtl v25.8h, v21.8b
+	WORD $0x4e218e73 // cmtst v19.16b, v19.16b, v1.16b
+	WORD $0x6e3a1f39 // eor v25.16b, v25.16b, v26.16b
+	WORD $0x6e338693 // sub v19.16b, v20.16b, v19.16b
+	WORD $0x6e7a8739 // sub v25.8h, v25.8h, v26.8h
+	WORD $0x4e60ab1a // cmlt v26.8h, v24.8h, #0
+	WORD $0x6e7b9737 // mls v23.8h, v25.8h, v27.8h
+	WORD $0x4f08a6b9 // sxtl2 v25.8h, v21.16b
+	WORD $0x4e368655 // add v21.16b, v18.16b, v22.16b
+	WORD $0x4e781c1b // bic v27.16b, v0.16b, v24.16b
+	WORD $0x6e3a1f39 // eor v25.16b, v25.16b, v26.16b
+	WORD $0x6e0212b6 // ext v22.16b, v21.16b, v2.16b, #2
+	WORD $0x6e7a8739 // sub v25.8h, v25.8h, v26.8h
+	WORD $0x4e3686b5 // add v21.16b, v21.16b, v22.16b
+	WORD $0x6e7b9738 // mls v24.8h, v25.8h, v27.8h
+	WORD $0x6e0222b6 // ext v22.16b, v21.16b, v2.16b, #4
+	WORD $0xad026017 // stp q23, q24, [x0, #64]
+	WORD $0x4e3686b5 // add v21.16b, v21.16b, v22.16b
+	WORD $0xad416017 // ldp q23, q24, [x0, #32]
+	WORD $0x6e0242b6 // ext v22.16b, v21.16b, v2.16b, #8
+	WORD $0x4e60aafa // cmlt v26.8h, v23.8h, #0
+	WORD $0x4e771c1b // bic v27.16b, v0.16b, v23.16b
+	WORD $0x4e3686b5 // add v21.16b, v21.16b, v22.16b
+	WORD $0x4e3186b5 // add v21.16b, v21.16b, v17.16b
+	WORD $0x4e0106b1 // dup v17.16b, v21.b[0]
+	WORD $0x6e358655 // sub v21.16b, v18.16b, v21.16b
+	WORD $0x6f0d06b6 // ushr v22.16b, v21.16b, #3
+	WORD $0x4e241eb5 // and v21.16b, v21.16b, v4.16b
+	WORD $0x4e1600b6 // tbl v22.16b, {v5.16b}, v22.16b
+	WORD $0x6e354475 // ushl v21.16b, v3.16b, v21.16b
+	WORD $0x4e321ed6 // and v22.16b, v22.16b, v18.16b
+	WORD $0x4e1c00d2 // tbl v18.16b, {v6.16b}, v28.16b
+	WORD $0x4e368eb5 // cmtst v21.16b, v21.16b, v22.16b
+	WORD $0x4e218e52 // cmtst v18.16b, v18.16b, v1.16b
+	WORD $0x4e3486b5 // add v21.16b, v21.16b, v20.16b
+	WORD $0x6e020a56 // ext v22.16b, v18.16b, v2.16b, #1
+	WORD $0x4e1c0214 // tbl v20.16b, {v16.16b}, v28.16b
+	WORD $0x4e3386b5 // add v21.16b, v21.16b, v19.16b
+	WORD $0x4e1c00f3 // tbl v19.16b, {v7.16b}, v28.16b
+	WORD $0x4e218e94 // cmtst v20.16b, v20.16b, v1.16b
+	WORD $0x0f08a6b9 // sxtl v25.8h, v21.8b
+	WORD $0x4e218e73 // cmtst v19.16b, v19.16b, v1.16b
+	WORD $0x6e3a1f39 // eor v25.16b, v25.16b, v26.16b
+	WORD $0x6e338693 // sub v19.16b, v20.16b, v19.16b
+	WORD $0x6e7a8739 // sub v25.8h, v25.8h, v26.8h
+	WORD $0x4e60ab1a // cmlt v26.8h, v24.8h, #0
+	WORD $0x6e7b9737 // mls v23.8h, v25.8h, v27.8h
+	WORD $0x4f08a6b9 // sxtl2 v25.8h, v21.16b
+	WORD $0x4e368655 // add v21.16b, v18.16b, v22.16b
+	WORD $0x4e781c1b // bic v27.16b, v0.16b, v24.16b
+	WORD $0x6e3a1f39 // eor v25.16b, v25.16b, v26.16b
+	WORD $0x6e0212b6 // ext v22.16b, v21.16b, v2.16b, #2
+	WORD $0x6e7a8739 // sub v25.8h, v25.8h, v26.8h
+	WORD $0x4e3686b5 // add v21.16b, v21.16b, v22.16b
+	WORD $0x6e7b9738 // mls v24.8h, v25.8h, v27.8h
+	WORD $0x6e0222b6 // ext v22.16b, v21.16b, v2.16b, #4
+	WORD $0xad016017 // stp q23, q24, [x0, #32]
+	WORD $0x4e3686b5 // add v21.16b, v21.16b, v22.16b
+	WORD $0xad406017 // ldp q23, q24, [x0, #0]
+	WORD $0x6e0242b6 // ext v22.16b, v21.16b, v2.16b, #8
+	WORD $0x4e60aafa // cmlt v26.8h, v23.8h, #0
+	WORD $0x4e771c1b // bic v27.16b, v0.16b, v23.16b
+	WORD $0x4e3686b5 // add v21.16b, v21.16b, v22.16b
+	WORD $0x4e3186b5 // add v21.16b, v21.16b, v17.16b
+	WORD $0x4e0106b1 // dup v17.16b, v21.b[0]
+	WORD $0x6e358655 // sub v21.16b, v18.16b, v21.16b
+	WORD $0x6f0d06b6 // ushr v22.16b, v21.16b, #3
+	WORD $0x4e241eb5 // and v21.16b, v21.16b, v4.16b
+	WORD $0x4e1600b6 // tbl v22.16b, {v5.16b}, v22.16b
+	WORD $0x6e354475 // ushl v21.16b, v3.16b, v21.16b
+	WORD $0x4e321ed6 // and v22.16b, v22.16b, v18.16b
+	WORD $0x4e368eb5 // cmtst v21.16b, v21.16b, v22.16b
+	WORD $0x4e3486b5 // add v21.16b, v21.16b, v20.16b
+	WORD $0x4e3386b5 // add v21.16b, v21.16b, v19.16b
+	WORD $0x0f08a6b9 // sxtl v25.8h, v21.8b
+	WORD $0x6e3a1f39 // eor v25.16b, v25.16b, v26.16b
+	WORD $0x6e7a8739 // sub v25.8h, v25.8h, v26.8h
+	WORD $0x4e60ab1a // cmlt v26.8h, v24.8h, #0
+	WORD $0x6e7b9737 // mls v23.8h, v25.8h, v27.8h
+	WORD $0x4f08a6b9 // sxtl2 v25.8h, v21.16b
+	WORD $0x4e781c1b // bic v27.16b, v0.16b, v24.16b
+	WORD $0x6e3a1f39 // eor v25.16b, v25.16b, v26.16b
+	WORD $0x6e7a8739 // sub v25.8h, v25.8h, v26.8h
+	WORD $0x6e7b9738 // mls v24.8h, v25.8h, v27.8h
+	WORD $0xad006017 // stp q23, q24, [x0, #0]
+
+next:
+	WORD $0x91020000 // add x0, x0, #128
+	WORD $0x91008021 // add x1, x1, #32
+	WORD $0xf1000442 // subs x2, x2, #1
+	BNE block
+	RET
+
 GLOBL idct8NEONWords<>(SB), RODATA|NOPTR, $208
 DATA idct8NEONWords<>+0(SB)/2, $8192
 DATA idct8NEONWords<>+2(SB)/2, $8192

@@ -2,10 +2,12 @@ package jpeg
 
 import (
 	"image"
-	"math/bits"
 
 	"github.com/fixpix/fixpix/internal/base/slice"
 )
+
+// maxSpan is the most MCUs that are decoded at a time.
+const maxSpan = 128
 
 // progressive gathers a region's coefficients over all the scans of a file.
 // Other blocks cost one word each: which of their coefficients are not zero
@@ -16,12 +18,13 @@ type progressive struct {
 	stores [maxComponents]store
 
 	*entropy
-	scan       scan
-	layout     layout
-	codes      [maxComponents]symbolTable // by component
-	predictors [maxComponents]int16
-	emptyRun   int       // blocks still to come that have no new coefficient
-	discard    [64]int16 // stands for every block outside the region
+	scan        scan
+	layout      layout
+	dcCodes     [maxComponents]symbolTable // by component
+	predictors  [maxComponents]int16
+	ac          acScan
+	refinements [maxSpan]refinement
+	discard     [64]int16 // stands for every block outside the region
 }
 
 // A store holds one component.
@@ -47,12 +50,27 @@ func (p *progressive) start(f *frame, out *renderer, toEnd bool) {
 	}
 }
 
-func (p *progressive) block(s *store, x, y int) *[64]int16 {
-	x, y, width := x-s.region.Min.X, y-s.region.Min.Y, s.region.Dx()
-	if uint(x) >= uint(width) || uint(y) >= uint(s.region.Dy()) {
-		return &p.discard
+// row returns the coefficients that the region has of a row of blocks.
+func (s *store) row(y int) []int16 {
+	if y < s.region.Min.Y || y >= s.region.Max.Y {
+		return nil
 	}
-	return (*[64]int16)(s.coefs[64*(y*width+x):])
+	n := 64 * s.region.Dx()
+	return s.coefs[(y-s.region.Min.Y)*n:][:n]
+}
+
+// span returns how many of the n blocks from at on are on the same side of the
+// region's edge as the first, and their coefficients if that is the inside.
+func (s *store) span(at image.Point, n int) (coefs []int16, count int) {
+	row, x := s.row(at.Y), at.X-s.region.Min.X
+	switch {
+	case row == nil || at.X >= s.region.Max.X:
+		return nil, n
+	case x < 0:
+		return nil, min(n, -x)
+	}
+	count = min(n, s.region.Max.X-at.X)
+	return row[64*x:][:64*count], count
 }
 
 func (p *progressive) decodeScan(e *entropy, from *parser) error {
@@ -78,10 +96,10 @@ func (p *progressive) decodeScan(e *entropy, from *parser) error {
 					return err
 				}
 			}
-			p.predictors, p.emptyRun, restart = [maxComponents]int16{}, 0, restart+l.interval
+			p.predictors, p.ac.emptyRun, restart = [maxComponents]int16{}, 0, restart+l.interval
 		}
 		at := image.Pt(mcu%l.mcus.X, mcu/l.mcus.X)
-		n := min(stop-mcu, restart-mcu, l.mcus.X-at.X)
+		n := min(stop-mcu, restart-mcu, l.mcus.X-at.X, maxSpan)
 		done := decodeRun(p, at, n)
 		mcu += done
 		if p.in.pos > p.in.end {
@@ -107,181 +125,13 @@ func (p *progressive) prepare(from *parser) error {
 		if err != nil {
 			return err
 		}
-		p.codes[part.component].build(def)
+		if class == dcClass {
+			p.dcCodes[part.component].build(def)
+		} else {
+			p.ac.start(&p.scan, def)
+		}
 	}
 	return nil
-}
-
-// decodeDC decodes n MCUs of a row, and returns how many came before a fault. It
-// follows section G.1.2.1 of ITU-T T.81.
-func (p *progressive) decodeDC(at image.Point, n int) (done int) {
-	low := p.scan.low & 15
-	for ; done < n; done++ {
-		p.in.fill(maxMCUBytes)
-		for i := range p.layout.blocks() {
-			b := &p.layout.all[i]
-			next := p.peek(uint(p.in.pos))
-			dc := &p.block(&p.stores[b.component], (at.X+done)*b.step.X+b.offset.X, at.Y*b.step.Y+b.offset.Y)[0]
-			if p.scan.high != 0 {
-				p.in.pos++
-				if p.in.pos > p.in.end {
-					return done
-				}
-				*dc |= int16(next>>63) << low
-				continue
-			}
-			size, length := p.codes[b.component].decode(next)
-			p.in.pos += int(length)
-			if size > 15 {
-				return done
-			}
-			p.in.pos += int(size)
-			if p.in.pos > p.in.end {
-				return done
-			}
-			p.predictors[b.component] += extend(next<<(length&63), size)
-			*dc = p.predictors[b.component] << low
-		}
-	}
-	return done
-}
-
-// decodeAC is decodeDC for the other scans, whose MCUs are single blocks.
-func (p *progressive) decodeAC(at image.Point, n int) (done int) {
-	c := p.layout.all[0].component
-	s, code := &p.stores[c], &p.codes[c]
-	nonzero := s.nonzero[at.Y*s.width+at.X:][:n]
-	var corrected uint64 // the coefficients that take a bit even in an empty run
-	if p.scan.high != 0 {
-		corrected = p.scan.band()
-	}
-	for i := range nonzero {
-		if p.emptyRun > 0 && nonzero[i]&corrected == 0 {
-			p.emptyRun--
-			continue
-		}
-		p.in.fill(maxMCUBytes)
-		var valid bool
-		block := p.block(s, at.X+i, at.Y)
-		if p.scan.high == 0 {
-			valid = p.firstAC(block, &nonzero[i], code)
-		} else {
-			valid = p.refineAC(block, &nonzero[i], code, corrected)
-		}
-		if !valid || p.in.pos > p.in.end {
-			return i
-		}
-	}
-	return n
-}
-
-// firstAC follows section G.1.2.2.
-func (p *progressive) firstAC(block *[64]int16, nonzero *uint64, code *symbolTable) (valid bool) {
-	w, pos, end, last, low := p.workspace, uint(p.in.pos), uint(p.in.end), uint(p.scan.last), uint(p.scan.low)
-	found := *nonzero
-	valid = true
-	for k := uint(p.scan.first); k <= last; k++ {
-		next := w.peek(pos)
-		symbol, length := code.decode(next)
-		run, size := symbol>>4, symbol&15
-		next, pos, k = next<<(length&63), pos+length+size, k+run
-		if size == 0 && run == 15 {
-			continue
-		}
-		if size == 0 && run < 15 {
-			p.emptyRun, pos = emptyRun(next, run)-1, pos+run
-			break
-		}
-		if k > last || pos > end {
-			valid = false
-			break
-		}
-		block[k%64] = extend(next, size) << (low & 15)
-		found |= 1 << (k % 64)
-	}
-	p.in.pos, *nonzero = int(pos), found
-	return valid
-}
-
-// refineAC follows section G.1.2.3. A run counts only coefficients that are
-// still zero, and every other that it passes has one bit of correction.
-func (p *progressive) refineAC(block *[64]int16, nonzero *uint64, code *symbolTable, band uint64) (valid bool) {
-	w, pos := p.workspace, uint(p.in.pos)
-	old, zeros := *nonzero&band, ^*nonzero&band
-	var corrections, added, positive uint64 // the last correction is the lowest bit
-	ahead := band
-	for ahead != 0 && p.emptyRun == 0 {
-		next := w.peek(pos)
-		symbol, length := code.decode(next)
-		run, size := symbol>>4, symbol&15
-		next, pos = next<<(length&63), pos+length+size
-		if size == 0 && run < 15 {
-			p.emptyRun, pos = emptyRun(next, run), pos+run
-			break
-		}
-		zeros = dropLowest(zeros, run&15)
-		target := zeros & -zeros
-		if size > 1 || size == 1 && target == 0 {
-			p.in.pos = int(pos)
-			return false
-		}
-		added |= target & -uint64(size)
-		positive |= target & uint64(int64(next)>>63)
-		passed := ahead & (target - 1)
-		if n := uint(bits.OnesCount64(old & passed)); n <= 40 { // what is left of next
-			corrections, pos = corrections<<(n&63)|leading(next<<(size&1), n), pos+n
-		} else {
-			corrections, pos = w.appendBits(corrections, pos, old&passed)
-		}
-		ahead, zeros = ahead&^(passed|target), zeros&^target
-	}
-	if p.emptyRun > 0 {
-		corrections, pos = w.appendBits(corrections, pos, old&ahead)
-		p.emptyRun--
-	}
-	p.in.pos, *nonzero = int(pos), *nonzero|added
-	if block != &p.discard && p.in.pos <= p.in.end {
-		refine(block, old, corrections, added, positive, 1<<p.scan.low)
-	}
-	return true
-}
-
-// dropLowest clears the lowest n ones. Short runs, which are the most, take no branch.
-func dropLowest(set uint64, n uint) uint64 {
-	for ; n > 3; n -= 4 {
-		set &= set - 1
-		set &= set - 1
-		set &= set - 1
-		set &= set - 1
-	}
-	set &= set - uint64(n&1)
-	set &= set - uint64(n>>1)
-	return set & (set - uint64(n>>1))
-}
-
-// appendBits shifts in a bit from the window for each one that is set in places.
-func (w *workspace) appendBits(to uint64, pos uint, places uint64) (uint64, uint) {
-	n := uint(bits.OnesCount64(places))
-	next := w.peek(pos)
-	if n > 56 {
-		next |= w.peek(pos+56) >> 56
-	}
-	return to<<(n&63) | leading(next, n), pos + n
-}
-
-// refine moves old coefficients one step from zero where corrections says so,
-// and sets added ones to one step.
-func refine(block *[64]int16, old, corrections, added, positive uint64, step int16) {
-	corrections <<= (64 - bits.OnesCount64(old)) & 63
-	for ; corrections != 0; old, corrections = old&(old-1), corrections<<1 {
-		c := &block[bits.TrailingZeros64(old)%64]
-		change, sign := step&^*c&int16(int64(corrections)>>63), *c>>15
-		*c += change ^ sign - sign
-	}
-	for ; added != 0; added &= added - 1 {
-		k := bits.TrailingZeros64(added) % 64
-		block[k] = (int16(positive>>k&1)*2 - 1) * step
-	}
 }
 
 // leading returns the first n bits of next, for n below 64.

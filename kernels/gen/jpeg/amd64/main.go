@@ -15,6 +15,9 @@ func main() {
 	unstuffAVX2()
 	unstuffAVX512()
 	streams()
+	firstAC()
+	parseRefinements()
+	refine()
 	for _, size := range []int{8, 4, 2} {
 		idctAVX2(size)
 	}

@@ -15,6 +15,9 @@ func main() {
 	var file neon.File
 	unstuff(&file)
 	streams(&file)
+	firstAC(&file)
+	parseRefinements(&file)
+	refine(&file)
 	for _, size := range []int{8, 4, 2} {
 		idct(&file, size)
 	}

@@ -12,18 +12,22 @@ import (
 	"sync"
 )
 
-// workspaceFile is relative to this module's root, where the generators run.
-const workspaceFile = "../../internal/codec/jpeg/workspace.go"
+// decoderFolder is relative to this module's root, where the generators run.
+const decoderFolder = "../../internal/codec/jpeg/"
 
 var (
 	sizes = types.SizesFor("gc", "amd64") // arm64's are the same
 	scope = sync.OnceValue(func() *types.Scope {
 		files := token.NewFileSet()
-		file, err := parser.ParseFile(files, workspaceFile, nil, 0)
-		if err != nil {
-			log.Fatal(err)
+		var parsed []*ast.File
+		for _, name := range []string{"workspace.go", "progressive_state.go"} {
+			file, err := parser.ParseFile(files, decoderFolder+name, nil, 0)
+			if err != nil {
+				log.Fatal(err)
+			}
+			parsed = append(parsed, file)
 		}
-		pkg, err := new(types.Config).Check("jpeg", files, []*ast.File{file}, nil)
+		pkg, err := new(types.Config).Check("jpeg", files, parsed, nil)
 		if err != nil {
 			log.Fatal(err)
 		}
@@ -31,13 +35,13 @@ var (
 	})
 )
 
-// Const returns a constant of the decoder's workspace.go.
+// Const returns a constant of the decoder's workspace.go or progressive_state.go.
 func Const(name string) int {
 	v, _ := constant.Int64Val(scope().Lookup(name).(*types.Const).Val())
 	return int(v)
 }
 
-// Offset returns the offset of a field in one of that file's structs.
+// Offset returns the offset of a field in one of those files' structs.
 func Offset(structName, field string) int {
 	fields := slices.Collect(scope().Lookup(structName).Type().Underlying().(*types.Struct).Fields())
 	i := slices.IndexFunc(fields, func(f *types.Var) bool { return f.Name() == field })
