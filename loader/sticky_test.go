@@ -109,7 +109,7 @@ func TestStickyStateIsRefusedWhereSharesWouldDiffer(t *testing.T) {
 		other := opts
 		change(&other)
 		l := newLoader(t, copies(11), other)
-		assert.ErrorContains(t, l.Restore(state), fmt.Sprintf(`the order was "shuffled, sticky, on 2 shards", and is now %q`, now))
+		require.ErrorContains(t, l.Restore(state), fmt.Sprintf(`the order was "shuffled, sticky, on 2 shards", and is now %q`, now))
 		assert.Error(t, newLoader(t, copies(11), opts).Restore(l.State()))
 	}
 }
