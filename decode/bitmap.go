@@ -254,11 +254,27 @@ func unpack(dst, src []byte, bits int) {
 		copy(dst, src)
 		return
 	}
-	for i := range dst {
-		at := uint(i * bits)
-		dst[i] = src[at/8] << (at % 8) >> (uint(8-bits) % 8)
+	table, each := &unpacked[bits/2], 8/bits
+	for i, at := 0, 0; at < len(dst); i, at = i+1, at+each {
+		if at+8 <= len(dst) { // later samples overwrite an entry's spare bytes
+			*(*[8]byte)(dst[at : at+8 : at+8]) = table[src[i]]
+		} else {
+			copy(dst[at:], table[src[i]][:each])
+		}
 	}
 }
+
+// unpacked holds each byte's samples of 1, 2 and 4 bits.
+var unpacked = func() (tables [3][256][8]byte) {
+	for t, bits := range []int{1, 2, 4} {
+		for v := range 256 {
+			for i := range 8 / bits {
+				tables[t][v][i] = byte(v) << (i * bits) >> (8 - bits)
+			}
+		}
+	}
+	return tables
+}()
 
 // scatter copies each width bytes of src to the start of each step bytes of dst. With 2 and 3:
 //

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/fixpix/fixpix/internal/pixel"
 	"github.com/fixpix/fixpix/raster"
 )
 
@@ -36,7 +37,8 @@ type bmpFormat struct {
 	bits        int
 	compression uint32
 	topDown     bool
-	masks       [4]uint32 // of red, green, blue and alpha
+	masks       [4]uint32     // of red, green, blue and alpha
+	levels      [4][256]uint8 // of each channel's values, if it has up to 8 bits
 }
 
 func (f *bmpFormat) open(data []byte, h *header, _ *Options) error {
@@ -168,40 +170,64 @@ func (f *bmpFormat) decode(b *bitmap) error {
 		return f.decodeRuns(&b.stored)
 	}
 	src, rowBytes := f.pixels, packedBytes(b.W, f.bits)
+	order, inBytes := f.channelBytes(b.samples)
+	if f.bits > 8 && !inBytes {
+		f.makeLevels()
+	}
 	for i := range b.H {
 		if len(src) < rowBytes {
 			return errMissingPixels
 		}
-		if f.bits <= 8 {
-			unpack(f.row(&b.stored, i), src, f.bits)
-		} else {
-			f.splitChannels(f.row(&b.stored, i), b.samples, src[:rowBytes])
+		switch row := f.row(&b.stored, i); {
+		case f.bits <= 8:
+			unpack(row, src, f.bits)
+		case inBytes:
+			pixel.Pick(row, order[:b.samples], src, f.bits/8)
+		default:
+			f.splitChannels(row, b.samples, src[:rowBytes])
 		}
 		src = src[min((rowBytes+3)&^3, len(src)):]
 	}
 	return nil
 }
 
-func (f *bmpFormat) splitChannels(dst []byte, channels int, src []byte) {
-	if f.bits == 24 && f.masks == bmpBGR {
-		for ; len(dst) >= 3 && len(src) >= 3; dst, src = dst[3:], src[3:] {
-			dst[0], dst[1], dst[2] = src[2], src[1], src[0]
+// channelBytes returns the byte of a pixel that each channel is, and whether all are whole bytes.
+func (f *bmpFormat) channelBytes(channels int) (order [4]uint8, ok bool) {
+	for c, mask := range f.masks[:channels] {
+		order[c] = uint8(bits.TrailingZeros32(mask) / 8)
+		if mask == 0 || mask != 0xff<<(8*order[c]) {
+			return order, false
 		}
-		return
 	}
+	return order, true
+}
+
+// bmpLevel scales a channel's value to 8 bits, rounding down as Pillow does.
+func bmpLevel(v, most uint32) uint8 { return uint8(uint64(v) * 255 / uint64(max(most, 1))) }
+
+func (f *bmpFormat) makeLevels() {
+	for c, mask := range f.masks {
+		most := mask >> bits.TrailingZeros32(mask)
+		for v := range min(most, 255) + 1 {
+			f.levels[c][v] = bmpLevel(v, most)
+		}
+	}
+}
+
+// splitChannels converts a row whose channels are not whole bytes.
+func (f *bmpFormat) splitChannels(dst []byte, channels int, src []byte) {
 	step := f.bits / 8
 	for c, mask := range f.masks[:channels] {
-		shift := bits.TrailingZeros32(mask)
-		if most := mask >> shift; most == 0xff && shift%8 == 0 {
-			for from, to := shift/8, c; from < len(src); from, to = from+step, to+channels {
-				dst[to] = src[from]
+		shift, levels := bits.TrailingZeros32(mask)%32, &f.levels[c]
+		if most := mask >> shift; step == 2 && most <= 255 {
+			for from, to := 0, c; from+1 < len(src); from, to = from+2, to+channels {
+				dst[to] = levels[uint8(uint32(binary.LittleEndian.Uint16(src[from:from+2]))>>shift&most)]
 			}
 		} else {
 			for from, to := 0, c; from < len(src); from, to = from+step, to+channels {
 				var word [4]byte
 				copy(word[:], src[from:from+step])
-				// Pillow rounds down.
-				dst[to] = uint8(uint64(binary.LittleEndian.Uint32(word[:])&mask>>shift) * 255 / uint64(max(most, 1)))
+				dst[to] = bmpLevel(binary.LittleEndian.Uint32(word[:])>>shift&most, most)
 			}
 		}
 	}

@@ -1,11 +1,11 @@
 package decode
 
 import (
-	"bytes"
-	"compress/lzw"
 	"encoding/binary"
 	"image"
 	"io"
+
+	"github.com/fixpix/fixpix/internal/codec/lzw"
 )
 
 // gifFormat reads a GIF's first frame, in its place on the screen. It takes the
@@ -18,7 +18,6 @@ type gifFormat struct {
 	pixels     []byte // from the LZW code size onwards
 
 	stream []byte // the sub-blocks, joined
-	source bytes.Reader
 	lzw    *lzw.Reader
 }
 
@@ -109,11 +108,10 @@ func (f *gifFormat) decode(b *bitmap) error {
 		}
 	}
 	f.stream, _ = joinGIFBlocks(f.stream[:0], f.pixels[1:])
-	f.source.Reset(f.stream)
 	if f.lzw == nil {
 		f.lzw = new(lzw.Reader)
 	}
-	f.lzw.Reset(&f.source, lzw.LSB, int(f.pixels[0]))
+	f.lzw.Reset(f.stream, lzw.GIF, int(f.pixels[0]))
 	frame, passes := b.stored.Crop(f.frame), gifPlain
 	if f.interlaced {
 		passes = gifInterlaced

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fixpix/fixpix/internal/base/arith"
 	"github.com/fixpix/fixpix/internal/codec/exif"
+	"github.com/fixpix/fixpix/internal/codec/lzw"
 	"github.com/fixpix/fixpix/internal/format/npz"
 	"github.com/fixpix/fixpix/raster"
 )
@@ -76,16 +77,17 @@ var (
 	tiffRareColours = map[int]string{6: "YCbCr", 8: "CIELAB", 9: "ICC Lab", 10: "ITU Lab", 32803: "camera raw", 34892: "camera raw"}
 )
 
-// tiffFormat reads a TIFF's first page. The decompressors are libraries'; the
-// layout is read here, because x/image/tiff misreads planar files and refuses
-// CMYK and gray with alpha.
+// tiffFormat reads a TIFF's first page. It takes the place of x/image/tiff,
+// which misreads planar files and refuses CMYK and gray with alpha.
 type tiffFormat struct {
 	tiffPage
 
 	zlib     io.Reader
-	source   bytes.Reader
+	lzw      *lzw.Reader
+	source   bytes.Buffer // which flate reads in place
 	reversed []byte
 	rows     []byte
+	sums     []byte // a row with its predictor undone
 
 	gathered, floats []byte // a row of numbers, as stored and as float32
 }

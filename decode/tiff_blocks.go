@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"image"
@@ -9,9 +10,10 @@ import (
 
 	"github.com/klauspost/compress/zlib"
 	"golang.org/x/image/ccitt"
-	"golang.org/x/image/tiff/lzw"
 
 	"github.com/fixpix/fixpix/internal/base/slice"
+	"github.com/fixpix/fixpix/internal/codec/lzw"
+	"github.com/fixpix/fixpix/internal/pixel"
 	"github.com/fixpix/fixpix/raster"
 )
 
@@ -63,7 +65,7 @@ func (f *tiffFormat) decompress(stream []byte, rows, rowBytes int) (io.Reader, e
 		}
 		stream = f.reversed
 	}
-	f.source.Reset(stream)
+	f.source = *bytes.NewBuffer(stream)
 	switch f.compression {
 	case tiffGroup3:
 		return ccitt.NewReader(&f.source, ccitt.MSB, ccitt.Group3, f.block.W, rows, &ccitt.Options{Invert: true}), nil
@@ -73,7 +75,11 @@ func (f *tiffFormat) decompress(stream []byte, rows, rowBytes int) (io.Reader, e
 		if len(stream) >= 2 && stream[0] == 0 && stream[1]&1 != 0 {
 			return nil, unsupportedf("LZW compression of the kind before TIFF 5.0")
 		}
-		return lzw.NewReader(&f.source, lzw.MSB, 8), nil
+		if f.lzw == nil {
+			f.lzw = new(lzw.Reader)
+		}
+		f.lzw.Reset(stream, lzw.TIFF, 8)
+		return f.lzw, nil
 	case tiffDeflate, tiffOldDeflate:
 		if r, ok := f.zlib.(zlib.Resetter); ok {
 			return f.zlib, r.Reset(&f.source, nil)
@@ -105,7 +111,7 @@ func (f *tiffFormat) decodeBlock(dst *raster.Image, plane int, stream []byte) er
 		if dst.DType == raster.Float32 {
 			row, sampleBytes = f.restoreNumbers(row, samples), 4
 		} else {
-			f.restoreRow(row, samples, plane)
+			row = f.restoreRow(row, samples, plane)
 		}
 		switch out, step := dst.Row(y), samples*sampleBytes; {
 		case step == dst.PixelBytes():
@@ -128,8 +134,8 @@ func (f *tiffFormat) decodeBlock(dst *raster.Image, plane int, stream []byte) er
 	return err
 }
 
-// restoreRow makes a row's samples big-endian, absolute, and zero for black.
-func (f *tiffFormat) restoreRow(row []byte, samples, plane int) {
+// restoreRow returns a row's samples big-endian, absolute, and zero for black. It spoils the row.
+func (f *tiffFormat) restoreRow(row []byte, samples, plane int) []byte {
 	if f.bits == 16 && !f.directory.BigEndian {
 		for p := row; len(p) >= 2; p = p[2:] {
 			p[0], p[1] = p[1], p[0]
@@ -140,16 +146,17 @@ func (f *tiffFormat) restoreRow(row []byte, samples, plane int) {
 			binary.BigEndian.PutUint16(row[i:], binary.BigEndian.Uint16(row[i:])+binary.BigEndian.Uint16(row[i-2*samples:]))
 		}
 	} else if f.predictor == tiffDifferences {
-		addLeft(row, samples)
+		row = f.addLeft(row, samples)
 	}
 	if f.photometric == tiffWhiteIsZero && plane == 0 {
 		sampleBytes := packedBytes(1, f.bits)
-		for i := 0; i < len(row); i += samples * sampleBytes {
-			for k := range sampleBytes {
-				row[i+k] ^= 0xff
+		for k := range sampleBytes {
+			for i := k; i < len(row); i += samples * sampleBytes {
+				row[i] ^= 0xff
 			}
 		}
 	}
+	return row
 }
 
 // unpremultiply divides each colour by its alpha, rounding down as Pillow does.
@@ -205,13 +212,9 @@ func (r *packBitsReader) Read(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// addLeft adds to each byte the restored one step before it.
-func addLeft(row []byte, step int) {
-	for first := range step {
-		var sum uint8
-		for i := first; i < len(row); i += step {
-			sum += row[i]
-			row[i] = sum
-		}
-	}
+// addLeft returns each byte of row plus the restored one step before it.
+func (f *tiffFormat) addLeft(row []byte, step int) []byte {
+	f.sums = slice.Resize(f.sums, len(row))
+	pixel.Sub.Unfilter(f.sums, row, row, step) // which makes no use of the row above
+	return f.sums
 }

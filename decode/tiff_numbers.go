@@ -48,7 +48,7 @@ func (f *tiffFormat) restoreNumbers(row []byte, samples int) []byte {
 	switch {
 	case f.predictor == tiffFloatPredictor:
 		// The row holds each number's highest byte, then each one's next, and so on.
-		addLeft(row, samples)
+		row = f.addLeft(row, samples)
 		f.gathered = slice.Resize(f.gathered, len(row))
 		for k := range size {
 			at := size - 1 - k

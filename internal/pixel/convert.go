@@ -79,10 +79,33 @@ func Repeat(dst, src []byte, times int) {
 	}
 }
 
+// Pick fills dst with some bytes of each of src's pixels, of from bytes. With the order 2, 1, 0 it
+// makes RGB of BGR or BGRA. Pixels have 1 to 4 bytes, and dst must not overlap src.
+func Pick(dst []byte, order []uint8, src []byte, from int) {
+	to := len(order)
+	src = src[:len(dst)/to*from]
+	done := pickSIMD(dst, order, src, from)
+	if to == 3 {
+		a, b, c := order[0], order[1], order[2]
+		for d, s := dst[3*done:], src[from*done:]; len(d) >= 3; d, s = d[3:], s[from:] {
+			d[0], d[1], d[2] = s[a], s[b], s[c]
+		}
+		return
+	}
+	for c, at := range order {
+		for i := done; i*to < len(dst); i++ {
+			dst[i*to+c] = src[i*from+int(at)]
+		}
+	}
+}
+
 // The hooks, which convert_*.go define for each architecture.
 var (
 	// convertSIMD is [Convert] for the first pixels of a row, and returns how many.
 	_ func(dst []byte, to int, src []byte, from int) (done int) = convertSIMD
+
+	// pickSIMD is [Pick] for the first pixels of a row, and returns how many.
+	_ func(dst []byte, order []uint8, src []byte, from int) (done int) = pickSIMD
 
 	// repeatSIMD is [Repeat] for the first of src's bytes, and returns how many.
 	_ func(dst, src []byte, times int) (done int) = repeatSIMD

@@ -2,5 +2,6 @@
 
 package pixel
 
-func convertSIMD([]byte, int, []byte, int) (done int) { return 0 }
-func repeatSIMD(_, _ []byte, _ int) (done int)        { return 0 }
+func convertSIMD([]byte, int, []byte, int) (done int)  { return 0 }
+func repeatSIMD(_, _ []byte, _ int) (done int)         { return 0 }
+func pickSIMD([]byte, []uint8, []byte, int) (done int) { return 0 }

@@ -43,6 +43,22 @@ func convertSIMD(dst []byte, to int, src []byte, from int) (done int) {
 	return done
 }
 
+func pickSIMD(dst []byte, order []uint8, src []byte, from int) (done int) {
+	to := len(order)
+	done = bulk(len(dst)/to, 12/min(to, from))
+	if done == 0 {
+		return 0
+	}
+	var shuffle [2][16]byte
+	for i := range 4 {
+		for c, at := range order {
+			shuffle[0][i*to+c] = byte(i*from) + at
+		}
+	}
+	rearrange(&dst[0], &src[0], done, to, from, &shuffle)
+	return done
+}
+
 var repetitions = [...][2][16]byte{
 	2: {{0, 0, 1, 1, 2, 2, 3, 3}},
 	3: {{0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3}},

@@ -108,13 +108,25 @@ func (p *Palette) To(channels int) Palette {
 
 // Expand fills dst with the first channels bytes of each index's entry.
 func (p *Palette) Expand(dst []byte, channels int, indices []byte) {
-	// Later pixels overwrite an entry's spare bytes, except at the end.
-	bulk := max(len(indices)-3, 0)
-	for i, index := range indices[:bulk] {
-		at := i * channels
-		*(*[4]byte)(dst[at : at+4 : at+4]) = p[index]
+	if channels == 1 {
+		dst = dst[:len(indices)]
+		for i, index := range indices {
+			dst[i] = p[index][0]
+		}
+		return
 	}
-	for i := bulk; i < len(indices); i++ {
+	// Later pixels overwrite an entry's spare bytes, except at the end.
+	i := 0
+	for ; channels == 3 && i+8 < len(indices); i += 8 {
+		from, to := indices[i:i+8:i+8], dst[3*i:3*i+25:3*i+25]
+		*(*[4]byte)(to), *(*[4]byte)(to[3:]), *(*[4]byte)(to[6:]), *(*[4]byte)(to[9:]) = p[from[0]], p[from[1]], p[from[2]], p[from[3]]
+		*(*[4]byte)(to[12:]), *(*[4]byte)(to[15:]), *(*[4]byte)(to[18:]), *(*[4]byte)(to[21:]) = p[from[4]], p[from[5]], p[from[6]], p[from[7]]
+	}
+	for ; i+1 < len(indices); i++ {
+		at := i * channels
+		*(*[4]byte)(dst[at : at+4 : at+4]) = p[indices[i]]
+	}
+	if i < len(indices) {
 		copy(dst[i*channels:], p[indices[i]][:channels])
 	}
 }

@@ -33,6 +33,42 @@ func TestRowsConvertAsTheirPixelsDoOnEveryTier(t *testing.T) {
 	})
 }
 
+func TestPickTakesEachPixelsBytesOnEveryTier(t *testing.T) {
+	kerneltest.EachTier(t, func(t *testing.T) {
+		r, in, out := rand.New(rand.NewPCG(3, 3)), kerneltest.NewArena(t, 1<<12), kerneltest.NewArena(t, 1<<12)
+		for i := range 16 * 70 {
+			to, from, n, edge := 1+i%4, 1+i/4%4, 1+i/16, kerneltest.Edge(r.IntN(4) > 0)
+			src, got, want, order := randomBytes(r, in, n*from, edge), out.Slice(n*to, edge), make([]byte, n*to), make([]uint8, to)
+			for c := range order {
+				order[c] = uint8(r.IntN(from))
+			}
+			for j := range want {
+				want[j] = src[j/to*from+int(order[j%to])]
+			}
+			Pick(got, order, src, from)
+			require.Equal(t, want, got, "%v of %d", order, from)
+		}
+	})
+}
+
+func TestPaletteExpandsEachIndexWithinItsRow(t *testing.T) {
+	r, in, out := rand.New(rand.NewPCG(4, 4)), kerneltest.NewArena(t, 1<<12), kerneltest.NewArena(t, 1<<12)
+	var palette Palette
+	for i := range palette {
+		le.PutUint32(palette[i][:], r.Uint32())
+	}
+	for i := range 4 * 40 {
+		channels, n, edge := 1+i%4, 1+i/4, kerneltest.Edge(r.IntN(4) > 0)
+		indices, got := randomBytes(r, in, n, edge), out.Slice(n*channels, edge)
+		var want []byte
+		for _, index := range indices {
+			want = append(want, palette[index][:channels]...)
+		}
+		palette.Expand(got, channels, indices)
+		require.Equal(t, want, got)
+	}
+}
+
 func TestYCbCrIsTheStandardLibrarysOnEveryTier(t *testing.T) {
 	kerneltest.EachTier(t, func(t *testing.T) {
 		r := rand.New(rand.NewPCG(2, 2))
