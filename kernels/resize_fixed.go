@@ -28,6 +28,7 @@ type resizer struct {
 	ring     []int16
 	slotMask int
 	pairs    []ringTap // of each output row in turn
+	emitted  int       // of those, so far
 
 	simd    simdResizer
 	generic genericResizer
@@ -50,6 +51,7 @@ type ringTap struct {
 }
 
 func (z *resizer) prepare(x, y *sampler, channels int) {
+	z.emitted = 0
 	key := resizerKey{*x, *y, channels, cpu.Active()}
 	if z.madeFor == key {
 		return
@@ -111,39 +113,26 @@ func (z *resizer) listPairs() {
 	z.pairs = pairs
 }
 
-func (w *Workspace) resizeFixed(dst *Target, src *feed, clip bool) {
-	z, out := &w.resizer, w.collect(dst)
-	filtered, pairs := 0, z.pairs // pairs of rows so far, and the taps to come
-	for y, start := range z.y.start {
-		first, end := int(start)>>1, int(start+z.y.count[y]+1)>>1
-		for ; filtered < end; filtered++ {
-			w.filterPair(src, filtered, clip)
-		}
-		row, taps := out.row(), pairs[:end-first]
-		if z.useSIMD {
-			z.simd.vertical(row, z.ring, taps)
-		} else {
-			z.generic.vertical(row, z.ring, taps)
-		}
-		out.done()
-		pairs = pairs[end-first:]
-	}
-}
-
 // prefetchRows is how many source rows ahead the cache is filled.
 const prefetchRows = 8
 
-// filterPair is the horizontal pass for the ith pair of rows.
-func (w *Workspace) filterPair(src *feed, i int, clip bool) {
-	z := &w.resizer
-	pair, upcoming := z.needed[2*i:][:2], z.needed[min(2*i+src.lead(), len(z.needed)-2):][:2]
-	var a, b []byte
-	ahead := 0 // bytes to the rows that are worth prefetching
-	if src.source != nil {
-		a, b = w.rowReader.read(src, int(pair[0]), int(upcoming[0]), z.reach), w.rowReader.read(src, int(pair[1]), int(upcoming[1]), z.reach)
-	} else {
-		a, b, ahead = w.readable(src.at(int(pair[0])), z.reach, 0), w.readable(src.at(int(pair[1])), z.reach, 1), int(upcoming[0]-pair[0])*src.stride
+func (w *Workspace) resizeFixed(dst *Target, src *feed, clip bool) {
+	z, out := &w.resizer, w.collect(dst)
+	for i := range len(z.needed) / 2 {
+		pair, upcoming := z.needed[2*i:][:2], z.needed[min(2*i+src.lead(), len(z.needed)-2):][:2]
+		if src.source != nil {
+			a, b := w.rowReader.read(src, int(pair[0]), int(upcoming[0]), z.reach), w.rowReader.read(src, int(pair[1]), int(upcoming[1]), z.reach)
+			z.filter(i, a, b, 0, clip)
+		} else {
+			a, b := w.readable(src.at(int(pair[0])), z.reach, 0), w.readable(src.at(int(pair[1])), z.reach, 1)
+			z.filter(i, a, b, int(upcoming[0]-pair[0])*src.stride, clip)
+		}
+		z.emit(&out, i)
 	}
+}
+
+// filter is the horizontal pass for the ith pair of rows. It prefetches ahead bytes further on.
+func (z *resizer) filter(i int, a, b []byte, ahead int, clip bool) {
 	slot := z.ring[i&z.slotMask*z.slotLen:][:z.slotLen]
 	if z.useSIMD {
 		z.simd.horizontal(slot, a, b, ahead)
@@ -154,6 +143,25 @@ func (w *Workspace) filterPair(src *feed, i int, clip bool) {
 		clipMid(slot)
 	} else if clip {
 		z.generic.clip(slot)
+	}
+}
+
+// emit is the vertical pass for the output rows that the ith pair completes.
+func (z *resizer) emit(out *collector, i int) {
+	for out.y < len(z.y.start) {
+		start := z.y.start[out.y]
+		first, end := int(start)>>1, int(start+z.y.count[out.y]+1)>>1
+		if end > i+1 {
+			return
+		}
+		row, taps := out.row(), z.pairs[z.emitted:][:end-first]
+		if z.useSIMD {
+			z.simd.vertical(row, z.ring, taps)
+		} else {
+			z.generic.vertical(row, z.ring, taps)
+		}
+		z.emitted += end - first
+		out.done()
 	}
 }
 

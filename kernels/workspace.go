@@ -19,6 +19,9 @@ type Workspace struct {
 	whites   cycle     // see Widen
 
 	rowReader    rowReader
+	bandSink     bandSink
+	pairWriter   pairWriter
+	stripWriter  stripWriter
 	transposer   transposer
 	resizer      resizer
 	floatResizer floatResizer

@@ -37,10 +37,13 @@ func (r *Renderer) resize(dst kernels.Target, src *input, p *plan.Pass) error {
 	return r.Kernels.Orient(dst, resized, p.After)
 }
 
-// resizePart resizes what readOriented gives, but row by row if the source can do that.
+// resizePart resizes what readOriented gives, but by rows or bands if the source can do that.
 func (r *Renderer) resizePart(dst kernels.Target, src *input, part image.Rectangle, reduction int, o raster.Orientation, resize kernels.Resize) error {
 	if rows, ok := src.source.(raster.RowSource); ok && reduction == 1 && src.direct() {
 		return r.resizeRows(dst, rows, part.Min, o.Transpose, resize)
+	}
+	if bands, ok := src.source.(raster.BandSource); ok && src.direct() && src.info.DType == raster.Uint8 && src.regionOf(part, reduction) == nil {
+		return r.resizeBands(dst, bands, part.Min, reduction, o.Transpose, resize)
 	}
 	pixels, err := r.readOriented(src, part, reduction, o)
 	if err != nil {
@@ -57,4 +60,11 @@ func (r *Renderer) resizeRows(dst kernels.Target, src raster.RowSource, at image
 		return r.Kernels.ResizeColumns(dst, src, at, resize)
 	}
 	return r.Kernels.ResizeRows(dst, src, at, resize)
+}
+
+// resizeBands resizes a source, or its transpose, as its bands come.
+func (r *Renderer) resizeBands(dst kernels.Target, src raster.BandSource, at image.Point, reduction int, transposed bool, resize kernels.Resize) (err error) {
+	defer fault.Foreign(&err)
+	defer fault.Catch(&err)
+	return r.Kernels.ResizeBands(dst, src, at, reduction, transposed, resize)
 }
