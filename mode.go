@@ -3,6 +3,7 @@ package fixpix
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -102,7 +103,7 @@ func (m *mode) worker() (*worker, error) {
 	}
 	batch, err := m.pipeline.NewBatch(1)
 	w := &worker{batch: batch}
-	w.decoder.Options = m.decode
+	w.decoder.Options, w.decoder.Cores = m.decode, math.MaxInt
 	return w, err
 }
 

@@ -20,7 +20,10 @@ type codec interface {
 
 	// read fills dst from the image shrunk by factor, which is 1 or a power of
 	// two up to MaxReduction. The caller has checked the region, and dst's channels.
-	read(dst *raster.Image, at image.Point, factor int) error
+	read(dst *raster.Image, at image.Point, factor, cores int) error
+
+	// readBands is read for a region that is handed over in bands.
+	readBands(dst raster.BandSink, region image.Rectangle, channels, factor, cores int) error
 
 	// truncated reports whether pixels have been found missing.
 	truncated() bool
@@ -32,7 +35,12 @@ type codec interface {
 type Decoder struct {
 	Options // a change takes effect at the next Reset
 
+	// Cores, if 2 or more, lets a read of a large JPEG use up to so many cores. It takes only those that
+	// other such decoders leave idle, and changes no pixel and no error.
+	Cores int
+
 	data   []byte
+	packed *Packed // in place of data
 	own    Options // as of the last Reset
 	asked  Options // those, and any that were imposed
 	active Options // the same, with the limits filled in
@@ -54,13 +62,14 @@ var largeCodecs scratch.Pool[codecs]
 
 var (
 	_ raster.Reducer    = (*Decoder)(nil)
+	_ raster.BandSource = (*Decoder)(nil)
 	_ raster.FileSource = (*Decoder)(nil)
 )
 
 // Reset turns d to the file in data and reads its header. It keeps data, which
 // must not change while d is reading it.
 func (d *Decoder) Reset(data []byte) error {
-	d.data, d.own, d.asked = data, d.Options, d.Options
+	d.data, d.packed, d.own, d.asked = data, nil, d.Options, d.Options
 	d.start()
 	return d.err
 }
@@ -69,11 +78,11 @@ func (d *Decoder) Reset(data []byte) error {
 func (d *Decoder) start() {
 	first := d.scratch.For(int64(len(d.data)), &largeCodecs)
 	d.codecs = first
-	d.err = d.open(d.data)
+	d.err = d.open()
 	pixelBytes := int64(d.info.H) * int64(d.info.W) * int64(d.info.Channels*d.info.DType.Size())
 	d.codecs = d.scratch.For(max(pixelBytes, int64(len(d.data))), &largeCodecs)
 	if d.codecs != first {
-		d.err = d.open(d.data)
+		d.err = d.open()
 	}
 }
 
@@ -81,7 +90,7 @@ func (d *Decoder) start() {
 // again if it changes anything.
 func (d *Decoder) Impose(opts *raster.ReadOptions) {
 	asked := d.own.under(opts)
-	if d.data == nil || asked.acceptsAs(d.asked) {
+	if d.data == nil && d.packed == nil || asked.acceptsAs(d.asked) {
 		return
 	}
 	c, isJPEG := d.codec.(*jpegCodec)
@@ -94,23 +103,25 @@ func (d *Decoder) Impose(opts *raster.ReadOptions) {
 	}
 }
 
-func (d *Decoder) open(data []byte) (err error) {
+func (d *Decoder) open() (err error) {
 	d.format, d.info, d.codec = "", raster.Info{}, nil
 	if d.active, err = d.asked.withDefaults(); err != nil {
 		return err
 	}
-	if err := d.active.checkFileBytes(int64(len(data))); err != nil {
+	fileBytes := len(d.data)
+	if d.packed != nil {
+		fileBytes = d.packed.file.FileBytes
+	}
+	if err := d.active.checkFileBytes(int64(fileBytes)); err != nil {
 		return err
 	}
-	if d.format, err = sniff(data); err != nil {
+	if d.packed != nil {
+		d.format = "jpeg"
+	} else if d.format, err = sniff(d.data); err != nil {
 		return err
 	}
 	defer d.explain(&err)
-	var c codec = &d.jpeg
-	if d.format != "jpeg" {
-		c = d.whole.use(d.format)
-	}
-	info, err := c.open(data, &d.active)
+	c, info, err := d.openCodec()
 	if err != nil {
 		return err
 	}
@@ -122,6 +133,18 @@ func (d *Decoder) open(data []byte) (err error) {
 	}
 	d.info, d.codec = info, c
 	return nil
+}
+
+func (d *Decoder) openCodec() (c codec, info raster.Info, err error) {
+	if d.packed != nil {
+		d.jpeg.ResetPacked(&d.packed.file, jpegOptions(&d.active))
+		return &d.jpeg, d.jpeg.info(), nil
+	}
+	if c = &d.jpeg; d.format != "jpeg" {
+		c = d.whole.use(d.format)
+	}
+	info, err = c.open(d.data, &d.active)
+	return c, info, err
 }
 
 // explain, when deferred, gives a codec's error or panic its format and kind.
@@ -161,21 +184,52 @@ func (d *Decoder) Read(dst *raster.Image, at image.Point) error { return d.ReadR
 // ReadReduced is Read on the picture shrunk by factor, a power of two up to
 // Info's MaxReduction.
 func (d *Decoder) ReadReduced(dst *raster.Image, at image.Point, factor int) (err error) {
-	info, err := d.Info()
+	info, err := d.reduced(factor)
 	if err != nil {
 		return err
 	}
-	if most := max(info.MaxReduction, 1); factor < 1 || factor > most || factor&(factor-1) != 0 {
-		return fmt.Errorf("this %s file reduces by a power of two up to %d, not by %d", d.format, most, factor)
-	}
-	if err := info.Reduced(factor).CheckRead(dst, at); err != nil {
+	if err := info.CheckRead(dst, at); err != nil {
 		return err
 	}
 	if err := d.checkChannels(dst.Channels); err != nil {
 		return err
 	}
+	cores := d.takeCores(dst.Bounds(), factor)
+	defer d.releaseCores(cores)
 	defer d.explain(&err)
-	return d.codec.read(dst, at, factor)
+	return d.codec.read(dst, at, factor, cores)
+}
+
+// ReadBands implements [raster.BandSource].
+func (d *Decoder) ReadBands(dst raster.BandSink, region image.Rectangle, channels, factor int) (err error) {
+	info, err := d.reduced(factor)
+	switch {
+	case err != nil:
+		return err
+	case info.DType != raster.Uint8:
+		return fmt.Errorf("the image is %v, not uint8", info.DType)
+	case region.Empty() || !region.In(info.Bounds()):
+		return fmt.Errorf("the region %v is not a part of the image of size %v", region, info.Size)
+	}
+	if err := d.checkChannels(channels); err != nil {
+		return err
+	}
+	cores := d.takeCores(region, factor)
+	defer d.releaseCores(cores)
+	defer d.explain(&err)
+	return d.codec.readBands(dst, region, channels, factor, cores)
+}
+
+// reduced describes the picture shrunk by factor.
+func (d *Decoder) reduced(factor int) (raster.Info, error) {
+	info, err := d.Info()
+	if err != nil {
+		return info, err
+	}
+	if most := max(info.MaxReduction, 1); factor < 1 || factor > most || factor&(factor-1) != 0 {
+		return info, fmt.Errorf("this %s file reduces by a power of two up to %d, not by %d", d.format, most, factor)
+	}
+	return info.Reduced(factor), nil
 }
 
 func (d *Decoder) hasBands() bool { return d.codec == &d.whole && d.whole.header.bands }

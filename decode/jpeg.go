@@ -17,6 +17,10 @@ type Index jpeg.Index
 // Bytes returns the memory that x takes: a few percent of its file's.
 func (x *Index) Bytes() int { return (*jpeg.Index)(x).Size() }
 
+// Pinned returns an index like x that knows its file by address, which spares [Decoder.UseIndex] a
+// checksum. file is a copy of the file that x was built from, and must never change.
+func (x *Index) Pinned(file []byte) *Index { return (*Index)((*jpeg.Index)(x).Pinned(file)) }
+
 // BuildIndex asks that the next Read also yield an [Index] of the whole file.
 // Call it after Reset.
 func (d *Decoder) BuildIndex() {
@@ -42,30 +46,42 @@ func (d *Decoder) UseIndex(x *Index) {
 	}
 }
 
-type jpegCodec struct{ jpeg.Decoder }
+type jpegCodec struct {
+	jpeg.Decoder
+	packed Packed // by the last Pack
+}
 
 func (c *jpegCodec) open(data []byte, opts *Options) (raster.Info, error) {
-	if err := c.Reset(data, jpeg.Options{MaxScans: opts.MaxScans, AllowTruncated: opts.AllowTruncated}); err != nil {
+	if err := c.Reset(data, jpegOptions(opts)); err != nil {
 		// An absurd size says more than that the file is too short for it.
 		if tooLarge := opts.checkSize(c.Size); errors.Is(tooLarge, ErrLimit) {
 			return raster.Info{}, tooLarge
 		}
 		return raster.Info{}, jpegError(err)
 	}
+	return c.info(), nil
+}
+
+func jpegOptions(opts *Options) jpeg.Options {
+	return jpeg.Options{MaxScans: opts.MaxScans, AllowTruncated: opts.AllowTruncated}
+}
+
+func (c *jpegCodec) info() raster.Info {
 	return raster.Info{
 		Size:         c.Size,
 		Channels:     min(c.Components, 3),
 		DType:        raster.Uint8,
-		Orientation:  c.Metadata.Orientation(),
+		Orientation:  c.Orientation,
 		MaxReduction: jpeg.MaxReduction,
-	}, nil
+	}
 }
 
-func (c *jpegCodec) read(dst *raster.Image, at image.Point, factor int) error {
-	if err := c.Decode(dst, at, factor); err != nil {
-		return jpegError(err)
-	}
-	return nil
+func (c *jpegCodec) read(dst *raster.Image, at image.Point, factor, cores int) error {
+	return jpegError(c.Decode(dst, at, factor, cores))
+}
+
+func (c *jpegCodec) readBands(dst raster.BandSink, region image.Rectangle, channels, factor, cores int) error {
+	return jpegError(c.DecodeBands(dst, region, channels, factor, cores))
 }
 
 func (c *jpegCodec) truncated() bool { return c.Truncated() }
@@ -77,6 +93,9 @@ var jpegKinds = [...]error{
 }
 
 func jpegError(err error) error {
+	if err == nil {
+		return nil // before fault, which escapes
+	}
 	if fault := (*jpeg.Error)(nil); errors.As(err, &fault) && fault.Kind == jpeg.OverLimit {
 		return setting.Errorf("%w: %s, the limit in %v", ErrLimit, fault.Reason, setting.Key("MaxScans", "input.limits.max_scans"))
 	} else if fault != nil {

@@ -38,13 +38,14 @@ func missingIfEOF(err error) error {
 
 // wholeCodec decodes a wholeFormat on the first read, and keeps the outcome.
 type wholeCodec struct {
-	format  wholeFormat
-	opts    *Options
-	header  header
-	bitmap  bitmap
-	decoded bool
-	partial bool
-	err     error
+	format     wholeFormat
+	opts       *Options
+	header     header
+	bitmap     bitmap
+	band, view raster.Image
+	decoded    bool
+	partial    bool
+	err        error
 
 	png  pngFormat
 	webp webpFormat
@@ -85,11 +86,34 @@ func (c *wholeCodec) open(data []byte, opts *Options) (raster.Info, error) {
 	return info, nil
 }
 
-func (c *wholeCodec) read(dst *raster.Image, at image.Point, _ int) error {
+func (c *wholeCodec) read(dst *raster.Image, at image.Point, _, _ int) error {
 	if err := c.load(); err != nil {
 		return err
 	}
 	c.bitmap.read(dst, at, c.opts.Background)
+	return nil
+}
+
+// readBands hands over the bitmap itself, if that holds the pixels that are wanted.
+func (c *wholeCodec) readBands(dst raster.BandSink, region image.Rectangle, channels, _, _ int) error {
+	const bandRows = 16
+	if err := c.load(); err != nil {
+		return err
+	}
+	to, top, bottom := dst.Part(0, 0, region.Dy())
+	region.Min.Y, region.Max.Y = region.Min.Y+top, region.Min.Y+bottom
+	if c.bitmap.holds(channels) && !region.Empty() {
+		c.view = c.bitmap.stored.Crop(region)
+		to.WriteBand(&c.view)
+		return nil
+	}
+	for at := region.Min; at.Y < region.Max.Y; at.Y += bandRows {
+		if err := c.band.Reshape(raster.Size{H: min(bandRows, region.Max.Y-at.Y), W: region.Dx()}, channels, raster.Uint8); err != nil {
+			return err
+		}
+		c.bitmap.read(&c.band, at, c.opts.Background)
+		to.WriteBand(&c.band)
+	}
 	return nil
 }
 
@@ -119,4 +143,9 @@ func (c *wholeCodec) decode() error {
 		return nil
 	}
 	return err
+}
+
+// holds reports whether the stored samples are pixels of so many channels, as they are.
+func (b *bitmap) holds(channels int) bool {
+	return b.samples == channels && !b.indexed && !b.deep && !b.float && !b.cmyk && !b.spare && b.key == nil && b.maxval == 0
 }

@@ -102,7 +102,7 @@ func NewBatcher(r *recipe.Recipe, model Model, opts Options) (*Batcher, error) {
 	b.alive, b.abort = context.WithCancel(context.Background())
 	for range opts.Workers {
 		b.workers <- struct{}{}
-		b.decoders = append(b.decoders, &decode.Decoder{Options: r.Decode})
+		b.decoders = append(b.decoders, &decode.Decoder{Options: r.Decode, Cores: opts.Workers})
 	}
 	return b, nil
 }

@@ -92,7 +92,7 @@ func BenchmarkDecode(b *testing.B) {
 						d.UseIndex(indexes[i])
 					}
 					r := c.region(rng, d.bounds(c.factor))
-					return cmp.Or(dst.Reshape(raster.Size{H: r.Dy(), W: r.Dx()}, 3, raster.Uint8), d.Decode(&dst, r.Min, c.factor))
+					return cmp.Or(dst.Reshape(raster.Size{H: r.Dy(), W: r.Dx()}, 3, raster.Uint8), d.Decode(&dst, r.Min, c.factor, 1))
 				})
 			})
 		}

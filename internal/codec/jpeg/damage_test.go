@@ -132,7 +132,7 @@ func TestMetadata(t *testing.T) {
 		"after the scan":         {after: mirrored},
 	} {
 		require.NoError(t, d.Reset([]byte(file[:2]+c.before+file[2:]+c.after), usual), name)
-		assert.Equal(t, raster.Orientation{FlipX: c.want}, d.Metadata.Orientation(), name)
+		assert.Equal(t, raster.Orientation{FlipX: c.want}, d.Orientation, name)
 	}
 }
 

@@ -7,10 +7,11 @@ package jpeg
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"image"
 
-	"github.com/fixpix/fixpix/internal/codec/exif"
 	"github.com/fixpix/fixpix/raster"
 )
 
@@ -29,15 +30,30 @@ type Header struct {
 	Components  int
 	Model       Model
 	Progressive bool
-	Metadata    exif.Metadata
+	Orientation raster.Orientation
 }
 
 // A Decoder reads one file at a time and keeps its memory from one to the next.
 // The zero value is ready for [Decoder.Reset]. It is for one goroutine.
 type Decoder struct {
+	file
+
+	out         renderer
+	entropy     entropy
+	sequential  sequential
+	progressive progressive
+	packer      packer
+	unpacked    []int16
+	crew        crew
+}
+
+// A file is what a decoder knows of the one that it is reading.
+type file struct {
 	Header
 
-	data      []byte // nil unless the last Reset succeeded
+	data      []byte  // nil unless the last Reset succeeded
+	packed    *Packed // in place of data
+	fileBytes int
 	opts      Options
 	frame     frame
 	first     parser // as it stands at the first scan
@@ -45,18 +61,12 @@ type Decoder struct {
 
 	index     *Index
 	wantIndex bool
-
-	out         renderer
-	entropy     entropy
-	sequential  sequential
-	progressive progressive
 }
 
 // Reset turns d to the file in data and reads its header, taking no memory.
 // d.Size is set even on failure, if the file got as far as stating it.
 func (d *Decoder) Reset(data []byte, opts Options) error {
-	d.Header, d.data, d.opts = Header{}, nil, opts
-	d.truncated, d.index, d.wantIndex = false, nil, false
+	d.file = file{fileBytes: len(data), opts: opts}
 	if err := d.readHeader(data); err != nil {
 		return err
 	}
@@ -66,6 +76,9 @@ func (d *Decoder) Reset(data []byte, opts Options) error {
 	d.data = data
 	return nil
 }
+
+// hasOneScan reports whether the file is of the usual kind, which yields its rows as it goes.
+func (f *file) hasOneScan() bool { return !f.Progressive && f.first.scan.count == f.Components }
 
 // checkLength refuses a file that is far too short for the size that it states.
 // A block takes at least one bit.
@@ -88,32 +101,42 @@ func (d *Decoder) WantsIndex() bool { return d.wantIndex }
 // for missing data, as Options.AllowTruncated lets it.
 func (d *Decoder) Truncated() bool { return d.truncated }
 
-// Decode fills dst with the region whose top left pixel is at, in the image
-// shrunk by factor: 1, 2, 4 or 8. dst is gray, gray and alpha, RGB or RGBA.
-func (d *Decoder) Decode(dst *raster.Image, at image.Point, factor int) error {
-	if d.data == nil {
+// Decode fills dst with the region whose top left pixel is at, in the image shrunk by factor: 1, 2, 4
+// or 8. dst is gray, gray and alpha, RGB or RGBA. cores is at most what [Decoder.Parts] returns.
+func (d *Decoder) Decode(dst *raster.Image, at image.Point, factor, cores int) error {
+	if err := dst.Validate(); err != nil || dst.DType != raster.Uint8 {
+		return cmp.Or(err, errors.New("the destination must be uint8"))
+	}
+	return d.read(&request{region: dst.Bounds().Add(at), channels: dst.Channels, factor: factor, dst: *dst}, nil, cores)
+}
+
+// DecodeBands is Decode for pixels that are handed over in bands.
+func (d *Decoder) DecodeBands(dst raster.BandSink, region image.Rectangle, channels, factor, cores int) error {
+	return d.read(&request{region: region, channels: channels, factor: factor}, dst, cores)
+}
+
+func (d *Decoder) read(r *request, sink raster.BandSink, cores int) error {
+	switch {
+	case d.data == nil && d.packed == nil:
 		return errors.New("the decoder has no file")
-	}
-	if factor < 1 || factor > MaxReduction || factor&(factor-1) != 0 {
+	case r.factor < 1 || r.factor > MaxReduction || r.factor&(r.factor-1) != 0:
 		return errors.New("the factor must be 1, 2, 4 or 8")
-	}
-	if err := (raster.Info{Size: d.Size, DType: raster.Uint8}).Reduced(factor).CheckRead(dst, at); err != nil {
-		return err
-	}
-	if dst.Channels > 4 {
+	case r.channels < 1 || r.channels > 4:
 		return errors.New("the destination must have 1 to 4 channels")
+	case r.region.Empty() || !r.region.In(raster.Info{Size: d.Size}.Reduced(r.factor).Bounds()):
+		return fmt.Errorf("the region %v leaves the image of size %v", r.region, d.Size)
 	}
-	d.dropZeroFill(dst, at, factor)
-	return d.decode(dst, at, factor)
+	d.dropZeroFill()
+	return d.decodeParts(r, sink, cores)
 }
 
 // dropZeroFill shortens a file that has zeros in place of its end, as a broken
 // download into reserved space does: they would pass for codes. Flat pixels may
 // be coded as zeros too, but then the last scan ends just where the file does.
-func (d *Decoder) dropZeroFill(dst *raster.Image, at image.Point, factor int) {
+func (d *Decoder) dropZeroFill() {
 	const spared = 16 // zeros that may be codes even though filling follows
 	data, opts := d.data, d.opts
-	if data[len(data)-1] != 0 || hasEndMarker(data, d.first.at) {
+	if data == nil || data[len(data)-1] != 0 || hasEndMarker(data, d.first.at) {
 		return
 	}
 	kept := d.first.at + len(bytes.TrimRight(data[d.first.at:], "\x00")) + spared
@@ -124,7 +147,7 @@ func (d *Decoder) dropZeroFill(dst *raster.Image, at image.Point, factor int) {
 	d.opts.AllowTruncated, d.wantIndex = false, false
 	suffices := func(n int) bool {
 		d.data, d.first.data = data[:n], data[:n]
-		return d.decode(dst, at, factor) == nil
+		return d.decode(&request{region: image.Rect(0, 0, 1, 1), factor: 1}) == nil
 	}
 	if d.index != nil || !suffices(len(data)-1) && suffices(len(data)) {
 		kept = len(data)
@@ -132,21 +155,22 @@ func (d *Decoder) dropZeroFill(dst *raster.Image, at image.Point, factor int) {
 	d.data, d.first.data, d.opts, d.wantIndex = data[:kept], data[:kept], opts, wantIndex && kept == len(data)
 }
 
-func (d *Decoder) decode(dst *raster.Image, at image.Point, factor int) error {
-	oneScan := !d.Progressive && d.first.scan.count == d.Components
-	d.out.start(&d.frame, d.Model, dst, at, factor, oneScan || d.Progressive)
+func (d *Decoder) decode(r *request) error {
+	d.out.start(&d.frame, d.Model, r)
 	defer d.out.release()
+	if d.packed != nil {
+		return d.decodePacked()
+	}
 	d.entropy.start(d.data)
-	if oneScan {
+	if d.hasOneScan() {
 		return d.decodeOnlyScan()
 	}
 	return d.decodeScans()
 }
 
-// decodeOnlyScan decodes the usual kind of file, which yields its rows as it goes.
 func (d *Decoder) decodeOnlyScan() error {
 	s := &d.sequential
-	if err := s.start(&d.entropy, &d.first, &d.out); err != nil {
+	if err := s.start(&d.entropy, &d.first, &d.out, &d.out); err != nil {
 		return err
 	}
 	if d.index != nil {
@@ -173,60 +197,6 @@ func (d *Decoder) decodeOnlyScan() error {
 		return err
 	}
 	s.pad(needed)
-	return nil
-}
-
-// decodeScans decodes a file whose pixels are known only after several scans.
-func (d *Decoder) decodeScans() error {
-	scans, ended := countScans(d.data, d.first.at)
-	if scans > d.opts.MaxScans {
-		return errorf(OverLimit, "more than %d scans", d.opts.MaxScans)
-	}
-	if d.Progressive {
-		d.progressive.start(&d.frame, &d.out, !ended)
-	}
-	if err := d.excuse(d.eachScan(ended)); err != nil {
-		return err
-	}
-	if d.Progressive {
-		d.progressive.render()
-	} else {
-		d.out.finishAll()
-	}
-	return nil
-}
-
-func (d *Decoder) eachScan(ended bool) error {
-	var begun, finished [maxComponents]uint64 // a bit for each coefficient
-	for p, more := d.first, true; more; {
-		var err error
-		if d.Progressive {
-			err = d.progressive.decodeScan(&d.entropy, &p)
-		} else {
-			err = d.sequential.decodeOneOfMany(&d.entropy, &p, &d.out, !ended)
-		}
-		if err != nil {
-			return err
-		}
-		for _, c := range p.scan.parts() {
-			begun[c.component] |= p.scan.band()
-			if p.scan.low == 0 {
-				finished[c.component] |= p.scan.band()
-			}
-		}
-		p.at = d.entropy.in.next
-		if more, err = p.nextScan(&d.frame, nil); err != nil {
-			if ended || !isTruncated(err) {
-				return err
-			}
-		}
-	}
-	// An encoder may leave out detail on purpose, but then it writes an end marker.
-	for c := range d.Components {
-		if begun[c]&1 == 0 || !ended && ^finished[c] != 0 {
-			return errorf(Truncated, "the file ends before its last scan")
-		}
-	}
 	return nil
 }
 

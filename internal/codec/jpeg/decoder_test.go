@@ -57,7 +57,7 @@ func (d *Decoder) region(r image.Rectangle, channels, factor int) (*raster.Image
 	if err != nil {
 		return nil, err
 	}
-	return m, d.Decode(m, r.Min, factor)
+	return m, d.Decode(m, r.Min, factor, 1)
 }
 
 func decodeWhole(tb testing.TB, d *Decoder, data []byte, channels, factor int) *raster.Image {
@@ -128,7 +128,7 @@ func TestFixturesRegionsEqualTheWhole(t *testing.T) {
 					if i >= 4 {
 						d.UseIndex(index)
 					}
-					require.NoError(t, d.Decode(&got, r.Min, factor), "%s %v", f.name, r)
+					require.NoError(t, d.Decode(&got, r.Min, factor, 1), "%s %v", f.name, r)
 					require.True(t, bytes.Equal(expected, got.Pix), "%s %v, factor %d, %d channels, index %t", f.name, r, factor, channels, i >= 4)
 				}
 			}
@@ -159,7 +159,7 @@ func TestWarmDecodeAllocatesNothing(t *testing.T) {
 				assert.Zero(t, testing.AllocsPerRun(3, func() {
 					require.NoError(t, d.Reset(data, usual))
 					d.UseIndex(index)
-					require.NoError(t, d.Decode(dst, image.Point{}, 1))
+					require.NoError(t, d.Decode(dst, image.Point{}, 1, 1))
 				}), name)
 			}
 		}

@@ -194,6 +194,13 @@ func newLayout(f *frame, p *parser) layout {
 	return l
 }
 
+// planeLayout returns that of one component's blocks, row by row, with those that fill the last MCUs.
+func (f *frame) planeLayout(component int) layout {
+	l := layout{mcus: scalePoint(f.mcus, f.all[component].sampling), perFrame: f.all[component].sampling, count: 1}
+	l.all[0].component, l.all[0].step = component, image.Pt(1, 1)
+	return l
+}
+
 func (l *layout) blocks() []mcuBlock { return l.all[:l.count] }
 
 // period returns the fewest blocks after which an MCU's tables repeat. A stream that

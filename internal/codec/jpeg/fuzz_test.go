@@ -36,7 +36,7 @@ func (x *trial) run(tb testing.TB, r image.Rectangle, channels int, prepare func
 	x.stale++
 	fill(x.dst.Pix, x.stale)
 	prepare()
-	if err := x.Decode(&x.dst, r.Min, x.factor); err != nil {
+	if err := x.Decode(&x.dst, r.Min, x.factor, 1); err != nil {
 		require.NotZero(tb, kindOf(tb, err))
 		return outcome{err: err}
 	}

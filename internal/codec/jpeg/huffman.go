@@ -104,7 +104,7 @@ func (e *entropy) start(data []byte) {
 		e.entries[faultEntry] = newEntry(16, 0, 0, 0, derail)
 		e.table[idleState] = stallTable
 	}
-	e.in = reader{data: data, window: e.window[:windowBytes]}
+	e.in = reader{data: data, fence: noFence, window: e.window[:windowBytes]}
 }
 
 // tableAt returns the place of a table whose index has so many bits.

@@ -48,7 +48,7 @@ func (x *Index) Size() int {
 
 // BuildIndex asks that the next Decode go through the whole file and yield an
 // index. Only an undamaged file with a single scan has one.
-func (d *Decoder) BuildIndex() { d.wantIndex = len(d.data) <= maxIndexedBytes }
+func (d *Decoder) BuildIndex() { d.wantIndex = d.data != nil && len(d.data) <= maxIndexedBytes }
 
 // Index returns the index built or accepted since the last Reset, or nil.
 func (d *Decoder) Index() *Index { return d.index }

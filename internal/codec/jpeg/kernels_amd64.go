@@ -54,6 +54,16 @@ func idct2AVX2(dst *byte, stride int, dstStep int, coefs *int16, coefBytes int, 
 //go:noescape
 func idct8AVX512(dst *byte, stride int, dstStep int, coefs *int16, coefBytes int, quant *int16, n int)
 
+// packBlocksAVX2 is packBlocksGo for n > 0 blocks. changes has a bit for the width of any value.
+//
+//go:noescape
+func packBlocksAVX2(heads *byte, bodies *byte, coefs *int16, n int, tables *uint16) (written int, changes int)
+
+// unpackBlocksAVX2 is unpackBlocksGo for n > 0 blocks.
+//
+//go:noescape
+func unpackBlocksAVX2(coefs *int16, heads *byte, bodies *byte, n int, headsAhead int, bodiesAhead int, tables *byte) (read int)
+
 // upsampleAVX2 is upsampleGo, for whole vectors of samples.
 //
 //go:noescape

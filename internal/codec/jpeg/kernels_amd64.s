@@ -3095,6 +3095,282 @@ DATA vector75<>+48(SB)/8, $0x8080808080808080
 DATA vector75<>+56(SB)/8, $0x8080808080808080
 GLOBL vector75<>(SB), RODATA|NOPTR, $64
 
+// func packBlocksAVX2(heads *byte, bodies *byte, coefs *int16, n int, tables *uint16) (written int, changes int)
+// Requires: AVX, AVX2, BMI2
+TEXT ·packBlocksAVX2(SB), NOSPLIT, $0-56
+	VMOVDQU vector76<>+0(SB), Y0
+	VMOVDQU vector77<>+0(SB), Y1
+	MOVQ    heads+0(FP), AX
+	MOVQ    coefs+16(FP), CX
+	MOVQ    n+24(FP), DX
+
+head:
+	VPAND        (CX), Y0, Y2
+	VPADDW       Y2, Y2, Y3
+	VPXOR        Y2, Y3, Y2
+	VMOVDQU      32(CX), Y3
+	VPADDW       Y3, Y3, Y4
+	VPXOR        Y3, Y4, Y3
+	VPUNPCKLQDQ  Y3, Y2, Y4
+	VPUNPCKHQDQ  Y3, Y2, Y2
+	VPOR         Y4, Y2, Y2
+	VMOVDQU      64(CX), Y3
+	VPADDW       Y3, Y3, Y4
+	VPXOR        Y3, Y4, Y3
+	VMOVDQU      96(CX), Y4
+	VPADDW       Y4, Y4, Y5
+	VPXOR        Y4, Y5, Y4
+	VPUNPCKLQDQ  Y4, Y3, Y5
+	VPUNPCKHQDQ  Y4, Y3, Y3
+	VPOR         Y5, Y3, Y3
+	VSHUFPS      $0x88, Y3, Y2, Y4
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VPOR         Y4, Y2, Y2
+	VPSLLD       $0x10, Y2, Y3
+	VPOR         Y2, Y3, Y2
+	VPSRLD       $0x10, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VCVTDQ2PS    Y2, Y2
+	VPSRLD       $0x17, Y2, Y2
+	VPSUBUSB     vector78<>+0(SB), Y2, Y2
+	VMOVDQU      vector79<>+0(SB), Y3
+	VPMINUB      vector80<>+0(SB), Y2, Y2
+	VPSHUFB      Y2, Y3, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPSLLD       $0x04, X3, X3
+	VPOR         X2, X3, X3
+	VPSHUFB      vector81<>+0(SB), X3, X3
+	VMOVD        X3, (AX)
+	MOVWLZX      (CX), BX
+	MOVW         BX, 4(AX)
+	ADDQ         $0x06, AX
+	ADDQ         $0x00000080, CX
+	DECQ         DX
+	JNE          head
+	MOVQ         bodies+8(FP), AX
+	MOVQ         tables+32(FP), CX
+	VMOVDQU      vector77<>+0(SB), Y2
+	MOVQ         heads+0(FP), DX
+	MOVQ         coefs+16(FP), BX
+	MOVQ         n+24(FP), SI
+
+body:
+	MOVBLZX      (DX), R9
+	RORXL        $0x19, R9, DI
+	MOVL         R9, R8
+	ANDL         $0x0f, R8
+	SHRL         $0x04, R9
+	VPAND        (BX), Y0, Y3
+	VPAND        (CX)(DI*1), Y3, Y3
+	VPMADDWD     32(CX)(DI*1), Y3, Y3
+	VMOVDQU      64(CX)(DI*1), Y4
+	VPSRLQ       $0x20, Y4, Y5
+	VPSRLQ       $0x20, Y3, Y6
+	VPMULUDQ     Y5, Y6, Y5
+	VPMULUDQ     Y4, Y3, Y3
+	VPOR         Y5, Y3, Y3
+	VPBLENDD     $0xcc, Y2, Y3, Y4
+	VPSHUFB      96(CX)(DI*1), Y3, Y3
+	VPOR         Y3, Y4, Y4
+	VMOVDQU      X4, (AX)
+	VEXTRACTI128 $0x01, Y4, (AX)(R8*1)
+	ADDQ         R8, R9
+	ADDQ         R9, AX
+	MOVBLZX      1(DX), R9
+	RORXL        $0x19, R9, DI
+	MOVL         R9, R8
+	ANDL         $0x0f, R8
+	SHRL         $0x04, R9
+	VMOVDQU      32(BX), Y3
+	VPAND        (CX)(DI*1), Y3, Y3
+	VPMADDWD     32(CX)(DI*1), Y3, Y3
+	VMOVDQU      64(CX)(DI*1), Y4
+	VPSRLQ       $0x20, Y4, Y5
+	VPSRLQ       $0x20, Y3, Y6
+	VPMULUDQ     Y5, Y6, Y5
+	VPMULUDQ     Y4, Y3, Y3
+	VPOR         Y5, Y3, Y3
+	VPBLENDD     $0xcc, Y2, Y3, Y4
+	VPSHUFB      96(CX)(DI*1), Y3, Y3
+	VPOR         Y3, Y4, Y4
+	VMOVDQU      X4, (AX)
+	VEXTRACTI128 $0x01, Y4, (AX)(R8*1)
+	ADDQ         R8, R9
+	ADDQ         R9, AX
+	MOVBLZX      2(DX), R9
+	RORXL        $0x19, R9, DI
+	MOVL         R9, R8
+	ANDL         $0x0f, R8
+	SHRL         $0x04, R9
+	VMOVDQU      64(BX), Y3
+	VPAND        (CX)(DI*1), Y3, Y3
+	VPMADDWD     32(CX)(DI*1), Y3, Y3
+	VMOVDQU      64(CX)(DI*1), Y4
+	VPSRLQ       $0x20, Y4, Y5
+	VPSRLQ       $0x20, Y3, Y6
+	VPMULUDQ     Y5, Y6, Y5
+	VPMULUDQ     Y4, Y3, Y3
+	VPOR         Y5, Y3, Y3
+	VPBLENDD     $0xcc, Y2, Y3, Y4
+	VPSHUFB      96(CX)(DI*1), Y3, Y3
+	VPOR         Y3, Y4, Y4
+	VMOVDQU      X4, (AX)
+	VEXTRACTI128 $0x01, Y4, (AX)(R8*1)
+	ADDQ         R8, R9
+	ADDQ         R9, AX
+	MOVBLZX      3(DX), R9
+	RORXL        $0x19, R9, DI
+	MOVL         R9, R8
+	ANDL         $0x0f, R8
+	SHRL         $0x04, R9
+	VMOVDQU      96(BX), Y3
+	VPAND        (CX)(DI*1), Y3, Y3
+	VPMADDWD     32(CX)(DI*1), Y3, Y3
+	VMOVDQU      64(CX)(DI*1), Y4
+	VPSRLQ       $0x20, Y4, Y5
+	VPSRLQ       $0x20, Y3, Y6
+	VPMULUDQ     Y5, Y6, Y5
+	VPMULUDQ     Y4, Y3, Y3
+	VPOR         Y5, Y3, Y3
+	VPBLENDD     $0xcc, Y2, Y3, Y4
+	VPSHUFB      96(CX)(DI*1), Y3, Y3
+	VPOR         Y3, Y4, Y4
+	VMOVDQU      X4, (AX)
+	VEXTRACTI128 $0x01, Y4, (AX)(R8*1)
+	ADDQ         R8, R9
+	ADDQ         R9, AX
+	ADDQ         $0x06, DX
+	ADDQ         $0x00000080, BX
+	DECQ         SI
+	JNE          body
+	MOVQ         bodies+8(FP), CX
+	SUBQ         CX, AX
+	MOVQ         AX, written+40(FP)
+	VEXTRACTI128 $0x01, Y1, X0
+	VPOR         X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPOR         X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPOR         X1, X0, X0
+	VMOVD        X0, AX
+	MOVQ         AX, changes+48(FP)
+	VZEROUPPER
+	RET
+
+DATA vector76<>+0(SB)/8, $0xffffffffffff0000
+DATA vector76<>+8(SB)/8, $0xffffffffffffffff
+DATA vector76<>+16(SB)/8, $0xffffffffffffffff
+DATA vector76<>+24(SB)/8, $0xffffffffffffffff
+GLOBL vector76<>(SB), RODATA|NOPTR, $32
+
+DATA vector77<>+0(SB)/8, $0x0000000000000000
+DATA vector77<>+8(SB)/8, $0x0000000000000000
+DATA vector77<>+16(SB)/8, $0x0000000000000000
+DATA vector77<>+24(SB)/8, $0x0000000000000000
+GLOBL vector77<>(SB), RODATA|NOPTR, $32
+
+DATA vector78<>+0(SB)/8, $0x0000007e0000007e
+DATA vector78<>+8(SB)/8, $0x0000007e0000007e
+DATA vector78<>+16(SB)/8, $0x0000007e0000007e
+DATA vector78<>+24(SB)/8, $0x0000007e0000007e
+GLOBL vector78<>(SB), RODATA|NOPTR, $32
+
+DATA vector79<>+0(SB)/8, $0x0706050403020100
+DATA vector79<>+8(SB)/8, $0x0c0c0c0c0c0a0908
+DATA vector79<>+16(SB)/8, $0x0706050403020100
+DATA vector79<>+24(SB)/8, $0x0c0c0c0c0c0a0908
+GLOBL vector79<>(SB), RODATA|NOPTR, $32
+
+DATA vector80<>+0(SB)/8, $0x0000000f0000000f
+DATA vector80<>+8(SB)/8, $0x0000000f0000000f
+DATA vector80<>+16(SB)/8, $0x0000000f0000000f
+DATA vector80<>+24(SB)/8, $0x0000000f0000000f
+GLOBL vector80<>(SB), RODATA|NOPTR, $32
+
+DATA vector81<>+0(SB)/8, $0x0c0804000c080400
+DATA vector81<>+8(SB)/8, $0x0c0804000c080400
+DATA vector81<>+16(SB)/8, $0x0c0804000c080400
+DATA vector81<>+24(SB)/8, $0x0c0804000c080400
+GLOBL vector81<>(SB), RODATA|NOPTR, $32
+
+// func unpackBlocksAVX2(coefs *int16, heads *byte, bodies *byte, n int, headsAhead int, bodiesAhead int, tables *byte) (read int)
+// Requires: AVX, AVX2, BMI2, MMX+
+TEXT ·unpackBlocksAVX2(SB), NOSPLIT, $0-64
+	MOVQ coefs+0(FP), AX
+	MOVQ heads+8(FP), CX
+	MOVQ bodies+16(FP), DX
+	MOVQ n+24(FP), BX
+	MOVQ headsAhead+32(FP), SI
+	MOVQ bodiesAhead+40(FP), DI
+	MOVQ tables+48(FP), R8
+
+block:
+	PREFETCHT0  (CX)(SI*1)
+	PREFETCHT0  (DX)(DI*1)
+	MOVBLZX     (CX), R11
+	RORXL       $0x19, R11, R9
+	MOVL        R11, R10
+	ANDL        $0x0f, R10
+	SHRL        $0x04, R11
+	VMOVDQU     (DX), X0
+	VINSERTI128 $0x01, (DX)(R10*1), Y0, Y0
+	VPSHUFB     (R8)(R9*1), Y0, Y0
+	VPMULLW     32(R8)(R9*1), Y0, Y0
+	VPMULHW     64(R8)(R9*1), Y0, Y0
+	VMOVDQU     Y0, (AX)
+	ADDQ        R10, R11
+	ADDQ        R11, DX
+	MOVBLZX     1(CX), R11
+	RORXL       $0x19, R11, R9
+	MOVL        R11, R10
+	ANDL        $0x0f, R10
+	SHRL        $0x04, R11
+	VMOVDQU     (DX), X1
+	VINSERTI128 $0x01, (DX)(R10*1), Y1, Y1
+	VPSHUFB     (R8)(R9*1), Y1, Y1
+	VPMULLW     32(R8)(R9*1), Y1, Y1
+	VPMULHW     64(R8)(R9*1), Y1, Y1
+	VMOVDQU     Y1, 32(AX)
+	ADDQ        R10, R11
+	ADDQ        R11, DX
+	MOVBLZX     2(CX), R11
+	RORXL       $0x19, R11, R9
+	MOVL        R11, R10
+	ANDL        $0x0f, R10
+	SHRL        $0x04, R11
+	VMOVDQU     (DX), X2
+	VINSERTI128 $0x01, (DX)(R10*1), Y2, Y2
+	VPSHUFB     (R8)(R9*1), Y2, Y2
+	VPMULLW     32(R8)(R9*1), Y2, Y2
+	VPMULHW     64(R8)(R9*1), Y2, Y2
+	VMOVDQU     Y2, 64(AX)
+	ADDQ        R10, R11
+	ADDQ        R11, DX
+	MOVBLZX     3(CX), R11
+	RORXL       $0x19, R11, R9
+	MOVL        R11, R10
+	ANDL        $0x0f, R10
+	SHRL        $0x04, R11
+	VMOVDQU     (DX), X3
+	VINSERTI128 $0x01, (DX)(R10*1), Y3, Y3
+	VPSHUFB     (R8)(R9*1), Y3, Y3
+	VPMULLW     32(R8)(R9*1), Y3, Y3
+	VPMULHW     64(R8)(R9*1), Y3, Y3
+	VMOVDQU     Y3, 96(AX)
+	ADDQ        R10, R11
+	ADDQ        R11, DX
+	MOVWLZX     4(CX), R9
+	MOVW        R9, (AX)
+	ADDQ        $0x06, CX
+	ADDQ        $0x00000080, AX
+	DECQ        BX
+	JNE         block
+	MOVQ        bodies+16(FP), AX
+	SUBQ        AX, DX
+	MOVQ        DX, read+56(FP)
+	VZEROUPPER
+	RET
+
 // func upsampleAVX2(dst *byte, near *byte, far *byte, n int, even int, odd int)
 // Requires: AVX, AVX2
 TEXT ·upsampleAVX2(SB), NOSPLIT, $0-48
@@ -3105,13 +3381,13 @@ TEXT ·upsampleAVX2(SB), NOSPLIT, $0-48
 	MOVQ         even+32(FP), SI
 	VMOVQ        SI, X0
 	VPBROADCASTW X0, Y0
-	VMOVDQU      vector76<>+0(SB), Y1
-	VMOVDQU      vector77<>+0(SB), Y2
+	VMOVDQU      vector82<>+0(SB), Y1
+	VMOVDQU      vector83<>+0(SB), Y2
 	MOVQ         odd+40(FP), SI
 	VMOVQ        SI, X3
 	VPBROADCASTW X3, Y3
-	VMOVDQU      vector78<>+0(SB), Y4
-	VMOVDQU      vector79<>+0(SB), Y5
+	VMOVDQU      vector84<>+0(SB), Y4
+	VMOVDQU      vector85<>+0(SB), Y5
 
 loop:
 	VMOVDQU    (CX), Y6
@@ -3158,29 +3434,29 @@ loop:
 	VZEROUPPER
 	RET
 
-DATA vector76<>+0(SB)/8, $0x0903090309030903
-DATA vector76<>+8(SB)/8, $0x0903090309030903
-DATA vector76<>+16(SB)/8, $0x0903090309030903
-DATA vector76<>+24(SB)/8, $0x0903090309030903
-GLOBL vector76<>(SB), RODATA|NOPTR, $32
+DATA vector82<>+0(SB)/8, $0x0903090309030903
+DATA vector82<>+8(SB)/8, $0x0903090309030903
+DATA vector82<>+16(SB)/8, $0x0903090309030903
+DATA vector82<>+24(SB)/8, $0x0903090309030903
+GLOBL vector82<>(SB), RODATA|NOPTR, $32
 
-DATA vector77<>+0(SB)/8, $0x0301030103010301
-DATA vector77<>+8(SB)/8, $0x0301030103010301
-DATA vector77<>+16(SB)/8, $0x0301030103010301
-DATA vector77<>+24(SB)/8, $0x0301030103010301
-GLOBL vector77<>(SB), RODATA|NOPTR, $32
+DATA vector83<>+0(SB)/8, $0x0301030103010301
+DATA vector83<>+8(SB)/8, $0x0301030103010301
+DATA vector83<>+16(SB)/8, $0x0301030103010301
+DATA vector83<>+24(SB)/8, $0x0301030103010301
+GLOBL vector83<>(SB), RODATA|NOPTR, $32
 
-DATA vector78<>+0(SB)/8, $0x0309030903090309
-DATA vector78<>+8(SB)/8, $0x0309030903090309
-DATA vector78<>+16(SB)/8, $0x0309030903090309
-DATA vector78<>+24(SB)/8, $0x0309030903090309
-GLOBL vector78<>(SB), RODATA|NOPTR, $32
+DATA vector84<>+0(SB)/8, $0x0309030903090309
+DATA vector84<>+8(SB)/8, $0x0309030903090309
+DATA vector84<>+16(SB)/8, $0x0309030903090309
+DATA vector84<>+24(SB)/8, $0x0309030903090309
+GLOBL vector84<>(SB), RODATA|NOPTR, $32
 
-DATA vector79<>+0(SB)/8, $0x0103010301030103
-DATA vector79<>+8(SB)/8, $0x0103010301030103
-DATA vector79<>+16(SB)/8, $0x0103010301030103
-DATA vector79<>+24(SB)/8, $0x0103010301030103
-GLOBL vector79<>(SB), RODATA|NOPTR, $32
+DATA vector85<>+0(SB)/8, $0x0103010301030103
+DATA vector85<>+8(SB)/8, $0x0103010301030103
+DATA vector85<>+16(SB)/8, $0x0103010301030103
+DATA vector85<>+24(SB)/8, $0x0103010301030103
+GLOBL vector85<>(SB), RODATA|NOPTR, $32
 
 // func upsampleAVX512(dst *byte, near *byte, far *byte, n int, even int, odd int)
 // Requires: AVX, AVX512BW, AVX512F
@@ -3192,13 +3468,13 @@ TEXT ·upsampleAVX512(SB), NOSPLIT, $0-48
 	MOVQ         even+32(FP), SI
 	VMOVQ        SI, X0
 	VPBROADCASTW X0, Z0
-	VMOVDQU64    vector80<>+0(SB), Z1
-	VMOVDQU64    vector81<>+0(SB), Z2
+	VMOVDQU64    vector86<>+0(SB), Z1
+	VMOVDQU64    vector87<>+0(SB), Z2
 	MOVQ         odd+40(FP), SI
 	VMOVQ        SI, X3
 	VPBROADCASTW X3, Z3
-	VMOVDQU64    vector82<>+0(SB), Z4
-	VMOVDQU64    vector83<>+0(SB), Z5
+	VMOVDQU64    vector88<>+0(SB), Z4
+	VMOVDQU64    vector89<>+0(SB), Z5
 
 loop:
 	VMOVDQU64  (CX), Z6
@@ -3233,10 +3509,10 @@ loop:
 	VPADDW     Z7, Z8, Z7
 	VPUNPCKLWD Z7, Z6, Z8
 	VPUNPCKHWD Z7, Z6, Z6
-	VMOVDQU64  vector84<>+0(SB), Z7
+	VMOVDQU64  vector90<>+0(SB), Z7
 	VPERMI2Q   Z6, Z8, Z7
 	VMOVDQU64  Z7, (AX)
-	VMOVDQU64  vector85<>+0(SB), Z7
+	VMOVDQU64  vector91<>+0(SB), Z7
 	VPERMI2Q   Z6, Z8, Z7
 	VMOVDQU64  Z7, 64(AX)
 	ADDQ       $0x40, CX
@@ -3247,65 +3523,65 @@ loop:
 	VZEROUPPER
 	RET
 
-DATA vector80<>+0(SB)/8, $0x0903090309030903
-DATA vector80<>+8(SB)/8, $0x0903090309030903
-DATA vector80<>+16(SB)/8, $0x0903090309030903
-DATA vector80<>+24(SB)/8, $0x0903090309030903
-DATA vector80<>+32(SB)/8, $0x0903090309030903
-DATA vector80<>+40(SB)/8, $0x0903090309030903
-DATA vector80<>+48(SB)/8, $0x0903090309030903
-DATA vector80<>+56(SB)/8, $0x0903090309030903
-GLOBL vector80<>(SB), RODATA|NOPTR, $64
+DATA vector86<>+0(SB)/8, $0x0903090309030903
+DATA vector86<>+8(SB)/8, $0x0903090309030903
+DATA vector86<>+16(SB)/8, $0x0903090309030903
+DATA vector86<>+24(SB)/8, $0x0903090309030903
+DATA vector86<>+32(SB)/8, $0x0903090309030903
+DATA vector86<>+40(SB)/8, $0x0903090309030903
+DATA vector86<>+48(SB)/8, $0x0903090309030903
+DATA vector86<>+56(SB)/8, $0x0903090309030903
+GLOBL vector86<>(SB), RODATA|NOPTR, $64
 
-DATA vector81<>+0(SB)/8, $0x0301030103010301
-DATA vector81<>+8(SB)/8, $0x0301030103010301
-DATA vector81<>+16(SB)/8, $0x0301030103010301
-DATA vector81<>+24(SB)/8, $0x0301030103010301
-DATA vector81<>+32(SB)/8, $0x0301030103010301
-DATA vector81<>+40(SB)/8, $0x0301030103010301
-DATA vector81<>+48(SB)/8, $0x0301030103010301
-DATA vector81<>+56(SB)/8, $0x0301030103010301
-GLOBL vector81<>(SB), RODATA|NOPTR, $64
+DATA vector87<>+0(SB)/8, $0x0301030103010301
+DATA vector87<>+8(SB)/8, $0x0301030103010301
+DATA vector87<>+16(SB)/8, $0x0301030103010301
+DATA vector87<>+24(SB)/8, $0x0301030103010301
+DATA vector87<>+32(SB)/8, $0x0301030103010301
+DATA vector87<>+40(SB)/8, $0x0301030103010301
+DATA vector87<>+48(SB)/8, $0x0301030103010301
+DATA vector87<>+56(SB)/8, $0x0301030103010301
+GLOBL vector87<>(SB), RODATA|NOPTR, $64
 
-DATA vector82<>+0(SB)/8, $0x0309030903090309
-DATA vector82<>+8(SB)/8, $0x0309030903090309
-DATA vector82<>+16(SB)/8, $0x0309030903090309
-DATA vector82<>+24(SB)/8, $0x0309030903090309
-DATA vector82<>+32(SB)/8, $0x0309030903090309
-DATA vector82<>+40(SB)/8, $0x0309030903090309
-DATA vector82<>+48(SB)/8, $0x0309030903090309
-DATA vector82<>+56(SB)/8, $0x0309030903090309
-GLOBL vector82<>(SB), RODATA|NOPTR, $64
+DATA vector88<>+0(SB)/8, $0x0309030903090309
+DATA vector88<>+8(SB)/8, $0x0309030903090309
+DATA vector88<>+16(SB)/8, $0x0309030903090309
+DATA vector88<>+24(SB)/8, $0x0309030903090309
+DATA vector88<>+32(SB)/8, $0x0309030903090309
+DATA vector88<>+40(SB)/8, $0x0309030903090309
+DATA vector88<>+48(SB)/8, $0x0309030903090309
+DATA vector88<>+56(SB)/8, $0x0309030903090309
+GLOBL vector88<>(SB), RODATA|NOPTR, $64
 
-DATA vector83<>+0(SB)/8, $0x0103010301030103
-DATA vector83<>+8(SB)/8, $0x0103010301030103
-DATA vector83<>+16(SB)/8, $0x0103010301030103
-DATA vector83<>+24(SB)/8, $0x0103010301030103
-DATA vector83<>+32(SB)/8, $0x0103010301030103
-DATA vector83<>+40(SB)/8, $0x0103010301030103
-DATA vector83<>+48(SB)/8, $0x0103010301030103
-DATA vector83<>+56(SB)/8, $0x0103010301030103
-GLOBL vector83<>(SB), RODATA|NOPTR, $64
+DATA vector89<>+0(SB)/8, $0x0103010301030103
+DATA vector89<>+8(SB)/8, $0x0103010301030103
+DATA vector89<>+16(SB)/8, $0x0103010301030103
+DATA vector89<>+24(SB)/8, $0x0103010301030103
+DATA vector89<>+32(SB)/8, $0x0103010301030103
+DATA vector89<>+40(SB)/8, $0x0103010301030103
+DATA vector89<>+48(SB)/8, $0x0103010301030103
+DATA vector89<>+56(SB)/8, $0x0103010301030103
+GLOBL vector89<>(SB), RODATA|NOPTR, $64
 
-DATA vector84<>+0(SB)/8, $0x0000000000000000
-DATA vector84<>+8(SB)/8, $0x0000000000000001
-DATA vector84<>+16(SB)/8, $0x0000000000000008
-DATA vector84<>+24(SB)/8, $0x0000000000000009
-DATA vector84<>+32(SB)/8, $0x0000000000000002
-DATA vector84<>+40(SB)/8, $0x0000000000000003
-DATA vector84<>+48(SB)/8, $0x000000000000000a
-DATA vector84<>+56(SB)/8, $0x000000000000000b
-GLOBL vector84<>(SB), RODATA|NOPTR, $64
+DATA vector90<>+0(SB)/8, $0x0000000000000000
+DATA vector90<>+8(SB)/8, $0x0000000000000001
+DATA vector90<>+16(SB)/8, $0x0000000000000008
+DATA vector90<>+24(SB)/8, $0x0000000000000009
+DATA vector90<>+32(SB)/8, $0x0000000000000002
+DATA vector90<>+40(SB)/8, $0x0000000000000003
+DATA vector90<>+48(SB)/8, $0x000000000000000a
+DATA vector90<>+56(SB)/8, $0x000000000000000b
+GLOBL vector90<>(SB), RODATA|NOPTR, $64
 
-DATA vector85<>+0(SB)/8, $0x0000000000000004
-DATA vector85<>+8(SB)/8, $0x0000000000000005
-DATA vector85<>+16(SB)/8, $0x000000000000000c
-DATA vector85<>+24(SB)/8, $0x000000000000000d
-DATA vector85<>+32(SB)/8, $0x0000000000000006
-DATA vector85<>+40(SB)/8, $0x0000000000000007
-DATA vector85<>+48(SB)/8, $0x000000000000000e
-DATA vector85<>+56(SB)/8, $0x000000000000000f
-GLOBL vector85<>(SB), RODATA|NOPTR, $64
+DATA vector91<>+0(SB)/8, $0x0000000000000004
+DATA vector91<>+8(SB)/8, $0x0000000000000005
+DATA vector91<>+16(SB)/8, $0x000000000000000c
+DATA vector91<>+24(SB)/8, $0x000000000000000d
+DATA vector91<>+32(SB)/8, $0x0000000000000006
+DATA vector91<>+40(SB)/8, $0x0000000000000007
+DATA vector91<>+48(SB)/8, $0x000000000000000e
+DATA vector91<>+56(SB)/8, $0x000000000000000f
+GLOBL vector91<>(SB), RODATA|NOPTR, $64
 
 // func blendRowsAVX2(dst *byte, near *byte, far *byte, n int, round int)
 // Requires: AVX, AVX2
@@ -3317,7 +3593,7 @@ TEXT ·blendRowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         round+32(FP), SI
 	VMOVQ        SI, X0
 	VPBROADCASTW X0, Y0
-	VMOVDQU      vector79<>+0(SB), Y1
+	VMOVDQU      vector85<>+0(SB), Y1
 	XORQ         SI, SI
 
 loop:
@@ -3342,10 +3618,10 @@ loop:
 // func convertRGBAVX2(dst *byte, y *byte, cb *byte, cr *byte, n int)
 // Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·convertRGBAVX2(SB), NOSPLIT, $0-40
-	VMOVDQU vector86<>+0(SB), Y0
-	VMOVDQU vector87<>+0(SB), Y1
+	VMOVDQU vector77<>+0(SB), Y0
+	VMOVDQU vector92<>+0(SB), Y1
 	VMOVDQU vector55<>+0(SB), Y2
-	VMOVDQU vector88<>+0(SB), Y3
+	VMOVDQU vector93<>+0(SB), Y3
 	MOVQ    dst+0(FP), AX
 	MOVQ    n+32(FP), CX
 	MOVQ    y+8(FP), DX
@@ -3374,10 +3650,10 @@ loop:
 	VPACKSSDW    Y10, Y11, Y10
 	VPSUBW       Y9, Y7, Y11
 	VPADDW       Y10, Y11, Y10
-	VPMULHRSW    vector89<>+0(SB), Y9, Y11
+	VPMULHRSW    vector94<>+0(SB), Y9, Y11
 	VPADDW       Y9, Y7, Y9
 	VPADDW       Y11, Y9, Y9
-	VPMULHRSW    vector90<>+0(SB), Y8, Y11
+	VPMULHRSW    vector95<>+0(SB), Y8, Y11
 	VPADDW       Y8, Y7, Y7
 	VPADDW       Y11, Y7, Y7
 	VPUNPCKHBW   Y0, Y4, Y4
@@ -3396,10 +3672,10 @@ loop:
 	VPACKSSDW    Y8, Y11, Y8
 	VPSUBW       Y6, Y4, Y11
 	VPADDW       Y8, Y11, Y8
-	VPMULHRSW    vector89<>+0(SB), Y6, Y11
+	VPMULHRSW    vector94<>+0(SB), Y6, Y11
 	VPADDW       Y6, Y4, Y6
 	VPADDW       Y11, Y6, Y6
-	VPMULHRSW    vector90<>+0(SB), Y5, Y11
+	VPMULHRSW    vector95<>+0(SB), Y5, Y11
 	VPADDW       Y5, Y4, Y4
 	VPADDW       Y11, Y4, Y4
 	VPACKUSWB    Y6, Y9, Y9
@@ -3409,12 +3685,12 @@ loop:
 	ADDQ         AX, R8
 	PREFETCHT0   1024(R8)
 	PREFETCHT0   1088(R8)
-	VPSHUFB      vector91<>+0(SB), Y9, Y9
-	VPSHUFB      vector92<>+0(SB), Y10, Y10
-	VPSHUFB      vector93<>+0(SB), Y7, Y7
-	VMOVDQU      vector94<>+0(SB), Y4
-	VMOVDQU      vector95<>+0(SB), Y5
-	VMOVDQU      vector96<>+0(SB), Y6
+	VPSHUFB      vector96<>+0(SB), Y9, Y9
+	VPSHUFB      vector97<>+0(SB), Y10, Y10
+	VPSHUFB      vector98<>+0(SB), Y7, Y7
+	VMOVDQU      vector99<>+0(SB), Y4
+	VMOVDQU      vector100<>+0(SB), Y5
+	VMOVDQU      vector101<>+0(SB), Y6
 	VPBLENDVB    Y5, Y10, Y9, Y8
 	VPBLENDVB    Y6, Y7, Y8, Y8
 	VPBLENDVB    Y4, Y10, Y9, Y11
@@ -3438,79 +3714,73 @@ done:
 	VZEROUPPER
 	RET
 
-DATA vector86<>+0(SB)/8, $0x0000000000000000
-DATA vector86<>+8(SB)/8, $0x0000000000000000
-DATA vector86<>+16(SB)/8, $0x0000000000000000
-DATA vector86<>+24(SB)/8, $0x0000000000000000
-GLOBL vector86<>(SB), RODATA|NOPTR, $32
-
-DATA vector87<>+0(SB)/8, $0x0080008000800080
-DATA vector87<>+8(SB)/8, $0x0080008000800080
-DATA vector87<>+16(SB)/8, $0x0080008000800080
-DATA vector87<>+24(SB)/8, $0x0080008000800080
-GLOBL vector87<>(SB), RODATA|NOPTR, $32
-
-DATA vector88<>+0(SB)/8, $0x492ea7e6492ea7e6
-DATA vector88<>+8(SB)/8, $0x492ea7e6492ea7e6
-DATA vector88<>+16(SB)/8, $0x492ea7e6492ea7e6
-DATA vector88<>+24(SB)/8, $0x492ea7e6492ea7e6
-GLOBL vector88<>(SB), RODATA|NOPTR, $32
-
-DATA vector89<>+0(SB)/8, $0x3374337433743374
-DATA vector89<>+8(SB)/8, $0x3374337433743374
-DATA vector89<>+16(SB)/8, $0x3374337433743374
-DATA vector89<>+24(SB)/8, $0x3374337433743374
-GLOBL vector89<>(SB), RODATA|NOPTR, $32
-
-DATA vector90<>+0(SB)/8, $0x62d162d162d162d1
-DATA vector90<>+8(SB)/8, $0x62d162d162d162d1
-DATA vector90<>+16(SB)/8, $0x62d162d162d162d1
-DATA vector90<>+24(SB)/8, $0x62d162d162d162d1
-GLOBL vector90<>(SB), RODATA|NOPTR, $32
-
-DATA vector91<>+0(SB)/8, $0x0d02070c01060b00
-DATA vector91<>+8(SB)/8, $0x050a0f04090e0308
-DATA vector91<>+16(SB)/8, $0x0d02070c01060b00
-DATA vector91<>+24(SB)/8, $0x050a0f04090e0308
-GLOBL vector91<>(SB), RODATA|NOPTR, $32
-
-DATA vector92<>+0(SB)/8, $0x02070c01060b0005
-DATA vector92<>+8(SB)/8, $0x0a0f04090e03080d
-DATA vector92<>+16(SB)/8, $0x02070c01060b0005
-DATA vector92<>+24(SB)/8, $0x0a0f04090e03080d
+DATA vector92<>+0(SB)/8, $0x0080008000800080
+DATA vector92<>+8(SB)/8, $0x0080008000800080
+DATA vector92<>+16(SB)/8, $0x0080008000800080
+DATA vector92<>+24(SB)/8, $0x0080008000800080
 GLOBL vector92<>(SB), RODATA|NOPTR, $32
 
-DATA vector93<>+0(SB)/8, $0x070c01060b00050a
-DATA vector93<>+8(SB)/8, $0x0f04090e03080d02
-DATA vector93<>+16(SB)/8, $0x070c01060b00050a
-DATA vector93<>+24(SB)/8, $0x0f04090e03080d02
+DATA vector93<>+0(SB)/8, $0x492ea7e6492ea7e6
+DATA vector93<>+8(SB)/8, $0x492ea7e6492ea7e6
+DATA vector93<>+16(SB)/8, $0x492ea7e6492ea7e6
+DATA vector93<>+24(SB)/8, $0x492ea7e6492ea7e6
 GLOBL vector93<>(SB), RODATA|NOPTR, $32
 
-DATA vector94<>+0(SB)/8, $0x00ff0000ff0000ff
-DATA vector94<>+8(SB)/8, $0xff0000ff0000ff00
-DATA vector94<>+16(SB)/8, $0x00ff0000ff0000ff
-DATA vector94<>+24(SB)/8, $0xff0000ff0000ff00
+DATA vector94<>+0(SB)/8, $0x3374337433743374
+DATA vector94<>+8(SB)/8, $0x3374337433743374
+DATA vector94<>+16(SB)/8, $0x3374337433743374
+DATA vector94<>+24(SB)/8, $0x3374337433743374
 GLOBL vector94<>(SB), RODATA|NOPTR, $32
 
-DATA vector95<>+0(SB)/8, $0xff0000ff0000ff00
-DATA vector95<>+8(SB)/8, $0x0000ff0000ff0000
-DATA vector95<>+16(SB)/8, $0xff0000ff0000ff00
-DATA vector95<>+24(SB)/8, $0x0000ff0000ff0000
+DATA vector95<>+0(SB)/8, $0x62d162d162d162d1
+DATA vector95<>+8(SB)/8, $0x62d162d162d162d1
+DATA vector95<>+16(SB)/8, $0x62d162d162d162d1
+DATA vector95<>+24(SB)/8, $0x62d162d162d162d1
 GLOBL vector95<>(SB), RODATA|NOPTR, $32
 
-DATA vector96<>+0(SB)/8, $0x0000ff0000ff0000
-DATA vector96<>+8(SB)/8, $0x00ff0000ff0000ff
-DATA vector96<>+16(SB)/8, $0x0000ff0000ff0000
-DATA vector96<>+24(SB)/8, $0x00ff0000ff0000ff
+DATA vector96<>+0(SB)/8, $0x0d02070c01060b00
+DATA vector96<>+8(SB)/8, $0x050a0f04090e0308
+DATA vector96<>+16(SB)/8, $0x0d02070c01060b00
+DATA vector96<>+24(SB)/8, $0x050a0f04090e0308
 GLOBL vector96<>(SB), RODATA|NOPTR, $32
+
+DATA vector97<>+0(SB)/8, $0x02070c01060b0005
+DATA vector97<>+8(SB)/8, $0x0a0f04090e03080d
+DATA vector97<>+16(SB)/8, $0x02070c01060b0005
+DATA vector97<>+24(SB)/8, $0x0a0f04090e03080d
+GLOBL vector97<>(SB), RODATA|NOPTR, $32
+
+DATA vector98<>+0(SB)/8, $0x070c01060b00050a
+DATA vector98<>+8(SB)/8, $0x0f04090e03080d02
+DATA vector98<>+16(SB)/8, $0x070c01060b00050a
+DATA vector98<>+24(SB)/8, $0x0f04090e03080d02
+GLOBL vector98<>(SB), RODATA|NOPTR, $32
+
+DATA vector99<>+0(SB)/8, $0x00ff0000ff0000ff
+DATA vector99<>+8(SB)/8, $0xff0000ff0000ff00
+DATA vector99<>+16(SB)/8, $0x00ff0000ff0000ff
+DATA vector99<>+24(SB)/8, $0xff0000ff0000ff00
+GLOBL vector99<>(SB), RODATA|NOPTR, $32
+
+DATA vector100<>+0(SB)/8, $0xff0000ff0000ff00
+DATA vector100<>+8(SB)/8, $0x0000ff0000ff0000
+DATA vector100<>+16(SB)/8, $0xff0000ff0000ff00
+DATA vector100<>+24(SB)/8, $0x0000ff0000ff0000
+GLOBL vector100<>(SB), RODATA|NOPTR, $32
+
+DATA vector101<>+0(SB)/8, $0x0000ff0000ff0000
+DATA vector101<>+8(SB)/8, $0x00ff0000ff0000ff
+DATA vector101<>+16(SB)/8, $0x0000ff0000ff0000
+DATA vector101<>+24(SB)/8, $0x00ff0000ff0000ff
+GLOBL vector101<>(SB), RODATA|NOPTR, $32
 
 // func convertRGBAAVX2(dst *byte, y *byte, cb *byte, cr *byte, n int)
 // Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·convertRGBAAVX2(SB), NOSPLIT, $0-40
-	VMOVDQU vector86<>+0(SB), Y0
-	VMOVDQU vector87<>+0(SB), Y1
+	VMOVDQU vector77<>+0(SB), Y0
+	VMOVDQU vector92<>+0(SB), Y1
 	VMOVDQU vector55<>+0(SB), Y2
-	VMOVDQU vector88<>+0(SB), Y3
+	VMOVDQU vector93<>+0(SB), Y3
 	MOVQ    dst+0(FP), AX
 	MOVQ    n+32(FP), CX
 	MOVQ    y+8(FP), DX
@@ -3539,10 +3809,10 @@ loop:
 	VPACKSSDW    Y10, Y11, Y10
 	VPSUBW       Y9, Y7, Y11
 	VPADDW       Y10, Y11, Y10
-	VPMULHRSW    vector89<>+0(SB), Y9, Y11
+	VPMULHRSW    vector94<>+0(SB), Y9, Y11
 	VPADDW       Y9, Y7, Y9
 	VPADDW       Y11, Y9, Y9
-	VPMULHRSW    vector90<>+0(SB), Y8, Y11
+	VPMULHRSW    vector95<>+0(SB), Y8, Y11
 	VPADDW       Y8, Y7, Y7
 	VPADDW       Y11, Y7, Y7
 	VPUNPCKHBW   Y0, Y4, Y4
@@ -3561,10 +3831,10 @@ loop:
 	VPACKSSDW    Y8, Y11, Y8
 	VPSUBW       Y6, Y4, Y11
 	VPADDW       Y8, Y11, Y8
-	VPMULHRSW    vector89<>+0(SB), Y6, Y11
+	VPMULHRSW    vector94<>+0(SB), Y6, Y11
 	VPADDW       Y6, Y4, Y6
 	VPADDW       Y11, Y6, Y6
-	VPMULHRSW    vector90<>+0(SB), Y5, Y11
+	VPMULHRSW    vector95<>+0(SB), Y5, Y11
 	VPADDW       Y5, Y4, Y4
 	VPADDW       Y11, Y4, Y4
 	VPACKUSWB    Y6, Y9, Y9
@@ -3604,10 +3874,10 @@ done:
 // func convertRGBAVX512(dst *byte, y *byte, cb *byte, cr *byte, n int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, CMOV, MMX+
 TEXT ·convertRGBAVX512(SB), NOSPLIT, $0-40
-	VMOVDQU64 vector97<>+0(SB), Z0
-	VMOVDQU64 vector98<>+0(SB), Z1
-	VMOVDQU64 vector99<>+0(SB), Z2
-	VMOVDQU64 vector100<>+0(SB), Z3
+	VMOVDQU64 vector102<>+0(SB), Z0
+	VMOVDQU64 vector103<>+0(SB), Z1
+	VMOVDQU64 vector104<>+0(SB), Z2
+	VMOVDQU64 vector105<>+0(SB), Z3
 	MOVQ      dst+0(FP), AX
 	MOVQ      n+32(FP), CX
 	MOVQ      y+8(FP), DX
@@ -3615,13 +3885,13 @@ TEXT ·convertRGBAVX512(SB), NOSPLIT, $0-40
 	MOVQ      cr+24(FP), SI
 	XORQ      DI, DI
 	SUBQ      $0x40, CX
-	VMOVDQU64 vector101<>+0(SB), Z4
+	VMOVDQU64 vector106<>+0(SB), Z4
 	MOVQ      $0x9249249249249249, R8
 	KMOVQ     R8, K1
-	VMOVDQU64 vector102<>+0(SB), Z5
+	VMOVDQU64 vector107<>+0(SB), Z5
 	MOVQ      $0x2492492492492492, R8
 	KMOVQ     R8, K2
-	VMOVDQU64 vector103<>+0(SB), Z6
+	VMOVDQU64 vector108<>+0(SB), Z6
 	MOVQ      $0x4924924924924924, R8
 	KMOVQ     R8, K3
 
@@ -3645,10 +3915,10 @@ loop:
 	VPACKSSDW  Z16, Z17, Z16
 	VPSUBW     Z15, Z10, Z17
 	VPADDW     Z16, Z17, Z16
-	VPMULHRSW  vector104<>+0(SB), Z15, Z17
+	VPMULHRSW  vector109<>+0(SB), Z15, Z17
 	VPADDW     Z15, Z10, Z15
 	VPADDW     Z17, Z15, Z15
-	VPMULHRSW  vector105<>+0(SB), Z11, Z17
+	VPMULHRSW  vector110<>+0(SB), Z11, Z17
 	VPADDW     Z11, Z10, Z10
 	VPADDW     Z17, Z10, Z10
 	VPUNPCKHBW Z0, Z7, Z7
@@ -3667,10 +3937,10 @@ loop:
 	VPACKSSDW  Z11, Z17, Z11
 	VPSUBW     Z9, Z7, Z17
 	VPADDW     Z11, Z17, Z11
-	VPMULHRSW  vector104<>+0(SB), Z9, Z17
+	VPMULHRSW  vector109<>+0(SB), Z9, Z17
 	VPADDW     Z9, Z7, Z9
 	VPADDW     Z17, Z9, Z9
-	VPMULHRSW  vector105<>+0(SB), Z8, Z17
+	VPMULHRSW  vector110<>+0(SB), Z8, Z17
 	VPADDW     Z8, Z7, Z7
 	VPADDW     Z17, Z7, Z7
 	VPACKUSWB  Z9, Z15, Z15
@@ -3704,95 +3974,95 @@ done:
 	VZEROUPPER
 	RET
 
-DATA vector97<>+0(SB)/8, $0x0000000000000000
-DATA vector97<>+8(SB)/8, $0x0000000000000000
-DATA vector97<>+16(SB)/8, $0x0000000000000000
-DATA vector97<>+24(SB)/8, $0x0000000000000000
-DATA vector97<>+32(SB)/8, $0x0000000000000000
-DATA vector97<>+40(SB)/8, $0x0000000000000000
-DATA vector97<>+48(SB)/8, $0x0000000000000000
-DATA vector97<>+56(SB)/8, $0x0000000000000000
-GLOBL vector97<>(SB), RODATA|NOPTR, $64
-
-DATA vector98<>+0(SB)/8, $0x0080008000800080
-DATA vector98<>+8(SB)/8, $0x0080008000800080
-DATA vector98<>+16(SB)/8, $0x0080008000800080
-DATA vector98<>+24(SB)/8, $0x0080008000800080
-DATA vector98<>+32(SB)/8, $0x0080008000800080
-DATA vector98<>+40(SB)/8, $0x0080008000800080
-DATA vector98<>+48(SB)/8, $0x0080008000800080
-DATA vector98<>+56(SB)/8, $0x0080008000800080
-GLOBL vector98<>(SB), RODATA|NOPTR, $64
-
-DATA vector99<>+0(SB)/8, $0x0000800000008000
-DATA vector99<>+8(SB)/8, $0x0000800000008000
-DATA vector99<>+16(SB)/8, $0x0000800000008000
-DATA vector99<>+24(SB)/8, $0x0000800000008000
-DATA vector99<>+32(SB)/8, $0x0000800000008000
-DATA vector99<>+40(SB)/8, $0x0000800000008000
-DATA vector99<>+48(SB)/8, $0x0000800000008000
-DATA vector99<>+56(SB)/8, $0x0000800000008000
-GLOBL vector99<>(SB), RODATA|NOPTR, $64
-
-DATA vector100<>+0(SB)/8, $0x492ea7e6492ea7e6
-DATA vector100<>+8(SB)/8, $0x492ea7e6492ea7e6
-DATA vector100<>+16(SB)/8, $0x492ea7e6492ea7e6
-DATA vector100<>+24(SB)/8, $0x492ea7e6492ea7e6
-DATA vector100<>+32(SB)/8, $0x492ea7e6492ea7e6
-DATA vector100<>+40(SB)/8, $0x492ea7e6492ea7e6
-DATA vector100<>+48(SB)/8, $0x492ea7e6492ea7e6
-DATA vector100<>+56(SB)/8, $0x492ea7e6492ea7e6
-GLOBL vector100<>(SB), RODATA|NOPTR, $64
-
-DATA vector101<>+0(SB)/8, $0x2d02172c01162b00
-DATA vector101<>+8(SB)/8, $0x051a2f04192e0318
-DATA vector101<>+16(SB)/8, $0x1d32071c31061b30
-DATA vector101<>+24(SB)/8, $0x350a1f34091e3308
-DATA vector101<>+32(SB)/8, $0x0d22370c21360b20
-DATA vector101<>+40(SB)/8, $0x253a0f24390e2338
-DATA vector101<>+48(SB)/8, $0x3d12273c11263b10
-DATA vector101<>+56(SB)/8, $0x152a3f14293e1328
-GLOBL vector101<>(SB), RODATA|NOPTR, $64
-
-DATA vector102<>+0(SB)/8, $0x02172c01162b0015
-DATA vector102<>+8(SB)/8, $0x1a2f04192e03182d
-DATA vector102<>+16(SB)/8, $0x32071c31061b3005
-DATA vector102<>+24(SB)/8, $0x0a1f34091e33081d
-DATA vector102<>+32(SB)/8, $0x22370c21360b2035
-DATA vector102<>+40(SB)/8, $0x3a0f24390e23380d
-DATA vector102<>+48(SB)/8, $0x12273c11263b1025
-DATA vector102<>+56(SB)/8, $0x2a3f14293e13283d
+DATA vector102<>+0(SB)/8, $0x0000000000000000
+DATA vector102<>+8(SB)/8, $0x0000000000000000
+DATA vector102<>+16(SB)/8, $0x0000000000000000
+DATA vector102<>+24(SB)/8, $0x0000000000000000
+DATA vector102<>+32(SB)/8, $0x0000000000000000
+DATA vector102<>+40(SB)/8, $0x0000000000000000
+DATA vector102<>+48(SB)/8, $0x0000000000000000
+DATA vector102<>+56(SB)/8, $0x0000000000000000
 GLOBL vector102<>(SB), RODATA|NOPTR, $64
 
-DATA vector103<>+0(SB)/8, $0x172c01162b00152a
-DATA vector103<>+8(SB)/8, $0x2f04192e03182d02
-DATA vector103<>+16(SB)/8, $0x071c31061b30051a
-DATA vector103<>+24(SB)/8, $0x1f34091e33081d32
-DATA vector103<>+32(SB)/8, $0x370c21360b20350a
-DATA vector103<>+40(SB)/8, $0x0f24390e23380d22
-DATA vector103<>+48(SB)/8, $0x273c11263b10253a
-DATA vector103<>+56(SB)/8, $0x3f14293e13283d12
+DATA vector103<>+0(SB)/8, $0x0080008000800080
+DATA vector103<>+8(SB)/8, $0x0080008000800080
+DATA vector103<>+16(SB)/8, $0x0080008000800080
+DATA vector103<>+24(SB)/8, $0x0080008000800080
+DATA vector103<>+32(SB)/8, $0x0080008000800080
+DATA vector103<>+40(SB)/8, $0x0080008000800080
+DATA vector103<>+48(SB)/8, $0x0080008000800080
+DATA vector103<>+56(SB)/8, $0x0080008000800080
 GLOBL vector103<>(SB), RODATA|NOPTR, $64
 
-DATA vector104<>+0(SB)/8, $0x3374337433743374
-DATA vector104<>+8(SB)/8, $0x3374337433743374
-DATA vector104<>+16(SB)/8, $0x3374337433743374
-DATA vector104<>+24(SB)/8, $0x3374337433743374
-DATA vector104<>+32(SB)/8, $0x3374337433743374
-DATA vector104<>+40(SB)/8, $0x3374337433743374
-DATA vector104<>+48(SB)/8, $0x3374337433743374
-DATA vector104<>+56(SB)/8, $0x3374337433743374
+DATA vector104<>+0(SB)/8, $0x0000800000008000
+DATA vector104<>+8(SB)/8, $0x0000800000008000
+DATA vector104<>+16(SB)/8, $0x0000800000008000
+DATA vector104<>+24(SB)/8, $0x0000800000008000
+DATA vector104<>+32(SB)/8, $0x0000800000008000
+DATA vector104<>+40(SB)/8, $0x0000800000008000
+DATA vector104<>+48(SB)/8, $0x0000800000008000
+DATA vector104<>+56(SB)/8, $0x0000800000008000
 GLOBL vector104<>(SB), RODATA|NOPTR, $64
 
-DATA vector105<>+0(SB)/8, $0x62d162d162d162d1
-DATA vector105<>+8(SB)/8, $0x62d162d162d162d1
-DATA vector105<>+16(SB)/8, $0x62d162d162d162d1
-DATA vector105<>+24(SB)/8, $0x62d162d162d162d1
-DATA vector105<>+32(SB)/8, $0x62d162d162d162d1
-DATA vector105<>+40(SB)/8, $0x62d162d162d162d1
-DATA vector105<>+48(SB)/8, $0x62d162d162d162d1
-DATA vector105<>+56(SB)/8, $0x62d162d162d162d1
+DATA vector105<>+0(SB)/8, $0x492ea7e6492ea7e6
+DATA vector105<>+8(SB)/8, $0x492ea7e6492ea7e6
+DATA vector105<>+16(SB)/8, $0x492ea7e6492ea7e6
+DATA vector105<>+24(SB)/8, $0x492ea7e6492ea7e6
+DATA vector105<>+32(SB)/8, $0x492ea7e6492ea7e6
+DATA vector105<>+40(SB)/8, $0x492ea7e6492ea7e6
+DATA vector105<>+48(SB)/8, $0x492ea7e6492ea7e6
+DATA vector105<>+56(SB)/8, $0x492ea7e6492ea7e6
 GLOBL vector105<>(SB), RODATA|NOPTR, $64
+
+DATA vector106<>+0(SB)/8, $0x2d02172c01162b00
+DATA vector106<>+8(SB)/8, $0x051a2f04192e0318
+DATA vector106<>+16(SB)/8, $0x1d32071c31061b30
+DATA vector106<>+24(SB)/8, $0x350a1f34091e3308
+DATA vector106<>+32(SB)/8, $0x0d22370c21360b20
+DATA vector106<>+40(SB)/8, $0x253a0f24390e2338
+DATA vector106<>+48(SB)/8, $0x3d12273c11263b10
+DATA vector106<>+56(SB)/8, $0x152a3f14293e1328
+GLOBL vector106<>(SB), RODATA|NOPTR, $64
+
+DATA vector107<>+0(SB)/8, $0x02172c01162b0015
+DATA vector107<>+8(SB)/8, $0x1a2f04192e03182d
+DATA vector107<>+16(SB)/8, $0x32071c31061b3005
+DATA vector107<>+24(SB)/8, $0x0a1f34091e33081d
+DATA vector107<>+32(SB)/8, $0x22370c21360b2035
+DATA vector107<>+40(SB)/8, $0x3a0f24390e23380d
+DATA vector107<>+48(SB)/8, $0x12273c11263b1025
+DATA vector107<>+56(SB)/8, $0x2a3f14293e13283d
+GLOBL vector107<>(SB), RODATA|NOPTR, $64
+
+DATA vector108<>+0(SB)/8, $0x172c01162b00152a
+DATA vector108<>+8(SB)/8, $0x2f04192e03182d02
+DATA vector108<>+16(SB)/8, $0x071c31061b30051a
+DATA vector108<>+24(SB)/8, $0x1f34091e33081d32
+DATA vector108<>+32(SB)/8, $0x370c21360b20350a
+DATA vector108<>+40(SB)/8, $0x0f24390e23380d22
+DATA vector108<>+48(SB)/8, $0x273c11263b10253a
+DATA vector108<>+56(SB)/8, $0x3f14293e13283d12
+GLOBL vector108<>(SB), RODATA|NOPTR, $64
+
+DATA vector109<>+0(SB)/8, $0x3374337433743374
+DATA vector109<>+8(SB)/8, $0x3374337433743374
+DATA vector109<>+16(SB)/8, $0x3374337433743374
+DATA vector109<>+24(SB)/8, $0x3374337433743374
+DATA vector109<>+32(SB)/8, $0x3374337433743374
+DATA vector109<>+40(SB)/8, $0x3374337433743374
+DATA vector109<>+48(SB)/8, $0x3374337433743374
+DATA vector109<>+56(SB)/8, $0x3374337433743374
+GLOBL vector109<>(SB), RODATA|NOPTR, $64
+
+DATA vector110<>+0(SB)/8, $0x62d162d162d162d1
+DATA vector110<>+8(SB)/8, $0x62d162d162d162d1
+DATA vector110<>+16(SB)/8, $0x62d162d162d162d1
+DATA vector110<>+24(SB)/8, $0x62d162d162d162d1
+DATA vector110<>+32(SB)/8, $0x62d162d162d162d1
+DATA vector110<>+40(SB)/8, $0x62d162d162d162d1
+DATA vector110<>+48(SB)/8, $0x62d162d162d162d1
+DATA vector110<>+56(SB)/8, $0x62d162d162d162d1
+GLOBL vector110<>(SB), RODATA|NOPTR, $64
 
 // func convertCMYKAVX2(dst *byte, c *byte, m *byte, y *byte, k *byte, n int)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -3811,45 +4081,45 @@ loop:
 	VMOVDQU      (BX)(R8*1), Y1
 	VMOVDQU      (SI)(R8*1), Y2
 	VMOVDQU      (DI)(R8*1), Y3
-	VPUNPCKLBW   vector86<>+0(SB), Y3, Y4
-	VPUNPCKHBW   vector86<>+0(SB), Y3, Y3
-	VPUNPCKHBW   vector86<>+0(SB), Y0, Y5
+	VPUNPCKLBW   vector77<>+0(SB), Y3, Y4
+	VPUNPCKHBW   vector77<>+0(SB), Y3, Y3
+	VPUNPCKHBW   vector77<>+0(SB), Y0, Y5
 	VPMULLW      Y3, Y5, Y5
-	VPADDW       vector87<>+0(SB), Y5, Y5
-	VPMULHUW     vector106<>+0(SB), Y5, Y5
-	VPUNPCKLBW   vector86<>+0(SB), Y0, Y0
+	VPADDW       vector92<>+0(SB), Y5, Y5
+	VPMULHUW     vector111<>+0(SB), Y5, Y5
+	VPUNPCKLBW   vector77<>+0(SB), Y0, Y0
 	VPMULLW      Y4, Y0, Y0
-	VPADDW       vector87<>+0(SB), Y0, Y0
-	VPMULHUW     vector106<>+0(SB), Y0, Y0
+	VPADDW       vector92<>+0(SB), Y0, Y0
+	VPMULHUW     vector111<>+0(SB), Y0, Y0
 	VPACKUSWB    Y5, Y0, Y0
-	VPUNPCKHBW   vector86<>+0(SB), Y1, Y5
+	VPUNPCKHBW   vector77<>+0(SB), Y1, Y5
 	VPMULLW      Y3, Y5, Y5
-	VPADDW       vector87<>+0(SB), Y5, Y5
-	VPMULHUW     vector106<>+0(SB), Y5, Y5
-	VPUNPCKLBW   vector86<>+0(SB), Y1, Y1
+	VPADDW       vector92<>+0(SB), Y5, Y5
+	VPMULHUW     vector111<>+0(SB), Y5, Y5
+	VPUNPCKLBW   vector77<>+0(SB), Y1, Y1
 	VPMULLW      Y4, Y1, Y1
-	VPADDW       vector87<>+0(SB), Y1, Y1
-	VPMULHUW     vector106<>+0(SB), Y1, Y1
+	VPADDW       vector92<>+0(SB), Y1, Y1
+	VPMULHUW     vector111<>+0(SB), Y1, Y1
 	VPACKUSWB    Y5, Y1, Y1
-	VPUNPCKHBW   vector86<>+0(SB), Y2, Y5
+	VPUNPCKHBW   vector77<>+0(SB), Y2, Y5
 	VPMULLW      Y3, Y5, Y3
-	VPADDW       vector87<>+0(SB), Y3, Y3
-	VPMULHUW     vector106<>+0(SB), Y3, Y3
-	VPUNPCKLBW   vector86<>+0(SB), Y2, Y2
+	VPADDW       vector92<>+0(SB), Y3, Y3
+	VPMULHUW     vector111<>+0(SB), Y3, Y3
+	VPUNPCKLBW   vector77<>+0(SB), Y2, Y2
 	VPMULLW      Y4, Y2, Y2
-	VPADDW       vector87<>+0(SB), Y2, Y2
-	VPMULHUW     vector106<>+0(SB), Y2, Y2
+	VPADDW       vector92<>+0(SB), Y2, Y2
+	VPMULHUW     vector111<>+0(SB), Y2, Y2
 	VPACKUSWB    Y3, Y2, Y2
 	IMUL3Q       $0x03, R8, R9
 	ADDQ         AX, R9
 	PREFETCHT0   1024(R9)
 	PREFETCHT0   1088(R9)
-	VPSHUFB      vector91<>+0(SB), Y0, Y0
-	VPSHUFB      vector92<>+0(SB), Y1, Y1
-	VPSHUFB      vector93<>+0(SB), Y2, Y2
-	VMOVDQU      vector94<>+0(SB), Y3
-	VMOVDQU      vector95<>+0(SB), Y4
-	VMOVDQU      vector96<>+0(SB), Y5
+	VPSHUFB      vector96<>+0(SB), Y0, Y0
+	VPSHUFB      vector97<>+0(SB), Y1, Y1
+	VPSHUFB      vector98<>+0(SB), Y2, Y2
+	VMOVDQU      vector99<>+0(SB), Y3
+	VMOVDQU      vector100<>+0(SB), Y4
+	VMOVDQU      vector101<>+0(SB), Y5
 	VPBLENDVB    Y4, Y1, Y0, Y6
 	VPBLENDVB    Y5, Y2, Y6, Y6
 	VPBLENDVB    Y3, Y1, Y0, Y7
@@ -3873,19 +4143,19 @@ done:
 	VZEROUPPER
 	RET
 
-DATA vector106<>+0(SB)/8, $0x0101010101010101
-DATA vector106<>+8(SB)/8, $0x0101010101010101
-DATA vector106<>+16(SB)/8, $0x0101010101010101
-DATA vector106<>+24(SB)/8, $0x0101010101010101
-GLOBL vector106<>(SB), RODATA|NOPTR, $32
+DATA vector111<>+0(SB)/8, $0x0101010101010101
+DATA vector111<>+8(SB)/8, $0x0101010101010101
+DATA vector111<>+16(SB)/8, $0x0101010101010101
+DATA vector111<>+24(SB)/8, $0x0101010101010101
+GLOBL vector111<>(SB), RODATA|NOPTR, $32
 
 // func convertYCCKAVX2(dst *byte, y *byte, cb *byte, cr *byte, k *byte, n int)
 // Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·convertYCCKAVX2(SB), NOSPLIT, $0-48
-	VMOVDQU vector86<>+0(SB), Y0
-	VMOVDQU vector87<>+0(SB), Y1
+	VMOVDQU vector77<>+0(SB), Y0
+	VMOVDQU vector92<>+0(SB), Y1
 	VMOVDQU vector55<>+0(SB), Y2
-	VMOVDQU vector88<>+0(SB), Y3
+	VMOVDQU vector93<>+0(SB), Y3
 	MOVQ    dst+0(FP), AX
 	MOVQ    n+40(FP), CX
 	MOVQ    y+8(FP), DX
@@ -3915,10 +4185,10 @@ loop:
 	VPACKSSDW    Y10, Y11, Y10
 	VPSUBW       Y9, Y7, Y11
 	VPADDW       Y10, Y11, Y10
-	VPMULHRSW    vector89<>+0(SB), Y9, Y11
+	VPMULHRSW    vector94<>+0(SB), Y9, Y11
 	VPADDW       Y9, Y7, Y9
 	VPADDW       Y11, Y9, Y9
-	VPMULHRSW    vector90<>+0(SB), Y8, Y11
+	VPMULHRSW    vector95<>+0(SB), Y8, Y11
 	VPADDW       Y8, Y7, Y7
 	VPADDW       Y11, Y7, Y7
 	VPUNPCKHBW   Y0, Y4, Y4
@@ -3937,10 +4207,10 @@ loop:
 	VPACKSSDW    Y8, Y11, Y8
 	VPSUBW       Y6, Y4, Y11
 	VPADDW       Y8, Y11, Y8
-	VPMULHRSW    vector89<>+0(SB), Y6, Y11
+	VPMULHRSW    vector94<>+0(SB), Y6, Y11
 	VPADDW       Y6, Y4, Y6
 	VPADDW       Y11, Y6, Y6
-	VPMULHRSW    vector90<>+0(SB), Y5, Y11
+	VPMULHRSW    vector95<>+0(SB), Y5, Y11
 	VPADDW       Y5, Y4, Y4
 	VPADDW       Y11, Y4, Y4
 	VPACKUSWB    Y6, Y9, Y9
@@ -3950,45 +4220,45 @@ loop:
 	VPXOR        vector0<>+0(SB), Y10, Y10
 	VPXOR        vector0<>+0(SB), Y7, Y7
 	VMOVDQU      (DI)(R8*1), Y4
-	VPUNPCKLBW   vector86<>+0(SB), Y4, Y5
-	VPUNPCKHBW   vector86<>+0(SB), Y4, Y4
-	VPUNPCKHBW   vector86<>+0(SB), Y9, Y6
+	VPUNPCKLBW   vector77<>+0(SB), Y4, Y5
+	VPUNPCKHBW   vector77<>+0(SB), Y4, Y4
+	VPUNPCKHBW   vector77<>+0(SB), Y9, Y6
 	VPMULLW      Y4, Y6, Y6
-	VPADDW       vector87<>+0(SB), Y6, Y6
-	VPMULHUW     vector106<>+0(SB), Y6, Y6
-	VPUNPCKLBW   vector86<>+0(SB), Y9, Y8
+	VPADDW       vector92<>+0(SB), Y6, Y6
+	VPMULHUW     vector111<>+0(SB), Y6, Y6
+	VPUNPCKLBW   vector77<>+0(SB), Y9, Y8
 	VPMULLW      Y5, Y8, Y8
-	VPADDW       vector87<>+0(SB), Y8, Y8
-	VPMULHUW     vector106<>+0(SB), Y8, Y8
+	VPADDW       vector92<>+0(SB), Y8, Y8
+	VPMULHUW     vector111<>+0(SB), Y8, Y8
 	VPACKUSWB    Y6, Y8, Y9
-	VPUNPCKHBW   vector86<>+0(SB), Y10, Y6
+	VPUNPCKHBW   vector77<>+0(SB), Y10, Y6
 	VPMULLW      Y4, Y6, Y6
-	VPADDW       vector87<>+0(SB), Y6, Y6
-	VPMULHUW     vector106<>+0(SB), Y6, Y6
-	VPUNPCKLBW   vector86<>+0(SB), Y10, Y8
+	VPADDW       vector92<>+0(SB), Y6, Y6
+	VPMULHUW     vector111<>+0(SB), Y6, Y6
+	VPUNPCKLBW   vector77<>+0(SB), Y10, Y8
 	VPMULLW      Y5, Y8, Y8
-	VPADDW       vector87<>+0(SB), Y8, Y8
-	VPMULHUW     vector106<>+0(SB), Y8, Y8
+	VPADDW       vector92<>+0(SB), Y8, Y8
+	VPMULHUW     vector111<>+0(SB), Y8, Y8
 	VPACKUSWB    Y6, Y8, Y10
-	VPUNPCKHBW   vector86<>+0(SB), Y7, Y6
+	VPUNPCKHBW   vector77<>+0(SB), Y7, Y6
 	VPMULLW      Y4, Y6, Y4
-	VPADDW       vector87<>+0(SB), Y4, Y4
-	VPMULHUW     vector106<>+0(SB), Y4, Y4
-	VPUNPCKLBW   vector86<>+0(SB), Y7, Y6
+	VPADDW       vector92<>+0(SB), Y4, Y4
+	VPMULHUW     vector111<>+0(SB), Y4, Y4
+	VPUNPCKLBW   vector77<>+0(SB), Y7, Y6
 	VPMULLW      Y5, Y6, Y5
-	VPADDW       vector87<>+0(SB), Y5, Y5
-	VPMULHUW     vector106<>+0(SB), Y5, Y5
+	VPADDW       vector92<>+0(SB), Y5, Y5
+	VPMULHUW     vector111<>+0(SB), Y5, Y5
 	VPACKUSWB    Y4, Y5, Y7
 	IMUL3Q       $0x03, R8, R9
 	ADDQ         AX, R9
 	PREFETCHT0   1024(R9)
 	PREFETCHT0   1088(R9)
-	VPSHUFB      vector91<>+0(SB), Y9, Y9
-	VPSHUFB      vector92<>+0(SB), Y10, Y10
-	VPSHUFB      vector93<>+0(SB), Y7, Y7
-	VMOVDQU      vector94<>+0(SB), Y4
-	VMOVDQU      vector95<>+0(SB), Y5
-	VMOVDQU      vector96<>+0(SB), Y6
+	VPSHUFB      vector96<>+0(SB), Y9, Y9
+	VPSHUFB      vector97<>+0(SB), Y10, Y10
+	VPSHUFB      vector98<>+0(SB), Y7, Y7
+	VMOVDQU      vector99<>+0(SB), Y4
+	VMOVDQU      vector100<>+0(SB), Y5
+	VMOVDQU      vector101<>+0(SB), Y6
 	VPBLENDVB    Y5, Y10, Y9, Y8
 	VPBLENDVB    Y6, Y7, Y8, Y8
 	VPBLENDVB    Y4, Y10, Y9, Y11

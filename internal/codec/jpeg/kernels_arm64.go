@@ -44,6 +44,16 @@ func idct4NEON(dst *byte, stride, dstStep int, coefs *int16, coefBytes int, quan
 //go:noescape
 func idct2NEON(dst *byte, stride, dstStep int, coefs *int16, coefBytes int, quant *int16, n int)
 
+// packBlocksNEON is packBlocksGo for n > 0 blocks. changes has a bit for the width of the widest value.
+//
+//go:noescape
+func packBlocksNEON(heads, bodies *byte, coefs *int16, n int, tables *uint16) (written, changes int)
+
+// unpackBlocksNEON is unpackBlocksGo for n > 0 blocks.
+//
+//go:noescape
+func unpackBlocksNEON(coefs *int16, heads, bodies *byte, n, headsAhead, bodiesAhead int, tables *byte) (read int)
+
 // upsampleNEON is upsampleGo, for whole vectors of samples.
 //
 //go:noescape

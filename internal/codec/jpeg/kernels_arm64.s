@@ -2663,6 +2663,303 @@ looplast:
 	WORD $0x0d005275 // st1 {v21.h}[2], [x19]
 	RET
 
+// func packBlocksNEON(heads, bodies *byte, coefs *int16, n int, tables *uint16) (written, changes int)
+TEXT ·packBlocksNEON(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD heads+0(FP), R0
+	MOVD bodies+8(FP), R1
+	MOVD coefs+16(FP), R2
+	MOVD n+24(FP), R3
+	MOVD tables+32(FP), R4
+	WORD $0xaa0103e8 // mov x8, x1
+	WORD $0x4f00841f // movi v31.8h, #0
+	WORD $0x4f00861e // movi v30.8h, #16
+	WORD $0x4f00859d // movi v29.8h, #12
+	WORD $0x4f00855c // movi v28.8h, #10
+
+block:
+	WORD $0x7940004d // ldrh w13, [x2]
+	WORD $0x4cdf2440 // ld1 {v0.8h-v3.8h}, [x2], #64
+	WORD $0x4cdf2444 // ld1 {v4.8h-v7.8h}, [x2], #64
+	WORD $0x4e021fe0 // mov v0.h[0], wzr
+	WORD $0x4e608408 // add v8.8h, v0.8h, v0.8h
+	WORD $0x6e201d08 // eor v8.16b, v8.16b, v0.16b
+	WORD $0x4e618429 // add v9.8h, v1.8h, v1.8h
+	WORD $0x6e211d29 // eor v9.16b, v9.16b, v1.16b
+	WORD $0x4e62844a // add v10.8h, v2.8h, v2.8h
+	WORD $0x6e221d4a // eor v10.16b, v10.16b, v2.16b
+	WORD $0x4e63846b // add v11.8h, v3.8h, v3.8h
+	WORD $0x6e231d6b // eor v11.16b, v11.16b, v3.16b
+	WORD $0x4e64848c // add v12.8h, v4.8h, v4.8h
+	WORD $0x6e241d8c // eor v12.16b, v12.16b, v4.16b
+	WORD $0x4e6584ad // add v13.8h, v5.8h, v5.8h
+	WORD $0x6e251dad // eor v13.16b, v13.16b, v5.16b
+	WORD $0x4e6684ce // add v14.8h, v6.8h, v6.8h
+	WORD $0x6e261dce // eor v14.16b, v14.16b, v6.16b
+	WORD $0x4e6784ef // add v15.8h, v7.8h, v7.8h
+	WORD $0x6e271def // eor v15.16b, v15.16b, v7.16b
+	WORD $0x6e69a508 // umaxp v8.8h, v8.8h, v9.8h
+	WORD $0x6e6ba549 // umaxp v9.8h, v10.8h, v11.8h
+	WORD $0x6e6da58a // umaxp v10.8h, v12.8h, v13.8h
+	WORD $0x6e6fa5cb // umaxp v11.8h, v14.8h, v15.8h
+	WORD $0x6e69a508 // umaxp v8.8h, v8.8h, v9.8h
+	WORD $0x6e6ba549 // umaxp v9.8h, v10.8h, v11.8h
+	WORD $0x6e69a508 // umaxp v8.8h, v8.8h, v9.8h
+	WORD $0x6e6867ff // umax v31.8h, v31.8h, v8.8h
+	WORD $0x6e604908 // clz v8.8h, v8.8h
+	WORD $0x6e6887c8 // sub v8.8h, v30.8h, v8.8h
+	WORD $0x6e7c3509 // cmhi v9.8h, v8.8h, v28.8h
+	WORD $0x6ea91fa8 // bit v8.16b, v29.16b, v9.16b
+
+	// Two widths to a byte
+	WORD $0x6f341508 // usra v8.4s, v8.4s, #12
+	WORD $0x0e612908 // xtn v8.4h, v8.4s
+	WORD $0x0e212908 // xtn v8.8b, v8.8h
+	WORD $0x1e260109 // fmov w9, s8
+	WORD $0xb9000009 // str w9, [x0]
+	WORD $0x7900080d // strh w13, [x0, #4]
+	WORD $0xd3400d2a // ubfx x10, x9, #0, #4
+	WORD $0xd3441d2b // ubfx x11, x9, #4, #4
+	WORD $0xd3401d2c // ubfx x12, x9, #0, #8
+	WORD $0x8b0c1c8c // add x12, x4, x12, lsl #7
+	WORD $0x3dc00190 // ldr q16, [x12, #0]
+	WORD $0x3dc00991 // ldr q17, [x12, #32]
+	WORD $0x3dc01192 // ldr q18, [x12, #64]
+	WORD $0x3dc01993 // ldr q19, [x12, #96]
+	WORD $0x4e301c00 // and v0.16b, v0.16b, v16.16b
+	WORD $0x2e71c014 // umull v20.4s, v0.4h, v17.4h
+	WORD $0x6e71c015 // umull2 v21.4s, v0.8h, v17.8h
+	WORD $0x4eb5be80 // addp v0.4s, v20.4s, v21.4s
+	WORD $0x2eb2c014 // umull v20.2d, v0.2s, v18.2s
+	WORD $0x6eb2c015 // umull2 v21.2d, v0.4s, v18.4s
+	WORD $0x4ef5be80 // addp v0.2d, v20.2d, v21.2d
+	WORD $0x4e130014 // tbl v20.16b, {v0.16b}, v19.16b
+	WORD $0x0ea01c00 // mov v0.8b, v0.8b
+	WORD $0x4eb41c00 // orr v0.16b, v0.16b, v20.16b
+	WORD $0x4c8a7020 // st1 {v0.16b}, [x1], x10
+	WORD $0x3dc00590 // ldr q16, [x12, #16]
+	WORD $0x3dc00d91 // ldr q17, [x12, #48]
+	WORD $0x3dc01592 // ldr q18, [x12, #80]
+	WORD $0x3dc01d93 // ldr q19, [x12, #112]
+	WORD $0x4e301c21 // and v1.16b, v1.16b, v16.16b
+	WORD $0x2e71c034 // umull v20.4s, v1.4h, v17.4h
+	WORD $0x6e71c035 // umull2 v21.4s, v1.8h, v17.8h
+	WORD $0x4eb5be81 // addp v1.4s, v20.4s, v21.4s
+	WORD $0x2eb2c034 // umull v20.2d, v1.2s, v18.2s
+	WORD $0x6eb2c035 // umull2 v21.2d, v1.4s, v18.4s
+	WORD $0x4ef5be81 // addp v1.2d, v20.2d, v21.2d
+	WORD $0x4e130034 // tbl v20.16b, {v1.16b}, v19.16b
+	WORD $0x0ea11c21 // mov v1.8b, v1.8b
+	WORD $0x4eb41c21 // orr v1.16b, v1.16b, v20.16b
+	WORD $0x4c8b7021 // st1 {v1.16b}, [x1], x11
+	WORD $0xd3482d2a // ubfx x10, x9, #8, #4
+	WORD $0xd34c3d2b // ubfx x11, x9, #12, #4
+	WORD $0xd3483d2c // ubfx x12, x9, #8, #8
+	WORD $0x8b0c1c8c // add x12, x4, x12, lsl #7
+	WORD $0x3dc00190 // ldr q16, [x12, #0]
+	WORD $0x3dc00991 // ldr q17, [x12, #32]
+	WORD $0x3dc01192 // ldr q18, [x12, #64]
+	WORD $0x3dc01993 // ldr q19, [x12, #96]
+	WORD $0x4e301c42 // and v2.16b, v2.16b, v16.16b
+	WORD $0x2e71c054 // umull v20.4s, v2.4h, v17.4h
+	WORD $0x6e71c055 // umull2 v21.4s, v2.8h, v17.8h
+	WORD $0x4eb5be82 // addp v2.4s, v20.4s, v21.4s
+	WORD $0x2eb2c054 // umull v20.2d, v2.2s, v18.2s
+	WORD $0x6eb2c055 // umull2 v21.2d, v2.4s, v18.4s
+	WORD $0x4ef5be82 // addp v2.2d, v20.2d, v21.2d
+	WORD $0x4e130054 // tbl v20.16b, {v2.16b}, v19.16b
+	WORD $0x0ea21c42 // mov v2.8b, v2.8b
+	WORD $0x4eb41c42 // orr v2.16b, v2.16b, v20.16b
+	WORD $0x4c8a7022 // st1 {v2.16b}, [x1], x10
+	WORD $0x3dc00590 // ldr q16, [x12, #16]
+	WORD $0x3dc00d91 // ldr q17, [x12, #48]
+	WORD $0x3dc01592 // ldr q18, [x12, #80]
+	WORD $0x3dc01d93 // ldr q19, [x12, #112]
+	WORD $0x4e301c63 // and v3.16b, v3.16b, v16.16b
+	WORD $0x2e71c074 // umull v20.4s, v3.4h, v17.4h
+	WORD $0x6e71c075 // umull2 v21.4s, v3.8h, v17.8h
+	WORD $0x4eb5be83 // addp v3.4s, v20.4s, v21.4s
+	WORD $0x2eb2c074 // umull v20.2d, v3.2s, v18.2s
+	WORD $0x6eb2c075 // umull2 v21.2d, v3.4s, v18.4s
+	WORD $0x4ef5be83 // addp v3.2d, v20.2d, v21.2d
+	WORD $0x4e130074 // tbl v20.16b, {v3.16b}, v19.16b
+	WORD $0x0ea31c63 // mov v3.8b, v3.8b
+	WORD $0x4eb41c63 // orr v3.16b, v3.16b, v20.16b
+	WORD $0x4c8b7023 // st1 {v3.16b}, [x1], x11
+	WORD $0xd3504d2a // ubfx x10, x9, #16, #4
+	WORD $0xd3545d2b // ubfx x11, x9, #20, #4
+	WORD $0xd3505d2c // ubfx x12, x9, #16, #8
+	WORD $0x8b0c1c8c // add x12, x4, x12, lsl #7
+	WORD $0x3dc00190 // ldr q16, [x12, #0]
+	WORD $0x3dc00991 // ldr q17, [x12, #32]
+	WORD $0x3dc01192 // ldr q18, [x12, #64]
+	WORD $0x3dc01993 // ldr q19, [x12, #96]
+	WORD $0x4e301c84 // and v4.16b, v4.16b, v16.16b
+	WORD $0x2e71c094 // umull v20.4s, v4.4h, v17.4h
+	WORD $0x6e71c095 // umull2 v21.4s, v4.8h, v17.8h
+	WORD $0x4eb5be84 // addp v4.4s, v20.4s, v21.4s
+	WORD $0x2eb2c094 // umull v20.2d, v4.2s, v18.2s
+	WORD $0x6eb2c095 // umull2 v21.2d, v4.4s, v18.4s
+	WORD $0x4ef5be84 // addp v4.2d, v20.2d, v21.2d
+	WORD $0x4e130094 // tbl v20.16b, {v4.16b}, v19.16b
+	WORD $0x0ea41c84 // mov v4.8b, v4.8b
+	WORD $0x4eb41c84 // orr v4.16b, v4.16b, v20.16b
+	WORD $0x4c8a7024 // st1 {v4.16b}, [x1], x10
+	WORD $0x3dc00590 // ldr q16, [x12, #16]
+	WORD $0x3dc00d91 // ldr q17, [x12, #48]
+	WORD $0x3dc01592 // ldr q18, [x12, #80]
+	WORD $0x3dc01d93 // ldr q19, [x12, #112]
+	WORD $0x4e301ca5 // and v5.16b, v5.16b, v16.16b
+	WORD $0x2e71c0b4 // umull v20.4s, v5.4h, v17.4h
+	WORD $0x6e71c0b5 // umull2 v21.4s, v5.8h, v17.8h
+	WORD $0x4eb5be85 // addp v5.4s, v20.4s, v21.4s
+	WORD $0x2eb2c0b4 // umull v20.2d, v5.2s, v18.2s
+	WORD $0x6eb2c0b5 // umull2 v21.2d, v5.4s, v18.4s
+	WORD $0x4ef5be85 // addp v5.2d, v20.2d, v21.2d
+	WORD $0x4e1300b4 // tbl v20.16b, {v5.16b}, v19.16b
+	WORD $0x0ea51ca5 // mov v5.8b, v5.8b
+	WORD $0x4eb41ca5 // orr v5.16b, v5.16b, v20.16b
+	WORD $0x4c8b7025 // st1 {v5.16b}, [x1], x11
+	WORD $0xd3586d2a // ubfx x10, x9, #24, #4
+	WORD $0xd35c7d2b // ubfx x11, x9, #28, #4
+	WORD $0xd3587d2c // ubfx x12, x9, #24, #8
+	WORD $0x8b0c1c8c // add x12, x4, x12, lsl #7
+	WORD $0x3dc00190 // ldr q16, [x12, #0]
+	WORD $0x3dc00991 // ldr q17, [x12, #32]
+	WORD $0x3dc01192 // ldr q18, [x12, #64]
+	WORD $0x3dc01993 // ldr q19, [x12, #96]
+	WORD $0x4e301cc6 // and v6.16b, v6.16b, v16.16b
+	WORD $0x2e71c0d4 // umull v20.4s, v6.4h, v17.4h
+	WORD $0x6e71c0d5 // umull2 v21.4s, v6.8h, v17.8h
+	WORD $0x4eb5be86 // addp v6.4s, v20.4s, v21.4s
+	WORD $0x2eb2c0d4 // umull v20.2d, v6.2s, v18.2s
+	WORD $0x6eb2c0d5 // umull2 v21.2d, v6.4s, v18.4s
+	WORD $0x4ef5be86 // addp v6.2d, v20.2d, v21.2d
+	WORD $0x4e1300d4 // tbl v20.16b, {v6.16b}, v19.16b
+	WORD $0x0ea61cc6 // mov v6.8b, v6.8b
+	WORD $0x4eb41cc6 // orr v6.16b, v6.16b, v20.16b
+	WORD $0x4c8a7026 // st1 {v6.16b}, [x1], x10
+	WORD $0x3dc00590 // ldr q16, [x12, #16]
+	WORD $0x3dc00d91 // ldr q17, [x12, #48]
+	WORD $0x3dc01592 // ldr q18, [x12, #80]
+	WORD $0x3dc01d93 // ldr q19, [x12, #112]
+	WORD $0x4e301ce7 // and v7.16b, v7.16b, v16.16b
+	WORD $0x2e71c0f4 // umull v20.4s, v7.4h, v17.4h
+	WORD $0x6e71c0f5 // umull2 v21.4s, v7.8h, v17.8h
+	WORD $0x4eb5be87 // addp v7.4s, v20.4s, v21.4s
+	WORD $0x2eb2c0f4 // umull v20.2d, v7.2s, v18.2s
+	WORD $0x6eb2c0f5 // umull2 v21.2d, v7.4s, v18.4s
+	WORD $0x4ef5be87 // addp v7.2d, v20.2d, v21.2d
+	WORD $0x4e1300f4 // tbl v20.16b, {v7.16b}, v19.16b
+	WORD $0x0ea71ce7 // mov v7.8b, v7.8b
+	WORD $0x4eb41ce7 // orr v7.16b, v7.16b, v20.16b
+	WORD $0x4c8b7027 // st1 {v7.16b}, [x1], x11
+	WORD $0x91001800 // add x0, x0, #6
+	WORD $0xf1000463 // subs x3, x3, #1
+	BNE block
+	WORD $0xcb080020 // sub x0, x1, x8
+	WORD $0x6e70abff // umaxv h31, v31.8h
+	WORD $0x0e023fe1 // umov w1, v31.h[0]
+	MOVD R0, written+40(FP)
+	MOVD R1, changes+48(FP)
+	RET
+
+// func unpackBlocksNEON(coefs *int16, heads, bodies *byte, n, headsAhead, bodiesAhead int, tables *byte) (read int)
+TEXT ·unpackBlocksNEON(SB), NOSPLIT|NOFRAME, $0-64
+	MOVD coefs+0(FP), R0
+	MOVD heads+8(FP), R1
+	MOVD bodies+16(FP), R2
+	MOVD n+24(FP), R3
+	MOVD headsAhead+32(FP), R4
+	MOVD bodiesAhead+40(FP), R5
+	MOVD tables+48(FP), R6
+	WORD $0xaa0203e8 // mov x8, x2
+
+block:
+	WORD $0xf8a46820 // prfm pldl1keep, [x1, x4]
+	WORD $0xf8a56840 // prfm pldl1keep, [x2, x5]
+	WORD $0xb9400029 // ldr w9, [x1]
+	WORD $0x7940082d // ldrh w13, [x1, #4]
+	WORD $0xd3400d2a // ubfx x10, x9, #0, #4
+	WORD $0xd3441d2b // ubfx x11, x9, #4, #4
+	WORD $0xd3401d2c // ubfx x12, x9, #0, #8
+	WORD $0x8b0c1ccc // add x12, x6, x12, lsl #7
+	WORD $0xad400d82 // ldp q2, q3, [x12]
+	WORD $0xad411584 // ldp q4, q5, [x12, #32]
+	WORD $0xad421d86 // ldp q6, q7, [x12, #64]
+	WORD $0x4cca7040 // ld1 {v0.16b}, [x2], x10
+	WORD $0x4ccb7041 // ld1 {v1.16b}, [x2], x11
+	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
+	WORD $0x6f1f04c6 // ushr v6.8h, v6.8h, #1
+	WORD $0x4e649c00 // mul v0.8h, v0.8h, v4.8h
+	WORD $0x4e66b400 // sqdmulh v0.8h, v0.8h, v6.8h
+	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
+	WORD $0x6f1f04e7 // ushr v7.8h, v7.8h, #1
+	WORD $0x4e659c21 // mul v1.8h, v1.8h, v5.8h
+	WORD $0x4e67b421 // sqdmulh v1.8h, v1.8h, v7.8h
+	WORD $0xad000400 // stp q0, q1, [x0, #0]
+	WORD $0xd3482d2a // ubfx x10, x9, #8, #4
+	WORD $0xd34c3d2b // ubfx x11, x9, #12, #4
+	WORD $0xd3483d2c // ubfx x12, x9, #8, #8
+	WORD $0x8b0c1ccc // add x12, x6, x12, lsl #7
+	WORD $0xad400d82 // ldp q2, q3, [x12]
+	WORD $0xad411584 // ldp q4, q5, [x12, #32]
+	WORD $0xad421d86 // ldp q6, q7, [x12, #64]
+	WORD $0x4cca7040 // ld1 {v0.16b}, [x2], x10
+	WORD $0x4ccb7041 // ld1 {v1.16b}, [x2], x11
+	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
+	WORD $0x6f1f04c6 // ushr v6.8h, v6.8h, #1
+	WORD $0x4e649c00 // mul v0.8h, v0.8h, v4.8h
+	WORD $0x4e66b400 // sqdmulh v0.8h, v0.8h, v6.8h
+	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
+	WORD $0x6f1f04e7 // ushr v7.8h, v7.8h, #1
+	WORD $0x4e659c21 // mul v1.8h, v1.8h, v5.8h
+	WORD $0x4e67b421 // sqdmulh v1.8h, v1.8h, v7.8h
+	WORD $0xad010400 // stp q0, q1, [x0, #32]
+	WORD $0xd3504d2a // ubfx x10, x9, #16, #4
+	WORD $0xd3545d2b // ubfx x11, x9, #20, #4
+	WORD $0xd3505d2c // ubfx x12, x9, #16, #8
+	WORD $0x8b0c1ccc // add x12, x6, x12, lsl #7
+	WORD $0xad400d82 // ldp q2, q3, [x12]
+	WORD $0xad411584 // ldp q4, q5, [x12, #32]
+	WORD $0xad421d86 // ldp q6, q7, [x12, #64]
+	WORD $0x4cca7040 // ld1 {v0.16b}, [x2], x10
+	WORD $0x4ccb7041 // ld1 {v1.16b}, [x2], x11
+	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
+	WORD $0x6f1f04c6 // ushr v6.8h, v6.8h, #1
+	WORD $0x4e649c00 // mul v0.8h, v0.8h, v4.8h
+	WORD $0x4e66b400 // sqdmulh v0.8h, v0.8h, v6.8h
+	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
+	WORD $0x6f1f04e7 // ushr v7.8h, v7.8h, #1
+	WORD $0x4e659c21 // mul v1.8h, v1.8h, v5.8h
+	WORD $0x4e67b421 // sqdmulh v1.8h, v1.8h, v7.8h
+	WORD $0xad020400 // stp q0, q1, [x0, #64]
+	WORD $0xd3586d2a // ubfx x10, x9, #24, #4
+	WORD $0xd35c7d2b // ubfx x11, x9, #28, #4
+	WORD $0xd3587d2c // ubfx x12, x9, #24, #8
+	WORD $0x8b0c1ccc // add x12, x6, x12, lsl #7
+	WORD $0xad400d82 // ldp q2, q3, [x12]
+	WORD $0xad411584 // ldp q4, q5, [x12, #32]
+	WORD $0xad421d86 // ldp q6, q7, [x12, #64]
+	WORD $0x4cca7040 // ld1 {v0.16b}, [x2], x10
+	WORD $0x4ccb7041 // ld1 {v1.16b}, [x2], x11
+	WORD $0x4e020000 // tbl v0.16b, {v0.16b}, v2.16b
+	WORD $0x6f1f04c6 // ushr v6.8h, v6.8h, #1
+	WORD $0x4e649c00 // mul v0.8h, v0.8h, v4.8h
+	WORD $0x4e66b400 // sqdmulh v0.8h, v0.8h, v6.8h
+	WORD $0x4e030021 // tbl v1.16b, {v1.16b}, v3.16b
+	WORD $0x6f1f04e7 // ushr v7.8h, v7.8h, #1
+	WORD $0x4e659c21 // mul v1.8h, v1.8h, v5.8h
+	WORD $0x4e67b421 // sqdmulh v1.8h, v1.8h, v7.8h
+	WORD $0xad030400 // stp q0, q1, [x0, #96]
+	WORD $0x7900000d // strh w13, [x0]
+	WORD $0x91020000 // add x0, x0, #128
+	WORD $0x91001821 // add x1, x1, #6
+	WORD $0xf1000463 // subs x3, x3, #1
+	BNE block
+	WORD $0xcb080040 // sub x0, x2, x8
+	MOVD R0, read+56(FP)
+	RET
+
 // func upsampleNEON(dst, near, far *byte, n, even, odd int)
 TEXT ·upsampleNEON(SB), NOSPLIT|NOFRAME, $0-48
 	MOVD dst+0(FP), R0

@@ -112,7 +112,7 @@ func (d *Decoder) readHeader(data []byte) error {
 	if !bytes.HasPrefix(data, []byte{0xff, soi}) {
 		return errorf(Corrupt, "the file has no start marker")
 	}
-	d.frame, d.first = frame{}, parser{data: data, at: 2, huffman: standardTables}
+	d.first = parser{data: data, at: 2, huffman: standardTables}
 	var h hints
 	found, err := d.first.nextScan(&d.frame, &h)
 	d.Size = d.frame.size
@@ -122,7 +122,7 @@ func (d *Decoder) readHeader(data []byte) error {
 	if !found {
 		return errorf(Corrupt, "the file has no scan")
 	}
-	d.Components, d.Model, d.Progressive, d.Metadata = d.frame.count, d.frame.model(&h), d.frame.progressive, h.metadata
+	d.Components, d.Model, d.Progressive, d.Orientation = d.frame.count, d.frame.model(&h), d.frame.progressive, h.metadata.Orientation()
 	return nil
 }
 

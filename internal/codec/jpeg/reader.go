@@ -1,18 +1,24 @@
 package jpeg
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math"
+)
 
 // A reader slides a window over one restart interval of entropy-coded data, with the
 // zero that follows each 0xFF taken out.
 type reader struct {
 	data   []byte
 	next   int // the first byte of data that is not yet in the window
+	fence  int // a byte that the window does not reach for now, as if the rest had yet to come
 	window []byte
 
 	pos, end int  // the window's unread bits
 	dropped  int  // bytes of the interval that have left the window
 	closed   bool // end is the interval's end
 }
+
+const noFence = math.MaxInt
 
 // open starts on the interval at data[at].
 func (r *reader) open(at int) {
@@ -31,8 +37,8 @@ func (r *reader) slide(n int) {
 	kept := copy(r.window, r.window[r.pos/8:r.end/8])
 	r.dropped += r.pos / 8
 	room := r.window[kept:min(n+readAhead, len(r.window))]
-	read, written := unstuff(room, r.data[r.next:])
-	r.next, r.closed = r.next+read, written < len(room)
+	read, written := unstuff(room, r.data[r.next:min(r.fence, len(r.data))])
+	r.next, r.closed = r.next+read, written < len(room) && r.fence == noFence
 	r.pos, r.end = r.pos%8, 8*(kept+written)
 }
 

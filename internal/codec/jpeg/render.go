@@ -2,7 +2,6 @@ package jpeg
 
 import (
 	"image"
-	"math"
 	"math/bits"
 
 	"github.com/fixpix/fixpix/internal/base/arith"
@@ -10,25 +9,46 @@ import (
 	"github.com/fixpix/fixpix/raster"
 )
 
-// margin is the room around a row of samples, which kernels may run into.
-const margin = 64
+const (
+	margin   = 64 // the room around a row of samples, which kernels may run into
+	bandRows = 16
+)
 
-// A renderer turns blocks of coefficients into the pixels of a region.
+// A request asks for the pixels of a region.
+type request struct {
+	region           image.Rectangle // in the reduced image
+	channels, factor int             // with no channels, the file is only parsed
+	dst              raster.Image    // takes them, unless
+	bands            raster.BandWriter
+}
+
+// part returns the request for the ith part, which has what lies between two of the region's rows.
+func (r request) part(sink raster.BandSink, i, from, to int) request {
+	if sink != nil {
+		r.bands, from, to = sink.Part(i, from, to)
+	} else if from < to {
+		r.dst = r.dst.Crop(image.Rect(0, from, r.dst.W, to))
+	}
+	r.region.Min.Y, r.region.Max.Y = r.region.Min.Y+from, r.region.Min.Y+to
+	return r
+}
+
+// A renderer turns blocks of coefficients into the pixels of a region. It is given rows of MCUs
+// in order, and keeps the samples of only two.
 type renderer struct {
-	frame  *frame
-	model  Model
-	dst    raster.Image
-	region image.Rectangle // in pixels of the reduced image
-	mcus   image.Rectangle // the frame's MCUs that those depend on
+	request
+	frame *frame
+	model Model
+	mcus  image.Rectangle // the frame's MCUs that the region depends on
 
-	// A streaming renderer is given MCU rows in order, and keeps only two.
-	streaming bool
 	mcuHeight int // in pixels
 	lag       int // rows of pixels that wait for the next MCU row
 	nextRow   int
+	dstTop    int // the row that dst starts with: the region's first, or the band's
 
-	used   int // how many components dst depends on
+	used   int // how many components the pixels depend on
 	planes [maxComponents]plane
+	band   []byte
 	noInk  []byte // a row of K without black
 	rgb    []byte // a row on its way to other channels
 	short  [4 * kernelPixels]byte
@@ -52,12 +72,33 @@ type plane struct {
 	line    []byte // one row at full resolution
 }
 
-func (r *renderer) start(f *frame, model Model, dst *raster.Image, at image.Point, factor int, streaming bool) {
-	r.frame, r.model, r.dst, r.streaming = f, model, *dst, streaming
-	r.region, r.nextRow, r.used = dst.Bounds().Add(at), at.Y, f.count
-	if model == YCbCr && dst.Channels < 3 {
-		r.used = 1
+func (r *renderer) start(f *frame, model Model, to *request) {
+	r.measure(f, model, to)
+	r.nextRow, r.dstTop = r.region.Min.Y, r.region.Min.Y
+	width := r.region.Dx()
+	for i := range r.used {
+		p := &r.planes[i]
+		p.column, p.phase = r.region.Min.X/p.ratio.X, r.region.Min.X%p.ratio.X
+		p.allocate(r.mcus, f.all[i].sampling, width, r.lag)
 	}
+	if r.bands != nil {
+		stride := arith.CeilDiv(width*r.channels, margin)*margin | margin
+		r.band = slice.Resize(r.band, bandRows*stride+4*margin) // a resize may run past the last row
+		r.dst = raster.Image{Pix: r.band, Size: raster.Size{H: bandRows, W: width}, Channels: r.channels, DType: raster.Uint8, Stride: stride}
+	}
+	if n := max(width, kernelPixels); model == RGB && len(r.noInk) < n {
+		r.noInk = slice.Resize(r.noInk, n)
+		fill(r.noInk, 255)
+	}
+}
+
+// measure finds the components and the MCUs that a request depends on.
+func (r *renderer) measure(f *frame, model Model, want *request) {
+	r.request, r.frame, r.model, r.used = *want, f, model, f.count
+	if model == YCbCr && r.channels < 3 || r.channels == 0 {
+		r.used = min(r.channels, 1)
+	}
+	factor := r.factor
 	var reach image.Point
 	for i := range f.count {
 		p := &r.planes[i]
@@ -71,19 +112,10 @@ func (r *renderer) start(f *frame, model Model, dst *raster.Image, at image.Poin
 	to = image.Pt(min(to.X, arith.CeilDiv(f.size.W, factor)), min(to.Y, arith.CeilDiv(f.size.H, factor)))
 	r.mcus = image.Rect(max(from.X, 0)/mcu.X, max(from.Y, 0)/mcu.Y, arith.CeilDiv(to.X, mcu.X), arith.CeilDiv(to.Y, mcu.Y))
 	r.mcuHeight, r.lag = mcu.Y, reach.Y
-	for i := range r.used {
-		p := &r.planes[i]
-		p.column, p.phase = at.X/p.ratio.X, at.X%p.ratio.X
-		p.allocate(r.mcus, f.all[i].sampling, dst.W, r.lag, streaming)
-	}
-	if n := max(dst.W, kernelPixels); model == RGB && len(r.noInk) < n {
-		r.noInk = slice.Resize(r.noInk, n)
-		fill(r.noInk, 255)
-	}
 }
 
 // release lets go of the caller's pixels.
-func (r *renderer) release() { r.dst = raster.Image{} }
+func (r *renderer) release() { r.request = request{} }
 
 // measure chooses as libjpeg does: a subsampled component is reduced less,
 // where that spares upsampling, and tiny rows and blocks are not interpolated.
@@ -101,20 +133,13 @@ func (p *plane) measure(f *frame, sampling image.Point, blockSize int) {
 	}
 }
 
-func (p *plane) allocate(mcus image.Rectangle, sampling image.Point, width, lag int, streaming bool) {
+func (p *plane) allocate(mcus image.Rectangle, sampling image.Point, width, lag int) {
 	p.area = scaleRect(mcus, sampling.Mul(p.blockSize))
 	p.stride = arith.CeilDiv(p.area.Dx()+2, margin)*margin | margin // an odd count of cache lines
-	rows := p.area.Dy()
-	p.rowMask = math.MaxInt
-	if streaming {
-		rows = 1 << bits.Len(uint(sampling.Y*p.blockSize*(1+lag)-1))
-		p.rowMask = rows - 1
-	}
+	rows := 1 << bits.Len(uint(sampling.Y*p.blockSize*(1+lag)-1))
+	p.rowMask = rows - 1
 	p.samples = slice.Resize(p.samples, rows*p.stride+3*margin)
 	p.line = slice.Resize(p.line, width+3*margin)
-	if !streaming {
-		fill(p.samples, 128) // in case a scan is missing
-	}
 }
 
 // offset returns the place in p.samples of a sample.
@@ -144,13 +169,24 @@ func (r *renderer) latchQuant(from *parser) error {
 	return nil
 }
 
-// transform turns n blocks, which start coefStep apart in coefs, into the samples
-// of a component's blocks at, at+(step, 0) and so on.
-func (r *renderer) transform(component int, at image.Point, step int, coefs []int16, coefStep, n int) {
-	if component < r.used {
-		p := &r.planes[component]
-		at = at.Mul(p.blockSize)
-		inverseDCT(p.blockSize, p.samples[p.offset(at.X, at.Y):], p.stride, step*p.blockSize, coefs, coefStep, &p.quant, n)
+// take implements [consumer], for a scan of all the components.
+func (r *renderer) take(l *layout, at image.Point, coefs []int16) {
+	r.transform(l, at, coefs)
+	if at.X+len(coefs)/(64*l.count) == r.mcus.Max.X && r.used > 0 {
+		r.finishRow(at.Y)
+	}
+}
+
+// transform turns a run of a layout's MCUs into samples.
+func (r *renderer) transform(l *layout, at image.Point, coefs []int16) {
+	size := 64 * l.count
+	n := len(coefs) / size
+	for i := range l.count {
+		if b := &l.all[i]; b.component < r.used {
+			p := &r.planes[b.component]
+			first := scalePoint(at, b.step).Add(b.offset).Mul(p.blockSize)
+			inverseDCT(p.blockSize, p.samples[p.offset(first.X, first.Y):], p.stride, b.step.X*p.blockSize, coefs[64*i:], size, &p.quant, n)
+		}
 	}
 }
 
@@ -167,29 +203,15 @@ func (r *renderer) finishRow(y int) {
 		stop = min(stop, (y+1)*r.mcuHeight-r.lag)
 	}
 	var rows [maxComponents][]byte
-	for ; r.nextRow < stop; r.nextRow++ {
+	for r.nextRow < stop {
 		for i := range r.used {
 			rows[i] = r.planes[i].row(r.nextRow, r.dst.W)
 		}
-		r.convert(r.dst.Row(r.nextRow-r.region.Min.Y), &rows)
-	}
-}
-
-func (r *renderer) finishAll() {
-	for y := r.mcus.Min.Y; y < r.mcus.Max.Y; y++ {
-		r.finishRow(y)
-	}
-}
-
-func (p *progressive) render() {
-	for y := p.out.mcus.Min.Y; y < p.out.mcus.Max.Y; y++ {
-		for i := range p.out.used {
-			s, rows := &p.stores[i], p.out.frame.all[i].sampling.Y
-			for row := y * rows; row < (y+1)*rows; row++ {
-				coefs := s.coefs[64*s.region.Dx()*(row-s.region.Min.Y):]
-				p.out.transform(i, image.Pt(s.region.Min.X, row), 1, coefs, 64, s.region.Dx())
-			}
+		r.convert(r.dst.Row(r.nextRow-r.dstTop), &rows)
+		r.nextRow++
+		if r.bands != nil && (r.nextRow == r.dstTop+bandRows || r.nextRow == r.region.Max.Y) {
+			r.dst.H, r.dstTop = r.nextRow-r.dstTop, r.nextRow
+			r.bands.WriteBand(&r.dst)
 		}
-		p.out.finishRow(y)
 	}
 }

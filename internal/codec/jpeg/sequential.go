@@ -8,9 +8,9 @@ import "image"
 // faults. Streams only offer it runs of MCUs, which it takes when they are valid.
 type sequential struct {
 	*entropy
-	out    *renderer
+	to     consumer
 	layout layout
-	region image.Rectangle // the MCUs that out needs
+	region image.Rectangle // the MCUs that are wanted
 	size   int             // coefficients in an MCU
 
 	mcu        int // the next one to take
@@ -21,10 +21,16 @@ type sequential struct {
 	bitsPerMCU int // lately
 }
 
-func (s *sequential) start(e *entropy, p *parser, out *renderer) error {
-	s.entropy, s.out, s.layout = e, out, newLayout(out.frame, p)
+// A consumer takes a scan's MCUs in order, a run within one row at a time.
+type consumer interface {
+	take(l *layout, at image.Point, coefs []int16)
+}
+
+// start turns to a scan, of which to takes the MCUs that out needs.
+func (s *sequential) start(e *entropy, p *parser, out *renderer, to consumer) error {
+	s.entropy, s.to, s.layout = e, to, newLayout(out.frame, p)
 	s.region, s.size = s.layout.cover(out.mcus), 64*s.layout.count
-	s.mcu, s.bitsPerMCU, s.recorder = 0, 0, recorder{}
+	s.mcu, s.predictors, s.bitsPerMCU, s.recorder = 0, [maxComponents]int16{}, 0, recorder{}
 	s.in.open(p.at)
 	if err := out.latchQuant(p); err != nil {
 		return err
@@ -32,18 +38,7 @@ func (s *sequential) start(e *entropy, p *parser, out *renderer) error {
 	return e.prepare(p, &s.layout)
 }
 
-// decodeOneOfMany decodes a scan that lacks some of the components.
-func (s *sequential) decodeOneOfMany(e *entropy, p *parser, out *renderer, toEnd bool) error {
-	if err := s.start(e, p, out); err != nil {
-		return err
-	}
-	if toEnd {
-		return s.decode(s.layout.total())
-	}
-	return s.decode(s.layout.mcusThrough(s.region))
-}
-
-// decode decodes from the scan's start until s.mcu is stop.
+// decode decodes from the start of an interval until s.mcu is stop.
 func (s *sequential) decode(stop int) error {
 	for s.mcu < stop {
 		if s.mcu > 0 {
@@ -67,19 +62,24 @@ func (s *sequential) decode(stop int) error {
 func (s *sequential) decodeInterval(stop int) error {
 	s.predictors = [maxComponents]int16{}
 	s.recorder.enter(s.in.next)
-	for s.mcu < stop {
-		var err error
-		if share := s.streamShare(stop); share > 0 {
-			err = s.speculate(share, stop)
-		} else {
-			s.in.fill(2 * maxMCUBytes)
-			err = s.advance(stop - s.mcu)
-		}
-		if err != nil {
-			return err
-		}
+	return s.decodeOn(stop)
+}
+
+// decodeOn decodes, within one interval, until s.mcu is stop.
+func (s *sequential) decodeOn(stop int) (err error) {
+	for s.mcu < stop && err == nil {
+		err = s.step(stop)
 	}
-	return nil
+	return err
+}
+
+// step decodes and takes the next MCUs, up to stop: at least one, unless the reader is at its fence.
+func (s *sequential) step(stop int) error {
+	if share := s.streamShare(stop); share > 0 {
+		return s.speculate(share, stop)
+	}
+	s.in.fill(2 * maxMCUBytes)
+	return s.advance(stop - s.mcu)
 }
 
 // advance decodes and takes up to n MCUs, one after another. It stops short
@@ -212,7 +212,7 @@ func accumulate(predictor *int16, run []int16, span, size int) (wrong int16) {
 
 func tagged(dc int16) bool { return dc>>14 == dcTag>>14 }
 
-// take hands n finished MCUs at coefs[k] to the renderer.
+// take hands over those of n finished MCUs at coefs[k] that are wanted.
 func (s *sequential) take(k, n int) {
 	width := s.layout.mcus.X
 	for stop := s.mcu + n; s.mcu < stop; {
@@ -220,14 +220,7 @@ func (s *sequential) take(k, n int) {
 		count := min(stop-s.mcu, width-x)
 		from, to := max(x, s.region.Min.X), min(x+count, s.region.Max.X)
 		if from < to && s.region.Min.Y <= y && y < s.region.Max.Y {
-			for i := range s.layout.count {
-				b := &s.layout.all[i]
-				at := scalePoint(image.Pt(from, y), b.step).Add(b.offset)
-				s.out.transform(b.component, at, b.step.X, s.coefs[k+(from-x)*s.size+64*i:], s.size, to-from)
-			}
-			if to == s.region.Max.X && s.out.streaming {
-				s.out.finishRow(y)
-			}
+			s.to.take(&s.layout, image.Pt(from, y), s.coefs[k+(from-x)*s.size:k+(to-x)*s.size])
 		}
 		k, s.mcu = k+count*s.size, s.mcu+count
 	}

@@ -22,6 +22,8 @@ func main() {
 		idctAVX2(size)
 	}
 	idctAVX512()
+	packBlocks()
+	unpackBlocks()
 	upsample(avx2)
 	upsample(avx512)
 	blendRows(avx2)
@@ -91,3 +93,10 @@ func (t tier) table(width int, at func(i int) int) Mem {
 func (t tier) repeat(width int, values ...int) Mem {
 	return t.table(width, func(i int) int { return values[i%len(values)] })
 }
+
+// bitwise adapts an instruction that has only one form, for [tier.apply].
+func bitwise(instruction func(a, b, result Op)) func(...Op) {
+	return func(operands ...Op) { instruction(operands[0], operands[1], operands[2]) }
+}
+
+var and, or, xor = bitwise(VPAND), bitwise(VPOR), bitwise(VPXOR)

@@ -21,6 +21,8 @@ func main() {
 	for _, size := range []int{8, 4, 2} {
 		idct(&file, size)
 	}
+	packBlocks(&file)
+	unpackBlocks(&file)
 	upsample(&file)
 	blendRows(&file)
 	convert(&file, 3)
