@@ -135,7 +135,7 @@ func (p *pairWriter) WriteBand(band *raster.Image) {
 		upper, lower := int(z.needed[2*p.pair]), int(z.needed[2*p.pair+1])
 		if lower >= p.row {
 			if first <= upper && upper < p.row {
-				p.held = sized(p.held, z.reach)
+				p.held = sized(p.held, max(z.reach, band.RowBytes()))
 				copy(p.held, src.at(upper))
 			}
 			return
@@ -144,7 +144,7 @@ func (p *pairWriter) WriteBand(band *raster.Image) {
 		if upper >= first {
 			a = w.readable(src.at(upper), z.reach, 0)
 		}
-		z.filter(p.pair, a, w.readable(src.at(lower), z.reach, 1), 2*band.Stride, p.r.Clip)
+		z.filter(p.pair, a, w.readable(src.at(lower), z.reach, 1), min(band.H/8, prefetchRows)*band.Stride, p.r.Clip)
 		z.emit(&p.out, p.pair)
 	}
 }
@@ -162,10 +162,11 @@ type stripWriter struct {
 	row      int // the next to come
 }
 
-const (
-	windowBytes  = 1 << 20
-	stripColumns = 8 // the horizontal pass makes as many at a time
-)
+// stripColumns is how many outputs the horizontal pass makes at a time.
+const stripColumns = 8
+
+// windowBytes is about what a strip's new rows take. Tests shrink it.
+var windowBytes = 1 << 20
 
 func (s *stripWriter) start(w *Workspace, whole *strip) {
 	s.strip, s.w = *whole, w

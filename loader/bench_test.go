@@ -129,7 +129,7 @@ func bare(b *testing.B, r *recipe.Recipe, source dataset.Source, cache Cache) co
 // Without a cache, the loader also opens and reads each file.
 func BenchmarkLoader(b *testing.B) {
 	r, source := training(b), photos(b)
-	for _, cache := range []Cache{CacheNone, CacheEncoded, CacheDecoded} {
+	for _, cache := range everyCache {
 		b.Run(string(cache), func(b *testing.B) {
 			race(b, 512, bare(b, r, source, cache),
 				loading(b, "one", r, source, Options{Workers: 1, Cache: cache}),

@@ -25,7 +25,7 @@ func counting(source dataset.Source, reads *atomic.Int64) dataset.Source {
 func TestCacheSparesReadsWithinItsBudget(t *testing.T) {
 	source := mixed(t, 30)
 	want := all(t, newLoader(t, source, Options{Epochs: 2}))
-	for _, cache := range []Cache{CacheEncoded, CacheDecoded} {
+	for _, cache := range []Cache{CacheEncoded, CachePacked, CacheDecoded} {
 		for budget, again := range map[int64][2]int64{0: {0, 0}, 40_000: {5, 25}, 1: {30, 30}} {
 			var reads atomic.Int64
 			l := newLoader(t, counting(source, &reads), Options{Cache: cache, CacheBytes: budget})
@@ -51,7 +51,7 @@ func TestDecodedCacheDoesNotDecodeAgain(t *testing.T) {
 // sameWithEveryCache runs three epochs, and returns their rows and the loader that kept pixels.
 func sameWithEveryCache(t *testing.T, text string, source dataset.Source) (want [][]row, l *Loader) {
 	t.Helper()
-	for _, cache := range []Cache{CacheNone, CacheEncoded, CacheDecoded} {
+	for _, cache := range everyCache {
 		var err error
 		l, err = New(parse(t, text), source, Options{Cache: cache, BatchSize: source.Len(), Skip: func(*augment.SampleError) {}})
 		require.NoError(t, err)

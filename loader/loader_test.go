@@ -42,7 +42,7 @@ func TestBytesDependOnNoSetting(t *testing.T) {
 	require.Len(t, want, 123)
 	for _, workers := range []int{1, 2, 16} {
 		for n, batch := range []int{1, 7, 64} {
-			for _, cache := range []Cache{CacheNone, CacheEncoded, CacheDecoded} {
+			for _, cache := range everyCache {
 				opts := Options{Seed: 3, Epochs: 3, Shuffle: true, Workers: workers, BatchSize: batch, Prefetch: n, Cache: cache, Endless: workers == 2}
 				assert.Equal(t, want, validRows(all(t, newLoader(t, source, opts))), "%+v", opts)
 			}
@@ -162,7 +162,7 @@ func TestOneLoopAtATime(t *testing.T) {
 func TestRunTimeArgumentsReachTheirStep(t *testing.T) {
 	source := mixed(t, 2)
 	source[0].Args = augment.Args{"center": {9, 10}}
-	for _, cache := range []Cache{CacheNone, CacheEncoded, CacheDecoded} {
+	for _, cache := range everyCache {
 		var skipped []string
 		l, err := New(parse(t, "steps: [{crop_at: {center: {arg: center}, size: [4, 4]}}]"), source,
 			Options{Epochs: 3, Prefetch: 1, Cache: cache, Skip: func(err *augment.SampleError) { skipped = append(skipped, err.Name) }})

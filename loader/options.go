@@ -88,6 +88,7 @@ type Cache string
 const (
 	CacheNone    Cache = "none"    // the default
 	CacheEncoded Cache = "encoded" // files' bytes, and an index that lets a JPEG be decoded in part
+	CachePacked  Cache = "packed"  // each JPEG's coefficients: the quickest for about 1.5 times the files' size
 	CacheDecoded Cache = "decoded" // pixels
 )
 

@@ -99,7 +99,7 @@ func TestRowsClaimedTogetherAreTheSame(t *testing.T) {
 		source, opts := mixed(t, 70), Options{BatchSize: 48, Epochs: 3, Workers: 2, Shuffle: true}
 		oneByOne := hooked(source, func(context.Context, int) error { return nil })
 		want := all(t, newLoader(t, oneByOne, opts))
-		for _, opts.Cache = range []Cache{CacheNone, CacheEncoded, CacheDecoded} {
+		for _, opts.Cache = range everyCache {
 			assert.Equal(t, want, all(t, newLoader(t, source, opts)), opts.Cache)
 		}
 	})
@@ -217,7 +217,7 @@ func TestAWarmSampleAllocatesNothing(t *testing.T) {
 	}
 	const samples = 1000
 	files := slices.Repeat(dataset.Slice{{Encoded: jpegOf(t, noise(0, 16, 16))}}, samples)
-	for _, cache := range []Cache{CacheNone, CacheEncoded, CacheDecoded} {
+	for _, cache := range everyCache {
 		l := newLoader(t, files, Options{BatchSize: 250, Workers: 1, Reads: 1, Shuffle: true, Cache: cache})
 		allocations := testing.AllocsPerRun(3, func() {
 			_, err := firstError(t.Context(), l)

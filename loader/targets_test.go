@@ -61,7 +61,7 @@ func valuesOf[T augment.Element](t *testing.T, b *augment.Batch, name string) []
 }
 
 func TestTargetsTravelWithTheirImage(t *testing.T) {
-	for _, cache := range []Cache{CacheNone, CacheEncoded, CacheDecoded} {
+	for _, cache := range everyCache {
 		l, err := New(parse(t, withTargets), annotated(t, 12), Options{BatchSize: 1, Epochs: 3, Workers: 8, Shuffle: true, Cache: cache})
 		require.NoError(t, err)
 		for b, err := range l.Batches(t.Context()) {

@@ -26,7 +26,7 @@ const (
 `
 )
 
-var everyCache = []Cache{CacheNone, CacheEncoded, CacheDecoded}
+var everyCache = []Cache{CacheNone, CacheEncoded, CachePacked, CacheDecoded}
 
 // A countingImage adds up the pixels that are read of it.
 type countingImage struct {

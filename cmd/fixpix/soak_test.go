@@ -133,7 +133,7 @@ func processorTime(t *testing.T) (total time.Duration) {
 	return total
 }
 
-var soakCaches = []loader.Cache{loader.CacheNone, loader.CacheEncoded, loader.CacheDecoded}
+var soakCaches = []loader.Cache{loader.CacheNone, loader.CacheEncoded, loader.CachePacked, loader.CacheDecoded}
 
 // soakLoader holds a run that is cancelled and restored at random to an unbroken one.
 func soakLoader(t *testing.T, random *rand.Rand, r *recipe.Recipe, paths []string) {

@@ -23,7 +23,7 @@ type Cache interface {
 	// Get returns what is kept of a sample, or nil.
 	Get(index int) Entry
 
-	// Open opens a record with o. A cache that decodes whole files keeps the sample here.
+	// Open opens a record with o. A cache that decodes or packs whole files keeps the sample here.
 	Open(index int, rec *dataset.Record, o *opener.Opener) (augment.Sample, error)
 
 	// Prepare reports whether the open record is one for Keep. If so, it has asked o's decoders to
@@ -50,6 +50,7 @@ type Config struct {
 var kinds = []Kind{
 	{"none", func(Config) Cache { return none{} }},
 	{"encoded", func(c Config) Cache { return newEncoded(c) }},
+	{"packed", func(c Config) Cache { return newPacked(c) }},
 	{"decoded", func(c Config) Cache { return newDecoded(c) }},
 }
 
@@ -86,9 +87,12 @@ func (none) Open(_ int, rec *dataset.Record, o *opener.Opener) (augment.Sample, 
 type table struct {
 	slots  []atomic.Pointer[Entry]
 	budget *Budget
+	arena  *arena
 }
 
-func newTable(c Config) table { return table{make([]atomic.Pointer[Entry], c.Samples), c.Budget} }
+func newTable(c Config) table {
+	return table{make([]atomic.Pointer[Entry], c.Samples), c.Budget, &arena{budget: c.Budget}}
+}
 
 func (t *table) Get(index int) Entry {
 	if e := t.slots[index].Load(); e != nil {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"image"
 	"image/jpeg"
+	"image/png"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -54,9 +56,9 @@ func TestEncodedKeepsAndCountsTheIndex(t *testing.T) {
 	require.NoError(t, err)
 	rec := photo(t)
 	entry, used := offer(t, kind, 1<<20, rec)
-	index := entry.(*record).index
+	index := entry.(*record).shortcuts[0].Index
 	require.NotNil(t, index)
-	assert.Equal(t, recordOverhead+int64(len(rec.Encoded)+index.Bytes()), used)
+	assert.Equal(t, recordOverhead+bytesIn(entry.(*record).shortcuts)+int64(len(rec.Encoded)+index.Bytes()), used)
 }
 
 func TestEveryKindCountsTextsAndStaysInItsBudget(t *testing.T) {
@@ -69,8 +71,36 @@ func TestEveryKindCountsTextsAndStaysInItsBudget(t *testing.T) {
 		_, used := offer(t, kind, 1<<20, rec)
 		assert.InDelta(t, plain+15000, used, 300, kind.Name)
 
-		entry, used = offer(t, kind, used-1, rec)
+		_, tight := offer(t, kind, used-1, rec)
+		assert.Less(t, tight, used, kind.Name)
+		entry, used = offer(t, kind, int64(len(rec.Encoded)), rec)
 		assert.Nil(t, entry, kind.Name)
 		assert.Zero(t, used, kind.Name)
 	}
+}
+
+func TestPackedKeepsWhatSuitsEachFile(t *testing.T) {
+	kind, err := Lookup("packed")
+	require.NoError(t, err)
+	kept := func(file []byte) *record {
+		entry, _ := offer(t, kind, 1<<20, &dataset.Record{Encoded: file})
+		require.NotNil(t, entry)
+		return entry.(*record)
+	}
+	asPNG := func(noise int) []byte {
+		m, random := image.NewRGBA(image.Rect(0, 0, 99, 99)), rand.New(rand.NewPCG(1, 2))
+		for i := range m.Pix {
+			m.Pix[i] = uint8(255 - random.IntN(noise)*min(3-i%4, 1))
+		}
+		var file bytes.Buffer
+		require.NoError(t, png.Encode(&file, m))
+		return file.Bytes()
+	}
+
+	file := photo(t).Encoded
+	sound := kept(file)
+	assert.NotNil(t, sound.shortcuts[0].Packed)
+	assert.Empty(t, sound.Encoded)
+	assert.NotNil(t, kept(asPNG(256)).Image, "pixels take no more than this file")
+	assert.Equal(t, asPNG(1), kept(asPNG(1)).Encoded, "pixels take far more than this one")
 }

@@ -26,6 +26,11 @@ func (c *decoded) Open(index int, rec *dataset.Record, o *opener.Opener) (augmen
 	if err != nil || !measurable(rec) {
 		return sample, err
 	}
+	return c.keepPixels(index, rec, o, sample)
+}
+
+// keepPixels decodes and keeps the open sample, if it can, and returns the sample to use.
+func (c *decoded) keepPixels(index int, rec *dataset.Record, o *opener.Opener, sample augment.Sample) (augment.Sample, error) {
 	pixels, ok := c.decodedBytes(o)
 	if !ok {
 		return sample, nil

@@ -1,11 +1,8 @@
 package cache
 
 import (
-	"slices"
-
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/dataset"
-	"github.com/fixpix/fixpix/decode"
 	"github.com/fixpix/fixpix/internal/opener"
 )
 
@@ -18,10 +15,15 @@ func newEncoded(c Config) *encoded { return &encoded{newTable(c)} }
 // A record is an [Entry] that is opened as one from the source is.
 type record struct {
 	dataset.Record
-	index *decode.Index // of the main image's file, or nil
+	shortcuts []opener.Shortcut // for its files, or nil
 }
 
-func (r *record) Open(o *opener.Opener) (augment.Sample, error) { return o.Open(&r.Record, r.index) }
+func (r *record) Open(o *opener.Opener) (augment.Sample, error) {
+	return o.Open(&r.Record, r.shortcuts)
+}
+
+// cost returns the bytes that r takes, but for what its shortcuts point to.
+func (r *record) cost() int64 { return cost(&r.Record) + bytesIn(r.shortcuts) }
 
 func (*encoded) Open(_ int, rec *dataset.Record, o *opener.Opener) (augment.Sample, error) {
 	return o.Open(rec, nil)
@@ -38,19 +40,17 @@ func (c *encoded) Prepare(rec *dataset.Record, o *opener.Opener) bool {
 }
 
 func (c *encoded) Keep(index int, rec *dataset.Record, o *opener.Opener) {
-	kept, n := &record{Record: *rec}, cost(rec)
-	if rec.Image == nil {
-		kept.index = o.Main().Index()
+	kept, n := &record{Record: *rec}, int64(0)
+	seek := o.Main().Index()
+	if seek != nil {
+		kept.shortcuts, n = o.NoShortcuts(), int64(seek.Bytes())
 	}
-	if kept.index != nil {
-		n += int64(kept.index.Bytes())
-	}
-	if !c.budget.reserve(n) {
+	if n += kept.cost(); !c.budget.reserve(n) {
 		return
 	}
-	kept.Encoded, kept.EncodedMask = slices.Clone(rec.Encoded), slices.Clone(rec.EncodedMask)
-	if kept.index != nil {
-		kept.index = kept.index.Pinned(kept.Encoded)
+	kept.Encoded, kept.EncodedMask = c.arena.clone(rec.Encoded), c.arena.clone(rec.EncodedMask)
+	if seek != nil {
+		kept.shortcuts[0].Index = seek.Pinned(kept.Encoded)
 	}
 	c.put(index, kept, n)
 }

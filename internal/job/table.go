@@ -26,7 +26,7 @@ func (o *Options) Table() []option.Option {
 		{Flag: "drop", Value: option.Switch(&l.Drop), Usage: "drop a last step that is not full, in place of padding it"},
 		{Flag: "endless", Value: option.Switch(&l.Endless), Usage: "fill batches across epochs; without --epochs, never stop"},
 		{Flag: "on-error", Value: option.OneOf(&o.OnError, Fail, Skip), Usage: "what a bad sample does, as `fail|skip`; a skipped one's row is not valid"},
-		{Flag: "cache", Value: option.OneOf(&l.Cache, loader.CacheNone, loader.CacheEncoded, loader.CacheDecoded), Usage: "keep `none|encoded|decoded` samples in memory"},
+		{Flag: "cache", Value: option.OneOf(&l.Cache, loader.CacheNone, loader.CacheEncoded, loader.CachePacked, loader.CacheDecoded), Usage: "keep `none|encoded|packed|decoded` samples in memory"},
 		{Flag: "cache-size", Value: option.Size(&l.CacheBytes, loader.DefaultCacheBytes), Usage: "the cache's budget, as a `SIZE`; the default shrinks where memory is short"},
 		{Flag: "workers", Value: option.Count(&l.Workers), Usage: "decode and augment on `N` cores (default all)"},
 		{Flag: "prefetch", Value: option.Count(&l.Prefetch), Usage: "make `N` batches ahead (default 2, or 8 samples a worker)"},

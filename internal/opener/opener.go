@@ -2,7 +2,6 @@
 package opener
 
 import (
-	"image"
 	"iter"
 	"time"
 
@@ -19,6 +18,7 @@ import (
 // so that the pipeline can ask for just the region it needs.
 type Opener struct {
 	files  []File // for the main image, and then each further one
+	none   []Shortcut
 	images map[string]raster.Source
 	target *augment.MaskTarget // nil if no mask is declared
 	masks  sample.MaskReader
@@ -26,71 +26,44 @@ type Opener struct {
 	Decoding time.Duration // added to by everything that decodes
 }
 
-// A File is a decoder that tells its time from that of the pipeline that calls it.
-type File struct {
-	decode.Decoder
-	Name     string // of its target; empty for the main image
-	inUse    bool   // by the open sample
-	decoding *time.Duration
-}
-
-func (f *File) Read(dst *raster.Image, at image.Point) error { return f.ReadReduced(dst, at, 1) }
-
-// ReadReduced is the decoder's, timed.
-func (f *File) ReadReduced(dst *raster.Image, at image.Point, factor int) error {
-	defer timeInto(f.decoding, clock.Now())
-	return f.Decoder.ReadReduced(dst, at, factor)
-}
-
-func timeInto(sum *time.Duration, start time.Duration) { *sum += clock.Now() - start }
-
-// open turns f to a file, and returns f.
-func (f *File) open(data []byte, index *decode.Index) *File {
-	defer timeInto(f.decoding, clock.Now())
-	f.inUse = true
-	if f.Reset(data) == nil { // Info repeats the error, for the pipeline to report
-		f.UseIndex(index)
-	}
-	return f
-}
-
-// rest gives back what the last file took, since this sample needs no decoding.
-func (f *File) rest() {
-	if f.inUse {
-		f.inUse = false
-		_ = f.Reset(nil) // which is no image
-	}
-}
-
 // New returns an opener of the images and targets that a recipe declares.
 func New(r *recipe.Recipe) *Opener {
 	o := &Opener{files: make([]File, 1+len(r.Targets.Images)), images: map[string]raster.Source{}, target: r.Targets.Mask}
 	for i := range o.files {
-		if o.files[i].Options, o.files[i].decoding = r.Decode, &o.Decoding; i > 0 {
-			o.files[i].Name = r.Targets.Images[i-1].Name
+		f := &o.files[i]
+		f.Options, f.Number, f.decoding = r.Decode, i, &o.Decoding
+		if i > 0 {
+			f.Name = r.Targets.Images[i-1].Name
 		}
 	}
+	o.none = o.NoShortcuts()
 	return o
 }
 
 // Main returns the file of the main image, which is not open if the record has pixels.
 func (o *Opener) Main() *File { return &o.files[0] }
 
-// Open returns a sample that is good until the next call. The index, if any, is that of
-// the main image's file. The sample's Mask is nil, or a *raster.Image.
-func (o *Opener) Open(rec *augment.Sample, index *decode.Index) (s augment.Sample, err error) {
+// NoShortcuts returns an empty shortcut for each [File.Number].
+func (o *Opener) NoShortcuts() []Shortcut { return make([]Shortcut, len(o.files)) }
+
+// Open returns a sample that is good until the next call. shortcuts may be nil. The sample's Mask
+// is nil, or a *raster.Image.
+func (o *Opener) Open(rec *augment.Sample, shortcuts []Shortcut) (s augment.Sample, err error) {
+	if shortcuts == nil {
+		shortcuts = o.none
+	}
 	s = *rec
 	s.Images = o.images
 	if rec.Image == nil {
-		s.Image = o.Main().open(rec.Encoded, index)
+		s.Image = o.Main().Open(rec.Encoded, shortcuts[0])
 	} else {
 		o.Main().rest()
 	}
 	for i := 1; i < len(o.files); i++ {
 		f := &o.files[i]
 		o.images[f.Name] = rec.Images[f.Name]
-		if data, ok := rec.EncodedImages[f.Name]; ok && o.images[f.Name] == nil {
-			o.images[f.Name] = f.open(data, nil)
+		if data, ok := rec.EncodedImages[f.Name]; (ok || shortcuts[i].Packed != nil) && o.images[f.Name] == nil {
+			o.images[f.Name] = f.Open(data, shortcuts[i])
 		} else {
 			f.rest()
 		}

@@ -27,6 +27,44 @@ type trial struct {
 	factor int
 	dst    raster.Image
 	stale  byte
+	cores  int
+	banded bool
+}
+
+// An imageSink puts bands together. Its parts ask for some rows of their neighbours', as a resize's do.
+type imageSink struct {
+	dst   *raster.Image
+	reach int
+}
+
+type imagePart struct {
+	dst            *raster.Image
+	next, from, to int
+}
+
+func (s imageSink) Part(_, from, to int) (_ raster.BandWriter, top, bottom int) {
+	top, bottom = max(from-s.reach, 0), min(to+s.reach, s.dst.H)
+	return &imagePart{s.dst, top, from, to}, top, bottom
+}
+
+func (p *imagePart) WriteBand(band *raster.Image) {
+	for y := range band.H {
+		if p.from <= p.next && p.next < p.to {
+			copy(p.dst.Row(p.next), band.Row(y))
+		}
+		p.next++
+	}
+}
+
+func (x *trial) decode(r image.Rectangle) error {
+	cores := 1
+	if x.splits() {
+		cores = x.cores
+	}
+	if x.banded {
+		return x.DecodeBands(imageSink{&x.dst, int(x.stale % 20)}, r, x.dst.Channels, x.factor, cores)
+	}
+	return x.Decode(&x.dst, r.Min, x.factor, cores)
 }
 
 func (x *trial) run(tb testing.TB, r image.Rectangle, channels int, prepare func()) outcome {
@@ -36,7 +74,7 @@ func (x *trial) run(tb testing.TB, r image.Rectangle, channels int, prepare func
 	x.stale++
 	fill(x.dst.Pix, x.stale)
 	prepare()
-	if err := x.Decode(&x.dst, r.Min, x.factor, 1); err != nil {
+	if err := x.decode(r); err != nil {
 		require.NotZero(tb, kindOf(tb, err))
 		return outcome{err: err}
 	}
@@ -50,8 +88,8 @@ func checksum(m raster.Image) (sum uint32) {
 	return sum
 }
 
-// check holds every tier, with and without an index, to the Go reference, and a
-// region to the whole. Whatever else varies is drawn from the seed.
+// check holds every tier, from the file, an index or packed blocks, in bands or not, and on any
+// number of cores, to the Go reference, and a region to the whole. Whatever else varies is drawn from the seed.
 func (x *trial) check(tb testing.TB, file []byte, seed uint64) {
 	tb.Helper()
 	rng := rand.New(rand.NewPCG(seed, 0))
@@ -68,6 +106,7 @@ func (x *trial) check(tb testing.TB, file []byte, seed uint64) {
 
 	restore := cpu.Use(cpu.Generic)
 	defer restore()
+	x.cores, x.banded = 1, false
 	part := x.run(tb, r, channels, func() {})
 	whole := x.run(tb, bounds, channels, x.BuildIndex)
 	index := x.Index()
@@ -77,11 +116,23 @@ func (x *trial) check(tb testing.TB, file []byte, seed uint64) {
 		require.Nil(tb, index)
 	}
 
+	packed := x.pack(tb)
+	if whole.err != nil || whole.truncated {
+		require.Nil(tb, packed)
+	}
+
 	for _, tier := range cpu.Available() {
 		cpu.Use(tier)
-		if tier != cpu.Generic {
-			require.Equal(tb, whole, x.run(tb, bounds, channels, func() {}), tier)
-			require.Equal(tb, part, x.run(tb, r, channels, func() {}), tier)
+		for _, x.cores = range []int{1, 2 + rng.IntN(maxParts-1)} {
+			x.banded = rng.IntN(2) == 0
+			require.Equal(tb, whole, x.run(tb, bounds, channels, func() {}), "%v, %d cores", tier, x.cores)
+			require.Equal(tb, part, x.run(tb, r, channels, func() {}), "%v, %d cores", tier, x.cores)
+		}
+		x.cores = 1 + rng.IntN(3)
+		require.Equal(tb, packed, x.pack(tb), tier)
+		require.Equal(tb, part, x.run(tb, r, channels, func() { x.Pack(new(Packed)) }), tier)
+		if packed != nil {
+			require.Equal(tb, part, x.run(tb, r, channels, func() { x.ResetPacked(packed, x.opts) }), tier)
 		}
 		require.Equal(tb, part, x.run(tb, r, channels, x.BuildIndex), tier)
 		require.Equal(tb, index, x.Index(), tier)
@@ -89,6 +140,15 @@ func (x *trial) check(tb testing.TB, file []byte, seed uint64) {
 			require.Equal(tb, part, x.run(tb, r, channels, func() { x.UseIndex(index) }), tier)
 		}
 	}
+}
+
+func (x *trial) pack(tb testing.TB) *Packed {
+	tb.Helper()
+	require.NoError(tb, x.Reset(x.file, x.opts))
+	if p := new(Packed); x.Pack(p) {
+		return p
+	}
+	return nil
 }
 
 func FuzzDecode(f *testing.F) {

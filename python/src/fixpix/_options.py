@@ -43,7 +43,7 @@ class LoaderOptions(RecipeOptions, total=False):
     drop: bool | None
     endless: bool | None
     on_error: Literal["fail", "skip"] | None
-    cache: Literal["none", "encoded", "decoded"] | None
+    cache: Literal["none", "encoded", "packed", "decoded"] | None
     cache_size: int | str | None
     workers: int | None
     prefetch: int | None
