@@ -164,8 +164,8 @@ func TestTruncation(t *testing.T) {
 				salvaged = true
 			}
 		}
-		// A cut WebP is always refused, and so is a TIFF whose directory was last.
-		assert.True(t, salvaged || strings.HasSuffix(f.name, ".webp") || strings.HasSuffix(f.name, ".tif"), f.name)
+		// A cut TIFF whose directory was last is always refused.
+		assert.True(t, salvaged || strings.HasSuffix(f.name, ".tif"), f.name)
 	}
 	file := buildTIFF(2, 2, []byte{1, 2, 3, 4}, nil)
 	assert.Equal(t, []byte{1, 2, 0, 0}, pixelsOf(t, file[:len(file)-1], 1, lenient.Options))

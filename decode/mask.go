@@ -30,7 +30,7 @@ func mask(data []byte, opts Options, levels bool) (*raster.Image, error) {
 	if err := d.Reset(data); err != nil {
 		return nil, err
 	}
-	if d.format == "jpeg" || d.format == "webp" && !d.whole.webp.lossless {
+	if d.format == "jpeg" || d.format == "webp" && !d.whole.webp.picture.Lossless {
 		if !levels {
 			return nil, unsupportedf("a mask holds ids, but a lossy %s file does not keep them: save it as PNG, or %s", d.format, useThreshold)
 		}
