@@ -937,7 +937,9 @@ block:
 	VMOVDQU X0, (DI)
 
 symbol:
-	SHRQ    $0x36, SI
+	SHRQ $0x36, SI
+
+indexed:
 	MOVQ    BX, CX
 	SHRQ    $0x03, CX
 	MOVBEQQ (DX)(CX*1), DI
@@ -949,34 +951,37 @@ found:
 	MOVBLZX 2(AX)(SI*4), CX
 	CMPB    3(AX)(SI*4), $0x01
 	JNE     noValue
-	MOVBLZX (R9)(CX*1), R14
+	MOVBLZX (AX)(SI*4), R14
+	MOVBLZX 1(AX)(SI*4), SI
+	SHLXQ   R14, DI, R14
+	SHLXQ   SI, DI, DI
+	ADDQ    SI, BX
+
+	// The next index lies after the corrections: BEXTR takes its width, and its lowest bit
+	LEAQ    2614(R10)(CX*1), SI
+	MOVBLZX (R9)(CX*1), R15
 	LEAQ    1(R9)(CX*1), R9
 	ADDQ    CX, R10
-	MOVQ    R14, CX
+	MOVQ    R15, CX
 	SUBQ    R10, CX
-	LEAQ    1(R14), R10
-
-	// The sign goes to the carry
-	MOVBLZX (AX)(SI*4), R15
-	SHLXQ   R15, DI, SI
-	LEAQ    1(BX)(R15*1), BX
-	XORL    DI, DI
-	ADDQ    SI, SI
-	SETCS   DI
-	SHLXQ   R14, DI, DI
-	ORQ     DI, R13
-	BTSQ    R14, R12
+	LEAQ    1(R15), R10
+	SUBQ    R15, SI
+	BEXTRQ  SI, DI, SI
+	SHRQ    $0x3f, R14
+	SHLXQ   R15, R14, R14
+	ORQ     R14, R13
+	BTSQ    R15, R12
 	CMPQ    CX, $0x1e
 	JHI     far
-	ROLQ    CL, SI
+	ROLQ    CL, DI
 	ADDQ    CX, BX
-	BZHIQ   CX, SI, DI
+	BZHIQ   CX, DI, DI
 	SHLXQ   CX, R11, R11
 	ORQ     DI, R11
+	CMPQ    R10, -112(AX)
+	JLS     indexed
 
-next:
-	CMPQ R10, -112(AX)
-	JLS  symbol
+full:
 	MOVL $0x00000001, SI
 	JMP  commit
 
@@ -1115,7 +1120,9 @@ far:
 	MOVL    BX, CX
 	ANDL    $0x07, CX
 	SHLXQ   CX, SI, SI
-	JMP     next
+	CMPQ    R10, -112(AX)
+	JLS     symbol
+	JMP     full
 
 long:
 	MOVQ DI, R14

@@ -1005,13 +1005,13 @@ found:
 	WORD $0xcb0c029a // sub x26, x20, x12
 	WORD $0x9100068c // add x12, x20, #1
 	WORD $0xd3401d30 // ubfx x16, x9, #0, #8
-	WORD $0x9ad02149 // lsl x9, x10, x16
-	WORD $0x8b100108 // add x8, x8, x16
+	WORD $0xd3483d31 // ubfx x17, x9, #8, #8
+	WORD $0x9ad02150 // lsl x16, x10, x16
+	WORD $0x9ad12149 // lsl x9, x10, x17
+	WORD $0x8b110108 // add x8, x8, x17
 	WORD $0x9ad422d1 // lsl x17, x22, x20
-	WORD $0x91000508 // add x8, x8, #1
 	WORD $0xaa1101ef // orr x15, x15, x17
-	WORD $0x8a89fe31 // and x17, x17, x9, asr #63
-	WORD $0xd37ff929 // lsl x9, x9, #1
+	WORD $0x8a90fe31 // and x17, x17, x16, asr #63
 	WORD $0xaa110318 // orr x24, x24, x17
 	WORD $0xf1007b5f // cmp x26, #30
 	BHI far

@@ -83,6 +83,6 @@ func (p *progressive) firstBlock(block *[64]int16, nonzero *uint64) (valid bool)
 // The hook, which progressive_*.go define for each architecture.
 //
 // firstACSIMD is [progressive.firstBlock] for blocks that are stride apart, with the empty runs among them.
-// None may be under way. It stops before a block that has a fault or passes in.end, and may stop sooner.
+// a.emptyRun must be 0. It stops before a block that has a fault or passes in.end, and may stop sooner.
 // Of that block it may have stored some coefficients, but only as firstBlock will.
 var _ func(a *acScan, w *workspace, in *reader, coefs []int16, stride int, nonzero []uint64) (done int) = firstACSIMD

@@ -39,15 +39,16 @@ func (p *progressive) decodeDC(at image.Point, n int) (done int) {
 
 func (p *progressive) firstDC(cursors []dcCursor, n int) (done int) {
 	w, pos, end, low := p.workspace, uint(p.in.pos), uint(p.in.end), p.scan.low&15
+	left := w.peek(pos) // a symbol leaves enough bits for the next code, which spares waiting for a load
 	for ; done < n; done++ {
 		for i := range cursors {
 			c, next := &cursors[i], w.peek(pos)
-			sym := c.code.decode(next)
+			sym := c.code.decode(left)
 			if sym.run != 0 {
 				p.in.pos = int(pos) + int(sym.length)
 				return done
 			}
-			pos += uint(sym.total)
+			pos, left = pos+uint(sym.total), next<<(sym.total&63)
 			if pos > end {
 				p.in.pos = int(pos)
 				return done

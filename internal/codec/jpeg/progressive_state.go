@@ -31,7 +31,7 @@ type acScan struct {
 	emptyRun         int // blocks still to come that have no new coefficient
 
 	// zeros is the kernels' scratch. It lists the places in the band where a block
-	// is still zero, so that a run is one look-up. A longest run of 255s follows.
+	// is still zero, so that a run is one look-up. Sixteen 255s end the list.
 	zeros [64 + maxRun + 1]uint8
 
 	code symbolTable
@@ -42,5 +42,5 @@ type refinement struct {
 	old         uint64 // those of the band that earlier scans found
 	corrections uint64 // a bit for each of old, the last one's lowest
 	added       uint64 // those that this scan found
-	positive    uint64 // those of added that are
+	positive    uint64 // those of added that are above zero
 }

@@ -68,10 +68,14 @@ func (p acParser) peek(to Register) {
 	SHLXQ(at, to, to)
 }
 
-// lookUp starts on a symbol, and falls through to the label "found".
-func (p acParser) lookUp() {
+// makeIndex starts on a symbol, given the bits left over.
+func (p acParser) makeIndex() {
 	Label("symbol")
 	SHRQ(U8(64-spec.Const("symbolBits")), p.index)
+}
+
+// lookUp loads the symbol's bits. Its fields are then at hand, from the label "found" on.
+func (p acParser) lookUp() {
 	p.peek(p.bits)
 	Label("found")
 }
@@ -141,6 +145,7 @@ func firstAC() {
 	MOVQ(p.field("first"), k)
 	XORL(added.As32(), added.As32())
 
+	p.makeIndex()
 	p.lookUp()
 	size, run := p.symbol("size"), p.symbol("run")
 	TESTL(size.As32(), size.As32())

@@ -35,14 +35,14 @@ func parseRefinements(file *neon.File) {
 	p.Asm("cmp x20, #1\n b.ne noValue")
 	p.pass()
 	p.symbol("x16", "length")
+	p.symbol("x17", "total")
 	p.Asm(`
-		lsl x9, x10, x16
-		add x8, x8, x16
+		lsl x16, x10, x16
+		lsl x9, x10, x17
+		add x8, x8, x17
 		lsl x17, x22, x20
-		add x8, x8, #1
 		orr x15, x15, x17
-		and x17, x17, x9, asr #63
-		lsl x9, x9, #1
+		and x17, x17, x16, asr #63
 		orr x24, x24, x17
 		cmp x26, #%d
 		b.hi far`, spec.MaxQuickCorrections())
