@@ -7,6 +7,11 @@ import "math/bits"
 func (p *progressive) refineAC(coefs []int16, nonzero []uint64) (done int) {
 	changes := p.refinements[:len(nonzero)]
 	for done < len(nonzero) {
+		if p.ac.emptyRun > 0 && nonzero[done]&p.ac.band == 0 { // the block takes no bits
+			changes[done] = refinement{}
+			p.ac.emptyRun, done = p.ac.emptyRun-1, done+1
+			continue
+		}
 		p.in.fill(maxMCUBytes)
 		if n := parseRefinementsSIMD(&p.ac, p.workspace, &p.in, changes[done:], nonzero[done:]); n > 0 {
 			done += n
@@ -88,8 +93,8 @@ func (w *workspace) appendBits(to uint64, pos uint, places uint64) (uint64, uint
 // refineGo changes a block for each refinement. It moves old coefficients one step from
 // zero where the corrections say so, and added ones, which must be zero, to one step.
 func refineGo(coefs []int16, changes []refinement, step int16) {
-	for i, change := range changes {
-		block := (*[64]int16)(coefs[64*i:])
+	for i := range changes {
+		block, change := (*[64]int16)(coefs[64*i:]), &changes[i]
 		old := change.old
 		corrections := change.corrections << ((64 - bits.OnesCount64(old)) & 63)
 		for ; corrections != 0; old, corrections = old&(old-1), corrections<<1 {
