@@ -22,8 +22,7 @@ type dcCursor struct {
 func (p *progressive) decodeDC(at image.Point, n int) (done int) {
 	var all [maxMCUBlocks]dcCursor
 	cursors := all[:p.layout.count]
-	for i := range cursors {
-		b := &p.layout.all[i]
+	for i, b := range p.layout.blocks() {
 		s, block := &p.stores[b.component], scalePoint(at, b.step).Add(b.offset)
 		cursors[i] = dcCursor{
 			row: s.row(block.Y), at: 64 * (block.X - s.region.Min.X), step: 64 * b.step.X,

@@ -32,7 +32,7 @@ type acScan struct {
 
 	// zeros is the kernels' scratch. It lists the places in the band where a block
 	// is still zero, so that a run is one look-up. Sixteen 255s end the list.
-	zeros [64 + maxRun + 1]uint8
+	zeros [64 + maxRun + 1]uint8 //nolint:unused // only assembly touches it
 
 	code symbolTable
 }

@@ -43,6 +43,10 @@ BANDS = (
     "0: 0 0 0 2; 1 2: 0 0 0 0; 0: 1 2 0 3; 0: 3 63 0 3; 1: 1 63 0 0; 2: 1 63 0 1; 0: 0 0 2 1;"
     "0: 0 0 1 0; 0: 1 63 3 2; 0: 1 63 2 1; 0: 1 63 1 0; 2: 1 63 1 0;"
 )
+SPLIT = (
+    "0: 0 0 0 0; 1: 0 0 0 0; 2: 0 0 0 0; 0: 1 8 0 2; 1: 1 8 0 0; 2: 1 8 0 0; 0: 9 63 0 2;"
+    "0: 1 63 2 1; 0: 1 63 1 0; 1: 9 63 0 0; 2: 9 63 0 0;"
+)
 
 
 def picture(width: int, height: int, noise: float = 12) -> Image.Image:
@@ -98,6 +102,7 @@ def fixtures() -> Files:
     yield "progressive-100", cjpeg(picture(40, 24, 60), "-progressive -quality 100 -sample 1x1")
     yield "progressive-gray", cjpeg(small, "-progressive -grayscale -restart 4B")
     yield "progressive-bands", cjpeg(small, "-sample 2x1", BANDS)
+    yield "progressive-wide", cjpeg(picture(1100, 20, 4), "-quality 60", SPLIT)
     inks = Image.merge("CMYK", [*small.split(), small.rotate(180).getchannel(1)])
     cmyk = pillow(inks)
     yield "cmyk", cmyk
