@@ -1,6 +1,9 @@
 package bench
 
 import (
+	"errors"
+	"io/fs"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -118,5 +121,16 @@ func decodeWhole(inputs func() ([][]byte, error)) setup {
 		return onFiles(load(tb, inputs), func(_, _ int, decoder *decode.Decoder) error {
 			return workload.ReadWhole(dst, decoder, 3)
 		})
+	}
+}
+
+// decodeFolder is decodeWhole on a folder of the corpus, for files that bench/compare has a peer make.
+func decodeFolder(name, extension string) setup {
+	return func(tb testing.TB) (int, func(int) error) {
+		found, err := readFiles(filepath.Join(corpus, name), extension)
+		if corpus == "" || errors.Is(err, fs.ErrNotExist) {
+			tb.Skipf("FIXPIX_CORPUS has no folder %s", name)
+		}
+		return decodeWhole(func() ([][]byte, error) { return found, err })(tb)
 	}
 }

@@ -12,6 +12,7 @@ import (
 const (
 	generic = "generic"
 	dali    = "DALI"
+	pillow  = "Pillow"
 
 	fewRounds = 3
 )
@@ -20,6 +21,9 @@ func (s *session) runComparison(ctx context.Context) (*comparison, error) {
 	var results []rowResult
 	for _, r := range s.wantedRows() {
 		start := time.Now()
+		if !s.provide(r) {
+			continue
+		}
 		result, err := s.timeRow(ctx, r)
 		if err != nil {
 			return nil, err
@@ -27,18 +31,24 @@ func (s *session) runComparison(ctx context.Context) (*comparison, error) {
 		log.Printf("%s (%.1f s)", r.name, time.Since(start).Seconds())
 		results = append(results, result)
 	}
-	if results == nil {
+	switch {
+	case len(s.wantedRows()) == 0:
 		return nil, errors.New("--only matches no row: docs/performance.md has their names")
+	case results == nil:
+		return nil, errors.New("the files of those rows are made by Pillow, which comes with the peer torch")
 	}
 	return &comparison{s.about, results}, nil
 }
 
 func (s *session) timeRow(ctx context.Context, r row) (rowResult, error) {
-	ref, err := r.reference(s.inputs)
+	ref, err := r.reference(ctx, s.inputs)
 	if err != nil {
 		return rowResult{}, err
 	}
-	entrants := s.peerEntrants(r.name, request{Row: r.nameForPeers()}, ref.like)
+	if r.set == largeSet {
+		s.note("`%s` has %s.", r.name, ref.files)
+	}
+	entrants := s.peerEntrants(r.name, request{Row: r.nameForPeers(), Files: r.set}, ref.like)
 	for _, tier := range cpu.Available() {
 		entrants = append(entrants, s.ourEntrant(ctx, tier, r))
 	}
@@ -62,6 +72,7 @@ func (s *session) timeRow(ctx context.Context, r row) (rowResult, error) {
 	})
 	result := rowResult{
 		Name: r.name, Fixpix: figuresOf(entrants, ours), Peers: figuresOf(entrants, python), GoPeers: figuresOf(entrants, pureGo),
+		CacheOverFiles: ref.cacheOverFiles,
 	}
 	_, result.Portable = figuresOf(entrants, portable).fastest()
 	_, result.Floor = figuresOf(entrants, memory).fastest()
@@ -75,8 +86,10 @@ func (s *session) ourEntrant(ctx context.Context, tier cpu.Tier, r row) *entrant
 	switch {
 	case r.preset == "":
 		return s.benchmarkEntrant(ctx, tier, r)
+	case r.set != "" && r.set != photoSet:
+		return s.commandEntrant(ctx, tier, r.preset, r.set, r.cache)
 	case isAside(tier.String()):
 		return s.commandEntrant(ctx, tier, r.preset, "few", r.cache)
 	}
-	return s.commandEntrant(ctx, tier, r.preset, "photos", r.cache)
+	return s.commandEntrant(ctx, tier, r.preset, photoSet, r.cache)
 }

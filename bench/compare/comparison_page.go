@@ -23,9 +23,11 @@ func (r rowResult) ratio(tier string) float64 {
 
 func (c *comparison) markdown() string {
 	var leading, feeding, portable, others, everybody table
+	var caches string
 	for _, r := range c.Rows {
 		if h, ok := headline(r.Name); ok {
 			r.addAgainstPeer(&leading)
+			caches += r.cacheNote(h)
 			if h.preset != "" || h.name == "decode" {
 				r.addFeeding(&feeding)
 			}
@@ -42,7 +44,7 @@ func (c *comparison) markdown() string {
 		}
 	}
 	return c.conditions.markdown() +
-		leading.under("### Main rows") +
+		leading.under("### Main rows") + caches +
 		feeding.under("### The cores that feed 10,000 images a second") +
 		portable.under("### The portable path, beside other Go libraries") +
 		others.under("### Other rows") +
@@ -63,6 +65,15 @@ func (r rowResult) addAgainstPeer(t *table) {
 	}
 	t.set("floor µs:", number(r.Floor.Micros))
 	t.set("generic µs:", r.Fixpix[generic].String())
+}
+
+// cacheNote says what a row's cache costs, if it has one of files.
+func (r rowResult) cacheNote(h row) string {
+	if r.CacheOverFiles == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s times later epochs from a cache, `--cache %s`, which takes %.2fx the files' size in memory. The peers decode the files, from memory.\n\n",
+		code(r.Name), h.cache, r.CacheOverFiles)
 }
 
 func (r rowResult) addFeeding(t *table) {
@@ -91,14 +102,15 @@ func (r rowResult) addPortable(t *table) {
 
 // slowerPeers lists those of a headline that no other table has.
 func (r rowResult) slowerPeers() string {
-	if _, ok := headline(r.Name); !ok && r.Name != "decode_png" {
+	_, isHeadline := headline(r.Name)
+	if !isHeadline && !strings.HasPrefix(r.Name, "decode_") {
 		return ""
 	}
 	var list []string
 	for _, league := range []figures{r.Peers, r.GoPeers} {
 		fastest, _ := league.fastest()
 		for _, name := range league.ranked() {
-			if name != fastest && name != dali {
+			if name != fastest && (name != dali || !isHeadline) {
 				list = append(list, fmt.Sprint(name, " ", number(league[name].Micros)))
 			}
 		}

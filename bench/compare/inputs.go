@@ -28,7 +28,8 @@ const fewPhotos = workload.BatchSize
 // laid out as package bench and the peers read it.
 type inputs struct {
 	dir                string
-	jpegs, pngs        [][]byte
+	jpegs              [][]byte
+	sets               map[string][][]byte // of files, by their folder
 	photos, vga, small []*raster.Image
 	skipped            int
 }
@@ -44,13 +45,15 @@ func stage(folder, dir string, limit int) (in *inputs, err error) {
 	if in.small, err = workload.SmallPictures(in.vga); err != nil {
 		return nil, err
 	}
-	if in.pngs, err = workload.PNGs(in.vga[:min(len(in.jpegs), len(in.vga))]); err != nil {
+	pngs, err := workload.PNGs(in.vga[:min(len(in.jpegs), len(in.vga))])
+	if err != nil {
 		return nil, err
 	}
+	in.sets = map[string][][]byte{photoSet: in.jpegs, pngSet: pngs}
 	return in, errors.Join(
-		writeNumbered(filepath.Join(dir, "photos"), ".jpg", in.jpegs),
-		writeNumbered(filepath.Join(dir, "few", "photos"), ".jpg", in.jpegs[:min(len(in.jpegs), fewPhotos)]),
-		writeNumbered(filepath.Join(dir, "png"), ".png", in.pngs),
+		writeNumbered(filepath.Join(dir, photoSet), ".jpg", in.jpegs),
+		writeNumbered(filepath.Join(dir, "few", photoSet), ".jpg", in.jpegs[:min(len(in.jpegs), fewPhotos)]),
+		writeNumbered(filepath.Join(dir, pngSet), ".png", pngs),
 		writePixels(dir, in.vga), writePixels(dir, in.small))
 }
 
@@ -122,12 +125,16 @@ func readPhoto(path string) ([]byte, *raster.Image, error) {
 }
 
 func (in *inputs) String() string {
-	pixels := mean(in.photos, func(m *raster.Image) int { return m.H * m.W })
-	text := fmt.Sprintf("%d photos of %d KB and %.2f megapixels on average", len(in.jpegs), meanLength(in.jpegs)/1000, float64(pixels)/1e6)
+	text := describe("photos", in.jpegs, in.photos)
 	if in.skipped > 0 {
 		text += fmt.Sprintf(" (other files skipped: %d)", in.skipped)
 	}
 	return text
+}
+
+func describe(what string, files [][]byte, pictures []*raster.Image) string {
+	pixels := mean(pictures, func(m *raster.Image) int { return m.H * m.W })
+	return fmt.Sprintf("%d %s of %d KB and %.2f megapixels on average", len(files), what, meanLength(files)/1000, float64(pixels)/1e6)
 }
 
 func mean[T any](items []T, of func(T) int) (sum int) {

@@ -31,6 +31,32 @@ func TestPickSkipsOddFiles(t *testing.T) {
 	require.ErrorIs(t, new(inputs).pick(filepath.Join(dir, "gone"), 250), os.ErrNotExist)
 }
 
+func TestRowsWithoutTheirFilesAreLeftOut(t *testing.T) {
+	var file bytes.Buffer
+	require.NoError(t, jpeg.Encode(&file, image.NewGray(image.Rect(0, 0, 200, 100)), nil))
+	folder := t.TempDir()
+	require.NoError(t, writeNumbered(folder, ".jpg", [][]byte{file.Bytes()}))
+	in, err := stage(folder, t.TempDir(), 250)
+	require.NoError(t, err)
+	require.NoError(t, in.stageLarge(folder))
+	s := &session{inputs: in}
+	var missing []string
+	for _, r := range allRows() {
+		if !s.provide(r) {
+			missing = append(missing, r.name)
+		}
+	}
+	assert.Equal(t, []string{"eval_jpeg_progressive", "eval_webp", "eval_png", "decode_webp_lossless", "decode_tiff_lzw", "decode_bmp"}, missing)
+	assert.Len(t, s.about.Notes, 1)
+	assert.Zero(t, s.faults)
+	require.ErrorContains(t, in.stageLarge(t.TempDir()), "--large: ")
+}
+
+func TestThePageGivesACachesMemory(t *testing.T) {
+	c := comparison{Rows: []rowResult{{Name: "train_jpeg_packed", Fixpix: figures{generic: {Micros: 1}}, CacheOverFiles: 1.44}}}
+	assert.Contains(t, c.markdown(), "from a cache, `--cache packed`, which takes 1.44x the files' size")
+}
+
 func TestFlags(t *testing.T) {
 	_, o, err := parse([]string{"photos", "--only", "train|flip"})
 	require.NoError(t, err)

@@ -32,6 +32,7 @@ type options struct {
 	sweep, install, check, dryRun, render bool
 
 	only    *regexp.Regexp // nil for all
+	large   string         // a folder
 	peers   []string
 	pythons map[string]string
 	rounds  int
@@ -61,6 +62,7 @@ func parse(args []string) (folder string, o options, err error) {
 	flags.IntVar(&o.rounds, "rounds", 4, "take `N` turns each")
 	flags.DurationVar(&o.slice, "slice", 0, "the least `TIME` of a turn (default 40ms, or 10ms in the sweep)")
 	flags.IntVar(&o.photos, "photos", 250, "use up to `N` photos")
+	flags.StringVar(&o.large, "large", "", "take large photos from `FOLDER` (default 8-megapixel mosaics of PHOTOS)")
 	flags.StringSliceVar(&o.peers, "peers", peerNames(), "run the peers in `LIST`, or none")
 	flags.BoolVar(&o.install, "install", false, "install missing peers from conda-forge, with micromamba")
 	flags.StringToStringVar(&o.pythons, "python", nil, "run a peer with an interpreter of yours, as `PEER=PATH`")

@@ -26,6 +26,8 @@ type peer struct {
 
 type request struct {
 	Row     string  `json:"row,omitempty"`
+	Files   string  `json:"files,omitempty"`
+	Make    string  `json:"make,omitempty"`
 	Cell    *cell   `json:"cell,omitempty"`
 	Encode  *cell   `json:"encode,omitempty"`
 	Time    string  `json:"time,omitempty"`

@@ -39,6 +39,8 @@ type rowResult struct {
 	GoPeers  figures `json:"go_peers,omitempty"`
 	Portable figure  `json:"portable,omitzero"` // the generic tier, on the Go peers' inputs
 	Floor    figure  `json:"floor,omitzero"`
+
+	CacheOverFiles float64 `json:"cache_over_files,omitempty"` // the memory that the row's cache takes, over the files' size
 }
 
 type sweep struct {

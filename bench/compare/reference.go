@@ -1,10 +1,13 @@
 package main
 
 import (
+	"context"
 	"slices"
 
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/bench/internal/workload"
+	"github.com/fixpix/fixpix/dataset"
+	"github.com/fixpix/fixpix/loader"
 	"github.com/fixpix/fixpix/raster"
 	"github.com/fixpix/fixpix/recipe"
 	"github.com/fixpix/fixpix/rng"
@@ -14,11 +17,20 @@ import (
 type reference struct {
 	like    func(picture) error // whether a peer's first output is like ours
 	traffic traffic
+
+	files          string // a description of them
+	cacheOverFiles float64
 }
 
-func (r row) reference(in *inputs) (ref reference, err error) {
+func (r row) reference(ctx context.Context, in *inputs) (ref reference, err error) {
+	files, photos := r.files(in), in.photos
+	if files != nil && r.set != photoSet {
+		if photos, err = workload.Decoded(files); err != nil {
+			return ref, err
+		}
+	}
 	op := slices.IndexFunc(workload.Ops, func(op workload.Op) bool { return op.Name == r.name })
-	switch files := r.files(in); {
+	switch {
 	case op >= 0:
 		sources := map[bool][]*raster.Image{false: in.vga, true: in.small}[workload.Ops[op].Small]
 		ref, err = pipelineReference(workload.Ops[op].Config(), sources, workload.Ops[op].Random)
@@ -31,18 +43,41 @@ func (r row) reference(in *inputs) (ref reference, err error) {
 		if err != nil {
 			return ref, err
 		}
-		ref, err = pipelineReference(preset.Config, in.photos, r.preset != "imagenet-eval")
+		if ref, err = pipelineReference(preset.Config, photos, r.preset != "imagenet-eval"); err != nil {
+			return ref, err
+		}
 		if ref.traffic.destinations = workload.BatchSize; files != nil {
-			ref.traffic.read = meanLength(files)
+			ref.traffic.read, ref.files = meanLength(files), describe("files", files, photos)
+		}
+		if r.cachesFiles() {
+			ref.cacheOverFiles, err = cacheOverFiles(ctx, preset, files, loader.Cache(r.cache))
 		}
 		return ref, err
 	case files != nil:
-		decoded := map[bool][]*raster.Image{false: in.vga, true: in.photos}[r.name == "decode"]
-		written := mean(decoded, func(m *raster.Image) int { return len(m.Pix) })
-		return reference{pictureOf(decoded[0].Pix, raster.Uint8, 1).samePixels, traffic{meanLength(files), written, len(files), 1}}, nil
+		written := mean(photos, func(m *raster.Image) int { return len(m.Pix) })
+		return reference{like: pictureOf(photos[0].Pix, raster.Uint8, 1).samePixels, traffic: traffic{meanLength(files), written, len(files), 1}}, nil
 	}
 	// Camera frames are noise, and each side draws its own.
 	return reference{like: pictureOf(in.small[0].Pix, raster.Int8, 1).sameScale}, nil
+}
+
+// cacheOverFiles returns the memory that a cache takes once it has all of the files, over their size.
+func cacheOverFiles(ctx context.Context, r *recipe.Recipe, files [][]byte, cache loader.Cache) (float64, error) {
+	source := make(dataset.Slice, len(files))
+	for i, file := range files {
+		source[i].Encoded = file
+	}
+	l, err := loader.New(r, source, loader.Options{Cache: cache, CacheBytes: loader.DefaultCacheBytes})
+	if err != nil {
+		return 0, err
+	}
+	for batch, err := range l.Batches(ctx) {
+		if err != nil {
+			return 0, err
+		}
+		batch.Release()
+	}
+	return significant(float64(l.Stats().CacheBytes)/float64(len(files)*meanLength(files)), 3), nil
 }
 
 // pipelineReference counts as read the part of each source that shows in the output.

@@ -39,6 +39,11 @@ func (s *session) open(ctx context.Context, folder string) (err error) {
 	if s.inputs, err = stage(folder, s.path("inputs"), s.photos); err != nil {
 		return err
 	}
+	if s.large != "" && !s.sweep {
+		if err := s.inputs.stageLarge(s.large); err != nil {
+			return err
+		}
+	}
 	s.about = conditions{
 		Date:     time.Now().UTC().Format(time.DateOnly),
 		Inputs:   s.inputs.String(),

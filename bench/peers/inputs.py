@@ -45,13 +45,13 @@ class Inputs:
         self.folder = Path(folder)
         self.tiled = np.empty((0, 0, 0), np.uint8)
 
-    @cached_property
-    def jpegs(self) -> list[bytes]:
-        return [path.read_bytes() for path in sorted(self.folder.glob("photos/*"))]
+    def files(self, name: str) -> list[bytes]:
+        """Returns one set of files."""
+        return [path.read_bytes() for path in sorted(self.folder.glob(f"{name}/*"))]
 
     @cached_property
-    def pngs(self) -> list[bytes]:
-        return [path.read_bytes() for path in sorted(self.folder.glob("png/*"))]
+    def jpegs(self) -> list[bytes]:
+        return self.files("photos")
 
     @cached_property
     def vga(self) -> list[Any]:

@@ -14,6 +14,10 @@ def decode(file: bytes) -> Any:
     return cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_COLOR_RGB)
 
 
+def decode_all(files: list[bytes]) -> Workload:
+    return Workload(decode, files, laps=True)
+
+
 def rotate(p: Any, dst: Any, degrees: float) -> Any:
     h, w = p.shape[:2]
     m = cv2.getRotationMatrix2D(((w - 1) / 2, (h - 1) / 2), degrees, 1)
@@ -77,8 +81,6 @@ def pipelines(inputs: Inputs) -> Workloads:
 
     return {
         "keras": Workload(keras, [decode(file) for file in inputs.jpegs], laps=True),
-        "decode": Workload(decode, inputs.jpegs, laps=True),
-        "decode_png": Workload(decode, inputs.pngs, laps=True),
     }
 
 

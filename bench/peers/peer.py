@@ -3,6 +3,8 @@
 It prints its libraries' versions, and then answers each line of JSON with another:
 
     {"row": NAME} or {"cell": CELL}   ->  {"outputs": {LIBRARY: OUTPUT}, "errors": {LIBRARY: TEXT}}
+    {"row": NAME, "files": SET}       ->  the same, for a row that decodes that folder of the inputs
+    {"make": SET}                     ->  {"errors": {LIBRARY: TEXT}}, having written that folder
     {"time": LIBRARY, "seconds": S}   ->  {"us": MICROSECONDS}, an image of the last row or cell
 """
 
@@ -12,7 +14,7 @@ import math
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -60,6 +62,8 @@ class Library:
     version: str
     rows: Callable[[Inputs], Workloads] = lambda _: {}
     cell: Callable[[Inputs, Cell], Workload | None] = lambda *_: None  # None if it cannot do the cell
+    on_files: Mapping[str, Callable[[list[bytes]], Workload | None]] = field(default_factory=dict)  # rows for any set
+    make: Callable[[Inputs, str], None] = lambda *_: None
 
 
 class Server:
@@ -71,6 +75,10 @@ class Server:
     def find(self, name: str, request: dict[str, Any]) -> Workload | None:
         if "cell" in request:
             return self.libraries[name].cell(self.inputs, Cell(**request["cell"]))
+        if on_files := self.libraries[name].on_files.get(request["row"]):
+            return on_files(self.inputs.files(request["files"]))
+        if request.get("files", "photos") != "photos":
+            return None
         if name not in self.rows:
             self.rows[name] = {}  # so that a failure is reported once
             self.rows[name] = self.libraries[name].rows(self.inputs)
@@ -86,7 +94,18 @@ class Server:
                 errors[name] = repr(error)
         return {"outputs": outputs, "errors": errors}
 
+    def make(self, files: str) -> dict[str, Any]:
+        errors = {}
+        for name, library in self.libraries.items():
+            try:
+                library.make(self.inputs, files)
+            except Exception as error:
+                errors[name] = repr(error)
+        return {"errors": errors}
+
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:
+        if "make" in request:
+            return self.make(request["make"])
         if "time" not in request:
             return self.choose(request)
         try:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from inputs import MEAN, SIDE, STD, Cell, Inputs, batches
+from inputs import BATCH, MEAN, SIDE, STD, Cell, Inputs, batches
 from nvidia import dali
 from nvidia.dali import fn, types
 from peer import Library, Workload, Workloads, serve
@@ -45,8 +45,19 @@ def train_jpeg(file: Any) -> Any:
     return normalize(fn.resize(fn.decoders.image_random_crop(file), size=[SIDE, SIDE]), mirror=fn.random.coin_flip())
 
 
-def eval_jpeg(file: Any) -> Any:
-    return normalize(fn.resize(fn.decoders.image(file), resize_shorter=256), crop=[SIDE, SIDE])
+def evaluate(file: Any) -> Any:
+    x = fn.resize(fn.decoders.image(file), resize_shorter=256)
+    slack = x.shape(dtype=types.INT32)[:2] - SIDE
+    position = (slack + ((slack // 2) & 1)) // 2 / slack  # the recipe rounds half to even, and DALI's centre does not
+    return normalize(x, crop=[SIDE, SIDE], crop_pos_y=position[0], crop_pos_x=position[1])
+
+
+def on_files(graph: Graph) -> Callable[[list[bytes]], Workload]:
+    def prepare(files: list[bytes]) -> Workload:
+        arrays = [np.frombuffer(file, np.uint8) for file in files]
+        return workload(batches(arrays) if len(arrays) > BATCH else [arrays], graph)
+
+    return prepare
 
 
 def rows(inputs: Inputs) -> Workloads:
@@ -56,9 +67,7 @@ def rows(inputs: Inputs) -> Workloads:
     return {
         "keras": workload(photos, keras),
         "train": workload(photos, train),
-        "decode": workload(batches(files), fn.decoders.image),
         "train_jpeg": workload(batches(files), train_jpeg),
-        "eval_jpeg": workload(batches(files), eval_jpeg),
     }
 
 
@@ -71,4 +80,5 @@ def cell(inputs: Inputs, c: Cell) -> Workload | None:
 
 
 if __name__ == "__main__":
-    serve({"DALI": Library(dali.__version__, rows, cell)})
+    any_files = {"decode": on_files(fn.decoders.image), "eval": on_files(evaluate)}
+    serve({"DALI": Library(dali.__version__, rows, cell, any_files)})

@@ -12,7 +12,7 @@ from peer import Library, serve
 if __name__ == "__main__":
     cv2.setNumThreads(1)
     libraries = {
-        "OpenCV": Library(cv2.__version__, opencv_rows.rows, opencv_cells.cell),
+        "OpenCV": Library(cv2.__version__, opencv_rows.rows, opencv_cells.cell, {"decode": opencv_rows.decode_all}),
         "OpenCV without antialiasing": Library("", opencv_rows.without_antialiasing),
         "NumPy": numpy_library.LIBRARY,
     }

@@ -79,7 +79,7 @@ def rows(inputs: Inputs) -> Workloads:
         "keras": workload(resized.map(lambda batch: layers(batch, training=True))),
         "train": workload(photos.repeat().map(train).batch(BATCH)),
         "train_jpeg": workload(files.repeat().map(train_jpeg).batch(BATCH)),
-        "eval_jpeg": workload(files.repeat().map(eval_jpeg).batch(BATCH)),
+        "eval": workload(files.repeat().map(eval_jpeg).batch(BATCH)),
     }
 
 

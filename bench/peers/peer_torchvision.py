@@ -11,7 +11,7 @@ import torch
 import torchvision
 from inputs import BATCH, MEAN, SIDE, STD, Cell, Inputs, batches
 from peer import Library, Workload, Workloads, serve
-from PIL import Image, ImageFilter
+from PIL import Image, ImageFilter, ImageOps
 from torchvision.transforms import InterpolationMode as Mode
 from torchvision.transforms import v2
 from torchvision.transforms.v2 import functional as f
@@ -66,12 +66,38 @@ def pillow_rows(inputs: Inputs) -> Workloads:
     return {"dino_jpeg": dino(lambda file: Image.open(io.BytesIO(file)).convert("RGB"), blur, inputs.jpegs)}
 
 
+def evaluate(load: Callable[[Any], Any], files: list[Any], *convert: Any) -> Workload:
+    """Takes tensors, or Pillow's images and the transform that converts those."""
+    tail = [v2.ToDtype(torch.float32), v2.Normalize(MEAN, STD, inplace=True)]
+    transform = v2.Compose([v2.Resize(256), v2.CenterCrop(SIDE), *convert, *tail])
+    batch = torch.empty(BATCH, 3, SIDE, SIDE)
+    return workload(lambda file: batch[random.randrange(BATCH)].copy_(transform(load(file))), files, laps=True)
+
+
+def evaluate_tensors(files: list[bytes]) -> Workload:
+    return evaluate(decode, [blob(file) for file in files])
+
+
+def evaluate_on_pillow(files: list[bytes]) -> Workload:
+    def load(file: bytes) -> Image.Image:
+        image = Image.open(io.BytesIO(file))
+        ImageOps.exif_transpose(image, in_place=True)
+        return image if image.mode == "RGB" else image.convert("RGB")
+
+    return evaluate(load, files, v2.ToImage())
+
+
+def decode_all(files: list[bytes]) -> Workload | None:
+    if files[0].startswith((b"II", b"MM", b"BM")):  # it reads neither TIFF nor BMP
+        return None
+    return workload(decode, [blob(file) for file in files], laps=True)
+
+
 def pipelines(inputs: Inputs) -> Workloads:
     blobs = [blob(file) for file in inputs.jpegs]
     photos = [decode(b) for b in blobs]
     tail = v2.Compose([v2.ToDtype(torch.float32), v2.Normalize(MEAN, STD, inplace=True)])
     train = v2.Compose([v2.RandomResizedCrop(SIDE), v2.RandomHorizontalFlip(), tail])
-    evaluate = v2.Compose([v2.Resize(256), v2.CenterCrop(SIDE), tail])
     deit = v2.Compose(
         [
             v2.RandomResizedCrop(SIDE, interpolation=Mode.BICUBIC),
@@ -107,11 +133,8 @@ def pipelines(inputs: Inputs) -> Workloads:
         "keras": workload(lambda p: put(keras(p)), photos, laps=True),
         "train": workload(lambda p: put(train(p)), photos, laps=True),
         "deit": Workload(deit_batch, batches(photos), laps=True, images=BATCH),
-        "decode": workload(decode, blobs, laps=True),
-        "decode_png": workload(decode, [blob(file) for file in inputs.pngs], laps=True),
         "train_jpeg": workload(lambda b: put(train(decode(b))), blobs, laps=True),
         "dino_jpeg": dino(decode, v2.GaussianBlur(9, (0.1, 2)), blobs),
-        "eval_jpeg": workload(lambda b: put(evaluate(decode(b))), blobs, laps=True),
     }
 
 
@@ -177,10 +200,11 @@ def cell(inputs: Inputs, c: Cell) -> Workload | None:
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
+    version = torchvision.__version__
     serve(
         {
-            "torchvision": Library(torchvision.__version__, rows, cell),
-            "torchvision on Pillow": Library(torchvision.__version__, pillow_rows),
+            "torchvision": Library(version, rows, cell, {"decode": decode_all, "eval": evaluate_tensors}),
+            "torchvision on Pillow": Library(version, pillow_rows, on_files={"eval": evaluate_on_pillow}),
             "Pillow": pillow_library.LIBRARY,
         }
     )
