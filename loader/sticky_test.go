@@ -204,7 +204,7 @@ func TestStickyWindowKeepsAHostToFewFilesAtATime(t *testing.T) {
 
 func TestEachOfEightStickyHostsHitsItsCacheInTheSecondEpoch(t *testing.T) {
 	source := mixed(t, 83)
-	for _, opts := range []Options{{Cache: CacheEncoded}, {Cache: CacheDecoded, ShuffleWindow: 8}} {
+	for _, opts := range []Options{{Cache: CacheEncoded}, {Cache: CachePacked}, {Cache: CacheDecoded, ShuffleWindow: 8}} {
 		for host := range 8 {
 			var reads atomic.Int64
 			opts.BatchSize, opts.Shuffle, opts.Sticky, opts.Shard = 4, true, true, Shard{host, 8}
