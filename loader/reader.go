@@ -93,6 +93,7 @@ func (r *run) fill(s *step, first, end int, rec *dataset.Record) (work time.Dura
 	it, slow := &s.rows[first], false
 	var in input
 	if it.index != padding {
+		r.awaitEarlierRead(s, it.index)
 		in = r.read(r.ctx, it.index, rec)
 		slow = in.took > slowRead
 	}

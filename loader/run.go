@@ -26,6 +26,7 @@ type step struct {
 	claimed  int          // rows that readers have claimed; guarded by the run
 	unfilled atomic.Int64 // rows still to be written
 	after    position
+	earlier  []*step // those before it in the queue that began in an earlier epoch, if there is a cache
 
 	admitted chan struct{} // closed once the batch may take memory
 	done     chan struct{} // closed once every row is written
@@ -101,10 +102,16 @@ func (r *run) plan() bool {
 	s.unfilled.Store(int64(len(s.rows)))
 	views := int64(r.pipeline.Views())
 	for i := range s.rows {
-		s.rows[i].index = padding
+		s.rows[i] = item{epoch: r.next.epoch, index: padding}
 		if epoch, place, ok := r.schedule.place(r.next, i); ok {
 			s.rows[i] = item{epoch: epoch, index: r.order.at(epoch, int(place/views)), view: int(place % views)}
 		}
+	}
+	for _, before := range r.queue {
+		if r.opts.Cache == CacheNone || before.rows[0].epoch >= s.rows[0].epoch {
+			break
+		}
+		s.earlier = append(s.earlier, before)
 	}
 	if len(r.queue) < r.opts.Prefetch {
 		close(s.admitted)
@@ -156,12 +163,28 @@ func (r *run) take() (*step, error) {
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	s.earlier = nil // or each step would keep all before it alive
 	r.queue[0], r.queue = nil, r.queue[1:]
 	r.filling--
 	if len(r.queue) >= r.opts.Prefetch {
 		close(r.queue[r.opts.Prefetch-1].admitted)
 	}
 	return s, nil
+}
+
+// awaitEarlierRead waits for a sample that an earlier epoch is still bringing into the cache, which spares reading it twice.
+func (r *run) awaitEarlierRead(s *step, index int) {
+	if len(s.earlier) == 0 || r.cache.Get(index) != nil {
+		return
+	}
+	for _, before := range s.earlier {
+		for i := range before.rows {
+			if before.rows[i].index == index {
+				r.await(before.done)
+				return
+			}
+		}
+	}
 }
 
 // await waits until event is closed or the run is cancelled, and reports whether it had to.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -219,6 +220,19 @@ func TestEachOfEightStickyHostsHitsItsCacheInTheSecondEpoch(t *testing.T) {
 			assert.NoError(t, s.CacheAdvice)
 		}
 	}
+}
+
+func TestReadsAheadIntoTheNextEpochReadNoSampleTwice(t *testing.T) {
+	var reads atomic.Int64
+	slow := hooked(mixed(t, 40), func(context.Context, int) error {
+		reads.Add(1)
+		time.Sleep(5 * time.Millisecond)
+		return nil
+	})
+	l := newLoader(t, slow, Options{BatchSize: 4, Epochs: 3, Shuffle: true, Sticky: true, Shard: Shard{1, 4}, Cache: CacheEncoded, Workers: 4})
+	all(t, l)
+	assert.EqualValues(t, 10, reads.Load())
+	assert.EqualValues(t, 20, l.Stats().CacheHits)
 }
 
 func TestStickyPartnersAreOthersOfTheShare(t *testing.T) {
