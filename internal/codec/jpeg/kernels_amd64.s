@@ -1380,6 +1380,21 @@ loop:
 	XORQ SI, SI
 
 two:
+	VMOVDQU        (BX), Y0
+	VPOR           (BX)(SI*1), Y0, Y0
+	VPAND          vector12<>+0(SB), Y0, Y0
+	VMOVDQU        32(BX), Y1
+	VPOR           32(BX)(SI*1), Y1, Y1
+	VPAND          vector13<>+0(SB), Y1, Y1
+	VPOR           Y0, Y1, Y1
+	VMOVDQU        64(BX), Y0
+	VPOR           64(BX)(SI*1), Y0, Y0
+	VPOR           Y1, Y0, Y0
+	VMOVDQU        96(BX), Y1
+	VPOR           96(BX)(SI*1), Y1, Y1
+	VPOR           Y0, Y1, Y1
+	VPTEST         Y1, Y1
+	JNE            detailed
 	VBROADCASTI128 (BX), Y0
 	VINSERTI128    $0x01, (BX)(SI*1), Y0, Y0
 	VPMULLW        (R9), Y0, Y0
@@ -1392,36 +1407,27 @@ two:
 	VBROADCASTI128 48(BX), Y3
 	VINSERTI128    $0x01, 48(BX)(SI*1), Y3, Y3
 	VPMULLW        96(R9), Y3, Y3
-	VBROADCASTI128 64(BX), Y4
-	VINSERTI128    $0x01, 64(BX)(SI*1), Y4, Y4
-	VPMULLW        128(R9), Y4, Y4
-	VBROADCASTI128 80(BX), Y5
-	VINSERTI128    $0x01, 80(BX)(SI*1), Y5, Y5
-	VPMULLW        160(R9), Y5, Y5
-	VBROADCASTI128 96(BX), Y6
-	VINSERTI128    $0x01, 96(BX)(SI*1), Y6, Y6
-	VPMULLW        192(R9), Y6, Y6
-	VBROADCASTI128 112(BX), Y7
-	VINSERTI128    $0x01, 112(BX)(SI*1), Y7, Y7
-	VPMULLW        224(R9), Y7, Y7
 	MOVQ           AX, DI
+	VPSHUFB        vector14<>+0(SB), Y0, Y4
+	VPBLENDW       $0x02, Y2, Y1, Y5
+	VPSHUFB        vector15<>+0(SB), Y5, Y5
+	VPOR           Y5, Y4, Y4
+	VPBLENDW       $0x2a, Y1, Y0, Y0
+	VPBLENDW       $0x01, Y3, Y0, Y0
+	VPSHUFB        vector16<>+0(SB), Y0, Y0
+	VPSHUFB        vector17<>+0(SB), Y2, Y1
+	VPOR           Y1, Y0, Y0
 
 	// Blocks without detail, as backgrounds have, need no transform
-	VPSRLDQ      $0x02, Y0, Y8
-	VPOR         Y1, Y8, Y8
-	VPOR         Y2, Y8, Y8
-	VPOR         Y3, Y8, Y8
-	VPOR         Y4, Y8, Y8
-	VPOR         Y5, Y8, Y8
-	VPOR         Y6, Y8, Y8
-	VPOR         Y7, Y8, Y8
-	VPTEST       Y8, Y8
-	JNE          transform
-	VPSHUFB      vector12<>+0(SB), Y0, Y0
-	VPADDSW      vector13<>+0(SB), Y0, Y0
+	VPSRLDQ      $0x02, Y4, Y1
+	VPOR         Y0, Y1, Y1
+	VPTEST       Y1, Y1
+	JNE          smooth
+	VPSHUFB      vector18<>+0(SB), Y4, Y0
+	VPADDSW      vector19<>+0(SB), Y0, Y0
 	VPSRAW       $0x03, Y0, Y0
 	VPACKSSWB    Y0, Y0, Y0
-	VPXOR        vector14<>+0(SB), Y0, Y0
+	VPXOR        vector20<>+0(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VMOVQ        X0, (DI)
 	VMOVQ        X1, (DI)(DX*1)
@@ -1449,236 +1455,134 @@ two:
 	ADDQ         CX, DI
 	JMP          next
 
-transform:
-	VPBLENDW $0x44, Y1, Y0, Y8
-	VPBLENDW $0x80, Y2, Y8, Y8
-	VPBLENDW $0x08, Y3, Y8, Y8
-	VPBLENDW $0x10, Y6, Y8, Y8
-	VPSHUFB  vector15<>+0(SB), Y8, Y8
-	VPSHUFB  vector16<>+0(SB), Y4, Y9
-	VPOR     Y9, Y8, Y8
-	VMOVDQU  Y8, 256(R9)
-	VPBLENDW $0x10, Y1, Y0, Y8
-	VPBLENDW $0x20, Y2, Y8, Y8
-	VPBLENDW $0x02, Y3, Y8, Y8
-	VPBLENDW $0x04, Y6, Y8, Y8
-	VPSHUFB  vector17<>+0(SB), Y8, Y8
-	VPBLENDW $0x02, Y5, Y4, Y9
-	VPBLENDW $0x08, Y7, Y9, Y9
-	VPSHUFB  vector18<>+0(SB), Y9, Y9
-	VPOR     Y9, Y8, Y8
-	VMOVDQU  Y8, 288(R9)
-	VPBLENDW $0x02, Y1, Y0, Y8
-	VPBLENDW $0x10, Y5, Y8, Y8
-	VPSHUFB  vector19<>+0(SB), Y8, Y8
-	VPBLENDW $0xa0, Y3, Y2, Y9
-	VPSHUFB  vector20<>+0(SB), Y9, Y9
-	VPOR     Y9, Y8, Y8
-	VMOVDQU  Y8, 320(R9)
-	VPBLENDW $0x0a, Y4, Y2, Y8
-	VPBLENDW $0x40, Y5, Y8, Y8
-	VPBLENDW $0x81, Y6, Y8, Y8
-	VPSHUFB  vector21<>+0(SB), Y8, Y8
-	VPSHUFB  vector22<>+0(SB), Y7, Y9
-	VPOR     Y9, Y8, Y8
-	VMOVDQU  Y8, 352(R9)
-	VPBLENDW $0x80, Y1, Y0, Y8
-	VPBLENDW $0x08, Y2, Y8, Y8
-	VPBLENDW $0x10, Y3, Y8, Y8
-	VPBLENDW $0x01, Y4, Y8, Y8
-	VPBLENDW $0x20, Y5, Y8, Y8
-	VPSHUFB  vector23<>+0(SB), Y8, Y8
-	VPSHUFB  vector24<>+0(SB), Y6, Y9
-	VPOR     Y9, Y8, Y8
-	VMOVDQU  Y8, 384(R9)
-	VPBLENDW $0x02, Y2, Y1, Y8
-	VPBLENDW $0x40, Y3, Y8, Y8
-	VPBLENDW $0x04, Y4, Y8, Y8
-	VPBLENDW $0x88, Y5, Y8, Y8
-	VPSHUFB  vector25<>+0(SB), Y8, Y8
-	VPSHUFB  vector26<>+0(SB), Y7, Y9
-	VPOR     Y9, Y8, Y8
-	VMOVDQU  Y8, 416(R9)
-	VPBLENDW $0x28, Y1, Y0, Y0
-	VPBLENDW $0x05, Y3, Y0, Y0
-	VPSHUFB  vector27<>+0(SB), Y0, Y0
-	VPBLENDW $0x20, Y6, Y5, Y1
-	VPSHUFB  vector28<>+0(SB), Y1, Y1
-	VPOR     Y1, Y0, Y0
-	VMOVDQU  Y0, 448(R9)
-	VPBLENDW $0x0a, Y6, Y2, Y0
-	VPBLENDW $0x94, Y7, Y0, Y0
-	VPSHUFB  vector29<>+0(SB), Y0, Y0
-	VPSHUFB  vector30<>+0(SB), Y4, Y1
-	VPOR     Y1, Y0, Y0
-	VMOVDQU  Y0, 480(R9)
-
-	// Columns
-	VMOVDQU   vector31<>+0(SB), Y0
-	VMOVDQU   256(R9), Y1
-	VPMADDWD  vector32<>+0(SB), Y1, Y2
-	VPSUBD    Y2, Y0, Y2
-	VMOVDQU   288(R9), Y3
-	VPMADDWD  vector33<>+0(SB), Y3, Y4
-	VPADDD    Y4, Y2, Y5
-	VMOVDQU   320(R9), Y6
-	VPMADDWD  vector34<>+0(SB), Y6, Y7
-	VMOVDQU   352(R9), Y8
-	VPMADDWD  vector35<>+0(SB), Y8, Y9
-	VPADDD    Y7, Y9, Y7
-	VPADDD    Y7, Y5, Y9
-	VPSRAD    $0x0b, Y9, Y9
-	VPSUBD    Y7, Y5, Y5
-	VPSRAD    $0x0b, Y5, Y5
-	VPSUBD    Y4, Y2, Y2
-	VPMADDWD  vector36<>+0(SB), Y6, Y4
-	VPMADDWD  vector37<>+0(SB), Y8, Y7
-	VPADDD    Y4, Y7, Y4
-	VPADDD    Y4, Y2, Y7
-	VPSRAD    $0x0b, Y7, Y7
-	VPSUBD    Y4, Y2, Y2
-	VPSRAD    $0x0b, Y2, Y2
-	VPMADDWD  vector38<>+0(SB), Y1, Y1
-	VPSUBD    Y1, Y0, Y0
-	VPMADDWD  vector39<>+0(SB), Y3, Y1
-	VPADDD    Y1, Y0, Y3
-	VPMADDWD  vector40<>+0(SB), Y6, Y4
-	VPMADDWD  vector41<>+0(SB), Y8, Y10
-	VPADDD    Y4, Y10, Y4
-	VPADDD    Y4, Y3, Y10
-	VPSRAD    $0x0b, Y10, Y10
-	VPSUBD    Y4, Y3, Y3
-	VPSRAD    $0x0b, Y3, Y3
-	VPSUBD    Y1, Y0, Y0
-	VPMADDWD  vector42<>+0(SB), Y6, Y1
-	VPMADDWD  vector43<>+0(SB), Y8, Y4
-	VPADDD    Y1, Y4, Y1
-	VPADDD    Y1, Y0, Y4
-	VPSRAD    $0x0b, Y4, Y4
-	VPSUBD    Y1, Y0, Y0
-	VPSRAD    $0x0b, Y0, Y0
-	VPACKSSDW Y10, Y9, Y1
-	VPACKSSDW Y7, Y4, Y4
-	VSHUFPS   $0x88, Y4, Y1, Y6
-	VMOVDQU   Y6, 512(R9)
-	VSHUFPS   $0xdd, Y4, Y1, Y1
-	VMOVDQU   Y1, 544(R9)
-	VPACKSSDW Y0, Y2, Y0
-	VPACKSSDW Y5, Y3, Y1
-	VSHUFPS   $0x88, Y1, Y0, Y2
-	VMOVDQU   Y2, 640(R9)
-	VSHUFPS   $0xdd, Y1, Y0, Y0
-	VMOVDQU   Y0, 672(R9)
-	VMOVDQU   vector31<>+0(SB), Y0
-	VMOVDQU   384(R9), Y1
-	VPMADDWD  vector32<>+0(SB), Y1, Y2
-	VPSUBD    Y2, Y0, Y2
-	VMOVDQU   416(R9), Y3
-	VPMADDWD  vector33<>+0(SB), Y3, Y4
-	VPADDD    Y4, Y2, Y5
-	VMOVDQU   448(R9), Y6
-	VPMADDWD  vector34<>+0(SB), Y6, Y7
-	VMOVDQU   480(R9), Y8
-	VPMADDWD  vector35<>+0(SB), Y8, Y9
-	VPADDD    Y7, Y9, Y7
-	VPADDD    Y7, Y5, Y9
-	VPSRAD    $0x0b, Y9, Y9
-	VPSUBD    Y7, Y5, Y5
-	VPSRAD    $0x0b, Y5, Y5
-	VPSUBD    Y4, Y2, Y2
-	VPMADDWD  vector36<>+0(SB), Y6, Y4
-	VPMADDWD  vector37<>+0(SB), Y8, Y7
-	VPADDD    Y4, Y7, Y4
-	VPADDD    Y4, Y2, Y7
-	VPSRAD    $0x0b, Y7, Y7
-	VPSUBD    Y4, Y2, Y2
-	VPSRAD    $0x0b, Y2, Y2
-	VPMADDWD  vector38<>+0(SB), Y1, Y1
-	VPSUBD    Y1, Y0, Y0
-	VPMADDWD  vector39<>+0(SB), Y3, Y1
-	VPADDD    Y1, Y0, Y3
-	VPMADDWD  vector40<>+0(SB), Y6, Y4
-	VPMADDWD  vector41<>+0(SB), Y8, Y10
-	VPADDD    Y4, Y10, Y4
-	VPADDD    Y4, Y3, Y10
-	VPSRAD    $0x0b, Y10, Y10
-	VPSUBD    Y4, Y3, Y3
-	VPSRAD    $0x0b, Y3, Y3
-	VPSUBD    Y1, Y0, Y0
-	VPMADDWD  vector42<>+0(SB), Y6, Y1
-	VPMADDWD  vector43<>+0(SB), Y8, Y4
-	VPADDD    Y1, Y4, Y1
-	VPADDD    Y1, Y0, Y4
-	VPSRAD    $0x0b, Y4, Y4
-	VPSUBD    Y1, Y0, Y0
-	VPSRAD    $0x0b, Y0, Y0
-	VPACKSSDW Y10, Y9, Y1
-	VPACKSSDW Y7, Y4, Y4
-	VSHUFPS   $0x88, Y4, Y1, Y6
-	VMOVDQU   Y6, 576(R9)
-	VSHUFPS   $0xdd, Y4, Y1, Y1
-	VMOVDQU   Y1, 608(R9)
-	VPACKSSDW Y0, Y2, Y0
-	VPACKSSDW Y5, Y3, Y1
-	VSHUFPS   $0x88, Y1, Y0, Y2
-	VMOVDQU   Y2, 704(R9)
-	VSHUFPS   $0xdd, Y1, Y0, Y0
-	VMOVDQU   Y0, 736(R9)
-
-	// Rows
-	VMOVDQU      vector44<>+0(SB), Y0
-	VMOVDQU      512(R9), Y1
-	VPMADDWD     vector32<>+0(SB), Y1, Y2
-	VPSUBD       Y2, Y0, Y2
-	VMOVDQU      544(R9), Y3
-	VPMADDWD     vector33<>+0(SB), Y3, Y4
-	VPADDD       Y4, Y2, Y5
-	VMOVDQU      576(R9), Y6
-	VPMADDWD     vector34<>+0(SB), Y6, Y7
-	VMOVDQU      608(R9), Y8
-	VPMADDWD     vector35<>+0(SB), Y8, Y9
-	VPADDD       Y7, Y9, Y7
-	VPADDD       Y7, Y5, Y9
+smooth:
+	VMOVDQU      vector21<>+0(SB), Y1
+	VPMADDWD     vector22<>+0(SB), Y4, Y2
+	VPSUBD       Y2, Y1, Y2
+	VPMADDWD     vector23<>+0(SB), Y0, Y3
+	VPADDD       Y3, Y2, Y5
+	VPSRAD       $0x0b, Y5, Y5
+	VPSUBD       Y3, Y2, Y2
+	VPSRAD       $0x0b, Y2, Y2
+	VPMADDWD     vector24<>+0(SB), Y4, Y3
+	VPSUBD       Y3, Y1, Y3
+	VPMADDWD     vector25<>+0(SB), Y0, Y6
+	VPADDD       Y6, Y3, Y7
+	VPSRAD       $0x0b, Y7, Y7
+	VPSUBD       Y6, Y3, Y3
+	VPSRAD       $0x0b, Y3, Y3
+	VPMADDWD     vector26<>+0(SB), Y4, Y6
+	VPSUBD       Y6, Y1, Y6
+	VPMADDWD     vector27<>+0(SB), Y0, Y8
+	VPADDD       Y8, Y6, Y9
+	VPSRAD       $0x0b, Y9, Y9
+	VPSUBD       Y8, Y6, Y6
+	VPSRAD       $0x0b, Y6, Y6
+	VPMADDWD     vector28<>+0(SB), Y4, Y4
+	VPSUBD       Y4, Y1, Y1
+	VPMADDWD     vector29<>+0(SB), Y0, Y0
+	VPADDD       Y0, Y1, Y4
+	VPSRAD       $0x0b, Y4, Y4
+	VPSUBD       Y0, Y1, Y0
+	VPSRAD       $0x0b, Y0, Y0
+	VPACKSSDW    Y7, Y5, Y1
+	VPACKSSDW    Y4, Y9, Y4
+	VSHUFPS      $0x88, Y4, Y1, Y5
+	VSHUFPS      $0xdd, Y4, Y1, Y1
+	VPACKSSDW    Y6, Y0, Y0
+	VPACKSSDW    Y2, Y3, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y3
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VMOVDQU      vector30<>+0(SB), Y2
+	VPMADDWD     vector22<>+0(SB), Y5, Y4
+	VPSUBD       Y4, Y2, Y4
+	VPMADDWD     vector23<>+0(SB), Y1, Y6
+	VPADDD       Y6, Y4, Y7
+	VPSRAD       $0x12, Y7, Y7
+	VPSUBD       Y6, Y4, Y4
+	VPSRAD       $0x12, Y4, Y4
+	VPMADDWD     vector24<>+0(SB), Y5, Y6
+	VPSUBD       Y6, Y2, Y6
+	VPMADDWD     vector25<>+0(SB), Y1, Y8
+	VPADDD       Y8, Y6, Y9
 	VPSRAD       $0x12, Y9, Y9
-	VPSUBD       Y7, Y5, Y5
+	VPSUBD       Y8, Y6, Y6
+	VPSRAD       $0x12, Y6, Y6
+	VPMADDWD     vector26<>+0(SB), Y5, Y8
+	VPSUBD       Y8, Y2, Y8
+	VPMADDWD     vector27<>+0(SB), Y1, Y10
+	VPADDD       Y10, Y8, Y11
+	VPSRAD       $0x12, Y11, Y11
+	VPSUBD       Y10, Y8, Y8
+	VPSRAD       $0x12, Y8, Y8
+	VPMADDWD     vector28<>+0(SB), Y5, Y5
+	VPSUBD       Y5, Y2, Y2
+	VPMADDWD     vector29<>+0(SB), Y1, Y1
+	VPADDD       Y1, Y2, Y5
+	VPSRAD       $0x12, Y5, Y5
+	VPSUBD       Y1, Y2, Y1
+	VPSRAD       $0x12, Y1, Y1
+	VPACKSSDW    Y9, Y7, Y2
+	VPACKSSDW    Y5, Y11, Y5
+	VPACKUSWB    Y5, Y2, Y2
+	VPSHUFB      vector31<>+0(SB), Y2, Y2
+	VPACKSSDW    Y8, Y1, Y1
+	VPACKSSDW    Y4, Y6, Y4
+	VPACKUSWB    Y4, Y1, Y1
+	VPSHUFB      vector31<>+0(SB), Y1, Y1
+	VPUNPCKLDQ   Y1, Y2, Y4
+	VPUNPCKHDQ   Y1, Y2, Y1
+	VEXTRACTI128 $0x01, Y4, X2
+	VMOVQ        X4, (DI)
+	VMOVQ        X2, (DI)(DX*1)
+	ADDQ         CX, DI
+	VMOVHPS      X4, (DI)
+	VMOVHPS      X2, (DI)(DX*1)
+	ADDQ         CX, DI
+	VEXTRACTI128 $0x01, Y1, X2
+	VMOVQ        X1, (DI)
+	VMOVQ        X2, (DI)(DX*1)
+	ADDQ         CX, DI
+	VMOVHPS      X1, (DI)
+	VMOVHPS      X2, (DI)(DX*1)
+	ADDQ         CX, DI
+	VMOVDQU      vector30<>+0(SB), Y1
+	VPMADDWD     vector22<>+0(SB), Y3, Y2
+	VPSUBD       Y2, Y1, Y2
+	VPMADDWD     vector23<>+0(SB), Y0, Y4
+	VPADDD       Y4, Y2, Y5
 	VPSRAD       $0x12, Y5, Y5
 	VPSUBD       Y4, Y2, Y2
-	VPMADDWD     vector36<>+0(SB), Y6, Y4
-	VPMADDWD     vector37<>+0(SB), Y8, Y7
-	VPADDD       Y4, Y7, Y4
-	VPADDD       Y4, Y2, Y7
-	VPSRAD       $0x12, Y7, Y7
-	VPSUBD       Y4, Y2, Y2
 	VPSRAD       $0x12, Y2, Y2
-	VPMADDWD     vector38<>+0(SB), Y1, Y1
-	VPSUBD       Y1, Y0, Y0
-	VPMADDWD     vector39<>+0(SB), Y3, Y1
-	VPADDD       Y1, Y0, Y3
-	VPMADDWD     vector40<>+0(SB), Y6, Y4
-	VPMADDWD     vector41<>+0(SB), Y8, Y10
-	VPADDD       Y4, Y10, Y4
-	VPADDD       Y4, Y3, Y10
-	VPSRAD       $0x12, Y10, Y10
-	VPSUBD       Y4, Y3, Y3
-	VPSRAD       $0x12, Y3, Y3
-	VPSUBD       Y1, Y0, Y0
-	VPMADDWD     vector42<>+0(SB), Y6, Y1
-	VPMADDWD     vector43<>+0(SB), Y8, Y4
-	VPADDD       Y1, Y4, Y1
-	VPADDD       Y1, Y0, Y4
+	VPMADDWD     vector24<>+0(SB), Y3, Y4
+	VPSUBD       Y4, Y1, Y4
+	VPMADDWD     vector25<>+0(SB), Y0, Y6
+	VPADDD       Y6, Y4, Y7
+	VPSRAD       $0x12, Y7, Y7
+	VPSUBD       Y6, Y4, Y4
 	VPSRAD       $0x12, Y4, Y4
-	VPSUBD       Y1, Y0, Y0
+	VPMADDWD     vector26<>+0(SB), Y3, Y6
+	VPSUBD       Y6, Y1, Y6
+	VPMADDWD     vector27<>+0(SB), Y0, Y8
+	VPADDD       Y8, Y6, Y9
+	VPSRAD       $0x12, Y9, Y9
+	VPSUBD       Y8, Y6, Y6
+	VPSRAD       $0x12, Y6, Y6
+	VPMADDWD     vector28<>+0(SB), Y3, Y3
+	VPSUBD       Y3, Y1, Y1
+	VPMADDWD     vector29<>+0(SB), Y0, Y0
+	VPADDD       Y0, Y1, Y3
+	VPSRAD       $0x12, Y3, Y3
+	VPSUBD       Y0, Y1, Y0
 	VPSRAD       $0x12, Y0, Y0
-	VPACKSSDW    Y10, Y9, Y1
-	VPACKSSDW    Y7, Y4, Y4
-	VPACKSSWB    Y4, Y1, Y1
-	VPXOR        vector14<>+0(SB), Y1, Y1
-	VPSHUFB      vector45<>+0(SB), Y1, Y1
-	VPACKSSDW    Y0, Y2, Y0
-	VPACKSSDW    Y5, Y3, Y2
-	VPACKSSWB    Y2, Y0, Y0
-	VPXOR        vector14<>+0(SB), Y0, Y0
-	VPSHUFB      vector45<>+0(SB), Y0, Y0
+	VPACKSSDW    Y7, Y5, Y1
+	VPACKSSDW    Y3, Y9, Y3
+	VPACKUSWB    Y3, Y1, Y1
+	VPSHUFB      vector31<>+0(SB), Y1, Y1
+	VPACKSSDW    Y6, Y0, Y0
+	VPACKSSDW    Y2, Y4, Y2
+	VPACKUSWB    Y2, Y0, Y0
+	VPSHUFB      vector31<>+0(SB), Y0, Y0
 	VPUNPCKLDQ   Y0, Y1, Y2
 	VPUNPCKHDQ   Y0, Y1, Y0
 	VEXTRACTI128 $0x01, Y2, X1
@@ -1695,44 +1599,248 @@ transform:
 	VMOVHPS      X0, (DI)
 	VMOVHPS      X1, (DI)(DX*1)
 	ADDQ         CX, DI
-	VMOVDQU      vector44<>+0(SB), Y0
-	VMOVDQU      640(R9), Y1
-	VPMADDWD     vector32<>+0(SB), Y1, Y2
+	JMP          next
+
+detailed:
+	VBROADCASTI128 (BX), Y0
+	VINSERTI128    $0x01, (BX)(SI*1), Y0, Y0
+	VPMULLW        (R9), Y0, Y0
+	VBROADCASTI128 16(BX), Y1
+	VINSERTI128    $0x01, 16(BX)(SI*1), Y1, Y1
+	VPMULLW        32(R9), Y1, Y1
+	VBROADCASTI128 32(BX), Y2
+	VINSERTI128    $0x01, 32(BX)(SI*1), Y2, Y2
+	VPMULLW        64(R9), Y2, Y2
+	VBROADCASTI128 48(BX), Y3
+	VINSERTI128    $0x01, 48(BX)(SI*1), Y3, Y3
+	VPMULLW        96(R9), Y3, Y3
+	VBROADCASTI128 64(BX), Y4
+	VINSERTI128    $0x01, 64(BX)(SI*1), Y4, Y4
+	VPMULLW        128(R9), Y4, Y4
+	VBROADCASTI128 80(BX), Y5
+	VINSERTI128    $0x01, 80(BX)(SI*1), Y5, Y5
+	VPMULLW        160(R9), Y5, Y5
+	VBROADCASTI128 96(BX), Y6
+	VINSERTI128    $0x01, 96(BX)(SI*1), Y6, Y6
+	VPMULLW        192(R9), Y6, Y6
+	VBROADCASTI128 112(BX), Y7
+	VINSERTI128    $0x01, 112(BX)(SI*1), Y7, Y7
+	VPMULLW        224(R9), Y7, Y7
+	VPBLENDW       $0x44, Y1, Y0, Y8
+	VPBLENDW       $0x80, Y2, Y8, Y8
+	VPBLENDW       $0x08, Y3, Y8, Y8
+	VPBLENDW       $0x10, Y6, Y8, Y8
+	VPSHUFB        vector32<>+0(SB), Y8, Y8
+	VPSHUFB        vector33<>+0(SB), Y4, Y9
+	VPOR           Y9, Y8, Y8
+	VMOVDQU        Y8, 256(R9)
+	VPBLENDW       $0x10, Y1, Y0, Y8
+	VPBLENDW       $0x20, Y2, Y8, Y8
+	VPBLENDW       $0x02, Y3, Y8, Y8
+	VPBLENDW       $0x04, Y6, Y8, Y8
+	VPSHUFB        vector34<>+0(SB), Y8, Y8
+	VPBLENDW       $0x02, Y5, Y4, Y9
+	VPBLENDW       $0x08, Y7, Y9, Y9
+	VPSHUFB        vector35<>+0(SB), Y9, Y9
+	VPOR           Y9, Y8, Y8
+	VMOVDQU        Y8, 288(R9)
+	VPBLENDW       $0x02, Y1, Y0, Y8
+	VPBLENDW       $0x10, Y5, Y8, Y8
+	VPSHUFB        vector36<>+0(SB), Y8, Y8
+	VPBLENDW       $0xa0, Y3, Y2, Y9
+	VPSHUFB        vector37<>+0(SB), Y9, Y9
+	VPOR           Y9, Y8, Y8
+	VMOVDQU        Y8, 320(R9)
+	VPBLENDW       $0x0a, Y4, Y2, Y8
+	VPBLENDW       $0x40, Y5, Y8, Y8
+	VPBLENDW       $0x81, Y6, Y8, Y8
+	VPSHUFB        vector38<>+0(SB), Y8, Y8
+	VPSHUFB        vector39<>+0(SB), Y7, Y9
+	VPOR           Y9, Y8, Y8
+	VMOVDQU        Y8, 352(R9)
+	VPBLENDW       $0x80, Y1, Y0, Y8
+	VPBLENDW       $0x08, Y2, Y8, Y8
+	VPBLENDW       $0x10, Y3, Y8, Y8
+	VPBLENDW       $0x01, Y4, Y8, Y8
+	VPBLENDW       $0x20, Y5, Y8, Y8
+	VPSHUFB        vector40<>+0(SB), Y8, Y8
+	VPSHUFB        vector41<>+0(SB), Y6, Y9
+	VPOR           Y9, Y8, Y8
+	VMOVDQU        Y8, 384(R9)
+	VPBLENDW       $0x02, Y2, Y1, Y8
+	VPBLENDW       $0x40, Y3, Y8, Y8
+	VPBLENDW       $0x04, Y4, Y8, Y8
+	VPBLENDW       $0x88, Y5, Y8, Y8
+	VPSHUFB        vector42<>+0(SB), Y8, Y8
+	VPSHUFB        vector43<>+0(SB), Y7, Y9
+	VPOR           Y9, Y8, Y8
+	VMOVDQU        Y8, 416(R9)
+	VPBLENDW       $0x28, Y1, Y0, Y0
+	VPBLENDW       $0x05, Y3, Y0, Y0
+	VPSHUFB        vector44<>+0(SB), Y0, Y0
+	VPBLENDW       $0x20, Y6, Y5, Y1
+	VPSHUFB        vector45<>+0(SB), Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VMOVDQU        Y0, 448(R9)
+	VPBLENDW       $0x0a, Y6, Y2, Y0
+	VPBLENDW       $0x94, Y7, Y0, Y0
+	VPSHUFB        vector46<>+0(SB), Y0, Y0
+	VPSHUFB        vector47<>+0(SB), Y4, Y1
+	VPOR           Y1, Y0, Y0
+	VMOVDQU        Y0, 480(R9)
+
+	// Columns
+	VMOVDQU   vector21<>+0(SB), Y0
+	VMOVDQU   256(R9), Y1
+	VPMADDWD  vector48<>+0(SB), Y1, Y2
+	VPSUBD    Y2, Y0, Y2
+	VMOVDQU   288(R9), Y3
+	VPMADDWD  vector49<>+0(SB), Y3, Y4
+	VPADDD    Y4, Y2, Y5
+	VMOVDQU   320(R9), Y6
+	VPMADDWD  vector23<>+0(SB), Y6, Y7
+	VMOVDQU   352(R9), Y8
+	VPMADDWD  vector50<>+0(SB), Y8, Y9
+	VPADDD    Y7, Y9, Y7
+	VPADDD    Y7, Y5, Y9
+	VPSRAD    $0x0b, Y9, Y9
+	VPSUBD    Y7, Y5, Y5
+	VPSRAD    $0x0b, Y5, Y5
+	VPSUBD    Y4, Y2, Y2
+	VPMADDWD  vector29<>+0(SB), Y6, Y4
+	VPMADDWD  vector51<>+0(SB), Y8, Y7
+	VPADDD    Y4, Y7, Y4
+	VPADDD    Y4, Y2, Y7
+	VPSRAD    $0x0b, Y7, Y7
+	VPSUBD    Y4, Y2, Y2
+	VPSRAD    $0x0b, Y2, Y2
+	VPMADDWD  vector52<>+0(SB), Y1, Y1
+	VPSUBD    Y1, Y0, Y0
+	VPMADDWD  vector53<>+0(SB), Y3, Y1
+	VPADDD    Y1, Y0, Y3
+	VPMADDWD  vector25<>+0(SB), Y6, Y4
+	VPMADDWD  vector54<>+0(SB), Y8, Y10
+	VPADDD    Y4, Y10, Y4
+	VPADDD    Y4, Y3, Y10
+	VPSRAD    $0x0b, Y10, Y10
+	VPSUBD    Y4, Y3, Y3
+	VPSRAD    $0x0b, Y3, Y3
+	VPSUBD    Y1, Y0, Y0
+	VPMADDWD  vector27<>+0(SB), Y6, Y1
+	VPMADDWD  vector55<>+0(SB), Y8, Y4
+	VPADDD    Y1, Y4, Y1
+	VPADDD    Y1, Y0, Y4
+	VPSRAD    $0x0b, Y4, Y4
+	VPSUBD    Y1, Y0, Y0
+	VPSRAD    $0x0b, Y0, Y0
+	VPACKSSDW Y10, Y9, Y1
+	VPACKSSDW Y7, Y4, Y4
+	VSHUFPS   $0x88, Y4, Y1, Y6
+	VSHUFPS   $0xdd, Y4, Y1, Y1
+	VMOVDQU   Y6, 512(R9)
+	VMOVDQU   Y1, 544(R9)
+	VPACKSSDW Y0, Y2, Y0
+	VPACKSSDW Y5, Y3, Y1
+	VSHUFPS   $0x88, Y1, Y0, Y2
+	VSHUFPS   $0xdd, Y1, Y0, Y0
+	VMOVDQU   Y2, 640(R9)
+	VMOVDQU   Y0, 672(R9)
+	VMOVDQU   vector21<>+0(SB), Y0
+	VMOVDQU   384(R9), Y1
+	VPMADDWD  vector48<>+0(SB), Y1, Y2
+	VPSUBD    Y2, Y0, Y2
+	VMOVDQU   416(R9), Y3
+	VPMADDWD  vector49<>+0(SB), Y3, Y4
+	VPADDD    Y4, Y2, Y5
+	VMOVDQU   448(R9), Y6
+	VPMADDWD  vector23<>+0(SB), Y6, Y7
+	VMOVDQU   480(R9), Y8
+	VPMADDWD  vector50<>+0(SB), Y8, Y9
+	VPADDD    Y7, Y9, Y7
+	VPADDD    Y7, Y5, Y9
+	VPSRAD    $0x0b, Y9, Y9
+	VPSUBD    Y7, Y5, Y5
+	VPSRAD    $0x0b, Y5, Y5
+	VPSUBD    Y4, Y2, Y2
+	VPMADDWD  vector29<>+0(SB), Y6, Y4
+	VPMADDWD  vector51<>+0(SB), Y8, Y7
+	VPADDD    Y4, Y7, Y4
+	VPADDD    Y4, Y2, Y7
+	VPSRAD    $0x0b, Y7, Y7
+	VPSUBD    Y4, Y2, Y2
+	VPSRAD    $0x0b, Y2, Y2
+	VPMADDWD  vector52<>+0(SB), Y1, Y1
+	VPSUBD    Y1, Y0, Y0
+	VPMADDWD  vector53<>+0(SB), Y3, Y1
+	VPADDD    Y1, Y0, Y3
+	VPMADDWD  vector25<>+0(SB), Y6, Y4
+	VPMADDWD  vector54<>+0(SB), Y8, Y10
+	VPADDD    Y4, Y10, Y4
+	VPADDD    Y4, Y3, Y10
+	VPSRAD    $0x0b, Y10, Y10
+	VPSUBD    Y4, Y3, Y3
+	VPSRAD    $0x0b, Y3, Y3
+	VPSUBD    Y1, Y0, Y0
+	VPMADDWD  vector27<>+0(SB), Y6, Y1
+	VPMADDWD  vector55<>+0(SB), Y8, Y4
+	VPADDD    Y1, Y4, Y1
+	VPADDD    Y1, Y0, Y4
+	VPSRAD    $0x0b, Y4, Y4
+	VPSUBD    Y1, Y0, Y0
+	VPSRAD    $0x0b, Y0, Y0
+	VPACKSSDW Y10, Y9, Y1
+	VPACKSSDW Y7, Y4, Y4
+	VSHUFPS   $0x88, Y4, Y1, Y6
+	VSHUFPS   $0xdd, Y4, Y1, Y1
+	VMOVDQU   Y6, 576(R9)
+	VMOVDQU   Y1, 608(R9)
+	VPACKSSDW Y0, Y2, Y0
+	VPACKSSDW Y5, Y3, Y1
+	VSHUFPS   $0x88, Y1, Y0, Y2
+	VSHUFPS   $0xdd, Y1, Y0, Y0
+	VMOVDQU   Y2, 704(R9)
+	VMOVDQU   Y0, 736(R9)
+
+	// Rows
+	MOVQ         AX, DI
+	VMOVDQU      vector30<>+0(SB), Y0
+	VMOVDQU      512(R9), Y1
+	VPMADDWD     vector48<>+0(SB), Y1, Y2
 	VPSUBD       Y2, Y0, Y2
-	VMOVDQU      672(R9), Y3
-	VPMADDWD     vector33<>+0(SB), Y3, Y4
+	VMOVDQU      544(R9), Y3
+	VPMADDWD     vector49<>+0(SB), Y3, Y4
 	VPADDD       Y4, Y2, Y5
-	VMOVDQU      704(R9), Y6
-	VPMADDWD     vector34<>+0(SB), Y6, Y7
-	VMOVDQU      736(R9), Y8
-	VPMADDWD     vector35<>+0(SB), Y8, Y9
+	VMOVDQU      576(R9), Y6
+	VPMADDWD     vector23<>+0(SB), Y6, Y7
+	VMOVDQU      608(R9), Y8
+	VPMADDWD     vector50<>+0(SB), Y8, Y9
 	VPADDD       Y7, Y9, Y7
 	VPADDD       Y7, Y5, Y9
 	VPSRAD       $0x12, Y9, Y9
 	VPSUBD       Y7, Y5, Y5
 	VPSRAD       $0x12, Y5, Y5
 	VPSUBD       Y4, Y2, Y2
-	VPMADDWD     vector36<>+0(SB), Y6, Y4
-	VPMADDWD     vector37<>+0(SB), Y8, Y7
+	VPMADDWD     vector29<>+0(SB), Y6, Y4
+	VPMADDWD     vector51<>+0(SB), Y8, Y7
 	VPADDD       Y4, Y7, Y4
 	VPADDD       Y4, Y2, Y7
 	VPSRAD       $0x12, Y7, Y7
 	VPSUBD       Y4, Y2, Y2
 	VPSRAD       $0x12, Y2, Y2
-	VPMADDWD     vector38<>+0(SB), Y1, Y1
+	VPMADDWD     vector52<>+0(SB), Y1, Y1
 	VPSUBD       Y1, Y0, Y0
-	VPMADDWD     vector39<>+0(SB), Y3, Y1
+	VPMADDWD     vector53<>+0(SB), Y3, Y1
 	VPADDD       Y1, Y0, Y3
-	VPMADDWD     vector40<>+0(SB), Y6, Y4
-	VPMADDWD     vector41<>+0(SB), Y8, Y10
+	VPMADDWD     vector25<>+0(SB), Y6, Y4
+	VPMADDWD     vector54<>+0(SB), Y8, Y10
 	VPADDD       Y4, Y10, Y4
 	VPADDD       Y4, Y3, Y10
 	VPSRAD       $0x12, Y10, Y10
 	VPSUBD       Y4, Y3, Y3
 	VPSRAD       $0x12, Y3, Y3
 	VPSUBD       Y1, Y0, Y0
-	VPMADDWD     vector42<>+0(SB), Y6, Y1
-	VPMADDWD     vector43<>+0(SB), Y8, Y4
+	VPMADDWD     vector27<>+0(SB), Y6, Y1
+	VPMADDWD     vector55<>+0(SB), Y8, Y4
 	VPADDD       Y1, Y4, Y1
 	VPADDD       Y1, Y0, Y4
 	VPSRAD       $0x12, Y4, Y4
@@ -1740,14 +1848,79 @@ transform:
 	VPSRAD       $0x12, Y0, Y0
 	VPACKSSDW    Y10, Y9, Y1
 	VPACKSSDW    Y7, Y4, Y4
-	VPACKSSWB    Y4, Y1, Y1
-	VPXOR        vector14<>+0(SB), Y1, Y1
-	VPSHUFB      vector45<>+0(SB), Y1, Y1
+	VPACKUSWB    Y4, Y1, Y1
+	VPSHUFB      vector31<>+0(SB), Y1, Y1
 	VPACKSSDW    Y0, Y2, Y0
 	VPACKSSDW    Y5, Y3, Y2
-	VPACKSSWB    Y2, Y0, Y0
-	VPXOR        vector14<>+0(SB), Y0, Y0
-	VPSHUFB      vector45<>+0(SB), Y0, Y0
+	VPACKUSWB    Y2, Y0, Y0
+	VPSHUFB      vector31<>+0(SB), Y0, Y0
+	VPUNPCKLDQ   Y0, Y1, Y2
+	VPUNPCKHDQ   Y0, Y1, Y0
+	VEXTRACTI128 $0x01, Y2, X1
+	VMOVQ        X2, (DI)
+	VMOVQ        X1, (DI)(DX*1)
+	ADDQ         CX, DI
+	VMOVHPS      X2, (DI)
+	VMOVHPS      X1, (DI)(DX*1)
+	ADDQ         CX, DI
+	VEXTRACTI128 $0x01, Y0, X1
+	VMOVQ        X0, (DI)
+	VMOVQ        X1, (DI)(DX*1)
+	ADDQ         CX, DI
+	VMOVHPS      X0, (DI)
+	VMOVHPS      X1, (DI)(DX*1)
+	ADDQ         CX, DI
+	VMOVDQU      vector30<>+0(SB), Y0
+	VMOVDQU      640(R9), Y1
+	VPMADDWD     vector48<>+0(SB), Y1, Y2
+	VPSUBD       Y2, Y0, Y2
+	VMOVDQU      672(R9), Y3
+	VPMADDWD     vector49<>+0(SB), Y3, Y4
+	VPADDD       Y4, Y2, Y5
+	VMOVDQU      704(R9), Y6
+	VPMADDWD     vector23<>+0(SB), Y6, Y7
+	VMOVDQU      736(R9), Y8
+	VPMADDWD     vector50<>+0(SB), Y8, Y9
+	VPADDD       Y7, Y9, Y7
+	VPADDD       Y7, Y5, Y9
+	VPSRAD       $0x12, Y9, Y9
+	VPSUBD       Y7, Y5, Y5
+	VPSRAD       $0x12, Y5, Y5
+	VPSUBD       Y4, Y2, Y2
+	VPMADDWD     vector29<>+0(SB), Y6, Y4
+	VPMADDWD     vector51<>+0(SB), Y8, Y7
+	VPADDD       Y4, Y7, Y4
+	VPADDD       Y4, Y2, Y7
+	VPSRAD       $0x12, Y7, Y7
+	VPSUBD       Y4, Y2, Y2
+	VPSRAD       $0x12, Y2, Y2
+	VPMADDWD     vector52<>+0(SB), Y1, Y1
+	VPSUBD       Y1, Y0, Y0
+	VPMADDWD     vector53<>+0(SB), Y3, Y1
+	VPADDD       Y1, Y0, Y3
+	VPMADDWD     vector25<>+0(SB), Y6, Y4
+	VPMADDWD     vector54<>+0(SB), Y8, Y10
+	VPADDD       Y4, Y10, Y4
+	VPADDD       Y4, Y3, Y10
+	VPSRAD       $0x12, Y10, Y10
+	VPSUBD       Y4, Y3, Y3
+	VPSRAD       $0x12, Y3, Y3
+	VPSUBD       Y1, Y0, Y0
+	VPMADDWD     vector27<>+0(SB), Y6, Y1
+	VPMADDWD     vector55<>+0(SB), Y8, Y4
+	VPADDD       Y1, Y4, Y1
+	VPADDD       Y1, Y0, Y4
+	VPSRAD       $0x12, Y4, Y4
+	VPSUBD       Y1, Y0, Y0
+	VPSRAD       $0x12, Y0, Y0
+	VPACKSSDW    Y10, Y9, Y1
+	VPACKSSDW    Y7, Y4, Y4
+	VPACKUSWB    Y4, Y1, Y1
+	VPSHUFB      vector31<>+0(SB), Y1, Y1
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSDW    Y5, Y3, Y2
+	VPACKUSWB    Y2, Y0, Y0
+	VPSHUFB      vector31<>+0(SB), Y0, Y0
 	VPUNPCKLDQ   Y0, Y1, Y2
 	VPUNPCKHDQ   Y0, Y1, Y0
 	VEXTRACTI128 $0x01, Y2, X1
@@ -1773,209 +1946,269 @@ next:
 	VZEROUPPER
 	RET
 
-DATA vector12<>+0(SB)/8, $0x0100010001000100
-DATA vector12<>+8(SB)/8, $0x0100010001000100
-DATA vector12<>+16(SB)/8, $0x0100010001000100
-DATA vector12<>+24(SB)/8, $0x0100010001000100
+DATA vector12<>+0(SB)/8, $0x0000000000000000
+DATA vector12<>+8(SB)/8, $0x0000000000000000
+DATA vector12<>+16(SB)/8, $0x0000ffff00000000
+DATA vector12<>+24(SB)/8, $0xffffffff00000000
 GLOBL vector12<>(SB), RODATA|NOPTR, $32
 
-DATA vector13<>+0(SB)/8, $0x0004000400040004
-DATA vector13<>+8(SB)/8, $0x0004000400040004
-DATA vector13<>+16(SB)/8, $0x0004000400040004
-DATA vector13<>+24(SB)/8, $0x0004000400040004
+DATA vector13<>+0(SB)/8, $0xffff00000000ffff
+DATA vector13<>+8(SB)/8, $0xffffffffffffffff
+DATA vector13<>+16(SB)/8, $0xffffffffffff0000
+DATA vector13<>+24(SB)/8, $0xffffffffffffffff
 GLOBL vector13<>(SB), RODATA|NOPTR, $32
 
-DATA vector14<>+0(SB)/8, $0x8080808080808080
-DATA vector14<>+8(SB)/8, $0x8080808080808080
-DATA vector14<>+16(SB)/8, $0x8080808080808080
-DATA vector14<>+24(SB)/8, $0x8080808080808080
+DATA vector14<>+0(SB)/8, $0x80800b0a07060100
+DATA vector14<>+8(SB)/8, $0x80800d0c80800302
+DATA vector14<>+16(SB)/8, $0x80800b0a07060100
+DATA vector14<>+24(SB)/8, $0x80800d0c80800302
 GLOBL vector14<>(SB), RODATA|NOPTR, $32
 
-DATA vector15<>+0(SB)/8, $0x80800d0c05040100
-DATA vector15<>+8(SB)/8, $0x090807060f0e0b0a
-DATA vector15<>+16(SB)/8, $0x80800d0c05040100
-DATA vector15<>+24(SB)/8, $0x090807060f0e0b0a
+DATA vector15<>+0(SB)/8, $0x0908808080808080
+DATA vector15<>+8(SB)/8, $0x0302808001008080
+DATA vector15<>+16(SB)/8, $0x0908808080808080
+DATA vector15<>+24(SB)/8, $0x0302808001008080
 GLOBL vector15<>(SB), RODATA|NOPTR, $32
 
-DATA vector16<>+0(SB)/8, $0x0f0e808080808080
-DATA vector16<>+8(SB)/8, $0x8080808080808080
-DATA vector16<>+16(SB)/8, $0x0f0e808080808080
-DATA vector16<>+24(SB)/8, $0x8080808080808080
+DATA vector16<>+0(SB)/8, $0x80800f0e03020504
+DATA vector16<>+8(SB)/8, $0x01000b0a07060908
+DATA vector16<>+16(SB)/8, $0x80800f0e03020504
+DATA vector16<>+24(SB)/8, $0x01000b0a07060908
 GLOBL vector16<>(SB), RODATA|NOPTR, $32
 
-DATA vector17<>+0(SB)/8, $0x050403020b0a0706
-DATA vector17<>+8(SB)/8, $0x8080808080800908
-DATA vector17<>+16(SB)/8, $0x050403020b0a0706
-DATA vector17<>+24(SB)/8, $0x8080808080800908
+DATA vector17<>+0(SB)/8, $0x0504808080808080
+DATA vector17<>+8(SB)/8, $0x8080808080808080
+DATA vector17<>+16(SB)/8, $0x0504808080808080
+DATA vector17<>+24(SB)/8, $0x8080808080808080
 GLOBL vector17<>(SB), RODATA|NOPTR, $32
 
-DATA vector18<>+0(SB)/8, $0x8080808080808080
-DATA vector18<>+8(SB)/8, $0x070603020b0a8080
-DATA vector18<>+16(SB)/8, $0x8080808080808080
-DATA vector18<>+24(SB)/8, $0x070603020b0a8080
+DATA vector18<>+0(SB)/8, $0x0100010001000100
+DATA vector18<>+8(SB)/8, $0x0100010001000100
+DATA vector18<>+16(SB)/8, $0x0100010001000100
+DATA vector18<>+24(SB)/8, $0x0100010001000100
 GLOBL vector18<>(SB), RODATA|NOPTR, $32
 
-DATA vector19<>+0(SB)/8, $0x8080808003020504
-DATA vector19<>+8(SB)/8, $0x0908808080800f0e
-DATA vector19<>+16(SB)/8, $0x8080808003020504
-DATA vector19<>+24(SB)/8, $0x0908808080800f0e
+DATA vector19<>+0(SB)/8, $0x0004000400040004
+DATA vector19<>+8(SB)/8, $0x0004000400040004
+DATA vector19<>+16(SB)/8, $0x0004000400040004
+DATA vector19<>+24(SB)/8, $0x0004000400040004
 GLOBL vector19<>(SB), RODATA|NOPTR, $32
 
-DATA vector20<>+0(SB)/8, $0x0f0e010080808080
-DATA vector20<>+8(SB)/8, $0x80800b0a05048080
-DATA vector20<>+16(SB)/8, $0x0f0e010080808080
-DATA vector20<>+24(SB)/8, $0x80800b0a05048080
+DATA vector20<>+0(SB)/8, $0x8080808080808080
+DATA vector20<>+8(SB)/8, $0x8080808080808080
+DATA vector20<>+16(SB)/8, $0x8080808080808080
+DATA vector20<>+24(SB)/8, $0x8080808080808080
 GLOBL vector20<>(SB), RODATA|NOPTR, $32
 
-DATA vector21<>+0(SB)/8, $0x80800d0c07060908
-DATA vector21<>+8(SB)/8, $0x80800f0e01000302
-DATA vector21<>+16(SB)/8, $0x80800d0c07060908
-DATA vector21<>+24(SB)/8, $0x80800f0e01000302
+DATA vector21<>+0(SB)/8, $0x0000040000000400
+DATA vector21<>+8(SB)/8, $0x0000040000000400
+DATA vector21<>+16(SB)/8, $0x0000040000000400
+DATA vector21<>+24(SB)/8, $0x0000040000000400
 GLOBL vector21<>(SB), RODATA|NOPTR, $32
 
-DATA vector22<>+0(SB)/8, $0x0302808080808080
-DATA vector22<>+8(SB)/8, $0x0d0c808080808080
-DATA vector22<>+16(SB)/8, $0x0302808080808080
-DATA vector22<>+24(SB)/8, $0x0d0c808080808080
+DATA vector22<>+0(SB)/8, $0xd631e000d631e000
+DATA vector22<>+8(SB)/8, $0xd631e000d631e000
+DATA vector22<>+16(SB)/8, $0xd631e000d631e000
+DATA vector22<>+24(SB)/8, $0xd631e000d631e000
 GLOBL vector22<>(SB), RODATA|NOPTR, $32
 
-DATA vector23<>+0(SB)/8, $0x01000d0c07060302
-DATA vector23<>+8(SB)/8, $0x808009080b0a0f0e
-DATA vector23<>+16(SB)/8, $0x01000d0c07060302
-DATA vector23<>+24(SB)/8, $0x808009080b0a0f0e
+DATA vector23<>+0(SB)/8, $0x25a12c6325a12c63
+DATA vector23<>+8(SB)/8, $0x25a12c6325a12c63
+DATA vector23<>+16(SB)/8, $0x25a12c6325a12c63
+DATA vector23<>+24(SB)/8, $0x25a12c6325a12c63
 GLOBL vector23<>(SB), RODATA|NOPTR, $32
 
-DATA vector24<>+0(SB)/8, $0x8080808080808080
-DATA vector24<>+8(SB)/8, $0x0d0c808080808080
-DATA vector24<>+16(SB)/8, $0x8080808080808080
-DATA vector24<>+24(SB)/8, $0x0d0c808080808080
+DATA vector24<>+0(SB)/8, $0xeeafe000eeafe000
+DATA vector24<>+8(SB)/8, $0xeeafe000eeafe000
+DATA vector24<>+16(SB)/8, $0xeeafe000eeafe000
+DATA vector24<>+24(SB)/8, $0xeeafe000eeafe000
 GLOBL vector24<>(SB), RODATA|NOPTR, $32
 
-DATA vector25<>+0(SB)/8, $0x0f0e030205040100
-DATA vector25<>+8(SB)/8, $0x8080070680800d0c
-DATA vector25<>+16(SB)/8, $0x0f0e030205040100
-DATA vector25<>+24(SB)/8, $0x8080070680800d0c
+DATA vector25<>+0(SB)/8, $0xf72d25a1f72d25a1
+DATA vector25<>+8(SB)/8, $0xf72d25a1f72d25a1
+DATA vector25<>+16(SB)/8, $0xf72d25a1f72d25a1
+DATA vector25<>+24(SB)/8, $0xf72d25a1f72d25a1
 GLOBL vector25<>(SB), RODATA|NOPTR, $32
 
-DATA vector26<>+0(SB)/8, $0x8080808080808080
-DATA vector26<>+8(SB)/8, $0x0b0a808001008080
-DATA vector26<>+16(SB)/8, $0x8080808080808080
-DATA vector26<>+24(SB)/8, $0x0b0a808001008080
+DATA vector26<>+0(SB)/8, $0x1151e0001151e000
+DATA vector26<>+8(SB)/8, $0x1151e0001151e000
+DATA vector26<>+16(SB)/8, $0x1151e0001151e000
+DATA vector26<>+24(SB)/8, $0x1151e0001151e000
 GLOBL vector26<>(SB), RODATA|NOPTR, $32
 
-DATA vector27<>+0(SB)/8, $0x01000b0a07060908
-DATA vector27<>+8(SB)/8, $0x8080808080800504
-DATA vector27<>+16(SB)/8, $0x01000b0a07060908
-DATA vector27<>+24(SB)/8, $0x8080808080800504
+DATA vector27<>+0(SB)/8, $0xd39e1925d39e1925
+DATA vector27<>+8(SB)/8, $0xd39e1925d39e1925
+DATA vector27<>+16(SB)/8, $0xd39e1925d39e1925
+DATA vector27<>+24(SB)/8, $0xd39e1925d39e1925
 GLOBL vector27<>(SB), RODATA|NOPTR, $32
 
-DATA vector28<>+0(SB)/8, $0x8080808080808080
-DATA vector28<>+8(SB)/8, $0x0b0a050401008080
-DATA vector28<>+16(SB)/8, $0x8080808080808080
-DATA vector28<>+24(SB)/8, $0x0b0a050401008080
+DATA vector28<>+0(SB)/8, $0x29cfe00029cfe000
+DATA vector28<>+8(SB)/8, $0x29cfe00029cfe000
+DATA vector28<>+16(SB)/8, $0x29cfe00029cfe000
+DATA vector28<>+24(SB)/8, $0x29cfe00029cfe000
 GLOBL vector28<>(SB), RODATA|NOPTR, $32
 
-DATA vector29<>+0(SB)/8, $0x0302808080800d0c
-DATA vector29<>+8(SB)/8, $0x0f0e090805040706
-DATA vector29<>+16(SB)/8, $0x0302808080800d0c
-DATA vector29<>+24(SB)/8, $0x0f0e090805040706
+DATA vector29<>+0(SB)/8, $0xe6dc08d4e6dc08d4
+DATA vector29<>+8(SB)/8, $0xe6dc08d4e6dc08d4
+DATA vector29<>+16(SB)/8, $0xe6dc08d4e6dc08d4
+DATA vector29<>+24(SB)/8, $0xe6dc08d4e6dc08d4
 GLOBL vector29<>(SB), RODATA|NOPTR, $32
 
-DATA vector30<>+0(SB)/8, $0x80800d0c09088080
-DATA vector30<>+8(SB)/8, $0x8080808080808080
-DATA vector30<>+16(SB)/8, $0x80800d0c09088080
-DATA vector30<>+24(SB)/8, $0x8080808080808080
+DATA vector30<>+0(SB)/8, $0x0202000002020000
+DATA vector30<>+8(SB)/8, $0x0202000002020000
+DATA vector30<>+16(SB)/8, $0x0202000002020000
+DATA vector30<>+24(SB)/8, $0x0202000002020000
 GLOBL vector30<>(SB), RODATA|NOPTR, $32
 
-DATA vector31<>+0(SB)/8, $0x0000040000000400
-DATA vector31<>+8(SB)/8, $0x0000040000000400
-DATA vector31<>+16(SB)/8, $0x0000040000000400
-DATA vector31<>+24(SB)/8, $0x0000040000000400
+DATA vector31<>+0(SB)/8, $0x0d0905010c080400
+DATA vector31<>+8(SB)/8, $0x0f0b07030e0a0602
+DATA vector31<>+16(SB)/8, $0x0d0905010c080400
+DATA vector31<>+24(SB)/8, $0x0f0b07030e0a0602
 GLOBL vector31<>(SB), RODATA|NOPTR, $32
 
-DATA vector32<>+0(SB)/8, $0xe000e000e000e000
-DATA vector32<>+8(SB)/8, $0xe000e000e000e000
-DATA vector32<>+16(SB)/8, $0xe000e000e000e000
-DATA vector32<>+24(SB)/8, $0xe000e000e000e000
+DATA vector32<>+0(SB)/8, $0x80800d0c05040100
+DATA vector32<>+8(SB)/8, $0x090807060f0e0b0a
+DATA vector32<>+16(SB)/8, $0x80800d0c05040100
+DATA vector32<>+24(SB)/8, $0x090807060f0e0b0a
 GLOBL vector32<>(SB), RODATA|NOPTR, $32
 
-DATA vector33<>+0(SB)/8, $0x115129cf115129cf
-DATA vector33<>+8(SB)/8, $0x115129cf115129cf
-DATA vector33<>+16(SB)/8, $0x115129cf115129cf
-DATA vector33<>+24(SB)/8, $0x115129cf115129cf
+DATA vector33<>+0(SB)/8, $0x0f0e808080808080
+DATA vector33<>+8(SB)/8, $0x8080808080808080
+DATA vector33<>+16(SB)/8, $0x0f0e808080808080
+DATA vector33<>+24(SB)/8, $0x8080808080808080
 GLOBL vector33<>(SB), RODATA|NOPTR, $32
 
-DATA vector34<>+0(SB)/8, $0x25a12c6325a12c63
-DATA vector34<>+8(SB)/8, $0x25a12c6325a12c63
-DATA vector34<>+16(SB)/8, $0x25a12c6325a12c63
-DATA vector34<>+24(SB)/8, $0x25a12c6325a12c63
+DATA vector34<>+0(SB)/8, $0x050403020b0a0706
+DATA vector34<>+8(SB)/8, $0x8080808080800908
+DATA vector34<>+16(SB)/8, $0x050403020b0a0706
+DATA vector34<>+24(SB)/8, $0x8080808080800908
 GLOBL vector34<>(SB), RODATA|NOPTR, $32
 
-DATA vector35<>+0(SB)/8, $0x08d4192508d41925
-DATA vector35<>+8(SB)/8, $0x08d4192508d41925
-DATA vector35<>+16(SB)/8, $0x08d4192508d41925
-DATA vector35<>+24(SB)/8, $0x08d4192508d41925
+DATA vector35<>+0(SB)/8, $0x8080808080808080
+DATA vector35<>+8(SB)/8, $0x070603020b0a8080
+DATA vector35<>+16(SB)/8, $0x8080808080808080
+DATA vector35<>+24(SB)/8, $0x070603020b0a8080
 GLOBL vector35<>(SB), RODATA|NOPTR, $32
 
-DATA vector36<>+0(SB)/8, $0xe6dc08d4e6dc08d4
-DATA vector36<>+8(SB)/8, $0xe6dc08d4e6dc08d4
-DATA vector36<>+16(SB)/8, $0xe6dc08d4e6dc08d4
-DATA vector36<>+24(SB)/8, $0xe6dc08d4e6dc08d4
+DATA vector36<>+0(SB)/8, $0x8080808003020504
+DATA vector36<>+8(SB)/8, $0x0908808080800f0e
+DATA vector36<>+16(SB)/8, $0x8080808003020504
+DATA vector36<>+24(SB)/8, $0x0908808080800f0e
 GLOBL vector36<>(SB), RODATA|NOPTR, $32
 
-DATA vector37<>+0(SB)/8, $0xd39d25a1d39d25a1
-DATA vector37<>+8(SB)/8, $0xd39d25a1d39d25a1
-DATA vector37<>+16(SB)/8, $0xd39d25a1d39d25a1
-DATA vector37<>+24(SB)/8, $0xd39d25a1d39d25a1
+DATA vector37<>+0(SB)/8, $0x0f0e010080808080
+DATA vector37<>+8(SB)/8, $0x80800b0a05048080
+DATA vector37<>+16(SB)/8, $0x0f0e010080808080
+DATA vector37<>+24(SB)/8, $0x80800b0a05048080
 GLOBL vector37<>(SB), RODATA|NOPTR, $32
 
-DATA vector38<>+0(SB)/8, $0x2000e0002000e000
-DATA vector38<>+8(SB)/8, $0x2000e0002000e000
-DATA vector38<>+16(SB)/8, $0x2000e0002000e000
-DATA vector38<>+24(SB)/8, $0x2000e0002000e000
+DATA vector38<>+0(SB)/8, $0x80800d0c07060908
+DATA vector38<>+8(SB)/8, $0x80800f0e01000302
+DATA vector38<>+16(SB)/8, $0x80800d0c07060908
+DATA vector38<>+24(SB)/8, $0x80800f0e01000302
 GLOBL vector38<>(SB), RODATA|NOPTR, $32
 
-DATA vector39<>+0(SB)/8, $0xd6301151d6301151
-DATA vector39<>+8(SB)/8, $0xd6301151d6301151
-DATA vector39<>+16(SB)/8, $0xd6301151d6301151
-DATA vector39<>+24(SB)/8, $0xd6301151d6301151
+DATA vector39<>+0(SB)/8, $0x0302808080808080
+DATA vector39<>+8(SB)/8, $0x0d0c808080808080
+DATA vector39<>+16(SB)/8, $0x0302808080808080
+DATA vector39<>+24(SB)/8, $0x0d0c808080808080
 GLOBL vector39<>(SB), RODATA|NOPTR, $32
 
-DATA vector40<>+0(SB)/8, $0xf72d25a1f72d25a1
-DATA vector40<>+8(SB)/8, $0xf72d25a1f72d25a1
-DATA vector40<>+16(SB)/8, $0xf72d25a1f72d25a1
-DATA vector40<>+24(SB)/8, $0xf72d25a1f72d25a1
+DATA vector40<>+0(SB)/8, $0x01000d0c07060302
+DATA vector40<>+8(SB)/8, $0x808009080b0a0f0e
+DATA vector40<>+16(SB)/8, $0x01000d0c07060302
+DATA vector40<>+24(SB)/8, $0x808009080b0a0f0e
 GLOBL vector40<>(SB), RODATA|NOPTR, $32
 
-DATA vector41<>+0(SB)/8, $0xe6dcd39ee6dcd39e
-DATA vector41<>+8(SB)/8, $0xe6dcd39ee6dcd39e
-DATA vector41<>+16(SB)/8, $0xe6dcd39ee6dcd39e
-DATA vector41<>+24(SB)/8, $0xe6dcd39ee6dcd39e
+DATA vector41<>+0(SB)/8, $0x8080808080808080
+DATA vector41<>+8(SB)/8, $0x0d0c808080808080
+DATA vector41<>+16(SB)/8, $0x8080808080808080
+DATA vector41<>+24(SB)/8, $0x0d0c808080808080
 GLOBL vector41<>(SB), RODATA|NOPTR, $32
 
-DATA vector42<>+0(SB)/8, $0xd39e1925d39e1925
-DATA vector42<>+8(SB)/8, $0xd39e1925d39e1925
-DATA vector42<>+16(SB)/8, $0xd39e1925d39e1925
-DATA vector42<>+24(SB)/8, $0xd39e1925d39e1925
+DATA vector42<>+0(SB)/8, $0x0f0e030205040100
+DATA vector42<>+8(SB)/8, $0x8080070680800d0c
+DATA vector42<>+16(SB)/8, $0x0f0e030205040100
+DATA vector42<>+24(SB)/8, $0x8080070680800d0c
 GLOBL vector42<>(SB), RODATA|NOPTR, $32
 
-DATA vector43<>+0(SB)/8, $0x25a108d525a108d5
-DATA vector43<>+8(SB)/8, $0x25a108d525a108d5
-DATA vector43<>+16(SB)/8, $0x25a108d525a108d5
-DATA vector43<>+24(SB)/8, $0x25a108d525a108d5
+DATA vector43<>+0(SB)/8, $0x8080808080808080
+DATA vector43<>+8(SB)/8, $0x0b0a808001008080
+DATA vector43<>+16(SB)/8, $0x8080808080808080
+DATA vector43<>+24(SB)/8, $0x0b0a808001008080
 GLOBL vector43<>(SB), RODATA|NOPTR, $32
 
-DATA vector44<>+0(SB)/8, $0x0002000000020000
-DATA vector44<>+8(SB)/8, $0x0002000000020000
-DATA vector44<>+16(SB)/8, $0x0002000000020000
-DATA vector44<>+24(SB)/8, $0x0002000000020000
+DATA vector44<>+0(SB)/8, $0x01000b0a07060908
+DATA vector44<>+8(SB)/8, $0x8080808080800504
+DATA vector44<>+16(SB)/8, $0x01000b0a07060908
+DATA vector44<>+24(SB)/8, $0x8080808080800504
 GLOBL vector44<>(SB), RODATA|NOPTR, $32
 
-DATA vector45<>+0(SB)/8, $0x0d0905010c080400
-DATA vector45<>+8(SB)/8, $0x0f0b07030e0a0602
-DATA vector45<>+16(SB)/8, $0x0d0905010c080400
-DATA vector45<>+24(SB)/8, $0x0f0b07030e0a0602
+DATA vector45<>+0(SB)/8, $0x8080808080808080
+DATA vector45<>+8(SB)/8, $0x0b0a050401008080
+DATA vector45<>+16(SB)/8, $0x8080808080808080
+DATA vector45<>+24(SB)/8, $0x0b0a050401008080
 GLOBL vector45<>(SB), RODATA|NOPTR, $32
+
+DATA vector46<>+0(SB)/8, $0x0302808080800d0c
+DATA vector46<>+8(SB)/8, $0x0f0e090805040706
+DATA vector46<>+16(SB)/8, $0x0302808080800d0c
+DATA vector46<>+24(SB)/8, $0x0f0e090805040706
+GLOBL vector46<>(SB), RODATA|NOPTR, $32
+
+DATA vector47<>+0(SB)/8, $0x80800d0c09088080
+DATA vector47<>+8(SB)/8, $0x8080808080808080
+DATA vector47<>+16(SB)/8, $0x80800d0c09088080
+DATA vector47<>+24(SB)/8, $0x8080808080808080
+GLOBL vector47<>(SB), RODATA|NOPTR, $32
+
+DATA vector48<>+0(SB)/8, $0xe000e000e000e000
+DATA vector48<>+8(SB)/8, $0xe000e000e000e000
+DATA vector48<>+16(SB)/8, $0xe000e000e000e000
+DATA vector48<>+24(SB)/8, $0xe000e000e000e000
+GLOBL vector48<>(SB), RODATA|NOPTR, $32
+
+DATA vector49<>+0(SB)/8, $0x115129cf115129cf
+DATA vector49<>+8(SB)/8, $0x115129cf115129cf
+DATA vector49<>+16(SB)/8, $0x115129cf115129cf
+DATA vector49<>+24(SB)/8, $0x115129cf115129cf
+GLOBL vector49<>(SB), RODATA|NOPTR, $32
+
+DATA vector50<>+0(SB)/8, $0x08d4192508d41925
+DATA vector50<>+8(SB)/8, $0x08d4192508d41925
+DATA vector50<>+16(SB)/8, $0x08d4192508d41925
+DATA vector50<>+24(SB)/8, $0x08d4192508d41925
+GLOBL vector50<>(SB), RODATA|NOPTR, $32
+
+DATA vector51<>+0(SB)/8, $0xd39d25a1d39d25a1
+DATA vector51<>+8(SB)/8, $0xd39d25a1d39d25a1
+DATA vector51<>+16(SB)/8, $0xd39d25a1d39d25a1
+DATA vector51<>+24(SB)/8, $0xd39d25a1d39d25a1
+GLOBL vector51<>(SB), RODATA|NOPTR, $32
+
+DATA vector52<>+0(SB)/8, $0x2000e0002000e000
+DATA vector52<>+8(SB)/8, $0x2000e0002000e000
+DATA vector52<>+16(SB)/8, $0x2000e0002000e000
+DATA vector52<>+24(SB)/8, $0x2000e0002000e000
+GLOBL vector52<>(SB), RODATA|NOPTR, $32
+
+DATA vector53<>+0(SB)/8, $0xd6301151d6301151
+DATA vector53<>+8(SB)/8, $0xd6301151d6301151
+DATA vector53<>+16(SB)/8, $0xd6301151d6301151
+DATA vector53<>+24(SB)/8, $0xd6301151d6301151
+GLOBL vector53<>(SB), RODATA|NOPTR, $32
+
+DATA vector54<>+0(SB)/8, $0xe6dcd39ee6dcd39e
+DATA vector54<>+8(SB)/8, $0xe6dcd39ee6dcd39e
+DATA vector54<>+16(SB)/8, $0xe6dcd39ee6dcd39e
+DATA vector54<>+24(SB)/8, $0xe6dcd39ee6dcd39e
+GLOBL vector54<>(SB), RODATA|NOPTR, $32
+
+DATA vector55<>+0(SB)/8, $0x25a108d525a108d5
+DATA vector55<>+8(SB)/8, $0x25a108d525a108d5
+DATA vector55<>+16(SB)/8, $0x25a108d525a108d5
+DATA vector55<>+24(SB)/8, $0x25a108d525a108d5
+GLOBL vector55<>(SB), RODATA|NOPTR, $32
 
 // func idct4AVX2(dst *byte, stride int, dstStep int, coefs *int16, coefBytes int, quant *int16, n int)
 // Requires: AVX, AVX2
@@ -2015,6 +2248,125 @@ loop:
 	XORQ SI, SI
 
 two:
+	VMOVDQU        (BX), Y0
+	VPOR           (BX)(SI*1), Y0, Y0
+	VPAND          vector12<>+0(SB), Y0, Y0
+	VMOVDQU        32(BX), Y1
+	VPOR           32(BX)(SI*1), Y1, Y1
+	VPAND          vector13<>+0(SB), Y1, Y1
+	VPOR           Y0, Y1, Y1
+	VMOVDQU        64(BX), Y0
+	VPOR           64(BX)(SI*1), Y0, Y0
+	VPOR           Y1, Y0, Y0
+	VMOVDQU        96(BX), Y1
+	VPOR           96(BX)(SI*1), Y1, Y1
+	VPOR           Y0, Y1, Y1
+	VPTEST         Y1, Y1
+	JNE            detailed
+	VBROADCASTI128 (BX), Y0
+	VINSERTI128    $0x01, (BX)(SI*1), Y0, Y0
+	VPMULLW        (R9), Y0, Y0
+	VBROADCASTI128 16(BX), Y1
+	VINSERTI128    $0x01, 16(BX)(SI*1), Y1, Y1
+	VPMULLW        32(R9), Y1, Y1
+	VBROADCASTI128 32(BX), Y2
+	VINSERTI128    $0x01, 32(BX)(SI*1), Y2, Y2
+	VPMULLW        64(R9), Y2, Y2
+	VBROADCASTI128 48(BX), Y3
+	VINSERTI128    $0x01, 48(BX)(SI*1), Y3, Y3
+	VPMULLW        96(R9), Y3, Y3
+	MOVQ           AX, DI
+	VPSHUFB        vector14<>+0(SB), Y0, Y4
+	VPBLENDW       $0x02, Y2, Y1, Y5
+	VPSHUFB        vector15<>+0(SB), Y5, Y5
+	VPOR           Y5, Y4, Y4
+	VPBLENDW       $0x2a, Y1, Y0, Y0
+	VPBLENDW       $0x01, Y3, Y0, Y0
+	VPSHUFB        vector16<>+0(SB), Y0, Y0
+	VPSHUFB        vector17<>+0(SB), Y2, Y1
+	VPOR           Y1, Y0, Y0
+
+	// Blocks without detail, as backgrounds have, need no transform
+	VPSRLDQ      $0x02, Y4, Y1
+	VPOR         Y0, Y1, Y1
+	VPTEST       Y1, Y1
+	JNE          smooth
+	VPSHUFB      vector18<>+0(SB), Y4, Y0
+	VPADDSW      vector19<>+0(SB), Y0, Y0
+	VPSRAW       $0x03, Y0, Y0
+	VPACKSSWB    Y0, Y0, Y0
+	VPXOR        vector20<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPEXTRD      $0x00, X0, (DI)
+	VPEXTRD      $0x00, X1, (DI)(DX*1)
+	ADDQ         CX, DI
+	VPEXTRD      $0x00, X0, (DI)
+	VPEXTRD      $0x00, X1, (DI)(DX*1)
+	ADDQ         CX, DI
+	VPEXTRD      $0x00, X0, (DI)
+	VPEXTRD      $0x00, X1, (DI)(DX*1)
+	ADDQ         CX, DI
+	VPEXTRD      $0x00, X0, (DI)
+	VPEXTRD      $0x00, X1, (DI)(DX*1)
+	ADDQ         CX, DI
+	JMP          next
+
+smooth:
+	VMOVDQU      vector56<>+0(SB), Y1
+	VPMADDWD     vector57<>+0(SB), Y4, Y2
+	VPSUBD       Y2, Y1, Y2
+	VPMADDWD     vector58<>+0(SB), Y0, Y3
+	VPADDD       Y3, Y2, Y5
+	VPSRAD       $0x0c, Y5, Y5
+	VPSUBD       Y3, Y2, Y2
+	VPSRAD       $0x0c, Y2, Y2
+	VPMADDWD     vector59<>+0(SB), Y4, Y3
+	VPSUBD       Y3, Y1, Y1
+	VPMADDWD     vector60<>+0(SB), Y0, Y0
+	VPADDD       Y0, Y1, Y3
+	VPSRAD       $0x0c, Y3, Y3
+	VPSUBD       Y0, Y1, Y0
+	VPSRAD       $0x0c, Y0, Y0
+	VPACKSSDW    Y3, Y5, Y1
+	VPACKSSDW    Y2, Y0, Y0
+	VSHUFPS      $0x88, Y0, Y1, Y2
+	VSHUFPS      $0xdd, Y0, Y1, Y0
+	VMOVDQU      vector61<>+0(SB), Y1
+	VPMADDWD     vector57<>+0(SB), Y2, Y3
+	VPSUBD       Y3, Y1, Y3
+	VPMADDWD     vector58<>+0(SB), Y0, Y4
+	VPADDD       Y4, Y3, Y5
+	VPSRAD       $0x13, Y5, Y5
+	VPSUBD       Y4, Y3, Y3
+	VPSRAD       $0x13, Y3, Y3
+	VPMADDWD     vector59<>+0(SB), Y2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VPMADDWD     vector60<>+0(SB), Y0, Y0
+	VPADDD       Y0, Y1, Y2
+	VPSRAD       $0x13, Y2, Y2
+	VPSUBD       Y0, Y1, Y0
+	VPSRAD       $0x13, Y0, Y0
+	VPACKSSDW    Y2, Y5, Y1
+	VPACKSSDW    Y3, Y0, Y0
+	VPACKSSWB    Y0, Y1, Y0
+	VPXOR        vector20<>+0(SB), Y0, Y0
+	VPSHUFB      vector31<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPEXTRD      $0x00, X0, (DI)
+	VPEXTRD      $0x00, X1, (DI)(DX*1)
+	ADDQ         CX, DI
+	VPEXTRD      $0x01, X0, (DI)
+	VPEXTRD      $0x01, X1, (DI)(DX*1)
+	ADDQ         CX, DI
+	VPEXTRD      $0x02, X0, (DI)
+	VPEXTRD      $0x02, X1, (DI)(DX*1)
+	ADDQ         CX, DI
+	VPEXTRD      $0x03, X0, (DI)
+	VPEXTRD      $0x03, X1, (DI)(DX*1)
+	ADDQ         CX, DI
+	JMP          next
+
+detailed:
 	VBROADCASTI128 (BX), Y0
 	VINSERTI128    $0x01, (BX)(SI*1), Y0, Y0
 	VPMULLW        (R9), Y0, Y0
@@ -2039,123 +2391,89 @@ two:
 	VBROADCASTI128 112(BX), Y7
 	VINSERTI128    $0x01, 112(BX)(SI*1), Y7, Y7
 	VPMULLW        224(R9), Y7, Y7
-	MOVQ           AX, DI
-
-	// Blocks without detail, as backgrounds have, need no transform
-	VPSRLDQ      $0x02, Y0, Y8
-	VPOR         Y1, Y8, Y8
-	VPOR         Y2, Y8, Y8
-	VPOR         Y3, Y8, Y8
-	VPOR         Y4, Y8, Y8
-	VPOR         Y5, Y8, Y8
-	VPOR         Y6, Y8, Y8
-	VPOR         Y7, Y8, Y8
-	VPTEST       Y8, Y8
-	JNE          transform
-	VPSHUFB      vector12<>+0(SB), Y0, Y0
-	VPADDSW      vector13<>+0(SB), Y0, Y0
-	VPSRAW       $0x03, Y0, Y0
-	VPACKSSWB    Y0, Y0, Y0
-	VPXOR        vector14<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPEXTRD      $0x00, X0, (DI)
-	VPEXTRD      $0x00, X1, (DI)(DX*1)
-	ADDQ         CX, DI
-	VPEXTRD      $0x00, X0, (DI)
-	VPEXTRD      $0x00, X1, (DI)(DX*1)
-	ADDQ         CX, DI
-	VPEXTRD      $0x00, X0, (DI)
-	VPEXTRD      $0x00, X1, (DI)(DX*1)
-	ADDQ         CX, DI
-	VPEXTRD      $0x00, X0, (DI)
-	VPEXTRD      $0x00, X1, (DI)(DX*1)
-	ADDQ         CX, DI
-	JMP          next
-
-transform:
-	VPBLENDW $0x44, Y1, Y0, Y8
-	VPBLENDW $0x80, Y2, Y8, Y8
-	VPBLENDW $0x08, Y3, Y8, Y8
-	VPBLENDW $0x10, Y6, Y8, Y8
-	VPSHUFB  vector15<>+0(SB), Y8, Y8
-	VPSHUFB  vector16<>+0(SB), Y4, Y9
-	VPOR     Y9, Y8, Y8
-	VMOVDQU  Y8, 256(R9)
-	VPBLENDW $0x10, Y1, Y0, Y8
-	VPBLENDW $0x20, Y2, Y8, Y8
-	VPBLENDW $0x02, Y3, Y8, Y8
-	VPBLENDW $0x04, Y6, Y8, Y8
-	VPSHUFB  vector17<>+0(SB), Y8, Y8
-	VPBLENDW $0x02, Y5, Y4, Y9
-	VPBLENDW $0x08, Y7, Y9, Y9
-	VPSHUFB  vector18<>+0(SB), Y9, Y9
-	VPOR     Y9, Y8, Y8
-	VMOVDQU  Y8, 288(R9)
-	VPBLENDW $0x02, Y1, Y0, Y8
-	VPBLENDW $0x10, Y5, Y8, Y8
-	VPSHUFB  vector19<>+0(SB), Y8, Y8
-	VPBLENDW $0xa0, Y3, Y2, Y9
-	VPSHUFB  vector20<>+0(SB), Y9, Y9
-	VPOR     Y9, Y8, Y8
-	VMOVDQU  Y8, 320(R9)
-	VPBLENDW $0x0a, Y4, Y2, Y8
-	VPBLENDW $0x40, Y5, Y8, Y8
-	VPBLENDW $0x81, Y6, Y8, Y8
-	VPSHUFB  vector21<>+0(SB), Y8, Y8
-	VPSHUFB  vector22<>+0(SB), Y7, Y9
-	VPOR     Y9, Y8, Y8
-	VMOVDQU  Y8, 352(R9)
-	VPBLENDW $0x80, Y1, Y0, Y8
-	VPBLENDW $0x08, Y2, Y8, Y8
-	VPBLENDW $0x10, Y3, Y8, Y8
-	VPBLENDW $0x01, Y4, Y8, Y8
-	VPBLENDW $0x20, Y5, Y8, Y8
-	VPSHUFB  vector23<>+0(SB), Y8, Y8
-	VPSHUFB  vector24<>+0(SB), Y6, Y9
-	VPOR     Y9, Y8, Y8
-	VMOVDQU  Y8, 384(R9)
-	VPBLENDW $0x02, Y2, Y1, Y8
-	VPBLENDW $0x40, Y3, Y8, Y8
-	VPBLENDW $0x04, Y4, Y8, Y8
-	VPBLENDW $0x88, Y5, Y8, Y8
-	VPSHUFB  vector25<>+0(SB), Y8, Y8
-	VPSHUFB  vector26<>+0(SB), Y7, Y9
-	VPOR     Y9, Y8, Y8
-	VMOVDQU  Y8, 416(R9)
-	VPBLENDW $0x28, Y1, Y0, Y0
-	VPBLENDW $0x05, Y3, Y0, Y0
-	VPSHUFB  vector27<>+0(SB), Y0, Y0
-	VPBLENDW $0x20, Y6, Y5, Y1
-	VPSHUFB  vector28<>+0(SB), Y1, Y1
-	VPOR     Y1, Y0, Y0
-	VMOVDQU  Y0, 448(R9)
-	VPBLENDW $0x0a, Y6, Y2, Y0
-	VPBLENDW $0x94, Y7, Y0, Y0
-	VPSHUFB  vector29<>+0(SB), Y0, Y0
-	VPSHUFB  vector30<>+0(SB), Y4, Y1
-	VPOR     Y1, Y0, Y0
-	VMOVDQU  Y0, 480(R9)
+	VPBLENDW       $0x44, Y1, Y0, Y8
+	VPBLENDW       $0x80, Y2, Y8, Y8
+	VPBLENDW       $0x08, Y3, Y8, Y8
+	VPBLENDW       $0x10, Y6, Y8, Y8
+	VPSHUFB        vector32<>+0(SB), Y8, Y8
+	VPSHUFB        vector33<>+0(SB), Y4, Y9
+	VPOR           Y9, Y8, Y8
+	VMOVDQU        Y8, 256(R9)
+	VPBLENDW       $0x10, Y1, Y0, Y8
+	VPBLENDW       $0x20, Y2, Y8, Y8
+	VPBLENDW       $0x02, Y3, Y8, Y8
+	VPBLENDW       $0x04, Y6, Y8, Y8
+	VPSHUFB        vector34<>+0(SB), Y8, Y8
+	VPBLENDW       $0x02, Y5, Y4, Y9
+	VPBLENDW       $0x08, Y7, Y9, Y9
+	VPSHUFB        vector35<>+0(SB), Y9, Y9
+	VPOR           Y9, Y8, Y8
+	VMOVDQU        Y8, 288(R9)
+	VPBLENDW       $0x02, Y1, Y0, Y8
+	VPBLENDW       $0x10, Y5, Y8, Y8
+	VPSHUFB        vector36<>+0(SB), Y8, Y8
+	VPBLENDW       $0xa0, Y3, Y2, Y9
+	VPSHUFB        vector37<>+0(SB), Y9, Y9
+	VPOR           Y9, Y8, Y8
+	VMOVDQU        Y8, 320(R9)
+	VPBLENDW       $0x0a, Y4, Y2, Y8
+	VPBLENDW       $0x40, Y5, Y8, Y8
+	VPBLENDW       $0x81, Y6, Y8, Y8
+	VPSHUFB        vector38<>+0(SB), Y8, Y8
+	VPSHUFB        vector39<>+0(SB), Y7, Y9
+	VPOR           Y9, Y8, Y8
+	VMOVDQU        Y8, 352(R9)
+	VPBLENDW       $0x80, Y1, Y0, Y8
+	VPBLENDW       $0x08, Y2, Y8, Y8
+	VPBLENDW       $0x10, Y3, Y8, Y8
+	VPBLENDW       $0x01, Y4, Y8, Y8
+	VPBLENDW       $0x20, Y5, Y8, Y8
+	VPSHUFB        vector40<>+0(SB), Y8, Y8
+	VPSHUFB        vector41<>+0(SB), Y6, Y9
+	VPOR           Y9, Y8, Y8
+	VMOVDQU        Y8, 384(R9)
+	VPBLENDW       $0x02, Y2, Y1, Y8
+	VPBLENDW       $0x40, Y3, Y8, Y8
+	VPBLENDW       $0x04, Y4, Y8, Y8
+	VPBLENDW       $0x88, Y5, Y8, Y8
+	VPSHUFB        vector42<>+0(SB), Y8, Y8
+	VPSHUFB        vector43<>+0(SB), Y7, Y9
+	VPOR           Y9, Y8, Y8
+	VMOVDQU        Y8, 416(R9)
+	VPBLENDW       $0x28, Y1, Y0, Y0
+	VPBLENDW       $0x05, Y3, Y0, Y0
+	VPSHUFB        vector44<>+0(SB), Y0, Y0
+	VPBLENDW       $0x20, Y6, Y5, Y1
+	VPSHUFB        vector45<>+0(SB), Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VMOVDQU        Y0, 448(R9)
+	VPBLENDW       $0x0a, Y6, Y2, Y0
+	VPBLENDW       $0x94, Y7, Y0, Y0
+	VPSHUFB        vector46<>+0(SB), Y0, Y0
+	VPSHUFB        vector47<>+0(SB), Y4, Y1
+	VPOR           Y1, Y0, Y0
+	VMOVDQU        Y0, 480(R9)
 
 	// Columns
-	VMOVDQU   vector46<>+0(SB), Y0
+	VMOVDQU   vector56<>+0(SB), Y0
 	VMOVDQU   256(R9), Y1
-	VPMADDWD  vector47<>+0(SB), Y1, Y1
+	VPMADDWD  vector62<>+0(SB), Y1, Y1
 	VPSUBD    Y1, Y0, Y0
 	VMOVDQU   288(R9), Y1
-	VPMADDWD  vector48<>+0(SB), Y1, Y1
+	VPMADDWD  vector63<>+0(SB), Y1, Y1
 	VPADDD    Y1, Y0, Y2
 	VMOVDQU   320(R9), Y3
-	VPMADDWD  vector49<>+0(SB), Y3, Y4
+	VPMADDWD  vector58<>+0(SB), Y3, Y4
 	VMOVDQU   352(R9), Y5
-	VPMADDWD  vector50<>+0(SB), Y5, Y6
+	VPMADDWD  vector64<>+0(SB), Y5, Y6
 	VPADDD    Y4, Y6, Y4
 	VPADDD    Y4, Y2, Y6
 	VPSRAD    $0x0c, Y6, Y6
 	VPSUBD    Y4, Y2, Y2
 	VPSRAD    $0x0c, Y2, Y2
 	VPSUBD    Y1, Y0, Y0
-	VPMADDWD  vector51<>+0(SB), Y3, Y1
-	VPMADDWD  vector52<>+0(SB), Y5, Y3
+	VPMADDWD  vector60<>+0(SB), Y3, Y1
+	VPMADDWD  vector65<>+0(SB), Y5, Y3
 	VPADDD    Y1, Y3, Y1
 	VPADDD    Y1, Y0, Y3
 	VPSRAD    $0x0c, Y3, Y3
@@ -2164,28 +2482,28 @@ transform:
 	VPACKSSDW Y3, Y6, Y1
 	VPACKSSDW Y2, Y0, Y0
 	VSHUFPS   $0x88, Y0, Y1, Y2
-	VMOVDQU   Y2, 512(R9)
 	VSHUFPS   $0xdd, Y0, Y1, Y0
+	VMOVDQU   Y2, 512(R9)
 	VMOVDQU   Y0, 544(R9)
-	VMOVDQU   vector46<>+0(SB), Y0
+	VMOVDQU   vector56<>+0(SB), Y0
 	VMOVDQU   384(R9), Y1
-	VPMADDWD  vector47<>+0(SB), Y1, Y1
+	VPMADDWD  vector62<>+0(SB), Y1, Y1
 	VPSUBD    Y1, Y0, Y0
 	VMOVDQU   416(R9), Y1
-	VPMADDWD  vector48<>+0(SB), Y1, Y1
+	VPMADDWD  vector63<>+0(SB), Y1, Y1
 	VPADDD    Y1, Y0, Y2
 	VMOVDQU   448(R9), Y3
-	VPMADDWD  vector49<>+0(SB), Y3, Y4
+	VPMADDWD  vector58<>+0(SB), Y3, Y4
 	VMOVDQU   480(R9), Y5
-	VPMADDWD  vector50<>+0(SB), Y5, Y6
+	VPMADDWD  vector64<>+0(SB), Y5, Y6
 	VPADDD    Y4, Y6, Y4
 	VPADDD    Y4, Y2, Y6
 	VPSRAD    $0x0c, Y6, Y6
 	VPSUBD    Y4, Y2, Y2
 	VPSRAD    $0x0c, Y2, Y2
 	VPSUBD    Y1, Y0, Y0
-	VPMADDWD  vector51<>+0(SB), Y3, Y1
-	VPMADDWD  vector52<>+0(SB), Y5, Y3
+	VPMADDWD  vector60<>+0(SB), Y3, Y1
+	VPMADDWD  vector65<>+0(SB), Y5, Y3
 	VPADDD    Y1, Y3, Y1
 	VPADDD    Y1, Y0, Y3
 	VPSRAD    $0x0c, Y3, Y3
@@ -2194,30 +2512,31 @@ transform:
 	VPACKSSDW Y3, Y6, Y1
 	VPACKSSDW Y2, Y0, Y0
 	VSHUFPS   $0x88, Y0, Y1, Y2
-	VMOVDQU   Y2, 576(R9)
 	VSHUFPS   $0xdd, Y0, Y1, Y0
+	VMOVDQU   Y2, 576(R9)
 	VMOVDQU   Y0, 608(R9)
 
 	// Rows
-	VMOVDQU      vector53<>+0(SB), Y0
+	MOVQ         AX, DI
+	VMOVDQU      vector61<>+0(SB), Y0
 	VMOVDQU      512(R9), Y1
-	VPMADDWD     vector47<>+0(SB), Y1, Y1
+	VPMADDWD     vector62<>+0(SB), Y1, Y1
 	VPSUBD       Y1, Y0, Y0
 	VMOVDQU      544(R9), Y1
-	VPMADDWD     vector48<>+0(SB), Y1, Y1
+	VPMADDWD     vector63<>+0(SB), Y1, Y1
 	VPADDD       Y1, Y0, Y2
 	VMOVDQU      576(R9), Y3
-	VPMADDWD     vector49<>+0(SB), Y3, Y4
+	VPMADDWD     vector58<>+0(SB), Y3, Y4
 	VMOVDQU      608(R9), Y5
-	VPMADDWD     vector50<>+0(SB), Y5, Y6
+	VPMADDWD     vector64<>+0(SB), Y5, Y6
 	VPADDD       Y4, Y6, Y4
 	VPADDD       Y4, Y2, Y6
 	VPSRAD       $0x13, Y6, Y6
 	VPSUBD       Y4, Y2, Y2
 	VPSRAD       $0x13, Y2, Y2
 	VPSUBD       Y1, Y0, Y0
-	VPMADDWD     vector51<>+0(SB), Y3, Y1
-	VPMADDWD     vector52<>+0(SB), Y5, Y3
+	VPMADDWD     vector60<>+0(SB), Y3, Y1
+	VPMADDWD     vector65<>+0(SB), Y5, Y3
 	VPADDD       Y1, Y3, Y1
 	VPADDD       Y1, Y0, Y3
 	VPSRAD       $0x13, Y3, Y3
@@ -2226,8 +2545,8 @@ transform:
 	VPACKSSDW    Y3, Y6, Y1
 	VPACKSSDW    Y2, Y0, Y0
 	VPACKSSWB    Y0, Y1, Y0
-	VPXOR        vector14<>+0(SB), Y0, Y0
-	VPSHUFB      vector45<>+0(SB), Y0, Y0
+	VPXOR        vector20<>+0(SB), Y0, Y0
+	VPSHUFB      vector31<>+0(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPEXTRD      $0x00, X0, (DI)
 	VPEXTRD      $0x00, X1, (DI)(DX*1)
@@ -2250,53 +2569,65 @@ next:
 	VZEROUPPER
 	RET
 
-DATA vector46<>+0(SB)/8, $0x0000080000000800
-DATA vector46<>+8(SB)/8, $0x0000080000000800
-DATA vector46<>+16(SB)/8, $0x0000080000000800
-DATA vector46<>+24(SB)/8, $0x0000080000000800
-GLOBL vector46<>(SB), RODATA|NOPTR, $32
+DATA vector56<>+0(SB)/8, $0x0000080000000800
+DATA vector56<>+8(SB)/8, $0x0000080000000800
+DATA vector56<>+16(SB)/8, $0x0000080000000800
+DATA vector56<>+24(SB)/8, $0x0000080000000800
+GLOBL vector56<>(SB), RODATA|NOPTR, $32
 
-DATA vector47<>+0(SB)/8, $0x0000c0000000c000
-DATA vector47<>+8(SB)/8, $0x0000c0000000c000
-DATA vector47<>+16(SB)/8, $0x0000c0000000c000
-DATA vector47<>+24(SB)/8, $0x0000c0000000c000
-GLOBL vector47<>(SB), RODATA|NOPTR, $32
+DATA vector57<>+0(SB)/8, $0xc4dfc000c4dfc000
+DATA vector57<>+8(SB)/8, $0xc4dfc000c4dfc000
+DATA vector57<>+16(SB)/8, $0xc4dfc000c4dfc000
+DATA vector57<>+24(SB)/8, $0xc4dfc000c4dfc000
+GLOBL vector57<>(SB), RODATA|NOPTR, $32
 
-DATA vector48<>+0(SB)/8, $0xe7823b21e7823b21
-DATA vector48<>+8(SB)/8, $0xe7823b21e7823b21
-DATA vector48<>+16(SB)/8, $0xe7823b21e7823b21
-DATA vector48<>+24(SB)/8, $0xe7823b21e7823b21
-GLOBL vector48<>(SB), RODATA|NOPTR, $32
+DATA vector58<>+0(SB)/8, $0x1ccd52031ccd5203
+DATA vector58<>+8(SB)/8, $0x1ccd52031ccd5203
+DATA vector58<>+16(SB)/8, $0x1ccd52031ccd5203
+DATA vector58<>+24(SB)/8, $0x1ccd52031ccd5203
+GLOBL vector58<>(SB), RODATA|NOPTR, $32
 
-DATA vector49<>+0(SB)/8, $0x1ccd52031ccd5203
-DATA vector49<>+8(SB)/8, $0x1ccd52031ccd5203
-DATA vector49<>+16(SB)/8, $0x1ccd52031ccd5203
-DATA vector49<>+24(SB)/8, $0x1ccd52031ccd5203
-GLOBL vector49<>(SB), RODATA|NOPTR, $32
+DATA vector59<>+0(SB)/8, $0x3b21c0003b21c000
+DATA vector59<>+8(SB)/8, $0x3b21c0003b21c000
+DATA vector59<>+16(SB)/8, $0x3b21c0003b21c000
+DATA vector59<>+24(SB)/8, $0x3b21c0003b21c000
+GLOBL vector59<>(SB), RODATA|NOPTR, $32
 
-DATA vector50<>+0(SB)/8, $0xefb0ecc2efb0ecc2
-DATA vector50<>+8(SB)/8, $0xefb0ecc2efb0ecc2
-DATA vector50<>+16(SB)/8, $0xefb0ecc2efb0ecc2
-DATA vector50<>+24(SB)/8, $0xefb0ecc2efb0ecc2
-GLOBL vector50<>(SB), RODATA|NOPTR, $32
+DATA vector60<>+0(SB)/8, $0xba7921f9ba7921f9
+DATA vector60<>+8(SB)/8, $0xba7921f9ba7921f9
+DATA vector60<>+16(SB)/8, $0xba7921f9ba7921f9
+DATA vector60<>+24(SB)/8, $0xba7921f9ba7921f9
+GLOBL vector60<>(SB), RODATA|NOPTR, $32
 
-DATA vector51<>+0(SB)/8, $0xba7921f9ba7921f9
-DATA vector51<>+8(SB)/8, $0xba7921f9ba7921f9
-DATA vector51<>+16(SB)/8, $0xba7921f9ba7921f9
-DATA vector51<>+24(SB)/8, $0xba7921f9ba7921f9
-GLOBL vector51<>(SB), RODATA|NOPTR, $32
+DATA vector61<>+0(SB)/8, $0x0004000000040000
+DATA vector61<>+8(SB)/8, $0x0004000000040000
+DATA vector61<>+16(SB)/8, $0x0004000000040000
+DATA vector61<>+24(SB)/8, $0x0004000000040000
+GLOBL vector61<>(SB), RODATA|NOPTR, $32
 
-DATA vector52<>+0(SB)/8, $0xf93e2e75f93e2e75
-DATA vector52<>+8(SB)/8, $0xf93e2e75f93e2e75
-DATA vector52<>+16(SB)/8, $0xf93e2e75f93e2e75
-DATA vector52<>+24(SB)/8, $0xf93e2e75f93e2e75
-GLOBL vector52<>(SB), RODATA|NOPTR, $32
+DATA vector62<>+0(SB)/8, $0x0000c0000000c000
+DATA vector62<>+8(SB)/8, $0x0000c0000000c000
+DATA vector62<>+16(SB)/8, $0x0000c0000000c000
+DATA vector62<>+24(SB)/8, $0x0000c0000000c000
+GLOBL vector62<>(SB), RODATA|NOPTR, $32
 
-DATA vector53<>+0(SB)/8, $0x0004000000040000
-DATA vector53<>+8(SB)/8, $0x0004000000040000
-DATA vector53<>+16(SB)/8, $0x0004000000040000
-DATA vector53<>+24(SB)/8, $0x0004000000040000
-GLOBL vector53<>(SB), RODATA|NOPTR, $32
+DATA vector63<>+0(SB)/8, $0xe7823b21e7823b21
+DATA vector63<>+8(SB)/8, $0xe7823b21e7823b21
+DATA vector63<>+16(SB)/8, $0xe7823b21e7823b21
+DATA vector63<>+24(SB)/8, $0xe7823b21e7823b21
+GLOBL vector63<>(SB), RODATA|NOPTR, $32
+
+DATA vector64<>+0(SB)/8, $0xefb0ecc2efb0ecc2
+DATA vector64<>+8(SB)/8, $0xefb0ecc2efb0ecc2
+DATA vector64<>+16(SB)/8, $0xefb0ecc2efb0ecc2
+DATA vector64<>+24(SB)/8, $0xefb0ecc2efb0ecc2
+GLOBL vector64<>(SB), RODATA|NOPTR, $32
+
+DATA vector65<>+0(SB)/8, $0xf93e2e75f93e2e75
+DATA vector65<>+8(SB)/8, $0xf93e2e75f93e2e75
+DATA vector65<>+16(SB)/8, $0xf93e2e75f93e2e75
+DATA vector65<>+24(SB)/8, $0xf93e2e75f93e2e75
+GLOBL vector65<>(SB), RODATA|NOPTR, $32
 
 // func idct2AVX2(dst *byte, stride int, dstStep int, coefs *int16, coefBytes int, quant *int16, n int)
 // Requires: AVX, AVX2
@@ -2336,6 +2667,97 @@ loop:
 	XORQ SI, SI
 
 two:
+	VMOVDQU        (BX), Y0
+	VPOR           (BX)(SI*1), Y0, Y0
+	VPAND          vector12<>+0(SB), Y0, Y0
+	VMOVDQU        32(BX), Y1
+	VPOR           32(BX)(SI*1), Y1, Y1
+	VPAND          vector13<>+0(SB), Y1, Y1
+	VPOR           Y0, Y1, Y1
+	VMOVDQU        64(BX), Y0
+	VPOR           64(BX)(SI*1), Y0, Y0
+	VPOR           Y1, Y0, Y0
+	VMOVDQU        96(BX), Y1
+	VPOR           96(BX)(SI*1), Y1, Y1
+	VPOR           Y0, Y1, Y1
+	VPTEST         Y1, Y1
+	JNE            detailed
+	VBROADCASTI128 (BX), Y0
+	VINSERTI128    $0x01, (BX)(SI*1), Y0, Y0
+	VPMULLW        (R9), Y0, Y0
+	VBROADCASTI128 16(BX), Y1
+	VINSERTI128    $0x01, 16(BX)(SI*1), Y1, Y1
+	VPMULLW        32(R9), Y1, Y1
+	VBROADCASTI128 32(BX), Y2
+	VINSERTI128    $0x01, 32(BX)(SI*1), Y2, Y2
+	VPMULLW        64(R9), Y2, Y2
+	VBROADCASTI128 48(BX), Y3
+	VINSERTI128    $0x01, 48(BX)(SI*1), Y3, Y3
+	VPMULLW        96(R9), Y3, Y3
+	MOVQ           AX, DI
+	VPSHUFB        vector14<>+0(SB), Y0, Y4
+	VPBLENDW       $0x02, Y2, Y1, Y5
+	VPSHUFB        vector15<>+0(SB), Y5, Y5
+	VPOR           Y5, Y4, Y4
+	VPBLENDW       $0x2a, Y1, Y0, Y0
+	VPBLENDW       $0x01, Y3, Y0, Y0
+	VPSHUFB        vector16<>+0(SB), Y0, Y0
+	VPSHUFB        vector17<>+0(SB), Y2, Y1
+	VPOR           Y1, Y0, Y0
+
+	// Blocks without detail, as backgrounds have, need no transform
+	VPSRLDQ      $0x02, Y4, Y1
+	VPOR         Y0, Y1, Y1
+	VPTEST       Y1, Y1
+	JNE          smooth
+	VPSHUFB      vector18<>+0(SB), Y4, Y0
+	VPADDSW      vector19<>+0(SB), Y0, Y0
+	VPSRAW       $0x03, Y0, Y0
+	VPACKSSWB    Y0, Y0, Y0
+	VPXOR        vector20<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPEXTRW      $0x00, X0, (DI)
+	VPEXTRW      $0x00, X1, (DI)(DX*1)
+	ADDQ         CX, DI
+	VPEXTRW      $0x00, X0, (DI)
+	VPEXTRW      $0x00, X1, (DI)(DX*1)
+	ADDQ         CX, DI
+	JMP          next
+
+smooth:
+	VMOVDQU      vector66<>+0(SB), Y1
+	VPMADDWD     vector67<>+0(SB), Y4, Y2
+	VPSUBD       Y2, Y1, Y1
+	VPMADDWD     vector68<>+0(SB), Y0, Y0
+	VPADDD       Y0, Y1, Y2
+	VPSRAD       $0x0d, Y2, Y2
+	VPSUBD       Y0, Y1, Y0
+	VPSRAD       $0x0d, Y0, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VSHUFPS      $0x88, Y0, Y0, Y1
+	VSHUFPS      $0xdd, Y0, Y0, Y0
+	VMOVDQU      vector69<>+0(SB), Y2
+	VPMADDWD     vector67<>+0(SB), Y1, Y1
+	VPSUBD       Y1, Y2, Y1
+	VPMADDWD     vector68<>+0(SB), Y0, Y0
+	VPADDD       Y0, Y1, Y2
+	VPSRAD       $0x14, Y2, Y2
+	VPSUBD       Y0, Y1, Y0
+	VPSRAD       $0x14, Y0, Y0
+	VPACKSSDW    Y0, Y2, Y0
+	VPACKSSWB    Y0, Y0, Y0
+	VPXOR        vector20<>+0(SB), Y0, Y0
+	VPSHUFB      vector70<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPEXTRW      $0x00, X0, (DI)
+	VPEXTRW      $0x00, X1, (DI)(DX*1)
+	ADDQ         CX, DI
+	VPEXTRW      $0x01, X0, (DI)
+	VPEXTRW      $0x01, X1, (DI)(DX*1)
+	ADDQ         CX, DI
+	JMP          next
+
+detailed:
 	VBROADCASTI128 (BX), Y0
 	VINSERTI128    $0x01, (BX)(SI*1), Y0, Y0
 	VPMULLW        (R9), Y0, Y0
@@ -2360,88 +2782,60 @@ two:
 	VBROADCASTI128 112(BX), Y7
 	VINSERTI128    $0x01, 112(BX)(SI*1), Y7, Y7
 	VPMULLW        224(R9), Y7, Y7
-	MOVQ           AX, DI
-
-	// Blocks without detail, as backgrounds have, need no transform
-	VPSRLDQ      $0x02, Y0, Y8
-	VPOR         Y1, Y8, Y8
-	VPOR         Y2, Y8, Y8
-	VPOR         Y3, Y8, Y8
-	VPOR         Y4, Y8, Y8
-	VPOR         Y5, Y8, Y8
-	VPOR         Y6, Y8, Y8
-	VPOR         Y7, Y8, Y8
-	VPTEST       Y8, Y8
-	JNE          transform
-	VPSHUFB      vector12<>+0(SB), Y0, Y0
-	VPADDSW      vector13<>+0(SB), Y0, Y0
-	VPSRAW       $0x03, Y0, Y0
-	VPACKSSWB    Y0, Y0, Y0
-	VPXOR        vector14<>+0(SB), Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPEXTRW      $0x00, X0, (DI)
-	VPEXTRW      $0x00, X1, (DI)(DX*1)
-	ADDQ         CX, DI
-	VPEXTRW      $0x00, X0, (DI)
-	VPEXTRW      $0x00, X1, (DI)(DX*1)
-	ADDQ         CX, DI
-	JMP          next
-
-transform:
-	VPBLENDW $0x44, Y1, Y0, Y8
-	VPBLENDW $0x80, Y2, Y8, Y8
-	VPBLENDW $0x08, Y3, Y8, Y8
-	VPBLENDW $0x10, Y6, Y8, Y8
-	VPSHUFB  vector15<>+0(SB), Y8, Y8
-	VPSHUFB  vector16<>+0(SB), Y4, Y9
-	VPOR     Y9, Y8, Y8
-	VMOVDQU  Y8, 256(R9)
-	VPBLENDW $0x02, Y1, Y0, Y8
-	VPBLENDW $0x10, Y5, Y8, Y8
-	VPSHUFB  vector19<>+0(SB), Y8, Y8
-	VPBLENDW $0xa0, Y3, Y2, Y9
-	VPSHUFB  vector20<>+0(SB), Y9, Y9
-	VPOR     Y9, Y8, Y8
-	VMOVDQU  Y8, 320(R9)
-	VPBLENDW $0x0a, Y4, Y2, Y8
-	VPBLENDW $0x40, Y5, Y8, Y8
-	VPBLENDW $0x81, Y6, Y8, Y8
-	VPSHUFB  vector21<>+0(SB), Y8, Y8
-	VPSHUFB  vector22<>+0(SB), Y7, Y9
-	VPOR     Y9, Y8, Y8
-	VMOVDQU  Y8, 352(R9)
-	VPBLENDW $0x80, Y1, Y0, Y8
-	VPBLENDW $0x08, Y2, Y8, Y8
-	VPBLENDW $0x10, Y3, Y8, Y8
-	VPBLENDW $0x01, Y4, Y8, Y8
-	VPBLENDW $0x20, Y5, Y8, Y8
-	VPSHUFB  vector23<>+0(SB), Y8, Y8
-	VPSHUFB  vector24<>+0(SB), Y6, Y9
-	VPOR     Y9, Y8, Y8
-	VMOVDQU  Y8, 384(R9)
-	VPBLENDW $0x28, Y1, Y0, Y0
-	VPBLENDW $0x05, Y3, Y0, Y0
-	VPSHUFB  vector27<>+0(SB), Y0, Y0
-	VPBLENDW $0x20, Y6, Y5, Y1
-	VPSHUFB  vector28<>+0(SB), Y1, Y1
-	VPOR     Y1, Y0, Y0
-	VMOVDQU  Y0, 448(R9)
-	VPBLENDW $0x0a, Y6, Y2, Y0
-	VPBLENDW $0x94, Y7, Y0, Y0
-	VPSHUFB  vector29<>+0(SB), Y0, Y0
-	VPSHUFB  vector30<>+0(SB), Y4, Y1
-	VPOR     Y1, Y0, Y0
-	VMOVDQU  Y0, 480(R9)
+	VPBLENDW       $0x44, Y1, Y0, Y8
+	VPBLENDW       $0x80, Y2, Y8, Y8
+	VPBLENDW       $0x08, Y3, Y8, Y8
+	VPBLENDW       $0x10, Y6, Y8, Y8
+	VPSHUFB        vector32<>+0(SB), Y8, Y8
+	VPSHUFB        vector33<>+0(SB), Y4, Y9
+	VPOR           Y9, Y8, Y8
+	VMOVDQU        Y8, 256(R9)
+	VPBLENDW       $0x02, Y1, Y0, Y8
+	VPBLENDW       $0x10, Y5, Y8, Y8
+	VPSHUFB        vector36<>+0(SB), Y8, Y8
+	VPBLENDW       $0xa0, Y3, Y2, Y9
+	VPSHUFB        vector37<>+0(SB), Y9, Y9
+	VPOR           Y9, Y8, Y8
+	VMOVDQU        Y8, 320(R9)
+	VPBLENDW       $0x0a, Y4, Y2, Y8
+	VPBLENDW       $0x40, Y5, Y8, Y8
+	VPBLENDW       $0x81, Y6, Y8, Y8
+	VPSHUFB        vector38<>+0(SB), Y8, Y8
+	VPSHUFB        vector39<>+0(SB), Y7, Y9
+	VPOR           Y9, Y8, Y8
+	VMOVDQU        Y8, 352(R9)
+	VPBLENDW       $0x80, Y1, Y0, Y8
+	VPBLENDW       $0x08, Y2, Y8, Y8
+	VPBLENDW       $0x10, Y3, Y8, Y8
+	VPBLENDW       $0x01, Y4, Y8, Y8
+	VPBLENDW       $0x20, Y5, Y8, Y8
+	VPSHUFB        vector40<>+0(SB), Y8, Y8
+	VPSHUFB        vector41<>+0(SB), Y6, Y9
+	VPOR           Y9, Y8, Y8
+	VMOVDQU        Y8, 384(R9)
+	VPBLENDW       $0x28, Y1, Y0, Y0
+	VPBLENDW       $0x05, Y3, Y0, Y0
+	VPSHUFB        vector44<>+0(SB), Y0, Y0
+	VPBLENDW       $0x20, Y6, Y5, Y1
+	VPSHUFB        vector45<>+0(SB), Y1, Y1
+	VPOR           Y1, Y0, Y0
+	VMOVDQU        Y0, 448(R9)
+	VPBLENDW       $0x0a, Y6, Y2, Y0
+	VPBLENDW       $0x94, Y7, Y0, Y0
+	VPSHUFB        vector46<>+0(SB), Y0, Y0
+	VPSHUFB        vector47<>+0(SB), Y4, Y1
+	VPOR           Y1, Y0, Y0
+	VMOVDQU        Y0, 480(R9)
 
 	// Columns
-	VMOVDQU   vector54<>+0(SB), Y0
+	VMOVDQU   vector66<>+0(SB), Y0
 	VMOVDQU   256(R9), Y1
-	VPMADDWD  vector55<>+0(SB), Y1, Y1
+	VPMADDWD  vector67<>+0(SB), Y1, Y1
 	VPSUBD    Y1, Y0, Y0
 	VMOVDQU   320(R9), Y1
-	VPMADDWD  vector56<>+0(SB), Y1, Y1
+	VPMADDWD  vector68<>+0(SB), Y1, Y1
 	VMOVDQU   352(R9), Y2
-	VPMADDWD  vector57<>+0(SB), Y2, Y2
+	VPMADDWD  vector71<>+0(SB), Y2, Y2
 	VPADDD    Y1, Y2, Y1
 	VPADDD    Y1, Y0, Y2
 	VPSRAD    $0x0d, Y2, Y2
@@ -2449,17 +2843,17 @@ transform:
 	VPSRAD    $0x0d, Y0, Y0
 	VPACKSSDW Y0, Y2, Y0
 	VSHUFPS   $0x88, Y0, Y0, Y1
-	VMOVDQU   Y1, 512(R9)
 	VSHUFPS   $0xdd, Y0, Y0, Y0
+	VMOVDQU   Y1, 512(R9)
 	VMOVDQU   Y0, 544(R9)
-	VMOVDQU   vector54<>+0(SB), Y0
+	VMOVDQU   vector66<>+0(SB), Y0
 	VMOVDQU   384(R9), Y1
-	VPMADDWD  vector55<>+0(SB), Y1, Y1
+	VPMADDWD  vector67<>+0(SB), Y1, Y1
 	VPSUBD    Y1, Y0, Y0
 	VMOVDQU   448(R9), Y1
-	VPMADDWD  vector56<>+0(SB), Y1, Y1
+	VPMADDWD  vector68<>+0(SB), Y1, Y1
 	VMOVDQU   480(R9), Y2
-	VPMADDWD  vector57<>+0(SB), Y2, Y2
+	VPMADDWD  vector71<>+0(SB), Y2, Y2
 	VPADDD    Y1, Y2, Y1
 	VPADDD    Y1, Y0, Y2
 	VPSRAD    $0x0d, Y2, Y2
@@ -2467,19 +2861,20 @@ transform:
 	VPSRAD    $0x0d, Y0, Y0
 	VPACKSSDW Y0, Y2, Y0
 	VSHUFPS   $0x88, Y0, Y0, Y1
-	VMOVDQU   Y1, 576(R9)
 	VSHUFPS   $0xdd, Y0, Y0, Y0
+	VMOVDQU   Y1, 576(R9)
 	VMOVDQU   Y0, 608(R9)
 
 	// Rows
-	VMOVDQU      vector58<>+0(SB), Y0
+	MOVQ         AX, DI
+	VMOVDQU      vector69<>+0(SB), Y0
 	VMOVDQU      512(R9), Y1
-	VPMADDWD     vector55<>+0(SB), Y1, Y1
+	VPMADDWD     vector67<>+0(SB), Y1, Y1
 	VPSUBD       Y1, Y0, Y0
 	VMOVDQU      576(R9), Y1
-	VPMADDWD     vector56<>+0(SB), Y1, Y1
+	VPMADDWD     vector68<>+0(SB), Y1, Y1
 	VMOVDQU      608(R9), Y2
-	VPMADDWD     vector57<>+0(SB), Y2, Y2
+	VPMADDWD     vector71<>+0(SB), Y2, Y2
 	VPADDD       Y1, Y2, Y1
 	VPADDD       Y1, Y0, Y2
 	VPSRAD       $0x14, Y2, Y2
@@ -2487,8 +2882,8 @@ transform:
 	VPSRAD       $0x14, Y0, Y0
 	VPACKSSDW    Y0, Y2, Y0
 	VPACKSSWB    Y0, Y0, Y0
-	VPXOR        vector14<>+0(SB), Y0, Y0
-	VPSHUFB      vector59<>+0(SB), Y0, Y0
+	VPXOR        vector20<>+0(SB), Y0, Y0
+	VPSHUFB      vector70<>+0(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPEXTRW      $0x00, X0, (DI)
 	VPEXTRW      $0x00, X1, (DI)(DX*1)
@@ -2505,41 +2900,41 @@ next:
 	VZEROUPPER
 	RET
 
-DATA vector54<>+0(SB)/8, $0x0000100000001000
-DATA vector54<>+8(SB)/8, $0x0000100000001000
-DATA vector54<>+16(SB)/8, $0x0000100000001000
-DATA vector54<>+24(SB)/8, $0x0000100000001000
-GLOBL vector54<>(SB), RODATA|NOPTR, $32
+DATA vector66<>+0(SB)/8, $0x0000100000001000
+DATA vector66<>+8(SB)/8, $0x0000100000001000
+DATA vector66<>+16(SB)/8, $0x0000100000001000
+DATA vector66<>+24(SB)/8, $0x0000100000001000
+GLOBL vector66<>(SB), RODATA|NOPTR, $32
 
-DATA vector55<>+0(SB)/8, $0x0000800000008000
-DATA vector55<>+8(SB)/8, $0x0000800000008000
-DATA vector55<>+16(SB)/8, $0x0000800000008000
-DATA vector55<>+24(SB)/8, $0x0000800000008000
-GLOBL vector55<>(SB), RODATA|NOPTR, $32
+DATA vector67<>+0(SB)/8, $0x0000800000008000
+DATA vector67<>+8(SB)/8, $0x0000800000008000
+DATA vector67<>+16(SB)/8, $0x0000800000008000
+DATA vector67<>+24(SB)/8, $0x0000800000008000
+GLOBL vector67<>(SB), RODATA|NOPTR, $32
 
-DATA vector56<>+0(SB)/8, $0xd74673fcd74673fc
-DATA vector56<>+8(SB)/8, $0xd74673fcd74673fc
-DATA vector56<>+16(SB)/8, $0xd74673fcd74673fc
-DATA vector56<>+24(SB)/8, $0xd74673fcd74673fc
-GLOBL vector56<>(SB), RODATA|NOPTR, $32
+DATA vector68<>+0(SB)/8, $0xd74673fcd74673fc
+DATA vector68<>+8(SB)/8, $0xd74673fcd74673fc
+DATA vector68<>+16(SB)/8, $0xd74673fcd74673fc
+DATA vector68<>+24(SB)/8, $0xd74673fcd74673fc
+GLOBL vector68<>(SB), RODATA|NOPTR, $32
 
-DATA vector57<>+0(SB)/8, $0xe8ee1b37e8ee1b37
-DATA vector57<>+8(SB)/8, $0xe8ee1b37e8ee1b37
-DATA vector57<>+16(SB)/8, $0xe8ee1b37e8ee1b37
-DATA vector57<>+24(SB)/8, $0xe8ee1b37e8ee1b37
-GLOBL vector57<>(SB), RODATA|NOPTR, $32
+DATA vector69<>+0(SB)/8, $0x0008000000080000
+DATA vector69<>+8(SB)/8, $0x0008000000080000
+DATA vector69<>+16(SB)/8, $0x0008000000080000
+DATA vector69<>+24(SB)/8, $0x0008000000080000
+GLOBL vector69<>(SB), RODATA|NOPTR, $32
 
-DATA vector58<>+0(SB)/8, $0x0008000000080000
-DATA vector58<>+8(SB)/8, $0x0008000000080000
-DATA vector58<>+16(SB)/8, $0x0008000000080000
-DATA vector58<>+24(SB)/8, $0x0008000000080000
-GLOBL vector58<>(SB), RODATA|NOPTR, $32
+DATA vector70<>+0(SB)/8, $0x0703060205010400
+DATA vector70<>+8(SB)/8, $0x0703060205010400
+DATA vector70<>+16(SB)/8, $0x0703060205010400
+DATA vector70<>+24(SB)/8, $0x0703060205010400
+GLOBL vector70<>(SB), RODATA|NOPTR, $32
 
-DATA vector59<>+0(SB)/8, $0x0703060205010400
-DATA vector59<>+8(SB)/8, $0x0703060205010400
-DATA vector59<>+16(SB)/8, $0x0703060205010400
-DATA vector59<>+24(SB)/8, $0x0703060205010400
-GLOBL vector59<>(SB), RODATA|NOPTR, $32
+DATA vector71<>+0(SB)/8, $0xe8ee1b37e8ee1b37
+DATA vector71<>+8(SB)/8, $0xe8ee1b37e8ee1b37
+DATA vector71<>+16(SB)/8, $0xe8ee1b37e8ee1b37
+DATA vector71<>+24(SB)/8, $0xe8ee1b37e8ee1b37
+GLOBL vector71<>(SB), RODATA|NOPTR, $32
 
 // func idct8AVX512(dst *byte, stride int, dstStep int, coefs *int16, coefBytes int, quant *int16, n int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, AVX512VNNI
@@ -2554,22 +2949,22 @@ TEXT ·idct8AVX512(SB), NOSPLIT, $0-56
 	LEAQ      (CX)(CX*2), R9
 	VMOVDQU64 (DI), Z0
 	VMOVDQU64 64(DI), Z1
-	VMOVDQU64 vector60<>+0(SB), Z2
-	VMOVDQU64 vector61<>+0(SB), Z3
-	VMOVDQU64 vector62<>+0(SB), Z4
-	VMOVDQU64 vector63<>+0(SB), Z5
-	VMOVDQU64 vector64<>+0(SB), Z6
-	VMOVDQU64 vector65<>+0(SB), Z7
-	VMOVDQU64 vector66<>+0(SB), Z8
-	VMOVDQU64 vector67<>+0(SB), Z9
-	VMOVDQU64 vector68<>+0(SB), Z10
-	VMOVDQU64 vector69<>+0(SB), Z11
-	VMOVDQU64 vector70<>+0(SB), Z12
-	VMOVDQU64 vector71<>+0(SB), Z13
-	VMOVDQU64 vector72<>+0(SB), Z14
-	VMOVDQU64 vector73<>+0(SB), Z15
-	VMOVDQU64 vector74<>+0(SB), Z16
-	VMOVDQU64 vector75<>+0(SB), Z17
+	VMOVDQU64 vector72<>+0(SB), Z2
+	VMOVDQU64 vector73<>+0(SB), Z3
+	VMOVDQU64 vector74<>+0(SB), Z4
+	VMOVDQU64 vector75<>+0(SB), Z5
+	VMOVDQU64 vector76<>+0(SB), Z6
+	VMOVDQU64 vector77<>+0(SB), Z7
+	VMOVDQU64 vector78<>+0(SB), Z8
+	VMOVDQU64 vector79<>+0(SB), Z9
+	VMOVDQU64 vector80<>+0(SB), Z10
+	VMOVDQU64 vector81<>+0(SB), Z11
+	VMOVDQU64 vector82<>+0(SB), Z12
+	VMOVDQU64 vector83<>+0(SB), Z13
+	VMOVDQU64 vector84<>+0(SB), Z14
+	VMOVDQU64 vector85<>+0(SB), Z15
+	VMOVDQU64 vector86<>+0(SB), Z16
+	VMOVDQU64 vector87<>+0(SB), Z17
 
 several:
 	CMPQ          R8, $0x04
@@ -2942,171 +3337,171 @@ done:
 	VZEROUPPER
 	RET
 
-DATA vector60<>+0(SB)/8, $0x2000200020002000
-DATA vector60<>+8(SB)/8, $0x2000200020002000
-DATA vector60<>+16(SB)/8, $0x2000200020002000
-DATA vector60<>+24(SB)/8, $0x2000200020002000
-DATA vector60<>+32(SB)/8, $0xd6301151d6301151
-DATA vector60<>+40(SB)/8, $0xd6301151d6301151
-DATA vector60<>+48(SB)/8, $0xd6301151d6301151
-DATA vector60<>+56(SB)/8, $0xd6301151d6301151
-GLOBL vector60<>(SB), RODATA|NOPTR, $64
-
-DATA vector61<>+0(SB)/8, $0x115129cf115129cf
-DATA vector61<>+8(SB)/8, $0x115129cf115129cf
-DATA vector61<>+16(SB)/8, $0x115129cf115129cf
-DATA vector61<>+24(SB)/8, $0x115129cf115129cf
-DATA vector61<>+32(SB)/8, $0xe0002000e0002000
-DATA vector61<>+40(SB)/8, $0xe0002000e0002000
-DATA vector61<>+48(SB)/8, $0xe0002000e0002000
-DATA vector61<>+56(SB)/8, $0xe0002000e0002000
-GLOBL vector61<>(SB), RODATA|NOPTR, $64
-
-DATA vector62<>+0(SB)/8, $0xe0002000e0002000
-DATA vector62<>+8(SB)/8, $0xe0002000e0002000
-DATA vector62<>+16(SB)/8, $0xe0002000e0002000
-DATA vector62<>+24(SB)/8, $0xe0002000e0002000
-DATA vector62<>+32(SB)/8, $0xeeafd631eeafd631
-DATA vector62<>+40(SB)/8, $0xeeafd631eeafd631
-DATA vector62<>+48(SB)/8, $0xeeafd631eeafd631
-DATA vector62<>+56(SB)/8, $0xeeafd631eeafd631
-GLOBL vector62<>(SB), RODATA|NOPTR, $64
-
-DATA vector63<>+0(SB)/8, $0x29d0eeaf29d0eeaf
-DATA vector63<>+8(SB)/8, $0x29d0eeaf29d0eeaf
-DATA vector63<>+16(SB)/8, $0x29d0eeaf29d0eeaf
-DATA vector63<>+24(SB)/8, $0x29d0eeaf29d0eeaf
-DATA vector63<>+32(SB)/8, $0x2000200020002000
-DATA vector63<>+40(SB)/8, $0x2000200020002000
-DATA vector63<>+48(SB)/8, $0x2000200020002000
-DATA vector63<>+56(SB)/8, $0x2000200020002000
-GLOBL vector63<>(SB), RODATA|NOPTR, $64
-
-DATA vector64<>+0(SB)/8, $0x25a12c6325a12c63
-DATA vector64<>+8(SB)/8, $0x25a12c6325a12c63
-DATA vector64<>+16(SB)/8, $0x25a12c6325a12c63
-DATA vector64<>+24(SB)/8, $0x25a12c6325a12c63
-DATA vector64<>+32(SB)/8, $0xe6dcd39ee6dcd39e
-DATA vector64<>+40(SB)/8, $0xe6dcd39ee6dcd39e
-DATA vector64<>+48(SB)/8, $0xe6dcd39ee6dcd39e
-DATA vector64<>+56(SB)/8, $0xe6dcd39ee6dcd39e
-GLOBL vector64<>(SB), RODATA|NOPTR, $64
-
-DATA vector65<>+0(SB)/8, $0x08d4192508d41925
-DATA vector65<>+8(SB)/8, $0x08d4192508d41925
-DATA vector65<>+16(SB)/8, $0x08d4192508d41925
-DATA vector65<>+24(SB)/8, $0x08d4192508d41925
-DATA vector65<>+32(SB)/8, $0xf72d25a1f72d25a1
-DATA vector65<>+40(SB)/8, $0xf72d25a1f72d25a1
-DATA vector65<>+48(SB)/8, $0xf72d25a1f72d25a1
-DATA vector65<>+56(SB)/8, $0xf72d25a1f72d25a1
-GLOBL vector65<>(SB), RODATA|NOPTR, $64
-
-DATA vector66<>+0(SB)/8, $0xd39e1925d39e1925
-DATA vector66<>+8(SB)/8, $0xd39e1925d39e1925
-DATA vector66<>+16(SB)/8, $0xd39e1925d39e1925
-DATA vector66<>+24(SB)/8, $0xd39e1925d39e1925
-DATA vector66<>+32(SB)/8, $0xd39d25a1d39d25a1
-DATA vector66<>+40(SB)/8, $0xd39d25a1d39d25a1
-DATA vector66<>+48(SB)/8, $0xd39d25a1d39d25a1
-DATA vector66<>+56(SB)/8, $0xd39d25a1d39d25a1
-GLOBL vector66<>(SB), RODATA|NOPTR, $64
-
-DATA vector67<>+0(SB)/8, $0x25a108d525a108d5
-DATA vector67<>+8(SB)/8, $0x25a108d525a108d5
-DATA vector67<>+16(SB)/8, $0x25a108d525a108d5
-DATA vector67<>+24(SB)/8, $0x25a108d525a108d5
-DATA vector67<>+32(SB)/8, $0xe6dc08d4e6dc08d4
-DATA vector67<>+40(SB)/8, $0xe6dc08d4e6dc08d4
-DATA vector67<>+48(SB)/8, $0xe6dc08d4e6dc08d4
-DATA vector67<>+56(SB)/8, $0xe6dc08d4e6dc08d4
-GLOBL vector67<>(SB), RODATA|NOPTR, $64
-
-DATA vector68<>+0(SB)/8, $0x0000040000000400
-DATA vector68<>+8(SB)/8, $0x0000040000000400
-DATA vector68<>+16(SB)/8, $0x0000040000000400
-DATA vector68<>+24(SB)/8, $0x0000040000000400
-DATA vector68<>+32(SB)/8, $0x0000040000000400
-DATA vector68<>+40(SB)/8, $0x0000040000000400
-DATA vector68<>+48(SB)/8, $0x0000040000000400
-DATA vector68<>+56(SB)/8, $0x0000040000000400
-GLOBL vector68<>(SB), RODATA|NOPTR, $64
-
-DATA vector69<>+0(SB)/8, $0x00130001000a0000
-DATA vector69<>+8(SB)/8, $0x0020000600170005
-DATA vector69<>+16(SB)/8, $0x002d000f0027000e
-DATA vector69<>+24(SB)/8, $0x0036001c0034001b
-DATA vector69<>+32(SB)/8, $0x0022000800150003
-DATA vector69<>+40(SB)/8, $0x002f00110025000c
-DATA vector69<>+48(SB)/8, $0x0038001e00320019
-DATA vector69<>+56(SB)/8, $0x003d002b003b0029
-GLOBL vector69<>(SB), RODATA|NOPTR, $64
-
-DATA vector70<>+0(SB)/8, $0x000b000400090002
-DATA vector70<>+8(SB)/8, $0x0018000d00120007
-DATA vector70<>+16(SB)/8, $0x0028001a001f0010
-DATA vector70<>+24(SB)/8, $0x0035002a002c001d
-DATA vector70<>+32(SB)/8, $0x0024001600230014
-DATA vector70<>+40(SB)/8, $0x0031002600300021
-DATA vector70<>+48(SB)/8, $0x003a00330039002e
-DATA vector70<>+56(SB)/8, $0x003f003c003e0037
-GLOBL vector70<>(SB), RODATA|NOPTR, $64
-
-DATA vector71<>+0(SB)/8, $0x0002000000020000
-DATA vector71<>+8(SB)/8, $0x0002000000020000
-DATA vector71<>+16(SB)/8, $0x0002000000020000
-DATA vector71<>+24(SB)/8, $0x0002000000020000
-DATA vector71<>+32(SB)/8, $0x0002000000020000
-DATA vector71<>+40(SB)/8, $0x0002000000020000
-DATA vector71<>+48(SB)/8, $0x0002000000020000
-DATA vector71<>+56(SB)/8, $0x0002000000020000
-GLOBL vector71<>(SB), RODATA|NOPTR, $64
-
-DATA vector72<>+0(SB)/8, $0x0018001000080000
-DATA vector72<>+8(SB)/8, $0x001c0014000c0004
-DATA vector72<>+16(SB)/8, $0x002c0024003c0034
-DATA vector72<>+24(SB)/8, $0x0028002000380030
-DATA vector72<>+32(SB)/8, $0x001a0012000a0002
-DATA vector72<>+40(SB)/8, $0x001e0016000e0006
-DATA vector72<>+48(SB)/8, $0x002e0026003e0036
-DATA vector72<>+56(SB)/8, $0x002a0022003a0032
+DATA vector72<>+0(SB)/8, $0x2000200020002000
+DATA vector72<>+8(SB)/8, $0x2000200020002000
+DATA vector72<>+16(SB)/8, $0x2000200020002000
+DATA vector72<>+24(SB)/8, $0x2000200020002000
+DATA vector72<>+32(SB)/8, $0xd6301151d6301151
+DATA vector72<>+40(SB)/8, $0xd6301151d6301151
+DATA vector72<>+48(SB)/8, $0xd6301151d6301151
+DATA vector72<>+56(SB)/8, $0xd6301151d6301151
 GLOBL vector72<>(SB), RODATA|NOPTR, $64
 
-DATA vector73<>+0(SB)/8, $0x0013001100030001
-DATA vector73<>+8(SB)/8, $0x0017001500070005
-DATA vector73<>+16(SB)/8, $0x0027002500370035
-DATA vector73<>+24(SB)/8, $0x0023002100330031
-DATA vector73<>+32(SB)/8, $0x001b0019000b0009
-DATA vector73<>+40(SB)/8, $0x001f001d000f000d
-DATA vector73<>+48(SB)/8, $0x002f002d003f003d
-DATA vector73<>+56(SB)/8, $0x002b0029003b0039
+DATA vector73<>+0(SB)/8, $0x115129cf115129cf
+DATA vector73<>+8(SB)/8, $0x115129cf115129cf
+DATA vector73<>+16(SB)/8, $0x115129cf115129cf
+DATA vector73<>+24(SB)/8, $0x115129cf115129cf
+DATA vector73<>+32(SB)/8, $0xe0002000e0002000
+DATA vector73<>+40(SB)/8, $0xe0002000e0002000
+DATA vector73<>+48(SB)/8, $0xe0002000e0002000
+DATA vector73<>+56(SB)/8, $0xe0002000e0002000
 GLOBL vector73<>(SB), RODATA|NOPTR, $64
 
-DATA vector74<>+0(SB)/8, $0x08280c2c24042000
-DATA vector74<>+8(SB)/8, $0x09290d2d25052101
-DATA vector74<>+16(SB)/8, $0x0a2a0e2e26062202
-DATA vector74<>+24(SB)/8, $0x0b2b0f2f27072303
-DATA vector74<>+32(SB)/8, $0x18381c3c34143010
-DATA vector74<>+40(SB)/8, $0x19391d3d35153111
-DATA vector74<>+48(SB)/8, $0x1a3a1e3e36163212
-DATA vector74<>+56(SB)/8, $0x1b3b1f3f37173313
+DATA vector74<>+0(SB)/8, $0xe0002000e0002000
+DATA vector74<>+8(SB)/8, $0xe0002000e0002000
+DATA vector74<>+16(SB)/8, $0xe0002000e0002000
+DATA vector74<>+24(SB)/8, $0xe0002000e0002000
+DATA vector74<>+32(SB)/8, $0xeeafd631eeafd631
+DATA vector74<>+40(SB)/8, $0xeeafd631eeafd631
+DATA vector74<>+48(SB)/8, $0xeeafd631eeafd631
+DATA vector74<>+56(SB)/8, $0xeeafd631eeafd631
 GLOBL vector74<>(SB), RODATA|NOPTR, $64
 
-DATA vector75<>+0(SB)/8, $0x8080808080808080
-DATA vector75<>+8(SB)/8, $0x8080808080808080
-DATA vector75<>+16(SB)/8, $0x8080808080808080
-DATA vector75<>+24(SB)/8, $0x8080808080808080
-DATA vector75<>+32(SB)/8, $0x8080808080808080
-DATA vector75<>+40(SB)/8, $0x8080808080808080
-DATA vector75<>+48(SB)/8, $0x8080808080808080
-DATA vector75<>+56(SB)/8, $0x8080808080808080
+DATA vector75<>+0(SB)/8, $0x29d0eeaf29d0eeaf
+DATA vector75<>+8(SB)/8, $0x29d0eeaf29d0eeaf
+DATA vector75<>+16(SB)/8, $0x29d0eeaf29d0eeaf
+DATA vector75<>+24(SB)/8, $0x29d0eeaf29d0eeaf
+DATA vector75<>+32(SB)/8, $0x2000200020002000
+DATA vector75<>+40(SB)/8, $0x2000200020002000
+DATA vector75<>+48(SB)/8, $0x2000200020002000
+DATA vector75<>+56(SB)/8, $0x2000200020002000
 GLOBL vector75<>(SB), RODATA|NOPTR, $64
+
+DATA vector76<>+0(SB)/8, $0x25a12c6325a12c63
+DATA vector76<>+8(SB)/8, $0x25a12c6325a12c63
+DATA vector76<>+16(SB)/8, $0x25a12c6325a12c63
+DATA vector76<>+24(SB)/8, $0x25a12c6325a12c63
+DATA vector76<>+32(SB)/8, $0xe6dcd39ee6dcd39e
+DATA vector76<>+40(SB)/8, $0xe6dcd39ee6dcd39e
+DATA vector76<>+48(SB)/8, $0xe6dcd39ee6dcd39e
+DATA vector76<>+56(SB)/8, $0xe6dcd39ee6dcd39e
+GLOBL vector76<>(SB), RODATA|NOPTR, $64
+
+DATA vector77<>+0(SB)/8, $0x08d4192508d41925
+DATA vector77<>+8(SB)/8, $0x08d4192508d41925
+DATA vector77<>+16(SB)/8, $0x08d4192508d41925
+DATA vector77<>+24(SB)/8, $0x08d4192508d41925
+DATA vector77<>+32(SB)/8, $0xf72d25a1f72d25a1
+DATA vector77<>+40(SB)/8, $0xf72d25a1f72d25a1
+DATA vector77<>+48(SB)/8, $0xf72d25a1f72d25a1
+DATA vector77<>+56(SB)/8, $0xf72d25a1f72d25a1
+GLOBL vector77<>(SB), RODATA|NOPTR, $64
+
+DATA vector78<>+0(SB)/8, $0xd39e1925d39e1925
+DATA vector78<>+8(SB)/8, $0xd39e1925d39e1925
+DATA vector78<>+16(SB)/8, $0xd39e1925d39e1925
+DATA vector78<>+24(SB)/8, $0xd39e1925d39e1925
+DATA vector78<>+32(SB)/8, $0xd39d25a1d39d25a1
+DATA vector78<>+40(SB)/8, $0xd39d25a1d39d25a1
+DATA vector78<>+48(SB)/8, $0xd39d25a1d39d25a1
+DATA vector78<>+56(SB)/8, $0xd39d25a1d39d25a1
+GLOBL vector78<>(SB), RODATA|NOPTR, $64
+
+DATA vector79<>+0(SB)/8, $0x25a108d525a108d5
+DATA vector79<>+8(SB)/8, $0x25a108d525a108d5
+DATA vector79<>+16(SB)/8, $0x25a108d525a108d5
+DATA vector79<>+24(SB)/8, $0x25a108d525a108d5
+DATA vector79<>+32(SB)/8, $0xe6dc08d4e6dc08d4
+DATA vector79<>+40(SB)/8, $0xe6dc08d4e6dc08d4
+DATA vector79<>+48(SB)/8, $0xe6dc08d4e6dc08d4
+DATA vector79<>+56(SB)/8, $0xe6dc08d4e6dc08d4
+GLOBL vector79<>(SB), RODATA|NOPTR, $64
+
+DATA vector80<>+0(SB)/8, $0x0000040000000400
+DATA vector80<>+8(SB)/8, $0x0000040000000400
+DATA vector80<>+16(SB)/8, $0x0000040000000400
+DATA vector80<>+24(SB)/8, $0x0000040000000400
+DATA vector80<>+32(SB)/8, $0x0000040000000400
+DATA vector80<>+40(SB)/8, $0x0000040000000400
+DATA vector80<>+48(SB)/8, $0x0000040000000400
+DATA vector80<>+56(SB)/8, $0x0000040000000400
+GLOBL vector80<>(SB), RODATA|NOPTR, $64
+
+DATA vector81<>+0(SB)/8, $0x00130001000a0000
+DATA vector81<>+8(SB)/8, $0x0020000600170005
+DATA vector81<>+16(SB)/8, $0x002d000f0027000e
+DATA vector81<>+24(SB)/8, $0x0036001c0034001b
+DATA vector81<>+32(SB)/8, $0x0022000800150003
+DATA vector81<>+40(SB)/8, $0x002f00110025000c
+DATA vector81<>+48(SB)/8, $0x0038001e00320019
+DATA vector81<>+56(SB)/8, $0x003d002b003b0029
+GLOBL vector81<>(SB), RODATA|NOPTR, $64
+
+DATA vector82<>+0(SB)/8, $0x000b000400090002
+DATA vector82<>+8(SB)/8, $0x0018000d00120007
+DATA vector82<>+16(SB)/8, $0x0028001a001f0010
+DATA vector82<>+24(SB)/8, $0x0035002a002c001d
+DATA vector82<>+32(SB)/8, $0x0024001600230014
+DATA vector82<>+40(SB)/8, $0x0031002600300021
+DATA vector82<>+48(SB)/8, $0x003a00330039002e
+DATA vector82<>+56(SB)/8, $0x003f003c003e0037
+GLOBL vector82<>(SB), RODATA|NOPTR, $64
+
+DATA vector83<>+0(SB)/8, $0x0002000000020000
+DATA vector83<>+8(SB)/8, $0x0002000000020000
+DATA vector83<>+16(SB)/8, $0x0002000000020000
+DATA vector83<>+24(SB)/8, $0x0002000000020000
+DATA vector83<>+32(SB)/8, $0x0002000000020000
+DATA vector83<>+40(SB)/8, $0x0002000000020000
+DATA vector83<>+48(SB)/8, $0x0002000000020000
+DATA vector83<>+56(SB)/8, $0x0002000000020000
+GLOBL vector83<>(SB), RODATA|NOPTR, $64
+
+DATA vector84<>+0(SB)/8, $0x0018001000080000
+DATA vector84<>+8(SB)/8, $0x001c0014000c0004
+DATA vector84<>+16(SB)/8, $0x002c0024003c0034
+DATA vector84<>+24(SB)/8, $0x0028002000380030
+DATA vector84<>+32(SB)/8, $0x001a0012000a0002
+DATA vector84<>+40(SB)/8, $0x001e0016000e0006
+DATA vector84<>+48(SB)/8, $0x002e0026003e0036
+DATA vector84<>+56(SB)/8, $0x002a0022003a0032
+GLOBL vector84<>(SB), RODATA|NOPTR, $64
+
+DATA vector85<>+0(SB)/8, $0x0013001100030001
+DATA vector85<>+8(SB)/8, $0x0017001500070005
+DATA vector85<>+16(SB)/8, $0x0027002500370035
+DATA vector85<>+24(SB)/8, $0x0023002100330031
+DATA vector85<>+32(SB)/8, $0x001b0019000b0009
+DATA vector85<>+40(SB)/8, $0x001f001d000f000d
+DATA vector85<>+48(SB)/8, $0x002f002d003f003d
+DATA vector85<>+56(SB)/8, $0x002b0029003b0039
+GLOBL vector85<>(SB), RODATA|NOPTR, $64
+
+DATA vector86<>+0(SB)/8, $0x08280c2c24042000
+DATA vector86<>+8(SB)/8, $0x09290d2d25052101
+DATA vector86<>+16(SB)/8, $0x0a2a0e2e26062202
+DATA vector86<>+24(SB)/8, $0x0b2b0f2f27072303
+DATA vector86<>+32(SB)/8, $0x18381c3c34143010
+DATA vector86<>+40(SB)/8, $0x19391d3d35153111
+DATA vector86<>+48(SB)/8, $0x1a3a1e3e36163212
+DATA vector86<>+56(SB)/8, $0x1b3b1f3f37173313
+GLOBL vector86<>(SB), RODATA|NOPTR, $64
+
+DATA vector87<>+0(SB)/8, $0x8080808080808080
+DATA vector87<>+8(SB)/8, $0x8080808080808080
+DATA vector87<>+16(SB)/8, $0x8080808080808080
+DATA vector87<>+24(SB)/8, $0x8080808080808080
+DATA vector87<>+32(SB)/8, $0x8080808080808080
+DATA vector87<>+40(SB)/8, $0x8080808080808080
+DATA vector87<>+48(SB)/8, $0x8080808080808080
+DATA vector87<>+56(SB)/8, $0x8080808080808080
+GLOBL vector87<>(SB), RODATA|NOPTR, $64
 
 // func packBlocksAVX2(heads *byte, bodies *byte, coefs *int16, n int, tables *uint16) (written int, changes int)
 // Requires: AVX, AVX2, BMI2
 TEXT ·packBlocksAVX2(SB), NOSPLIT, $0-56
-	VMOVDQU vector76<>+0(SB), Y0
-	VMOVDQU vector77<>+0(SB), Y1
+	VMOVDQU vector88<>+0(SB), Y0
+	VMOVDQU vector89<>+0(SB), Y1
 	MOVQ    heads+0(FP), AX
 	MOVQ    coefs+16(FP), CX
 	MOVQ    n+24(FP), DX
@@ -3139,14 +3534,14 @@ head:
 	VPOR         Y2, Y1, Y1
 	VCVTDQ2PS    Y2, Y2
 	VPSRLD       $0x17, Y2, Y2
-	VPSUBUSB     vector78<>+0(SB), Y2, Y2
-	VMOVDQU      vector79<>+0(SB), Y3
-	VPMINUB      vector80<>+0(SB), Y2, Y2
+	VPSUBUSB     vector90<>+0(SB), Y2, Y2
+	VMOVDQU      vector91<>+0(SB), Y3
+	VPMINUB      vector92<>+0(SB), Y2, Y2
 	VPSHUFB      Y2, Y3, Y2
 	VEXTRACTI128 $0x01, Y2, X3
 	VPSLLD       $0x04, X3, X3
 	VPOR         X2, X3, X3
-	VPSHUFB      vector81<>+0(SB), X3, X3
+	VPSHUFB      vector93<>+0(SB), X3, X3
 	VMOVD        X3, (AX)
 	MOVWLZX      (CX), BX
 	MOVW         BX, 4(AX)
@@ -3156,7 +3551,7 @@ head:
 	JNE          head
 	MOVQ         bodies+8(FP), AX
 	MOVQ         tables+32(FP), CX
-	VMOVDQU      vector77<>+0(SB), Y2
+	VMOVDQU      vector89<>+0(SB), Y2
 	MOVQ         heads+0(FP), DX
 	MOVQ         coefs+16(FP), BX
 	MOVQ         n+24(FP), SI
@@ -3264,41 +3659,41 @@ body:
 	VZEROUPPER
 	RET
 
-DATA vector76<>+0(SB)/8, $0xffffffffffff0000
-DATA vector76<>+8(SB)/8, $0xffffffffffffffff
-DATA vector76<>+16(SB)/8, $0xffffffffffffffff
-DATA vector76<>+24(SB)/8, $0xffffffffffffffff
-GLOBL vector76<>(SB), RODATA|NOPTR, $32
+DATA vector88<>+0(SB)/8, $0xffffffffffff0000
+DATA vector88<>+8(SB)/8, $0xffffffffffffffff
+DATA vector88<>+16(SB)/8, $0xffffffffffffffff
+DATA vector88<>+24(SB)/8, $0xffffffffffffffff
+GLOBL vector88<>(SB), RODATA|NOPTR, $32
 
-DATA vector77<>+0(SB)/8, $0x0000000000000000
-DATA vector77<>+8(SB)/8, $0x0000000000000000
-DATA vector77<>+16(SB)/8, $0x0000000000000000
-DATA vector77<>+24(SB)/8, $0x0000000000000000
-GLOBL vector77<>(SB), RODATA|NOPTR, $32
+DATA vector89<>+0(SB)/8, $0x0000000000000000
+DATA vector89<>+8(SB)/8, $0x0000000000000000
+DATA vector89<>+16(SB)/8, $0x0000000000000000
+DATA vector89<>+24(SB)/8, $0x0000000000000000
+GLOBL vector89<>(SB), RODATA|NOPTR, $32
 
-DATA vector78<>+0(SB)/8, $0x0000007e0000007e
-DATA vector78<>+8(SB)/8, $0x0000007e0000007e
-DATA vector78<>+16(SB)/8, $0x0000007e0000007e
-DATA vector78<>+24(SB)/8, $0x0000007e0000007e
-GLOBL vector78<>(SB), RODATA|NOPTR, $32
+DATA vector90<>+0(SB)/8, $0x0000007e0000007e
+DATA vector90<>+8(SB)/8, $0x0000007e0000007e
+DATA vector90<>+16(SB)/8, $0x0000007e0000007e
+DATA vector90<>+24(SB)/8, $0x0000007e0000007e
+GLOBL vector90<>(SB), RODATA|NOPTR, $32
 
-DATA vector79<>+0(SB)/8, $0x0706050403020100
-DATA vector79<>+8(SB)/8, $0x0c0c0c0c0c0a0908
-DATA vector79<>+16(SB)/8, $0x0706050403020100
-DATA vector79<>+24(SB)/8, $0x0c0c0c0c0c0a0908
-GLOBL vector79<>(SB), RODATA|NOPTR, $32
+DATA vector91<>+0(SB)/8, $0x0706050403020100
+DATA vector91<>+8(SB)/8, $0x0c0c0c0c0c0a0908
+DATA vector91<>+16(SB)/8, $0x0706050403020100
+DATA vector91<>+24(SB)/8, $0x0c0c0c0c0c0a0908
+GLOBL vector91<>(SB), RODATA|NOPTR, $32
 
-DATA vector80<>+0(SB)/8, $0x0000000f0000000f
-DATA vector80<>+8(SB)/8, $0x0000000f0000000f
-DATA vector80<>+16(SB)/8, $0x0000000f0000000f
-DATA vector80<>+24(SB)/8, $0x0000000f0000000f
-GLOBL vector80<>(SB), RODATA|NOPTR, $32
+DATA vector92<>+0(SB)/8, $0x0000000f0000000f
+DATA vector92<>+8(SB)/8, $0x0000000f0000000f
+DATA vector92<>+16(SB)/8, $0x0000000f0000000f
+DATA vector92<>+24(SB)/8, $0x0000000f0000000f
+GLOBL vector92<>(SB), RODATA|NOPTR, $32
 
-DATA vector81<>+0(SB)/8, $0x0c0804000c080400
-DATA vector81<>+8(SB)/8, $0x0c0804000c080400
-DATA vector81<>+16(SB)/8, $0x0c0804000c080400
-DATA vector81<>+24(SB)/8, $0x0c0804000c080400
-GLOBL vector81<>(SB), RODATA|NOPTR, $32
+DATA vector93<>+0(SB)/8, $0x0c0804000c080400
+DATA vector93<>+8(SB)/8, $0x0c0804000c080400
+DATA vector93<>+16(SB)/8, $0x0c0804000c080400
+DATA vector93<>+24(SB)/8, $0x0c0804000c080400
+GLOBL vector93<>(SB), RODATA|NOPTR, $32
 
 // func unpackBlocksAVX2(coefs *int16, heads *byte, bodies *byte, n int, headsAhead int, bodiesAhead int, tables *byte) (read int)
 // Requires: AVX, AVX2, BMI2, MMX+
@@ -3388,13 +3783,13 @@ TEXT ·upsampleAVX2(SB), NOSPLIT, $0-48
 	MOVQ         even+32(FP), SI
 	VMOVQ        SI, X0
 	VPBROADCASTW X0, Y0
-	VMOVDQU      vector82<>+0(SB), Y1
-	VMOVDQU      vector83<>+0(SB), Y2
+	VMOVDQU      vector94<>+0(SB), Y1
+	VMOVDQU      vector95<>+0(SB), Y2
 	MOVQ         odd+40(FP), SI
 	VMOVQ        SI, X3
 	VPBROADCASTW X3, Y3
-	VMOVDQU      vector84<>+0(SB), Y4
-	VMOVDQU      vector85<>+0(SB), Y5
+	VMOVDQU      vector96<>+0(SB), Y4
+	VMOVDQU      vector97<>+0(SB), Y5
 
 loop:
 	VMOVDQU    (CX), Y6
@@ -3441,29 +3836,29 @@ loop:
 	VZEROUPPER
 	RET
 
-DATA vector82<>+0(SB)/8, $0x0903090309030903
-DATA vector82<>+8(SB)/8, $0x0903090309030903
-DATA vector82<>+16(SB)/8, $0x0903090309030903
-DATA vector82<>+24(SB)/8, $0x0903090309030903
-GLOBL vector82<>(SB), RODATA|NOPTR, $32
+DATA vector94<>+0(SB)/8, $0x0903090309030903
+DATA vector94<>+8(SB)/8, $0x0903090309030903
+DATA vector94<>+16(SB)/8, $0x0903090309030903
+DATA vector94<>+24(SB)/8, $0x0903090309030903
+GLOBL vector94<>(SB), RODATA|NOPTR, $32
 
-DATA vector83<>+0(SB)/8, $0x0301030103010301
-DATA vector83<>+8(SB)/8, $0x0301030103010301
-DATA vector83<>+16(SB)/8, $0x0301030103010301
-DATA vector83<>+24(SB)/8, $0x0301030103010301
-GLOBL vector83<>(SB), RODATA|NOPTR, $32
+DATA vector95<>+0(SB)/8, $0x0301030103010301
+DATA vector95<>+8(SB)/8, $0x0301030103010301
+DATA vector95<>+16(SB)/8, $0x0301030103010301
+DATA vector95<>+24(SB)/8, $0x0301030103010301
+GLOBL vector95<>(SB), RODATA|NOPTR, $32
 
-DATA vector84<>+0(SB)/8, $0x0309030903090309
-DATA vector84<>+8(SB)/8, $0x0309030903090309
-DATA vector84<>+16(SB)/8, $0x0309030903090309
-DATA vector84<>+24(SB)/8, $0x0309030903090309
-GLOBL vector84<>(SB), RODATA|NOPTR, $32
+DATA vector96<>+0(SB)/8, $0x0309030903090309
+DATA vector96<>+8(SB)/8, $0x0309030903090309
+DATA vector96<>+16(SB)/8, $0x0309030903090309
+DATA vector96<>+24(SB)/8, $0x0309030903090309
+GLOBL vector96<>(SB), RODATA|NOPTR, $32
 
-DATA vector85<>+0(SB)/8, $0x0103010301030103
-DATA vector85<>+8(SB)/8, $0x0103010301030103
-DATA vector85<>+16(SB)/8, $0x0103010301030103
-DATA vector85<>+24(SB)/8, $0x0103010301030103
-GLOBL vector85<>(SB), RODATA|NOPTR, $32
+DATA vector97<>+0(SB)/8, $0x0103010301030103
+DATA vector97<>+8(SB)/8, $0x0103010301030103
+DATA vector97<>+16(SB)/8, $0x0103010301030103
+DATA vector97<>+24(SB)/8, $0x0103010301030103
+GLOBL vector97<>(SB), RODATA|NOPTR, $32
 
 // func upsampleAVX512(dst *byte, near *byte, far *byte, n int, even int, odd int)
 // Requires: AVX, AVX512BW, AVX512F
@@ -3475,13 +3870,13 @@ TEXT ·upsampleAVX512(SB), NOSPLIT, $0-48
 	MOVQ         even+32(FP), SI
 	VMOVQ        SI, X0
 	VPBROADCASTW X0, Z0
-	VMOVDQU64    vector86<>+0(SB), Z1
-	VMOVDQU64    vector87<>+0(SB), Z2
+	VMOVDQU64    vector98<>+0(SB), Z1
+	VMOVDQU64    vector99<>+0(SB), Z2
 	MOVQ         odd+40(FP), SI
 	VMOVQ        SI, X3
 	VPBROADCASTW X3, Z3
-	VMOVDQU64    vector88<>+0(SB), Z4
-	VMOVDQU64    vector89<>+0(SB), Z5
+	VMOVDQU64    vector100<>+0(SB), Z4
+	VMOVDQU64    vector101<>+0(SB), Z5
 
 loop:
 	VMOVDQU64  (CX), Z6
@@ -3516,10 +3911,10 @@ loop:
 	VPADDW     Z7, Z8, Z7
 	VPUNPCKLWD Z7, Z6, Z8
 	VPUNPCKHWD Z7, Z6, Z6
-	VMOVDQU64  vector90<>+0(SB), Z7
+	VMOVDQU64  vector102<>+0(SB), Z7
 	VPERMI2Q   Z6, Z8, Z7
 	VMOVDQU64  Z7, (AX)
-	VMOVDQU64  vector91<>+0(SB), Z7
+	VMOVDQU64  vector103<>+0(SB), Z7
 	VPERMI2Q   Z6, Z8, Z7
 	VMOVDQU64  Z7, 64(AX)
 	ADDQ       $0x40, CX
@@ -3530,65 +3925,65 @@ loop:
 	VZEROUPPER
 	RET
 
-DATA vector86<>+0(SB)/8, $0x0903090309030903
-DATA vector86<>+8(SB)/8, $0x0903090309030903
-DATA vector86<>+16(SB)/8, $0x0903090309030903
-DATA vector86<>+24(SB)/8, $0x0903090309030903
-DATA vector86<>+32(SB)/8, $0x0903090309030903
-DATA vector86<>+40(SB)/8, $0x0903090309030903
-DATA vector86<>+48(SB)/8, $0x0903090309030903
-DATA vector86<>+56(SB)/8, $0x0903090309030903
-GLOBL vector86<>(SB), RODATA|NOPTR, $64
+DATA vector98<>+0(SB)/8, $0x0903090309030903
+DATA vector98<>+8(SB)/8, $0x0903090309030903
+DATA vector98<>+16(SB)/8, $0x0903090309030903
+DATA vector98<>+24(SB)/8, $0x0903090309030903
+DATA vector98<>+32(SB)/8, $0x0903090309030903
+DATA vector98<>+40(SB)/8, $0x0903090309030903
+DATA vector98<>+48(SB)/8, $0x0903090309030903
+DATA vector98<>+56(SB)/8, $0x0903090309030903
+GLOBL vector98<>(SB), RODATA|NOPTR, $64
 
-DATA vector87<>+0(SB)/8, $0x0301030103010301
-DATA vector87<>+8(SB)/8, $0x0301030103010301
-DATA vector87<>+16(SB)/8, $0x0301030103010301
-DATA vector87<>+24(SB)/8, $0x0301030103010301
-DATA vector87<>+32(SB)/8, $0x0301030103010301
-DATA vector87<>+40(SB)/8, $0x0301030103010301
-DATA vector87<>+48(SB)/8, $0x0301030103010301
-DATA vector87<>+56(SB)/8, $0x0301030103010301
-GLOBL vector87<>(SB), RODATA|NOPTR, $64
+DATA vector99<>+0(SB)/8, $0x0301030103010301
+DATA vector99<>+8(SB)/8, $0x0301030103010301
+DATA vector99<>+16(SB)/8, $0x0301030103010301
+DATA vector99<>+24(SB)/8, $0x0301030103010301
+DATA vector99<>+32(SB)/8, $0x0301030103010301
+DATA vector99<>+40(SB)/8, $0x0301030103010301
+DATA vector99<>+48(SB)/8, $0x0301030103010301
+DATA vector99<>+56(SB)/8, $0x0301030103010301
+GLOBL vector99<>(SB), RODATA|NOPTR, $64
 
-DATA vector88<>+0(SB)/8, $0x0309030903090309
-DATA vector88<>+8(SB)/8, $0x0309030903090309
-DATA vector88<>+16(SB)/8, $0x0309030903090309
-DATA vector88<>+24(SB)/8, $0x0309030903090309
-DATA vector88<>+32(SB)/8, $0x0309030903090309
-DATA vector88<>+40(SB)/8, $0x0309030903090309
-DATA vector88<>+48(SB)/8, $0x0309030903090309
-DATA vector88<>+56(SB)/8, $0x0309030903090309
-GLOBL vector88<>(SB), RODATA|NOPTR, $64
+DATA vector100<>+0(SB)/8, $0x0309030903090309
+DATA vector100<>+8(SB)/8, $0x0309030903090309
+DATA vector100<>+16(SB)/8, $0x0309030903090309
+DATA vector100<>+24(SB)/8, $0x0309030903090309
+DATA vector100<>+32(SB)/8, $0x0309030903090309
+DATA vector100<>+40(SB)/8, $0x0309030903090309
+DATA vector100<>+48(SB)/8, $0x0309030903090309
+DATA vector100<>+56(SB)/8, $0x0309030903090309
+GLOBL vector100<>(SB), RODATA|NOPTR, $64
 
-DATA vector89<>+0(SB)/8, $0x0103010301030103
-DATA vector89<>+8(SB)/8, $0x0103010301030103
-DATA vector89<>+16(SB)/8, $0x0103010301030103
-DATA vector89<>+24(SB)/8, $0x0103010301030103
-DATA vector89<>+32(SB)/8, $0x0103010301030103
-DATA vector89<>+40(SB)/8, $0x0103010301030103
-DATA vector89<>+48(SB)/8, $0x0103010301030103
-DATA vector89<>+56(SB)/8, $0x0103010301030103
-GLOBL vector89<>(SB), RODATA|NOPTR, $64
+DATA vector101<>+0(SB)/8, $0x0103010301030103
+DATA vector101<>+8(SB)/8, $0x0103010301030103
+DATA vector101<>+16(SB)/8, $0x0103010301030103
+DATA vector101<>+24(SB)/8, $0x0103010301030103
+DATA vector101<>+32(SB)/8, $0x0103010301030103
+DATA vector101<>+40(SB)/8, $0x0103010301030103
+DATA vector101<>+48(SB)/8, $0x0103010301030103
+DATA vector101<>+56(SB)/8, $0x0103010301030103
+GLOBL vector101<>(SB), RODATA|NOPTR, $64
 
-DATA vector90<>+0(SB)/8, $0x0000000000000000
-DATA vector90<>+8(SB)/8, $0x0000000000000001
-DATA vector90<>+16(SB)/8, $0x0000000000000008
-DATA vector90<>+24(SB)/8, $0x0000000000000009
-DATA vector90<>+32(SB)/8, $0x0000000000000002
-DATA vector90<>+40(SB)/8, $0x0000000000000003
-DATA vector90<>+48(SB)/8, $0x000000000000000a
-DATA vector90<>+56(SB)/8, $0x000000000000000b
-GLOBL vector90<>(SB), RODATA|NOPTR, $64
+DATA vector102<>+0(SB)/8, $0x0000000000000000
+DATA vector102<>+8(SB)/8, $0x0000000000000001
+DATA vector102<>+16(SB)/8, $0x0000000000000008
+DATA vector102<>+24(SB)/8, $0x0000000000000009
+DATA vector102<>+32(SB)/8, $0x0000000000000002
+DATA vector102<>+40(SB)/8, $0x0000000000000003
+DATA vector102<>+48(SB)/8, $0x000000000000000a
+DATA vector102<>+56(SB)/8, $0x000000000000000b
+GLOBL vector102<>(SB), RODATA|NOPTR, $64
 
-DATA vector91<>+0(SB)/8, $0x0000000000000004
-DATA vector91<>+8(SB)/8, $0x0000000000000005
-DATA vector91<>+16(SB)/8, $0x000000000000000c
-DATA vector91<>+24(SB)/8, $0x000000000000000d
-DATA vector91<>+32(SB)/8, $0x0000000000000006
-DATA vector91<>+40(SB)/8, $0x0000000000000007
-DATA vector91<>+48(SB)/8, $0x000000000000000e
-DATA vector91<>+56(SB)/8, $0x000000000000000f
-GLOBL vector91<>(SB), RODATA|NOPTR, $64
+DATA vector103<>+0(SB)/8, $0x0000000000000004
+DATA vector103<>+8(SB)/8, $0x0000000000000005
+DATA vector103<>+16(SB)/8, $0x000000000000000c
+DATA vector103<>+24(SB)/8, $0x000000000000000d
+DATA vector103<>+32(SB)/8, $0x0000000000000006
+DATA vector103<>+40(SB)/8, $0x0000000000000007
+DATA vector103<>+48(SB)/8, $0x000000000000000e
+DATA vector103<>+56(SB)/8, $0x000000000000000f
+GLOBL vector103<>(SB), RODATA|NOPTR, $64
 
 // func blendRowsAVX2(dst *byte, near *byte, far *byte, n int, round int)
 // Requires: AVX, AVX2
@@ -3600,7 +3995,7 @@ TEXT ·blendRowsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         round+32(FP), SI
 	VMOVQ        SI, X0
 	VPBROADCASTW X0, Y0
-	VMOVDQU      vector85<>+0(SB), Y1
+	VMOVDQU      vector97<>+0(SB), Y1
 	XORQ         SI, SI
 
 loop:
@@ -3625,10 +4020,12 @@ loop:
 // func convertRGBAVX2(dst *byte, y *byte, cb *byte, cr *byte, n int)
 // Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·convertRGBAVX2(SB), NOSPLIT, $0-40
-	VMOVDQU vector77<>+0(SB), Y0
-	VMOVDQU vector92<>+0(SB), Y1
-	VMOVDQU vector55<>+0(SB), Y2
-	VMOVDQU vector93<>+0(SB), Y3
+	VMOVDQU vector89<>+0(SB), Y0
+	VMOVDQU vector20<>+0(SB), Y1
+	VMOVDQU vector104<>+0(SB), Y2
+	VMOVDQU vector105<>+0(SB), Y3
+	VMOVDQU vector106<>+0(SB), Y4
+	VMOVDQU vector107<>+0(SB), Y5
 	MOVQ    dst+0(FP), AX
 	MOVQ    n+32(FP), CX
 	MOVQ    y+8(FP), DX
@@ -3638,78 +4035,64 @@ TEXT ·convertRGBAVX2(SB), NOSPLIT, $0-40
 	SUBQ    $0x20, CX
 
 loop:
-	VMOVDQU      (DX)(DI*1), Y4
-	VMOVDQU      (BX)(DI*1), Y5
-	VMOVDQU      (SI)(DI*1), Y6
-	VPUNPCKLBW   Y0, Y4, Y7
-	VPUNPCKLBW   Y0, Y5, Y8
-	VPSUBW       Y1, Y8, Y8
+	VMOVDQU      (DX)(DI*1), Y6
+	VMOVDQU      (BX)(DI*1), Y7
+	VPSUBB       Y1, Y7, Y7
+	VMOVDQU      (SI)(DI*1), Y8
+	VPSUBB       Y1, Y8, Y8
 	VPUNPCKLBW   Y0, Y6, Y9
-	VPSUBW       Y1, Y9, Y9
-	VPUNPCKHWD   Y9, Y8, Y10
-	VPMADDWD     Y3, Y10, Y10
-	VPADDD       Y2, Y10, Y10
-	VPSRAD       $0x10, Y10, Y10
-	VPUNPCKLWD   Y9, Y8, Y11
-	VPMADDWD     Y3, Y11, Y11
-	VPADDD       Y2, Y11, Y11
-	VPSRAD       $0x10, Y11, Y11
-	VPACKSSDW    Y10, Y11, Y10
-	VPSUBW       Y9, Y7, Y11
-	VPADDW       Y10, Y11, Y10
-	VPMULHRSW    vector94<>+0(SB), Y9, Y11
-	VPADDW       Y9, Y7, Y9
-	VPADDW       Y11, Y9, Y9
-	VPMULHRSW    vector95<>+0(SB), Y8, Y11
-	VPADDW       Y8, Y7, Y7
-	VPADDW       Y11, Y7, Y7
-	VPUNPCKHBW   Y0, Y4, Y4
-	VPUNPCKHBW   Y0, Y5, Y5
-	VPSUBW       Y1, Y5, Y5
+	VPUNPCKLBW   Y8, Y7, Y10
+	VPMADDUBSW   Y10, Y5, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPMADDUBSW   Y10, Y4, Y12
+	VPADDW       Y11, Y12, Y11
+	VPMADDUBSW   Y10, Y3, Y12
+	VPMULHRSW    vector108<>+0(SB), Y12, Y12
+	VPADDW       Y12, Y9, Y12
+	VPMULHRSW    vector18<>+0(SB), Y11, Y11
+	VPSUBW       Y11, Y9, Y11
+	VPMADDUBSW   Y10, Y2, Y10
+	VPMULHRSW    vector109<>+0(SB), Y10, Y10
+	VPADDW       Y10, Y9, Y9
 	VPUNPCKHBW   Y0, Y6, Y6
-	VPSUBW       Y1, Y6, Y6
-	VPUNPCKHWD   Y6, Y5, Y8
-	VPMADDWD     Y3, Y8, Y8
-	VPADDD       Y2, Y8, Y8
-	VPSRAD       $0x10, Y8, Y8
-	VPUNPCKLWD   Y6, Y5, Y11
-	VPMADDWD     Y3, Y11, Y11
-	VPADDD       Y2, Y11, Y11
-	VPSRAD       $0x10, Y11, Y11
-	VPACKSSDW    Y8, Y11, Y8
-	VPSUBW       Y6, Y4, Y11
-	VPADDW       Y8, Y11, Y8
-	VPMULHRSW    vector94<>+0(SB), Y6, Y11
-	VPADDW       Y6, Y4, Y6
-	VPADDW       Y11, Y6, Y6
-	VPMULHRSW    vector95<>+0(SB), Y5, Y11
-	VPADDW       Y5, Y4, Y4
-	VPADDW       Y11, Y4, Y4
+	VPUNPCKHBW   Y8, Y7, Y7
+	VPMADDUBSW   Y7, Y5, Y8
+	VPSRAW       $0x08, Y8, Y8
+	VPMADDUBSW   Y7, Y4, Y10
+	VPADDW       Y8, Y10, Y8
+	VPMADDUBSW   Y7, Y3, Y10
+	VPMULHRSW    vector108<>+0(SB), Y10, Y10
+	VPADDW       Y10, Y6, Y10
+	VPMULHRSW    vector18<>+0(SB), Y8, Y8
+	VPSUBW       Y8, Y6, Y8
+	VPMADDUBSW   Y7, Y2, Y7
+	VPMULHRSW    vector109<>+0(SB), Y7, Y7
+	VPADDW       Y7, Y6, Y6
+	VPACKUSWB    Y10, Y12, Y12
+	VPACKUSWB    Y8, Y11, Y11
 	VPACKUSWB    Y6, Y9, Y9
-	VPACKUSWB    Y8, Y10, Y10
-	VPACKUSWB    Y4, Y7, Y7
 	IMUL3Q       $0x03, DI, R8
 	ADDQ         AX, R8
 	PREFETCHT0   1024(R8)
 	PREFETCHT0   1088(R8)
-	VPSHUFB      vector96<>+0(SB), Y9, Y9
-	VPSHUFB      vector97<>+0(SB), Y10, Y10
-	VPSHUFB      vector98<>+0(SB), Y7, Y7
-	VMOVDQU      vector99<>+0(SB), Y4
-	VMOVDQU      vector100<>+0(SB), Y5
-	VMOVDQU      vector101<>+0(SB), Y6
-	VPBLENDVB    Y5, Y10, Y9, Y8
-	VPBLENDVB    Y6, Y7, Y8, Y8
-	VPBLENDVB    Y4, Y10, Y9, Y11
-	VPBLENDVB    Y5, Y7, Y11, Y11
-	VPBLENDVB    Y6, Y10, Y9, Y5
-	VPBLENDVB    Y4, Y7, Y5, Y5
-	VMOVDQU      X8, (R8)
-	VMOVDQU      X11, 16(R8)
-	VMOVDQU      X5, 32(R8)
-	VEXTRACTI128 $0x01, Y8, 48(R8)
-	VEXTRACTI128 $0x01, Y11, 64(R8)
-	VEXTRACTI128 $0x01, Y5, 80(R8)
+	VPSHUFB      vector110<>+0(SB), Y12, Y12
+	VPSHUFB      vector111<>+0(SB), Y11, Y11
+	VPSHUFB      vector112<>+0(SB), Y9, Y9
+	VMOVDQU      vector113<>+0(SB), Y6
+	VMOVDQU      vector114<>+0(SB), Y7
+	VMOVDQU      vector115<>+0(SB), Y8
+	VPBLENDVB    Y7, Y11, Y12, Y10
+	VPBLENDVB    Y8, Y9, Y10, Y10
+	VPBLENDVB    Y6, Y11, Y12, Y13
+	VPBLENDVB    Y7, Y9, Y13, Y13
+	VPBLENDVB    Y8, Y11, Y12, Y7
+	VPBLENDVB    Y6, Y9, Y7, Y7
+	VMOVDQU      X10, (R8)
+	VMOVDQU      X13, 16(R8)
+	VMOVDQU      X7, 32(R8)
+	VEXTRACTI128 $0x01, Y10, 48(R8)
+	VEXTRACTI128 $0x01, Y13, 64(R8)
+	VEXTRACTI128 $0x01, Y7, 80(R8)
 	CMPQ         DI, CX
 	JEQ          done
 	ADDQ         $0x20, DI
@@ -3721,73 +4104,87 @@ done:
 	VZEROUPPER
 	RET
 
-DATA vector92<>+0(SB)/8, $0x0080008000800080
-DATA vector92<>+8(SB)/8, $0x0080008000800080
-DATA vector92<>+16(SB)/8, $0x0080008000800080
-DATA vector92<>+24(SB)/8, $0x0080008000800080
-GLOBL vector92<>(SB), RODATA|NOPTR, $32
+DATA vector104<>+0(SB)/8, $0x0002000200020002
+DATA vector104<>+8(SB)/8, $0x0002000200020002
+DATA vector104<>+16(SB)/8, $0x0002000200020002
+DATA vector104<>+24(SB)/8, $0x0002000200020002
+GLOBL vector104<>(SB), RODATA|NOPTR, $32
 
-DATA vector93<>+0(SB)/8, $0x492ea7e6492ea7e6
-DATA vector93<>+8(SB)/8, $0x492ea7e6492ea7e6
-DATA vector93<>+16(SB)/8, $0x492ea7e6492ea7e6
-DATA vector93<>+24(SB)/8, $0x492ea7e6492ea7e6
-GLOBL vector93<>(SB), RODATA|NOPTR, $32
+DATA vector105<>+0(SB)/8, $0x0200020002000200
+DATA vector105<>+8(SB)/8, $0x0200020002000200
+DATA vector105<>+16(SB)/8, $0x0200020002000200
+DATA vector105<>+24(SB)/8, $0x0200020002000200
+GLOBL vector105<>(SB), RODATA|NOPTR, $32
 
-DATA vector94<>+0(SB)/8, $0x3374337433743374
-DATA vector94<>+8(SB)/8, $0x3374337433743374
-DATA vector94<>+16(SB)/8, $0x3374337433743374
-DATA vector94<>+24(SB)/8, $0x3374337433743374
-GLOBL vector94<>(SB), RODATA|NOPTR, $32
+DATA vector106<>+0(SB)/8, $0x5b2c5b2c5b2c5b2c
+DATA vector106<>+8(SB)/8, $0x5b2c5b2c5b2c5b2c
+DATA vector106<>+16(SB)/8, $0x5b2c5b2c5b2c5b2c
+DATA vector106<>+24(SB)/8, $0x5b2c5b2c5b2c5b2c
+GLOBL vector106<>(SB), RODATA|NOPTR, $32
 
-DATA vector95<>+0(SB)/8, $0x62d162d162d162d1
-DATA vector95<>+8(SB)/8, $0x62d162d162d162d1
-DATA vector95<>+16(SB)/8, $0x62d162d162d162d1
-DATA vector95<>+24(SB)/8, $0x62d162d162d162d1
-GLOBL vector95<>(SB), RODATA|NOPTR, $32
+DATA vector107<>+0(SB)/8, $0x690d690d690d690d
+DATA vector107<>+8(SB)/8, $0x690d690d690d690d
+DATA vector107<>+16(SB)/8, $0x690d690d690d690d
+DATA vector107<>+24(SB)/8, $0x690d690d690d690d
+GLOBL vector107<>(SB), RODATA|NOPTR, $32
 
-DATA vector96<>+0(SB)/8, $0x0d02070c01060b00
-DATA vector96<>+8(SB)/8, $0x050a0f04090e0308
-DATA vector96<>+16(SB)/8, $0x0d02070c01060b00
-DATA vector96<>+24(SB)/8, $0x050a0f04090e0308
-GLOBL vector96<>(SB), RODATA|NOPTR, $32
+DATA vector108<>+0(SB)/8, $0x59ba59ba59ba59ba
+DATA vector108<>+8(SB)/8, $0x59ba59ba59ba59ba
+DATA vector108<>+16(SB)/8, $0x59ba59ba59ba59ba
+DATA vector108<>+24(SB)/8, $0x59ba59ba59ba59ba
+GLOBL vector108<>(SB), RODATA|NOPTR, $32
 
-DATA vector97<>+0(SB)/8, $0x02070c01060b0005
-DATA vector97<>+8(SB)/8, $0x0a0f04090e03080d
-DATA vector97<>+16(SB)/8, $0x02070c01060b0005
-DATA vector97<>+24(SB)/8, $0x0a0f04090e03080d
-GLOBL vector97<>(SB), RODATA|NOPTR, $32
+DATA vector109<>+0(SB)/8, $0x7169716971697169
+DATA vector109<>+8(SB)/8, $0x7169716971697169
+DATA vector109<>+16(SB)/8, $0x7169716971697169
+DATA vector109<>+24(SB)/8, $0x7169716971697169
+GLOBL vector109<>(SB), RODATA|NOPTR, $32
 
-DATA vector98<>+0(SB)/8, $0x070c01060b00050a
-DATA vector98<>+8(SB)/8, $0x0f04090e03080d02
-DATA vector98<>+16(SB)/8, $0x070c01060b00050a
-DATA vector98<>+24(SB)/8, $0x0f04090e03080d02
-GLOBL vector98<>(SB), RODATA|NOPTR, $32
+DATA vector110<>+0(SB)/8, $0x0d02070c01060b00
+DATA vector110<>+8(SB)/8, $0x050a0f04090e0308
+DATA vector110<>+16(SB)/8, $0x0d02070c01060b00
+DATA vector110<>+24(SB)/8, $0x050a0f04090e0308
+GLOBL vector110<>(SB), RODATA|NOPTR, $32
 
-DATA vector99<>+0(SB)/8, $0x00ff0000ff0000ff
-DATA vector99<>+8(SB)/8, $0xff0000ff0000ff00
-DATA vector99<>+16(SB)/8, $0x00ff0000ff0000ff
-DATA vector99<>+24(SB)/8, $0xff0000ff0000ff00
-GLOBL vector99<>(SB), RODATA|NOPTR, $32
+DATA vector111<>+0(SB)/8, $0x02070c01060b0005
+DATA vector111<>+8(SB)/8, $0x0a0f04090e03080d
+DATA vector111<>+16(SB)/8, $0x02070c01060b0005
+DATA vector111<>+24(SB)/8, $0x0a0f04090e03080d
+GLOBL vector111<>(SB), RODATA|NOPTR, $32
 
-DATA vector100<>+0(SB)/8, $0xff0000ff0000ff00
-DATA vector100<>+8(SB)/8, $0x0000ff0000ff0000
-DATA vector100<>+16(SB)/8, $0xff0000ff0000ff00
-DATA vector100<>+24(SB)/8, $0x0000ff0000ff0000
-GLOBL vector100<>(SB), RODATA|NOPTR, $32
+DATA vector112<>+0(SB)/8, $0x070c01060b00050a
+DATA vector112<>+8(SB)/8, $0x0f04090e03080d02
+DATA vector112<>+16(SB)/8, $0x070c01060b00050a
+DATA vector112<>+24(SB)/8, $0x0f04090e03080d02
+GLOBL vector112<>(SB), RODATA|NOPTR, $32
 
-DATA vector101<>+0(SB)/8, $0x0000ff0000ff0000
-DATA vector101<>+8(SB)/8, $0x00ff0000ff0000ff
-DATA vector101<>+16(SB)/8, $0x0000ff0000ff0000
-DATA vector101<>+24(SB)/8, $0x00ff0000ff0000ff
-GLOBL vector101<>(SB), RODATA|NOPTR, $32
+DATA vector113<>+0(SB)/8, $0x00ff0000ff0000ff
+DATA vector113<>+8(SB)/8, $0xff0000ff0000ff00
+DATA vector113<>+16(SB)/8, $0x00ff0000ff0000ff
+DATA vector113<>+24(SB)/8, $0xff0000ff0000ff00
+GLOBL vector113<>(SB), RODATA|NOPTR, $32
+
+DATA vector114<>+0(SB)/8, $0xff0000ff0000ff00
+DATA vector114<>+8(SB)/8, $0x0000ff0000ff0000
+DATA vector114<>+16(SB)/8, $0xff0000ff0000ff00
+DATA vector114<>+24(SB)/8, $0x0000ff0000ff0000
+GLOBL vector114<>(SB), RODATA|NOPTR, $32
+
+DATA vector115<>+0(SB)/8, $0x0000ff0000ff0000
+DATA vector115<>+8(SB)/8, $0x00ff0000ff0000ff
+DATA vector115<>+16(SB)/8, $0x0000ff0000ff0000
+DATA vector115<>+24(SB)/8, $0x00ff0000ff0000ff
+GLOBL vector115<>(SB), RODATA|NOPTR, $32
 
 // func convertRGBAAVX2(dst *byte, y *byte, cb *byte, cr *byte, n int)
 // Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·convertRGBAAVX2(SB), NOSPLIT, $0-40
-	VMOVDQU vector77<>+0(SB), Y0
-	VMOVDQU vector92<>+0(SB), Y1
-	VMOVDQU vector55<>+0(SB), Y2
-	VMOVDQU vector93<>+0(SB), Y3
+	VMOVDQU vector89<>+0(SB), Y0
+	VMOVDQU vector20<>+0(SB), Y1
+	VMOVDQU vector104<>+0(SB), Y2
+	VMOVDQU vector105<>+0(SB), Y3
+	VMOVDQU vector106<>+0(SB), Y4
+	VMOVDQU vector107<>+0(SB), Y5
 	MOVQ    dst+0(FP), AX
 	MOVQ    n+32(FP), CX
 	MOVQ    y+8(FP), DX
@@ -3797,76 +4194,62 @@ TEXT ·convertRGBAAVX2(SB), NOSPLIT, $0-40
 	SUBQ    $0x20, CX
 
 loop:
-	VMOVDQU      (DX)(DI*1), Y4
-	VMOVDQU      (BX)(DI*1), Y5
-	VMOVDQU      (SI)(DI*1), Y6
-	VPUNPCKLBW   Y0, Y4, Y7
-	VPUNPCKLBW   Y0, Y5, Y8
-	VPSUBW       Y1, Y8, Y8
+	VMOVDQU      (DX)(DI*1), Y6
+	VMOVDQU      (BX)(DI*1), Y7
+	VPSUBB       Y1, Y7, Y7
+	VMOVDQU      (SI)(DI*1), Y8
+	VPSUBB       Y1, Y8, Y8
 	VPUNPCKLBW   Y0, Y6, Y9
-	VPSUBW       Y1, Y9, Y9
-	VPUNPCKHWD   Y9, Y8, Y10
-	VPMADDWD     Y3, Y10, Y10
-	VPADDD       Y2, Y10, Y10
-	VPSRAD       $0x10, Y10, Y10
-	VPUNPCKLWD   Y9, Y8, Y11
-	VPMADDWD     Y3, Y11, Y11
-	VPADDD       Y2, Y11, Y11
-	VPSRAD       $0x10, Y11, Y11
-	VPACKSSDW    Y10, Y11, Y10
-	VPSUBW       Y9, Y7, Y11
-	VPADDW       Y10, Y11, Y10
-	VPMULHRSW    vector94<>+0(SB), Y9, Y11
-	VPADDW       Y9, Y7, Y9
-	VPADDW       Y11, Y9, Y9
-	VPMULHRSW    vector95<>+0(SB), Y8, Y11
-	VPADDW       Y8, Y7, Y7
-	VPADDW       Y11, Y7, Y7
-	VPUNPCKHBW   Y0, Y4, Y4
-	VPUNPCKHBW   Y0, Y5, Y5
-	VPSUBW       Y1, Y5, Y5
+	VPUNPCKLBW   Y8, Y7, Y10
+	VPMADDUBSW   Y10, Y5, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPMADDUBSW   Y10, Y4, Y12
+	VPADDW       Y11, Y12, Y11
+	VPMADDUBSW   Y10, Y3, Y12
+	VPMULHRSW    vector108<>+0(SB), Y12, Y12
+	VPADDW       Y12, Y9, Y12
+	VPMULHRSW    vector18<>+0(SB), Y11, Y11
+	VPSUBW       Y11, Y9, Y11
+	VPMADDUBSW   Y10, Y2, Y10
+	VPMULHRSW    vector109<>+0(SB), Y10, Y10
+	VPADDW       Y10, Y9, Y9
 	VPUNPCKHBW   Y0, Y6, Y6
-	VPSUBW       Y1, Y6, Y6
-	VPUNPCKHWD   Y6, Y5, Y8
-	VPMADDWD     Y3, Y8, Y8
-	VPADDD       Y2, Y8, Y8
-	VPSRAD       $0x10, Y8, Y8
-	VPUNPCKLWD   Y6, Y5, Y11
-	VPMADDWD     Y3, Y11, Y11
-	VPADDD       Y2, Y11, Y11
-	VPSRAD       $0x10, Y11, Y11
-	VPACKSSDW    Y8, Y11, Y8
-	VPSUBW       Y6, Y4, Y11
-	VPADDW       Y8, Y11, Y8
-	VPMULHRSW    vector94<>+0(SB), Y6, Y11
-	VPADDW       Y6, Y4, Y6
-	VPADDW       Y11, Y6, Y6
-	VPMULHRSW    vector95<>+0(SB), Y5, Y11
-	VPADDW       Y5, Y4, Y4
-	VPADDW       Y11, Y4, Y4
+	VPUNPCKHBW   Y8, Y7, Y7
+	VPMADDUBSW   Y7, Y5, Y8
+	VPSRAW       $0x08, Y8, Y8
+	VPMADDUBSW   Y7, Y4, Y10
+	VPADDW       Y8, Y10, Y8
+	VPMADDUBSW   Y7, Y3, Y10
+	VPMULHRSW    vector108<>+0(SB), Y10, Y10
+	VPADDW       Y10, Y6, Y10
+	VPMULHRSW    vector18<>+0(SB), Y8, Y8
+	VPSUBW       Y8, Y6, Y8
+	VPMADDUBSW   Y7, Y2, Y7
+	VPMULHRSW    vector109<>+0(SB), Y7, Y7
+	VPADDW       Y7, Y6, Y6
+	VPACKUSWB    Y10, Y12, Y12
+	VPACKUSWB    Y8, Y11, Y11
 	VPACKUSWB    Y6, Y9, Y9
-	VPACKUSWB    Y8, Y10, Y10
-	VPACKUSWB    Y4, Y7, Y7
 	IMUL3Q       $0x04, DI, R8
 	ADDQ         AX, R8
 	PREFETCHT0   1024(R8)
 	PREFETCHT0   1088(R8)
-	VPUNPCKLBW   Y10, Y9, Y4
-	VPUNPCKLBW   vector0<>+0(SB), Y7, Y5
-	VPUNPCKLWD   Y5, Y4, Y6
-	VPUNPCKHWD   Y5, Y4, Y4
-	VPUNPCKHBW   Y10, Y9, Y5
-	VPUNPCKHBW   vector0<>+0(SB), Y7, Y7
-	VPUNPCKLWD   Y7, Y5, Y8
-	VPUNPCKHWD   Y7, Y5, Y5
-	VMOVDQU      X6, (R8)
-	VMOVDQU      X4, 16(R8)
-	VMOVDQU      X8, 32(R8)
-	VMOVDQU      X5, 48(R8)
-	VEXTRACTI128 $0x01, Y6, 64(R8)
-	VEXTRACTI128 $0x01, Y4, 80(R8)
-	VEXTRACTI128 $0x01, Y8, 96(R8)
-	VEXTRACTI128 $0x01, Y5, 112(R8)
+	VPUNPCKLBW   Y11, Y12, Y6
+	VPUNPCKLBW   vector0<>+0(SB), Y9, Y7
+	VPUNPCKLWD   Y7, Y6, Y8
+	VPUNPCKHWD   Y7, Y6, Y6
+	VPUNPCKHBW   Y11, Y12, Y7
+	VPUNPCKHBW   vector0<>+0(SB), Y9, Y9
+	VPUNPCKLWD   Y9, Y7, Y10
+	VPUNPCKHWD   Y9, Y7, Y7
+	VMOVDQU      X8, (R8)
+	VMOVDQU      X6, 16(R8)
+	VMOVDQU      X10, 32(R8)
+	VMOVDQU      X7, 48(R8)
+	VEXTRACTI128 $0x01, Y8, 64(R8)
+	VEXTRACTI128 $0x01, Y6, 80(R8)
+	VEXTRACTI128 $0x01, Y10, 96(R8)
+	VEXTRACTI128 $0x01, Y7, 112(R8)
 	CMPQ         DI, CX
 	JEQ          done
 	ADDQ         $0x20, DI
@@ -3881,10 +4264,12 @@ done:
 // func convertRGBAVX512(dst *byte, y *byte, cb *byte, cr *byte, n int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, CMOV, MMX+
 TEXT ·convertRGBAVX512(SB), NOSPLIT, $0-40
-	VMOVDQU64 vector102<>+0(SB), Z0
-	VMOVDQU64 vector103<>+0(SB), Z1
-	VMOVDQU64 vector104<>+0(SB), Z2
-	VMOVDQU64 vector105<>+0(SB), Z3
+	VMOVDQU64 vector116<>+0(SB), Z0
+	VMOVDQU64 vector87<>+0(SB), Z1
+	VMOVDQU64 vector117<>+0(SB), Z2
+	VMOVDQU64 vector118<>+0(SB), Z3
+	VMOVDQU64 vector119<>+0(SB), Z4
+	VMOVDQU64 vector120<>+0(SB), Z5
 	MOVQ      dst+0(FP), AX
 	MOVQ      n+32(FP), CX
 	MOVQ      y+8(FP), DX
@@ -3892,84 +4277,70 @@ TEXT ·convertRGBAVX512(SB), NOSPLIT, $0-40
 	MOVQ      cr+24(FP), SI
 	XORQ      DI, DI
 	SUBQ      $0x40, CX
-	VMOVDQU64 vector106<>+0(SB), Z4
+	VMOVDQU64 vector121<>+0(SB), Z6
 	MOVQ      $0x9249249249249249, R8
 	KMOVQ     R8, K1
-	VMOVDQU64 vector107<>+0(SB), Z5
+	VMOVDQU64 vector122<>+0(SB), Z7
 	MOVQ      $0x2492492492492492, R8
 	KMOVQ     R8, K2
-	VMOVDQU64 vector108<>+0(SB), Z6
+	VMOVDQU64 vector123<>+0(SB), Z8
 	MOVQ      $0x4924924924924924, R8
 	KMOVQ     R8, K3
 
 loop:
-	VMOVDQU64  (DX)(DI*1), Z7
-	VMOVDQU64  (BX)(DI*1), Z8
-	VMOVDQU64  (SI)(DI*1), Z9
-	VPUNPCKLBW Z0, Z7, Z10
-	VPUNPCKLBW Z0, Z8, Z11
-	VPSUBW     Z1, Z11, Z11
+	VMOVDQU64  (DX)(DI*1), Z9
+	VMOVDQU64  (BX)(DI*1), Z10
+	VPSUBB     Z1, Z10, Z10
+	VMOVDQU64  (SI)(DI*1), Z14
+	VPSUBB     Z1, Z14, Z14
 	VPUNPCKLBW Z0, Z9, Z15
-	VPSUBW     Z1, Z15, Z15
-	VPUNPCKHWD Z15, Z11, Z16
-	VPMADDWD   Z3, Z16, Z16
-	VPADDD     Z2, Z16, Z16
-	VPSRAD     $0x10, Z16, Z16
-	VPUNPCKLWD Z15, Z11, Z17
-	VPMADDWD   Z3, Z17, Z17
-	VPADDD     Z2, Z17, Z17
-	VPSRAD     $0x10, Z17, Z17
-	VPACKSSDW  Z16, Z17, Z16
-	VPSUBW     Z15, Z10, Z17
-	VPADDW     Z16, Z17, Z16
-	VPMULHRSW  vector109<>+0(SB), Z15, Z17
-	VPADDW     Z15, Z10, Z15
-	VPADDW     Z17, Z15, Z15
-	VPMULHRSW  vector110<>+0(SB), Z11, Z17
-	VPADDW     Z11, Z10, Z10
-	VPADDW     Z17, Z10, Z10
-	VPUNPCKHBW Z0, Z7, Z7
-	VPUNPCKHBW Z0, Z8, Z8
-	VPSUBW     Z1, Z8, Z8
+	VPUNPCKLBW Z14, Z10, Z16
+	VPMADDUBSW Z16, Z5, Z17
+	VPSRAW     $0x08, Z17, Z17
+	VPMADDUBSW Z16, Z4, Z18
+	VPADDW     Z17, Z18, Z17
+	VPMADDUBSW Z16, Z3, Z18
+	VPMULHRSW  vector124<>+0(SB), Z18, Z18
+	VPADDW     Z18, Z15, Z18
+	VPMULHRSW  vector125<>+0(SB), Z17, Z17
+	VPSUBW     Z17, Z15, Z17
+	VPMADDUBSW Z16, Z2, Z16
+	VPMULHRSW  vector126<>+0(SB), Z16, Z16
+	VPADDW     Z16, Z15, Z15
 	VPUNPCKHBW Z0, Z9, Z9
-	VPSUBW     Z1, Z9, Z9
-	VPUNPCKHWD Z9, Z8, Z11
-	VPMADDWD   Z3, Z11, Z11
-	VPADDD     Z2, Z11, Z11
-	VPSRAD     $0x10, Z11, Z11
-	VPUNPCKLWD Z9, Z8, Z17
-	VPMADDWD   Z3, Z17, Z17
-	VPADDD     Z2, Z17, Z17
-	VPSRAD     $0x10, Z17, Z17
-	VPACKSSDW  Z11, Z17, Z11
-	VPSUBW     Z9, Z7, Z17
-	VPADDW     Z11, Z17, Z11
-	VPMULHRSW  vector109<>+0(SB), Z9, Z17
-	VPADDW     Z9, Z7, Z9
-	VPADDW     Z17, Z9, Z9
-	VPMULHRSW  vector110<>+0(SB), Z8, Z17
-	VPADDW     Z8, Z7, Z7
-	VPADDW     Z17, Z7, Z7
+	VPUNPCKHBW Z14, Z10, Z10
+	VPMADDUBSW Z10, Z5, Z14
+	VPSRAW     $0x08, Z14, Z14
+	VPMADDUBSW Z10, Z4, Z16
+	VPADDW     Z14, Z16, Z14
+	VPMADDUBSW Z10, Z3, Z16
+	VPMULHRSW  vector124<>+0(SB), Z16, Z16
+	VPADDW     Z16, Z9, Z16
+	VPMULHRSW  vector125<>+0(SB), Z14, Z14
+	VPSUBW     Z14, Z9, Z14
+	VPMADDUBSW Z10, Z2, Z10
+	VPMULHRSW  vector126<>+0(SB), Z10, Z10
+	VPADDW     Z10, Z9, Z9
+	VPACKUSWB  Z16, Z18, Z18
+	VPACKUSWB  Z14, Z17, Z17
 	VPACKUSWB  Z9, Z15, Z15
-	VPACKUSWB  Z11, Z16, Z16
-	VPACKUSWB  Z7, Z10, Z10
 	IMUL3Q     $0x03, DI, R8
 	ADDQ       AX, R8
 	PREFETCHT0 1024(R8)
 	PREFETCHT0 1088(R8)
 	PREFETCHT0 1152(R8)
-	VPERMB     Z15, Z4, Z15
-	VPERMB     Z16, Z5, Z16
-	VPERMB     Z10, Z6, Z10
-	VPBLENDMB  Z16, Z15, K2, Z12
-	VPBLENDMB  Z10, Z12, K3, Z12
-	VMOVDQU64  Z12, (R8)
-	VPBLENDMB  Z16, Z15, K1, Z13
-	VPBLENDMB  Z10, Z13, K2, Z13
-	VMOVDQU64  Z13, 64(R8)
-	VPBLENDMB  Z16, Z15, K3, Z14
-	VPBLENDMB  Z10, Z14, K1, Z14
-	VMOVDQU64  Z14, 128(R8)
+	VPERMB     Z18, Z6, Z18
+	VPERMB     Z17, Z7, Z17
+	VPERMB     Z15, Z8, Z15
+	VPBLENDMB  Z17, Z18, K2, Z11
+	VPBLENDMB  Z15, Z11, K3, Z11
+	VMOVDQU64  Z11, (R8)
+	VPBLENDMB  Z17, Z18, K1, Z12
+	VPBLENDMB  Z15, Z12, K2, Z12
+	VMOVDQU64  Z12, 64(R8)
+	VPBLENDMB  Z17, Z18, K3, Z13
+	VPBLENDMB  Z15, Z13, K1, Z13
+	VMOVDQU64  Z13, 128(R8)
 	CMPQ       DI, CX
 	JEQ        done
 	ADDQ       $0x40, DI
@@ -3981,95 +4352,115 @@ done:
 	VZEROUPPER
 	RET
 
-DATA vector102<>+0(SB)/8, $0x0000000000000000
-DATA vector102<>+8(SB)/8, $0x0000000000000000
-DATA vector102<>+16(SB)/8, $0x0000000000000000
-DATA vector102<>+24(SB)/8, $0x0000000000000000
-DATA vector102<>+32(SB)/8, $0x0000000000000000
-DATA vector102<>+40(SB)/8, $0x0000000000000000
-DATA vector102<>+48(SB)/8, $0x0000000000000000
-DATA vector102<>+56(SB)/8, $0x0000000000000000
-GLOBL vector102<>(SB), RODATA|NOPTR, $64
+DATA vector116<>+0(SB)/8, $0x0000000000000000
+DATA vector116<>+8(SB)/8, $0x0000000000000000
+DATA vector116<>+16(SB)/8, $0x0000000000000000
+DATA vector116<>+24(SB)/8, $0x0000000000000000
+DATA vector116<>+32(SB)/8, $0x0000000000000000
+DATA vector116<>+40(SB)/8, $0x0000000000000000
+DATA vector116<>+48(SB)/8, $0x0000000000000000
+DATA vector116<>+56(SB)/8, $0x0000000000000000
+GLOBL vector116<>(SB), RODATA|NOPTR, $64
 
-DATA vector103<>+0(SB)/8, $0x0080008000800080
-DATA vector103<>+8(SB)/8, $0x0080008000800080
-DATA vector103<>+16(SB)/8, $0x0080008000800080
-DATA vector103<>+24(SB)/8, $0x0080008000800080
-DATA vector103<>+32(SB)/8, $0x0080008000800080
-DATA vector103<>+40(SB)/8, $0x0080008000800080
-DATA vector103<>+48(SB)/8, $0x0080008000800080
-DATA vector103<>+56(SB)/8, $0x0080008000800080
-GLOBL vector103<>(SB), RODATA|NOPTR, $64
+DATA vector117<>+0(SB)/8, $0x0002000200020002
+DATA vector117<>+8(SB)/8, $0x0002000200020002
+DATA vector117<>+16(SB)/8, $0x0002000200020002
+DATA vector117<>+24(SB)/8, $0x0002000200020002
+DATA vector117<>+32(SB)/8, $0x0002000200020002
+DATA vector117<>+40(SB)/8, $0x0002000200020002
+DATA vector117<>+48(SB)/8, $0x0002000200020002
+DATA vector117<>+56(SB)/8, $0x0002000200020002
+GLOBL vector117<>(SB), RODATA|NOPTR, $64
 
-DATA vector104<>+0(SB)/8, $0x0000800000008000
-DATA vector104<>+8(SB)/8, $0x0000800000008000
-DATA vector104<>+16(SB)/8, $0x0000800000008000
-DATA vector104<>+24(SB)/8, $0x0000800000008000
-DATA vector104<>+32(SB)/8, $0x0000800000008000
-DATA vector104<>+40(SB)/8, $0x0000800000008000
-DATA vector104<>+48(SB)/8, $0x0000800000008000
-DATA vector104<>+56(SB)/8, $0x0000800000008000
-GLOBL vector104<>(SB), RODATA|NOPTR, $64
+DATA vector118<>+0(SB)/8, $0x0200020002000200
+DATA vector118<>+8(SB)/8, $0x0200020002000200
+DATA vector118<>+16(SB)/8, $0x0200020002000200
+DATA vector118<>+24(SB)/8, $0x0200020002000200
+DATA vector118<>+32(SB)/8, $0x0200020002000200
+DATA vector118<>+40(SB)/8, $0x0200020002000200
+DATA vector118<>+48(SB)/8, $0x0200020002000200
+DATA vector118<>+56(SB)/8, $0x0200020002000200
+GLOBL vector118<>(SB), RODATA|NOPTR, $64
 
-DATA vector105<>+0(SB)/8, $0x492ea7e6492ea7e6
-DATA vector105<>+8(SB)/8, $0x492ea7e6492ea7e6
-DATA vector105<>+16(SB)/8, $0x492ea7e6492ea7e6
-DATA vector105<>+24(SB)/8, $0x492ea7e6492ea7e6
-DATA vector105<>+32(SB)/8, $0x492ea7e6492ea7e6
-DATA vector105<>+40(SB)/8, $0x492ea7e6492ea7e6
-DATA vector105<>+48(SB)/8, $0x492ea7e6492ea7e6
-DATA vector105<>+56(SB)/8, $0x492ea7e6492ea7e6
-GLOBL vector105<>(SB), RODATA|NOPTR, $64
+DATA vector119<>+0(SB)/8, $0x5b2c5b2c5b2c5b2c
+DATA vector119<>+8(SB)/8, $0x5b2c5b2c5b2c5b2c
+DATA vector119<>+16(SB)/8, $0x5b2c5b2c5b2c5b2c
+DATA vector119<>+24(SB)/8, $0x5b2c5b2c5b2c5b2c
+DATA vector119<>+32(SB)/8, $0x5b2c5b2c5b2c5b2c
+DATA vector119<>+40(SB)/8, $0x5b2c5b2c5b2c5b2c
+DATA vector119<>+48(SB)/8, $0x5b2c5b2c5b2c5b2c
+DATA vector119<>+56(SB)/8, $0x5b2c5b2c5b2c5b2c
+GLOBL vector119<>(SB), RODATA|NOPTR, $64
 
-DATA vector106<>+0(SB)/8, $0x2d02172c01162b00
-DATA vector106<>+8(SB)/8, $0x051a2f04192e0318
-DATA vector106<>+16(SB)/8, $0x1d32071c31061b30
-DATA vector106<>+24(SB)/8, $0x350a1f34091e3308
-DATA vector106<>+32(SB)/8, $0x0d22370c21360b20
-DATA vector106<>+40(SB)/8, $0x253a0f24390e2338
-DATA vector106<>+48(SB)/8, $0x3d12273c11263b10
-DATA vector106<>+56(SB)/8, $0x152a3f14293e1328
-GLOBL vector106<>(SB), RODATA|NOPTR, $64
+DATA vector120<>+0(SB)/8, $0x690d690d690d690d
+DATA vector120<>+8(SB)/8, $0x690d690d690d690d
+DATA vector120<>+16(SB)/8, $0x690d690d690d690d
+DATA vector120<>+24(SB)/8, $0x690d690d690d690d
+DATA vector120<>+32(SB)/8, $0x690d690d690d690d
+DATA vector120<>+40(SB)/8, $0x690d690d690d690d
+DATA vector120<>+48(SB)/8, $0x690d690d690d690d
+DATA vector120<>+56(SB)/8, $0x690d690d690d690d
+GLOBL vector120<>(SB), RODATA|NOPTR, $64
 
-DATA vector107<>+0(SB)/8, $0x02172c01162b0015
-DATA vector107<>+8(SB)/8, $0x1a2f04192e03182d
-DATA vector107<>+16(SB)/8, $0x32071c31061b3005
-DATA vector107<>+24(SB)/8, $0x0a1f34091e33081d
-DATA vector107<>+32(SB)/8, $0x22370c21360b2035
-DATA vector107<>+40(SB)/8, $0x3a0f24390e23380d
-DATA vector107<>+48(SB)/8, $0x12273c11263b1025
-DATA vector107<>+56(SB)/8, $0x2a3f14293e13283d
-GLOBL vector107<>(SB), RODATA|NOPTR, $64
+DATA vector121<>+0(SB)/8, $0x2d02172c01162b00
+DATA vector121<>+8(SB)/8, $0x051a2f04192e0318
+DATA vector121<>+16(SB)/8, $0x1d32071c31061b30
+DATA vector121<>+24(SB)/8, $0x350a1f34091e3308
+DATA vector121<>+32(SB)/8, $0x0d22370c21360b20
+DATA vector121<>+40(SB)/8, $0x253a0f24390e2338
+DATA vector121<>+48(SB)/8, $0x3d12273c11263b10
+DATA vector121<>+56(SB)/8, $0x152a3f14293e1328
+GLOBL vector121<>(SB), RODATA|NOPTR, $64
 
-DATA vector108<>+0(SB)/8, $0x172c01162b00152a
-DATA vector108<>+8(SB)/8, $0x2f04192e03182d02
-DATA vector108<>+16(SB)/8, $0x071c31061b30051a
-DATA vector108<>+24(SB)/8, $0x1f34091e33081d32
-DATA vector108<>+32(SB)/8, $0x370c21360b20350a
-DATA vector108<>+40(SB)/8, $0x0f24390e23380d22
-DATA vector108<>+48(SB)/8, $0x273c11263b10253a
-DATA vector108<>+56(SB)/8, $0x3f14293e13283d12
-GLOBL vector108<>(SB), RODATA|NOPTR, $64
+DATA vector122<>+0(SB)/8, $0x02172c01162b0015
+DATA vector122<>+8(SB)/8, $0x1a2f04192e03182d
+DATA vector122<>+16(SB)/8, $0x32071c31061b3005
+DATA vector122<>+24(SB)/8, $0x0a1f34091e33081d
+DATA vector122<>+32(SB)/8, $0x22370c21360b2035
+DATA vector122<>+40(SB)/8, $0x3a0f24390e23380d
+DATA vector122<>+48(SB)/8, $0x12273c11263b1025
+DATA vector122<>+56(SB)/8, $0x2a3f14293e13283d
+GLOBL vector122<>(SB), RODATA|NOPTR, $64
 
-DATA vector109<>+0(SB)/8, $0x3374337433743374
-DATA vector109<>+8(SB)/8, $0x3374337433743374
-DATA vector109<>+16(SB)/8, $0x3374337433743374
-DATA vector109<>+24(SB)/8, $0x3374337433743374
-DATA vector109<>+32(SB)/8, $0x3374337433743374
-DATA vector109<>+40(SB)/8, $0x3374337433743374
-DATA vector109<>+48(SB)/8, $0x3374337433743374
-DATA vector109<>+56(SB)/8, $0x3374337433743374
-GLOBL vector109<>(SB), RODATA|NOPTR, $64
+DATA vector123<>+0(SB)/8, $0x172c01162b00152a
+DATA vector123<>+8(SB)/8, $0x2f04192e03182d02
+DATA vector123<>+16(SB)/8, $0x071c31061b30051a
+DATA vector123<>+24(SB)/8, $0x1f34091e33081d32
+DATA vector123<>+32(SB)/8, $0x370c21360b20350a
+DATA vector123<>+40(SB)/8, $0x0f24390e23380d22
+DATA vector123<>+48(SB)/8, $0x273c11263b10253a
+DATA vector123<>+56(SB)/8, $0x3f14293e13283d12
+GLOBL vector123<>(SB), RODATA|NOPTR, $64
 
-DATA vector110<>+0(SB)/8, $0x62d162d162d162d1
-DATA vector110<>+8(SB)/8, $0x62d162d162d162d1
-DATA vector110<>+16(SB)/8, $0x62d162d162d162d1
-DATA vector110<>+24(SB)/8, $0x62d162d162d162d1
-DATA vector110<>+32(SB)/8, $0x62d162d162d162d1
-DATA vector110<>+40(SB)/8, $0x62d162d162d162d1
-DATA vector110<>+48(SB)/8, $0x62d162d162d162d1
-DATA vector110<>+56(SB)/8, $0x62d162d162d162d1
-GLOBL vector110<>(SB), RODATA|NOPTR, $64
+DATA vector124<>+0(SB)/8, $0x59ba59ba59ba59ba
+DATA vector124<>+8(SB)/8, $0x59ba59ba59ba59ba
+DATA vector124<>+16(SB)/8, $0x59ba59ba59ba59ba
+DATA vector124<>+24(SB)/8, $0x59ba59ba59ba59ba
+DATA vector124<>+32(SB)/8, $0x59ba59ba59ba59ba
+DATA vector124<>+40(SB)/8, $0x59ba59ba59ba59ba
+DATA vector124<>+48(SB)/8, $0x59ba59ba59ba59ba
+DATA vector124<>+56(SB)/8, $0x59ba59ba59ba59ba
+GLOBL vector124<>(SB), RODATA|NOPTR, $64
+
+DATA vector125<>+0(SB)/8, $0x0100010001000100
+DATA vector125<>+8(SB)/8, $0x0100010001000100
+DATA vector125<>+16(SB)/8, $0x0100010001000100
+DATA vector125<>+24(SB)/8, $0x0100010001000100
+DATA vector125<>+32(SB)/8, $0x0100010001000100
+DATA vector125<>+40(SB)/8, $0x0100010001000100
+DATA vector125<>+48(SB)/8, $0x0100010001000100
+DATA vector125<>+56(SB)/8, $0x0100010001000100
+GLOBL vector125<>(SB), RODATA|NOPTR, $64
+
+DATA vector126<>+0(SB)/8, $0x7169716971697169
+DATA vector126<>+8(SB)/8, $0x7169716971697169
+DATA vector126<>+16(SB)/8, $0x7169716971697169
+DATA vector126<>+24(SB)/8, $0x7169716971697169
+DATA vector126<>+32(SB)/8, $0x7169716971697169
+DATA vector126<>+40(SB)/8, $0x7169716971697169
+DATA vector126<>+48(SB)/8, $0x7169716971697169
+DATA vector126<>+56(SB)/8, $0x7169716971697169
+GLOBL vector126<>(SB), RODATA|NOPTR, $64
 
 // func convertCMYKAVX2(dst *byte, c *byte, m *byte, y *byte, k *byte, n int)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -4088,45 +4479,45 @@ loop:
 	VMOVDQU      (BX)(R8*1), Y1
 	VMOVDQU      (SI)(R8*1), Y2
 	VMOVDQU      (DI)(R8*1), Y3
-	VPUNPCKLBW   vector77<>+0(SB), Y3, Y4
-	VPUNPCKHBW   vector77<>+0(SB), Y3, Y3
-	VPUNPCKHBW   vector77<>+0(SB), Y0, Y5
+	VPUNPCKLBW   vector89<>+0(SB), Y3, Y4
+	VPUNPCKHBW   vector89<>+0(SB), Y3, Y3
+	VPUNPCKHBW   vector89<>+0(SB), Y0, Y5
 	VPMULLW      Y3, Y5, Y5
-	VPADDW       vector92<>+0(SB), Y5, Y5
-	VPMULHUW     vector111<>+0(SB), Y5, Y5
-	VPUNPCKLBW   vector77<>+0(SB), Y0, Y0
+	VPADDW       vector128<>+0(SB), Y5, Y5
+	VPMULHUW     vector127<>+0(SB), Y5, Y5
+	VPUNPCKLBW   vector89<>+0(SB), Y0, Y0
 	VPMULLW      Y4, Y0, Y0
-	VPADDW       vector92<>+0(SB), Y0, Y0
-	VPMULHUW     vector111<>+0(SB), Y0, Y0
+	VPADDW       vector128<>+0(SB), Y0, Y0
+	VPMULHUW     vector127<>+0(SB), Y0, Y0
 	VPACKUSWB    Y5, Y0, Y0
-	VPUNPCKHBW   vector77<>+0(SB), Y1, Y5
+	VPUNPCKHBW   vector89<>+0(SB), Y1, Y5
 	VPMULLW      Y3, Y5, Y5
-	VPADDW       vector92<>+0(SB), Y5, Y5
-	VPMULHUW     vector111<>+0(SB), Y5, Y5
-	VPUNPCKLBW   vector77<>+0(SB), Y1, Y1
+	VPADDW       vector128<>+0(SB), Y5, Y5
+	VPMULHUW     vector127<>+0(SB), Y5, Y5
+	VPUNPCKLBW   vector89<>+0(SB), Y1, Y1
 	VPMULLW      Y4, Y1, Y1
-	VPADDW       vector92<>+0(SB), Y1, Y1
-	VPMULHUW     vector111<>+0(SB), Y1, Y1
+	VPADDW       vector128<>+0(SB), Y1, Y1
+	VPMULHUW     vector127<>+0(SB), Y1, Y1
 	VPACKUSWB    Y5, Y1, Y1
-	VPUNPCKHBW   vector77<>+0(SB), Y2, Y5
+	VPUNPCKHBW   vector89<>+0(SB), Y2, Y5
 	VPMULLW      Y3, Y5, Y3
-	VPADDW       vector92<>+0(SB), Y3, Y3
-	VPMULHUW     vector111<>+0(SB), Y3, Y3
-	VPUNPCKLBW   vector77<>+0(SB), Y2, Y2
+	VPADDW       vector128<>+0(SB), Y3, Y3
+	VPMULHUW     vector127<>+0(SB), Y3, Y3
+	VPUNPCKLBW   vector89<>+0(SB), Y2, Y2
 	VPMULLW      Y4, Y2, Y2
-	VPADDW       vector92<>+0(SB), Y2, Y2
-	VPMULHUW     vector111<>+0(SB), Y2, Y2
+	VPADDW       vector128<>+0(SB), Y2, Y2
+	VPMULHUW     vector127<>+0(SB), Y2, Y2
 	VPACKUSWB    Y3, Y2, Y2
 	IMUL3Q       $0x03, R8, R9
 	ADDQ         AX, R9
 	PREFETCHT0   1024(R9)
 	PREFETCHT0   1088(R9)
-	VPSHUFB      vector96<>+0(SB), Y0, Y0
-	VPSHUFB      vector97<>+0(SB), Y1, Y1
-	VPSHUFB      vector98<>+0(SB), Y2, Y2
-	VMOVDQU      vector99<>+0(SB), Y3
-	VMOVDQU      vector100<>+0(SB), Y4
-	VMOVDQU      vector101<>+0(SB), Y5
+	VPSHUFB      vector110<>+0(SB), Y0, Y0
+	VPSHUFB      vector111<>+0(SB), Y1, Y1
+	VPSHUFB      vector112<>+0(SB), Y2, Y2
+	VMOVDQU      vector113<>+0(SB), Y3
+	VMOVDQU      vector114<>+0(SB), Y4
+	VMOVDQU      vector115<>+0(SB), Y5
 	VPBLENDVB    Y4, Y1, Y0, Y6
 	VPBLENDVB    Y5, Y2, Y6, Y6
 	VPBLENDVB    Y3, Y1, Y0, Y7
@@ -4150,19 +4541,27 @@ done:
 	VZEROUPPER
 	RET
 
-DATA vector111<>+0(SB)/8, $0x0101010101010101
-DATA vector111<>+8(SB)/8, $0x0101010101010101
-DATA vector111<>+16(SB)/8, $0x0101010101010101
-DATA vector111<>+24(SB)/8, $0x0101010101010101
-GLOBL vector111<>(SB), RODATA|NOPTR, $32
+DATA vector127<>+0(SB)/8, $0x0101010101010101
+DATA vector127<>+8(SB)/8, $0x0101010101010101
+DATA vector127<>+16(SB)/8, $0x0101010101010101
+DATA vector127<>+24(SB)/8, $0x0101010101010101
+GLOBL vector127<>(SB), RODATA|NOPTR, $32
+
+DATA vector128<>+0(SB)/8, $0x0080008000800080
+DATA vector128<>+8(SB)/8, $0x0080008000800080
+DATA vector128<>+16(SB)/8, $0x0080008000800080
+DATA vector128<>+24(SB)/8, $0x0080008000800080
+GLOBL vector128<>(SB), RODATA|NOPTR, $32
 
 // func convertYCCKAVX2(dst *byte, y *byte, cb *byte, cr *byte, k *byte, n int)
 // Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·convertYCCKAVX2(SB), NOSPLIT, $0-48
-	VMOVDQU vector77<>+0(SB), Y0
-	VMOVDQU vector92<>+0(SB), Y1
-	VMOVDQU vector55<>+0(SB), Y2
-	VMOVDQU vector93<>+0(SB), Y3
+	VMOVDQU vector89<>+0(SB), Y0
+	VMOVDQU vector20<>+0(SB), Y1
+	VMOVDQU vector104<>+0(SB), Y2
+	VMOVDQU vector105<>+0(SB), Y3
+	VMOVDQU vector106<>+0(SB), Y4
+	VMOVDQU vector107<>+0(SB), Y5
 	MOVQ    dst+0(FP), AX
 	MOVQ    n+40(FP), CX
 	MOVQ    y+8(FP), DX
@@ -4173,111 +4572,97 @@ TEXT ·convertYCCKAVX2(SB), NOSPLIT, $0-48
 	SUBQ    $0x20, CX
 
 loop:
-	VMOVDQU      (DX)(R8*1), Y4
-	VMOVDQU      (BX)(R8*1), Y5
-	VMOVDQU      (SI)(R8*1), Y6
-	VPUNPCKLBW   Y0, Y4, Y7
-	VPUNPCKLBW   Y0, Y5, Y8
-	VPSUBW       Y1, Y8, Y8
+	VMOVDQU      (DX)(R8*1), Y6
+	VMOVDQU      (BX)(R8*1), Y7
+	VPSUBB       Y1, Y7, Y7
+	VMOVDQU      (SI)(R8*1), Y8
+	VPSUBB       Y1, Y8, Y8
 	VPUNPCKLBW   Y0, Y6, Y9
-	VPSUBW       Y1, Y9, Y9
-	VPUNPCKHWD   Y9, Y8, Y10
-	VPMADDWD     Y3, Y10, Y10
-	VPADDD       Y2, Y10, Y10
-	VPSRAD       $0x10, Y10, Y10
-	VPUNPCKLWD   Y9, Y8, Y11
-	VPMADDWD     Y3, Y11, Y11
-	VPADDD       Y2, Y11, Y11
-	VPSRAD       $0x10, Y11, Y11
-	VPACKSSDW    Y10, Y11, Y10
-	VPSUBW       Y9, Y7, Y11
-	VPADDW       Y10, Y11, Y10
-	VPMULHRSW    vector94<>+0(SB), Y9, Y11
-	VPADDW       Y9, Y7, Y9
-	VPADDW       Y11, Y9, Y9
-	VPMULHRSW    vector95<>+0(SB), Y8, Y11
-	VPADDW       Y8, Y7, Y7
-	VPADDW       Y11, Y7, Y7
-	VPUNPCKHBW   Y0, Y4, Y4
-	VPUNPCKHBW   Y0, Y5, Y5
-	VPSUBW       Y1, Y5, Y5
+	VPUNPCKLBW   Y8, Y7, Y10
+	VPMADDUBSW   Y10, Y5, Y11
+	VPSRAW       $0x08, Y11, Y11
+	VPMADDUBSW   Y10, Y4, Y12
+	VPADDW       Y11, Y12, Y11
+	VPMADDUBSW   Y10, Y3, Y12
+	VPMULHRSW    vector108<>+0(SB), Y12, Y12
+	VPADDW       Y12, Y9, Y12
+	VPMULHRSW    vector18<>+0(SB), Y11, Y11
+	VPSUBW       Y11, Y9, Y11
+	VPMADDUBSW   Y10, Y2, Y10
+	VPMULHRSW    vector109<>+0(SB), Y10, Y10
+	VPADDW       Y10, Y9, Y9
 	VPUNPCKHBW   Y0, Y6, Y6
-	VPSUBW       Y1, Y6, Y6
-	VPUNPCKHWD   Y6, Y5, Y8
-	VPMADDWD     Y3, Y8, Y8
-	VPADDD       Y2, Y8, Y8
-	VPSRAD       $0x10, Y8, Y8
-	VPUNPCKLWD   Y6, Y5, Y11
-	VPMADDWD     Y3, Y11, Y11
-	VPADDD       Y2, Y11, Y11
-	VPSRAD       $0x10, Y11, Y11
-	VPACKSSDW    Y8, Y11, Y8
-	VPSUBW       Y6, Y4, Y11
-	VPADDW       Y8, Y11, Y8
-	VPMULHRSW    vector94<>+0(SB), Y6, Y11
-	VPADDW       Y6, Y4, Y6
-	VPADDW       Y11, Y6, Y6
-	VPMULHRSW    vector95<>+0(SB), Y5, Y11
-	VPADDW       Y5, Y4, Y4
-	VPADDW       Y11, Y4, Y4
+	VPUNPCKHBW   Y8, Y7, Y7
+	VPMADDUBSW   Y7, Y5, Y8
+	VPSRAW       $0x08, Y8, Y8
+	VPMADDUBSW   Y7, Y4, Y10
+	VPADDW       Y8, Y10, Y8
+	VPMADDUBSW   Y7, Y3, Y10
+	VPMULHRSW    vector108<>+0(SB), Y10, Y10
+	VPADDW       Y10, Y6, Y10
+	VPMULHRSW    vector18<>+0(SB), Y8, Y8
+	VPSUBW       Y8, Y6, Y8
+	VPMADDUBSW   Y7, Y2, Y7
+	VPMULHRSW    vector109<>+0(SB), Y7, Y7
+	VPADDW       Y7, Y6, Y6
+	VPACKUSWB    Y10, Y12, Y12
+	VPACKUSWB    Y8, Y11, Y11
 	VPACKUSWB    Y6, Y9, Y9
-	VPACKUSWB    Y8, Y10, Y10
-	VPACKUSWB    Y4, Y7, Y7
+	VPXOR        vector0<>+0(SB), Y12, Y12
+	VPXOR        vector0<>+0(SB), Y11, Y11
 	VPXOR        vector0<>+0(SB), Y9, Y9
-	VPXOR        vector0<>+0(SB), Y10, Y10
-	VPXOR        vector0<>+0(SB), Y7, Y7
-	VMOVDQU      (DI)(R8*1), Y4
-	VPUNPCKLBW   vector77<>+0(SB), Y4, Y5
-	VPUNPCKHBW   vector77<>+0(SB), Y4, Y4
-	VPUNPCKHBW   vector77<>+0(SB), Y9, Y6
-	VPMULLW      Y4, Y6, Y6
-	VPADDW       vector92<>+0(SB), Y6, Y6
-	VPMULHUW     vector111<>+0(SB), Y6, Y6
-	VPUNPCKLBW   vector77<>+0(SB), Y9, Y8
-	VPMULLW      Y5, Y8, Y8
-	VPADDW       vector92<>+0(SB), Y8, Y8
-	VPMULHUW     vector111<>+0(SB), Y8, Y8
-	VPACKUSWB    Y6, Y8, Y9
-	VPUNPCKHBW   vector77<>+0(SB), Y10, Y6
-	VPMULLW      Y4, Y6, Y6
-	VPADDW       vector92<>+0(SB), Y6, Y6
-	VPMULHUW     vector111<>+0(SB), Y6, Y6
-	VPUNPCKLBW   vector77<>+0(SB), Y10, Y8
-	VPMULLW      Y5, Y8, Y8
-	VPADDW       vector92<>+0(SB), Y8, Y8
-	VPMULHUW     vector111<>+0(SB), Y8, Y8
-	VPACKUSWB    Y6, Y8, Y10
-	VPUNPCKHBW   vector77<>+0(SB), Y7, Y6
-	VPMULLW      Y4, Y6, Y4
-	VPADDW       vector92<>+0(SB), Y4, Y4
-	VPMULHUW     vector111<>+0(SB), Y4, Y4
-	VPUNPCKLBW   vector77<>+0(SB), Y7, Y6
-	VPMULLW      Y5, Y6, Y5
-	VPADDW       vector92<>+0(SB), Y5, Y5
-	VPMULHUW     vector111<>+0(SB), Y5, Y5
-	VPACKUSWB    Y4, Y5, Y7
+	VMOVDQU      (DI)(R8*1), Y6
+	VPUNPCKLBW   vector89<>+0(SB), Y6, Y7
+	VPUNPCKHBW   vector89<>+0(SB), Y6, Y6
+	VPUNPCKHBW   vector89<>+0(SB), Y12, Y8
+	VPMULLW      Y6, Y8, Y8
+	VPADDW       vector128<>+0(SB), Y8, Y8
+	VPMULHUW     vector127<>+0(SB), Y8, Y8
+	VPUNPCKLBW   vector89<>+0(SB), Y12, Y10
+	VPMULLW      Y7, Y10, Y10
+	VPADDW       vector128<>+0(SB), Y10, Y10
+	VPMULHUW     vector127<>+0(SB), Y10, Y10
+	VPACKUSWB    Y8, Y10, Y12
+	VPUNPCKHBW   vector89<>+0(SB), Y11, Y8
+	VPMULLW      Y6, Y8, Y8
+	VPADDW       vector128<>+0(SB), Y8, Y8
+	VPMULHUW     vector127<>+0(SB), Y8, Y8
+	VPUNPCKLBW   vector89<>+0(SB), Y11, Y10
+	VPMULLW      Y7, Y10, Y10
+	VPADDW       vector128<>+0(SB), Y10, Y10
+	VPMULHUW     vector127<>+0(SB), Y10, Y10
+	VPACKUSWB    Y8, Y10, Y11
+	VPUNPCKHBW   vector89<>+0(SB), Y9, Y8
+	VPMULLW      Y6, Y8, Y6
+	VPADDW       vector128<>+0(SB), Y6, Y6
+	VPMULHUW     vector127<>+0(SB), Y6, Y6
+	VPUNPCKLBW   vector89<>+0(SB), Y9, Y8
+	VPMULLW      Y7, Y8, Y7
+	VPADDW       vector128<>+0(SB), Y7, Y7
+	VPMULHUW     vector127<>+0(SB), Y7, Y7
+	VPACKUSWB    Y6, Y7, Y9
 	IMUL3Q       $0x03, R8, R9
 	ADDQ         AX, R9
 	PREFETCHT0   1024(R9)
 	PREFETCHT0   1088(R9)
-	VPSHUFB      vector96<>+0(SB), Y9, Y9
-	VPSHUFB      vector97<>+0(SB), Y10, Y10
-	VPSHUFB      vector98<>+0(SB), Y7, Y7
-	VMOVDQU      vector99<>+0(SB), Y4
-	VMOVDQU      vector100<>+0(SB), Y5
-	VMOVDQU      vector101<>+0(SB), Y6
-	VPBLENDVB    Y5, Y10, Y9, Y8
-	VPBLENDVB    Y6, Y7, Y8, Y8
-	VPBLENDVB    Y4, Y10, Y9, Y11
-	VPBLENDVB    Y5, Y7, Y11, Y11
-	VPBLENDVB    Y6, Y10, Y9, Y5
-	VPBLENDVB    Y4, Y7, Y5, Y5
-	VMOVDQU      X8, (R9)
-	VMOVDQU      X11, 16(R9)
-	VMOVDQU      X5, 32(R9)
-	VEXTRACTI128 $0x01, Y8, 48(R9)
-	VEXTRACTI128 $0x01, Y11, 64(R9)
-	VEXTRACTI128 $0x01, Y5, 80(R9)
+	VPSHUFB      vector110<>+0(SB), Y12, Y12
+	VPSHUFB      vector111<>+0(SB), Y11, Y11
+	VPSHUFB      vector112<>+0(SB), Y9, Y9
+	VMOVDQU      vector113<>+0(SB), Y6
+	VMOVDQU      vector114<>+0(SB), Y7
+	VMOVDQU      vector115<>+0(SB), Y8
+	VPBLENDVB    Y7, Y11, Y12, Y10
+	VPBLENDVB    Y8, Y9, Y10, Y10
+	VPBLENDVB    Y6, Y11, Y12, Y13
+	VPBLENDVB    Y7, Y9, Y13, Y13
+	VPBLENDVB    Y8, Y11, Y12, Y7
+	VPBLENDVB    Y6, Y9, Y7, Y7
+	VMOVDQU      X10, (R9)
+	VMOVDQU      X13, 16(R9)
+	VMOVDQU      X7, 32(R9)
+	VEXTRACTI128 $0x01, Y10, 48(R9)
+	VEXTRACTI128 $0x01, Y13, 64(R9)
+	VEXTRACTI128 $0x01, Y7, 80(R9)
 	CMPQ         R8, CX
 	JEQ          done
 	ADDQ         $0x20, R8

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -77,6 +78,14 @@ func TestInverseDCTEqualsReference(t *testing.T) {
 				if i%3 == 0 && rng.IntN(4) > 0 {
 					clear(coefs[k+1 : k+64])
 					coefs[k+rng.IntN(64)] |= int16(rng.IntN(4) / 3)
+				}
+				if i%3 == 1 && rng.IntN(8) > 0 { // smooth, or all but one coefficient
+					stray := rng.IntN(256)
+					for z := range 64 {
+						if z != stray && z > 9 && !slices.Contains([]int{11, 12, 13, 17, 18, 24}, z) {
+							coefs[k+z] = 0
+						}
+					}
 				}
 			}
 			want := randomBytes(rng, (size-1)*stride+(n-1)*dstStep+size)

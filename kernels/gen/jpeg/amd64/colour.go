@@ -79,25 +79,25 @@ func convertRow(t tier, channels int, colour pixels, components ...string) {
 	RET()
 }
 
-// fromYCbCr loads constants. Its result widens a vector of each component to two
-// of words, within 128-bit lanes, so that packing restores their order.
+// fromYCbCr loads constants. Its result pairs each pixel's signed cb and cr in a word, so one multiply-add
+// weighs both. It widens within 128-bit lanes, so that packing restores the pixels' order.
 func fromYCbCr(t tier) pixels {
-	zero, middle, round := t.load(t.repeat(1, 0)), t.load(t.repeat(2, 128)), t.load(t.repeat(4, 1<<15))
-	toGreen := t.load(t.repeat(2, spec.GreenFromCb, spec.GreenFromCr))
+	zero, sign := t.load(t.repeat(1, 0)), t.load(t.repeat(1, 0x80))
+	weights := func(cb, cr int) VecVirtual { return t.load(t.repeat(1, cb, cr)) }
+	twiceCb, twiceCr := weights(2, 0), weights(0, 2)
+	greenHigh, greenLow := weights(spec.LessGreenCb>>8, spec.LessGreenCr>>8), weights(spec.LessGreenCb&255, spec.LessGreenCr&255)
 	return func(load func(int) VecVirtual) [3]VecVirtual {
-		bytes := [3]VecVirtual{load(0), load(1), load(2)}
+		luma, cb, cr := load(0), t.apply(VPSUBB, sign, load(1)), t.apply(VPSUBB, sign, load(2))
 		half := func(widen func(...Op)) [3]VecVirtual {
-			y := t.apply(widen, zero, bytes[0])
-			cb := t.apply(VPSUBW, middle, t.apply(widen, zero, bytes[1]))
-			cr := t.apply(VPSUBW, middle, t.apply(widen, zero, bytes[2]))
-			green := func(pair func(...Op)) Op {
-				return t.apply(VPSRAD, U8(16), t.apply(VPADDD, round, t.apply(VPMADDWD, toGreen, t.apply(pair, cr, cb))))
+			y, chroma := t.apply(widen, zero, luma), t.apply(widen, cr, cb)
+			weigh := func(by VecVirtual) VecVirtual { return t.apply(VPMADDUBSW, chroma, by) }
+			scale := func(v VecVirtual, by int) VecVirtual { return t.apply(VPMULHRSW, t.repeat(2, by), v) }
+			lessGreen := t.apply(VPADDW, t.apply(VPSRAW, U8(8), weigh(greenLow)), weigh(greenHigh))
+			return [3]VecVirtual{
+				t.apply(VPADDW, scale(weigh(twiceCr), spec.RedFromTwiceCr), y),
+				t.apply(VPSUBW, scale(lessGreen, 1<<8), y),
+				t.apply(VPADDW, scale(weigh(twiceCb), spec.BlueFromTwiceCb), y),
 			}
-			own := func(c VecVirtual, fraction int) VecVirtual {
-				return t.apply(VPADDW, t.apply(VPMULHRSW, t.repeat(2, fraction), c), t.apply(VPADDW, c, y))
-			}
-			g := t.apply(VPADDW, t.apply(VPACKSSDW, green(VPUNPCKHWD), green(VPUNPCKLWD)), t.apply(VPSUBW, cr, y))
-			return [3]VecVirtual{own(cr, spec.RedFromCr), g, own(cb, spec.BlueFromCb)}
 		}
 		rgb, high := half(VPUNPCKLBW), half(VPUNPCKHBW)
 		for i := range rgb {

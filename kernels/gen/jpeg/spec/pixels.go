@@ -48,19 +48,25 @@ const (
 	GreenFromCr = 1<<16 - 46802
 )
 
-// Red is y + cr + round(RedFromCr*cr / 2^15), and blue likewise.
-var (
-	RedFromCr  = exactFraction(91881)
-	BlueFromCb = exactFraction(116130)
+// It is also y - round((LessGreenCb*cb + LessGreenCr*cr) / 2^15), since no sum lies halfway.
+const (
+	LessGreenCb = 22554 / 2
+	LessGreenCr = 46802 / 2
 )
 
-// exactFraction returns a 15-bit fraction that, added to 1, rounds as the
+// Red is y + cr + round(RedFromCr*cr / 2^15), or y + round(RedFromTwiceCr*2*cr / 2^15). Blue is likewise.
+var (
+	RedFromCr, RedFromTwiceCr   = exactFraction(91881, 1, 1), exactFraction(91881, 0, 2)
+	BlueFromCb, BlueFromTwiceCb = exactFraction(116130, 1, 1), exactFraction(116130, 0, 2)
+)
+
+// exactFraction returns a 15-bit fraction, so that whole + times*fraction rounds as the
 // 16-bit factor does for every chroma value.
-func exactFraction(factor int) int {
+func exactFraction(factor, whole, times int) int {
 search:
 	for fraction := range 1 << 15 {
 		for c := -128; c < 128; c++ {
-			if c+(c*fraction+1<<14)>>15 != (c*factor+1<<15)>>16 {
+			if whole*c+(times*c*fraction+1<<14)>>15 != (c*factor+1<<15)>>16 {
 				continue search
 			}
 		}
