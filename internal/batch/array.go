@@ -4,6 +4,7 @@ package batch
 import (
 	"fmt"
 
+	"github.com/fixpix/fixpix/internal/base/pages"
 	"github.com/fixpix/fixpix/internal/base/slice"
 	"github.com/fixpix/fixpix/raster"
 )
@@ -39,7 +40,7 @@ func (s *Schema) Allocate(n int, memory map[string][]byte) ([]Array, error) {
 		if !given {
 			data = make([]byte, size+alignment)
 			data = data[-slice.Address(data)%alignment:][:size:size]
-			wantHugePages(data)
+			pages.PreferHuge(data)
 		} else if err := checkMemory(data, spec, size); err != nil {
 			return nil, err
 		}

@@ -3,7 +3,7 @@ package cache
 import (
 	"sync"
 
-	"github.com/fixpix/fixpix/internal/base/memory"
+	"github.com/fixpix/fixpix/internal/base/pages"
 )
 
 const (
@@ -30,7 +30,7 @@ func (a *arena) take(n int) []byte {
 	if n > len(a.free) {
 		// Blocks grow with the cache, so a small data set takes little.
 		a.free = make([]byte, n+int(max(min(a.budget.Used()/2, a.budget.left(), maxBlockBytes), 0)))
-		memory.PreferHugePages(a.free)
+		pages.PreferHuge(a.free)
 	}
 	taken := a.free[:n:n]
 	a.free = a.free[n:]

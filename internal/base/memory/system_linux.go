@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 	"syscall"
-	"unsafe"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
@@ -128,13 +127,4 @@ func (c counts) bytes(names ...string) (sum int64) {
 		}
 	}
 	return sum
-}
-
-// PreferHugePages asks the system to back b with huge pages, where it has them.
-func PreferHugePages(b []byte) {
-	const hugePage = 2 << 20
-	skip := int(-uintptr(unsafe.Pointer(unsafe.SliceData(b))) % hugePage)
-	if n := (len(b) - skip) &^ (hugePage - 1); n > 0 {
-		_ = syscall.Madvise(b[skip:][:n], syscall.MADV_HUGEPAGE) // it is only advice
-	}
 }

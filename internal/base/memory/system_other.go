@@ -17,6 +17,3 @@ func systemLimits(u usage) []Limit {
 	size := int64(min(total, math.MaxInt))
 	return []Limit{{Name: "the machine's memory", Size: size, Free: size - u.held}}
 }
-
-// PreferHugePages asks the system to back b with huge pages, where it has them.
-func PreferHugePages([]byte) {}

@@ -17,37 +17,52 @@ const (
 // kernelPixels is the shortest row that every tier has a kernel for.
 const kernelPixels = 32
 
-// convert writes a row of pixels from a row of each component. A short row runs
+// convert writes h rows of pixels from those of each component. A short row runs
 // on into its margin, since a whole vector is quicker than a few pixels without.
-func (r *renderer) convert(dst []byte, rows *[maxComponents][]byte) {
-	if r.dst.W >= kernelPixels || r.used == 1 || !anySIMD() {
-		r.convertModel(dst, rows)
+func (r *renderer) convert(dst rows, from *[maxComponents]rows, h int) {
+	if w := r.dst.W; w >= kernelPixels || r.used == 1 || !anySIMD() {
+		r.convertModel(dst, from, w, h)
 		return
 	}
-	for i := range r.used {
-		rows[i] = rows[i][:kernelPixels]
-	}
-	r.convertModel(r.short[:kernelPixels*r.dst.Channels], rows)
-	copy(dst, r.short[:])
-}
-
-func (r *renderer) convertModel(dst []byte, rows *[maxComponents][]byte) {
-	switch channels := r.dst.Channels; {
-	case r.used == 1:
-		pixel.Convert(dst, channels, rows[0], 1)
-	case r.model == YCbCr:
-		convertYCbCr(dst, rows[0], rows[1], rows[2], channels)
-	case channels == 3:
-		r.convertOther(dst, rows)
-	default:
-		r.rgb = slice.Resize(r.rgb, 3*len(rows[0]))
-		r.convertOther(r.rgb, rows)
-		pixel.Convert(dst, channels, r.rgb, 3)
+	short := rows{r.short[:], 4 * kernelPixels}
+	r.convertModel(short, from, kernelPixels, h)
+	for y := range h {
+		copy(dst.at(y)[:r.dst.RowBytes()], short.at(y))
 	}
 }
 
-// convertYCbCrGo writes len(y) pixels of RGB or opaque RGBA.
-func convertYCbCrGo(dst, y, cb, cr []byte, channels int) {
+func (r *renderer) convertModel(dst rows, from *[maxComponents]rows, w, h int) {
+	channels := r.dst.Channels
+	if r.model == YCbCr && r.used > 1 {
+		convertYCbCr(dst, from, w, h, channels)
+		return
+	}
+	for y := range h {
+		var row [maxComponents][]byte
+		for i := range r.used {
+			row[i] = from[i].at(y)[:w]
+		}
+		switch to := dst.at(y)[:w*channels]; {
+		case r.used == 1:
+			pixel.Convert(to, channels, row[0], 1)
+		case channels == 3:
+			r.convertOther(to, &row)
+		default:
+			r.rgb = slice.Resize(r.rgb, 3*w)
+			r.convertOther(r.rgb, &row)
+			pixel.Convert(to, channels, r.rgb, 3)
+		}
+	}
+}
+
+// convertYCbCrGo writes h rows of w pixels of RGB or opaque RGBA.
+func convertYCbCrGo(dst rows, from *[maxComponents]rows, w, h, channels int) {
+	for y := range h {
+		convertYCbCrRow(dst.at(y), from[0].at(y)[:w], from[1].at(y), from[2].at(y), channels)
+	}
+}
+
+func convertYCbCrRow(dst, y, cb, cr []byte, channels int) {
 	cb, cr = cb[:len(y)], cr[:len(y)]
 	if channels == 3 {
 		for i, luma := range y {
@@ -119,6 +134,6 @@ func darken(v, k byte) byte {
 // The hooks, which colour_*.go define for each architecture.
 var (
 	// convertYCbCr and convertInks are [convertYCbCrGo] and [convertInksGo] on the fastest tier.
-	_ func(dst, y, cb, cr []byte, channels int)                = convertYCbCr
-	_ func(dst []byte, rows *[maxComponents][]byte, ycck bool) = convertInks
+	_ func(dst rows, from *[maxComponents]rows, w, h, channels int) = convertYCbCr
+	_ func(dst []byte, rows *[maxComponents][]byte, ycck bool)      = convertInks
 )

@@ -4,18 +4,17 @@ package jpeg
 
 import "github.com/fixpix/fixpix/internal/base/cpu"
 
-func convertYCbCr(dst, y, cb, cr []byte, channels int) {
-	checkConvert(dst, y, cb, cr, channels)
+// yCbCrKernel returns the kernel for rows of w pixels, or nil.
+func yCbCrKernel(w, channels int) func(dst, y, cb, cr *byte, n int) {
 	switch tier := cpu.Active(); {
-	case tier == cpu.Generic || len(y) < 32:
-		convertYCbCrGo(dst, y, cb, cr, channels)
+	case tier == cpu.Generic || w < 32:
+		return nil
 	case channels == 4:
-		convertRGBAAVX2(&dst[0], &y[0], &cb[0], &cr[0], len(y))
-	case tier == cpu.AVX2 || len(y) < 64:
-		convertRGBAVX2(&dst[0], &y[0], &cb[0], &cr[0], len(y))
-	default:
-		convertRGBAVX512(&dst[0], &y[0], &cb[0], &cr[0], len(y))
+		return convertRGBAAVX2
+	case tier == cpu.AVX2 || w < 64:
+		return convertRGBAVX2
 	}
+	return convertRGBAVX512
 }
 
 func convertInks(dst []byte, rows *[maxComponents][]byte, ycck bool) {

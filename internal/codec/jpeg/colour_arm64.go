@@ -4,16 +4,15 @@ package jpeg
 
 import "github.com/fixpix/fixpix/internal/base/cpu"
 
-func convertYCbCr(dst, y, cb, cr []byte, channels int) {
-	checkConvert(dst, y, cb, cr, channels)
+// yCbCrKernel returns the kernel for rows of w pixels, or nil.
+func yCbCrKernel(w, channels int) func(dst, y, cb, cr *byte, n int) {
 	switch {
-	case cpu.Active() != cpu.NEON || len(y) < 16:
-		convertYCbCrGo(dst, y, cb, cr, channels)
+	case cpu.Active() != cpu.NEON || w < 16:
+		return nil
 	case channels == 4:
-		convertRGBANEON(&dst[0], &y[0], &cb[0], &cr[0], len(y))
-	default:
-		convertRGBNEON(&dst[0], &y[0], &cb[0], &cr[0], len(y))
+		return convertRGBANEON
 	}
+	return convertRGBNEON
 }
 
 func convertInks(dst []byte, rows *[maxComponents][]byte, ycck bool) {

@@ -2,5 +2,8 @@
 
 package jpeg
 
-func convertYCbCr(dst, y, cb, cr []byte, channels int)               { convertYCbCrGo(dst, y, cb, cr, channels) }
+func convertYCbCr(dst rows, from *[maxComponents]rows, w, h, channels int) {
+	convertYCbCrGo(dst, from, w, h, channels)
+}
+
 func convertInks(dst []byte, rows *[maxComponents][]byte, ycck bool) { convertInksGo(dst, rows, ycck) }

@@ -133,7 +133,7 @@ func TestConvertYCbCr(t *testing.T) {
 				want = append(want, byte(min(max(int(y[i])+(term+32768)>>16, 0), 255)))
 			}
 		}
-		convertYCbCr(got, y, cb, cr, channels)
+		convertYCbCr(rows{pix: got}, &[maxComponents]rows{{pix: y}, {pix: cb}, {pix: cr}}, len(y), 1, channels)
 		require.True(t, bytes.Equal(want, got), "%d pixels of %d channels", len(y), channels)
 	}
 	kerneltest.EachTier(t, func(t *testing.T) {

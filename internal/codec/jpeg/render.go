@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	margin   = 64 // the room around a row of samples, which kernels may run into
-	bandRows = 16
+	margin    = 64 // the room around a row of samples, which kernels may run into
+	bandRows  = 16
+	runPixels = 4096 // are converted at a time: enough to hide the calls, and a part of L1
 )
 
 // A request asks for the pixels of a region.
@@ -44,6 +45,7 @@ type renderer struct {
 	mcuHeight int // in pixels
 	lag       int // rows of pixels that wait for the next MCU row
 	nextRow   int
+	runRows   int
 	dstTop    int // the row that dst starts with: the region's first, or the band's
 
 	used   int // how many components the pixels depend on
@@ -51,8 +53,16 @@ type renderer struct {
 	band   []byte
 	noInk  []byte // a row of K without black
 	rgb    []byte // a row on its way to other channels
-	short  [4 * kernelPixels]byte
+	short  [bandRows * 4 * kernelPixels]byte
 }
+
+// rows locates rows in memory.
+type rows struct {
+	pix    []byte
+	stride int
+}
+
+func (r rows) at(y int) []byte { return r.pix[y*r.stride:] }
 
 // A plane holds one component's samples.
 type plane struct {
@@ -69,17 +79,18 @@ type plane struct {
 	samples []byte
 	stride  int
 	rowMask int
-	line    []byte // one row at full resolution
+	lines   rows // a run at full resolution
 }
 
 func (r *renderer) start(f *frame, model Model, to *request) {
 	r.measure(f, model, to)
 	r.nextRow, r.dstTop = r.region.Min.Y, r.region.Min.Y
 	width := r.region.Dx()
+	r.runRows = min(max(runPixels/width, 1), bandRows)
 	for i := range r.used {
 		p := &r.planes[i]
 		p.column, p.phase = r.region.Min.X/p.ratio.X, r.region.Min.X%p.ratio.X
-		p.allocate(r.mcus, f.all[i].sampling, width, r.lag)
+		p.allocate(r.mcus, f.all[i].sampling, width, r.lag, r.runRows)
 	}
 	if r.bands != nil {
 		stride := arith.CeilDiv(width*r.channels, margin)*margin | margin
@@ -133,13 +144,14 @@ func (p *plane) measure(f *frame, sampling image.Point, blockSize int) {
 	}
 }
 
-func (p *plane) allocate(mcus image.Rectangle, sampling image.Point, width, lag int) {
+func (p *plane) allocate(mcus image.Rectangle, sampling image.Point, width, lag, runRows int) {
 	p.area = scaleRect(mcus, sampling.Mul(p.blockSize))
 	p.stride = arith.CeilDiv(p.area.Dx()+2, margin)*margin | margin // an odd count of cache lines
-	rows := 1 << bits.Len(uint(sampling.Y*p.blockSize*(1+lag)-1))
-	p.rowMask = rows - 1
-	p.samples = slice.Resize(p.samples, rows*p.stride+3*margin)
-	p.line = slice.Resize(p.line, width+3*margin)
+	kept := 1 << bits.Len(uint(sampling.Y*p.blockSize*(1+lag)-1))
+	p.rowMask = kept - 1
+	p.samples = slice.Resize(p.samples, kept*p.stride+3*margin)
+	p.lines.stride = arith.CeilDiv(width, margin)*margin + 3*margin
+	p.lines.pix = slice.Resize(p.lines.pix, runRows*p.lines.stride)
 }
 
 // offset returns the place in p.samples of a sample.
@@ -194,21 +206,25 @@ func (r *renderer) transform(l *layout, at image.Point, coefs []int16) {
 func (r *renderer) finishRow(y int) {
 	for i := range r.used {
 		if p := &r.planes[i]; p.smooth.X != 0 {
-			rows := r.mcuHeight / p.ratio.Y
-			p.repeatEdges(y*rows, (y+1)*rows)
+			h := r.mcuHeight / p.ratio.Y
+			p.repeatEdges(y*h, (y+1)*h)
 		}
 	}
 	stop := r.region.Max.Y
 	if y+1 < r.mcus.Max.Y {
 		stop = min(stop, (y+1)*r.mcuHeight-r.lag)
 	}
-	var rows [maxComponents][]byte
+	var from [maxComponents]rows
 	for r.nextRow < stop {
+		top, h := r.nextRow, min(stop-r.nextRow, r.dstTop+r.dst.H-r.nextRow, r.runRows)
 		for i := range r.used {
-			rows[i] = r.planes[i].row(r.nextRow, r.dst.W)
+			h = min(h, r.planes[i].rowsInOrder(top))
 		}
-		r.convert(r.dst.Row(r.nextRow-r.dstTop), &rows)
-		r.nextRow++
+		for i := range r.used {
+			from[i] = r.planes[i].rows(top, h, r.dst.W)
+		}
+		r.convert(rows{r.dst.Pix[(top-r.dstTop)*r.dst.Stride:], r.dst.Stride}, &from, h)
+		r.nextRow += h
 		if r.bands != nil && (r.nextRow == r.dstTop+bandRows || r.nextRow == r.region.Max.Y) {
 			r.dst.H, r.dstTop = r.nextRow-r.dstTop, r.nextRow
 			r.bands.WriteBand(&r.dst)

@@ -2,6 +2,7 @@ package jpeg
 
 import (
 	"encoding/binary"
+	"image"
 
 	"github.com/fixpix/fixpix/internal/base/arith"
 	"github.com/fixpix/fixpix/internal/pixel"
@@ -21,15 +22,33 @@ func (p *plane) repeatEdges(top, bottom int) {
 	}
 }
 
-// row returns the component at the region's n pixels in row y.
-func (p *plane) row(y, n int) []byte {
-	if p.ratio.X == 1 && p.ratio.Y == 1 {
-		return p.samples[p.offset(p.column, y):][:n]
+func (p *plane) subsampled() bool { return p.ratio != image.Pt(1, 1) }
+
+// rowsInOrder returns how many rows from y on [plane.rows] can give at once.
+func (p *plane) rowsInOrder(y int) int {
+	if p.subsampled() {
+		return bandRows
 	}
-	near := p.offset(p.column, int(uint32(y)/uint32(p.ratio.Y))) // 64 bits divide slowly
-	far, phase := near, p.phase
+	return p.rowMask + 1 - (y-p.area.Min.Y)&p.rowMask
+}
+
+// rows returns the component at the region's n pixels in h rows from y on.
+func (p *plane) rows(y, h, n int) rows {
+	if !p.subsampled() {
+		return rows{p.samples[p.offset(p.column, y):], p.stride}
+	}
+	for i := range h {
+		p.upsampleRow(p.lines.at(i), y+i, p.phase+n)
+	}
+	return rows{p.lines.pix[p.phase:], p.lines.stride}
+}
+
+// upsampleRow makes n pixels of row y, from the first of the region's first sample on.
+func (p *plane) upsampleRow(dst []byte, y, n int) {
+	near := p.samples[p.offset(p.column, int(uint32(y)/uint32(p.ratio.Y)))-1:] // 64 bits divide slowly
+	far := near
 	if p.smooth.Y != 0 {
-		far = p.offset(p.column, min(max(y/2+y%2*2-1, 0), p.size.Y-1))
+		far = p.samples[p.offset(p.column, min(max(y/2+y%2*2-1, 0), p.size.Y-1))-1:]
 	}
 	switch {
 	case p.smooth.X != 0:
@@ -38,18 +57,15 @@ func (p *plane) row(y, n int) []byte {
 		if p.smooth.Y != 0 {
 			even, odd = 8, 7
 		}
-		upsample(p.line, p.samples[near-1:], p.samples[far-1:], (phase+n+1)/2, even, odd)
-		return p.line[phase:][:n]
+		upsample(dst, near, far, (n+1)/2, even, odd)
 	case p.smooth.Y != 0:
-		blendRows(p.line, p.samples[near:], p.samples[far:], n, 1+y%2)
+		blendRows(dst, near[1:], far[1:], n, 1+y%2)
 	case p.ratio.X == 1:
-		return p.samples[near:][:n]
+		copy(dst[:n], near[1:])
 	default:
 		// Half a margin more than is needed keeps the needed ones in whole vectors.
-		pixel.Repeat(p.line, p.samples[near:][:arith.CeilDiv(phase+n, p.ratio.X)+margin/2], p.ratio.X)
-		return p.line[phase:][:n]
+		pixel.Repeat(dst, near[1:][:arith.CeilDiv(n, p.ratio.X)+margin/2], p.ratio.X)
 	}
-	return p.line[:n]
 }
 
 // The portable loops hold four samples in the 16-bit fields of a uint64.

@@ -1,4 +1,4 @@
-package batch
+package pages
 
 import (
 	"syscall"
@@ -6,9 +6,9 @@ import (
 	"github.com/fixpix/fixpix/internal/base/slice"
 )
 
-// wantHugePages asks that new memory be backed by 2 MB pages, which makes its first touch
+// PreferHuge asks that new memory be backed by 2 MB pages, which makes its first touch
 // cheap and spares the TLB. Most distributions give them only to those who ask.
-func wantHugePages(data []byte) {
+func PreferHuge(data []byte) {
 	const page = 2 << 20
 	if skip := int(-slice.Address(data) % page); len(data) >= skip+page {
 		_ = syscall.Madvise(data[skip:][:(len(data)-skip)/page*page], syscall.MADV_HUGEPAGE) // only a hint

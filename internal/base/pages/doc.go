@@ -1,0 +1,2 @@
+// Package pages advises the system on how to back memory.
+package pages
