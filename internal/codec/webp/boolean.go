@@ -34,16 +34,13 @@ func (d *boolDecoder) bit(prob uint8) int {
 	value, width := d.value<<shift, d.width<<shift
 	d.spare -= shift
 	if d.spare < 0 {
-		value |= binary.BigEndian.Uint64(d.data[min(d.next, d.size):]) >> (8 + d.spare)
+		value |= binary.BigEndian.Uint64(d.data[min(d.next, d.size):]) >> ((8 + d.spare) & 7)
 		d.next, d.spare = d.next+7, d.spare+56
 	}
 	split := 1 + (width-1)*uint64(prob)>>8
-	if value < split<<56 {
-		d.value, d.width = value, split
-		return 0
-	}
-	d.value, d.width = value-split<<56, width-split
-	return 1
+	zero := uint64(int64(value>>56-split) >> 63) // a mask, since a branch would be mispredicted
+	d.value, d.width = value-split<<56&^zero, split&zero|(width-split)&^zero
+	return int(zero + 1)
 }
 
 func (d *boolDecoder) flag() bool { return d.bit(128) != 0 }

@@ -16,19 +16,26 @@ type yuvRow struct {
 // interpolated 9:3:3:1, and the matrix is limited-range BT.601. x and n are multiples of
 // pixelsAtOnce. Its hook is convertYUV.
 func convertYUVGo(dst []byte, channels int, src *yuvRow, x, n int) {
+	// column blends the two rows, with Cb and Cr in 16 bits each.
+	column := func(i int) uint32 {
+		return 3*(uint32(src.near[0][i])|uint32(src.near[1][i])<<16) + (uint32(src.far[0][i]) | uint32(src.far[1][i])<<16)
+	}
+	own, other := column(x/2+1), column(x/2)
 	for i, v := range src.luma[x:][:n] {
-		own := (x+i)/2 + 1
-		other := own - 1 + i%2*2
-		chroma := func(near, far []byte) int32 {
-			return (9*int32(near[own]) + 3*int32(near[other]) + 3*int32(far[own]) + int32(far[other]) + 8) >> 4
+		if i%2 == 1 {
+			other = column((x+i)/2 + 2)
 		}
-		luma, cb, cr := int32(v)*19077>>8, chroma(src.near[0], src.far[0]), chroma(src.near[1], src.far[1])
+		both := (3*own + other + 8<<16 + 8) >> 4
+		luma, cb, cr := int32(v)*19077>>8, int32(both&0xff), int32(both>>16&0xff)
 		p := dst[i*channels:][:channels]
 		p[0] = arith.ClampByte((luma + cr*26149>>8 - 14234) >> 6)
 		p[1] = arith.ClampByte((luma - cb*6419>>8 - cr*13320>>8 + 8708) >> 6)
 		p[2] = arith.ClampByte((luma + cb*33050>>8 - 17685) >> 6)
 		if channels == 4 {
 			p[3] = src.alpha[x+i]
+		}
+		if i%2 == 1 {
+			own, other = other, own
 		}
 	}
 }

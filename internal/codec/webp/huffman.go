@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	rootBits      = 8
+	rootBits      = 9
 	maxCodeLength = 15
 
 	literals      = 256

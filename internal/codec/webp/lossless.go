@@ -10,7 +10,7 @@ import (
 )
 
 // maxCodeBytes limits the tables of the codes that a picture uses, since a few bytes can describe
-// kilobytes of them. It is room for over 6,000 groups of the largest kind.
+// kilobytes of them. It is room for over 4,000 groups of the largest kind.
 const maxCodeBytes = 64 << 20
 
 // A losslessDecoder decodes a VP8L stream. It reads all the pixels, since any may be copied

@@ -63,13 +63,14 @@ var (
 )
 
 // The nodes of one coefficient: a token tree for each of three contexts, the sign of a one,
-// the sign of any greater level, and the categories' extra bits.
+// the sign of any greater level, and the categories' extra bits. Their number is odd, which
+// spreads the busy ones over the sets of the CPU's cache.
 const (
 	treeNodes        = 11
 	signOfOneNode    = 3 * treeNodes
 	signNode         = signOfOneNode + 1
 	extraNodes       = signNode + 1
-	coefficientNodes = 64
+	coefficientNodes = extraNodes + 1 + 2 + 3 + 4 + 5 + 11
 )
 
 // A tokenGraph is the syntax of a block of levels (RFC 6386, section 13), with a frame's probabilities.
