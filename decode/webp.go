@@ -63,8 +63,8 @@ func (f *webpFormat) readChunks(data []byte, h *header, short, inFrame bool) err
 			}
 			n, f.cut = int64(len(data)-8), true
 		}
-		body := data[8 : 8+n]
-		data = data[min(8+n+n%2, int64(len(data))):]
+		body, padded := data[8:8+n], data[8:min(8+n+n%2, int64(len(data)))]
+		data = data[8+len(padded):]
 		switch {
 		case string(kind) == "EXIF" && h.EXIF == nil:
 			h.EXIF = body
@@ -72,7 +72,7 @@ func (f *webpFormat) readChunks(data []byte, h *header, short, inFrame bool) err
 			h.XMP = body
 		case f.picture.Stream != nil:
 		case string(kind) == "VP8 ", string(kind) == "VP8L":
-			f.picture.Stream, f.picture.Lossless = body, kind[3] == 'L'
+			f.picture.Stream, f.picture.Lossless = padded, kind[3] == 'L' // libwebp lets a stream run into its padding
 		case string(kind) == "ALPH":
 			f.picture.Alpha = body
 		case inFrame:

@@ -25,8 +25,8 @@ func (d *boolDecoder) reset(partition []byte) {
 	*d = boolDecoder{width: 255, spare: -8, size: len(partition), data: data}
 }
 
-// exhausted reports whether the decoder has left all of its partition behind.
-func (d *boolDecoder) exhausted() bool { return 8*int64(d.next-d.size)-int64(d.spare) >= 8 }
+// exhausted reports whether a bool has depended on bits past the partition.
+func (d *boolDecoder) exhausted() bool { return 8*int64(d.next-d.size)-int64(d.spare) > 0 }
 
 // bit reads a bool that is 0 with a probability of prob/256.
 func (d *boolDecoder) bit(prob uint8) int {

@@ -26,7 +26,7 @@ func TestCutFiles(t *testing.T) {
 	salvaged := map[string]bool{}
 	for _, f := range fixtures(t) {
 		require.NoError(t, read(&strict, &whole, f.data, 3))
-		for n := 12; n < len(f.data)-1; n += 1 + len(f.data)/40 {
+		for n := 12; n < len(f.data)-1; n += 1 + len(f.data)/400 {
 			require.ErrorIs(t, read(&strict, &m, f.data[:n:n], 3), decode.ErrTruncated, "%s cut to %d", f.name, n)
 			if err := lenient.Reset(f.data[:n:n]); err != nil {
 				require.ErrorIs(t, err, decode.ErrTruncated, "%s cut to %d", f.name, n)
