@@ -2,6 +2,7 @@ package webp_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -42,6 +43,16 @@ func TestCutFiles(t *testing.T) {
 	for _, name := range []string{"photo.webp", "alpha.webp", "lossless-photo.webp", "palette200.webp"} {
 		assert.True(t, salvaged[name], name)
 	}
+}
+
+func TestMissingPartitionIsRefusedEvenIfUnused(t *testing.T) {
+	data, err := os.ReadFile("testdata/partitions.webp")
+	require.NoError(t, err)
+	data[28] = 16                                              // one row of macroblocks
+	sizes := 30 + binary.LittleEndian.Uint32(data[20:])<<8>>13 // after the first partition
+	data[sizes+2] = 0xff
+	_, err = decode.Image(data, 3, decode.Options{})
+	require.ErrorIs(t, err, decode.ErrTruncated)
 }
 
 func TestHugeLossyClaimTakesNoMemory(t *testing.T) {

@@ -88,6 +88,9 @@ func (d *lossyDecoder) open(stream []byte) error {
 		d.partitions[i].reset(rest[:n])
 		rest = rest[n:]
 	}
+	if len(rest) == 0 {
+		return ErrTruncated
+	}
 	d.partitions[last].reset(rest)
 	d.tokens.build(&d.header.tokenProbs)
 	return nil
