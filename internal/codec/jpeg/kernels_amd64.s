@@ -3578,6 +3578,8 @@ body:
 	VEXTRACTI128 $0x01, Y4, (AX)(R8*1)
 	ADDQ         R8, R9
 	ADDQ         R9, AX
+	CMPL         (DX), $0x00000100
+	JCS          packed
 	MOVBLZX      1(DX), R9
 	RORXL        $0x19, R9, DI
 	MOVL         R9, R8
@@ -3599,6 +3601,8 @@ body:
 	VEXTRACTI128 $0x01, Y4, (AX)(R8*1)
 	ADDQ         R8, R9
 	ADDQ         R9, AX
+	CMPL         (DX), $0x00010000
+	JCS          packed
 	MOVBLZX      2(DX), R9
 	RORXL        $0x19, R9, DI
 	MOVL         R9, R8
@@ -3620,6 +3624,8 @@ body:
 	VEXTRACTI128 $0x01, Y4, (AX)(R8*1)
 	ADDQ         R8, R9
 	ADDQ         R9, AX
+	CMPL         (DX), $0x01000000
+	JCS          packed
 	MOVBLZX      3(DX), R9
 	RORXL        $0x19, R9, DI
 	MOVL         R9, R8
@@ -3641,6 +3647,8 @@ body:
 	VEXTRACTI128 $0x01, Y4, (AX)(R8*1)
 	ADDQ         R8, R9
 	ADDQ         R9, AX
+
+packed:
 	ADDQ         $0x06, DX
 	ADDQ         $0x00000080, BX
 	DECQ         SI

@@ -74,6 +74,14 @@ func unpackBlocks() {
 	RET()
 }
 
+// ifRestIsEmpty jumps if a block has only zeros after its ith pair of groups, as most have.
+func ifRestIsEmpty(heads Register, i int, to LabelRef) {
+	if i < 3 {
+		CMPL(Mem{Base: heads}, U32(1<<(8*i+8)))
+		JCS(to)
+	}
+}
+
 func copyWord(from, to Mem) {
 	word := GP32()
 	MOVWLZX(from, word)
@@ -124,7 +132,9 @@ func packBlocks() {
 			VMOVDQU(v.AsX(), first)
 			VEXTRACTI128(U8(1), v, other)
 			pair.pass(body)
+			ifRestIsEmpty(heads, i, "packed")
 		}
+		Label("packed")
 	})
 
 	SUBQ(param("bodies"), body)
