@@ -32,6 +32,20 @@ func (a *Axis) validate() error {
 	return nil
 }
 
+// output returns which of the Dst pixels is stored ith.
+func (a *Axis) output(i int) int {
+	if a.MirrorDst {
+		return a.First + a.Count - 1 - i
+	}
+	return a.First + i
+}
+
+// inside returns the part of [lo, hi) that lies in the source, or else the pixel next to it.
+func (a *Axis) inside(lo, hi int) (int, int) {
+	lo = min(max(lo, 0), a.Src-1)
+	return lo, max(min(hi, a.Src), lo+1)
+}
+
 func (a *Axis) whole() bool { return a.From == 0 && (a.To == 0 || a.To == float64(a.Src)) }
 
 // Positions along an axis are in Q40, with pixel i's centre at i. The longest
@@ -50,10 +64,14 @@ type sampler struct {
 	scale        int64 // how much the filter is widened
 	radius       int64
 	packed       bool // the source holds only the pixels that are drawn on
+
+	// A library's arithmetic has a ruler for its taps. The step and the radius only size buffers and choose passes.
+	arithmetic Arithmetic
+	ruler
 }
 
 func (r *Resize) sampler(a Axis) sampler {
-	s := sampler{Axis: a, filter: r.Filter, alignCorners: r.AlignCorners, scale: onePixel}
+	s := sampler{Axis: a, filter: r.Filter, alignCorners: r.AlignCorners, scale: onePixel, arithmetic: r.Arithmetic}
 	from, length := int64(0), int64(a.Src)*onePixel
 	if !a.whole() {
 		from = int64(a.From * float64(onePixel))
@@ -71,9 +89,12 @@ func (r *Resize) sampler(a Axis) sampler {
 	if r.Antialias {
 		s.scale = max(s.step, onePixel)
 	}
-	s.radius = s.scale * filterRadius[r.Filter]
+	s.radius = s.scale * int64(math.Ceil(filterRadius[r.Filter]))
 	if r.Filter == Area {
 		s.radius = (max(s.step, 2) + onePixel) / 2
+	}
+	if r.Arithmetic != Native {
+		s.ruler = r.ruler(&a)
 	}
 	return s
 }
@@ -82,17 +103,18 @@ func (s *sampler) center(i int) int64 { return s.origin + int64(i)*s.step }
 
 // support returns the pixels [lo, hi) that output i draws on: at least one.
 func (s *sampler) support(i int) (lo, hi int) {
-	if s.filter == Nearest {
+	switch {
+	case s.filter == Nearest:
 		lo = s.nearest(i)
 		return lo, lo + 1
+	case s.arithmetic != Native:
+		return s.exactSupport(i)
 	}
 	return s.around(s.center(i))
 }
 
 func (s *sampler) around(center int64) (lo, hi int) {
-	lo = min(max(int((center-s.radius)>>positionBits)+1, 0), s.Src-1)
-	hi = max(min(int((center+s.radius+onePixel-1)>>positionBits), s.Src), lo+1)
-	return lo, hi
+	return s.inside(int((center-s.radius)>>positionBits)+1, int((center+s.radius+onePixel-1)>>positionBits))
 }
 
 // nearest returns the pixel under the centre of output i. A whole axis is solved
@@ -100,6 +122,11 @@ func (s *sampler) around(center int64) (lo, hi int) {
 func (s *sampler) nearest(i int) int {
 	src, dst := int64(s.Src), int64(s.Dst)
 	switch {
+	case s.arithmetic == Pillow:
+		return min(int(s.runningPosition(i)), s.Src-1)
+	case s.arithmetic == Torch:
+		center, _ := s.singleRuler(i)
+		return min(int(center), s.Src-1)
 	case !s.whole():
 		return min(int((s.center(i)+onePixel/2)>>positionBits), s.Src-1)
 	case s.alignCorners:
@@ -112,11 +139,19 @@ func (s *sampler) nearest(i int) int {
 func (s *sampler) window() (lo, hi int) {
 	lo, _ = s.support(s.First)
 	_, hi = s.support(s.First + s.Count - 1)
+	if s.arithmetic == Torch && s.filter != Nearest { // the window serves either type of pixel
+		first, _ := s.singleSupport(s.First)
+		_, end := s.singleSupport(s.First + s.Count - 1)
+		return min(lo, first), max(hi, end)
+	}
 	return lo, hi
 }
 
 // maxTaps bounds the number of pixels that one output draws on.
 func (s *sampler) maxTaps() int {
+	if s.arithmetic != Native {
+		return min(int(2*s.reach+1.5), s.Src) // with room for positions that are rounded to float32
+	}
 	return min(int((s.radius+onePixel/2-1)>>(positionBits-1)), s.Src)
 }
 
@@ -148,16 +183,29 @@ func (s *sampler) weigh(weights []float64, offset int64) (sum float64) {
 // A Filter weighs source pixels by their distance from an output's centre.
 type Filter uint8
 
-// The filters, as TensorFlow defines them.
+// The filters, as TensorFlow defines them. The last two are Pillow's.
 const (
 	Bilinear Filter = iota
 	Nearest
 	Bicubic // Keys's, with a = -0.5
 	Lanczos3
 	Area // the mean of what the output covers
+	Box  // the mean of the pixels whose centres it covers
+	Hamming
 )
 
-var filterRadius = [...]int64{Bilinear: 1, Nearest: 1, Bicubic: 2, Lanczos3: 3, Area: 1}
+var (
+	filterNames  = [...]string{Bilinear: "bilinear", Nearest: "nearest", Bicubic: "bicubic", Lanczos3: "lanczos3", Area: "area", Box: "box", Hamming: "hamming"}
+	filterRadius = [...]float64{Bilinear: 1, Nearest: 1, Bicubic: 2, Lanczos3: 3, Area: 1, Box: 0.5, Hamming: 1}
+)
+
+// String returns the filter's name.
+func (f Filter) String() string {
+	if int(f) >= len(filterNames) {
+		return fmt.Sprintf("Filter(%d)", uint8(f))
+	}
+	return filterNames[f]
+}
 
 // cubic and lanczos3 return the weight at a distance within their radius.
 func cubic(x float64) float64 {

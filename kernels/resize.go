@@ -14,19 +14,17 @@ type Resize struct {
 	Filter       Filter
 	Antialias    bool // widen the filter by the scale when shrinking
 	AlignCorners bool // match the centres of the end pixels, not their outer edges
-	Clip         bool // clip to 0-255 between the two passes, as Pillow does
+	Clip         bool // clip to 0-255 between the two passes, as Pillow does. A library's arithmetic rounds uint8 its own way
+	Arithmetic   Arithmetic
 }
 
-func (r *Resize) validate() error {
-	if int(r.Filter) >= len(filterRadius) {
-		return fmt.Errorf("unknown filter %d", r.Filter)
-	}
-	return errors.Join(r.X.validate(), r.Y.validate())
+func (r *Resize) validate(dtype raster.DType) error {
+	return errors.Join(r.Arithmetic.Check(r.Filter, r.Antialias, r.AlignCorners, dtype), r.X.validate(), r.Y.validate())
 }
 
 // Reads returns the part of the source that r draws on, or nothing if r is invalid.
 func (r *Resize) Reads() image.Rectangle {
-	if r.validate() != nil {
+	if r.validate(raster.Uint8) != nil {
 		return image.Rectangle{}
 	}
 	x, y := r.sampler(r.X), r.sampler(r.Y)
@@ -38,12 +36,12 @@ func (r *Resize) Reads() image.Rectangle {
 
 // Resize hands dst a resized image. src is just the part that r.Reads returns.
 //
-// uint8 rows are filtered horizontally first, with Q14 weights, into Q6 values
+// Natively, uint8 rows are filtered horizontally first, with Q14 weights, into Q6 values
 // that fit an int16 even where a filter overshoots; then vertically, with one
 // more rounding. Sums stay under 2^30. Filters of over 512 taps, resizes that
 // lose far more rows than columns, and float32 images are computed in floating point.
 func (w *Workspace) Resize(dst Target, src *raster.Image, r Resize) error {
-	if err := errors.Join(r.validate(), dst.accepts(src, raster.Size{H: r.Y.Count, W: r.X.Count})); err != nil {
+	if err := errors.Join(r.validate(dst.dtype), dst.accepts(src, raster.Size{H: r.Y.Count, W: r.X.Count})); err != nil {
 		return err
 	}
 	if reads := r.Reads(); reads.Dx() != src.W || reads.Dy() != src.H {
@@ -71,7 +69,7 @@ func (w *Workspace) resizeSource(dst *Target, src raster.RowSource, at image.Poi
 		return errors.New("the source is nil")
 	}
 	info, err := src.Info()
-	if err = errors.Join(err, r.validate()); err != nil {
+	if err = errors.Join(err, r.validate(dst.dtype)); err != nil {
 		return err
 	}
 	reads := r.Reads()
@@ -108,6 +106,8 @@ func (w *Workspace) resize(dst *Target, src *feed, h int, r Resize, packed bool)
 		w.resizeNearest(dst, src, &x, &y)
 	case r.needsFloats(dst.dtype, &x, &y):
 		w.resizeFloat(dst, src, &x, &y, r.Clip)
+	case downFirst(&x, &y):
+		w.resizeDownFirst(dst, src, &x, &y, r)
 	default:
 		w.resizer.prepare(&x, &y, dst.channels)
 		w.resizeFixed(dst, src, r.Clip)
@@ -115,7 +115,7 @@ func (w *Workspace) resize(dst *Target, src *feed, h int, r Resize, packed bool)
 }
 
 func (r *Resize) needsFloats(dtype raster.DType, x, y *sampler) bool {
-	return dtype == raster.Float32 || max(x.maxTaps(), y.maxTaps()) > maxFixedTaps || squashes(x, y) && !r.Clip
+	return dtype == raster.Float32 || r.Arithmetic == Native && (max(x.maxTaps(), y.maxTaps()) > maxFixedTaps || squashes(x, y) && !r.Clip)
 }
 
 // squashes reports whether a resize loses so many more rows than columns that it pays to sum

@@ -14,7 +14,7 @@ func (w *Workspace) ResizeBands(dst Target, src raster.BandSource, at image.Poin
 		return errors.New("the source is nil")
 	}
 	row := raster.Image{Pix: w.bandOf(dst.channels, 1).pix, Size: raster.Size{H: 1, W: 1}, Channels: dst.channels, DType: raster.Uint8, Stride: dst.channels}
-	if err := errors.Join(r.validate(), dst.accepts(&row, raster.Size{H: r.Y.Count, W: r.X.Count})); err != nil {
+	if err := errors.Join(r.validate(raster.Uint8), dst.accepts(&row, raster.Size{H: r.Y.Count, W: r.X.Count})); err != nil {
 		return err
 	}
 	sink, reads := &w.bandSink, r.Reads().Size()
@@ -106,7 +106,7 @@ func (b *bandSink) release() {
 func (w *Workspace) bandWriter(s *strip) raster.BandWriter {
 	r := &s.r
 	x, y := r.sampler(r.X), r.sampler(r.Y)
-	if s.transposed || r.Y.MirrorSrc != r.Y.MirrorDst || r.Filter == Nearest || r.needsFloats(raster.Uint8, &x, &y) {
+	if s.transposed || r.Y.MirrorSrc != r.Y.MirrorDst || r.Filter == Nearest || r.needsFloats(raster.Uint8, &x, &y) || downFirst(&x, &y) {
 		w.stripWriter.start(w, s)
 		return &w.stripWriter
 	}

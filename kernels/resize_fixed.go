@@ -28,13 +28,16 @@ type resizer struct {
 	ring     []int16
 	slotMask int
 	pairs    []ringTap // of each output row in turn
-	emitted  int       // of those, so far
+	firsts   []int32   // where each row's start in those, and where the last one's end
 
 	simd    simdResizer
 	generic genericResizer
+	exact   exactResizer
 	useSIMD bool
 	slotLen int // int16 values in one slot of the ring
 	reach   int // bytes of a source row that the horizontal pass touches
+
+	shortened []byte // the image between the passes, if the vertical one is first
 }
 
 type resizerKey struct {
@@ -47,11 +50,10 @@ type resizerKey struct {
 type ringTap struct {
 	offset  int64 // of the slot, in bytes
 	weights [2]int16
-	_       int32
+	high    [2]int16 // as in [taps]
 }
 
 func (z *resizer) prepare(x, y *sampler, channels int) {
-	z.emitted = 0
 	key := resizerKey{*x, *y, channels, cpu.Active()}
 	if z.madeFor == key {
 		return
@@ -59,10 +61,16 @@ func (z *resizer) prepare(x, y *sampler, channels int) {
 	z.madeFor, z.channels = key, channels
 	z.x.set(x)
 	z.y.set(y)
+	if x.arithmetic == OpenCV {
+		z.x.pinEdges()
+	}
 
-	z.listRows(y.step < 2*y.radius)
+	z.listRows(y.arithmetic == Native && y.step < 2*y.radius)
 	z.slotLen, z.reach, z.useSIMD = z.simd.set(&z.x, channels)
-	if !z.useSIMD {
+	switch {
+	case x.arithmetic != Native:
+		z.slotLen, z.reach, z.useSIMD = z.exact.set(z), 0, false
+	case !z.useSIMD:
 		z.slotLen, z.reach = z.generic.set(&z.x, channels)
 	}
 	z.slotMask = 1<<bits.Len(uint(z.y.width/2)) - 1
@@ -97,20 +105,36 @@ func (z *resizer) listRows(overlap bool) {
 // the first a weight of zero.
 func (z *resizer) listPairs() {
 	pairs, n := sized(z.pairs, len(z.y.start)*(z.y.width/2+1)), 0
+	z.firsts = sized(z.firsts, len(z.y.start)+1)
 	for y, start := range z.y.start {
+		z.firsts[y] = int32(n)
 		weights, slot := z.y.of(y)[:z.y.count[y]], int(start)>>1
 		for k := -int(start & 1); k < len(weights); k, slot, n = k+2, slot+1, n+1 {
 			pair := &pairs[n]
-			pair.offset, pair.weights = int64(slot&z.slotMask*z.slotLen*2), [2]int16{}
-			if k >= 0 {
-				pair.weights[0] = weights[k]
-			}
-			if k+1 < len(weights) {
-				pair.weights[1] = weights[k+1]
+			pair.offset, pair.high = int64(slot&z.slotMask*z.slotLen*2), [2]int16{}
+			pair.weights[0], pair.weights[1] = pairAt(weights, k)
+			if len(z.y.high) > 0 {
+				pair.high[0], pair.high[1] = pairAt(z.y.high[y*z.y.width:][:len(weights)], k)
 			}
 		}
+		if z.y.arithmetic == OpenCV && len(weights) == 1 && z.y.of(y)[1] != 0 { // the edge row is both taps
+			pairs[n] = ringTap{offset: pairs[n-1].offset}
+			pairs[n].weights[start&1] = z.y.of(y)[1]
+			n++
+		}
 	}
-	z.pairs = pairs
+	z.pairs, z.firsts[len(z.y.start)] = pairs, int32(n)
+}
+
+// pairAt returns the weights k and k+1, or zero for one that lies past either end.
+func pairAt(weights []int16, k int) (first, second int16) {
+	if k >= 0 {
+		first = weights[k]
+	}
+	if k+1 < len(weights) {
+		second = weights[k+1]
+	}
+	return first, second
 }
 
 // prefetchRows is how many source rows ahead the cache is filled.
@@ -134,33 +158,38 @@ func (w *Workspace) resizeFixed(dst *Target, src *feed, clip bool) {
 // filter is the horizontal pass for the ith pair of rows. It prefetches ahead bytes further on.
 func (z *resizer) filter(i int, a, b []byte, ahead int, clip bool) {
 	slot := z.ring[i&z.slotMask*z.slotLen:][:z.slotLen]
-	if z.useSIMD {
+	switch native := z.x.arithmetic == Native; {
+	case z.useSIMD:
 		z.simd.horizontal(slot, a, b, ahead)
-	} else {
+		if clip && native {
+			clipMid(slot)
+		}
+	case native:
 		z.generic.horizontal(slot, a, b, &z.x, z.channels)
-	}
-	if clip && z.useSIMD {
-		clipMid(slot)
-	} else if clip {
-		z.generic.clip(slot)
+		if clip {
+			z.generic.clip(slot)
+		}
+	default:
+		z.exact.horizontal(slot, a, &z.x, z.channels)
+		z.exact.horizontal(slot[z.slotLen/2:], b, &z.x, z.channels)
 	}
 }
 
 // emit is the vertical pass for the output rows that the ith pair completes.
 func (z *resizer) emit(out *collector, i int) {
 	for out.y < len(z.y.start) {
-		start := z.y.start[out.y]
-		first, end := int(start)>>1, int(start+z.y.count[out.y]+1)>>1
-		if end > i+1 {
+		if end := int(z.y.start[out.y] + z.y.count[out.y]); end > 2*(i+1) {
 			return
 		}
-		row, taps := out.row(), z.pairs[z.emitted:][:end-first]
-		if z.useSIMD {
+		row, taps := out.row(), z.pairs[z.firsts[out.y]:z.firsts[out.y+1]]
+		switch {
+		case z.useSIMD:
 			z.simd.vertical(row, z.ring, taps)
-		} else {
+		case z.y.arithmetic == Native:
 			z.generic.vertical(row, z.ring, taps)
+		default:
+			z.exact.vertical(row, z.ring, taps)
 		}
-		z.emitted += end - first
 		out.done()
 	}
 }

@@ -34,17 +34,28 @@ func (t *floatTaps) set(s *sampler) {
 		if s.MirrorDst {
 			slot = s.Count - 1 - i
 		}
-		lo, hi := s.support(s.First + i)
-		weights := t.pool[i*most:][:hi-lo]
-		scale := 1 / s.weigh(t.real[:hi-lo], int64(lo)*onePixel-s.center(s.First+i))
-		for k := range weights {
-			weights[k] = float32(t.real[k] * scale)
-		}
+		lo, weights := t.weigh(t.pool[i*most:][:most], s, s.First+i)
 		t.weights[slot], t.start[slot] = weights, lo-left
 		if s.MirrorSrc {
 			t.start[slot], t.step = right-1-lo, -1
 		}
 	}
+}
+
+// weigh returns output i's first pixel, and its weights, which it puts in room.
+func (t *floatTaps) weigh(room []float32, s *sampler, i int) (first int, weights []float32) {
+	if s.arithmetic == Torch {
+		lo, hi := s.singleSupport(i)
+		s.singleWeights(room[:hi-lo], i, lo)
+		return lo, room[:hi-lo]
+	}
+	lo, hi := s.support(i)
+	weights = room[:hi-lo]
+	scale := 1 / s.weigh(t.real[:hi-lo], int64(lo)*onePixel-s.center(i))
+	for k := range weights {
+		weights[k] = float32(t.real[k] * scale)
+	}
+	return lo, weights
 }
 
 // A floatResizer holds the tables of the last resize in floating point.

@@ -72,8 +72,16 @@ func (p *picker) reachOfWords() int { return int(slices.Max(p.x))*p.pixel + 4 }
 func listNearest(list []int32, s *sampler) []int32 {
 	list = sized(list, s.Count)
 	left, right := s.window()
+	from, running := 0, 0.0
+	if s.arithmetic == Pillow {
+		running = s.runningPosition(s.First)
+	}
 	for i := range list {
-		from := s.nearest(s.First + i)
+		if s.arithmetic == Pillow {
+			from, running = min(int(running), s.Src-1), running+s.pitch
+		} else {
+			from = s.nearest(s.First + i)
+		}
 		if s.MirrorDst {
 			i = s.Count - 1 - i
 		}

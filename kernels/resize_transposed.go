@@ -16,7 +16,7 @@ type transposer struct {
 // resizeTransposed does a valid resize of src's transpose.
 func (w *Workspace) resizeTransposed(dst *Target, src *feed, r Resize) {
 	t, x, y := &w.transposer, r.sampler(r.X), r.sampler(r.Y)
-	x.packed = !r.needsFloats(dst.dtype, &x, &y)
+	x.packed = !r.needsFloats(dst.dtype, &x, &y) && !downFirst(&x, &y)
 	y.packed = x.packed
 	pixel := dst.channels * dst.dtype.Size()
 	if key := (resizerKey{x, y, pixel, cpu.Active()}); t.madeFor != key {

@@ -19,6 +19,10 @@ type Format struct {
 	// float32 with two roundings. Nil leaves values as they are.
 	Scale, Offset []float32
 
+	// Table takes the place of Scale and Offset for uint8 rows. It has each incoming channel's
+	// value for each byte.
+	Table [][256]float32
+
 	// For the integer types, values are divided by Quantum (1 if zero), rounded half
 	// away from zero, added to ZeroPoint and clamped, as TensorFlow Lite does. The
 	// half types round to nearest even.
@@ -33,10 +37,11 @@ type Store struct {
 	planar   bool
 	channels []storeChannel // in the order they are stored
 	quantizer
-	divide bool     // whether assembly must divide, or may use the folded coefficients
-	table  [][]byte // for uint8 rows: every value's element, by channel
-	simd   simdStore
-	cycles []cycle // for float32 rows
+	divide    bool     // whether assembly must divide, or may use the folded coefficients
+	table     [][]byte // for uint8 rows: every value's element, by channel
+	irregular bool     // no scales and offsets give that table
+	simd      simdStore
+	cycles    []cycle // for float32 rows
 
 	unchanged  bool // rows are kept as they come
 	onlyRounds bool // floats to bytes
@@ -83,7 +88,7 @@ func NewStore(channels int, in raster.DType, f Format) (*Store, error) {
 		s.quantum = 1
 	}
 	if in == raster.Uint8 {
-		s.tabulate()
+		s.tabulate(f.Table)
 		s.simd.set(s)
 	} else {
 		s.setCycles()
@@ -106,13 +111,17 @@ func (f *Format) validate(channels int, in raster.DType) error {
 	switch {
 	case in != raster.Uint8 && in != raster.Float32 || channels < 1 || channels > raster.MaxChannels:
 		return fmt.Errorf("cannot convert pixels of %d %v channels", channels, in)
-	case f.widens() && in == raster.Uint8 && channels == 1 && f.Scale == nil:
+	case f.widens() && in == raster.Uint8 && channels == 1 && f.Scale == nil && f.Table == nil:
 	case f.DType < raster.Uint8 || f.DType > raster.BFloat16:
 		return fmt.Errorf("cannot convert pixels to %v", f.DType)
 	case f.BGR && channels != 3 && channels != 4:
 		return fmt.Errorf("BGR order needs 3 or 4 channels, not %d", channels)
 	case len(f.Scale) != len(f.Offset) || f.Scale != nil && len(f.Scale) != channels:
 		return fmt.Errorf("%d scales and %d offsets do not fit %d channels", len(f.Scale), len(f.Offset), channels)
+	case f.Table != nil && (in != raster.Uint8 || f.Scale != nil):
+		return errors.New("a table is for uint8 pixels, in place of scales and offsets")
+	case f.Table != nil && len(f.Table) != channels:
+		return fmt.Errorf("%d tables do not fit %d channels", len(f.Table), channels)
 	case !finite(f.Quantum) || f.Quantum < 0:
 		return fmt.Errorf("the quantisation scale must be positive, not %v", f.Quantum)
 	case f.ZeroPoint < lowestOf(f.DType) || f.ZeroPoint > lowestOf(f.DType)+255:
@@ -123,6 +132,13 @@ func (f *Format) validate(channels int, in raster.DType) error {
 			return errors.New("a scale or an offset is too large for float32")
 		}
 	}
+	for c := range f.Table {
+		for x, v := range &f.Table[c] {
+			if !finite(v) {
+				return fmt.Errorf("channel %d's table has %v for %d", c, v, x)
+			}
+		}
+	}
 	return nil
 }
 
@@ -130,13 +146,18 @@ func finite(v float32) bool { return v-v == 0 }
 
 // tabulate lists every byte's element. On the way it finds out whether the division
 // can be folded into the coefficients without changing one.
-func (s *Store) tabulate() {
+func (s *Store) tabulate(values [][256]float32) {
+	s.irregular = values != nil
 	size := s.out.Size()
 	undivided := s.quantizer
 	undivided.quantum = 1
 	for _, ch := range s.channels {
 		table := make([]byte, 256*size)
 		for x := range 256 {
+			if values != nil {
+				s.encode(table[x*size:], values[ch.from][x])
+				continue
+			}
 			s.encode(table[x*size:], ch.at(float32(x)))
 			if size == 1 {
 				v := ch.folded(s.quantum).at(float32(x))
@@ -238,7 +259,7 @@ func (s *Store) convert(dst, src []byte, w, plane, stride int) {
 	if s.flipsSigns && flipSigns(dst, src) {
 		return
 	}
-	if s.simd.convert(s, dst, src, w, plane, stride) {
+	if !s.irregular && s.simd.convert(s, dst, src, w, plane, stride) {
 		return
 	}
 	if !s.planar {

@@ -6,7 +6,7 @@ import (
 	"github.com/fixpix/fixpix/internal/base/slice"
 )
 
-// Weights are in Q14. They are rounded on their running sum, so that they add up
+// Native weights are in Q14. They are rounded on their running sum, so that they add up
 // to exactly one and a flat image stays flat.
 const (
 	weightBits = 14
@@ -24,20 +24,45 @@ type taps struct {
 	width   int     // even, because kernels take taps in pairs
 	longest int     // the greatest count
 
-	real []float64 // scratch, as is the next
-	sums []int64
+	arithmetic Arithmetic
+	bits       int     // of a weight's fraction
+	high       []int16 // for Pillow, laid out as weights: each whole weight is high<<16 + weight
+
+	real      []float64 // scratch, as are the next two
+	sums      []int64
+	precision torchPrecision
 }
 
 func (t *taps) of(i int) []int16 { return t.weights[i*t.width:][:t.width] }
 
 // set lists the taps of s. Starts ascend, unless just one of the mirrors is on.
 func (t *taps) set(s *sampler) {
-	t.width = roundUp(s.maxTaps(), 2)
+	t.arithmetic, t.high = s.arithmetic, t.high[:0]
+	left, right := s.window()
+	if s.arithmetic == Native {
+		t.setNative(s, left)
+	} else {
+		t.setExact(s, left)
+	}
+	for i := 0; s.MirrorSrc && i < s.Count; i++ {
+		slices.Reverse(t.of(i)[:t.count[i]])
+		if len(t.high) > 0 {
+			slices.Reverse(t.high[i*t.width:][:t.count[i]])
+		}
+		t.start[i] = int32(right-left) - t.start[i] - t.count[i]
+	}
+	if s.packed {
+		t.pack()
+	}
+}
+
+// setNative lists the taps as if the source were not mirrored. left is the window's edge.
+func (t *taps) setNative(s *sampler, left int) {
+	t.width, t.bits = roundUp(s.maxTaps(), 2), weightBits
 	t.start, t.count = sized(t.start, s.Count), sized(t.count, s.Count)
 	t.weights, t.sums = sized(t.weights, s.Count*t.width), sized(t.sums, t.width)
 	clear(t.weights)
 
-	left, right := s.window()
 	outputs := centers{first: s.center(s.First), step: s.step}
 	if s.MirrorDst {
 		outputs = centers{first: s.center(s.First + s.Count - 1), step: -s.step}
@@ -49,15 +74,8 @@ func (t *taps) set(s *sampler) {
 		t.setEach(s, outputs, 0, from, left)
 		t.setEach(s, outputs, to, s.Count, left)
 	}
-	for i := 0; s.MirrorSrc && i < s.Count; i++ {
-		slices.Reverse(t.of(i)[:t.count[i]])
-		t.start[i] = int32(right-left) - t.start[i] - t.count[i]
-	}
 	t.longest = int(slices.Max(t.count))
 	t.narrowTo(roundUp(t.longest, 2))
-	if s.packed {
-		t.pack()
-	}
 }
 
 // centers says where outputs lie in the source, in the order that they are stored.
