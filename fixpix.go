@@ -2,7 +2,6 @@ package fixpix
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/recipe"
@@ -42,30 +41,51 @@ func New(r *recipe.Recipe) (*Processor, error) {
 }
 
 // Spec returns the type and the shape of the tensor with a name, which may be empty as in
-// [Tensor]. It is that of an input without a key.
+// [Tensor]. It is that of an input without a key. A length that depends on the image is -1.
 func (p *Processor) Spec(name string) (augment.Spec, error) {
 	a, err := p.eval.find(name)
 	if err != nil {
 		return augment.Spec{}, err
 	}
-	spec := a.Spec
-	spec.Shape = slices.Clone(spec.Shape)
-	return spec, nil
+	return p.eval.spec(a)
+}
+
+// Measure returns what an image comes to: its size, its grid, and how many patches, tiles or tokens it
+// takes. It needs only the file's header, so the rest may be missing.
+func (p *Processor) Measure(in Input) (augment.Extent, error) {
+	m, err := p.modeOf(&in)
+	if err != nil {
+		return augment.Extent{}, err
+	}
+	w := m.worker()
+	defer w.release()
+	w.decoder.AllowTruncated = true
+	s, err := w.sample(&in, -1)
+	if err != nil {
+		return augment.Extent{}, err
+	}
+	return m.pipeline.Measure(s, in.key)
+}
+
+func (p *Processor) modeOf(in *Input) (*mode, error) {
+	if in.keyed {
+		return p.training, p.trainingErr
+	}
+	return p.eval, nil
 }
 
 // Process takes an image through the recipe, and fills one tensor or several. The image is read
 // once for all of them. With tensors that have been used before it allocates nothing, except to
-// open a [File], and inside the decoders of formats other than JPEG and PNG.
+// open a [File], and inside the decoders of formats other than JPEG, PNG and WebP.
 //
 // If the input is at fault, the error is an [*augment.SampleError], and the tensors hold nothing of use.
 func (p *Processor) Process(in Input, tensors ...Output) error {
-	switch {
-	case len(tensors) == 0:
+	if len(tensors) == 0 {
 		return errors.New("there is no tensor to fill")
-	case !in.keyed:
-		return p.eval.process(&in, tensors)
-	case p.trainingErr != nil:
-		return p.trainingErr
 	}
-	return p.training.process(&in, tensors)
+	m, err := p.modeOf(&in)
+	if err != nil {
+		return err
+	}
+	return m.process(&in, tensors)
 }

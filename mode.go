@@ -1,6 +1,7 @@
 package fixpix
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -20,20 +21,21 @@ type mode struct {
 	decode   decode.Options
 	arrays   map[string]*array
 	images   []string  // the name of each branch, or else "image"
+	listed   []string  // the arrays that Arrays returns
 	workers  sync.Pool // of *worker
+
+	join   augment.Join
+	nested bool
+	varies bool // shapes follow the images
+	cut    bool // into patches or tiles
 }
 
 // An array is one of the pipeline's outputs.
 type array struct {
 	augment.Spec
-	index  int                // in a batch's arrays
-	branch augment.BranchInfo // zero if it belongs to none
-}
-
-// A worker holds the buffers for one call.
-type worker struct {
-	reader
-	batch *augment.Batch // of one row
+	index    int                // in a batch's arrays
+	branch   augment.BranchInfo // zero if it belongs to none
+	hasCells bool
 }
 
 func newMode(r recipe.Recipe) (*mode, error) {
@@ -41,10 +43,14 @@ func newMode(r recipe.Recipe) (*mode, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &mode{pipeline: pipeline, decode: r.Decode, arrays: map[string]*array{}}
-	branches := pipeline.Branches()
+	m := &mode{pipeline: pipeline, decode: r.Decode, arrays: map[string]*array{}, join: cmp.Or(r.Output.Join, augment.JoinStack), nested: r.Output.Nested}
+	branches, withCells := pipeline.Branches(), pipeline.CellArrays()
+	m.varies, m.cut = !hasOneShape(pipeline, m.join), len(withCells) > 0
 	for i, spec := range pipeline.Specs(1) {
-		a := &array{Spec: spec, index: i, branch: branchOf(spec.Name, branches)}
+		a := &array{Spec: spec, index: i, branch: branchOf(spec.Name, branches), hasCells: slices.Contains(withCells, spec.Name)}
+		if len(r.Output.Arrays) == 0 {
+			m.listed = append(m.listed, a.Name)
+		}
 		if m.arrays[a.Name] = a; a.Name == a.branch.Name {
 			m.images = append(m.images, a.Name)
 		}
@@ -52,13 +58,18 @@ func newMode(r recipe.Recipe) (*mode, error) {
 	if branches == nil {
 		m.images = []string{"image"}
 	}
+	for _, own := range r.Output.Arrays {
+		if m.listed = append(m.listed, own.Name); own.From == augment.FromImage {
+			m.arrays[own.Name] = m.arrays["image"]
+		}
+	}
 	return m, nil
 }
 
 // buildForImages builds a recipe without the targets that a sample would have to bring. Boxes
 // stay declared, since they change how a warp is filled, and a sample may have none.
 func buildForImages(r recipe.Recipe) (*augment.Pipeline, error) {
-	whole, err := r.Build()
+	whole, err := r.BuildVarying()
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +81,7 @@ func buildForImages(r recipe.Recipe) (*augment.Pipeline, error) {
 		boxes := *declared.Boxes
 		boxes.Extras, r.Targets.Boxes = nil, &boxes
 	}
-	return r.Build()
+	return r.BuildVarying()
 }
 
 // branchOf returns the branch with the longest name that an array's starts with.
@@ -97,55 +108,48 @@ func (m *mode) find(name string) (*array, error) {
 	return nil, suggest.Unknown("array", name, slices.Sorted(maps.Keys(m.arrays)))
 }
 
-func (m *mode) worker() (*worker, error) {
-	if w, ok := m.workers.Get().(*worker); ok {
-		return w, nil
+func (m *mode) worker() *worker {
+	w, ok := m.workers.Get().(*worker)
+	if !ok {
+		n := len(m.pipeline.Specs(1))
+		w = &worker{mode: m, memory: make([][]byte, n), scratch: make([][]int64, n)}
+		w.decoder.Cores = math.MaxInt
 	}
-	batch, err := m.pipeline.NewBatch(1)
-	w := &worker{batch: batch}
-	w.decoder.Options, w.decoder.Cores = m.decode, math.MaxInt
-	return w, err
+	w.decoder.Options = m.decode
+	return w
 }
 
 func (m *mode) process(in *Input, tensors []Output) error {
-	var image []byte // the tensor that the last pass writes into, if one asks for the first image
+	w := m.worker()
+	defer w.release()
+	s, err := w.sample(in, -1)
+	var room [1]augment.Extent
+	if err == nil && m.varies {
+		if room[0], err = m.pipeline.Measure(s, in.key); err == nil {
+			err = m.settle(room[:])
+		}
+	}
+	if err = cmp.Or(err, w.pad(room[0])); err != nil {
+		return err
+	}
 	for _, t := range tensors {
 		a, err := m.find(t.name())
 		if err != nil {
 			return err
 		}
-		if err := t.reserve(a.Spec); err != nil {
+		w.shape = m.joined(w.shape[:0], a, w.specs[a.index].Shape, 1, room[0].Cells)
+		if err := t.reserve(augment.Spec{Name: a.Name, DType: a.DType, Shape: w.shape}, m.varies); err != nil {
 			return err
 		}
-		if a.Name == m.images[0] {
-			image = t.bytes()
-		}
+		w.memory[a.index] = t.bytes()
 	}
-	w, err := m.worker()
+	row, err := w.apply(s, in.key)
 	if err != nil {
-		return err
-	}
-	defer m.workers.Put(w)
-	defer w.close()
-
-	source, err := w.open(in)
-	if err != nil {
-		return &augment.SampleError{Name: in.path, Index: -1, Err: err}
-	}
-	row := w.batch.Row(0)
-	if image != nil {
-		row = row.WithImage(image)
-	}
-	if err := m.pipeline.Apply(row, augment.Sample{Name: in.path, Image: source, Args: in.args}, in.key); err != nil {
 		return err
 	}
 	for _, t := range tensors {
 		a, _ := m.find(t.name())
-		data := w.batch.Arrays()[a.index].Data
-		if a.Name == m.images[0] {
-			data = image
-		}
-		copy(t.bytes(), data) // which is free where they are the same
+		copy(t.bytes(), w.memory[a.index]) // which is free where they are the same
 		t.origin().set(row, a.branch)
 	}
 	return nil

@@ -15,10 +15,10 @@ type Tensor[T augment.Element] struct {
 	Name string
 
 	// Data is the elements, in row-major order. If it is nil, Process allocates it. Otherwise it
-	// must have exactly the array's length.
+	// must have exactly the array's length, unless that depends on the image: then it is resized.
 	Data []T
 
-	// Shape starts with a batch size of 1.
+	// Shape starts with a batch size of 1, unless the recipe concatenates patches or tiles.
 	Shape []int
 
 	Origin
@@ -43,23 +43,19 @@ type Output interface {
 	origin() *Origin
 
 	// reserve checks the tensor against its array, and allocates what it lacks.
-	reserve(a augment.Spec) error
+	reserve(a augment.Spec, varies bool) error
 }
 
 func (t *Tensor[T]) name() string    { return t.Name }
 func (t *Tensor[T]) bytes() []byte   { return slice.Cast[byte](t.Data) }
 func (t *Tensor[T]) origin() *Origin { return &t.Origin }
 
-func (t *Tensor[T]) reserve(a augment.Spec) error {
+func (t *Tensor[T]) reserve(a augment.Spec, varies bool) error {
 	if _, err := augment.Elements[T](augment.Array{Spec: a}); err != nil {
 		return err
 	}
-	length := 1
-	for _, n := range a.Shape {
-		length *= n
-	}
-	if t.Data == nil {
-		t.Data = make([]T, length)
+	if length := lengthOf(a.Shape); t.Data == nil || varies {
+		t.Data = slice.Resize(t.Data, length)
 	} else if len(t.Data) != length {
 		return fmt.Errorf("the array %q of shape %v has %d elements, but the tensor's Data has %d", a.Name, a.Shape, length, len(t.Data))
 	}

@@ -87,10 +87,10 @@ func (b *builder) column(at place, array string, dtype raster.DType, blank []byt
 }
 
 // addOutputs builds what follows the shared steps.
-func (b *builder) addOutputs() {
+func (b *builder) addOutputs(own []listed) {
 	branches := b.config.Branches
 	if len(branches) == 0 {
-		b.addOutput(place{}, nil)
+		b.addOutput(place{}, b.steps(own, rng.StreamID{}.Child("output", 0), nil))
 	}
 	if len(branches) > maxBranches {
 		b.path = "branches"
@@ -107,12 +107,13 @@ func (b *builder) addOutputs() {
 		}
 		b.pipeline.branches = append(b.pipeline.branches, at.BranchInfo)
 		var first plan.Shape
+		var firstCut *cut
 		for ; at.index < max(at.Count, 1) && b.err == nil; at.index++ {
 			b.state = trunk
 			b.addBranchOutput(at, branch.Steps)
 			if at.index == 0 {
-				first = b.Shape
-			} else if b.Shape != first {
+				first, firstCut = b.Shape, b.cut
+			} else if b.Shape != first || b.cut != nil && b.cut.budget != firstCut.budget {
 				b.path = at.path()
 				b.failf("", "its outputs differ in size or channels, but they share an array")
 			}
@@ -138,9 +139,11 @@ func (b *builder) stepsPath() string {
 // addOutput lays out the arrays of the image that the builder has followed, and prepares every conversion
 // that its last pass may need.
 func (b *builder) addOutput(at place, steps []*plan.Step) {
-	if b.static {
-		b.requireStatic()
+	if b.err != nil {
+		return
 	}
+	out := &render.Output{Name: at.String(), Steps: steps}
+	axes := b.addCapacity(out)
 	if b.err != nil {
 		return
 	}
@@ -148,9 +151,8 @@ func (b *builder) addOutput(at place, steps []*plan.Step) {
 	for _, s := range b.scalings {
 		b.fail("", s.Prepare(b.Channels, format))
 	}
-	out := &render.Output{Name: at.String(), Steps: steps, Size: b.Size}
 	b.path = at.path()
-	out.Stores = append(out.Stores, b.addStore(at, program.Layers[0], format))
+	out.Stores = append(out.Stores, b.addStore(at, axes, program.Layers[0], format))
 	first, columns := len(program.Outputs) == 0, &program.Columns
 	if first {
 		columns.Valid = b.addArray("valid", raster.Bool, nil)
@@ -169,8 +171,13 @@ func (b *builder) addOutput(at place, steps []*plan.Step) {
 	}
 	for _, l := range program.Layers[1:] {
 		b.path = l.Path
-		out.Stores = append(out.Stores, b.addStore(at, l, format))
+		out.Stores = append(out.Stores, b.addStore(at, axes, l, format))
 	}
-	out.Boxes = b.addBoxes(at)
+	out.Boxes, out.Facts = b.addBoxes(at), b.addFacts(at, axes)
 	program.Outputs = append(program.Outputs, out)
+	if b.cut != nil && b.cut.thumbnail {
+		twin := *out
+		twin.Thumbnail, twin.Boxes, twin.Facts = true, nil, nil
+		program.Outputs = append(program.Outputs, &twin)
+	}
 }

@@ -22,7 +22,7 @@ func build(c Config, static bool) (*Pipeline, error) {
 		checked: map[string]bool{}, streams: map[rng.StreamID]bool{}, names: map[string]bool{},
 	}
 	b.views = constantOf(b, "views", c.Views.Or(1), between(1, plan.MaxViews))
-	ops := b.outermost(c.Steps, "steps")
+	ops, own := splitAtThumbnail(b.outermost(c.Steps, "steps"), &c)
 	b.path = "input"
 	c.Input.build(b)
 	if b.err == nil {
@@ -30,7 +30,7 @@ func build(c Config, static bool) (*Pipeline, error) {
 		p.program.Steps = b.steps(ops, rng.StreamID{}, nil)
 	}
 	if b.err == nil {
-		b.addOutputs()
+		b.addOutputs(own)
 	}
 	if b.err == nil {
 		b.finish()
@@ -42,6 +42,21 @@ func build(c Config, static bool) (*Pipeline, error) {
 		return nil, b.err
 	}
 	return p, nil
+}
+
+// splitAtThumbnail returns the steps that tiles share with their thumbnail, and then those that each takes by itself.
+func splitAtThumbnail(ops []listed, c *Config) (shared, own []listed) {
+	i := slices.IndexFunc(ops, func(l listed) bool {
+		if nameOf(l.op) == "" {
+			return false
+		}
+		t, ok := l.op.(interface{ hasThumbnail() bool })
+		return ok && t.hasThumbnail()
+	})
+	if i < 0 || len(c.Branches) > 0 {
+		return ops, nil
+	}
+	return ops[:i], ops[i:]
 }
 
 // checkEvalOnly finds a fault in the steps that only evaluation takes, before training has been
@@ -76,7 +91,7 @@ func (b *builder) finish() {
 		}
 	}
 	slices.Sort(b.argNames)
-	p.argNames, p.program.ArgChecks, p.draws = slices.Compact(b.argNames), b.argChecks, b.draws
+	p.argNames, p.program.ArgChecks = slices.Compact(b.argNames), b.argChecks
 	p.views = b.views
 	if b.config.Eval {
 		p.views = 1

@@ -2,7 +2,6 @@ package augment
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -20,7 +19,9 @@ type state struct {
 	loosenedBy      string // the path of the last step that made the size vary
 	scalings        []*scaling
 	channelsChanged bool
-	flips           bool // a step may mirror the image
+	mostPixels      int64 // that the last step to set the size leaves, if that is its own budget
+	cut             *cut  // nil unless a step has made patches or tiles
+	flips           bool  // a step may mirror the image
 }
 
 // A builder follows the image through the steps. It keeps the first error, so
@@ -50,7 +51,6 @@ type builder struct {
 	checked     map[string]bool // the arguments that those are for
 	names       map[string]bool // that the user has given
 	streams     map[rng.StreamID]bool
-	draws       bool
 	resizings   int        // steps that set the size
 	samples     int        // the most that make one image
 	lastScaling *plan.Step // the step that made the last of scalings
@@ -94,7 +94,7 @@ func (b *builder) steps(ops []listed, parent rng.StreamID, alternative func()) [
 			return nil
 		}
 		b.path += "." + name
-		if b.depth > maxDepth {
+		if b.checkAfterCut(name); b.depth > maxDepth {
 			b.failf("", "steps may nest at most %d deep", maxDepth)
 			return nil
 		}
@@ -124,28 +124,25 @@ func (b *builder) steps(ops []listed, parent rng.StreamID, alternative func()) [
 // setSize records the size that a step leaves, if it is known.
 func (b *builder) setSize(size raster.Size, known bool) {
 	b.resizings++
-	b.Size = size
+	b.Size, b.mostPixels = size, 0
 	if !known {
 		b.Size, b.loosenedBy = raster.Size{}, b.path
 	}
 }
 
-func (b *builder) setChannels(n int) {
-	b.Channels, b.channelsChanged = n, b.channelsChanged || n != b.Channels
+// followSize records the size that a rule leaves, if the image's is known.
+func (b *builder) followSize(rule func(raster.Size) (raster.Size, error)) {
+	if !b.Sized() || b.err != nil {
+		b.setSize(raster.Size{}, false)
+		return
+	}
+	size, err := rule(b.Size)
+	b.fail("", err)
+	b.setSize(size, true)
 }
 
-// requireStatic refuses a size that still depends on the sample.
-func (b *builder) requireStatic() {
-	const mend = "add a step with a constant size after it, such as resize: {size: [224, 224]} or center_crop"
-	switch {
-	case b.Sized():
-	case b.loosenedBy != "":
-		b.path = b.loosenedBy
-		b.fail("", errors.New("the size after this step depends on the sample, so the output's shape would vary: "+mend))
-	default:
-		b.path = b.stepsPath()
-		b.fail("", errors.New("no step fixes the size, so the output's shape would vary: add one, such as resize: {size: [224, 224]}, or set input.size"))
-	}
+func (b *builder) setChannels(n int) {
+	b.Channels, b.channelsChanged = n, b.channelsChanged || n != b.Channels
 }
 
 // requireWhite refuses a step that takes 255 for white, where values may have any range.
@@ -195,10 +192,7 @@ func (b *builder) paint(field string, values []float64) *plan.Paint {
 }
 
 // training reports whether a random step is to draw. In evaluation it is not.
-func (b *builder) training() bool {
-	b.draws = b.draws || !b.config.Eval
-	return !b.config.Eval
-}
+func (b *builder) training() bool { return !b.config.Eval }
 
 // inTraining returns a random step's function, or one that does nothing in evaluation.
 func (b *builder) inTraining(f plan.Func) plan.Func {

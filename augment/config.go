@@ -63,6 +63,19 @@ type Output struct {
 	BGR      bool // swap red and blue, after every step
 	Quantize *Quantize
 
+	// PadTo, a constant, pads an image of varying size with zeros, at its bottom and right.
+	PadTo Arg[raster.Size]
+
+	// Budgets is the number of patches or tiles that a row is padded to, where the steps do not say. With several
+	// a loader takes the largest, and a batcher or a processor the smallest that holds its images.
+	Budgets []int
+
+	// Arrays lists a model's inputs by its own names. Join and Nested say how a processor shapes them:
+	// Nested puts an axis of length 1 first, for models that take a list of images for each text.
+	Arrays []OutputArray
+	Join   Join
+	Nested bool
+
 	// Epoch adds the array epoch. A loader sets it if its batches may span epochs.
 	Epoch bool
 

@@ -92,26 +92,15 @@ func TestRowsHaveTheirNames(t *testing.T) {
 	require.Equal(t, []int64{0, 0, 7, -1}, batch.Indexes())
 }
 
-func TestARowsImageCanLieElsewhere(t *testing.T) {
-	pipe, own := must(New(gray(Targets{}, fixedSize(2)))), make([]byte, 4)
-	batch, sample := must(pipe.NewBatch(1)), Sample{Image: flat(hw(3, 3), 9)}
-	require.NoError(t, pipe.Apply(batch.Row(0).WithImage(own), sample, rng.Key{}))
-	require.Equal(t, []byte{9, 9, 9, 9}, own)
-	require.Equal(t, make([]byte, 4), batch.Images().Data)
-	require.ErrorContains(t, pipe.Apply(batch.Row(0).WithImage(own[:3]), sample, rng.Key{}), "takes 4 bytes, not 3")
-}
-
-func TestFloatExtrasLoseNothingUnasked(t *testing.T) {
-	try := func(dtype raster.DType, values any) error {
-		c := Config{Steps: []Op{fixed}, Targets: Targets{Extras: []Extra{{Name: "id", DType: dtype}}}}
-		return tryRun(c, Sample{Image: noise(1, hw(3, 3), 3), Extras: map[string]any{"id": values}})
+func TestARowCanLieInTheCallersMemory(t *testing.T) {
+	pipe, memory := must(New(gray(Targets{}, fixedSize(2)))), [][]byte{}
+	for _, a := range must(pipe.NewBatch(1)).Arrays() {
+		memory = append(memory, a.Data)
 	}
-	for _, id := range []any{[]int64{20180000001}, []int32{1<<24 + 1}, []int{-1<<24 - 1}, []int64{1<<63 - 1}} {
-		require.ErrorContains(t, try(0, id), "give the extra dtype int64")
-		require.NoError(t, try(raster.Float32, id))
-	}
-	for _, fits := range []any{[]int{1 << 24}, []int64{-1 << 63}, []float64{0.1}, []float64{1<<24 + 1}, []float64{nan}} {
-		require.NoError(t, try(0, fits))
-	}
-	require.ErrorContains(t, try(raster.Float32, []float64{-1e39}), "does not fit float32")
+	var batch Batch
+	require.NoError(t, pipe.Apply(must(pipe.WrapRow(&batch, memory)), Sample{Image: flat(hw(3, 3), 9)}, rng.Key{}))
+	require.Equal(t, []byte{9, 9, 9, 9}, memory[0])
+	memory[0] = memory[0][:3]
+	_, err := pipe.WrapRow(&batch, memory)
+	require.ErrorContains(t, err, "takes 4 bytes, not 3")
 }

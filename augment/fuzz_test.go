@@ -97,6 +97,10 @@ func (v *inventor) value(like any, depth int) any {
 		return pick(v.Rand, nil, &Quantize{Scale: a, ZeroPoint: m})
 	case Method:
 		return pick(v.Rand, MethodBilinear, MethodNearest, MethodBicubic, MethodLanczos3, MethodArea)
+	case Arithmetic:
+		return pick(v.Rand, "", ArithmeticPillow, ArithmeticTorch, ArithmeticOpenCV)
+	case Snap:
+		return pick(v.Rand, SnapUp, SnapDown)
 	case Fill:
 		return pick(v.Rand, FillReflect, FillNearest, FillWrap, FillConstant)
 	}
@@ -195,7 +199,31 @@ func (v *inventor) config(t *testing.T) Config {
 			})
 		}
 	}
+	if v.oneIn(4) {
+		try(v.cut)
+	}
 	return c
+}
+
+// cut ends a config with patches, tiles, or a size that varies.
+func (v *inventor) cut(c *Config) {
+	side, most := 1+v.IntN(9), 1+v.IntN(6)
+	fit := ResizeToFit{Patches: Const(most), Multiple: Const(2 * side), Snap: pick(v.Rand, SnapUp, SnapDown)}
+	tile := Tile{
+		Size: HW(side, 1+v.IntN(9)), MaxTiles: Const(most), Rule: pick(v.Rand, TileByResolution, TileByAspect, TileByScale),
+		Thumbnail: pick(v.Rand, "", ThumbnailFirst, ThumbnailLast),
+	}
+	steps := pick(v.Rand, []Op{fit, Patchify{Size: Const(side), Merge: Const(2), Frames: Const(1 + v.IntN(2))}}, []Op{tile}, []Op{fit})
+	if _, whole := steps[len(steps)-1].(ResizeToFit); whole {
+		c.Output.PadTo = HW(2*side*most, 2*side*most)
+	}
+	c.Steps = append(slices.Clone(c.Steps), steps...)
+	if v.oneIn(2) {
+		c.Steps = append(c.Steps, Rescale{Scale: Const(2.0)})
+	}
+	if c.Branches == nil {
+		c.Output.Arrays = []OutputArray{{Name: "real", From: FromPixelMask}}
+	}
 }
 
 // A turned is a source that is stored in another orientation, and reads as any channels.
@@ -262,7 +290,7 @@ func FuzzPipeline(f *testing.F) {
 			restore()
 			if err != nil || planErr != nil {
 				require.ErrorAs(t, err, new(*SampleError))
-				require.Regexp(t, `steps\[|input\.|targets\.`, err.Error())
+				require.Regexp(t, `steps\[|input\.|targets\.|over the budget`, err.Error())
 			}
 			if first == nil {
 				first = batch
@@ -272,7 +300,8 @@ func FuzzPipeline(f *testing.F) {
 			}
 		}
 		if c.Targets.Boxes != nil && c.Branches == nil {
-			longest := float32(slices.Max(pipe.Specs(1)[0].Shape))
+			extent, _ := pipe.Measure(data.sample(0), key)
+			longest := float32(max(extent.Size.H, extent.Size.W, slices.Max(pipe.Specs(1)[0].Shape)))
 			coordinates := slices.Clone(values[float32](first, "boxes"))
 			for point := range slices.Chunk(values[float32](first, "keypoints"), 3) {
 				require.Contains(t, []float32{0, 1, 2}, point[2], "a visibility")

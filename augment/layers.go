@@ -96,7 +96,7 @@ func (t *MaskTarget) buildLegend(b *builder) *render.Legend {
 }
 
 // addStore adds a layer's array to an output whose image has the given format.
-func (b *builder) addStore(at place, l *render.Layer, format kernels.Format) render.Store {
+func (b *builder) addStore(at place, a axes, l *render.Layer, format kernels.Format) render.Store {
 	channels := b.Channels
 	if !l.Scale {
 		format, channels = kernels.Format{DType: l.DType, Planar: format.Planar && l.Mask == nil}, l.Channels
@@ -105,13 +105,12 @@ func (b *builder) addStore(at place, l *render.Layer, format kernels.Format) ren
 	}
 	store, err := render.NewStore(l, channels, format)
 	b.fail("", err)
-	switch {
-	case l.Mask != nil:
-		store.Column = b.column(at, l.Name, l.Mask.DType, l.Fill.Pixel, b.Size.H, b.Size.W)
-	case format.Planar:
-		store.Column = b.column(at, l.Name, format.DType, nil, channels, b.Size.H, b.Size.W)
-	default:
-		store.Column = b.column(at, l.Name, format.DType, nil, b.Size.H, b.Size.W, channels)
+	if l.Mask != nil {
+		store.Column, store.Padding = b.column(at, l.Name, l.Mask.DType, l.Fill.Pixel, b.shape(a, 0, false)...), l.Fill.Pixel
+		return store
+	}
+	if store.Column = b.column(at, l.Name, format.DType, nil, b.shape(a, channels, format.Planar)...); format.ZeroPoint != 0 {
+		store.Padding = []byte{byte(format.ZeroPoint)}
 	}
 	return store
 }

@@ -94,6 +94,7 @@ type Rounding string
 const (
 	RoundingFloor    Rounding = "floor"
 	RoundingHalfEven Rounding = "half_even"
+	RoundingHalfUp   Rounding = "half_up" // only for ResizeToFit
 )
 
 // offset returns where a central side starts in outer: before it, if side is longer.

@@ -93,7 +93,6 @@ func (op Func) build(b *builder) plan.Func {
 	}
 	channels := constantOf(b, "channels", op.Channels.Or(b.Channels), between(1, raster.MaxChannels))
 	b.setChannels(channels)
-	b.draws = true // for all that is known
 	run := op.run
 	return func(p *plan.Plan) error {
 		from := p.Size

@@ -3,6 +3,7 @@ package augment
 import (
 	"fmt"
 
+	"github.com/fixpix/fixpix/internal/base/arith"
 	"github.com/fixpix/fixpix/internal/plan"
 	"github.com/fixpix/fixpix/raster"
 )
@@ -51,6 +52,41 @@ const (
 	AnchorTopLeft Anchor = "top_left"
 )
 
+// PadToMultiple pads the image until its sides are multiples.
+type PadToMultiple struct {
+	Multiple Arg[int] // a constant
+	Anchor   Anchor
+	Value    []float64
+}
+
+func (PadToMultiple) name() string { return "pad_to_multiple" }
+
+func (op PadToMultiple) build(b *builder) plan.Func {
+	m, pixel := constantOf(b, "multiple", op.Multiple, validSide), b.paint("value", op.Value)
+	anchor := choose(b, "anchor", op.Anchor, AnchorCenter, AnchorTopLeft)
+	padded := func(s raster.Size) (raster.Size, error) {
+		s = raster.Size{H: arith.CeilDiv(s.H, m) * m, W: arith.CeilDiv(s.W, m) * m}
+		return s, s.Validate()
+	}
+	b.followSize(padded)
+	return func(p *plan.Plan) error {
+		size, err := padded(p.Size)
+		if err == nil {
+			anchor.place(p, size, pixel)
+		}
+		return err
+	}
+}
+
+// place puts the image on a canvas. The padding before a centred one is rounded down.
+func (a Anchor) place(p *plan.Plan, canvas raster.Size, paint *plan.Paint) {
+	top, left := 0, 0
+	if a == AnchorCenter {
+		top, left = RoundingFloor.offset(canvas.H, p.Size.H), RoundingFloor.offset(canvas.W, p.Size.W)
+	}
+	p.Window(top, left, canvas, paint)
+}
+
 // Letterbox resizes the image to fit a canvas, keeping its aspect ratio, and pads the rest. The
 // content's size is rounded, and the padding before it rounded down.
 type Letterbox struct {
@@ -62,21 +98,19 @@ type Letterbox struct {
 	Antialias    Arg[bool] // a constant; true if unset
 	AlignCorners bool
 	Clip         bool
+	Arithmetic   Arithmetic
 }
 
 func (Letterbox) name() string { return "letterbox" }
 
 func (op Letterbox) build(b *builder) plan.Func {
-	how := newSampling(b, op.Method, op.Antialias, op.AlignCorners, op.Clip)
+	how := newSampling(b, op.Method, op.Antialias, op.AlignCorners, op.Clip, op.Arithmetic)
 	sizes, pixel := outputSize(b, op.Size), b.paint("value", op.Value)
-	centered := choose(b, "anchor", op.Anchor, AnchorCenter, AnchorTopLeft) == AnchorCenter
+	anchor := choose(b, "anchor", op.Anchor, AnchorCenter, AnchorTopLeft)
 	return func(p *plan.Plan) error {
-		size, top, left := sizes.get(p), 0, 0
+		size := sizes.get(p)
 		p.Resize(fitInside(p.Size, size), how)
-		if centered {
-			top, left = RoundingFloor.offset(size.H, p.Size.H), RoundingFloor.offset(size.W, p.Size.W)
-		}
-		p.Window(top, left, size, pixel)
+		anchor.place(p, size, pixel)
 		return nil
 	}
 }
@@ -104,7 +138,7 @@ type ScaleJitter struct {
 func (ScaleJitter) name() string { return "scale_jitter" }
 
 func (op ScaleJitter) build(b *builder) plan.Func {
-	how := newSampling(b, op.Method, op.Antialias, false, false)
+	how := newSampling(b, op.Method, op.Antialias, false, false, "")
 	sizes, pixel, random := outputSize(b, op.Size), b.paint("value", op.Value), b.training()
 	scales := bind(b, "scale", op.Scale.Or(Range{Lo: 0.1, Hi: 2}), rangeOf(between(0.001, 1000)))
 	return func(p *plan.Plan) error {

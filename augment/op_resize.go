@@ -3,6 +3,7 @@ package augment
 import (
 	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/fixpix/fixpix/internal/plan"
 	"github.com/fixpix/fixpix/kernels"
@@ -19,22 +20,39 @@ const (
 	MethodBicubic  Method = "bicubic" // Keys's, with a = -0.5
 	MethodLanczos3 Method = "lanczos3"
 	MethodArea     Method = "area"
+	MethodBox      Method = "box" // only with ArithmeticPillow, as is the next
+	MethodHamming  Method = "hamming"
 )
 
 var filters = map[Method]kernels.Filter{
 	MethodBilinear: kernels.Bilinear, MethodNearest: kernels.Nearest, MethodBicubic: kernels.Bicubic, MethodLanczos3: kernels.Lanczos3, MethodArea: kernels.Area,
+	MethodBox: kernels.Box, MethodHamming: kernels.Hamming,
 }
 
 // newSampling checks the arguments that every resizing step takes.
-func newSampling(b *builder, method Method, antialias Arg[bool], alignCorners, clip bool) plan.Sampling {
-	method = choose(b, "method", method, MethodBilinear, MethodNearest, MethodBicubic, MethodLanczos3, MethodArea)
+func newSampling(b *builder, method Method, antialias Arg[bool], alignCorners, clip bool, arithmetic Arithmetic) plan.Sampling {
+	method = choose(b, "method", method, MethodBilinear, MethodNearest, MethodBicubic, MethodLanczos3, MethodArea, MethodBox, MethodHamming)
 	if alignCorners && method == MethodArea {
 		b.failf("align_corners", "does not go with the method area, which has no centres to align")
 	}
 	if in := b.values(false); clip && in.known && (in.Lo < 0 || in.Hi > 256) {
 		b.failf("clip", "would cut %v to 0-255: put the step before rescale and normalize", in)
 	}
-	return plan.Sampling{Filter: filters[method], Antialias: constantOf(b, "antialias", antialias.Or(true), anything), AlignCorners: alignCorners, Clip: clip}
+	how := plan.Sampling{Filter: filters[method], AlignCorners: alignCorners, Clip: clip}
+	how.Antialias = constantOf(b, "antialias", antialias.Or(arithmetic != ArithmeticOpenCV), anything)
+	arithmetic.applyTo(b, &how)
+	return how
+}
+
+// resizeBy returns the function of a step whose size a rule gives.
+func resizeBy(rule func(raster.Size) (raster.Size, error), how plan.Sampling) plan.Func {
+	return func(p *plan.Plan) error {
+		size, err := rule(p.Size)
+		if err == nil {
+			p.Resize(size, how)
+		}
+		return err
+	}
 }
 
 // Resize scales the image as tf.image.resize does with antialias=True. Output i is centred
@@ -46,17 +64,24 @@ type Resize struct {
 	Shorter Arg[int] // keeps the aspect ratio, and truncates the other side
 	Longer  Arg[int] // keeps the aspect ratio, and rounds the other side
 
+	// MaxLonger, a constant beside Shorter, shrinks an image that would be longer, and rounds as DETR does.
+	MaxLonger Arg[int]
+
 	Method       Method
 	Antialias    Arg[bool] // widen the filter by the scale when shrinking; a constant, true if unset
 	AlignCorners bool      // match the centres of the corner pixels, not their outer edges
 	Clip         bool      // clip to 0-255 between the horizontal and the vertical pass, as Pillow does
+	Arithmetic   Arithmetic
 }
 
 func (Resize) name() string { return "resize" }
 
 func (op Resize) build(b *builder) plan.Func {
-	how := newSampling(b, op.Method, op.Antialias, op.AlignCorners, op.Clip)
+	how := newSampling(b, op.Method, op.Antialias, op.AlignCorners, op.Clip, op.Arithmetic)
 	b.exactlyOne("size, shorter or longer", op.Size.IsSet(), op.Shorter.IsSet(), op.Longer.IsSet())
+	if op.MaxLonger.IsSet() && !op.Shorter.IsSet() {
+		b.failf("max_longer", "goes with shorter")
+	}
 	if op.Size.IsSet() {
 		size := outputSize(b, op.Size)
 		return func(p *plan.Plan) error {
@@ -67,6 +92,8 @@ func (op Resize) build(b *builder) plan.Func {
 	field, arg, fit := "shorter", op.Shorter, withShorterSide
 	if op.Longer.IsSet() {
 		field, arg, fit = "longer", op.Longer, withLongerSide
+	} else if op.MaxLonger.IsSet() {
+		fit = withCappedSides(constantOf(b, "max_longer", op.MaxLonger, validSide))
 	}
 	sides := bind(b, field, arg, validSide)
 	if side, known := sides.constant(); known && b.Sized() && b.err == nil {
@@ -96,12 +123,13 @@ type RandomResize struct {
 	Antialias    Arg[bool] // a constant; true if unset
 	AlignCorners bool
 	Clip         bool
+	Arithmetic   Arithmetic
 }
 
 func (RandomResize) name() string { return "random_resize" }
 
 func (op RandomResize) build(b *builder) plan.Func {
-	how, random := newSampling(b, op.Method, op.Antialias, op.AlignCorners, op.Clip), b.training()
+	how, random := newSampling(b, op.Method, op.Antialias, op.AlignCorners, op.Clip, op.Arithmetic), b.training()
 	ranges := bind(b, "shorter", op.Shorter, rangeOf(func(v float64) error { return cmp.Or(between(1.0, raster.MaxSide)(v), wholeNumber(v)) }))
 	steps, limits := bind(b, "step", op.Step.Or(1), validSide), bind(b, "max_longer", op.MaxLonger.Or(raster.MaxSide), validSide)
 	b.setSize(raster.Size{}, false)
@@ -130,6 +158,20 @@ func withShorterSide(s raster.Size, side int) (raster.Size, error) {
 		return s, fmt.Errorf("an image of size %v would become %d pixels long, over the limit of %d", s, longer, raster.MaxSide)
 	}
 	return raster.Orientation{Transpose: s.H > s.W}.Apply(raster.Size{H: side, W: int(longer)}), nil
+}
+
+// withCappedSides is withShorterSide with a limit on the longer. As in DETR, an image whose shorter side is right stays as it is.
+func withCappedSides(most int) func(raster.Size, int) (raster.Size, error) {
+	return func(s raster.Size, side int) (raster.Size, error) {
+		short, long, wanted := float64(min(s.H, s.W)), float64(max(s.H, s.W)), float64(side)
+		if long/short*wanted > float64(most) {
+			wanted = float64(most) * short / long
+		}
+		if side = max(int(math.RoundToEven(wanted)), 1); side == int(short) && wanted >= 0.5 {
+			return s, nil
+		}
+		return raster.Orientation{Transpose: s.H > s.W}.Apply(raster.Size{H: side, W: max(int(wanted*long/short), 1)}), nil
+	}
 }
 
 func withLongerSide(s raster.Size, side int) (raster.Size, error) {

@@ -20,12 +20,13 @@ type CropAndResize struct {
 	Antialias    Arg[bool] // a constant; true if unset
 	AlignCorners bool
 	Clip         bool
+	Arithmetic   Arithmetic
 }
 
 func (CropAndResize) name() string { return "crop_and_resize" }
 
 func (op CropAndResize) build(b *builder) plan.Func {
-	how := newSampling(b, op.Method, op.Antialias, op.AlignCorners, op.Clip)
+	how := newSampling(b, op.Method, op.Antialias, op.AlignCorners, op.Clip, op.Arithmetic)
 	boxes, size := bind(b, "box", op.Box, sample.CheckRect), outputSize(b, op.Size)
 	return func(p *plan.Plan) error {
 		const overshoot = 0.01 // a float32 box that ends at the edge may pass it by its rounding
@@ -54,12 +55,13 @@ type RandomResizedCrop struct {
 	Antialias    Arg[bool] // a constant; true if unset
 	AlignCorners bool
 	Clip         bool
+	Arithmetic   Arithmetic
 }
 
 func (RandomResizedCrop) name() string { return "random_resized_crop" }
 
 func (op RandomResizedCrop) build(b *builder) plan.Func {
-	how := newSampling(b, op.Method, op.Antialias, op.AlignCorners, op.Clip)
+	how := newSampling(b, op.Method, op.Antialias, op.AlignCorners, op.Clip, op.Arithmetic)
 	size, random := outputSize(b, op.Size), b.training()
 	scale := bind(b, "scale", op.Scale.Or(Range{Lo: 0.08, Hi: 1}), rangeOf(nonNegative))
 	ratio := bind(b, "ratio", op.Ratio.Or(Range{Lo: 3.0 / 4, Hi: 4.0 / 3}), rangeOf(validRatio))

@@ -14,6 +14,9 @@ import (
 type Rescale struct {
 	Scale  Arg[float64] // a constant
 	Offset float64
+
+	// Arithmetic needs uint8 input. Pillow's multiplies in float64, and torch's in float32.
+	Arithmetic Arithmetic
 }
 
 func (Rescale) name() string { return "rescale" }
@@ -26,7 +29,10 @@ func (op Rescale) build(b *builder) plan.Func {
 	if forLevels && in.shrunk() {
 		b.failf("scale", "is meant for values from 0 to 255, but earlier steps leave %v, so the image would be nearly constant: leave this step out", in)
 	}
-	return b.scale(in, slices.Repeat([]float64{scale}, b.Channels), slices.Repeat([]float64{op.Offset}, b.Channels))
+	exactly := op.Arithmetic.formula(b,
+		func(_ int, x float32) float32 { return float32(float64(x)*scale) + float32(op.Offset) },
+		func(_ int, x float32) float32 { return float32(x*float32(scale)) + float32(op.Offset) })
+	return b.scale(in, slices.Repeat([]float64{scale}, b.Channels), slices.Repeat([]float64{op.Offset}, b.Channels), exactly)
 }
 
 // Normalize makes each value (x/MaxValue - Mean)/Std. The image is float32 from here on. Unless
@@ -34,6 +40,10 @@ func (op Rescale) build(b *builder) plan.Func {
 type Normalize struct {
 	Mean, Std []float64    // one number, or one for each channel
 	MaxValue  Arg[float64] // a constant; 255 if unset
+
+	// Arithmetic needs uint8 input. Pillow's first multiplies by 1/MaxValue in float64. Torch's
+	// takes (x - Mean·MaxValue)/(Std·MaxValue). All else is float32.
+	Arithmetic Arithmetic
 }
 
 func (Normalize) name() string { return "normalize" }
@@ -42,15 +52,21 @@ func (op Normalize) build(b *builder) plan.Func {
 	if len(op.Mean) == 0 || len(op.Std) == 0 {
 		b.failf("", "needs both mean and std")
 	}
-	offsets, scales := b.perChannel("mean", op.Mean, finite), b.perChannel("std", op.Std, positive)
+	means, stds := b.perChannel("mean", op.Mean, finite), b.perChannel("std", op.Std, positive)
 	most, in := constantOf(b, "max_value", op.MaxValue.Or(255), positive), b.values(!op.MaxValue.IsSet())
 	if !op.MaxValue.IsSet() && in.known && b.err == nil {
 		op.checkDefault(b, in)
 	}
-	for c, std := range scales {
-		scales[c], offsets[c] = 1/(most*std), -offsets[c]/std
+	var scales, offsets []float64
+	for c, std := range stds {
+		scales, offsets = append(scales, 1/(most*std)), append(offsets, -means[c]/std)
 	}
-	return b.scale(in, scales, offsets)
+	inLevels := func(v float64) float32 { return float32(float32(v) * float32(most)) }
+	return b.scale(in, scales, offsets, op.Arithmetic.formula(b,
+		func(c int, x float32) float32 {
+			return (float32(float64(x)*(1/most)) - float32(means[c])) / float32(stds[c])
+		},
+		func(c int, x float32) float32 { return (x - inLevels(means[c])) / inLevels(stds[c]) }))
 }
 
 // checkDefault refuses to divide by 255 where that would leave a nearly constant image.
@@ -75,11 +91,12 @@ type scaling struct {
 	leaves valueRange
 }
 
-// scale adds a scaling, or composes it with one that comes straight before.
-func (b *builder) scale(in valueRange, scales, offsets []float64) plan.Func {
+// scale adds a scaling, or composes it with one that comes straight before. exactly may be nil.
+func (b *builder) scale(in valueRange, scales, offsets []float64, exactly formula) plan.Func {
 	leaves := in.scaled(scales, offsets)
 	if b.previous == nil || b.previous != b.lastScaling {
 		s := &scaling{Scaling: plan.Scaling{Shape: b.Shape, Scales: scales, Offsets: offsets}, leaves: leaves}
+		s.tabulate(b, nil, nil, exactly)
 		if b.depth > 1 {
 			b.failf("", "cannot be nested, since the image's type must not depend on the draws")
 		}
@@ -91,12 +108,50 @@ func (b *builder) scale(in valueRange, scales, offsets []float64) plan.Func {
 		}
 	}
 	s := b.scalings[len(b.scalings)-1]
+	s.tabulate(b, s.Scales, s.Offsets, exactly)
+	if s.Table != nil && exactly == nil {
+		s.follow(linear(scales, offsets))
+	}
 	for c := range scales {
 		s.Scales[c], s.Offsets[c] = s.Scales[c]*scales[c], exact.MulAdd(s.Offsets[c], scales[c], offsets[c])
 	}
 	b.lastScaling, s.leaves = b.step, leaves
 	s.check(b)
 	return func(*plan.Plan) error { return nil }
+}
+
+// tabulate adds an exact step, if there is one, to steps that come to a scale and an offset so far.
+func (s *scaling) tabulate(b *builder, scales, offsets []float64, exactly formula) {
+	if exactly == nil {
+		return
+	}
+	if s.DType != raster.Uint8 {
+		b.failf("arithmetic", "needs uint8 values, and these are float32 already")
+	}
+	if s.Table == nil {
+		s.Table = make([][256]float32, s.Channels)
+		for c := range s.Table {
+			for x := range 256 {
+				s.Table[c][x] = float32(x)
+			}
+		}
+		if scales != nil {
+			s.follow(linear(scales, offsets))
+		}
+	}
+	s.follow(exactly)
+}
+
+func (s *scaling) follow(f formula) {
+	for c := range s.Table {
+		for x, v := range s.Table[c] {
+			s.Table[c][x] = f(c, v)
+		}
+	}
+}
+
+func linear(scales, offsets []float64) formula {
+	return func(c int, x float32) float32 { return float32(x*float32(scales[c])) + float32(offsets[c]) }
 }
 
 func (s *scaling) check(b *builder) {

@@ -22,7 +22,7 @@ type Pipeline struct {
 	branches []BranchInfo
 	argNames []string
 	views    int
-	draws    bool
+	budgets  []batch.Capacity // the smallest first
 }
 
 // New builds a pipeline. It refuses one whose output's shape could vary. A fault in
@@ -52,9 +52,6 @@ func (p *Pipeline) ArgNames() []string { return slices.Clone(p.argNames) }
 
 // Views returns how many times in a row a loader takes each sample: 1 in evaluation.
 func (p *Pipeline) Views() int { return p.views }
-
-// Draws reports whether the key can change a row's pixels.
-func (p *Pipeline) Draws() bool { return p.draws }
 
 // Needs returns some of the targets that the pipeline was built with: those that each sample must
 // bring. The others are further images that a step makes.
@@ -180,6 +177,9 @@ func Apply(src raster.Source, key rng.Key, steps ...Op) (*raster.Image, error) {
 	p, err := build(Config{Input: Input{Channels: Const(info.Channels), DType: info.DType}, Steps: steps}, false)
 	if err != nil {
 		return nil, err
+	}
+	if cut := p.program.Outputs[0].Cut; cut != nil {
+		return nil, fmt.Errorf("%s are no image: build a pipeline for them", cut.Noun)
 	}
 	w := render.NewWorker(&p.program)
 	defer w.Release()

@@ -12,17 +12,26 @@ import (
 type Row struct {
 	batch *Batch
 	index int
-	image []byte
 }
 
 // Row returns row i. If there is none, Apply says so.
 func (b *Batch) Row(i int) Row { return Row{batch: b, index: i} }
 
-// WithImage returns the row with its share of [Batch.Images] in the caller's memory, which must be just as
-// long, and aligned for its type.
-func (r Row) WithImage(pix []byte) Row {
-	r.image = pix
-	return r
+// WrapRow makes b a batch of one row whose arrays lie in the caller's memory, in the order of [Pipeline.Specs], and
+// returns that row. Each must be just as long as its array, and aligned for its type. It clears nothing,
+// and allocates only if b was last another pipeline's.
+func (p *Pipeline) WrapRow(b *Batch, memory [][]byte) (Row, error) {
+	if b.pipeline != p || b.rows != 1 || b.pool != nil {
+		*b = Batch{rows: 1, pipeline: p}
+		for _, spec := range p.Specs(1) {
+			b.arrays = append(b.arrays, Array{Spec: spec})
+		}
+	}
+	if err := p.schema.Wrap(b.arrays, memory); err != nil {
+		*b = Batch{}
+		return Row{}, err
+	}
+	return b.Row(0), nil
 }
 
 // open points row at r's memory, or says why it has none.
@@ -33,8 +42,8 @@ func (r *Row) open(row *batch.Row) error {
 	if r.index < 0 || r.index >= r.batch.rows {
 		return fmt.Errorf("a batch of %d rows has no row %d", r.batch.rows, r.index)
 	}
-	row.Schema, row.Arrays, row.Index, row.First = r.batch.pipeline.schema, r.batch.arrays, r.index, r.image
-	return row.Check()
+	row.Schema, row.Arrays, row.Index = r.batch.pipeline.schema, r.batch.arrays, r.index
+	return nil
 }
 
 // Clear makes the row padding: not valid, with an index and a label of -1, and zeros.

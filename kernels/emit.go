@@ -26,12 +26,21 @@ func (w *Workspace) emitRun(t *Target, y, h int, src []byte) {
 		src = dst
 	}
 	switch dst := t.pix[y*t.stride:]; {
-	case t.store != nil && t.dtype == raster.Float32:
-		w.storeFloats(t, dst, slice.Cast[float32](src[:n]))
+	case t.cut.Cells != nil:
+		w.emitCells(t, y, src[:n])
 	case t.store != nil:
-		t.store.convert(dst, src[:n], pixels, t.plane, t.stride)
+		w.store(t, dst, src[:n], pixels)
 	case &dst[0] != &src[0]:
 		copy(dst[:n], src)
+	}
+}
+
+// store converts pixels by the target's store.
+func (w *Workspace) store(t *Target, dst, src []byte, pixels int) {
+	if t.dtype == raster.Float32 {
+		w.storeFloats(t, dst, slice.Cast[float32](src))
+	} else {
+		t.store.convert(dst, src, pixels, t.plane, t.stride)
 	}
 }
 

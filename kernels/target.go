@@ -25,6 +25,7 @@ type Target struct {
 	rowBytes int
 	colors   []Color
 	store    *Store // nil if rows are kept as they come
+	cut      cut
 	err      error
 }
 
@@ -44,6 +45,9 @@ func (t Target) Crop(r image.Rectangle) Target {
 	}
 	if r.Empty() || !r.In(t.size.Bounds()) {
 		return Target{err: fmt.Errorf("%v is not a part of an image of size %v", r, t.size)}
+	}
+	if t.cut.Cells != nil {
+		return t.cropCells(r)
 	}
 	step := t.pixelBytes()
 	end := (t.channels-1)*t.plane + (r.Max.Y-1)*t.stride + r.Max.X*step
@@ -111,5 +115,5 @@ func (t *Target) accepts(src *raster.Image, size raster.Size) error {
 
 func (t *Target) rows() rows { return rows{pix: t.pix, stride: t.stride} }
 
-// plain reports whether t takes rows as they are, with no colour step and no store.
-func (t *Target) plain() bool { return t.store == nil && len(t.colors) == 0 }
+// plain reports whether t takes rows as they are, with no colour step, no store and no cells.
+func (t *Target) plain() bool { return t.store == nil && len(t.colors) == 0 && t.cut.Cells == nil }

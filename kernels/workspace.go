@@ -13,6 +13,7 @@ type Workspace struct {
 	band     []byte    // rows on their way to the target
 	packed   []byte    // short ones, closed up
 	colored  [2][]byte // a row between colour steps
+	uncut    []byte    // a row on its way to cells
 	staged   [2][]byte // source rows that lack slack
 	ordered  []float32 // a row in the order that it is stored
 	straight []float32 // a row that has been unpremultiplied
@@ -59,6 +60,10 @@ func (w *Workspace) Fill(dst Target, pixel []byte) error {
 		return err
 	}
 	repeat(line.pix[:dst.rowBytes], pixel)
+	if dst.cut.Cells != nil {
+		w.emit(&dst, 0, dst.size.H, rows{pix: line.pix})
+		return nil
+	}
 	w.emitRun(&dst, 0, 1, line.pix)
 
 	// The other rows are copies of the first, in each plane.

@@ -137,8 +137,7 @@ func TestPresetsKeepTheirPromises(t *testing.T) {
 				return len(seen) > 1
 			}
 			assert.Equal(t, want.random, varies(train))
-			assert.Equal(t, want.random, train.Draws())
-			assert.False(t, varies(eval) || eval.Draws())
+			assert.False(t, varies(eval))
 
 			orange := painted(size, func(int, int) [3]byte { return [3]byte{200, 100, 50} })
 			assert.InDeltaSlice(t, want.orange[:], centreOf(t, rowOf(t, eval, orange, 0)), 1e-4)

@@ -85,8 +85,13 @@ func isFile(path string) bool {
 
 // Build returns the pipeline. A fault in the recipe is reported as an
 // [*augment.ConfigError], wrapped with its file and line.
-func (r *Recipe) Build() (*augment.Pipeline, error) {
-	p, err := augment.New(r.Config)
+func (r *Recipe) Build() (*augment.Pipeline, error) { return r.build(augment.New) }
+
+// BuildVarying is Build by [augment.NewVarying].
+func (r *Recipe) BuildVarying() (*augment.Pipeline, error) { return r.build(augment.NewVarying) }
+
+func (r *Recipe) build(newPipeline func(augment.Config) (*augment.Pipeline, error)) (*augment.Pipeline, error) {
+	p, err := newPipeline(r.Config)
 	if fault := (*augment.ConfigError)(nil); errors.As(err, &fault) {
 		return nil, inFile(r.name, &lineError{r.line(fault.Path), err})
 	}

@@ -48,10 +48,24 @@ func (s *Schema) Allocate(n int, memory map[string][]byte) ([]Array, error) {
 	}
 	for i, a := range arrays {
 		if blank := s.arrays[i].blank; blank != nil || memory[a.Name] != nil {
-			fill(a.Data, blank)
+			Fill(a.Data, blank)
 		}
 	}
 	return arrays, nil
+}
+
+// Wrap points the arrays of one row at the caller's memory, in order, and clears none of it.
+func (s *Schema) Wrap(arrays []Array, memory [][]byte) error {
+	if len(memory) != len(s.arrays) {
+		return fmt.Errorf("a row has %d arrays, not %d", len(s.arrays), len(memory))
+	}
+	for i := range arrays {
+		if err := checkMemory(memory[i], arrays[i].Spec, int(s.arrays[i].rowBytes)); err != nil {
+			return err
+		}
+		arrays[i].Data = memory[i]
+	}
+	return nil
 }
 
 func checkMemory(data []byte, spec Spec, size int) error {
@@ -64,8 +78,8 @@ func checkMemory(data []byte, spec Spec, size int) error {
 	return nil
 }
 
-// fill repeats an element, or zeros if there is none.
-func fill(data, element []byte) {
+// Fill repeats an element, or zeros if there is none.
+func Fill(data, element []byte) {
 	if element == nil {
 		clear(data)
 		return

@@ -9,46 +9,78 @@ import (
 
 // A Schema lists the arrays of a pipeline's batches.
 type Schema struct {
+	Capacity  Capacity // what the varying axes of the arrays that are added stand for
 	arrays    []layout
 	signature string // equal for schemas whose batches are interchangeable
 }
+
+// A Capacity is how much a row holds of an image whose extent varies: a size, or a number of patches or tiles.
+type Capacity struct {
+	Size  raster.Size
+	Cells int
+}
+
+// The lengths of axes that follow a [Capacity].
+const (
+	Height = -1 - iota
+	Width
+	Cells
+)
 
 // A layout is one row's share of an array.
 type layout struct {
 	Spec            // without the batch's size
 	blank    []byte // an element of a cleared row; nil for zero
 	rowBytes int64
+	axes     []int // as they were given
 }
 
 // A Column is a place in every row: one array's share of it, or a part of that. The zero value is no place.
-type Column struct {
-	array         int
-	offset, bytes int64
-	stride        int64 // from one row to the next
-}
+type Column struct{ array, part, parts int }
 
 // Exists reports whether c is a place.
-func (c Column) Exists() bool { return c.bytes > 0 }
+func (c Column) Exists() bool { return c.parts > 0 }
 
-// Part returns part i of n equal ones.
-func (c Column) Part(i, n int) Column {
-	c.bytes /= int64(n)
-	c.offset += int64(i) * c.bytes
-	return c
-}
+// Part returns part i of n equal ones of a whole array's share.
+func (c Column) Part(i, n int) Column { return Column{c.array, i, n} }
 
 // MinusOne returns the element -1 of a signed type.
 func MinusOne(dtype raster.DType) []byte { return slices.Repeat([]byte{0xff}, dtype.Size()) }
 
 // Add appends an array. blank is an element of a cleared row, or nil for zero.
-func (s *Schema) Add(name string, dtype raster.DType, blank []byte, shape ...int) Column {
-	l := layout{Spec: Spec{name, dtype, shape}, blank: blank, rowBytes: int64(dtype.Size())}
-	for _, n := range shape {
-		l.rowBytes *= int64(n)
+func (s *Schema) Add(name string, dtype raster.DType, blank []byte, axes ...int) Column {
+	l := layout{Spec: Spec{name, dtype, slices.Clone(axes)}, blank: blank, rowBytes: int64(dtype.Size()), axes: axes}
+	for i, n := range axes {
+		if n < 0 {
+			l.Shape[i] = [...]int{-Height: s.Capacity.Size.H, -Width: s.Capacity.Size.W, -Cells: s.Capacity.Cells}[-n]
+		}
+		l.rowBytes = min(l.rowBytes, raster.MaxBytes+1) * int64(l.Shape[i]) // which is refused, and must not overflow
 	}
 	s.arrays = append(s.arrays, l)
 	s.signature += fmt.Sprintf("%v %x\n", l.Spec, blank)
-	return s.column(len(s.arrays) - 1)
+	return whole(len(s.arrays) - 1)
+}
+
+// Resized returns the schema of the same arrays at another capacity. The columns of s serve it too.
+func (s *Schema) Resized(c Capacity) *Schema {
+	resized := &Schema{Capacity: c}
+	for _, l := range s.arrays {
+		resized.Add(l.Name, l.DType, l.blank, l.axes...)
+	}
+	return resized
+}
+
+// Varies reports whether any axis follows the capacity.
+func (s *Schema) Varies() bool { return s.Capacity != Capacity{} }
+
+// CellArrays names the arrays whose first axis is [Cells].
+func (s *Schema) CellArrays() (names []string) {
+	for _, l := range s.arrays {
+		if len(l.axes) > 0 && l.axes[0] == Cells {
+			names = append(names, l.Name)
+		}
+	}
+	return names
 }
 
 // Find returns the array with a name.
@@ -57,13 +89,10 @@ func (s *Schema) Find(name string) (Column, bool) {
 	if i < 0 {
 		return Column{}, false
 	}
-	return s.column(i), true
+	return whole(i), true
 }
 
-func (s *Schema) column(array int) Column {
-	n := s.arrays[array].rowBytes
-	return Column{array: array, bytes: n, stride: n}
-}
+func whole(array int) Column { return Column{array: array, parts: 1} }
 
 // Equal reports whether two schemas' batches are interchangeable.
 func (s *Schema) Equal(other *Schema) bool { return s == other || s.signature == other.signature }

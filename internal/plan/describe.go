@@ -39,5 +39,6 @@ func (p *Pass) String() string {
 	}
 	say(p.Padded(), "pad to %v", p.Canvas)
 	say(p.Scaling != nil, "scale")
+	say(p.Framed(), "pad to %v", p.Size())
 	return strings.Join(words, ", ")
 }

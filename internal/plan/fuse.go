@@ -8,7 +8,7 @@ import (
 
 // A Pass is the stages that one trip through memory does, in this order:
 //
-//	crop, orient, sample, crop, orient, recolour, pad, scale
+//	crop, orient, sample, crop, orient, recolour, pad, scale, pad
 //
 // Stages that come in another order are moved only where no value changes.
 type Pass struct {
@@ -21,11 +21,25 @@ type Pass struct {
 	Colors   []*Stage
 	Measured bool // the first colour stage measures the pixels inside Crop
 
-	Canvas  raster.Size     // the output's size
+	Canvas  raster.Size     // the size that is scaled
 	Content image.Rectangle // where the pixels land on it
 	Paint   *Paint          // what the rest is padded with
 	Scaling *Scaling
+
+	// Frame, unless it is empty, is the output, from the canvas's origin. Its paint is not scaled.
+	Frame Area
 }
+
+// Size returns that of the pass's output.
+func (p *Pass) Size() raster.Size {
+	if p.Framed() {
+		return SizeOf(p.Frame.Rect)
+	}
+	return p.Canvas
+}
+
+// Framed reports whether the pass pads after its scaling.
+func (p *Pass) Framed() bool { return !p.Frame.Rect.Empty() }
 
 // A Fuser packs stages into passes.
 type Fuser struct{ passes []Pass }
@@ -38,7 +52,7 @@ func (f *Fuser) Fuse(src *raster.Info, stages []Stage) []Pass {
 	p.orient(src.Orientation)
 	for i := range stages {
 		if s := &stages[i]; !p.take(s) {
-			p = f.begin(p.Canvas)
+			p = f.begin(p.Size())
 			p.take(s)
 		}
 	}
@@ -77,6 +91,9 @@ func (p *Pass) onlyCropsAndOrients() bool {
 
 // take adds a stage to the pass if it can. A new pass takes any.
 func (p *Pass) take(s *Stage) bool {
+	if p.Framed() {
+		return p.takeFrame(s)
+	}
 	switch s.Kind {
 	case WindowStage:
 		return !p.HasSampler(FilterStage) && p.takeWindow(s)
@@ -117,7 +134,10 @@ func (p *Pass) orient(o raster.Orientation) {
 func (p *Pass) takeWindow(s *Stage) bool {
 	rect := s.Area.Rect
 	if !rect.In(p.Canvas.Bounds()) {
-		if p.Scaling != nil || p.Padded() && !p.Paint.equal(s.Area.Paint) {
+		if p.Scaling != nil {
+			return p.takeFrame(s)
+		}
+		if p.Padded() && !p.Paint.equal(s.Area.Paint) {
 			return false
 		}
 		p.Paint = s.Area.Paint
@@ -129,6 +149,15 @@ func (p *Pass) takeWindow(s *Stage) bool {
 		p.Content = visible.Sub(rect.Min)
 	}
 	p.Canvas = s.Size
+	return true
+}
+
+// takeFrame takes a window that pads a scaled image, and cuts nothing off.
+func (p *Pass) takeFrame(s *Stage) bool {
+	if s.Kind != WindowStage || !p.Size().Bounds().In(s.Area.Rect) || p.Framed() && !p.Frame.Paint.equal(s.Area.Paint) {
+		return false
+	}
+	p.Frame = Area{s.Area.Rect.Add(p.Frame.Rect.Min), s.Area.Paint}
 	return true
 }
 

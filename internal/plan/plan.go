@@ -43,6 +43,7 @@ type Plan struct {
 	Shape  // after the last stage
 	Stages []Stage
 	mixes  []Mix // that stages point to
+	Cells  Cells
 
 	Key          rng.Key
 	Args         sample.Args
@@ -50,16 +51,17 @@ type Plan struct {
 	MaxReduction int // the most that the source may shrink itself by, which a step may lower
 
 	// Of the step that is being planned.
-	Random rng.Stream
-	Change string // which of its changes, if it has several
-	path   string
-	Output string // whose own steps these are, if any
+	Random    rng.Stream
+	Change    string // which of its changes, if it has several
+	path      string
+	Output    string // whose own steps these are, if any
+	Thumbnail bool   // they are for the thumbnail of its tiles
 
 	Draws *[]Draw // nil unless they are wanted
 }
 
 // Clear drops the stages, and keeps their memory.
-func (p *Plan) Clear() { p.Stages, p.mixes = p.Stages[:0], p.mixes[:0] }
+func (p *Plan) Clear() { p.Stages, p.mixes, p.Cells = p.Stages[:0], p.mixes[:0], Cells{} }
 
 // Run plans a list of steps.
 func (p *Plan) Run(steps []*Step) error {

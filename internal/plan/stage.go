@@ -84,11 +84,17 @@ type Sampling struct {
 
 	// Of a resize.
 	Antialias, AlignCorners, Clip bool
+	Arithmetic                    kernels.Arithmetic
 	Span                          sample.Rect // what it maps to its output; zero for everything
 
 	// Of a warp.
 	Fill  kernels.Fill
 	Paint *Paint // of a constant fill
+}
+
+// Check refuses a resize that its arithmetic does not have.
+func (s *Sampling) Check(dtype raster.DType) error {
+	return s.Arithmetic.Check(s.Filter, s.Antialias, s.AlignCorners, dtype)
 }
 
 // mapping returns what takes a coordinate among n outputs to the span they cover.

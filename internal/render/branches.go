@@ -13,15 +13,15 @@ import (
 func (w *Worker) stagesOf(output int) []plan.Stage {
 	all := w.plan.Stages
 	if output == 0 {
-		return all[:w.ends[0]]
+		return all[:w.planned[0].end]
 	}
-	w.joinedStages = append(append(w.joinedStages[:0], all[:w.shared]...), all[w.ends[output-1]:w.ends[output]]...)
+	w.joinedStages = append(append(w.joinedStages[:0], all[:w.shared]...), all[w.planned[output-1].end:w.planned[output].end]...)
 	return w.joinedStages
 }
 
 // hasTrunk reports whether the shared stages are rendered by themselves.
 func (w *Worker) hasTrunk() bool {
-	if len(w.ends) < 2 {
+	if len(w.planned) < 2 {
 		return false
 	}
 	for i := range w.shared {
@@ -34,23 +34,22 @@ func (w *Worker) hasTrunk() bool {
 
 // renderTrunk does the work that several outputs have in common, and returns how many stages that was.
 func (w *Worker) renderTrunk(partners sample.Partners) (done int, err error) {
-	if len(w.ends) < 2 {
-		w.regions.attach(w.inputs)
-		return 0, nil
-	}
-	if !w.regions.loaded && !w.hasTrunk() {
+	several, trunk := len(w.planned) > 1, w.hasTrunk()
+	if several && !trunk && !w.regions.loaded {
 		w.noteRegions()
 		w.loadRegions()
 	}
 	w.regions.attach(w.inputs)
-	if w.hasTrunk() {
+	if trunk {
 		done = w.shared
 		if err := w.complete(w.trunk.prepare(len(w.inputs)), w.plan.Stages[:done], partners); err != nil {
 			return 0, err
 		}
 		w.goOnFrom(&w.trunk)
 	}
-	w.sharedObjects.copyFrom(&w.objects)
+	if several {
+		w.sharedObjects.copyFrom(&w.objects)
+	}
 	return done, nil
 }
 
@@ -66,7 +65,7 @@ func (w *Worker) sourcePasses(layer int, yield func(*plan.Pass)) {
 		first(w.plan.Stages[:w.shared])
 		return
 	}
-	for output := range w.ends {
+	for output := range w.planned {
 		first(w.stagesOf(output))
 	}
 }
@@ -79,7 +78,7 @@ func (w *Worker) limitReductions() {
 		if i == 0 || l.Shift != nil {
 			*most = min(*most, w.plan.MaxReduction)
 		}
-		if *most > 1 && len(w.ends) > 1 {
+		if *most > 1 && len(w.planned) > 1 {
 			w.sourcePasses(i, func(p *plan.Pass) { *most = p.Reduction(*most) })
 		}
 	}

@@ -25,11 +25,16 @@ func (w *Worker) Explain(schema *batch.Schema, s *sample.Sample, key rng.Key) (d
 		passes = w.describe(w.plan.Stages[:done])
 		w.inputs[0] = input{info: raster.Info{Size: w.plan.Stages[done-1].Size}}
 	}
-	for i, out := range p.Outputs {
+	for i, out := range p.Outputs[:len(w.planned)] {
 		own := w.describe(w.stagesOf(i)[done:])
 		own[len(own)-1] += ", store as " + schema.DType(out.Stores[0].Column).String()
+		if out.Cut != nil {
+			own[len(own)-1] += " " + out.Cut.Noun
+		}
 		for _, words := range own {
-			if out.Name != "" {
+			if out.Thumbnail {
+				words = "thumbnail: " + words
+			} else if out.Name != "" {
 				words = out.Name + ": " + words
 			}
 			passes = append(passes, words)

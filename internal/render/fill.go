@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/fixpix/fixpix/internal/base/slice"
@@ -25,17 +26,23 @@ func (w *Worker) Fill(row *batch.Row, s *sample.Sample, key rng.Key) error {
 			return err
 		}
 	}
+	source := w.inputs[0].upright()
 	done, err := w.renderTrunk(s.Partners)
 	if err != nil {
 		return err
 	}
-	for i, out := range p.Outputs {
+	for i, out := range p.Outputs[:len(w.planned)] {
 		if i > 0 && out.Boxes != nil {
 			w.objects.copyFrom(&w.sharedObjects)
 		}
 		stages := w.stagesOf(i)
-		storeTransform(row, out.Transform, plan.Back(stages))
-		if err := w.fillOutput(row, out, stages[done:], s.Partners); err != nil {
+		if !out.Thumbnail {
+			storeTransform(row, out.Transform, plan.Back(stages))
+		}
+		if err := storeFacts(row, out, &w.planned[i], source, stages); err != nil {
+			return err
+		}
+		if err := w.fillOutput(row, out, &w.planned[i], stages[done:], s.Partners); err != nil {
 			return err
 		}
 	}
@@ -98,19 +105,20 @@ func storeTransform(row *batch.Row, c batch.Column, back plan.Matrix) {
 }
 
 // fillOutput takes the layers and the objects through stages, and into an output's columns.
-func (w *Worker) fillOutput(row *batch.Row, out *Output, stages []plan.Stage, partners sample.Partners) error {
+func (w *Worker) fillOutput(row *batch.Row, out *Output, what *planned, stages []plan.Stage, partners sample.Partners) error {
 	w.output, w.destinations = out, slice.Resize(w.destinations, len(out.Stores))
 	for i := range out.Stores {
-		store, dst := &out.Stores[i], &w.destinations[i]
-		dst.pix, dst.converters = row.Bytes(store.Column), &store.plain
+		w.destinations[i].aim(row, out, &out.Stores[i], &what.cells)
 	}
-	if err := w.complete(w.destinations, stages, partners); err != nil || out.Boxes == nil {
+	if err := w.complete(w.destinations, stages, partners); err != nil || w.program.Outputs[0].Boxes == nil {
 		return err
 	}
-	kept := out.Boxes.store(row, &w.objects, out.Size)
+	if !out.Thumbnail {
+		w.kept = out.Boxes.store(row, &w.objects, cmp.Or(out.Capacity.Size, what.size))
+	}
 	last := len(out.Stores) - 1
 	if l := w.program.Layers[last]; l.Mask != nil {
-		return sample.InField(l.Name, w.instances.settle(w.destinations[last].pix, l.Mask, kept))
+		return sample.InField(l.Name, w.instances.settle(w.destinations[last].pix, l.Mask, w.kept))
 	}
 	return nil
 }

@@ -116,6 +116,9 @@ func (l *Layer) adapt(s *plan.Stage) {
 	if l.Mask != nil {
 		s.Sampling.Filter = kernels.Nearest
 	}
+	if s.Sampling.Arithmetic != kernels.Native && !l.Scale && (s.Sampling.Check(l.DType) != nil || l.Mask == nil && MayHaveAlpha(l.Channels)) {
+		s.Sampling.Arithmetic = kernels.Native // the library has no such resize
+	}
 }
 
 func setPaint(s *plan.Stage, paint *plan.Paint) { s.Area.Paint, s.Sampling.Paint = paint, paint }

@@ -43,10 +43,18 @@ type Extra struct {
 type Output struct {
 	Name      string       // empty without branches
 	Steps     []*plan.Step // its own, after the shared ones
-	Size      raster.Size
-	Stores    []Store // by layer
-	Boxes     *Boxes  // nil if none are declared
+	Stores    []Store      // by layer
+	Boxes     *Boxes       // nil if none are declared
 	Transform batch.Column
+	Facts     []FactColumn
+
+	Capacity batch.Capacity // zero if every sample's image is whole, and of one size
+	Padding  *plan.Paint    // of a whole image, to that capacity
+	Cut      *Cut           // nil if the image is stored whole
+
+	// Thumbnail makes it the twin of the output before, for just that one's thumbnail. It is the last, and
+	// a sample may have none.
+	Thumbnail bool
 }
 
 // A Layer is one of the images that a sample consists of.
@@ -74,9 +82,10 @@ type Reading struct {
 
 // A Store writes a layer into its column.
 type Store struct {
-	Column batch.Column
-	plain  converters
-	widen  *plan.Scaling // makes float32 of a source's bytes; nil for a layer of bytes
+	Column  batch.Column
+	Padding []byte // an element of the cells after the last; nil for zero
+	plain   converters
+	widen   *plan.Scaling // makes float32 of a source's bytes; nil for a layer of bytes
 }
 
 // converters write an output's format, without scaling.

@@ -61,6 +61,7 @@ func (r *Renderer) forget() {
 type destination struct {
 	pix        []byte
 	converters *converters
+	cells      *kernels.Cells // nil if pix takes the image whole
 	image      *raster.Image
 
 	canvas raster.Size // if not zero, the size of a whole in which the pass fills the part from at on
@@ -75,6 +76,13 @@ func (r *Renderer) render(dst *destination, src *input, stages []plan.Stage) err
 		p, to := &passes[i], &destination{image: &r.between[i&1]}
 		if i == len(passes)-1 {
 			to = dst
+		}
+		if p.Framed() {
+			inside, err := r.frame(to, src, p)
+			if err != nil {
+				return err
+			}
+			to = &inside
 		}
 		target, err := to.target(p, &src.info)
 		if err != nil {
@@ -102,9 +110,9 @@ func (d *destination) target(p *plan.Pass, in *raster.Info) (whole kernels.Targe
 	size := cmp.Or(d.canvas, p.Canvas)
 	switch {
 	case d.image == nil && p.Scaling == nil:
-		whole = d.converters.from(in.DType).Into(d.pix, size)
+		whole = d.into(d.converters.from(in.DType), size)
 	case d.image == nil:
-		whole = p.Scaling.Final.Into(d.pix, size)
+		whole = d.into(p.Scaling.Final, size)
 	case p.Scaling == nil:
 		err = d.image.Reshape(size, channelsAfter(p, in), in.DType)
 		whole = kernels.Into(d.image)
@@ -116,6 +124,36 @@ func (d *destination) target(p *plan.Pass, in *raster.Info) (whole kernels.Targe
 		whole = whole.Crop(p.Canvas.Bounds().Add(d.at))
 	}
 	return whole, err
+}
+
+func (d *destination) into(s *kernels.Store, size raster.Size) kernels.Target {
+	if d.cells != nil {
+		return s.IntoCells(d.pix, size, d.cells)
+	}
+	return s.Into(d.pix, size)
+}
+
+// frame pads around what a pass will scale, and returns the destination of that.
+func (r *Renderer) frame(dst *destination, src *input, p *plan.Pass) (destination, error) {
+	size, at := p.Size(), p.Frame.Rect.Min.Mul(-1)
+	target, err := dst.target(&plan.Pass{Canvas: size}, &raster.Info{Channels: channelsAfter(p, &src.info), DType: raster.Float32})
+	r.Alpha = alphaAfter(p, src).scaled(p.Scaling)
+	inside := *dst
+	inside.canvas, inside.at = cmp.Or(dst.canvas, size), dst.at.Add(at)
+	return inside, cmp.Or(err, r.pad(&target, size, p.Canvas.Bounds().Add(at), p.Frame.Paint))
+}
+
+// pad paints all of an image but its content.
+func (r *Renderer) pad(dst *kernels.Target, size raster.Size, content image.Rectangle, paint *plan.Paint) error {
+	for _, margin := range Margins(size, content) {
+		if margin.Empty() {
+			continue
+		}
+		if err := r.Kernels.Fill(dst.Crop(margin), r.PixelOf(paint)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func channelsAfter(p *plan.Pass, in *raster.Info) int {
@@ -136,13 +174,8 @@ func alphaAfter(p *plan.Pass, src *input) Alpha {
 // run does one pass.
 func (r *Renderer) run(dst *kernels.Target, src *input, p *plan.Pass) error {
 	if p.Padded() {
-		for _, margin := range Margins(p.Canvas, p.Content) {
-			if margin.Empty() {
-				continue
-			}
-			if err := r.Kernels.Fill(dst.Crop(margin), r.PixelOf(p.Paint)); err != nil {
-				return err
-			}
+		if err := r.pad(dst, p.Canvas, p.Content, p.Paint); err != nil {
+			return err
 		}
 	}
 	return r.draw(dst, src, p)

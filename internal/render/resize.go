@@ -18,7 +18,7 @@ func (r *Renderer) resize(dst kernels.Target, src *input, p *plan.Pass) error {
 	resize := kernels.Resize{
 		X:      kernels.Axis{Src: from.W, From: span.Left, To: span.Right, Dst: size.W, First: p.Window.Min.X, Count: p.Window.Dx()},
 		Y:      kernels.Axis{Src: from.H, From: span.Top, To: span.Bottom, Dst: size.H, First: p.Window.Min.Y, Count: p.Window.Dy()},
-		Filter: how.Filter, Antialias: how.Antialias, AlignCorners: how.AlignCorners, Clip: how.Clip,
+		Filter: how.Filter, Antialias: how.Antialias, AlignCorners: how.AlignCorners, Clip: how.Clip, Arithmetic: how.Arithmetic,
 	}
 	resize.X.MirrorSrc, resize.Y.MirrorSrc = p.Before.FlipX, p.Before.FlipY
 	before := raster.Orientation{Transpose: p.Before.Transpose}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -16,10 +17,11 @@ import (
 
 // A Worker takes one sample at a time through a program, and holds the scratch for it.
 type Worker struct {
-	program *Program
-	plan    plan.Plan // has the shared stages, and then each output's own
-	shared  int       // where the first end
-	ends    []int     // and each of the others
+	program   *Program
+	plan      plan.Plan // has the shared stages, and then each output's own
+	shared    int       // where the first end
+	planned   []planned // by output
+	measuring bool      // outputs are not fitted to their capacity
 
 	*tools  // nil until a sample has been planned
 	scratch scratch.Holder[tools]
@@ -30,6 +32,7 @@ type Worker struct {
 	alphas    []Alpha // of what was last rendered
 	output    *Output // that is being made
 	objects   objects
+	kept      []int // those that the output has stored
 	instances instances
 
 	masks    sample.MaskReader
@@ -208,24 +211,29 @@ func checkTargetSize(size raster.Size, main *input) error {
 // planSteps draws the shared steps once, and then each output's own from where they end.
 func (w *Worker) planSteps(steps []*plan.Step, outputs []*Output) error {
 	p := &w.plan
-	p.Output = ""
+	p.Output, p.Thumbnail = "", false
 	if err := p.Run(steps); err != nil {
 		return err
 	}
-	w.shared, w.ends = len(p.Stages), w.ends[:0]
+	w.shared, w.planned = len(p.Stages), w.planned[:0]
 	if len(outputs) == 0 { // a partner
 		return w.output.Boxes.checkMirrors(&w.objects, p.Stages)
 	}
-	size, channels, dtype := p.Size, p.Channels, p.DType
+	size, channels, dtype, cells := p.Size, p.Channels, p.DType, p.Cells
 	for _, out := range outputs {
-		p.Size, p.Channels, p.DType, p.Output = size, channels, dtype, out.Name
+		p.Size, p.Channels, p.DType, p.Cells = size, channels, dtype, cells
+		p.Output, p.Thumbnail = out.Name, out.Thumbnail
 		if err := p.Run(out.Steps); err != nil {
 			return err
 		}
-		if err := out.Boxes.checkMirrors(&w.objects, p.Stages); err != nil {
+		if out.Thumbnail && p.Cells.Grid.H == 0 {
+			break
+		}
+		unpadded := p.Size
+		if err := cmp.Or(w.fit(out), out.Boxes.checkMirrors(&w.objects, p.Stages)); err != nil {
 			return err
 		}
-		w.ends = append(w.ends, len(p.Stages))
+		w.planned = append(w.planned, planned{len(p.Stages), unpadded, p.Cells})
 	}
 	return nil
 }

@@ -1,0 +1,83 @@
+package fixpix
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/fixpix/fixpix/augment"
+	"github.com/fixpix/fixpix/raster"
+)
+
+// hasOneShape reports whether a pipeline's arrays are the same for every image, once they are joined.
+func hasOneShape(p *augment.Pipeline, join augment.Join) bool {
+	least, ok := p.Budget(augment.Extent{})
+	most, _ := p.Budget(augment.Extent{Cells: math.MaxInt})
+	return !p.Varies() || join == augment.JoinStack && ok && least == most
+}
+
+// settle replaces the extents of a call's images by the room that each is given.
+func (m *mode) settle(extents []augment.Extent) error {
+	var most augment.Extent
+	for _, e := range extents {
+		most.Size = raster.Size{H: max(most.Size.H, e.Size.H), W: max(most.Size.W, e.Size.W)}
+		most.Cells = max(most.Cells, e.Cells)
+	}
+	budget, hasBudget := m.pipeline.Budget(most)
+	for i, e := range extents {
+		switch {
+		case m.join == augment.JoinConcatenate:
+			extents[i] = augment.Extent{Cells: e.Cells}
+		case m.join == augment.JoinStack && hasBudget:
+			extents[i] = budget
+		case m.join == augment.JoinStack && (e.Cells != most.Cells || !m.cut && e.Size != most.Size):
+			return fmt.Errorf("image %d comes out of size %v, and another larger, so they do not stack: "+
+				"give them one at a time, or give the recipe a budget, or set its output.join to largest", i, e.Size)
+		case m.cut:
+			extents[i] = augment.Extent{Cells: most.Cells}
+		default:
+			extents[i] = augment.Extent{Size: most.Size}
+		}
+	}
+	return nil
+}
+
+// padTo returns the pipeline whose rows have some room. The zero value stands for its own.
+func (m *mode) padTo(room augment.Extent) (*augment.Pipeline, error) {
+	if room == (augment.Extent{}) {
+		return m.pipeline, nil
+	}
+	return m.pipeline.Padded(room)
+}
+
+// joined appends the shape of an array for so many images, with so many cells in all. row is its shape in a batch of one.
+func (m *mode) joined(shape []int, a *array, row []int, images, cells int) []int {
+	if m.nested {
+		shape = append(shape, 1)
+	}
+	if a.hasCells && m.join == augment.JoinConcatenate {
+		return append(append(shape, cells), row[2:]...)
+	}
+	return append(append(shape, images), row[1:]...)
+}
+
+// spec describes an array for one image, with -1 for each length that depends on it.
+func (m *mode) spec(a *array) (augment.Spec, error) {
+	rooms := []augment.Extent{{Size: raster.Size{H: 1, W: 1}, Cells: 1}, {Size: raster.Size{H: 2, W: 2}, Cells: 2}}
+	var shapes [2][]int
+	for i, room := range rooms {
+		if !m.varies {
+			room = augment.Extent{}
+		}
+		p, err := m.padTo(room)
+		if err != nil {
+			return augment.Spec{}, err
+		}
+		shapes[i] = m.joined(nil, a, p.Specs(1)[a.index].Shape, 1, room.Cells)
+	}
+	for i, n := range shapes[1] {
+		if n != shapes[0][i] {
+			shapes[0][i] = -1
+		}
+	}
+	return augment.Spec{Name: a.Name, DType: a.DType, Shape: shapes[0]}, nil
+}
