@@ -68,7 +68,7 @@ func TestPatchesHoldTheImage(t *testing.T) {
 			grid := hw(merge*(1+r.IntN(3)), merge*(1+r.IntN(3)))
 			size, src := hw(grid.H*side, grid.W*side), noise(seed, hw(1+r.IntN(90), 1+r.IntN(90)), channels)
 			fixed, scale := Resize{Size: Const(size)}, Rescale{Scale: Const(0.5), Offset: 1}
-			steps := pick(r, []Op{fixed, Invert{}}, []Op{fixed, RandomRotate{Degrees: Const(30.0)}, scale}, []Op{Letterbox{Size: Const(size)}, scale},
+			steps := pick(r, []Op{fixed, Invert{}}, []Op{fixed, Rotate{Degrees: Const(30.0)}, scale}, []Op{Letterbox{Size: Const(size)}, scale},
 				[]Op{scale, CenterCrop{Size: Const(size)}}, []Op{fixed, CutMix{}, scale}, []Op{fixed, MixUp{}})
 			c := Config{Input: Input{Channels: Const(channels)}, Steps: steps}
 			c.Output = Output{Layout: pick(r, NHWC, NCHW), DType: pick(r, 0, 0, raster.Float16)}
