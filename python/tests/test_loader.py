@@ -186,9 +186,9 @@ def test_a_raw_listing_is_not_sharded(photos):
         assert tuple(batch["source_size"][0]) == pixels(int(source[0].stem)).shape[:2]
 
 
-@pytest.mark.parametrize("source", [None, {"train": "photos"}, [("cat.png", 0)], [pixels(0)], [png(pixels(0))]])
-def test_a_source_that_is_not_paths(source):
-    with pytest.raises(TypeError, match=r"^a source is a path, a pattern or a list of them, not .{4,60}$"):
+@pytest.mark.parametrize("source", [None, {"train": "photos"}, iter([("cat.png", 0)]), png(pixels(0))])
+def test_what_is_no_source(source):
+    with pytest.raises(TypeError, match=r"^a source .{40,120}$"):
         fixpix.Loader(RECIPE, source)
 
 

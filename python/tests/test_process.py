@@ -237,7 +237,7 @@ def test_a_crash_is_reported_with_its_words(loader):
     ("text", "message"),
     [
         (None, "cannot start the engine.*No such file"),
-        ('exec "$REAL" "$@" --protocol=0', "speaks protocol 3, and its client 0"),
+        ('exec "$REAL" "$@" --protocol=0', "speaks protocol 4, and its client 0"),
         ("exec 0<&-; (while [ -e $0 ]; do sleep 0.05; done) & echo oops >&2; exit 3", "status 3:\noops"),
     ],
     ids=["missing", "another release", "its socket outlives it"],

@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"syscall"
+	"time"
 )
 
 const (
@@ -24,7 +25,10 @@ type conn struct {
 	message []byte
 
 	mapped map[bufferID]bool // the buffers that the client has been sent here
-	bench  *bench            // nil until it is used for a pipeline
+	inbox  *memory           // where the client puts its samples
+
+	bench    *bench    // nil until it is used for a pipeline
+	supplier *supplier // nil unless it serves an object's reads
 }
 
 // unixConn turns a file into a connection, and closes the file.
@@ -110,7 +114,55 @@ func (c *conn) send(rep *reply) error {
 	return err
 }
 
+// reserve replaces the memory that samples arrive in.
+func (c *conn) reserve(size int) (*reply, error) {
+	m, err := newMemory(size)
+	if err != nil {
+		return nil, err
+	}
+	c.inbox.unmap()
+	c.inbox = m
+	return &reply{Size: size, memory: m.file}, nil
+}
+
+// onHangUp has f called if the client drops the connection. It is never called once stop has returned.
+func (c *conn) onHangUp(f func()) (stop func()) {
+	stopping, stopped := make(chan struct{}), make(chan struct{})
+	watch := time.AfterFunc(parentCheck, func() { // most requests are answered sooner
+		defer close(stopped)
+		for tick := time.Tick(parentCheck); !c.hungUp(); {
+			select {
+			case <-stopping:
+				return
+			case <-tick:
+			}
+		}
+		f()
+	})
+	return func() {
+		if !watch.Stop() {
+			close(stopping)
+			<-stopped
+		}
+	}
+}
+
+func (c *conn) hungUp() (gone bool) {
+	raw, err := c.socket.SyscallConn()
+	if err == nil {
+		err = raw.Control(func(fd uintptr) {
+			n, _, err := syscall.Recvfrom(int(fd), make([]byte, 1), syscall.MSG_PEEK) // Go's sockets never block
+			gone = n == 0 && err == nil
+		})
+	}
+	return gone || err != nil
+}
+
 func (c *conn) close() {
 	_ = c.socket.Close() // nothing is buffered
+	c.inbox.unmap()
 	c.bench.free()
+	if c.supplier != nil {
+		c.supplier.end()
+	}
 }

@@ -9,7 +9,10 @@
 // Pixels never cross a socket. They lie in anonymous shared memory, whose descriptors
 // travel with the replies. The client hands a batch's buffer back by writing to the pipe,
 // which it can do from a finalizer, without a lock.
+//
+// A loader's source may be an object in the client, which then serves its reads over a
+// connection of their own.
 package engine
 
 // Protocol is the version of the messages. The Python package has its own copy.
-const Protocol = 3
+const Protocol = 4

@@ -28,7 +28,7 @@ func Serve(control, returns *os.File) error {
 	if err != nil {
 		return err
 	}
-	s, ended := new(server), make(chan error, 2)
+	s, ended := &server{reads: newReads()}, make(chan error, 2)
 	go func() { ended <- s.accept(&conn{socket: socket}) }()
 	go func() { ended <- s.buffers.takeBack(returns) }()
 	// A fork of a dead client may still hold the socket open.
@@ -48,6 +48,7 @@ func Serve(control, returns *os.File) error {
 // A server holds what its client has opened: a loader or a pipeline.
 type server struct {
 	buffers buffers
+	reads   *reads
 
 	mu       sync.Mutex
 	feed     *feed
@@ -84,6 +85,17 @@ func (s *server) serve(c *conn) {
 }
 
 func (s *server) answer(c *conn, req *request) (rep *reply, err error) {
+	switch { // these never wait for another connection's request
+	case req.Reserve > 0:
+		return c.reserve(req.Reserve)
+	case req.Needs != nil:
+		return describeNeeds(req.Needs)
+	case req.Supply != nil:
+		if c.supplier == nil {
+			c.supplier = &supplier{reads: s.reads}
+		}
+		return c.supplier.answer(req.Supply, c.inbox.bytes())
+	}
 	s.mu.Lock()
 	if p := s.pipeline; p != nil { // many threads may use it at once
 		s.mu.Unlock()
@@ -94,7 +106,7 @@ func (s *server) answer(c *conn, req *request) (rep *reply, err error) {
 	case s.feed != nil:
 		return s.feed.answer(c, req)
 	case req.OpenLoader != nil:
-		s.feed, rep, err = openFeed(req.OpenLoader, &s.buffers)
+		s.feed, rep, err = openFeed(req.OpenLoader, &s.buffers, s.reads)
 	case req.OpenPipeline != nil:
 		s.pipeline, rep, err = openPipeline(req.OpenPipeline)
 	default:

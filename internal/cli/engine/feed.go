@@ -28,8 +28,10 @@ type feed struct {
 	buffers *buffers
 	skipped []*fault // in the batch being handed over
 
-	pull func() (*augment.Batch, error, bool) // nil between loops
-	stop func()
+	pull   func() (*augment.Batch, error, bool) // nil between loops
+	stop   func()
+	ctx    context.Context // of the loop
+	cancel context.CancelFunc
 }
 
 // A position is where a loader stands.
@@ -62,24 +64,28 @@ type previewing struct {
 	Epoch int   `json:"epoch"`
 }
 
-func openFeed(o *opening, bs *buffers) (*feed, *reply, error) {
+func openFeed(o *opening, bs *buffers, q *reads) (*feed, *reply, error) {
 	opts := job.Defaults()
 	r, err := o.read(opts.Table())
 	if err != nil {
 		return nil, nil, err
 	}
-	f := &feed{name: filepath.Base(string(o.RecipeName)), buffers: bs}
+	f := &feed{recipe: r, name: filepath.Base(string(o.RecipeName)), buffers: bs}
 	opts.Loader.Allocate = bs.allocate
 	skipped := func(err *augment.SampleError) { f.skipped = append(f.skipped, faultOf(err)) }
-	l, source, err := opts.Open(r, o.paths(), skipped)
+	if o.Object != nil {
+		o.Object.reads = q
+		f.loader, f.source, err = o.Object.open(context.Background(), &opts, r, skipped)
+	} else {
+		f.loader, f.source, err = opts.Open(r, o.paths(), skipped)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	f.loader, f.recipe, f.source = l, r, source
 	// The workers have been counted. One thread more answers the client without waiting for them.
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
-	rep := describe(r, l.Specs())
-	about := dataset.Describe(source)
+	rep := describe(r, f.loader.Specs())
+	about := dataset.Describe(f.source)
 	rep.Source, rep.Classes, rep.FirstLabel, rep.Position = about.String(), about.Classes, about.FirstLabel, f.position()
 	return f, rep, nil
 }
@@ -95,7 +101,7 @@ func (f *feed) answer(c *conn, req *request) (*reply, error) {
 		err := f.seek(*req.Seek)
 		return &reply{Position: f.position()}, err
 	case req.Preview != nil:
-		return f.preview(req.Preview)
+		return f.preview(c, req.Preview)
 	case req.Stats:
 		s := f.loader.Stats()
 		return &reply{Stats: &stats{
@@ -107,7 +113,7 @@ func (f *feed) answer(c *conn, req *request) (*reply, error) {
 }
 
 // preview reads the source itself, and leaves the loader alone.
-func (f *feed) preview(p *previewing) (*reply, error) {
+func (f *feed) preview(c *conn, p *previewing) (*reply, error) {
 	opts := preview.Options{Title: fmt.Sprintf("%s, seed %d", f.name, p.Seed), Count: p.Count, Seed: p.Seed, Epoch: p.Epoch}
 	if f.recipe.Eval {
 		opts.Title = f.name + ", in evaluation"
@@ -115,7 +121,10 @@ func (f *feed) preview(p *previewing) (*reply, error) {
 	if p.Index != nil {
 		opts.Index = augment.Const(*p.Index)
 	}
-	file, _, err := preview.PNG(context.Background(), f.recipe, f.source, opts)
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	defer c.onHangUp(cancel)()
+	file, _, err := preview.PNG(ctx, f.recipe, f.source, opts)
 	return &reply{Sheet: file}, err
 }
 
@@ -135,15 +144,19 @@ func (f *feed) seek(state string) error {
 func (f *feed) endLoop() {
 	if f.pull != nil {
 		f.stop()
+		f.cancel()
 		f.pull, f.stop = nil, nil
 	}
 }
 
 // next lends the next batch. It is never released: its buffer comes back through allocate.
 func (f *feed) next(c *conn) (*reply, error) {
-	if f.pull == nil {
-		f.pull, f.stop = iter.Pull2(f.loader.Batches(context.Background()))
+	if f.pull == nil || f.ctx.Err() != nil {
+		f.endLoop()
+		f.ctx, f.cancel = context.WithCancel(context.Background())
+		f.pull, f.stop = iter.Pull2(f.loader.Batches(f.ctx))
 	}
+	defer c.onHangUp(f.cancel)() // or a source that blocks would hold up every later request
 	f.skipped = nil
 	last := f.loader.Remaining() == 1
 	batch, err, ok := f.pull()

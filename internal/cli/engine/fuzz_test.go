@@ -21,10 +21,10 @@ steps: [resize: {size: [4, 4]}]`))
 	built, err := r.Build()
 	require.NoError(f, err)
 	p := &pipeline{built, r}
-	b, err := p.newBench(nil)
+	b, err := p.newBench(new(conn))
 	require.NoError(f, err)
 	defer b.free()
-	_, err = b.reserve(256)
+	_, err = b.conn.reserve(256)
 	require.NoError(f, err)
 	apply := func(text string) error {
 		var s sample
@@ -40,8 +40,8 @@ steps: [resize: {size: [4, 4]}]`))
 	require.NoError(f, apply(seed))
 	f.Add(seed, []byte{})
 	f.Fuzz(func(t *testing.T, text string, memory []byte) {
-		clear(b.in.data)
-		copy(b.in.data, memory)
+		clear(b.conn.inbox.data)
+		copy(b.conn.inbox.data, memory)
 		if err := apply(text); err != nil {
 			require.ErrorAs(t, err, new(*augment.SampleError))
 			require.NotContains(t, err.Error(), "runtime error")

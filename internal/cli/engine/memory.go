@@ -32,6 +32,14 @@ func newMemory(size int) (*memory, error) {
 	return m, nil
 }
 
+// bytes returns the data of m, which may be nil.
+func (m *memory) bytes() []byte {
+	if m == nil {
+		return nil
+	}
+	return m.data
+}
+
 // unmap ends the engine's use of m, which may be nil. Its bytes last while others map them.
 func (m *memory) unmap() {
 	if m != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/fixpix/fixpix/augment"
+	"github.com/fixpix/fixpix/dataset"
 	"github.com/fixpix/fixpix/internal/base/setting"
 	"github.com/fixpix/fixpix/internal/job/option"
 	"github.com/fixpix/fixpix/raster"
@@ -21,6 +22,9 @@ var errProtocol = errors.New("the client broke the protocol")
 type request struct {
 	OpenLoader   *opening `json:"open_loader"`
 	OpenPipeline *opening `json:"open_pipeline"`
+
+	Needs  *opening `json:"needs"`  // what a loader's recipe takes of each sample
+	Supply []item   `json:"supply"` // an object's next samples that were wanted
 
 	Next  *string `json:"next"` // the batch that follows this state
 	Seek  *string `json:"seek"` // to this state
@@ -38,6 +42,7 @@ type opening struct {
 	RecipeName []byte                     `json:"recipe_name"`
 	RecipeText []byte                     `json:"recipe_text"` // if nil, the name is a path or a preset's
 	Sources    [][]byte                   `json:"sources"`
+	Object     *object                    `json:"object"`  // in the sources' place
 	Options    map[string]json.RawMessage `json:"options"` // by keyword
 }
 
@@ -86,6 +91,9 @@ type reply struct {
 
 	Buffer bufferID   `json:"buffer,omitempty"` // that holds the batch
 	Forget []bufferID `json:"forget,omitempty"` // buffers that will not be sent again
+
+	Needs  *needs `json:"needs,omitempty"`
+	Wanted []int  `json:"wanted,omitempty"` // the indexes of an object's samples that the client must send
 
 	Partner *int `json:"partner,omitempty"` // the index of a sample that the client must send
 
@@ -147,14 +155,20 @@ type fault struct {
 	Message string `json:"message"`
 	Index   int    `json:"index"`
 	Name    string `json:"name"`
+	Raised  *int   `json:"raised,omitempty"` // the index of the object's item whose exception is the cause
 }
 
 func faultOf(err error) *fault {
 	f := &fault{Kind: "config", Message: setting.Python.Message(err)}
-	if sample := (*augment.SampleError)(nil); errors.As(err, &sample) {
-		f.Kind, f.Index, f.Name = "sample", sample.Index, sample.Name
-	} else if errors.Is(err, errProtocol) || errors.Is(err, errNoMemory) {
+	if errors.Is(err, errProtocol) || errors.Is(err, errNoMemory) {
 		f.Kind = "engine"
+	} else if sample := (*augment.SampleError)(nil); errors.As(err, &sample) {
+		f.Kind, f.Index, f.Name = "sample", sample.Index, sample.Name
+	}
+	if raised := (*raisedError)(nil); errors.As(err, &raised) {
+		if f.Raised = &raised.index; errors.Is(err, dataset.ErrStorage) {
+			f.Kind = "raised"
+		}
 	}
 	return f
 }

@@ -23,7 +23,7 @@ type pipeline struct {
 // A bench is where one connection's samples are worked on.
 type bench struct {
 	conn       *conn
-	in, out    *memory
+	out        *memory
 	batch      *augment.Batch // of one row, in out
 	opener     *opener.Opener
 	population int // of the partners that the client has
@@ -40,8 +40,13 @@ func openPipeline(o *opening) (*pipeline, *reply, error) {
 		return nil, nil, err
 	}
 	rep := describe(r, built.Specs(1))
-	rep.Mixes = !r.Eval && slices.ContainsFunc(rep.Arrays, func(a array) bool { return a.Name == "partner_index" })
+	rep.Mixes = mixes(r, built.Specs(1))
 	return &pipeline{built, r}, rep, nil
+}
+
+// mixes reports whether a recipe with these arrays reads partners.
+func mixes(r *recipe.Recipe, specs []augment.Spec) bool {
+	return !r.Eval && slices.ContainsFunc(specs, func(s augment.Spec) bool { return s.Name == "partner_index" })
 }
 
 func (p *pipeline) answer(c *conn, req *request) (rep *reply, err error) {
@@ -53,8 +58,6 @@ func (p *pipeline) answer(c *conn, req *request) (rep *reply, err error) {
 	switch b := c.bench; {
 	case req.Sample != nil:
 		return &reply{}, p.apply(b, req.Sample)
-	case req.Reserve > 0:
-		return b.reserve(req.Reserve)
 	case req.Row:
 		return &reply{Size: len(b.out.data), memory: b.out.file}, nil
 	}
@@ -91,25 +94,11 @@ func (p *pipeline) apply(b *bench, s *sample) error {
 }
 
 func (b *bench) open(s *sample) (augment.Sample, error) {
-	if b.in == nil {
-		return augment.Sample{}, errProtocol
-	}
 	var given augment.Sample
-	if err := s.fill(&given, b.in.data); err != nil {
+	if err := s.fill(&given, b.conn.inbox.bytes()); err != nil {
 		return augment.Sample{}, err
 	}
 	return b.opener.Open(&given, nil)
-}
-
-// reserve replaces the memory that samples arrive in.
-func (b *bench) reserve(size int) (*reply, error) {
-	m, err := newMemory(size)
-	if err != nil {
-		return nil, err
-	}
-	b.in.unmap()
-	b.in = m
-	return &reply{Size: size, memory: m.file}, nil
 }
 
 // Len implements [augment.Partners].
@@ -128,7 +117,7 @@ func (b *bench) Partner(index int) (augment.Sample, error) {
 		if req.Sample != nil {
 			return b.open(req.Sample)
 		}
-		if rep, err = b.reserve(req.Reserve); err != nil {
+		if rep, err = b.conn.reserve(req.Reserve); err != nil {
 			return augment.Sample{}, errors.Join(err, b.conn.socket.Close())
 		}
 	}
@@ -136,7 +125,6 @@ func (b *bench) Partner(index int) (augment.Sample, error) {
 
 func (b *bench) free() {
 	if b != nil {
-		b.in.unmap()
 		b.out.unmap()
 	}
 }

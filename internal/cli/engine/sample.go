@@ -30,7 +30,7 @@ type sample struct {
 type part struct {
 	Role  string `json:"role"`
 	Name  string `json:"name"`  // among those of its role
-	DType string `json:"dtype"` // NumPy's name, or "file"
+	DType string `json:"dtype"` // NumPy's name, "file", or "path" for a file's name
 	Shape []int  `json:"shape"`
 	Start int    `json:"start"`
 	End   int    `json:"end"`
@@ -38,6 +38,22 @@ type part struct {
 
 // fill makes dst the sample. It refers to memory, and copies nothing.
 func (s *sample) fill(dst *augment.Sample, memory []byte) error {
+	s.fillFields(dst)
+	for i := range s.Parts {
+		p := &s.Parts[i]
+		data, err := p.in(memory)
+		if err != nil {
+			return err
+		}
+		if err := p.fill(dst, data); err != nil {
+			return fmt.Errorf("%s: %w", p.title(), err)
+		}
+	}
+	return nil
+}
+
+// fillFields gives dst all that is not a part.
+func (s *sample) fillFields(dst *augment.Sample) {
 	if dst.Name = s.Name; s.Label != nil {
 		dst.Label = augment.Const(*s.Label)
 	}
@@ -48,16 +64,14 @@ func (s *sample) fill(dst *augment.Sample, memory []byte) error {
 		}
 		put(&dst.Extras, name, any(texts))
 	}
-	for i := range s.Parts {
-		p := &s.Parts[i]
-		if p.Start < 0 || p.End < p.Start || p.End > len(memory) || p.Start%8 != 0 {
-			return errProtocol
-		}
-		if err := p.fill(dst, memory[p.Start:p.End:p.End]); err != nil {
-			return fmt.Errorf("%s: %w", p.title(), err)
-		}
+}
+
+// in returns the part's bytes.
+func (p *part) in(memory []byte) ([]byte, error) {
+	if p.Start < 0 || p.End < p.Start || p.End > len(memory) || p.Start%8 != 0 {
+		return nil, errProtocol
 	}
-	return nil
+	return memory[p.Start:p.End:p.End], nil
 }
 
 func (p *part) title() string {

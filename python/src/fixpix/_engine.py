@@ -10,13 +10,13 @@ import socket
 import subprocess
 import tempfile
 from collections import deque
-from typing import IO, Any
+from typing import IO, Any, Protocol
 
 from ._descriptors import Descriptor, above_streams
 from ._errors import EngineError
 from ._memory import Lender, Mapping
 
-PROTOCOL = 3
+PROTOCOL = 4
 
 Message = dict[str, Any]
 
@@ -54,6 +54,13 @@ def _nameless_file() -> IO[bytes]:
         return open(os.memfd_create("fixpix-stderr"), "r+b", 0)
     except (AttributeError, OSError):
         return tempfile.TemporaryFile(buffering=0)
+
+
+class Peer(Protocol):
+    """What a connection needs to know of the engine at its other end."""
+
+    def alive(self) -> bool: ...
+    def death(self) -> EngineError: ...
 
 
 class Engine:
@@ -148,7 +155,7 @@ class Connection:
         self._socket = line
         self.mappings: dict[int | str, Mapping] = {}  # what the engine has sent over it
 
-    def call(self, engine: Engine, request: Message) -> Message:
+    def call(self, engine: Peer, request: Message) -> Message:
         """Returns the reply to a request, with the descriptor of any memory that came along under "memory"."""
         text = _encode(request).encode()
         descriptors: list[Descriptor] = []
@@ -161,7 +168,7 @@ class Connection:
             reply["memory"] = descriptors[0]
         return reply
 
-    def _send(self, engine: Engine, data: bytes) -> None:
+    def _send(self, engine: Peer, data: bytes) -> None:
         rest = memoryview(data)
         while rest:
             try:
@@ -169,7 +176,7 @@ class Connection:
             except socket.timeout as error:
                 _keep_waiting(engine, error)
 
-    def _receive(self, engine: Engine, descriptors: list[Descriptor]) -> str:
+    def _receive(self, engine: Peer, descriptors: list[Descriptor]) -> str:
         data = bytearray()
         while len(data) < _LENGTH_BYTES + int.from_bytes(data[:_LENGTH_BYTES], "little"):
             try:
@@ -191,7 +198,7 @@ class Connection:
         self.mappings.clear()
 
 
-def _keep_waiting(engine: Engine, timeout: OSError) -> None:
+def _keep_waiting(engine: Peer, timeout: OSError) -> None:
     """Raises unless the engine is merely slow. A fork may hold a dead one's socket open."""
     if timeout.args != ("timed out",):  # the user's alarm handler raised it
         raise timeout

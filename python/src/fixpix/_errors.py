@@ -30,7 +30,7 @@ def from_fault(fault: dict[str, Any]) -> Error:
     """Returns the exception for an error that the engine sent."""
     if fault["kind"] == "sample":
         return sample_error(fault)
-    return (ConfigError if fault["kind"] == "config" else EngineError)(fault["message"])
+    return {"config": ConfigError, "engine": EngineError}.get(fault["kind"], Error)(fault["message"])
 
 
 def sample_error(fault: dict[str, Any]) -> SampleError:

@@ -12,11 +12,13 @@ from ._engine import Connection, Engine, Message
 from ._errors import ConfigError, SampleError, sample_error
 from ._log import log, log_lost_boxes
 from ._memory import Mapping as Memory
+from ._object_session import ObjectSession
 from ._op import to_json
-from ._options import LoaderOptions, Path, Recipe, opening
+from ._options import LoaderOptions, Path, Recipe, check_order, opening, paths_of
 from ._samples import whole
-from ._session import Client, checked
+from ._session import Client, Session
 from ._sheet import Sheet
+from ._tables import Items, as_table
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -40,8 +42,9 @@ class LeftPass(NamedTuple):
 class Loader(Client):
     """Makes batches of a source: dicts of NumPy arrays whose shapes never change.
 
-    `recipe` is a path, a preset's name, a dict, or a list of `fixpix.ops`. `source` is a path or a pattern, or a list
-    of them. The keywords are the options of `fixpix run`, with `batch_size` for `--batch`; None is the default.
+    `recipe` is a path, a preset's name, a dict, or a list of `fixpix.ops`. `source` is a path, a pattern, a list
+    of them, or any object with a length and items, such as a Hugging Face data set or a list of `(path, label)`.
+    The keywords are the options of `fixpix run`, with `batch_size` for `--batch`; None is the default.
 
     A loop takes the rest of the current epoch, or of all `epochs` if that is given. After a `break` or an exception,
     the next loop goes on where that one stopped. A batch that is kept is never overwritten.
@@ -56,8 +59,8 @@ class Loader(Client):
     skipped: dict[int, SampleError]
     """The bad samples that `on_error="skip"` has met so far, by index."""
 
-    def __init__(self, recipe: Recipe, source: Path | Iterable[Path], **options: Unpack[LoaderOptions]) -> None:
-        opened = self._open({"open_loader": opening(recipe, source, options)})
+    def __init__(self, recipe: Recipe, source: Path | Iterable[Path] | Items, **options: Unpack[LoaderOptions]) -> None:
+        opened = self._open(_session(recipe, source, options))
         self._layout = Layout(opened, batched=True)
         self._position = _Position(**opened["position"], laps=0)
         self._length = self._position.remaining
@@ -134,7 +137,8 @@ class Loader(Client):
     def _batch_at(self, position: _Position) -> tuple[Batch, _Position]:
         """Returns the batch at a position, and the position after it. The loader's own does not move."""
         with self._session.turn:
-            reply = checked(self._session.use(lambda engine, connection: self._fetch(engine, connection, position)))
+            reply = self._session.use(lambda engine, connection: self._fetch(engine, connection, position))
+            self._session.checked(reply)
             batch, after = reply["batch"], _Position(**reply["position"], laps=position.laps + ("last" in reply))
             self._note_skipped(reply.get("skipped", ()))
             self._note_lost_boxes(self._layout.boxes_lost(batch), ends_epoch=after.epoch != position.epoch)
@@ -164,6 +168,16 @@ class Loader(Client):
             if error.index not in self.skipped:
                 log.warning("fixpix: skipped %s", error)
             self.skipped[error.index] = error
+
+
+def _session(recipe: Recipe, source: object, options: Mapping[str, Any]) -> Session:
+    paths, ordered = paths_of(source), isinstance(source, tuple)
+    message = opening(recipe, options, paths or ())
+    if paths is None:
+        return ObjectSession({"open_loader": message}, as_table(source), options, ordered=ordered)
+    if not ordered:
+        check_order(lambda: paths, message["options"])
+    return Session({"open_loader": message})
 
 
 class _Loop(Iterator[Batch]):

@@ -6,7 +6,8 @@ import base64
 import enum
 import math
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict, Union
 
 import numpy as np
@@ -54,23 +55,17 @@ class LoaderOptions(RecipeOptions, total=False):
     split: str | None
     format: str | None
     encoding: str | None
-    field: Mapping[str, str] | None
+    field: Mapping[str, str | int] | None
     images: Path | None
     masks: Path | None
     allow_outside: bool | None
     disk_cache_size: int | str | None
 
 
-def opening(recipe: Recipe, source: Path | Iterable[Path], options: Mapping[str, object]) -> Message:
+def opening(recipe: Recipe, options: Mapping[str, object], paths: Iterable[bytes] = ()) -> Message:
     """Returns the engine's form of a constructor's arguments."""
-    paths = _paths(source)
     # A keyword without a value goes too, so that a misspelt one is refused.
     keywords = {name: _value(name, value) for name, value in options.items()}
-    if not isinstance(source, tuple) and _is_sharded(keywords.get("shard")) and is_raw_listing(paths):
-        raise ConfigError(
-            "the paths are in the file system's own order, as glob and os.listdir give them. It can differ between "
-            "hosts, whose shards would then overlap: give sorted(paths), or a tuple if the order is your own"
-        )
     message: Message = {"sources": list(map(_encoded, paths)), "options": keywords}
     if isinstance(recipe, (Op, list, tuple)):
         recipe = {"version": _NEWEST_VERSION, "steps": [recipe] if isinstance(recipe, Op) else recipe}
@@ -81,24 +76,42 @@ def opening(recipe: Recipe, source: Path | Iterable[Path], options: Mapping[str,
     return {**message, "recipe_name": _encoded(recipe)}
 
 
-def _is_sharded(shard: object) -> bool:
+def check_order(paths: Callable[[], list[bytes]], keywords: Mapping[str, object]) -> None:
+    """Refuses to shard paths whose order another host may not share."""
+    shard = keywords.get("shard")
     text = "/".join(map(str, shard)) if isinstance(shard, list) else shard
-    return text not in (None, "0/1")
+    if text not in (None, "0/1") and is_raw_listing(paths()):
+        raise ConfigError(
+            "the paths are in the file system's own order, as glob and os.listdir give them. It can differ between "
+            "hosts, whose shards would then overlap: give sorted(paths), or a tuple if the order is your own"
+        )
 
 
-def _paths(source: Path | Iterable[Path]) -> list[bytes]:
-    if isinstance(source, (str, bytes, os.PathLike, Mapping)) or not isinstance(source, Iterable):
+def paths_of(source: Any) -> list[bytes] | None:
+    """Returns a source's paths, or None if it is an object to take items from."""
+    if isinstance(source, _PATHS):
         return [_path(source)]
+    if isinstance(source, (list, tuple)):
+        return list(map(_path, source)) if all(map(_is_path, source)) else None
+    if hasattr(source, "__len__") and hasattr(source, "__getitem__"):
+        holds_text = isinstance(source, deque) or getattr(source, "ndim", 0) == 1  # as a column of paths does
+        return paths_of(list(source)) if holds_text else None
+    if not isinstance(source, Iterable):
+        return None
     paths = [_path(each) for each in source]
     # A set's order differs from one process to the next, so hosts' shards would overlap.
     return sorted(paths) if isinstance(source, (set, frozenset)) else paths
 
 
-def _path(value: object) -> bytes:
-    if isinstance(value, _PATHS) and b"\0" not in (path := os.fsencode(value)):
-        return path
-    found = "a file's contents" if isinstance(value, _PATHS) else type(value).__name__
-    raise TypeError(f"a source is a path, a pattern or a list of them, not {found}: Pipeline takes images in memory")
+def _is_path(value: Any) -> bool:
+    return isinstance(value, _PATHS) and b"\0" not in os.fsencode(value)
+
+
+def _path(value: Any) -> bytes:
+    if _is_path(value):
+        return os.fsencode(value)
+    found = "a file's contents" if isinstance(value, _PATHS) else f"a stream of {type(value).__name__}"
+    raise TypeError(f"a source is a path, a list of them, or an object with a length and items, not {found}")
 
 
 def _encoded(text: Path) -> str:

@@ -8,19 +8,18 @@ from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex
 
 import numpy as np
 
-from ._arrays import ALIGNMENT, ArraySpec, Batch, Layout, aligned_copy
+from ._arrays import ArraySpec, Batch, Layout, aligned_copy
 from ._engine import Connection, Engine, Message
 from ._errors import ConfigError, SampleError
+from ._inbox import deposit, mapped
 from ._log import log_lost_boxes
-from ._memory import Mapping as Memory
 from ._options import Recipe, RecipeOptions, opening
 from ._samples import Extras, Part, Picture, Targets, flatten, whole
-from ._session import Client, checked
+from ._session import Client, Session, checked
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-_LEAST_ROOM = 1 << 24  # pages that are never touched cost nothing
 _SEED_BITS = 31  # so that a drawn seed survives JAX's int32
 
 
@@ -42,7 +41,7 @@ class Pipeline(Client):
     """The shape and the type of each of a result's arrays."""
 
     def __init__(self, recipe: Recipe, *, partners: Partners | None = None, **options: Unpack[RecipeOptions]) -> None:
-        opened = self._open({"open_pipeline": opening(recipe, (), options)})
+        opened = self._open(Session({"open_pipeline": opening(recipe, options)}))
         self._layout = Layout(opened, batched=False)
         self._extras: Extras = opened.get("extras", {})
         self._partners = partners
@@ -91,7 +90,7 @@ class Pipeline(Client):
 
     def _apply(self, engine: Engine, connection: Connection, fields: Message, parts: list[Part]) -> Message:
         if "row" not in connection.mappings:
-            connection.mappings["row"] = _mapped(connection.call(engine, {"row": True}))
+            connection.mappings["row"] = mapped(connection.call(engine, {"row": True}))
         reply = _send(engine, connection, fields, parts)
         while "partner" in reply and self._partners is not None:
             partner = self._partners[reply["partner"]]
@@ -102,12 +101,10 @@ class Pipeline(Client):
         return reply
 
 
-def _mapped(reply: Message) -> Memory:
-    return Memory(checked(reply)["memory"], reply["size"])
-
-
 def _flatten(sample: Mapping[str, Any], extras: Extras, **key: SupportsIndex) -> tuple[Message, list[Part]]:
     try:
+        if sample.get("image") is None:
+            raise ValueError("there is no image")
         fields, parts = flatten(sample, extras)
         return {**fields, **{name: whole(name, value) for name, value in key.items()}}, parts
     except ValueError as error:
@@ -117,19 +114,4 @@ def _flatten(sample: Mapping[str, Any], extras: Extras, **key: SupportsIndex) ->
 
 
 def _send(engine: Engine, connection: Connection, fields: Message, parts: list[Part]) -> Message:
-    """Copies a sample into the connection's memory, which packs and converts it, and returns the engine's reply."""
-    places: list[Message] = []
-    end = 0
-    for role, name, dtype, values in parts:
-        start = end + -end % ALIGNMENT
-        end = start + values.size * (1 if dtype == "file" else np.dtype(dtype).itemsize)
-        places.append({"role": role, "name": name, "dtype": dtype, "shape": values.shape, "start": start, "end": end})
-    memory = connection.mappings.get("sample")
-    if memory is None or memory.size < end:
-        memory = connection.mappings["sample"] = _mapped(
-            connection.call(engine, {"reserve": max(2 * end, _LEAST_ROOM)})
-        )
-    block = np.asarray(memory)
-    for (_, _, dtype, values), place in zip(parts, places):
-        np.ndarray(values.shape, "uint8" if dtype == "file" else dtype, block, place["start"])[...] = values
-    return connection.call(engine, {"sample": {**fields, "parts": places}})
+    return connection.call(engine, {"sample": {**fields, "parts": deposit(engine, connection, parts)}})

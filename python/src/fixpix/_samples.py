@@ -34,7 +34,7 @@ class Targets(TypedDict, total=False):
 class Part(NamedTuple):
     role: str
     name: str
-    dtype: str  # that the values are to be given, or "file"
+    dtype: str  # that the values are to be given, or "file" or "path"
     values: NDArray[Any]
 
 
@@ -42,8 +42,6 @@ def flatten(sample: Mapping[str, Any], declared: Extras) -> tuple[dict[str, Any]
     """Returns a sample's plain fields, and its arrays. A value that is refused raises ValueError."""
     fields: dict[str, Any] = {}
     parts = []
-    if sample.get("image") is None:
-        raise ValueError("there is no image")
     for role, value in sample.items():
         if role not in _ROLES:
             raise TypeError(f"a sample has no {role!r}, only {', '.join(_ROLES)}")
@@ -67,6 +65,11 @@ def flatten(sample: Mapping[str, Any], declared: Extras) -> tuple[dict[str, Any]
         else:
             parts.extend(_part(role, str(name), each) for name, each in value.items())
     return fields, parts
+
+
+def path_part(role: str, name: str, path: bytes) -> Part:
+    """Returns a picture that the engine is to read itself."""
+    return Part(role, name, "path", np.frombuffer(path, np.uint8))
 
 
 def whole(what: str, value: SupportsIndex) -> int:

@@ -23,25 +23,29 @@ _sessions: weakref.WeakSet[Session] = weakref.WeakSet()
 class Session:
     """Opens the same thing in every engine that it starts: after a fork, an unpickling or a crash."""
 
-    def __init__(self, opening: Message, directory: str | None = None, recipe: str | None = None) -> None:
+    def __init__(self, opening: Message) -> None:
         self._opening = opening
-        self._directory = directory or _working_directory()  # relative paths keep their meaning
-        self._recipe = recipe  # the fingerprint that the first engine gave
+        self._directory = _working_directory()  # relative paths keep their meaning
+        self._recipe: str | None = None  # the fingerprint that the first engine gave
+        self.__setstate__({})
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_engine": None, "_starting": None, "turn": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
         self._closed = False
         self._engine: Engine | None = None
         self._starting = threading.RLock()
         self.turn = threading.RLock()  # for the owner; like the other, it is free in a forked child
         _sessions.add(self)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Session, (self._opening, self._directory, self._recipe)
-
     def open(self) -> Message:
         """Starts an engine, and returns its description of what it opened."""
         engine = Engine(self._directory if self._directory and os.path.isdir(self._directory) else None)
         try:
             connection = engine.connect()
-            opened = checked(connection.call(engine, self._opening))
+            opened = self.checked(self._open_in(engine, connection))
             if self._recipe not in (None, opened["recipe"]):
                 raise ConfigError("the recipe has changed since it was first read")
         except BaseException:
@@ -50,6 +54,12 @@ class Session:
         engine.idle.append(connection)
         self._recipe, self._engine = opened["recipe"], engine
         return opened
+
+    def _open_in(self, engine: Engine, connection: Connection) -> Message:
+        return connection.call(engine, self._opening)
+
+    def checked(self, reply: Message) -> Message:
+        return checked(reply)
 
     def _running(self) -> Engine:
         engine = self._engine
@@ -87,7 +97,7 @@ class Session:
         return result
 
     def call(self, request: Message) -> Message:
-        return checked(self.use(lambda engine, connection: connection.call(engine, request)))
+        return self.checked(self.use(lambda engine, connection: connection.call(engine, request)))
 
     def close(self) -> None:
         self._closed = True
@@ -105,9 +115,9 @@ class Session:
 class Client:
     """The owner of a session. A copy, like an unpickled one, starts an engine of its own when it is first used."""
 
-    def _open(self, opening: Message) -> Message:
-        self._session = Session(opening)
-        return self._session.open()
+    def _open(self, session: Session) -> Message:
+        self._session = session
+        return session.open()
 
     def close(self) -> None:
         """Ends the engine. Arrays that it has given stay good."""
