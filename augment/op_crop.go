@@ -95,6 +95,7 @@ const (
 	RoundingFloor    Rounding = "floor"
 	RoundingHalfEven Rounding = "half_even"
 	RoundingHalfUp   Rounding = "half_up" // only for ResizeToFit
+	RoundingDown     Rounding = "down"    // only for CenterCrop: floor, but an odd pixel of padding goes before the image
 )
 
 // offset returns where a central side starts in outer: before it, if side is longer.
@@ -102,6 +103,9 @@ func (r Rounding) offset(side, outer int) int {
 	margin := outer - side
 	if r == RoundingHalfEven && margin%4 == 3 {
 		return margin/2 + 1
+	}
+	if r == RoundingDown {
+		return margin >> 1
 	}
 	return margin / 2
 }
@@ -117,7 +121,7 @@ func (CenterCrop) name() string { return "center_crop" }
 
 func (op CenterCrop) build(b *builder) plan.Func {
 	sizes, pixel := outputSize(b, op.Size), b.paint("value", op.Value)
-	rounding := choose(b, "rounding", op.Rounding, RoundingFloor, RoundingHalfEven)
+	rounding := choose(b, "rounding", op.Rounding, RoundingFloor, RoundingHalfEven, RoundingDown)
 	return func(p *plan.Plan) error {
 		size := sizes.get(p)
 		p.Window(rounding.offset(size.H, p.Size.H), rounding.offset(size.W, p.Size.W), size, pixel)

@@ -22,17 +22,18 @@ const (
 // ResizeToFit keeps the aspect ratio as far as sides that are multiples allow, and fits a box or a
 // budget. Each rule rounds as published models' do, in float64.
 //
-// Set at most one of Within, Near, Longer, Pixels and Patches. With none, the longer side snaps,
+// Set at most one of Within, Cover, Near, Longer, Pixels and Patches. With none, the longer side snaps,
 // and the other follows as with Longer. Its arguments are constants.
 type ResizeToFit struct {
 	Within  Arg[raster.Size] // scale to lie inside this, round to pixels, and snap
+	Cover   Arg[raster.Size] // the same, to cover this
 	Near    Arg[raster.Size] // scale to this height or this width, whichever is the lesser change, and snap
 	Longer  Arg[int]         // give the longer side this; the other is truncated, and snaps
 	Pixels  Arg[Range]       // snap; if that leaves this range of areas, scale to its end and snap inwards
 	Patches Arg[int]         // the largest size of at most so many squares of Multiple; Snap is up or down
 
-	OnlyShrink bool     // with Within: do not scale an image that lies inside already
-	Rounding   Rounding // with Within: floor, or half_up
+	OnlyShrink bool     // with Within or Cover: enlarge nothing
+	Rounding   Rounding // with those: floor, half_up or half_even
 	Multiple   Arg[int] // 1 if unset
 	Snap       Snap
 
@@ -66,18 +67,20 @@ type sizeRule func(h, w float64) (float64, float64)
 
 // rule also returns the most pixels that the rule leaves, if that is a budget of its own.
 func (op *ResizeToFit) rule(b *builder) (_ sizeRule, mostPixels int64) {
-	set := []bool{op.Within.IsSet(), op.Near.IsSet(), op.Longer.IsSet(), op.Pixels.IsSet(), op.Patches.IsSet()}
+	set := []bool{op.Within.IsSet(), op.Cover.IsSet(), op.Near.IsSet(), op.Longer.IsSet(), op.Pixels.IsSet(), op.Patches.IsSet()}
 	if none := !cmp.Or(set...); !none || !op.Multiple.IsSet() {
-		b.exactlyOne("within, near, longer, pixels or patches", set...)
+		b.exactlyOne("within, cover, near, longer, pixels or patches", set...)
 	}
-	if !op.Within.IsSet() && (op.OnlyShrink || op.Rounding != "") {
-		b.failf("", "only_shrink and rounding go with within")
+	if !op.Within.IsSet() && !op.Cover.IsSet() && (op.OnlyShrink || op.Rounding != "") {
+		b.failf("", "only_shrink and rounding go with within or cover")
 	}
 	s := snapper{float64(constantOf(b, "multiple", op.Multiple.Or(1), validSide)), choose(b, "snap", op.Snap, SnapNearest, SnapUp, SnapDown)}
+	rounding := choose(b, "rounding", op.Rounding, RoundingFloor, RoundingHalfUp, RoundingHalfEven)
 	switch {
 	case op.Within.IsSet():
-		halfUp := choose(b, "rounding", op.Rounding, RoundingFloor, RoundingHalfUp) == RoundingHalfUp
-		return s.within(constantOf(b, "within", op.Within, validSize), op.OnlyShrink, halfUp), 0
+		return s.box(constantOf(b, "within", op.Within, validSize), false, op.OnlyShrink, rounding), 0
+	case op.Cover.IsSet():
+		return s.box(constantOf(b, "cover", op.Cover, validSize), true, op.OnlyShrink, rounding), 0
 	case op.Near.IsSet():
 		return s.near(constantOf(b, "near", op.Near, validSize)), 0
 	case op.Pixels.IsSet():
@@ -117,20 +120,33 @@ func (s snapper) to(way Snap, v float64) float64 {
 // side snaps, to at least one multiple.
 func (s snapper) side(v float64) float64 { return max(s.to(s.way, v), s.multiple) }
 
-func (s snapper) within(box raster.Size, onlyShrink, halfUp bool) sizeRule {
+// box scales an image to lie inside a box, or to cover it. The libraries that only shrink, or round to
+// even, divide by a ratio where the others multiply by a scale, and the two can be a pixel apart.
+func (s snapper) box(box raster.Size, cover, onlyShrink bool, rounding Rounding) sizeRule {
 	round := func(v float64) float64 {
-		if halfUp {
+		switch rounding {
+		case RoundingHalfUp:
 			v += 0.5
+		case RoundingHalfEven:
+			v = math.RoundToEven(v)
+		default:
 		}
 		return s.side(math.Floor(v))
 	}
 	return func(h, w float64) (float64, float64) {
-		if onlyShrink {
-			ratio := max(h/float64(box.H), w/float64(box.W), 1)
-			return round(h / ratio), round(w / ratio)
+		down, across := h/float64(box.H), w/float64(box.W)
+		ratio := max(down, across)
+		switch {
+		case cover:
+			ratio = min(down, across)
+		case !onlyShrink && rounding != RoundingHalfEven:
+			scale := min(float64(box.H)/h, float64(box.W)/w)
+			return round(float64(h * scale)), round(float64(w * scale))
 		}
-		scale := min(float64(box.H)/h, float64(box.W)/w)
-		return round(float64(h * scale)), round(float64(w * scale))
+		if onlyShrink {
+			ratio = max(ratio, 1)
+		}
+		return round(h / ratio), round(w / ratio)
 	}
 }
 
