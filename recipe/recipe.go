@@ -1,4 +1,4 @@
-// Package recipe reads pipelines from YAML, from JSON and from named presets.
+// Package recipe reads pipelines from YAML, from JSON, from named presets and from published models' configs.
 //
 // A recipe's keys are the fields of [augment.Config] and of its ops, in snake case:
 //
@@ -15,7 +15,6 @@ package recipe
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"strings"
@@ -39,25 +38,31 @@ type Recipe struct {
 // New returns the recipe of some steps, with every other field at its default.
 func New(steps ...augment.Op) *Recipe { return &Recipe{Config: augment.Config{Steps: steps}} }
 
-// Parse reads a recipe in YAML or JSON, of up to 1 MiB. name is for errors. Parse
-// checks keys and types; [Recipe.Build] checks the values.
-func Parse(name string, data []byte) (*Recipe, error) {
-	r, err := parse(data)
+// Parse reads a recipe in YAML or JSON, of up to 1 MiB, or a model's config as [Import] does.
+// name is for errors. Parse checks keys and types; [Recipe.Build] checks the values.
+func Parse(name string, data []byte) (*Recipe, error) { return ImportOptions{}.Parse(name, data) }
+
+// Load reads the recipe in a file or, if there is no such file, the preset of that name. A model's
+// folder or config stands for its recipe: see [Import]. If there is nothing of that name, the error
+// matches [fs.ErrNotExist].
+func Load(pathOrPreset string) (*Recipe, error) { return ImportOptions{}.Load(pathOrPreset) }
+
+// Parse is the function [Parse], with these options for a model's config. It refuses a Backend for any other recipe.
+func (o ImportOptions) Parse(name string, data []byte) (*Recipe, error) {
+	s, err := newSource(name, data)
 	if err != nil {
-		return nil, inFile(name, err)
+		return nil, err
 	}
-	r.name = name
-	return r, nil
+	return s.recipe(o)
 }
 
-// Load reads the recipe in a file or, if there is no such file, the preset of that
-// name. If there is neither, the error matches [fs.ErrNotExist].
-func Load(pathOrPreset string) (*Recipe, error) {
-	data, err := readFile(pathOrPreset)
-	if err != nil && !isFile(pathOrPreset) {
+// Load is likewise the function [Load].
+func (o ImportOptions) Load(pathOrPreset string) (*Recipe, error) {
+	s, err := openSource(pathOrPreset)
+	if err != nil && !isFile(pathOrPreset) || isFolder(pathOrPreset) && o.Backend == "" {
 		preset, unknown := Preset(pathOrPreset)
 		if unknown == nil {
-			data, err = preset, nil
+			s, err = source{name: pathOrPreset, text: preset}, nil
 		} else if errors.Is(err, fs.ErrNotExist) {
 			err = fmt.Errorf("%w, and %w", err, unknown)
 		}
@@ -65,22 +70,17 @@ func Load(pathOrPreset string) (*Recipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Parse(pathOrPreset, data)
-}
-
-// readFile reads just enough of a file or a pipe to tell whether it is too long.
-func readFile(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, maxBytes+1))
+	return s.recipe(o)
 }
 
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && !info.IsDir()
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // Build returns the pipeline. A fault in the recipe is reported as an

@@ -21,6 +21,7 @@ import (
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/dataset"
 	"github.com/fixpix/fixpix/internal/cli/survey"
+	"github.com/fixpix/fixpix/internal/format/modelconfig"
 	"github.com/fixpix/fixpix/internal/job"
 	"github.com/fixpix/fixpix/internal/job/option"
 	"github.com/fixpix/fixpix/recipe"
@@ -30,10 +31,11 @@ import (
 const maxListed = 30
 
 type checkFlags struct {
-	source  job.Source
-	recipe  string
-	workers int
-	all     bool
+	source    job.Source
+	recipe    string
+	importing recipe.ImportOptions
+	workers   int
+	all       bool
 }
 
 func checkCommand() *cobra.Command {
@@ -53,6 +55,7 @@ and empty classes are listed as suspect, and do not make it fail.`,
 	cmd.Flags().StringVar(&f.recipe, "recipe", "", "the `RECIPE`, if it is not the first argument")
 	cmd.Flags().Var(option.Count(&f.workers), "workers", "read and decode `N` samples at once (default one for each core)")
 	cmd.Flags().BoolVar(&f.all, "all", false, "list every class and suspect sample, however many")
+	addFlags(cmd.Flags(), job.ImportTable(&f.importing))
 	addFlags(cmd.Flags(), f.source.Table())
 	return cmd
 }
@@ -63,8 +66,12 @@ var recipeKey = regexp.MustCompile(`\bsteps["']?\s*:`)
 func isRecipe(name string) bool {
 	const mostBytes = 1 << 20
 	info, err := os.Stat(name)
-	if err != nil || info.IsDir() {
-		return err != nil && slices.Contains(recipe.Presets(), name)
+	if err != nil {
+		return slices.Contains(recipe.Presets(), name)
+	}
+	if info.IsDir() {
+		_, err = modelconfig.OpenFolder(name)
+		return err == nil
 	}
 	if !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) || info.Size() > mostBytes {
 		return false
@@ -84,7 +91,7 @@ func (f *checkFlags) open(ctx context.Context, paths []string) (source *dataset.
 		if source, err = f.source.Open(nil, paths); err == nil && slices.Contains(source.Describe().Targets, "mask") {
 			needs.Mask = new(augment.MaskTarget)
 		}
-	} else if r, err = recipe.Load(f.recipe); err == nil {
+	} else if r, err = f.importing.Load(f.recipe); err == nil {
 		var pipeline *augment.Pipeline
 		if pipeline, err = r.Build(); err == nil {
 			needs = pipeline.Needs(r.Targets)

@@ -30,8 +30,9 @@ type demo struct {
 	seed            int64
 	duration        time.Duration
 
-	recipe *recipe.Recipe
-	source *dataset.Set
+	importing recipe.ImportOptions
+	recipe    *recipe.Recipe
+	source    *dataset.Set
 }
 
 func demoCommand() *cobra.Command {
@@ -47,10 +48,11 @@ contact sheet. It draws its own images, unless it is given a folder of photos.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return d.run(cmd.Context(), cmd.OutOrStdout(), args) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&d.recipeName, "recipe", "keras", "the `RECIPE` to run: a preset or a file")
+	flags.StringVar(&d.recipeName, "recipe", "keras", "the `RECIPE` to run: a preset, a file or a model")
 	flags.StringVar(&d.out, "out", "fixpix-demo.png", "write the contact sheet to `FILE`")
 	flags.Var(option.Int(&d.seed), "seed", "the `N` that picks every random draw")
 	flags.DurationVar(&d.duration, "time", time.Second, "measure the speed for this long")
+	addFlags(flags, job.ImportTable(&d.importing))
 	return cmd
 }
 
@@ -61,7 +63,7 @@ func (d *demo) run(ctx context.Context, w io.Writer, folder []string) (err error
 	if _, err := sheet.CheckPath(d.out); err != nil {
 		return err
 	}
-	if d.recipe, err = recipe.Load(d.recipeName); err != nil {
+	if d.recipe, err = d.importing.Load(d.recipeName); err != nil {
 		return err
 	}
 	if _, err := d.recipe.Build(); err != nil { // before anything is drawn at its size

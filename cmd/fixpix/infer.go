@@ -28,11 +28,12 @@ const batchDelay = 200 * time.Millisecond
 
 type inferFlags struct {
 	infer.Options
-	server  serverFlags
-	source  job.Source
-	ranking ranking
-	batch   int
-	onError job.OnError
+	server    serverFlags
+	source    job.Source
+	importing recipe.ImportOptions
+	ranking   ranking
+	batch     int
+	onError   job.OnError
 
 	reading *recipe.Recipe // with the targets that are read from the source
 }
@@ -64,6 +65,7 @@ dequantises the scores, and its base name is the model's unless another is given
 	flags.Var(option.Count(&f.InFlight), "in-flight", "keep `N` batches with the server")
 	flags.Var(option.Count(&f.Workers), "workers", "decode on `N` cores (default all)")
 	flags.Var(option.OneOf(&f.onError, job.Fail, job.Skip), "on-error", "what a bad image does, as `fail|skip`; a skipped one's line has an error")
+	addFlags(flags, job.ImportTable(&f.importing))
 	addFlags(flags, f.source.Table())
 	return cmd
 }
@@ -75,7 +77,7 @@ func (f *inferFlags) run(cmd *cobra.Command, recipeName string, paths []string) 
 	if err := f.server.settle(); err != nil {
 		return err
 	}
-	r, err := recipe.Load(recipeName)
+	r, err := f.importing.Load(recipeName)
 	if err != nil {
 		return err
 	}

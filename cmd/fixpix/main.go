@@ -59,7 +59,7 @@ func rootCommand(stdout, stderr io.Writer) *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(runCommand(), inferCommand(), previewCommand(), describeCommand(), demoCommand(), presetsCommand(), checkCommand(), engineCommand())
+	root.AddCommand(runCommand(), inferCommand(), previewCommand(), describeCommand(), demoCommand(), presetsCommand(), importCommand(), checkCommand(), engineCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %q)", err, cmd.CommandPath()+" --help")
 	})

@@ -19,10 +19,11 @@ import (
 
 // replayFlags are the flags of the commands that look at single samples.
 type replayFlags struct {
-	key    rng.Key
-	eval   bool
-	args   augment.Args
-	source job.Source
+	key       rng.Key
+	eval      bool
+	args      augment.Args
+	source    job.Source
+	importing recipe.ImportOptions
 }
 
 func (f *replayFlags) register(flags *pflag.FlagSet) {
@@ -31,6 +32,7 @@ func (f *replayFlags) register(flags *pflag.FlagSet) {
 	flags.Var(option.Int(&f.key.Epoch), "epoch", "draw as in epoch `N`, counting from 0")
 	flags.BoolVar(&f.eval, "eval", false, "turn random steps off, or make them central")
 	flags.Var(option.Func(f.addArg), "arg", "give every sample a run-time argument, as `NAME=N,N...`")
+	addFlags(flags, job.ImportTable(&f.importing))
 	addFlags(flags, f.source.Table())
 }
 
@@ -52,7 +54,7 @@ func (f *replayFlags) load(name string) (*recipe.Recipe, *augment.Pipeline, erro
 	if err := f.key.Validate(); err != nil {
 		return nil, nil, err
 	}
-	r, err := recipe.Load(name)
+	r, err := f.importing.Load(name)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -18,6 +18,7 @@ import (
 
 type runFlags struct {
 	job.Options
+	importing       recipe.ImportOptions
 	out             string
 	discard, resume bool
 }
@@ -30,7 +31,7 @@ func runCommand() *cobra.Command {
 		Short: "Make batches of a data set, and write them as .npz files",
 		Long: `Run takes every sample through a recipe, and writes batch-000000.npz, batch-000001.npz, ...
 
-RECIPE is a YAML or JSON file, or the name of a preset (see "fixpix presets").
+RECIPE is a YAML or JSON file, a preset's name (see "fixpix presets"), or a model (see "fixpix import").
 SOURCE is an image, a folder of images or of class folders, an .npz of one sample, a CSV or JSON Lines
 list, TFRecord or tar shards, a COCO, YOLO, VOC or LabelMe data set, a zip file, or a pattern for those.`,
 		Example: `  fixpix run imagenet-train photos/ --shuffle --epochs 3 --out batches/
@@ -45,6 +46,7 @@ list, TFRecord or tar shards, a COCO, YOLO, VOC or LabelMe data set, a zip file,
 	flags.StringVar(&f.out, "out", "", "write the batches into `DIR`")
 	flags.BoolVar(&f.discard, "discard", false, "do all the work, write nothing, and report the speed")
 	flags.BoolVar(&f.resume, "resume", false, "go on after the last batch that DIR holds")
+	addFlags(flags, job.ImportTable(&f.importing))
 	addFlags(flags, f.Table())
 	return cmd
 }
@@ -69,7 +71,7 @@ func (f *runFlags) run(cmd *cobra.Command, recipeName string, paths []string) er
 	if err := f.settle(cmd); err != nil {
 		return err
 	}
-	r, err := recipe.Load(recipeName)
+	r, err := f.importing.Load(recipeName)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/fixpix/fixpix/dataset"
 	"github.com/fixpix/fixpix/internal/job/option"
 	"github.com/fixpix/fixpix/loader"
+	"github.com/fixpix/fixpix/recipe"
 )
 
 // Table returns the flags and keywords that set o, in the order of the help. A new one also needs
@@ -40,6 +41,14 @@ func (o *Recipe) Table() []option.Option {
 	return []option.Option{
 		{Flag: "eval", Value: option.Switch(&o.Eval), Usage: "turn random steps off, or make them central"},
 		{Flag: "model", Value: option.String(&o.Model), Usage: "fill in or check the recipe's output from a .tflite `FILE`"},
+	}
+}
+
+// ImportTable returns the flags and keywords that say how a recipe or a model is read.
+func ImportTable(o *recipe.ImportOptions) []option.Option {
+	return []option.Option{
+		{Flag: "backend", Value: option.OneOrNone(&o.Backend, "torchvision", "pil"), Usage: "give a model the bits of transformers' `torchvision|pil` back end (default as transformers picks)"},
+		{Flag: "budget", Value: option.Counts(&o.Budget), Usage: "pad patches or tiles to `N`, or to one of N,N...; or whole images to HEIGHT,WIDTH"},
 	}
 }
 

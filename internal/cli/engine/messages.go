@@ -11,6 +11,7 @@ import (
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/dataset"
 	"github.com/fixpix/fixpix/internal/base/setting"
+	"github.com/fixpix/fixpix/internal/job"
 	"github.com/fixpix/fixpix/internal/job/option"
 	"github.com/fixpix/fixpix/raster"
 	"github.com/fixpix/fixpix/recipe"
@@ -47,16 +48,15 @@ type opening struct {
 }
 
 // read returns the job's recipe, and sets the options of a table.
-func (o *opening) read(table []option.Option) (r *recipe.Recipe, err error) {
-	if o.RecipeText != nil {
-		r, err = recipe.Parse(string(o.RecipeName), o.RecipeText)
-	} else {
-		r, err = recipe.Load(string(o.RecipeName))
-	}
-	if err != nil {
+func (o *opening) read(table []option.Option) (*recipe.Recipe, error) {
+	var how recipe.ImportOptions
+	if err := option.Decode(slices.Concat(table, job.ImportTable(&how)), o.Options); err != nil {
 		return nil, err
 	}
-	return r, option.Decode(table, o.Options)
+	if o.RecipeText != nil {
+		return how.Parse(string(o.RecipeName), o.RecipeText)
+	}
+	return how.Load(string(o.RecipeName))
 }
 
 func (o *opening) paths() []string {

@@ -77,7 +77,7 @@ func (t *text) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*string)(t))
 }
 
-// asText returns a JSON value as a command line would have it. The only list is a shard, I/N.
+// asText returns a JSON value as a command line would have it. A list is written as a shard is, I/N.
 func asText(data json.RawMessage) string {
 	var t text
 	var list []json.RawMessage

@@ -112,6 +112,19 @@ func Count(n *int) Value {
 	return checked(strconv.Itoa(*n), strconv.Atoi, ok, "it must be a whole number, 1 or more", func(count int) { *n = count })
 }
 
+// Counts is one or more of what [Count] is: N,N... as text, and a number or a list in JSON.
+func Counts(list *[]int) Value {
+	parse := func(text string) (counts []int, err error) {
+		for field := range strings.SplitSeq(text, ",") {
+			n, bad := strconv.Atoi(strings.TrimSpace(field))
+			counts, err = append(counts, n), errors.Join(err, bad)
+		}
+		return counts, err
+	}
+	ok := func(counts []int) bool { return len(counts) > 0 && slices.Min(counts) >= 1 }
+	return checked("", parse, ok, "it must be one or more whole numbers, each 1 or more", func(counts []int) { *list = counts })
+}
+
 // Size is a number of bytes, such as 500MB. The help shows usual as the default.
 func Size(n *int64, usual int64) Value {
 	ok := func(size uint64) bool { return size >= 1 && size <= math.MaxInt64 }
@@ -134,8 +147,13 @@ func Share(index, count *int) Value {
 // OneOf is one of some words. The first is the default, and is stored at once.
 func OneOf[S ~string](choice *S, words ...S) Value {
 	*choice = words[0]
+	return OneOrNone(choice, words...)
+}
+
+// OneOrNone is [OneOf] without a default.
+func OneOrNone[S ~string](choice *S, words ...S) Value {
 	parse := func(text string) (S, error) { return S(text), nil }
-	return &typed[S]{string(words[0]), parse, func(word S) error {
+	return &typed[S]{string(*choice), parse, func(word S) error {
 		if !slices.Contains(words, word) {
 			return suggest.Unknown("value", word, words)
 		}

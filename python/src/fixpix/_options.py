@@ -29,6 +29,8 @@ class RecipeOptions(TypedDict, total=False):
 
     eval: bool | None
     model: Path | None
+    backend: Literal["torchvision", "pil"] | None
+    budget: int | Sequence[int] | None
 
 
 class LoaderOptions(RecipeOptions, total=False):
@@ -124,7 +126,7 @@ def _value(keyword: str, value: object) -> object:
         value = value.value
     if isinstance(value, (np.ndarray, np.generic)):
         value = value.tolist()
-    if keyword == "shard" and isinstance(value, (tuple, list)):
+    if keyword in ("shard", "budget") and isinstance(value, (tuple, list)):
         return [part if type(part) is int else str(part) for part in value]
     if keyword == "field" and isinstance(value, Mapping):
         return {str(role): _text(str(name)) for role, name in value.items() if name is not None}

@@ -1,0 +1,123 @@
+package recipe
+
+import (
+	"errors"
+
+	"github.com/fixpix/fixpix/augment"
+	"github.com/fixpix/fixpix/internal/base/setting"
+	"github.com/fixpix/fixpix/internal/format/modelconfig"
+)
+
+// ImportOptions say how a model's config becomes a recipe.
+type ImportOptions struct {
+	// Backend is the implementation in transformers whose bits the recipe gives: "torchvision" or "pil".
+	// By default it is the one that transformers picks. A class that has only one always takes that.
+	Backend string
+
+	// Budget, if it is set, goes to [Recipe.SetBudget]. It applies to any recipe.
+	Budget []int
+}
+
+// Import returns the text of the recipe that stands for a model. path is the model's folder, or its
+// preprocessor_config.json, processor_config.json or timm config.json.
+//
+// The recipe gives the arrays that transformers does. A class, a key or a value that it could not follow
+// is an error, which names it.
+func Import(path string, o ImportOptions) ([]byte, error) {
+	s, err := openSource(path)
+	if err != nil {
+		return nil, err
+	}
+	if s.model == nil {
+		return nil, inFile(path, modelconfig.ErrNotModel)
+	}
+	r, err := s.read(o.Backend)
+	if err != nil {
+		return nil, err
+	}
+	before := r.canonical()
+	if err := o.setBudget(r); err != nil {
+		return nil, err
+	}
+	if _, err := augment.NewVarying(r.Config); err != nil {
+		return nil, inFile(s.name, err)
+	}
+	return amend(s.text, before, r.canonical())
+}
+
+func (o ImportOptions) setBudget(r *Recipe) error {
+	if o.Budget == nil {
+		return nil
+	}
+	if err := r.SetBudget(o.Budget...); err != nil {
+		return setting.Errorf("%v: %w", setting.Flag("Budget", "budget", ""), err)
+	}
+	return nil
+}
+
+// A source is a recipe's text, or else a model's config.
+type source struct {
+	name  string
+	text  []byte
+	model *modelconfig.Config
+}
+
+func newSource(name string, data []byte) (source, error) {
+	model, err := modelconfig.Parse(name, data)
+	if err != nil && !errors.Is(err, modelconfig.ErrNotModel) {
+		return source{}, inFile(name, err)
+	}
+	return source{name, data, model}, nil
+}
+
+// openSource reads a file, or a model's folder.
+func openSource(path string) (source, error) {
+	if isFolder(path) {
+		model, err := modelconfig.OpenFolder(path)
+		if err != nil {
+			return source{}, err
+		}
+		return source{name: model.Path, model: model}, nil
+	}
+	data, err := modelconfig.ReadFile(path)
+	if err != nil {
+		return source{}, err
+	}
+	s, err := newSource(path, data)
+	if s.model != nil {
+		s.model.FindClass()
+	}
+	return s, err
+}
+
+func (s *source) recipe(o ImportOptions) (*Recipe, error) {
+	r, err := s.read(o.Backend)
+	if err == nil {
+		err = o.setBudget(r)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// read parses the text, which for a model it first writes.
+func (s *source) read(backend string) (r *Recipe, err error) {
+	switch {
+	case s.model != nil:
+		s.text, err = s.model.Recipe(modelconfig.Backend(backend))
+	case backend != "":
+		err = setting.Errorf("%v is for a model's folder or config: a recipe's steps name their own arithmetic", setting.Flag("Backend", "backend", ""))
+	}
+	if err == nil {
+		r, err = parse(s.text)
+	}
+	if err != nil {
+		return nil, inFile(s.name, err)
+	}
+	r.name = s.name
+	if s.model != nil {
+		r.lines = nil // they are not the config's
+	}
+	return r, nil
+}
