@@ -17,7 +17,7 @@ func TestAModelGoesWhereverARecipeDoes(t *testing.T) {
 	succeeds(t, "run qwen.yaml pets --out printed")
 	succeeds(t, "run qwen pets --out loaded"+flags)
 	assert.Equal(t, contents(t, "printed"), contents(t, "loaded"))
-	assert.Equal(t, []int{32, 64, 1176}, arraysOf(t, "loaded/batch-000000.npz")["image"].Shape)
+	assert.Equal(t, []int{32, 64, 1176}, arraysOf(t, contents(t, "loaded")["batch-000000.npz"])["image"].Shape)
 	for _, line := range []string{"describe qwen", "preview qwen pets", "check qwen pets", "demo pets --time 1ms --recipe qwen"} {
 		succeeds(t, line+flags)
 	}
