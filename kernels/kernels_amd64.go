@@ -145,49 +145,49 @@ func resizeRowsAVX512(slot *int16, a *byte, b *byte, ahead int, offsets *uint32,
 
 // resizeValuesAVX2 filters rows a and b into a slot of a multiple of four vectors, with up to four pairs of taps.
 // Each vector prefetches step bytes further on: ahead of a, and for the last half vectors, of b.
-// Each lane has a source offset, and each vector has a shuffle and pairs vectors of weights in table.
+// Each lane has a source offset, and each vector has a shuffle and each pair's weights in table.
 //
 //go:noescape
-func resizeValuesAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int)
+func resizeValuesAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int, arithmetic int, bits int)
 
 // resizeSpreadRGBAVX2 filters rows a and b into a slot of a multiple of four vectors, with up to four pairs of taps.
 // Each vector prefetches step bytes further on: ahead of a, and for the last half vectors, of b.
-// Each lane has a source offset, and each vector has a shuffle and pairs vectors of weights in table.
+// Each lane has a source offset, and each vector has a shuffle and each pair's weights in table.
 //
 //go:noescape
-func resizeSpreadRGBAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int)
+func resizeSpreadRGBAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int, arithmetic int, bits int)
 
 // resizePixelsAVX2 filters rows a and b into a slot of a multiple of four vectors.
-// Each pixel has a source offset, and each vector has pairs vectors of weights in table.
+// Each pixel has a source offset, and each vector has each pair's weights in table.
 // The shuffles pick the first and the second pair of four taps. Over four pairs must be even,
 // and then each four taps prefetch step bytes further on, as a vector does in resizeValuesAVX2.
 //
 //go:noescape
-func resizePixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int, shuffles *[2][16]byte)
+func resizePixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int, shuffles *[2][16]byte, arithmetic int, bits int)
 
 // resizeGrayPixelsAVX2 filters rows a and b into a slot of a multiple of four vectors.
-// Each pixel has a source offset, and each vector has pairs vectors of weights in table.
+// Each pixel has a source offset, and each vector has each pair's weights in table.
 // The shuffles pick the first and the second pair of four taps. Over four pairs must be even,
 // and then each four taps prefetch step bytes further on, as a vector does in resizeValuesAVX2.
 //
 //go:noescape
-func resizeGrayPixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int, shuffles *[2][16]byte)
+func resizeGrayPixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int, shuffles *[2][16]byte, arithmetic int, bits int)
 
-// resizeColumnsAVX2 filters slots of the ring into a row. Each tap is 16 bytes: a slot's offset and its two weights.
+// resizeColumnsAVX2 filters slots of the ring into a row. Each tap is 16 bytes: a slot's offset, its two weights, and their high words.
 // order has a shuffle and then a permutation, which close up a packed vector to step bytes.
 //
 //go:noescape
-func resizeColumnsAVX2(dst *byte, ring *int16, taps *int64, pairs int, slotBytes int, step int, order *[48]byte)
+func resizeColumnsAVX2(dst *byte, ring *int16, taps *int64, pairs int, slotBytes int, step int, order *[48]byte, arithmetic int, bits int)
+
+// resizeColumnsAVX512 filters slots of the ring into a row. Each tap is 16 bytes: a slot's offset, its two weights, and their high words.
+//
+//go:noescape
+func resizeColumnsAVX512(dst *byte, ring *int16, taps *int64, pairs int, slotBytes int)
 
 // clipWordsAVX2 clips whole vectors of Q6 values to between 0 and 255.
 //
 //go:noescape
 func clipWordsAVX2(words *int16, bytes int)
-
-// resizeColumnsAVX512 filters slots of the ring into a row. Each tap is 16 bytes: a slot's offset and its two weights.
-//
-//go:noescape
-func resizeColumnsAVX512(dst *byte, ring *int16, taps *int64, pairs int, slotBytes int)
 
 // clipWordsAVX512 clips whole vectors of Q6 values to between 0 and 255.
 //

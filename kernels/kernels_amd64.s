@@ -2459,9 +2459,11 @@ DATA table16<>+56(SB)/4, $0x7a793a39
 DATA table16<>+60(SB)/4, $0x7e7d3e3d
 GLOBL table16<>(SB), RODATA|NOPTR, $64
 
-// func resizeValuesAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int)
-// Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·resizeValuesAVX2(SB), NOSPLIT, $0-88
+// func resizeValuesAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int, arithmetic int, bits int)
+// Requires: AVX, AVX2, BMI2, CMOV, MMX+
+TEXT ·resizeValuesAVX2(SB), NOSPLIT, $0-104
+	CMPQ         arithmetic+88(FP), $0x00
+	JNE          arithmetic1
 	MOVQ         slot+0(FP), AX
 	MOVQ         offsets+32(FP), CX
 	MOVQ         table+40(FP), DX
@@ -2481,197 +2483,6 @@ TEXT ·resizeValuesAVX2(SB), NOSPLIT, $0-88
 	CMPQ         R10, $0x04
 	JNE          fewer2
 
-vectors1:
-	CMPQ           BX, half+72(FP)
-	CMOVQEQ        R9, R8
-	PREFETCHT0     (R8)
-	ADDQ           R11, R8
-	MOVL           (CX), R10
-	MOVL           4(CX), R12
-	VMOVDQU        (DX), Y4
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
-	VMOVDQU        32(DX), Y3
-	VPSHUFB        Y4, Y5, Y2
-	VPMADDWD       Y3, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VPSHUFB        Y4, Y6, Y7
-	VPMADDWD       Y3, Y7, Y7
-	VPADDD         Y7, Y0, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        64(DX), Y7
-	VPSHUFB        Y4, Y5, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y2, Y2
-	VPSHUFB        Y4, Y6, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y3, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        96(DX), Y7
-	VPSHUFB        Y4, Y5, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y2, Y2
-	VPSHUFB        Y4, Y6, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y3, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        128(DX), Y7
-	VPSHUFB        Y4, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y2, Y2
-	VPSHUFB        Y4, Y6, Y4
-	VPMADDWD       Y7, Y4, Y4
-	VPADDD         Y4, Y3, Y3
-	VPSRLD         $0x08, Y2, Y2
-	VPSLLD         $0x08, Y3, Y3
-	VPBLENDW       $0xaa, Y3, Y2, Y2
-	VMOVDQU        Y2, (AX)
-	PREFETCHT0     (R8)
-	ADDQ           R11, R8
-	MOVL           8(CX), R10
-	MOVL           12(CX), R12
-	VMOVDQU        160(DX), Y4
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
-	VMOVDQU        192(DX), Y3
-	VPSHUFB        Y4, Y5, Y2
-	VPMADDWD       Y3, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VPSHUFB        Y4, Y6, Y7
-	VPMADDWD       Y3, Y7, Y7
-	VPADDD         Y7, Y0, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        224(DX), Y7
-	VPSHUFB        Y4, Y5, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y2, Y2
-	VPSHUFB        Y4, Y6, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y3, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        256(DX), Y7
-	VPSHUFB        Y4, Y5, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y2, Y2
-	VPSHUFB        Y4, Y6, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y3, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        288(DX), Y7
-	VPSHUFB        Y4, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y2, Y2
-	VPSHUFB        Y4, Y6, Y4
-	VPMADDWD       Y7, Y4, Y4
-	VPADDD         Y4, Y3, Y3
-	VPSRLD         $0x08, Y2, Y2
-	VPSLLD         $0x08, Y3, Y3
-	VPBLENDW       $0xaa, Y3, Y2, Y2
-	VMOVDQU        Y2, 32(AX)
-	PREFETCHT0     (R8)
-	ADDQ           R11, R8
-	MOVL           16(CX), R10
-	MOVL           20(CX), R12
-	VMOVDQU        320(DX), Y4
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
-	VMOVDQU        352(DX), Y3
-	VPSHUFB        Y4, Y5, Y2
-	VPMADDWD       Y3, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VPSHUFB        Y4, Y6, Y7
-	VPMADDWD       Y3, Y7, Y7
-	VPADDD         Y7, Y0, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        384(DX), Y7
-	VPSHUFB        Y4, Y5, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y2, Y2
-	VPSHUFB        Y4, Y6, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y3, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        416(DX), Y7
-	VPSHUFB        Y4, Y5, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y2, Y2
-	VPSHUFB        Y4, Y6, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y3, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        448(DX), Y7
-	VPSHUFB        Y4, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y2, Y2
-	VPSHUFB        Y4, Y6, Y4
-	VPMADDWD       Y7, Y4, Y4
-	VPADDD         Y4, Y3, Y3
-	VPSRLD         $0x08, Y2, Y2
-	VPSLLD         $0x08, Y3, Y3
-	VPBLENDW       $0xaa, Y3, Y2, Y2
-	VMOVDQU        Y2, 64(AX)
-	PREFETCHT0     (R8)
-	ADDQ           R11, R8
-	MOVL           24(CX), R10
-	MOVL           28(CX), R12
-	VMOVDQU        480(DX), Y4
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
-	VMOVDQU        512(DX), Y3
-	VPSHUFB        Y4, Y5, Y2
-	VPMADDWD       Y3, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VPSHUFB        Y4, Y6, Y7
-	VPMADDWD       Y3, Y7, Y7
-	VPADDD         Y7, Y0, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        544(DX), Y7
-	VPSHUFB        Y4, Y5, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y2, Y2
-	VPSHUFB        Y4, Y6, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y3, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        576(DX), Y7
-	VPSHUFB        Y4, Y5, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y2, Y2
-	VPSHUFB        Y4, Y6, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y3, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        608(DX), Y7
-	VPSHUFB        Y4, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y2, Y2
-	VPSHUFB        Y4, Y6, Y4
-	VPMADDWD       Y7, Y4, Y4
-	VPADDD         Y4, Y3, Y3
-	VPSRLD         $0x08, Y2, Y2
-	VPSLLD         $0x08, Y3, Y3
-	VPBLENDW       $0xaa, Y3, Y2, Y2
-	VMOVDQU        Y2, 96(AX)
-	ADDQ           $0x00000280, DX
-	ADDQ           $0x00000020, CX
-	ADDQ           $0x00000080, AX
-	SUBQ           $0x04, BX
-	JNZ            vectors1
-	VZEROUPPER
-	RET
-
-fewer2:
-	CMPQ R10, $0x03
-	JNE  fewer4
-
 vectors3:
 	CMPQ           BX, half+72(FP)
 	CMOVQEQ        R9, R8
@@ -2679,147 +2490,179 @@ vectors3:
 	ADDQ           R11, R8
 	MOVL           (CX), R10
 	MOVL           4(CX), R12
-	VMOVDQU        (DX), Y4
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
-	VMOVDQU        32(DX), Y3
-	VPSHUFB        Y4, Y5, Y2
-	VPMADDWD       Y3, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VPSHUFB        Y4, Y6, Y7
-	VPMADDWD       Y3, Y7, Y7
-	VPADDD         Y7, Y0, Y3
-	VPADDW         Y1, Y4, Y4
+	VMOVDQU        (DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        32(DX), Y5
+	VPSHUFB        Y2, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y2, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
+	VPADDW         Y1, Y2, Y2
 	VMOVDQU        64(DX), Y7
-	VPSHUFB        Y4, Y5, Y8
+	VPSHUFB        Y2, Y3, Y8
 	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y2, Y2
-	VPSHUFB        Y4, Y6, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y3, Y3
-	VPADDW         Y1, Y4, Y4
+	VPADDD         Y8, Y6, Y6
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y7, Y8, Y7
+	VPADDD         Y7, Y5, Y5
+	VPADDW         Y1, Y2, Y2
 	VMOVDQU        96(DX), Y7
-	VPSHUFB        Y4, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y2, Y2
-	VPSHUFB        Y4, Y6, Y4
-	VPMADDWD       Y7, Y4, Y4
-	VPADDD         Y4, Y3, Y3
-	VPSRLD         $0x08, Y2, Y2
-	VPSLLD         $0x08, Y3, Y3
-	VPBLENDW       $0xaa, Y3, Y2, Y2
-	VMOVDQU        Y2, (AX)
+	VPSHUFB        Y2, Y3, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y6, Y6
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y7, Y8, Y7
+	VPADDD         Y7, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        128(DX), Y7
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y2
+	VPMADDWD       Y7, Y2, Y2
+	VPADDD         Y2, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, (AX)
 	PREFETCHT0     (R8)
 	ADDQ           R11, R8
 	MOVL           8(CX), R10
 	MOVL           12(CX), R12
-	VMOVDQU        128(DX), Y4
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
-	VMOVDQU        160(DX), Y3
-	VPSHUFB        Y4, Y5, Y2
-	VPMADDWD       Y3, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VPSHUFB        Y4, Y6, Y7
-	VPMADDWD       Y3, Y7, Y7
-	VPADDD         Y7, Y0, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        192(DX), Y7
-	VPSHUFB        Y4, Y5, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y2, Y2
-	VPSHUFB        Y4, Y6, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y3, Y3
-	VPADDW         Y1, Y4, Y4
+	VMOVDQU        160(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        192(DX), Y5
+	VPSHUFB        Y2, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y2, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
+	VPADDW         Y1, Y2, Y2
 	VMOVDQU        224(DX), Y7
-	VPSHUFB        Y4, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y2, Y2
-	VPSHUFB        Y4, Y6, Y4
-	VPMADDWD       Y7, Y4, Y4
-	VPADDD         Y4, Y3, Y3
-	VPSRLD         $0x08, Y2, Y2
-	VPSLLD         $0x08, Y3, Y3
-	VPBLENDW       $0xaa, Y3, Y2, Y2
-	VMOVDQU        Y2, 32(AX)
+	VPSHUFB        Y2, Y3, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y6, Y6
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y7, Y8, Y7
+	VPADDD         Y7, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        256(DX), Y7
+	VPSHUFB        Y2, Y3, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y6, Y6
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y7, Y8, Y7
+	VPADDD         Y7, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        288(DX), Y7
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y2
+	VPMADDWD       Y7, Y2, Y2
+	VPADDD         Y2, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, 32(AX)
 	PREFETCHT0     (R8)
 	ADDQ           R11, R8
 	MOVL           16(CX), R10
 	MOVL           20(CX), R12
-	VMOVDQU        256(DX), Y4
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
-	VMOVDQU        288(DX), Y3
-	VPSHUFB        Y4, Y5, Y2
-	VPMADDWD       Y3, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VPSHUFB        Y4, Y6, Y7
-	VPMADDWD       Y3, Y7, Y7
-	VPADDD         Y7, Y0, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        320(DX), Y7
-	VPSHUFB        Y4, Y5, Y8
+	VMOVDQU        320(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        352(DX), Y5
+	VPSHUFB        Y2, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y2, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        384(DX), Y7
+	VPSHUFB        Y2, Y3, Y8
 	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y2, Y2
-	VPSHUFB        Y4, Y6, Y8
+	VPADDD         Y8, Y6, Y6
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y7, Y8, Y7
+	VPADDD         Y7, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        416(DX), Y7
+	VPSHUFB        Y2, Y3, Y8
 	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y3, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        352(DX), Y7
-	VPSHUFB        Y4, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y2, Y2
-	VPSHUFB        Y4, Y6, Y4
-	VPMADDWD       Y7, Y4, Y4
-	VPADDD         Y4, Y3, Y3
-	VPSRLD         $0x08, Y2, Y2
-	VPSLLD         $0x08, Y3, Y3
-	VPBLENDW       $0xaa, Y3, Y2, Y2
-	VMOVDQU        Y2, 64(AX)
+	VPADDD         Y8, Y6, Y6
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y7, Y8, Y7
+	VPADDD         Y7, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        448(DX), Y7
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y2
+	VPMADDWD       Y7, Y2, Y2
+	VPADDD         Y2, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, 64(AX)
 	PREFETCHT0     (R8)
 	ADDQ           R11, R8
 	MOVL           24(CX), R10
 	MOVL           28(CX), R12
-	VMOVDQU        384(DX), Y4
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
-	VMOVDQU        416(DX), Y3
-	VPSHUFB        Y4, Y5, Y2
-	VPMADDWD       Y3, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VPSHUFB        Y4, Y6, Y7
-	VPMADDWD       Y3, Y7, Y7
-	VPADDD         Y7, Y0, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        448(DX), Y7
-	VPSHUFB        Y4, Y5, Y8
+	VMOVDQU        480(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        512(DX), Y5
+	VPSHUFB        Y2, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y2, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        544(DX), Y7
+	VPSHUFB        Y2, Y3, Y8
 	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y2, Y2
-	VPSHUFB        Y4, Y6, Y8
+	VPADDD         Y8, Y6, Y6
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y7, Y8, Y7
+	VPADDD         Y7, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        576(DX), Y7
+	VPSHUFB        Y2, Y3, Y8
 	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y3, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        480(DX), Y7
-	VPSHUFB        Y4, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y2, Y2
-	VPSHUFB        Y4, Y6, Y4
-	VPMADDWD       Y7, Y4, Y4
-	VPADDD         Y4, Y3, Y3
-	VPSRLD         $0x08, Y2, Y2
-	VPSLLD         $0x08, Y3, Y3
-	VPBLENDW       $0xaa, Y3, Y2, Y2
-	VMOVDQU        Y2, 96(AX)
-	ADDQ           $0x00000200, DX
+	VPADDD         Y8, Y6, Y6
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y7, Y8, Y7
+	VPADDD         Y7, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        608(DX), Y7
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y2
+	VPMADDWD       Y7, Y2, Y2
+	VPADDD         Y2, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, 96(AX)
+	ADDQ           $0x00000280, DX
 	ADDQ           $0x00000020, CX
 	ADDQ           $0x00000080, AX
 	SUBQ           $0x04, BX
@@ -2827,9 +2670,9 @@ vectors3:
 	VZEROUPPER
 	RET
 
-fewer4:
-	CMPQ R10, $0x02
-	JNE  fewer6
+fewer2:
+	CMPQ R10, $0x03
+	JNE  fewer4
 
 vectors5:
 	CMPQ           BX, half+72(FP)
@@ -2838,115 +2681,147 @@ vectors5:
 	ADDQ           R11, R8
 	MOVL           (CX), R10
 	MOVL           4(CX), R12
-	VMOVDQU        (DX), Y4
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
-	VMOVDQU        32(DX), Y3
-	VPSHUFB        Y4, Y5, Y2
-	VPMADDWD       Y3, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VPSHUFB        Y4, Y6, Y7
-	VPMADDWD       Y3, Y7, Y7
-	VPADDD         Y7, Y0, Y3
-	VPADDW         Y1, Y4, Y4
+	VMOVDQU        (DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        32(DX), Y5
+	VPSHUFB        Y2, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y2, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
+	VPADDW         Y1, Y2, Y2
 	VMOVDQU        64(DX), Y7
-	VPSHUFB        Y4, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y2, Y2
-	VPSHUFB        Y4, Y6, Y4
-	VPMADDWD       Y7, Y4, Y4
-	VPADDD         Y4, Y3, Y3
-	VPSRLD         $0x08, Y2, Y2
-	VPSLLD         $0x08, Y3, Y3
-	VPBLENDW       $0xaa, Y3, Y2, Y2
-	VMOVDQU        Y2, (AX)
+	VPSHUFB        Y2, Y3, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y6, Y6
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y7, Y8, Y7
+	VPADDD         Y7, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        96(DX), Y7
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y2
+	VPMADDWD       Y7, Y2, Y2
+	VPADDD         Y2, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, (AX)
 	PREFETCHT0     (R8)
 	ADDQ           R11, R8
 	MOVL           8(CX), R10
 	MOVL           12(CX), R12
-	VMOVDQU        96(DX), Y4
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
-	VMOVDQU        128(DX), Y3
-	VPSHUFB        Y4, Y5, Y2
-	VPMADDWD       Y3, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VPSHUFB        Y4, Y6, Y7
-	VPMADDWD       Y3, Y7, Y7
-	VPADDD         Y7, Y0, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        160(DX), Y7
-	VPSHUFB        Y4, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y2, Y2
-	VPSHUFB        Y4, Y6, Y4
-	VPMADDWD       Y7, Y4, Y4
-	VPADDD         Y4, Y3, Y3
-	VPSRLD         $0x08, Y2, Y2
-	VPSLLD         $0x08, Y3, Y3
-	VPBLENDW       $0xaa, Y3, Y2, Y2
-	VMOVDQU        Y2, 32(AX)
+	VMOVDQU        128(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        160(DX), Y5
+	VPSHUFB        Y2, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y2, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        192(DX), Y7
+	VPSHUFB        Y2, Y3, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y6, Y6
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y7, Y8, Y7
+	VPADDD         Y7, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        224(DX), Y7
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y2
+	VPMADDWD       Y7, Y2, Y2
+	VPADDD         Y2, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, 32(AX)
 	PREFETCHT0     (R8)
 	ADDQ           R11, R8
 	MOVL           16(CX), R10
 	MOVL           20(CX), R12
-	VMOVDQU        192(DX), Y4
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
-	VMOVDQU        224(DX), Y3
-	VPSHUFB        Y4, Y5, Y2
-	VPMADDWD       Y3, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VPSHUFB        Y4, Y6, Y7
-	VPMADDWD       Y3, Y7, Y7
-	VPADDD         Y7, Y0, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        256(DX), Y7
-	VPSHUFB        Y4, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y2, Y2
-	VPSHUFB        Y4, Y6, Y4
-	VPMADDWD       Y7, Y4, Y4
-	VPADDD         Y4, Y3, Y3
-	VPSRLD         $0x08, Y2, Y2
-	VPSLLD         $0x08, Y3, Y3
-	VPBLENDW       $0xaa, Y3, Y2, Y2
-	VMOVDQU        Y2, 64(AX)
+	VMOVDQU        256(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        288(DX), Y5
+	VPSHUFB        Y2, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y2, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        320(DX), Y7
+	VPSHUFB        Y2, Y3, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y6, Y6
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y7, Y8, Y7
+	VPADDD         Y7, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        352(DX), Y7
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y2
+	VPMADDWD       Y7, Y2, Y2
+	VPADDD         Y2, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, 64(AX)
 	PREFETCHT0     (R8)
 	ADDQ           R11, R8
 	MOVL           24(CX), R10
 	MOVL           28(CX), R12
-	VMOVDQU        288(DX), Y4
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
-	VMOVDQU        320(DX), Y3
-	VPSHUFB        Y4, Y5, Y2
-	VPMADDWD       Y3, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VPSHUFB        Y4, Y6, Y7
-	VPMADDWD       Y3, Y7, Y7
-	VPADDD         Y7, Y0, Y3
-	VPADDW         Y1, Y4, Y4
-	VMOVDQU        352(DX), Y7
-	VPSHUFB        Y4, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y2, Y2
-	VPSHUFB        Y4, Y6, Y4
-	VPMADDWD       Y7, Y4, Y4
-	VPADDD         Y4, Y3, Y3
-	VPSRLD         $0x08, Y2, Y2
-	VPSLLD         $0x08, Y3, Y3
-	VPBLENDW       $0xaa, Y3, Y2, Y2
-	VMOVDQU        Y2, 96(AX)
-	ADDQ           $0x00000180, DX
+	VMOVDQU        384(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        416(DX), Y5
+	VPSHUFB        Y2, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y2, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        448(DX), Y7
+	VPSHUFB        Y2, Y3, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y8, Y6, Y6
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y7, Y8, Y7
+	VPADDD         Y7, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        480(DX), Y7
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y2
+	VPMADDWD       Y7, Y2, Y2
+	VPADDD         Y2, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, 96(AX)
+	ADDQ           $0x00000200, DX
 	ADDQ           $0x00000020, CX
 	ADDQ           $0x00000080, AX
 	SUBQ           $0x04, BX
@@ -2954,9 +2829,9 @@ vectors5:
 	VZEROUPPER
 	RET
 
-fewer6:
-	CMPQ R10, $0x01
-	JNE  fewer8
+fewer4:
+	CMPQ R10, $0x02
+	JNE  fewer6
 
 vectors7:
 	CMPQ           BX, half+72(FP)
@@ -2966,82 +2841,114 @@ vectors7:
 	MOVL           (CX), R10
 	MOVL           4(CX), R12
 	VMOVDQU        (DX), Y2
-	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
-	VBROADCASTI128 (DI)(R10*1), Y3
-	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
-	VMOVDQU        32(DX), Y4
-	VPSHUFB        Y2, Y1, Y1
-	VPMADDWD       Y4, Y1, Y1
-	VPADDD         Y1, Y0, Y1
-	VPSHUFB        Y2, Y3, Y2
-	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VPSRLD         $0x08, Y1, Y1
-	VPSLLD         $0x08, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVDQU        Y1, (AX)
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        32(DX), Y5
+	VPSHUFB        Y2, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y2, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        64(DX), Y7
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y2
+	VPMADDWD       Y7, Y2, Y2
+	VPADDD         Y2, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, (AX)
 	PREFETCHT0     (R8)
 	ADDQ           R11, R8
 	MOVL           8(CX), R10
 	MOVL           12(CX), R12
-	VMOVDQU        64(DX), Y2
-	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
-	VBROADCASTI128 (DI)(R10*1), Y3
-	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
-	VMOVDQU        96(DX), Y4
-	VPSHUFB        Y2, Y1, Y1
-	VPMADDWD       Y4, Y1, Y1
-	VPADDD         Y1, Y0, Y1
-	VPSHUFB        Y2, Y3, Y2
-	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VPSRLD         $0x08, Y1, Y1
-	VPSLLD         $0x08, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVDQU        Y1, 32(AX)
+	VMOVDQU        96(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        128(DX), Y5
+	VPSHUFB        Y2, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y2, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        160(DX), Y7
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y2
+	VPMADDWD       Y7, Y2, Y2
+	VPADDD         Y2, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, 32(AX)
 	PREFETCHT0     (R8)
 	ADDQ           R11, R8
 	MOVL           16(CX), R10
 	MOVL           20(CX), R12
-	VMOVDQU        128(DX), Y2
-	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
-	VBROADCASTI128 (DI)(R10*1), Y3
-	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
-	VMOVDQU        160(DX), Y4
-	VPSHUFB        Y2, Y1, Y1
-	VPMADDWD       Y4, Y1, Y1
-	VPADDD         Y1, Y0, Y1
-	VPSHUFB        Y2, Y3, Y2
-	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VPSRLD         $0x08, Y1, Y1
-	VPSLLD         $0x08, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVDQU        Y1, 64(AX)
+	VMOVDQU        192(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        224(DX), Y5
+	VPSHUFB        Y2, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y2, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        256(DX), Y7
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y2
+	VPMADDWD       Y7, Y2, Y2
+	VPADDD         Y2, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, 64(AX)
 	PREFETCHT0     (R8)
 	ADDQ           R11, R8
 	MOVL           24(CX), R10
 	MOVL           28(CX), R12
-	VMOVDQU        192(DX), Y2
-	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
-	VBROADCASTI128 (DI)(R10*1), Y3
-	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
-	VMOVDQU        224(DX), Y4
-	VPSHUFB        Y2, Y1, Y1
-	VPMADDWD       Y4, Y1, Y1
-	VPADDD         Y1, Y0, Y1
-	VPSHUFB        Y2, Y3, Y2
-	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VPSRLD         $0x08, Y1, Y1
-	VPSLLD         $0x08, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVDQU        Y1, 96(AX)
-	ADDQ           $0x00000100, DX
+	VMOVDQU        288(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        320(DX), Y5
+	VPSHUFB        Y2, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y2, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
+	VPADDW         Y1, Y2, Y2
+	VMOVDQU        352(DX), Y7
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y2
+	VPMADDWD       Y7, Y2, Y2
+	VPADDD         Y2, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, 96(AX)
+	ADDQ           $0x00000180, DX
 	ADDQ           $0x00000020, CX
 	ADDQ           $0x00000080, AX
 	SUBQ           $0x04, BX
@@ -3049,7 +2956,1645 @@ vectors7:
 	VZEROUPPER
 	RET
 
+fewer6:
+	CMPQ R10, $0x01
+	JNE  fewer8
+
+vectors9:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           (CX), R10
+	MOVL           4(CX), R12
+	VMOVDQU        (DX), Y1
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R12*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
+	VMOVDQU        32(DX), Y4
+	VPSHUFB        Y1, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y0, Y2, Y2
+	VPSHUFB        Y1, Y3, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y0, Y1, Y1
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y1, Y1
+	VPBLENDW       $0xaa, Y1, Y2, Y2
+	VMOVDQU        Y2, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R12
+	VMOVDQU        64(DX), Y1
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R12*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
+	VMOVDQU        96(DX), Y4
+	VPSHUFB        Y1, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y0, Y2, Y2
+	VPSHUFB        Y1, Y3, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y0, Y1, Y1
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y1, Y1
+	VPBLENDW       $0xaa, Y1, Y2, Y2
+	VMOVDQU        Y2, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R12
+	VMOVDQU        128(DX), Y1
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R12*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
+	VMOVDQU        160(DX), Y4
+	VPSHUFB        Y1, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y0, Y2, Y2
+	VPSHUFB        Y1, Y3, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y0, Y1, Y1
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y1, Y1
+	VPBLENDW       $0xaa, Y1, Y2, Y2
+	VMOVDQU        Y2, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R12
+	VMOVDQU        192(DX), Y1
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R12*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
+	VMOVDQU        224(DX), Y4
+	VPSHUFB        Y1, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y0, Y2, Y2
+	VPSHUFB        Y1, Y3, Y1
+	VPMADDWD       Y4, Y1, Y1
+	VPADDD         Y0, Y1, Y1
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y1, Y1
+	VPBLENDW       $0xaa, Y1, Y2, Y2
+	VMOVDQU        Y2, 96(AX)
+	ADDQ           $0x00000100, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors9
+	VZEROUPPER
+	RET
+
 fewer8:
+	VZEROUPPER
+	RET
+
+arithmetic1:
+	CMPQ         arithmetic+88(FP), $0x01
+	JNE          arithmetic10
+	VPBROADCASTD table18<>+0(SB), Y0
+	VXORPS       Y1, Y1, Y1
+	MOVQ         slot+0(FP), AX
+	MOVQ         offsets+32(FP), CX
+	MOVQ         table+40(FP), DX
+	MOVQ         vectors+48(FP), BX
+	MOVQ         a+8(FP), SI
+	MOVQ         b+16(FP), DI
+	MOVQ         ahead+24(FP), R8
+	MOVQ         ahead+24(FP), R9
+	ADDQ         SI, R8
+	ADDQ         DI, R9
+	MOVQ         pairs+56(FP), R10
+	MOVQ         step+80(FP), R11
+	VPBROADCASTQ channels+64(FP), Y2
+	VPSHUFB      table17<>+0(SB), Y2, Y2
+	VPADDW       Y2, Y2, Y2
+	CMPQ         R10, $0x04
+	JNE          fewer11
+
+vectors12:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           (CX), R10
+	MOVL           4(CX), R12
+	VMOVDQU        (DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R12*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R12*1), Y5, Y5
+	VMOVDQU        32(DX), Y6
+	VMOVDQU        64(DX), Y7
+	VPSHUFB        Y3, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y3, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        96(DX), Y10
+	VMOVDQU        128(DX), Y11
+	VPSHUFB        Y3, Y4, Y12
+	VPMADDWD       Y10, Y12, Y13
+	VPADDD         Y13, Y9, Y9
+	VPMADDWD       Y11, Y12, Y12
+	VPADDD         Y12, Y8, Y8
+	VPSHUFB        Y3, Y5, Y12
+	VPMADDWD       Y10, Y12, Y10
+	VPADDD         Y10, Y6, Y6
+	VPMADDWD       Y11, Y12, Y10
+	VPADDD         Y10, Y7, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        160(DX), Y10
+	VMOVDQU        192(DX), Y11
+	VPSHUFB        Y3, Y4, Y12
+	VPMADDWD       Y10, Y12, Y13
+	VPADDD         Y13, Y9, Y9
+	VPMADDWD       Y11, Y12, Y12
+	VPADDD         Y12, Y8, Y8
+	VPSHUFB        Y3, Y5, Y12
+	VPMADDWD       Y10, Y12, Y10
+	VPADDD         Y10, Y6, Y6
+	VPMADDWD       Y11, Y12, Y10
+	VPADDD         Y10, Y7, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        224(DX), Y10
+	VMOVDQU        256(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y10, Y3, Y4
+	VPADDD         Y4, Y6, Y6
+	VPMADDWD       Y11, Y3, Y3
+	VPADDD         Y3, Y7, Y7
+	VPSRLD         $0x10, Y9, Y3
+	VPSLLD         $0x10, Y7, Y4
+	VPADDW         Y8, Y3, Y3
+	VPADDW         Y6, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y3, Y3
+	VPMULHRSW      Y0, Y3, Y3
+	VPMAXSW        Y1, Y3, Y3
+	VPMINSW        table19<>+0(SB), Y3, Y3
+	VMOVDQU        Y3, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R12
+	VMOVDQU        288(DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R12*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R12*1), Y5, Y5
+	VMOVDQU        320(DX), Y6
+	VMOVDQU        352(DX), Y7
+	VPSHUFB        Y3, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y3, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        384(DX), Y10
+	VMOVDQU        416(DX), Y11
+	VPSHUFB        Y3, Y4, Y12
+	VPMADDWD       Y10, Y12, Y13
+	VPADDD         Y13, Y9, Y9
+	VPMADDWD       Y11, Y12, Y12
+	VPADDD         Y12, Y8, Y8
+	VPSHUFB        Y3, Y5, Y12
+	VPMADDWD       Y10, Y12, Y10
+	VPADDD         Y10, Y6, Y6
+	VPMADDWD       Y11, Y12, Y10
+	VPADDD         Y10, Y7, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        448(DX), Y10
+	VMOVDQU        480(DX), Y11
+	VPSHUFB        Y3, Y4, Y12
+	VPMADDWD       Y10, Y12, Y13
+	VPADDD         Y13, Y9, Y9
+	VPMADDWD       Y11, Y12, Y12
+	VPADDD         Y12, Y8, Y8
+	VPSHUFB        Y3, Y5, Y12
+	VPMADDWD       Y10, Y12, Y10
+	VPADDD         Y10, Y6, Y6
+	VPMADDWD       Y11, Y12, Y10
+	VPADDD         Y10, Y7, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        512(DX), Y10
+	VMOVDQU        544(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y10, Y3, Y4
+	VPADDD         Y4, Y6, Y6
+	VPMADDWD       Y11, Y3, Y3
+	VPADDD         Y3, Y7, Y7
+	VPSRLD         $0x10, Y9, Y3
+	VPSLLD         $0x10, Y7, Y4
+	VPADDW         Y8, Y3, Y3
+	VPADDW         Y6, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y3, Y3
+	VPMULHRSW      Y0, Y3, Y3
+	VPMAXSW        Y1, Y3, Y3
+	VPMINSW        table19<>+0(SB), Y3, Y3
+	VMOVDQU        Y3, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R12
+	VMOVDQU        576(DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R12*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R12*1), Y5, Y5
+	VMOVDQU        608(DX), Y6
+	VMOVDQU        640(DX), Y7
+	VPSHUFB        Y3, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y3, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        672(DX), Y10
+	VMOVDQU        704(DX), Y11
+	VPSHUFB        Y3, Y4, Y12
+	VPMADDWD       Y10, Y12, Y13
+	VPADDD         Y13, Y9, Y9
+	VPMADDWD       Y11, Y12, Y12
+	VPADDD         Y12, Y8, Y8
+	VPSHUFB        Y3, Y5, Y12
+	VPMADDWD       Y10, Y12, Y10
+	VPADDD         Y10, Y6, Y6
+	VPMADDWD       Y11, Y12, Y10
+	VPADDD         Y10, Y7, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        736(DX), Y10
+	VMOVDQU        768(DX), Y11
+	VPSHUFB        Y3, Y4, Y12
+	VPMADDWD       Y10, Y12, Y13
+	VPADDD         Y13, Y9, Y9
+	VPMADDWD       Y11, Y12, Y12
+	VPADDD         Y12, Y8, Y8
+	VPSHUFB        Y3, Y5, Y12
+	VPMADDWD       Y10, Y12, Y10
+	VPADDD         Y10, Y6, Y6
+	VPMADDWD       Y11, Y12, Y10
+	VPADDD         Y10, Y7, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        800(DX), Y10
+	VMOVDQU        832(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y10, Y3, Y4
+	VPADDD         Y4, Y6, Y6
+	VPMADDWD       Y11, Y3, Y3
+	VPADDD         Y3, Y7, Y7
+	VPSRLD         $0x10, Y9, Y3
+	VPSLLD         $0x10, Y7, Y4
+	VPADDW         Y8, Y3, Y3
+	VPADDW         Y6, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y3, Y3
+	VPMULHRSW      Y0, Y3, Y3
+	VPMAXSW        Y1, Y3, Y3
+	VPMINSW        table19<>+0(SB), Y3, Y3
+	VMOVDQU        Y3, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R12
+	VMOVDQU        864(DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R12*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R12*1), Y5, Y5
+	VMOVDQU        896(DX), Y6
+	VMOVDQU        928(DX), Y7
+	VPSHUFB        Y3, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y3, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        960(DX), Y10
+	VMOVDQU        992(DX), Y11
+	VPSHUFB        Y3, Y4, Y12
+	VPMADDWD       Y10, Y12, Y13
+	VPADDD         Y13, Y9, Y9
+	VPMADDWD       Y11, Y12, Y12
+	VPADDD         Y12, Y8, Y8
+	VPSHUFB        Y3, Y5, Y12
+	VPMADDWD       Y10, Y12, Y10
+	VPADDD         Y10, Y6, Y6
+	VPMADDWD       Y11, Y12, Y10
+	VPADDD         Y10, Y7, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        1024(DX), Y10
+	VMOVDQU        1056(DX), Y11
+	VPSHUFB        Y3, Y4, Y12
+	VPMADDWD       Y10, Y12, Y13
+	VPADDD         Y13, Y9, Y9
+	VPMADDWD       Y11, Y12, Y12
+	VPADDD         Y12, Y8, Y8
+	VPSHUFB        Y3, Y5, Y12
+	VPMADDWD       Y10, Y12, Y10
+	VPADDD         Y10, Y6, Y6
+	VPMADDWD       Y11, Y12, Y10
+	VPADDD         Y10, Y7, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        1088(DX), Y10
+	VMOVDQU        1120(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y10, Y3, Y4
+	VPADDD         Y4, Y6, Y6
+	VPMADDWD       Y11, Y3, Y3
+	VPADDD         Y3, Y7, Y7
+	VPSRLD         $0x10, Y9, Y3
+	VPSLLD         $0x10, Y7, Y4
+	VPADDW         Y8, Y3, Y3
+	VPADDW         Y6, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y3, Y3
+	VPMULHRSW      Y0, Y3, Y3
+	VPMAXSW        Y1, Y3, Y3
+	VPMINSW        table19<>+0(SB), Y3, Y3
+	VMOVDQU        Y3, 96(AX)
+	ADDQ           $0x00000480, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors12
+	VZEROUPPER
+	RET
+
+fewer11:
+	CMPQ R10, $0x03
+	JNE  fewer13
+
+vectors14:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           (CX), R10
+	MOVL           4(CX), R12
+	VMOVDQU        (DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R12*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R12*1), Y5, Y5
+	VMOVDQU        32(DX), Y6
+	VMOVDQU        64(DX), Y7
+	VPSHUFB        Y3, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y3, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        96(DX), Y10
+	VMOVDQU        128(DX), Y11
+	VPSHUFB        Y3, Y4, Y12
+	VPMADDWD       Y10, Y12, Y13
+	VPADDD         Y13, Y9, Y9
+	VPMADDWD       Y11, Y12, Y12
+	VPADDD         Y12, Y8, Y8
+	VPSHUFB        Y3, Y5, Y12
+	VPMADDWD       Y10, Y12, Y10
+	VPADDD         Y10, Y6, Y6
+	VPMADDWD       Y11, Y12, Y10
+	VPADDD         Y10, Y7, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        160(DX), Y10
+	VMOVDQU        192(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y10, Y3, Y4
+	VPADDD         Y4, Y6, Y6
+	VPMADDWD       Y11, Y3, Y3
+	VPADDD         Y3, Y7, Y7
+	VPSRLD         $0x10, Y9, Y3
+	VPSLLD         $0x10, Y7, Y4
+	VPADDW         Y8, Y3, Y3
+	VPADDW         Y6, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y3, Y3
+	VPMULHRSW      Y0, Y3, Y3
+	VPMAXSW        Y1, Y3, Y3
+	VPMINSW        table19<>+0(SB), Y3, Y3
+	VMOVDQU        Y3, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R12
+	VMOVDQU        224(DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R12*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R12*1), Y5, Y5
+	VMOVDQU        256(DX), Y6
+	VMOVDQU        288(DX), Y7
+	VPSHUFB        Y3, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y3, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        320(DX), Y10
+	VMOVDQU        352(DX), Y11
+	VPSHUFB        Y3, Y4, Y12
+	VPMADDWD       Y10, Y12, Y13
+	VPADDD         Y13, Y9, Y9
+	VPMADDWD       Y11, Y12, Y12
+	VPADDD         Y12, Y8, Y8
+	VPSHUFB        Y3, Y5, Y12
+	VPMADDWD       Y10, Y12, Y10
+	VPADDD         Y10, Y6, Y6
+	VPMADDWD       Y11, Y12, Y10
+	VPADDD         Y10, Y7, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        384(DX), Y10
+	VMOVDQU        416(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y10, Y3, Y4
+	VPADDD         Y4, Y6, Y6
+	VPMADDWD       Y11, Y3, Y3
+	VPADDD         Y3, Y7, Y7
+	VPSRLD         $0x10, Y9, Y3
+	VPSLLD         $0x10, Y7, Y4
+	VPADDW         Y8, Y3, Y3
+	VPADDW         Y6, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y3, Y3
+	VPMULHRSW      Y0, Y3, Y3
+	VPMAXSW        Y1, Y3, Y3
+	VPMINSW        table19<>+0(SB), Y3, Y3
+	VMOVDQU        Y3, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R12
+	VMOVDQU        448(DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R12*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R12*1), Y5, Y5
+	VMOVDQU        480(DX), Y6
+	VMOVDQU        512(DX), Y7
+	VPSHUFB        Y3, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y3, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        544(DX), Y10
+	VMOVDQU        576(DX), Y11
+	VPSHUFB        Y3, Y4, Y12
+	VPMADDWD       Y10, Y12, Y13
+	VPADDD         Y13, Y9, Y9
+	VPMADDWD       Y11, Y12, Y12
+	VPADDD         Y12, Y8, Y8
+	VPSHUFB        Y3, Y5, Y12
+	VPMADDWD       Y10, Y12, Y10
+	VPADDD         Y10, Y6, Y6
+	VPMADDWD       Y11, Y12, Y10
+	VPADDD         Y10, Y7, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        608(DX), Y10
+	VMOVDQU        640(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y10, Y3, Y4
+	VPADDD         Y4, Y6, Y6
+	VPMADDWD       Y11, Y3, Y3
+	VPADDD         Y3, Y7, Y7
+	VPSRLD         $0x10, Y9, Y3
+	VPSLLD         $0x10, Y7, Y4
+	VPADDW         Y8, Y3, Y3
+	VPADDW         Y6, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y3, Y3
+	VPMULHRSW      Y0, Y3, Y3
+	VPMAXSW        Y1, Y3, Y3
+	VPMINSW        table19<>+0(SB), Y3, Y3
+	VMOVDQU        Y3, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R12
+	VMOVDQU        672(DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R12*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R12*1), Y5, Y5
+	VMOVDQU        704(DX), Y6
+	VMOVDQU        736(DX), Y7
+	VPSHUFB        Y3, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y3, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        768(DX), Y10
+	VMOVDQU        800(DX), Y11
+	VPSHUFB        Y3, Y4, Y12
+	VPMADDWD       Y10, Y12, Y13
+	VPADDD         Y13, Y9, Y9
+	VPMADDWD       Y11, Y12, Y12
+	VPADDD         Y12, Y8, Y8
+	VPSHUFB        Y3, Y5, Y12
+	VPMADDWD       Y10, Y12, Y10
+	VPADDD         Y10, Y6, Y6
+	VPMADDWD       Y11, Y12, Y10
+	VPADDD         Y10, Y7, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        832(DX), Y10
+	VMOVDQU        864(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y10, Y3, Y4
+	VPADDD         Y4, Y6, Y6
+	VPMADDWD       Y11, Y3, Y3
+	VPADDD         Y3, Y7, Y7
+	VPSRLD         $0x10, Y9, Y3
+	VPSLLD         $0x10, Y7, Y4
+	VPADDW         Y8, Y3, Y3
+	VPADDW         Y6, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y3, Y3
+	VPMULHRSW      Y0, Y3, Y3
+	VPMAXSW        Y1, Y3, Y3
+	VPMINSW        table19<>+0(SB), Y3, Y3
+	VMOVDQU        Y3, 96(AX)
+	ADDQ           $0x00000380, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors14
+	VZEROUPPER
+	RET
+
+fewer13:
+	CMPQ R10, $0x02
+	JNE  fewer15
+
+vectors16:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           (CX), R10
+	MOVL           4(CX), R12
+	VMOVDQU        (DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R12*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R12*1), Y5, Y5
+	VMOVDQU        32(DX), Y6
+	VMOVDQU        64(DX), Y7
+	VPSHUFB        Y3, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y3, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        96(DX), Y10
+	VMOVDQU        128(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y10, Y3, Y4
+	VPADDD         Y4, Y6, Y6
+	VPMADDWD       Y11, Y3, Y3
+	VPADDD         Y3, Y7, Y7
+	VPSRLD         $0x10, Y9, Y3
+	VPSLLD         $0x10, Y7, Y4
+	VPADDW         Y8, Y3, Y3
+	VPADDW         Y6, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y3, Y3
+	VPMULHRSW      Y0, Y3, Y3
+	VPMAXSW        Y1, Y3, Y3
+	VPMINSW        table19<>+0(SB), Y3, Y3
+	VMOVDQU        Y3, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R12
+	VMOVDQU        160(DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R12*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R12*1), Y5, Y5
+	VMOVDQU        192(DX), Y6
+	VMOVDQU        224(DX), Y7
+	VPSHUFB        Y3, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y3, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        256(DX), Y10
+	VMOVDQU        288(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y10, Y3, Y4
+	VPADDD         Y4, Y6, Y6
+	VPMADDWD       Y11, Y3, Y3
+	VPADDD         Y3, Y7, Y7
+	VPSRLD         $0x10, Y9, Y3
+	VPSLLD         $0x10, Y7, Y4
+	VPADDW         Y8, Y3, Y3
+	VPADDW         Y6, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y3, Y3
+	VPMULHRSW      Y0, Y3, Y3
+	VPMAXSW        Y1, Y3, Y3
+	VPMINSW        table19<>+0(SB), Y3, Y3
+	VMOVDQU        Y3, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R12
+	VMOVDQU        320(DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R12*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R12*1), Y5, Y5
+	VMOVDQU        352(DX), Y6
+	VMOVDQU        384(DX), Y7
+	VPSHUFB        Y3, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y3, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        416(DX), Y10
+	VMOVDQU        448(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y10, Y3, Y4
+	VPADDD         Y4, Y6, Y6
+	VPMADDWD       Y11, Y3, Y3
+	VPADDD         Y3, Y7, Y7
+	VPSRLD         $0x10, Y9, Y3
+	VPSLLD         $0x10, Y7, Y4
+	VPADDW         Y8, Y3, Y3
+	VPADDW         Y6, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y3, Y3
+	VPMULHRSW      Y0, Y3, Y3
+	VPMAXSW        Y1, Y3, Y3
+	VPMINSW        table19<>+0(SB), Y3, Y3
+	VMOVDQU        Y3, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R12
+	VMOVDQU        480(DX), Y3
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R12*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R12*1), Y5, Y5
+	VMOVDQU        512(DX), Y6
+	VMOVDQU        544(DX), Y7
+	VPSHUFB        Y3, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y3, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VPADDW         Y2, Y3, Y3
+	VMOVDQU        576(DX), Y10
+	VMOVDQU        608(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y3
+	VPMADDWD       Y10, Y3, Y4
+	VPADDD         Y4, Y6, Y6
+	VPMADDWD       Y11, Y3, Y3
+	VPADDD         Y3, Y7, Y7
+	VPSRLD         $0x10, Y9, Y3
+	VPSLLD         $0x10, Y7, Y4
+	VPADDW         Y8, Y3, Y3
+	VPADDW         Y6, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y3, Y3
+	VPMULHRSW      Y0, Y3, Y3
+	VPMAXSW        Y1, Y3, Y3
+	VPMINSW        table19<>+0(SB), Y3, Y3
+	VMOVDQU        Y3, 96(AX)
+	ADDQ           $0x00000280, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors16
+	VZEROUPPER
+	RET
+
+fewer15:
+	CMPQ R10, $0x01
+	JNE  fewer17
+
+vectors18:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           (CX), R10
+	MOVL           4(CX), R12
+	VMOVDQU        (DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        32(DX), Y5
+	VMOVDQU        64(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y2
+	VPMADDWD       Y5, Y2, Y4
+	VPMADDWD       Y6, Y2, Y2
+	VPSRLD         $0x10, Y7, Y5
+	VPSLLD         $0x10, Y2, Y2
+	VPADDW         Y3, Y5, Y5
+	VPADDW         Y4, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y5, Y5
+	VPMULHRSW      Y0, Y5, Y5
+	VPMAXSW        Y1, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R12
+	VMOVDQU        96(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        128(DX), Y5
+	VMOVDQU        160(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y2
+	VPMADDWD       Y5, Y2, Y4
+	VPMADDWD       Y6, Y2, Y2
+	VPSRLD         $0x10, Y7, Y5
+	VPSLLD         $0x10, Y2, Y2
+	VPADDW         Y3, Y5, Y5
+	VPADDW         Y4, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y5, Y5
+	VPMULHRSW      Y0, Y5, Y5
+	VPMAXSW        Y1, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R12
+	VMOVDQU        192(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        224(DX), Y5
+	VMOVDQU        256(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y2
+	VPMADDWD       Y5, Y2, Y4
+	VPMADDWD       Y6, Y2, Y2
+	VPSRLD         $0x10, Y7, Y5
+	VPSLLD         $0x10, Y2, Y2
+	VPADDW         Y3, Y5, Y5
+	VPADDW         Y4, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y5, Y5
+	VPMULHRSW      Y0, Y5, Y5
+	VPMAXSW        Y1, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R12
+	VMOVDQU        288(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        320(DX), Y5
+	VMOVDQU        352(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y2
+	VPMADDWD       Y5, Y2, Y4
+	VPMADDWD       Y6, Y2, Y2
+	VPSRLD         $0x10, Y7, Y5
+	VPSLLD         $0x10, Y2, Y2
+	VPADDW         Y3, Y5, Y5
+	VPADDW         Y4, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y5, Y5
+	VPMULHRSW      Y0, Y5, Y5
+	VPMAXSW        Y1, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, 96(AX)
+	ADDQ           $0x00000180, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors18
+	VZEROUPPER
+	RET
+
+fewer17:
+	VZEROUPPER
+	RET
+
+arithmetic10:
+	CMPQ         arithmetic+88(FP), $0x02
+	JNE          arithmetic19
+	MOVQ         bits+96(FP), AX
+	MOVQ         $0x00000010, CX
+	DECQ         AX
+	CMPQ         AX, CX
+	CMOVQGT      CX, AX
+	SUBQ         AX, CX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVD        CX, X1
+	VPBROADCASTD X1, Y1
+	ADDQ         $0x0f, AX
+	SUBQ         bits+96(FP), AX
+	MOVQ         $0x00010001, CX
+	SHLXQ        AX, CX, AX
+	VMOVD        AX, X2
+	VPBROADCASTD X2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         slot+0(FP), AX
+	MOVQ         offsets+32(FP), CX
+	MOVQ         table+40(FP), DX
+	MOVQ         vectors+48(FP), BX
+	MOVQ         a+8(FP), SI
+	MOVQ         b+16(FP), DI
+	MOVQ         ahead+24(FP), R8
+	MOVQ         ahead+24(FP), R9
+	ADDQ         SI, R8
+	ADDQ         DI, R9
+	MOVQ         pairs+56(FP), R10
+	MOVQ         step+80(FP), R11
+	VPBROADCASTQ channels+64(FP), Y4
+	VPSHUFB      table17<>+0(SB), Y4, Y4
+	VPADDW       Y4, Y4, Y4
+	CMPQ         R10, $0x04
+	JNE          fewer20
+
+vectors21:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           (CX), R10
+	MOVL           4(CX), R12
+	VMOVDQU        (DX), Y5
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R12*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R12*1), Y7, Y7
+	VMOVDQU        32(DX), Y8
+	VPSHUFB        Y5, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y5, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        64(DX), Y10
+	VPSHUFB        Y5, Y6, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	VPSHUFB        Y5, Y7, Y11
+	VPMADDWD       Y10, Y11, Y10
+	VPADDD         Y10, Y8, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        96(DX), Y10
+	VPSHUFB        Y5, Y6, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	VPSHUFB        Y5, Y7, Y11
+	VPMADDWD       Y10, Y11, Y10
+	VPADDD         Y10, Y8, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        128(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y5
+	VPMADDWD       Y10, Y5, Y5
+	VPADDD         Y5, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R12
+	VMOVDQU        160(DX), Y5
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R12*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R12*1), Y7, Y7
+	VMOVDQU        192(DX), Y8
+	VPSHUFB        Y5, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y5, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        224(DX), Y10
+	VPSHUFB        Y5, Y6, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	VPSHUFB        Y5, Y7, Y11
+	VPMADDWD       Y10, Y11, Y10
+	VPADDD         Y10, Y8, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        256(DX), Y10
+	VPSHUFB        Y5, Y6, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	VPSHUFB        Y5, Y7, Y11
+	VPMADDWD       Y10, Y11, Y10
+	VPADDD         Y10, Y8, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        288(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y5
+	VPMADDWD       Y10, Y5, Y5
+	VPADDD         Y5, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R12
+	VMOVDQU        320(DX), Y5
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R12*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R12*1), Y7, Y7
+	VMOVDQU        352(DX), Y8
+	VPSHUFB        Y5, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y5, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        384(DX), Y10
+	VPSHUFB        Y5, Y6, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	VPSHUFB        Y5, Y7, Y11
+	VPMADDWD       Y10, Y11, Y10
+	VPADDD         Y10, Y8, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        416(DX), Y10
+	VPSHUFB        Y5, Y6, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	VPSHUFB        Y5, Y7, Y11
+	VPMADDWD       Y10, Y11, Y10
+	VPADDD         Y10, Y8, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        448(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y5
+	VPMADDWD       Y10, Y5, Y5
+	VPADDD         Y5, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R12
+	VMOVDQU        480(DX), Y5
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R12*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R12*1), Y7, Y7
+	VMOVDQU        512(DX), Y8
+	VPSHUFB        Y5, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y5, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        544(DX), Y10
+	VPSHUFB        Y5, Y6, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	VPSHUFB        Y5, Y7, Y11
+	VPMADDWD       Y10, Y11, Y10
+	VPADDD         Y10, Y8, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        576(DX), Y10
+	VPSHUFB        Y5, Y6, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	VPSHUFB        Y5, Y7, Y11
+	VPMADDWD       Y10, Y11, Y10
+	VPADDD         Y10, Y8, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        608(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y5
+	VPMADDWD       Y10, Y5, Y5
+	VPADDD         Y5, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, 96(AX)
+	ADDQ           $0x00000280, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors21
+	VZEROUPPER
+	RET
+
+fewer20:
+	CMPQ R10, $0x03
+	JNE  fewer22
+
+vectors23:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           (CX), R10
+	MOVL           4(CX), R12
+	VMOVDQU        (DX), Y5
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R12*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R12*1), Y7, Y7
+	VMOVDQU        32(DX), Y8
+	VPSHUFB        Y5, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y5, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        64(DX), Y10
+	VPSHUFB        Y5, Y6, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	VPSHUFB        Y5, Y7, Y11
+	VPMADDWD       Y10, Y11, Y10
+	VPADDD         Y10, Y8, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        96(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y5
+	VPMADDWD       Y10, Y5, Y5
+	VPADDD         Y5, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R12
+	VMOVDQU        128(DX), Y5
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R12*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R12*1), Y7, Y7
+	VMOVDQU        160(DX), Y8
+	VPSHUFB        Y5, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y5, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        192(DX), Y10
+	VPSHUFB        Y5, Y6, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	VPSHUFB        Y5, Y7, Y11
+	VPMADDWD       Y10, Y11, Y10
+	VPADDD         Y10, Y8, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        224(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y5
+	VPMADDWD       Y10, Y5, Y5
+	VPADDD         Y5, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R12
+	VMOVDQU        256(DX), Y5
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R12*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R12*1), Y7, Y7
+	VMOVDQU        288(DX), Y8
+	VPSHUFB        Y5, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y5, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        320(DX), Y10
+	VPSHUFB        Y5, Y6, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	VPSHUFB        Y5, Y7, Y11
+	VPMADDWD       Y10, Y11, Y10
+	VPADDD         Y10, Y8, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        352(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y5
+	VPMADDWD       Y10, Y5, Y5
+	VPADDD         Y5, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R12
+	VMOVDQU        384(DX), Y5
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R12*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R12*1), Y7, Y7
+	VMOVDQU        416(DX), Y8
+	VPSHUFB        Y5, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y5, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        448(DX), Y10
+	VPSHUFB        Y5, Y6, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	VPSHUFB        Y5, Y7, Y11
+	VPMADDWD       Y10, Y11, Y10
+	VPADDD         Y10, Y8, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        480(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y5
+	VPMADDWD       Y10, Y5, Y5
+	VPADDD         Y5, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, 96(AX)
+	ADDQ           $0x00000200, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors23
+	VZEROUPPER
+	RET
+
+fewer22:
+	CMPQ R10, $0x02
+	JNE  fewer24
+
+vectors25:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           (CX), R10
+	MOVL           4(CX), R12
+	VMOVDQU        (DX), Y5
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R12*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R12*1), Y7, Y7
+	VMOVDQU        32(DX), Y8
+	VPSHUFB        Y5, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y5, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        64(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y5
+	VPMADDWD       Y10, Y5, Y5
+	VPADDD         Y5, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R12
+	VMOVDQU        96(DX), Y5
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R12*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R12*1), Y7, Y7
+	VMOVDQU        128(DX), Y8
+	VPSHUFB        Y5, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y5, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        160(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y5
+	VPMADDWD       Y10, Y5, Y5
+	VPADDD         Y5, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R12
+	VMOVDQU        192(DX), Y5
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R12*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R12*1), Y7, Y7
+	VMOVDQU        224(DX), Y8
+	VPSHUFB        Y5, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y5, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        256(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y5
+	VPMADDWD       Y10, Y5, Y5
+	VPADDD         Y5, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R12
+	VMOVDQU        288(DX), Y5
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R12*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R12*1), Y7, Y7
+	VMOVDQU        320(DX), Y8
+	VPSHUFB        Y5, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y5, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VPADDW         Y4, Y5, Y5
+	VMOVDQU        352(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y5
+	VPMADDWD       Y10, Y5, Y5
+	VPADDD         Y5, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, 96(AX)
+	ADDQ           $0x00000180, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors25
+	VZEROUPPER
+	RET
+
+fewer24:
+	CMPQ R10, $0x01
+	JNE  fewer26
+
+vectors27:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           (CX), R10
+	MOVL           4(CX), R12
+	VMOVDQU        (DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
+	VMOVDQU        32(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y4
+	VPMADDWD       Y7, Y4, Y4
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R12
+	VMOVDQU        64(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
+	VMOVDQU        96(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y4
+	VPMADDWD       Y7, Y4, Y4
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R12
+	VMOVDQU        128(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
+	VMOVDQU        160(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y4
+	VPMADDWD       Y7, Y4, Y4
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R12
+	VMOVDQU        192(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
+	VMOVDQU        224(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y4
+	VPMADDWD       Y7, Y4, Y4
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, 96(AX)
+	ADDQ           $0x00000100, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors27
+	VZEROUPPER
+	RET
+
+fewer26:
+	VZEROUPPER
+	RET
+
+arithmetic19:
+	MOVQ         slot+0(FP), AX
+	MOVQ         offsets+32(FP), CX
+	MOVQ         table+40(FP), DX
+	MOVQ         vectors+48(FP), BX
+	MOVQ         a+8(FP), SI
+	MOVQ         b+16(FP), DI
+	MOVQ         ahead+24(FP), R8
+	MOVQ         ahead+24(FP), R9
+	ADDQ         SI, R8
+	ADDQ         DI, R9
+	MOVQ         pairs+56(FP), R10
+	MOVQ         step+80(FP), R11
+	VPBROADCASTQ channels+64(FP), Y0
+	VPSHUFB      table17<>+0(SB), Y0, Y0
+	VPADDW       Y0, Y0, Y0
+	CMPQ         R10, $0x01
+	JNE          fewer28
+
+vectors29:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           (CX), R10
+	MOVL           4(CX), R12
+	VMOVDQU        (DX), Y0
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
+	VMOVDQU        32(DX), Y3
+	VPSHUFB        Y0, Y1, Y1
+	VPMADDWD       Y3, Y1, Y1
+	VPSHUFB        Y0, Y2, Y0
+	VPMADDWD       Y3, Y0, Y0
+	VPSRLD         $0x04, Y1, Y1
+	VPSLLD         $0x0c, Y0, Y0
+	VPBLENDW       $0xaa, Y0, Y1, Y1
+	VMOVDQU        Y1, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R12
+	VMOVDQU        64(DX), Y0
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
+	VMOVDQU        96(DX), Y3
+	VPSHUFB        Y0, Y1, Y1
+	VPMADDWD       Y3, Y1, Y1
+	VPSHUFB        Y0, Y2, Y0
+	VPMADDWD       Y3, Y0, Y0
+	VPSRLD         $0x04, Y1, Y1
+	VPSLLD         $0x0c, Y0, Y0
+	VPBLENDW       $0xaa, Y0, Y1, Y1
+	VMOVDQU        Y1, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R12
+	VMOVDQU        128(DX), Y0
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
+	VMOVDQU        160(DX), Y3
+	VPSHUFB        Y0, Y1, Y1
+	VPMADDWD       Y3, Y1, Y1
+	VPSHUFB        Y0, Y2, Y0
+	VPMADDWD       Y3, Y0, Y0
+	VPSRLD         $0x04, Y1, Y1
+	VPSLLD         $0x0c, Y0, Y0
+	VPBLENDW       $0xaa, Y0, Y1, Y1
+	VMOVDQU        Y1, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R12
+	VMOVDQU        192(DX), Y0
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
+	VMOVDQU        224(DX), Y3
+	VPSHUFB        Y0, Y1, Y1
+	VPMADDWD       Y3, Y1, Y1
+	VPSHUFB        Y0, Y2, Y0
+	VPMADDWD       Y3, Y0, Y0
+	VPSRLD         $0x04, Y1, Y1
+	VPSLLD         $0x0c, Y0, Y0
+	VPBLENDW       $0xaa, Y0, Y1, Y1
+	VMOVDQU        Y1, 96(AX)
+	ADDQ           $0x00000100, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors29
+	VZEROUPPER
+	RET
+
+fewer28:
 	VZEROUPPER
 	RET
 
@@ -3063,9 +4608,24 @@ DATA table17<>+24(SB)/4, $0x01000100
 DATA table17<>+28(SB)/4, $0x01000100
 GLOBL table17<>(SB), RODATA|NOPTR, $32
 
-// func resizeSpreadRGBAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int)
-// Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·resizeSpreadRGBAVX2(SB), NOSPLIT, $0-88
+DATA table18<>+0(SB)/4, $0x02000200
+GLOBL table18<>(SB), RODATA|NOPTR, $4
+
+DATA table19<>+0(SB)/4, $0x00ff00ff
+DATA table19<>+4(SB)/4, $0x00ff00ff
+DATA table19<>+8(SB)/4, $0x00ff00ff
+DATA table19<>+12(SB)/4, $0x00ff00ff
+DATA table19<>+16(SB)/4, $0x00ff00ff
+DATA table19<>+20(SB)/4, $0x00ff00ff
+DATA table19<>+24(SB)/4, $0x00ff00ff
+DATA table19<>+28(SB)/4, $0x00ff00ff
+GLOBL table19<>(SB), RODATA|NOPTR, $32
+
+// func resizeSpreadRGBAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int, arithmetic int, bits int)
+// Requires: AVX, AVX2, BMI2, CMOV, MMX+
+TEXT ·resizeSpreadRGBAVX2(SB), NOSPLIT, $0-104
+	CMPQ         arithmetic+88(FP), $0x00
+	JNE          arithmetic1
 	MOVQ         slot+0(FP), AX
 	MOVQ         offsets+32(FP), CX
 	MOVQ         table+40(FP), DX
@@ -3082,233 +4642,6 @@ TEXT ·resizeSpreadRGBAVX2(SB), NOSPLIT, $0-88
 	CMPQ         R10, $0x04
 	JNE          fewer2
 
-vectors1:
-	CMPQ           BX, half+72(FP)
-	CMOVQEQ        R9, R8
-	PREFETCHT0     (R8)
-	ADDQ           R11, R8
-	MOVL           (CX), R10
-	MOVL           4(CX), R12
-	VMOVDQU        (DX), Y3
-	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
-	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
-	VMOVDQU        32(DX), Y4
-	VPSHUFB        Y3, Y1, Y1
-	VPMADDWD       Y4, Y1, Y1
-	VPADDD         Y1, Y0, Y1
-	VPSHUFB        Y3, Y2, Y2
-	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VBROADCASTI128 6(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
-	VBROADCASTI128 6(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
-	VMOVDQU        64(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y2, Y2
-	VBROADCASTI128 12(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
-	VBROADCASTI128 12(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
-	VMOVDQU        96(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y2, Y2
-	VBROADCASTI128 18(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 18(SI)(R12*1), Y4, Y4
-	VBROADCASTI128 18(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 18(DI)(R12*1), Y5, Y5
-	VMOVDQU        128(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y3
-	VPMADDWD       Y6, Y3, Y3
-	VPADDD         Y3, Y2, Y2
-	VPSRLD         $0x08, Y1, Y1
-	VPSLLD         $0x08, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVDQU        Y1, (AX)
-	PREFETCHT0     (R8)
-	ADDQ           R11, R8
-	MOVL           8(CX), R10
-	MOVL           12(CX), R12
-	VMOVDQU        160(DX), Y3
-	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
-	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
-	VMOVDQU        192(DX), Y4
-	VPSHUFB        Y3, Y1, Y1
-	VPMADDWD       Y4, Y1, Y1
-	VPADDD         Y1, Y0, Y1
-	VPSHUFB        Y3, Y2, Y2
-	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VBROADCASTI128 6(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
-	VBROADCASTI128 6(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
-	VMOVDQU        224(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y2, Y2
-	VBROADCASTI128 12(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
-	VBROADCASTI128 12(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
-	VMOVDQU        256(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y2, Y2
-	VBROADCASTI128 18(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 18(SI)(R12*1), Y4, Y4
-	VBROADCASTI128 18(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 18(DI)(R12*1), Y5, Y5
-	VMOVDQU        288(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y3
-	VPMADDWD       Y6, Y3, Y3
-	VPADDD         Y3, Y2, Y2
-	VPSRLD         $0x08, Y1, Y1
-	VPSLLD         $0x08, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVDQU        Y1, 32(AX)
-	PREFETCHT0     (R8)
-	ADDQ           R11, R8
-	MOVL           16(CX), R10
-	MOVL           20(CX), R12
-	VMOVDQU        320(DX), Y3
-	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
-	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
-	VMOVDQU        352(DX), Y4
-	VPSHUFB        Y3, Y1, Y1
-	VPMADDWD       Y4, Y1, Y1
-	VPADDD         Y1, Y0, Y1
-	VPSHUFB        Y3, Y2, Y2
-	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VBROADCASTI128 6(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
-	VBROADCASTI128 6(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
-	VMOVDQU        384(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y2, Y2
-	VBROADCASTI128 12(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
-	VBROADCASTI128 12(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
-	VMOVDQU        416(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y2, Y2
-	VBROADCASTI128 18(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 18(SI)(R12*1), Y4, Y4
-	VBROADCASTI128 18(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 18(DI)(R12*1), Y5, Y5
-	VMOVDQU        448(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y3
-	VPMADDWD       Y6, Y3, Y3
-	VPADDD         Y3, Y2, Y2
-	VPSRLD         $0x08, Y1, Y1
-	VPSLLD         $0x08, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVDQU        Y1, 64(AX)
-	PREFETCHT0     (R8)
-	ADDQ           R11, R8
-	MOVL           24(CX), R10
-	MOVL           28(CX), R12
-	VMOVDQU        480(DX), Y3
-	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
-	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
-	VMOVDQU        512(DX), Y4
-	VPSHUFB        Y3, Y1, Y1
-	VPMADDWD       Y4, Y1, Y1
-	VPADDD         Y1, Y0, Y1
-	VPSHUFB        Y3, Y2, Y2
-	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
-	VBROADCASTI128 6(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
-	VBROADCASTI128 6(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
-	VMOVDQU        544(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y2, Y2
-	VBROADCASTI128 12(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
-	VBROADCASTI128 12(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
-	VMOVDQU        576(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y2, Y2
-	VBROADCASTI128 18(SI)(R10*1), Y4
-	VINSERTI128    $0x01, 18(SI)(R12*1), Y4, Y4
-	VBROADCASTI128 18(DI)(R10*1), Y5
-	VINSERTI128    $0x01, 18(DI)(R12*1), Y5, Y5
-	VMOVDQU        608(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y3
-	VPMADDWD       Y6, Y3, Y3
-	VPADDD         Y3, Y2, Y2
-	VPSRLD         $0x08, Y1, Y1
-	VPSLLD         $0x08, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVDQU        Y1, 96(AX)
-	ADDQ           $0x00000280, DX
-	ADDQ           $0x00000020, CX
-	ADDQ           $0x00000080, AX
-	SUBQ           $0x04, BX
-	JNZ            vectors1
-	VZEROUPPER
-	RET
-
-fewer2:
-	CMPQ R10, $0x03
-	JNE  fewer4
-
 vectors3:
 	CMPQ           BX, half+72(FP)
 	CMOVQEQ        R9, R8
@@ -3316,171 +4649,215 @@ vectors3:
 	ADDQ           R11, R8
 	MOVL           (CX), R10
 	MOVL           4(CX), R12
-	VMOVDQU        (DX), Y3
-	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
-	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
+	VMOVDQU        (DX), Y1
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R12*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
 	VMOVDQU        32(DX), Y4
-	VPSHUFB        Y3, Y1, Y1
-	VPMADDWD       Y4, Y1, Y1
-	VPADDD         Y1, Y0, Y1
-	VPSHUFB        Y3, Y2, Y2
+	VPSHUFB        Y1, Y2, Y2
 	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
+	VPADDD         Y0, Y2, Y2
+	VPSHUFB        Y1, Y3, Y3
+	VPMADDWD       Y4, Y3, Y3
+	VPADDD         Y0, Y3, Y3
 	VBROADCASTI128 6(SI)(R10*1), Y4
 	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
 	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
 	VMOVDQU        64(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y4
+	VPSHUFB        Y1, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
 	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y3, Y3
 	VBROADCASTI128 12(SI)(R10*1), Y4
 	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 12(DI)(R10*1), Y5
 	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
 	VMOVDQU        96(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
+	VPSHUFB        Y1, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y3
-	VPMADDWD       Y6, Y3, Y3
-	VPADDD         Y3, Y2, Y2
-	VPSRLD         $0x08, Y1, Y1
-	VPSLLD         $0x08, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVDQU        Y1, (AX)
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VBROADCASTI128 18(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 18(SI)(R12*1), Y4, Y4
+	VBROADCASTI128 18(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 18(DI)(R12*1), Y5, Y5
+	VMOVDQU        128(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y1
+	VPMADDWD       Y6, Y1, Y1
+	VPADDD         Y1, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, (AX)
 	PREFETCHT0     (R8)
 	ADDQ           R11, R8
 	MOVL           8(CX), R10
 	MOVL           12(CX), R12
-	VMOVDQU        128(DX), Y3
-	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
-	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
-	VMOVDQU        160(DX), Y4
-	VPSHUFB        Y3, Y1, Y1
-	VPMADDWD       Y4, Y1, Y1
-	VPADDD         Y1, Y0, Y1
-	VPSHUFB        Y3, Y2, Y2
+	VMOVDQU        160(DX), Y1
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R12*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
+	VMOVDQU        192(DX), Y4
+	VPSHUFB        Y1, Y2, Y2
 	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
+	VPADDD         Y0, Y2, Y2
+	VPSHUFB        Y1, Y3, Y3
+	VPMADDWD       Y4, Y3, Y3
+	VPADDD         Y0, Y3, Y3
 	VBROADCASTI128 6(SI)(R10*1), Y4
 	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
 	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
-	VMOVDQU        192(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y4
+	VMOVDQU        224(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
 	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y3, Y3
 	VBROADCASTI128 12(SI)(R10*1), Y4
 	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 12(DI)(R10*1), Y5
 	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
-	VMOVDQU        224(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
+	VMOVDQU        256(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y3
-	VPMADDWD       Y6, Y3, Y3
-	VPADDD         Y3, Y2, Y2
-	VPSRLD         $0x08, Y1, Y1
-	VPSLLD         $0x08, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVDQU        Y1, 32(AX)
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VBROADCASTI128 18(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 18(SI)(R12*1), Y4, Y4
+	VBROADCASTI128 18(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 18(DI)(R12*1), Y5, Y5
+	VMOVDQU        288(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y1
+	VPMADDWD       Y6, Y1, Y1
+	VPADDD         Y1, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, 32(AX)
 	PREFETCHT0     (R8)
 	ADDQ           R11, R8
 	MOVL           16(CX), R10
 	MOVL           20(CX), R12
-	VMOVDQU        256(DX), Y3
-	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
-	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
-	VMOVDQU        288(DX), Y4
-	VPSHUFB        Y3, Y1, Y1
-	VPMADDWD       Y4, Y1, Y1
-	VPADDD         Y1, Y0, Y1
-	VPSHUFB        Y3, Y2, Y2
+	VMOVDQU        320(DX), Y1
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R12*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
+	VMOVDQU        352(DX), Y4
+	VPSHUFB        Y1, Y2, Y2
 	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
+	VPADDD         Y0, Y2, Y2
+	VPSHUFB        Y1, Y3, Y3
+	VPMADDWD       Y4, Y3, Y3
+	VPADDD         Y0, Y3, Y3
 	VBROADCASTI128 6(SI)(R10*1), Y4
 	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
 	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
-	VMOVDQU        320(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y4
+	VMOVDQU        384(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
 	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y3, Y3
 	VBROADCASTI128 12(SI)(R10*1), Y4
 	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 12(DI)(R10*1), Y5
 	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
-	VMOVDQU        352(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
+	VMOVDQU        416(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y3
-	VPMADDWD       Y6, Y3, Y3
-	VPADDD         Y3, Y2, Y2
-	VPSRLD         $0x08, Y1, Y1
-	VPSLLD         $0x08, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVDQU        Y1, 64(AX)
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VBROADCASTI128 18(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 18(SI)(R12*1), Y4, Y4
+	VBROADCASTI128 18(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 18(DI)(R12*1), Y5, Y5
+	VMOVDQU        448(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y1
+	VPMADDWD       Y6, Y1, Y1
+	VPADDD         Y1, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, 64(AX)
 	PREFETCHT0     (R8)
 	ADDQ           R11, R8
 	MOVL           24(CX), R10
 	MOVL           28(CX), R12
-	VMOVDQU        384(DX), Y3
-	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
-	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
-	VMOVDQU        416(DX), Y4
-	VPSHUFB        Y3, Y1, Y1
-	VPMADDWD       Y4, Y1, Y1
-	VPADDD         Y1, Y0, Y1
-	VPSHUFB        Y3, Y2, Y2
+	VMOVDQU        480(DX), Y1
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R12*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
+	VMOVDQU        512(DX), Y4
+	VPSHUFB        Y1, Y2, Y2
 	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
+	VPADDD         Y0, Y2, Y2
+	VPSHUFB        Y1, Y3, Y3
+	VPMADDWD       Y4, Y3, Y3
+	VPADDD         Y0, Y3, Y3
 	VBROADCASTI128 6(SI)(R10*1), Y4
 	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
 	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
-	VMOVDQU        448(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
-	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y4
+	VMOVDQU        544(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
 	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y3, Y3
 	VBROADCASTI128 12(SI)(R10*1), Y4
 	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 12(DI)(R10*1), Y5
 	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
-	VMOVDQU        480(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
+	VMOVDQU        576(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y3
-	VPMADDWD       Y6, Y3, Y3
-	VPADDD         Y3, Y2, Y2
-	VPSRLD         $0x08, Y1, Y1
-	VPSLLD         $0x08, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVDQU        Y1, 96(AX)
-	ADDQ           $0x00000200, DX
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VBROADCASTI128 18(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 18(SI)(R12*1), Y4, Y4
+	VBROADCASTI128 18(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 18(DI)(R12*1), Y5, Y5
+	VMOVDQU        608(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y1
+	VPMADDWD       Y6, Y1, Y1
+	VPADDD         Y1, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, 96(AX)
+	ADDQ           $0x00000280, DX
 	ADDQ           $0x00000020, CX
 	ADDQ           $0x00000080, AX
 	SUBQ           $0x04, BX
@@ -3488,9 +4865,9 @@ vectors3:
 	VZEROUPPER
 	RET
 
-fewer4:
-	CMPQ R10, $0x02
-	JNE  fewer6
+fewer2:
+	CMPQ R10, $0x03
+	JNE  fewer4
 
 vectors5:
 	CMPQ           BX, half+72(FP)
@@ -3499,127 +4876,171 @@ vectors5:
 	ADDQ           R11, R8
 	MOVL           (CX), R10
 	MOVL           4(CX), R12
-	VMOVDQU        (DX), Y3
-	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
-	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
+	VMOVDQU        (DX), Y1
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R12*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
 	VMOVDQU        32(DX), Y4
-	VPSHUFB        Y3, Y1, Y1
-	VPMADDWD       Y4, Y1, Y1
-	VPADDD         Y1, Y0, Y1
-	VPSHUFB        Y3, Y2, Y2
+	VPSHUFB        Y1, Y2, Y2
 	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
+	VPADDD         Y0, Y2, Y2
+	VPSHUFB        Y1, Y3, Y3
+	VPMADDWD       Y4, Y3, Y3
+	VPADDD         Y0, Y3, Y3
 	VBROADCASTI128 6(SI)(R10*1), Y4
 	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
 	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
 	VMOVDQU        64(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
+	VPSHUFB        Y1, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y3
-	VPMADDWD       Y6, Y3, Y3
-	VPADDD         Y3, Y2, Y2
-	VPSRLD         $0x08, Y1, Y1
-	VPSLLD         $0x08, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVDQU        Y1, (AX)
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VBROADCASTI128 12(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
+	VBROADCASTI128 12(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
+	VMOVDQU        96(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y1
+	VPMADDWD       Y6, Y1, Y1
+	VPADDD         Y1, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, (AX)
 	PREFETCHT0     (R8)
 	ADDQ           R11, R8
 	MOVL           8(CX), R10
 	MOVL           12(CX), R12
-	VMOVDQU        96(DX), Y3
-	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
-	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
-	VMOVDQU        128(DX), Y4
-	VPSHUFB        Y3, Y1, Y1
-	VPMADDWD       Y4, Y1, Y1
-	VPADDD         Y1, Y0, Y1
-	VPSHUFB        Y3, Y2, Y2
+	VMOVDQU        128(DX), Y1
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R12*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
+	VMOVDQU        160(DX), Y4
+	VPSHUFB        Y1, Y2, Y2
 	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
+	VPADDD         Y0, Y2, Y2
+	VPSHUFB        Y1, Y3, Y3
+	VPMADDWD       Y4, Y3, Y3
+	VPADDD         Y0, Y3, Y3
 	VBROADCASTI128 6(SI)(R10*1), Y4
 	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
 	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
-	VMOVDQU        160(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
+	VMOVDQU        192(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y3
-	VPMADDWD       Y6, Y3, Y3
-	VPADDD         Y3, Y2, Y2
-	VPSRLD         $0x08, Y1, Y1
-	VPSLLD         $0x08, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVDQU        Y1, 32(AX)
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VBROADCASTI128 12(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
+	VBROADCASTI128 12(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
+	VMOVDQU        224(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y1
+	VPMADDWD       Y6, Y1, Y1
+	VPADDD         Y1, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, 32(AX)
 	PREFETCHT0     (R8)
 	ADDQ           R11, R8
 	MOVL           16(CX), R10
 	MOVL           20(CX), R12
-	VMOVDQU        192(DX), Y3
-	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
-	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
-	VMOVDQU        224(DX), Y4
-	VPSHUFB        Y3, Y1, Y1
-	VPMADDWD       Y4, Y1, Y1
-	VPADDD         Y1, Y0, Y1
-	VPSHUFB        Y3, Y2, Y2
+	VMOVDQU        256(DX), Y1
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R12*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
+	VMOVDQU        288(DX), Y4
+	VPSHUFB        Y1, Y2, Y2
 	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
+	VPADDD         Y0, Y2, Y2
+	VPSHUFB        Y1, Y3, Y3
+	VPMADDWD       Y4, Y3, Y3
+	VPADDD         Y0, Y3, Y3
 	VBROADCASTI128 6(SI)(R10*1), Y4
 	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
 	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
-	VMOVDQU        256(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
+	VMOVDQU        320(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y3
-	VPMADDWD       Y6, Y3, Y3
-	VPADDD         Y3, Y2, Y2
-	VPSRLD         $0x08, Y1, Y1
-	VPSLLD         $0x08, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVDQU        Y1, 64(AX)
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VBROADCASTI128 12(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
+	VBROADCASTI128 12(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
+	VMOVDQU        352(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y1
+	VPMADDWD       Y6, Y1, Y1
+	VPADDD         Y1, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, 64(AX)
 	PREFETCHT0     (R8)
 	ADDQ           R11, R8
 	MOVL           24(CX), R10
 	MOVL           28(CX), R12
-	VMOVDQU        288(DX), Y3
-	VBROADCASTI128 (SI)(R10*1), Y1
-	VINSERTI128    $0x01, (SI)(R12*1), Y1, Y1
-	VBROADCASTI128 (DI)(R10*1), Y2
-	VINSERTI128    $0x01, (DI)(R12*1), Y2, Y2
-	VMOVDQU        320(DX), Y4
-	VPSHUFB        Y3, Y1, Y1
-	VPMADDWD       Y4, Y1, Y1
-	VPADDD         Y1, Y0, Y1
-	VPSHUFB        Y3, Y2, Y2
+	VMOVDQU        384(DX), Y1
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R12*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
+	VMOVDQU        416(DX), Y4
+	VPSHUFB        Y1, Y2, Y2
 	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
+	VPADDD         Y0, Y2, Y2
+	VPSHUFB        Y1, Y3, Y3
+	VPMADDWD       Y4, Y3, Y3
+	VPADDD         Y0, Y3, Y3
 	VBROADCASTI128 6(SI)(R10*1), Y4
 	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
 	VBROADCASTI128 6(DI)(R10*1), Y5
 	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
-	VMOVDQU        352(DX), Y6
-	VPSHUFB        Y3, Y4, Y4
+	VMOVDQU        448(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
 	VPMADDWD       Y6, Y4, Y4
-	VPADDD         Y4, Y1, Y1
-	VPSHUFB        Y3, Y5, Y3
-	VPMADDWD       Y6, Y3, Y3
-	VPADDD         Y3, Y2, Y2
-	VPSRLD         $0x08, Y1, Y1
-	VPSLLD         $0x08, Y2, Y2
-	VPBLENDW       $0xaa, Y2, Y1, Y1
-	VMOVDQU        Y1, 96(AX)
-	ADDQ           $0x00000180, DX
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y3, Y3
+	VBROADCASTI128 12(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y4, Y4
+	VBROADCASTI128 12(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y5, Y5
+	VMOVDQU        480(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y1
+	VPMADDWD       Y6, Y1, Y1
+	VPADDD         Y1, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, 96(AX)
+	ADDQ           $0x00000200, DX
 	ADDQ           $0x00000020, CX
 	ADDQ           $0x00000080, AX
 	SUBQ           $0x04, BX
@@ -3627,13 +5048,1527 @@ vectors5:
 	VZEROUPPER
 	RET
 
+fewer4:
+	CMPQ R10, $0x02
+	JNE  fewer6
+
+vectors7:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           (CX), R10
+	MOVL           4(CX), R12
+	VMOVDQU        (DX), Y1
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R12*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
+	VMOVDQU        32(DX), Y4
+	VPSHUFB        Y1, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y0, Y2, Y2
+	VPSHUFB        Y1, Y3, Y3
+	VPMADDWD       Y4, Y3, Y3
+	VPADDD         Y0, Y3, Y3
+	VBROADCASTI128 6(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
+	VBROADCASTI128 6(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
+	VMOVDQU        64(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y1
+	VPMADDWD       Y6, Y1, Y1
+	VPADDD         Y1, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R12
+	VMOVDQU        96(DX), Y1
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R12*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
+	VMOVDQU        128(DX), Y4
+	VPSHUFB        Y1, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y0, Y2, Y2
+	VPSHUFB        Y1, Y3, Y3
+	VPMADDWD       Y4, Y3, Y3
+	VPADDD         Y0, Y3, Y3
+	VBROADCASTI128 6(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
+	VBROADCASTI128 6(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
+	VMOVDQU        160(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y1
+	VPMADDWD       Y6, Y1, Y1
+	VPADDD         Y1, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R12
+	VMOVDQU        192(DX), Y1
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R12*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
+	VMOVDQU        224(DX), Y4
+	VPSHUFB        Y1, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y0, Y2, Y2
+	VPSHUFB        Y1, Y3, Y3
+	VPMADDWD       Y4, Y3, Y3
+	VPADDD         Y0, Y3, Y3
+	VBROADCASTI128 6(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
+	VBROADCASTI128 6(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
+	VMOVDQU        256(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y1
+	VPMADDWD       Y6, Y1, Y1
+	VPADDD         Y1, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R12
+	VMOVDQU        288(DX), Y1
+	VBROADCASTI128 (SI)(R10*1), Y2
+	VINSERTI128    $0x01, (SI)(R12*1), Y2, Y2
+	VBROADCASTI128 (DI)(R10*1), Y3
+	VINSERTI128    $0x01, (DI)(R12*1), Y3, Y3
+	VMOVDQU        320(DX), Y4
+	VPSHUFB        Y1, Y2, Y2
+	VPMADDWD       Y4, Y2, Y2
+	VPADDD         Y0, Y2, Y2
+	VPSHUFB        Y1, Y3, Y3
+	VPMADDWD       Y4, Y3, Y3
+	VPADDD         Y0, Y3, Y3
+	VBROADCASTI128 6(SI)(R10*1), Y4
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y4, Y4
+	VBROADCASTI128 6(DI)(R10*1), Y5
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y5, Y5
+	VMOVDQU        352(DX), Y6
+	VPSHUFB        Y1, Y4, Y4
+	VPMADDWD       Y6, Y4, Y4
+	VPADDD         Y4, Y2, Y2
+	VPSHUFB        Y1, Y5, Y1
+	VPMADDWD       Y6, Y1, Y1
+	VPADDD         Y1, Y3, Y3
+	VPSRLD         $0x08, Y2, Y2
+	VPSLLD         $0x08, Y3, Y3
+	VPBLENDW       $0xaa, Y3, Y2, Y2
+	VMOVDQU        Y2, 96(AX)
+	ADDQ           $0x00000180, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors7
+	VZEROUPPER
+	RET
+
 fewer6:
 	VZEROUPPER
 	RET
 
-// func resizePixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int, shuffles *[2][16]byte)
-// Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·resizePixelsAVX2(SB), NOSPLIT, $0-96
+arithmetic1:
+	CMPQ         arithmetic+88(FP), $0x01
+	JNE          arithmetic8
+	VPBROADCASTD table18<>+0(SB), Y0
+	VXORPS       Y1, Y1, Y1
+	MOVQ         slot+0(FP), AX
+	MOVQ         offsets+32(FP), CX
+	MOVQ         table+40(FP), DX
+	MOVQ         vectors+48(FP), BX
+	MOVQ         a+8(FP), SI
+	MOVQ         b+16(FP), DI
+	MOVQ         ahead+24(FP), R8
+	MOVQ         ahead+24(FP), R9
+	ADDQ         SI, R8
+	ADDQ         DI, R9
+	MOVQ         pairs+56(FP), R10
+	MOVQ         step+80(FP), R11
+	CMPQ         R10, $0x04
+	JNE          fewer9
+
+vectors10:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           (CX), R10
+	MOVL           4(CX), R12
+	VMOVDQU        (DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        32(DX), Y5
+	VMOVDQU        64(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y5, Y4, Y5
+	VPMADDWD       Y6, Y4, Y4
+	VBROADCASTI128 6(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        96(DX), Y9
+	VMOVDQU        128(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y6
+	VPMADDWD       Y9, Y6, Y8
+	VPADDD         Y8, Y5, Y5
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y4, Y4
+	VBROADCASTI128 12(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 12(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y8, Y8
+	VMOVDQU        160(DX), Y9
+	VMOVDQU        192(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y6
+	VPMADDWD       Y9, Y6, Y8
+	VPADDD         Y8, Y5, Y5
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y4, Y4
+	VBROADCASTI128 18(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 18(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 18(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 18(DI)(R12*1), Y8, Y8
+	VMOVDQU        224(DX), Y9
+	VMOVDQU        256(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y2
+	VPMADDWD       Y9, Y2, Y6
+	VPADDD         Y6, Y5, Y5
+	VPMADDWD       Y10, Y2, Y2
+	VPADDD         Y2, Y4, Y4
+	VPSRLD         $0x10, Y7, Y2
+	VPSLLD         $0x10, Y4, Y4
+	VPADDW         Y3, Y2, Y2
+	VPADDW         Y5, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y2, Y2
+	VPMULHRSW      Y0, Y2, Y2
+	VPMAXSW        Y1, Y2, Y2
+	VPMINSW        table19<>+0(SB), Y2, Y2
+	VMOVDQU        Y2, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R12
+	VMOVDQU        288(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        320(DX), Y5
+	VMOVDQU        352(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y5, Y4, Y5
+	VPMADDWD       Y6, Y4, Y4
+	VBROADCASTI128 6(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        384(DX), Y9
+	VMOVDQU        416(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y6
+	VPMADDWD       Y9, Y6, Y8
+	VPADDD         Y8, Y5, Y5
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y4, Y4
+	VBROADCASTI128 12(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 12(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y8, Y8
+	VMOVDQU        448(DX), Y9
+	VMOVDQU        480(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y6
+	VPMADDWD       Y9, Y6, Y8
+	VPADDD         Y8, Y5, Y5
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y4, Y4
+	VBROADCASTI128 18(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 18(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 18(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 18(DI)(R12*1), Y8, Y8
+	VMOVDQU        512(DX), Y9
+	VMOVDQU        544(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y2
+	VPMADDWD       Y9, Y2, Y6
+	VPADDD         Y6, Y5, Y5
+	VPMADDWD       Y10, Y2, Y2
+	VPADDD         Y2, Y4, Y4
+	VPSRLD         $0x10, Y7, Y2
+	VPSLLD         $0x10, Y4, Y4
+	VPADDW         Y3, Y2, Y2
+	VPADDW         Y5, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y2, Y2
+	VPMULHRSW      Y0, Y2, Y2
+	VPMAXSW        Y1, Y2, Y2
+	VPMINSW        table19<>+0(SB), Y2, Y2
+	VMOVDQU        Y2, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R12
+	VMOVDQU        576(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        608(DX), Y5
+	VMOVDQU        640(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y5, Y4, Y5
+	VPMADDWD       Y6, Y4, Y4
+	VBROADCASTI128 6(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        672(DX), Y9
+	VMOVDQU        704(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y6
+	VPMADDWD       Y9, Y6, Y8
+	VPADDD         Y8, Y5, Y5
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y4, Y4
+	VBROADCASTI128 12(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 12(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y8, Y8
+	VMOVDQU        736(DX), Y9
+	VMOVDQU        768(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y6
+	VPMADDWD       Y9, Y6, Y8
+	VPADDD         Y8, Y5, Y5
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y4, Y4
+	VBROADCASTI128 18(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 18(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 18(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 18(DI)(R12*1), Y8, Y8
+	VMOVDQU        800(DX), Y9
+	VMOVDQU        832(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y2
+	VPMADDWD       Y9, Y2, Y6
+	VPADDD         Y6, Y5, Y5
+	VPMADDWD       Y10, Y2, Y2
+	VPADDD         Y2, Y4, Y4
+	VPSRLD         $0x10, Y7, Y2
+	VPSLLD         $0x10, Y4, Y4
+	VPADDW         Y3, Y2, Y2
+	VPADDW         Y5, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y2, Y2
+	VPMULHRSW      Y0, Y2, Y2
+	VPMAXSW        Y1, Y2, Y2
+	VPMINSW        table19<>+0(SB), Y2, Y2
+	VMOVDQU        Y2, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R12
+	VMOVDQU        864(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        896(DX), Y5
+	VMOVDQU        928(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y5, Y4, Y5
+	VPMADDWD       Y6, Y4, Y4
+	VBROADCASTI128 6(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        960(DX), Y9
+	VMOVDQU        992(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y6
+	VPMADDWD       Y9, Y6, Y8
+	VPADDD         Y8, Y5, Y5
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y4, Y4
+	VBROADCASTI128 12(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 12(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y8, Y8
+	VMOVDQU        1024(DX), Y9
+	VMOVDQU        1056(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y6
+	VPMADDWD       Y9, Y6, Y8
+	VPADDD         Y8, Y5, Y5
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y4, Y4
+	VBROADCASTI128 18(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 18(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 18(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 18(DI)(R12*1), Y8, Y8
+	VMOVDQU        1088(DX), Y9
+	VMOVDQU        1120(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y2
+	VPMADDWD       Y9, Y2, Y6
+	VPADDD         Y6, Y5, Y5
+	VPMADDWD       Y10, Y2, Y2
+	VPADDD         Y2, Y4, Y4
+	VPSRLD         $0x10, Y7, Y2
+	VPSLLD         $0x10, Y4, Y4
+	VPADDW         Y3, Y2, Y2
+	VPADDW         Y5, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y2, Y2
+	VPMULHRSW      Y0, Y2, Y2
+	VPMAXSW        Y1, Y2, Y2
+	VPMINSW        table19<>+0(SB), Y2, Y2
+	VMOVDQU        Y2, 96(AX)
+	ADDQ           $0x00000480, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors10
+	VZEROUPPER
+	RET
+
+fewer9:
+	CMPQ R10, $0x03
+	JNE  fewer11
+
+vectors12:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           (CX), R10
+	MOVL           4(CX), R12
+	VMOVDQU        (DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        32(DX), Y5
+	VMOVDQU        64(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y5, Y4, Y5
+	VPMADDWD       Y6, Y4, Y4
+	VBROADCASTI128 6(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        96(DX), Y9
+	VMOVDQU        128(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y6
+	VPMADDWD       Y9, Y6, Y8
+	VPADDD         Y8, Y5, Y5
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y4, Y4
+	VBROADCASTI128 12(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 12(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y8, Y8
+	VMOVDQU        160(DX), Y9
+	VMOVDQU        192(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y2
+	VPMADDWD       Y9, Y2, Y6
+	VPADDD         Y6, Y5, Y5
+	VPMADDWD       Y10, Y2, Y2
+	VPADDD         Y2, Y4, Y4
+	VPSRLD         $0x10, Y7, Y2
+	VPSLLD         $0x10, Y4, Y4
+	VPADDW         Y3, Y2, Y2
+	VPADDW         Y5, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y2, Y2
+	VPMULHRSW      Y0, Y2, Y2
+	VPMAXSW        Y1, Y2, Y2
+	VPMINSW        table19<>+0(SB), Y2, Y2
+	VMOVDQU        Y2, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R12
+	VMOVDQU        224(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        256(DX), Y5
+	VMOVDQU        288(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y5, Y4, Y5
+	VPMADDWD       Y6, Y4, Y4
+	VBROADCASTI128 6(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        320(DX), Y9
+	VMOVDQU        352(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y6
+	VPMADDWD       Y9, Y6, Y8
+	VPADDD         Y8, Y5, Y5
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y4, Y4
+	VBROADCASTI128 12(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 12(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y8, Y8
+	VMOVDQU        384(DX), Y9
+	VMOVDQU        416(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y2
+	VPMADDWD       Y9, Y2, Y6
+	VPADDD         Y6, Y5, Y5
+	VPMADDWD       Y10, Y2, Y2
+	VPADDD         Y2, Y4, Y4
+	VPSRLD         $0x10, Y7, Y2
+	VPSLLD         $0x10, Y4, Y4
+	VPADDW         Y3, Y2, Y2
+	VPADDW         Y5, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y2, Y2
+	VPMULHRSW      Y0, Y2, Y2
+	VPMAXSW        Y1, Y2, Y2
+	VPMINSW        table19<>+0(SB), Y2, Y2
+	VMOVDQU        Y2, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R12
+	VMOVDQU        448(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        480(DX), Y5
+	VMOVDQU        512(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y5, Y4, Y5
+	VPMADDWD       Y6, Y4, Y4
+	VBROADCASTI128 6(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        544(DX), Y9
+	VMOVDQU        576(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y6
+	VPMADDWD       Y9, Y6, Y8
+	VPADDD         Y8, Y5, Y5
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y4, Y4
+	VBROADCASTI128 12(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 12(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y8, Y8
+	VMOVDQU        608(DX), Y9
+	VMOVDQU        640(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y2
+	VPMADDWD       Y9, Y2, Y6
+	VPADDD         Y6, Y5, Y5
+	VPMADDWD       Y10, Y2, Y2
+	VPADDD         Y2, Y4, Y4
+	VPSRLD         $0x10, Y7, Y2
+	VPSLLD         $0x10, Y4, Y4
+	VPADDW         Y3, Y2, Y2
+	VPADDW         Y5, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y2, Y2
+	VPMULHRSW      Y0, Y2, Y2
+	VPMAXSW        Y1, Y2, Y2
+	VPMINSW        table19<>+0(SB), Y2, Y2
+	VMOVDQU        Y2, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R12
+	VMOVDQU        672(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        704(DX), Y5
+	VMOVDQU        736(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y5, Y4, Y5
+	VPMADDWD       Y6, Y4, Y4
+	VBROADCASTI128 6(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        768(DX), Y9
+	VMOVDQU        800(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y6
+	VPMADDWD       Y9, Y6, Y8
+	VPADDD         Y8, Y5, Y5
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y4, Y4
+	VBROADCASTI128 12(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 12(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y8, Y8
+	VMOVDQU        832(DX), Y9
+	VMOVDQU        864(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y2
+	VPMADDWD       Y9, Y2, Y6
+	VPADDD         Y6, Y5, Y5
+	VPMADDWD       Y10, Y2, Y2
+	VPADDD         Y2, Y4, Y4
+	VPSRLD         $0x10, Y7, Y2
+	VPSLLD         $0x10, Y4, Y4
+	VPADDW         Y3, Y2, Y2
+	VPADDW         Y5, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y2, Y2
+	VPMULHRSW      Y0, Y2, Y2
+	VPMAXSW        Y1, Y2, Y2
+	VPMINSW        table19<>+0(SB), Y2, Y2
+	VMOVDQU        Y2, 96(AX)
+	ADDQ           $0x00000380, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors12
+	VZEROUPPER
+	RET
+
+fewer11:
+	CMPQ R10, $0x02
+	JNE  fewer13
+
+vectors14:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           (CX), R10
+	MOVL           4(CX), R12
+	VMOVDQU        (DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        32(DX), Y5
+	VMOVDQU        64(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y5, Y4, Y5
+	VPMADDWD       Y6, Y4, Y4
+	VBROADCASTI128 6(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        96(DX), Y9
+	VMOVDQU        128(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y2
+	VPMADDWD       Y9, Y2, Y6
+	VPADDD         Y6, Y5, Y5
+	VPMADDWD       Y10, Y2, Y2
+	VPADDD         Y2, Y4, Y4
+	VPSRLD         $0x10, Y7, Y2
+	VPSLLD         $0x10, Y4, Y4
+	VPADDW         Y3, Y2, Y2
+	VPADDW         Y5, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y2, Y2
+	VPMULHRSW      Y0, Y2, Y2
+	VPMAXSW        Y1, Y2, Y2
+	VPMINSW        table19<>+0(SB), Y2, Y2
+	VMOVDQU        Y2, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R12
+	VMOVDQU        160(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        192(DX), Y5
+	VMOVDQU        224(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y5, Y4, Y5
+	VPMADDWD       Y6, Y4, Y4
+	VBROADCASTI128 6(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        256(DX), Y9
+	VMOVDQU        288(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y2
+	VPMADDWD       Y9, Y2, Y6
+	VPADDD         Y6, Y5, Y5
+	VPMADDWD       Y10, Y2, Y2
+	VPADDD         Y2, Y4, Y4
+	VPSRLD         $0x10, Y7, Y2
+	VPSLLD         $0x10, Y4, Y4
+	VPADDW         Y3, Y2, Y2
+	VPADDW         Y5, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y2, Y2
+	VPMULHRSW      Y0, Y2, Y2
+	VPMAXSW        Y1, Y2, Y2
+	VPMINSW        table19<>+0(SB), Y2, Y2
+	VMOVDQU        Y2, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R12
+	VMOVDQU        320(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        352(DX), Y5
+	VMOVDQU        384(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y5, Y4, Y5
+	VPMADDWD       Y6, Y4, Y4
+	VBROADCASTI128 6(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        416(DX), Y9
+	VMOVDQU        448(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y2
+	VPMADDWD       Y9, Y2, Y6
+	VPADDD         Y6, Y5, Y5
+	VPMADDWD       Y10, Y2, Y2
+	VPADDD         Y2, Y4, Y4
+	VPSRLD         $0x10, Y7, Y2
+	VPSLLD         $0x10, Y4, Y4
+	VPADDW         Y3, Y2, Y2
+	VPADDW         Y5, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y2, Y2
+	VPMULHRSW      Y0, Y2, Y2
+	VPMAXSW        Y1, Y2, Y2
+	VPMINSW        table19<>+0(SB), Y2, Y2
+	VMOVDQU        Y2, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R12
+	VMOVDQU        480(DX), Y2
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R12*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R12*1), Y4, Y4
+	VMOVDQU        512(DX), Y5
+	VMOVDQU        544(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y5, Y4, Y5
+	VPMADDWD       Y6, Y4, Y4
+	VBROADCASTI128 6(SI)(R10*1), Y6
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y6, Y6
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        576(DX), Y9
+	VMOVDQU        608(DX), Y10
+	VPSHUFB        Y2, Y6, Y6
+	VPMADDWD       Y9, Y6, Y11
+	VPADDD         Y11, Y7, Y7
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y3, Y3
+	VPSHUFB        Y2, Y8, Y2
+	VPMADDWD       Y9, Y2, Y6
+	VPADDD         Y6, Y5, Y5
+	VPMADDWD       Y10, Y2, Y2
+	VPADDD         Y2, Y4, Y4
+	VPSRLD         $0x10, Y7, Y2
+	VPSLLD         $0x10, Y4, Y4
+	VPADDW         Y3, Y2, Y2
+	VPADDW         Y5, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y2, Y2
+	VPMULHRSW      Y0, Y2, Y2
+	VPMAXSW        Y1, Y2, Y2
+	VPMINSW        table19<>+0(SB), Y2, Y2
+	VMOVDQU        Y2, 96(AX)
+	ADDQ           $0x00000280, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors14
+	VZEROUPPER
+	RET
+
+fewer13:
+	VZEROUPPER
+	RET
+
+arithmetic8:
+	CMPQ         arithmetic+88(FP), $0x02
+	JNE          arithmetic15
+	MOVQ         bits+96(FP), AX
+	MOVQ         $0x00000010, CX
+	DECQ         AX
+	CMPQ         AX, CX
+	CMOVQGT      CX, AX
+	SUBQ         AX, CX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	VMOVD        CX, X1
+	VPBROADCASTD X1, Y1
+	ADDQ         $0x0f, AX
+	SUBQ         bits+96(FP), AX
+	MOVQ         $0x00010001, CX
+	SHLXQ        AX, CX, AX
+	VMOVD        AX, X2
+	VPBROADCASTD X2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         slot+0(FP), AX
+	MOVQ         offsets+32(FP), CX
+	MOVQ         table+40(FP), DX
+	MOVQ         vectors+48(FP), BX
+	MOVQ         a+8(FP), SI
+	MOVQ         b+16(FP), DI
+	MOVQ         ahead+24(FP), R8
+	MOVQ         ahead+24(FP), R9
+	ADDQ         SI, R8
+	ADDQ         DI, R9
+	MOVQ         pairs+56(FP), R10
+	MOVQ         step+80(FP), R11
+	CMPQ         R10, $0x04
+	JNE          fewer16
+
+vectors17:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           (CX), R10
+	MOVL           4(CX), R12
+	VMOVDQU        (DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
+	VMOVDQU        32(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y7, Y6, Y6
+	VBROADCASTI128 6(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        64(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y6, Y6
+	VBROADCASTI128 12(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 12(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y8, Y8
+	VMOVDQU        96(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y6, Y6
+	VBROADCASTI128 18(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 18(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 18(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 18(DI)(R12*1), Y8, Y8
+	VMOVDQU        128(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y4
+	VPMADDWD       Y9, Y4, Y4
+	VPADDD         Y4, Y6, Y6
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y6, Y6
+	VPBLENDW       $0xaa, Y6, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R12
+	VMOVDQU        160(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
+	VMOVDQU        192(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y7, Y6, Y6
+	VBROADCASTI128 6(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        224(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y6, Y6
+	VBROADCASTI128 12(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 12(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y8, Y8
+	VMOVDQU        256(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y6, Y6
+	VBROADCASTI128 18(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 18(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 18(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 18(DI)(R12*1), Y8, Y8
+	VMOVDQU        288(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y4
+	VPMADDWD       Y9, Y4, Y4
+	VPADDD         Y4, Y6, Y6
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y6, Y6
+	VPBLENDW       $0xaa, Y6, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R12
+	VMOVDQU        320(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
+	VMOVDQU        352(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y7, Y6, Y6
+	VBROADCASTI128 6(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        384(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y6, Y6
+	VBROADCASTI128 12(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 12(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y8, Y8
+	VMOVDQU        416(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y6, Y6
+	VBROADCASTI128 18(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 18(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 18(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 18(DI)(R12*1), Y8, Y8
+	VMOVDQU        448(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y4
+	VPMADDWD       Y9, Y4, Y4
+	VPADDD         Y4, Y6, Y6
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y6, Y6
+	VPBLENDW       $0xaa, Y6, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R12
+	VMOVDQU        480(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
+	VMOVDQU        512(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y7, Y6, Y6
+	VBROADCASTI128 6(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        544(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y6, Y6
+	VBROADCASTI128 12(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 12(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y8, Y8
+	VMOVDQU        576(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y6, Y6
+	VBROADCASTI128 18(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 18(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 18(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 18(DI)(R12*1), Y8, Y8
+	VMOVDQU        608(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y4
+	VPMADDWD       Y9, Y4, Y4
+	VPADDD         Y4, Y6, Y6
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y6, Y6
+	VPBLENDW       $0xaa, Y6, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, 96(AX)
+	ADDQ           $0x00000280, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors17
+	VZEROUPPER
+	RET
+
+fewer16:
+	CMPQ R10, $0x03
+	JNE  fewer18
+
+vectors19:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           (CX), R10
+	MOVL           4(CX), R12
+	VMOVDQU        (DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
+	VMOVDQU        32(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y7, Y6, Y6
+	VBROADCASTI128 6(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        64(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y6, Y6
+	VBROADCASTI128 12(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 12(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y8, Y8
+	VMOVDQU        96(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y4
+	VPMADDWD       Y9, Y4, Y4
+	VPADDD         Y4, Y6, Y6
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y6, Y6
+	VPBLENDW       $0xaa, Y6, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R12
+	VMOVDQU        128(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
+	VMOVDQU        160(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y7, Y6, Y6
+	VBROADCASTI128 6(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        192(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y6, Y6
+	VBROADCASTI128 12(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 12(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y8, Y8
+	VMOVDQU        224(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y4
+	VPMADDWD       Y9, Y4, Y4
+	VPADDD         Y4, Y6, Y6
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y6, Y6
+	VPBLENDW       $0xaa, Y6, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R12
+	VMOVDQU        256(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
+	VMOVDQU        288(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y7, Y6, Y6
+	VBROADCASTI128 6(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        320(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y6, Y6
+	VBROADCASTI128 12(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 12(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y8, Y8
+	VMOVDQU        352(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y4
+	VPMADDWD       Y9, Y4, Y4
+	VPADDD         Y4, Y6, Y6
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y6, Y6
+	VPBLENDW       $0xaa, Y6, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R12
+	VMOVDQU        384(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
+	VMOVDQU        416(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y7, Y6, Y6
+	VBROADCASTI128 6(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        448(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y6, Y6
+	VBROADCASTI128 12(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 12(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 12(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 12(DI)(R12*1), Y8, Y8
+	VMOVDQU        480(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y4
+	VPMADDWD       Y9, Y4, Y4
+	VPADDD         Y4, Y6, Y6
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y6, Y6
+	VPBLENDW       $0xaa, Y6, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, 96(AX)
+	ADDQ           $0x00000200, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors19
+	VZEROUPPER
+	RET
+
+fewer18:
+	CMPQ R10, $0x02
+	JNE  fewer20
+
+vectors21:
+	CMPQ           BX, half+72(FP)
+	CMOVQEQ        R9, R8
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           (CX), R10
+	MOVL           4(CX), R12
+	VMOVDQU        (DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
+	VMOVDQU        32(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y7, Y6, Y6
+	VBROADCASTI128 6(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        64(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y4
+	VPMADDWD       Y9, Y4, Y4
+	VPADDD         Y4, Y6, Y6
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y6, Y6
+	VPBLENDW       $0xaa, Y6, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, (AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R12
+	VMOVDQU        96(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
+	VMOVDQU        128(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y7, Y6, Y6
+	VBROADCASTI128 6(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        160(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y4
+	VPMADDWD       Y9, Y4, Y4
+	VPADDD         Y4, Y6, Y6
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y6, Y6
+	VPBLENDW       $0xaa, Y6, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, 32(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R12
+	VMOVDQU        192(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
+	VMOVDQU        224(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y7, Y6, Y6
+	VBROADCASTI128 6(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        256(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y4
+	VPMADDWD       Y9, Y4, Y4
+	VPADDD         Y4, Y6, Y6
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y6, Y6
+	VPBLENDW       $0xaa, Y6, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, 64(AX)
+	PREFETCHT0     (R8)
+	ADDQ           R11, R8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R12
+	VMOVDQU        288(DX), Y4
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R12*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R12*1), Y6, Y6
+	VMOVDQU        320(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y7, Y6, Y6
+	VBROADCASTI128 6(SI)(R10*1), Y7
+	VINSERTI128    $0x01, 6(SI)(R12*1), Y7, Y7
+	VBROADCASTI128 6(DI)(R10*1), Y8
+	VINSERTI128    $0x01, 6(DI)(R12*1), Y8, Y8
+	VMOVDQU        352(DX), Y9
+	VPSHUFB        Y4, Y7, Y7
+	VPMADDWD       Y9, Y7, Y7
+	VPADDD         Y7, Y5, Y5
+	VPSHUFB        Y4, Y8, Y4
+	VPMADDWD       Y9, Y4, Y4
+	VPADDD         Y4, Y6, Y6
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y6, Y6
+	VPBLENDW       $0xaa, Y6, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, 96(AX)
+	ADDQ           $0x00000180, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors21
+	VZEROUPPER
+	RET
+
+fewer20:
+	VZEROUPPER
+	RET
+
+arithmetic15:
+	MOVQ slot+0(FP), AX
+	MOVQ offsets+32(FP), AX
+	MOVQ table+40(FP), AX
+	MOVQ vectors+48(FP), AX
+	MOVQ a+8(FP), AX
+	MOVQ b+16(FP), CX
+	MOVQ ahead+24(FP), DX
+	MOVQ ahead+24(FP), BX
+	ADDQ AX, DX
+	ADDQ CX, BX
+	MOVQ pairs+56(FP), AX
+	MOVQ step+80(FP), AX
+	VZEROUPPER
+	RET
+
+// func resizePixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int, shuffles *[2][16]byte, arithmetic int, bits int)
+// Requires: AVX, AVX2, BMI2, CMOV, MMX+
+TEXT ·resizePixelsAVX2(SB), NOSPLIT, $0-112
+	CMPQ           arithmetic+96(FP), $0x00
+	JNE            arithmetic1
 	MOVQ           slot+0(FP), AX
 	MOVQ           offsets+32(FP), CX
 	MOVQ           table+40(FP), DX
@@ -3652,9 +6587,9 @@ TEXT ·resizePixelsAVX2(SB), NOSPLIT, $0-96
 	VBROADCASTI128 16(R11), Y2
 	MOVQ           pairs+56(FP), R11
 	CMPQ           R11, $0x01
-	JNE            more1
+	JNE            more2
 
-vectors2:
+vectors3:
 	MOVL           (CX), R10
 	PREFETCHT0     (R8)(R10*1)
 	PREFETCHT0     (R9)(R10*1)
@@ -3668,10 +6603,10 @@ vectors2:
 	VMOVDQU        (DX), Y4
 	VPSHUFB        Y1, Y2, Y2
 	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
+	VPADDD         Y0, Y2, Y2
 	VPSHUFB        Y1, Y3, Y3
 	VPMADDWD       Y4, Y3, Y3
-	VPADDD         Y3, Y0, Y3
+	VPADDD         Y0, Y3, Y3
 	VPSRLD         $0x08, Y2, Y2
 	VPSLLD         $0x08, Y3, Y3
 	VPBLENDW       $0xaa, Y3, Y2, Y2
@@ -3685,10 +6620,10 @@ vectors2:
 	VMOVDQU        32(DX), Y4
 	VPSHUFB        Y1, Y2, Y2
 	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
+	VPADDD         Y0, Y2, Y2
 	VPSHUFB        Y1, Y3, Y3
 	VPMADDWD       Y4, Y3, Y3
-	VPADDD         Y3, Y0, Y3
+	VPADDD         Y0, Y3, Y3
 	VPSRLD         $0x08, Y2, Y2
 	VPSLLD         $0x08, Y3, Y3
 	VPBLENDW       $0xaa, Y3, Y2, Y2
@@ -3702,10 +6637,10 @@ vectors2:
 	VMOVDQU        64(DX), Y4
 	VPSHUFB        Y1, Y2, Y2
 	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
+	VPADDD         Y0, Y2, Y2
 	VPSHUFB        Y1, Y3, Y3
 	VPMADDWD       Y4, Y3, Y3
-	VPADDD         Y3, Y0, Y3
+	VPADDD         Y0, Y3, Y3
 	VPSRLD         $0x08, Y2, Y2
 	VPSLLD         $0x08, Y3, Y3
 	VPBLENDW       $0xaa, Y3, Y2, Y2
@@ -3719,10 +6654,10 @@ vectors2:
 	VMOVDQU        96(DX), Y4
 	VPSHUFB        Y1, Y2, Y2
 	VPMADDWD       Y4, Y2, Y2
-	VPADDD         Y2, Y0, Y2
+	VPADDD         Y0, Y2, Y2
 	VPSHUFB        Y1, Y3, Y3
 	VPMADDWD       Y4, Y3, Y3
-	VPADDD         Y3, Y0, Y3
+	VPADDD         Y0, Y3, Y3
 	VPSRLD         $0x08, Y2, Y2
 	VPSLLD         $0x08, Y3, Y3
 	VPBLENDW       $0xaa, Y3, Y2, Y2
@@ -3731,491 +6666,491 @@ vectors2:
 	ADDQ           $0x00000020, CX
 	ADDQ           $0x00000080, AX
 	SUBQ           $0x04, BX
-	JNZ            vectors2
+	JNZ            vectors3
 	VZEROUPPER
 	RET
 
-more1:
+more2:
 	CMPQ R11, $0x02
-	JNE  more3
+	JNE  more4
 
-vectors4:
+vectors5:
 	MOVL           (CX), R10
 	PREFETCHT0     (R8)(R10*1)
 	PREFETCHT0     (R9)(R10*1)
 	MOVL           4(CX), R11
 	PREFETCHT0     (R8)(R11*1)
 	PREFETCHT0     (R9)(R11*1)
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
-	VMOVDQU        (DX), Y4
-	VPSHUFB        Y1, Y5, Y3
-	VPMADDWD       Y4, Y3, Y3
-	VPADDD         Y3, Y0, Y3
-	VPSHUFB        Y1, Y6, Y7
-	VPMADDWD       Y4, Y7, Y7
-	VPADDD         Y7, Y0, Y4
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R11*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R11*1), Y4, Y4
+	VMOVDQU        (DX), Y5
+	VPSHUFB        Y1, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y1, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
 	VMOVDQU        32(DX), Y7
-	VPSHUFB        Y2, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y2, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
-	VPSRLD         $0x08, Y3, Y3
-	VPSLLD         $0x08, Y4, Y4
-	VPBLENDW       $0xaa, Y4, Y3, Y3
-	VMOVDQU        Y3, (AX)
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, (AX)
 	MOVL           8(CX), R10
 	MOVL           12(CX), R11
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
-	VMOVDQU        64(DX), Y4
-	VPSHUFB        Y1, Y5, Y3
-	VPMADDWD       Y4, Y3, Y3
-	VPADDD         Y3, Y0, Y3
-	VPSHUFB        Y1, Y6, Y7
-	VPMADDWD       Y4, Y7, Y7
-	VPADDD         Y7, Y0, Y4
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R11*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R11*1), Y4, Y4
+	VMOVDQU        64(DX), Y5
+	VPSHUFB        Y1, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y1, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
 	VMOVDQU        96(DX), Y7
-	VPSHUFB        Y2, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y2, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
-	VPSRLD         $0x08, Y3, Y3
-	VPSLLD         $0x08, Y4, Y4
-	VPBLENDW       $0xaa, Y4, Y3, Y3
-	VMOVDQU        Y3, 32(AX)
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, 32(AX)
 	MOVL           16(CX), R10
 	MOVL           20(CX), R11
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
-	VMOVDQU        128(DX), Y4
-	VPSHUFB        Y1, Y5, Y3
-	VPMADDWD       Y4, Y3, Y3
-	VPADDD         Y3, Y0, Y3
-	VPSHUFB        Y1, Y6, Y7
-	VPMADDWD       Y4, Y7, Y7
-	VPADDD         Y7, Y0, Y4
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R11*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R11*1), Y4, Y4
+	VMOVDQU        128(DX), Y5
+	VPSHUFB        Y1, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y1, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
 	VMOVDQU        160(DX), Y7
-	VPSHUFB        Y2, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y2, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
-	VPSRLD         $0x08, Y3, Y3
-	VPSLLD         $0x08, Y4, Y4
-	VPBLENDW       $0xaa, Y4, Y3, Y3
-	VMOVDQU        Y3, 64(AX)
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, 64(AX)
 	MOVL           24(CX), R10
 	MOVL           28(CX), R11
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
-	VMOVDQU        192(DX), Y4
-	VPSHUFB        Y1, Y5, Y3
-	VPMADDWD       Y4, Y3, Y3
-	VPADDD         Y3, Y0, Y3
-	VPSHUFB        Y1, Y6, Y7
-	VPMADDWD       Y4, Y7, Y7
-	VPADDD         Y7, Y0, Y4
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R11*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R11*1), Y4, Y4
+	VMOVDQU        192(DX), Y5
+	VPSHUFB        Y1, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y1, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
 	VMOVDQU        224(DX), Y7
-	VPSHUFB        Y2, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y2, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
-	VPSRLD         $0x08, Y3, Y3
-	VPSLLD         $0x08, Y4, Y4
-	VPBLENDW       $0xaa, Y4, Y3, Y3
-	VMOVDQU        Y3, 96(AX)
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, 96(AX)
 	ADDQ           $0x00000100, DX
 	ADDQ           $0x00000020, CX
 	ADDQ           $0x00000080, AX
 	SUBQ           $0x04, BX
-	JNZ            vectors4
+	JNZ            vectors5
 	VZEROUPPER
 	RET
 
-more3:
+more4:
 	CMPQ R11, $0x03
-	JNE  more5
+	JNE  more6
 	MOVQ SI, R11
 	ADDQ R10, R11
 	MOVQ DI, R12
 	ADDQ R10, R12
 
-vectors6:
+vectors7:
 	MOVL           (CX), R10
 	PREFETCHT0     (R8)(R10*1)
 	PREFETCHT0     (R9)(R10*1)
 	MOVL           4(CX), R13
 	PREFETCHT0     (R8)(R13*1)
 	PREFETCHT0     (R9)(R13*1)
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R13*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R13*1), Y6, Y6
-	VMOVDQU        (DX), Y4
-	VPSHUFB        Y1, Y5, Y3
-	VPMADDWD       Y4, Y3, Y3
-	VPADDD         Y3, Y0, Y3
-	VPSHUFB        Y1, Y6, Y7
-	VPMADDWD       Y4, Y7, Y7
-	VPADDD         Y7, Y0, Y4
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R13*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R13*1), Y4, Y4
+	VMOVDQU        (DX), Y5
+	VPSHUFB        Y1, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y1, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
 	VMOVDQU        32(DX), Y7
-	VPSHUFB        Y2, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y2, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
 	MOVL           (CX), R10
 	MOVL           4(CX), R13
-	VBROADCASTI128 (R11)(R10*1), Y5
-	VINSERTI128    $0x01, (R11)(R13*1), Y5, Y5
-	VBROADCASTI128 (R12)(R10*1), Y6
-	VINSERTI128    $0x01, (R12)(R13*1), Y6, Y6
+	VBROADCASTI128 (R11)(R10*1), Y3
+	VINSERTI128    $0x01, (R11)(R13*1), Y3, Y3
+	VBROADCASTI128 (R12)(R10*1), Y4
+	VINSERTI128    $0x01, (R12)(R13*1), Y4, Y4
 	VMOVDQU        64(DX), Y7
-	VPSHUFB        Y1, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y1, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
-	VPSRLD         $0x08, Y3, Y3
-	VPSLLD         $0x08, Y4, Y4
-	VPBLENDW       $0xaa, Y4, Y3, Y3
-	VMOVDQU        Y3, (AX)
+	VPSHUFB        Y1, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y1, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, (AX)
 	MOVL           8(CX), R10
 	MOVL           12(CX), R13
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R13*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R13*1), Y6, Y6
-	VMOVDQU        96(DX), Y4
-	VPSHUFB        Y1, Y5, Y3
-	VPMADDWD       Y4, Y3, Y3
-	VPADDD         Y3, Y0, Y3
-	VPSHUFB        Y1, Y6, Y7
-	VPMADDWD       Y4, Y7, Y7
-	VPADDD         Y7, Y0, Y4
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R13*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R13*1), Y4, Y4
+	VMOVDQU        96(DX), Y5
+	VPSHUFB        Y1, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y1, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
 	VMOVDQU        128(DX), Y7
-	VPSHUFB        Y2, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y2, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
 	MOVL           8(CX), R10
 	MOVL           12(CX), R13
-	VBROADCASTI128 (R11)(R10*1), Y5
-	VINSERTI128    $0x01, (R11)(R13*1), Y5, Y5
-	VBROADCASTI128 (R12)(R10*1), Y6
-	VINSERTI128    $0x01, (R12)(R13*1), Y6, Y6
+	VBROADCASTI128 (R11)(R10*1), Y3
+	VINSERTI128    $0x01, (R11)(R13*1), Y3, Y3
+	VBROADCASTI128 (R12)(R10*1), Y4
+	VINSERTI128    $0x01, (R12)(R13*1), Y4, Y4
 	VMOVDQU        160(DX), Y7
-	VPSHUFB        Y1, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y1, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
-	VPSRLD         $0x08, Y3, Y3
-	VPSLLD         $0x08, Y4, Y4
-	VPBLENDW       $0xaa, Y4, Y3, Y3
-	VMOVDQU        Y3, 32(AX)
+	VPSHUFB        Y1, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y1, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, 32(AX)
 	MOVL           16(CX), R10
 	MOVL           20(CX), R13
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R13*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R13*1), Y6, Y6
-	VMOVDQU        192(DX), Y4
-	VPSHUFB        Y1, Y5, Y3
-	VPMADDWD       Y4, Y3, Y3
-	VPADDD         Y3, Y0, Y3
-	VPSHUFB        Y1, Y6, Y7
-	VPMADDWD       Y4, Y7, Y7
-	VPADDD         Y7, Y0, Y4
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R13*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R13*1), Y4, Y4
+	VMOVDQU        192(DX), Y5
+	VPSHUFB        Y1, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y1, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
 	VMOVDQU        224(DX), Y7
-	VPSHUFB        Y2, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y2, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
 	MOVL           16(CX), R10
 	MOVL           20(CX), R13
-	VBROADCASTI128 (R11)(R10*1), Y5
-	VINSERTI128    $0x01, (R11)(R13*1), Y5, Y5
-	VBROADCASTI128 (R12)(R10*1), Y6
-	VINSERTI128    $0x01, (R12)(R13*1), Y6, Y6
+	VBROADCASTI128 (R11)(R10*1), Y3
+	VINSERTI128    $0x01, (R11)(R13*1), Y3, Y3
+	VBROADCASTI128 (R12)(R10*1), Y4
+	VINSERTI128    $0x01, (R12)(R13*1), Y4, Y4
 	VMOVDQU        256(DX), Y7
-	VPSHUFB        Y1, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y1, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
-	VPSRLD         $0x08, Y3, Y3
-	VPSLLD         $0x08, Y4, Y4
-	VPBLENDW       $0xaa, Y4, Y3, Y3
-	VMOVDQU        Y3, 64(AX)
+	VPSHUFB        Y1, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y1, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, 64(AX)
 	MOVL           24(CX), R10
 	MOVL           28(CX), R13
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R13*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R13*1), Y6, Y6
-	VMOVDQU        288(DX), Y4
-	VPSHUFB        Y1, Y5, Y3
-	VPMADDWD       Y4, Y3, Y3
-	VPADDD         Y3, Y0, Y3
-	VPSHUFB        Y1, Y6, Y7
-	VPMADDWD       Y4, Y7, Y7
-	VPADDD         Y7, Y0, Y4
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R13*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R13*1), Y4, Y4
+	VMOVDQU        288(DX), Y5
+	VPSHUFB        Y1, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y1, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
 	VMOVDQU        320(DX), Y7
-	VPSHUFB        Y2, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y2, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
 	MOVL           24(CX), R10
 	MOVL           28(CX), R13
-	VBROADCASTI128 (R11)(R10*1), Y5
-	VINSERTI128    $0x01, (R11)(R13*1), Y5, Y5
-	VBROADCASTI128 (R12)(R10*1), Y6
-	VINSERTI128    $0x01, (R12)(R13*1), Y6, Y6
+	VBROADCASTI128 (R11)(R10*1), Y3
+	VINSERTI128    $0x01, (R11)(R13*1), Y3, Y3
+	VBROADCASTI128 (R12)(R10*1), Y4
+	VINSERTI128    $0x01, (R12)(R13*1), Y4, Y4
 	VMOVDQU        352(DX), Y7
-	VPSHUFB        Y1, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y1, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
-	VPSRLD         $0x08, Y3, Y3
-	VPSLLD         $0x08, Y4, Y4
-	VPBLENDW       $0xaa, Y4, Y3, Y3
-	VMOVDQU        Y3, 96(AX)
+	VPSHUFB        Y1, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y1, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, 96(AX)
 	ADDQ           $0x00000180, DX
 	ADDQ           $0x00000020, CX
 	ADDQ           $0x00000080, AX
 	SUBQ           $0x04, BX
-	JNZ            vectors6
+	JNZ            vectors7
 	VZEROUPPER
 	RET
 
-more5:
+more6:
 	CMPQ R11, $0x04
-	JNE  more7
+	JNE  more8
 	MOVQ SI, R11
 	ADDQ R10, R11
 	MOVQ DI, R12
 	ADDQ R10, R12
 
-vectors8:
+vectors9:
 	MOVL           (CX), R10
 	PREFETCHT0     (R8)(R10*1)
 	PREFETCHT0     (R9)(R10*1)
 	MOVL           4(CX), R13
 	PREFETCHT0     (R8)(R13*1)
 	PREFETCHT0     (R9)(R13*1)
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R13*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R13*1), Y6, Y6
-	VMOVDQU        (DX), Y4
-	VPSHUFB        Y1, Y5, Y3
-	VPMADDWD       Y4, Y3, Y3
-	VPADDD         Y3, Y0, Y3
-	VPSHUFB        Y1, Y6, Y7
-	VPMADDWD       Y4, Y7, Y7
-	VPADDD         Y7, Y0, Y4
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R13*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R13*1), Y4, Y4
+	VMOVDQU        (DX), Y5
+	VPSHUFB        Y1, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y1, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
 	VMOVDQU        32(DX), Y7
-	VPSHUFB        Y2, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y2, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
 	MOVL           (CX), R10
 	MOVL           4(CX), R13
-	VBROADCASTI128 (R11)(R10*1), Y5
-	VINSERTI128    $0x01, (R11)(R13*1), Y5, Y5
-	VBROADCASTI128 (R12)(R10*1), Y6
-	VINSERTI128    $0x01, (R12)(R13*1), Y6, Y6
+	VBROADCASTI128 (R11)(R10*1), Y3
+	VINSERTI128    $0x01, (R11)(R13*1), Y3, Y3
+	VBROADCASTI128 (R12)(R10*1), Y4
+	VINSERTI128    $0x01, (R12)(R13*1), Y4, Y4
 	VMOVDQU        64(DX), Y7
-	VPSHUFB        Y1, Y5, Y8
+	VPSHUFB        Y1, Y3, Y8
 	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y3, Y3
-	VPSHUFB        Y1, Y6, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y4, Y4
+	VPADDD         Y8, Y6, Y6
+	VPSHUFB        Y1, Y4, Y8
+	VPMADDWD       Y7, Y8, Y7
+	VPADDD         Y7, Y5, Y5
 	VMOVDQU        96(DX), Y7
-	VPSHUFB        Y2, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y2, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
-	VPSRLD         $0x08, Y3, Y3
-	VPSLLD         $0x08, Y4, Y4
-	VPBLENDW       $0xaa, Y4, Y3, Y3
-	VMOVDQU        Y3, (AX)
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, (AX)
 	MOVL           8(CX), R10
 	MOVL           12(CX), R13
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R13*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R13*1), Y6, Y6
-	VMOVDQU        128(DX), Y4
-	VPSHUFB        Y1, Y5, Y3
-	VPMADDWD       Y4, Y3, Y3
-	VPADDD         Y3, Y0, Y3
-	VPSHUFB        Y1, Y6, Y7
-	VPMADDWD       Y4, Y7, Y7
-	VPADDD         Y7, Y0, Y4
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R13*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R13*1), Y4, Y4
+	VMOVDQU        128(DX), Y5
+	VPSHUFB        Y1, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y1, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
 	VMOVDQU        160(DX), Y7
-	VPSHUFB        Y2, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y2, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
 	MOVL           8(CX), R10
 	MOVL           12(CX), R13
-	VBROADCASTI128 (R11)(R10*1), Y5
-	VINSERTI128    $0x01, (R11)(R13*1), Y5, Y5
-	VBROADCASTI128 (R12)(R10*1), Y6
-	VINSERTI128    $0x01, (R12)(R13*1), Y6, Y6
+	VBROADCASTI128 (R11)(R10*1), Y3
+	VINSERTI128    $0x01, (R11)(R13*1), Y3, Y3
+	VBROADCASTI128 (R12)(R10*1), Y4
+	VINSERTI128    $0x01, (R12)(R13*1), Y4, Y4
 	VMOVDQU        192(DX), Y7
-	VPSHUFB        Y1, Y5, Y8
+	VPSHUFB        Y1, Y3, Y8
 	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y3, Y3
-	VPSHUFB        Y1, Y6, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y4, Y4
+	VPADDD         Y8, Y6, Y6
+	VPSHUFB        Y1, Y4, Y8
+	VPMADDWD       Y7, Y8, Y7
+	VPADDD         Y7, Y5, Y5
 	VMOVDQU        224(DX), Y7
-	VPSHUFB        Y2, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y2, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
-	VPSRLD         $0x08, Y3, Y3
-	VPSLLD         $0x08, Y4, Y4
-	VPBLENDW       $0xaa, Y4, Y3, Y3
-	VMOVDQU        Y3, 32(AX)
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, 32(AX)
 	MOVL           16(CX), R10
 	MOVL           20(CX), R13
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R13*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R13*1), Y6, Y6
-	VMOVDQU        256(DX), Y4
-	VPSHUFB        Y1, Y5, Y3
-	VPMADDWD       Y4, Y3, Y3
-	VPADDD         Y3, Y0, Y3
-	VPSHUFB        Y1, Y6, Y7
-	VPMADDWD       Y4, Y7, Y7
-	VPADDD         Y7, Y0, Y4
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R13*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R13*1), Y4, Y4
+	VMOVDQU        256(DX), Y5
+	VPSHUFB        Y1, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y1, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
 	VMOVDQU        288(DX), Y7
-	VPSHUFB        Y2, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y2, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
 	MOVL           16(CX), R10
 	MOVL           20(CX), R13
-	VBROADCASTI128 (R11)(R10*1), Y5
-	VINSERTI128    $0x01, (R11)(R13*1), Y5, Y5
-	VBROADCASTI128 (R12)(R10*1), Y6
-	VINSERTI128    $0x01, (R12)(R13*1), Y6, Y6
+	VBROADCASTI128 (R11)(R10*1), Y3
+	VINSERTI128    $0x01, (R11)(R13*1), Y3, Y3
+	VBROADCASTI128 (R12)(R10*1), Y4
+	VINSERTI128    $0x01, (R12)(R13*1), Y4, Y4
 	VMOVDQU        320(DX), Y7
-	VPSHUFB        Y1, Y5, Y8
+	VPSHUFB        Y1, Y3, Y8
 	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y3, Y3
-	VPSHUFB        Y1, Y6, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y4, Y4
+	VPADDD         Y8, Y6, Y6
+	VPSHUFB        Y1, Y4, Y8
+	VPMADDWD       Y7, Y8, Y7
+	VPADDD         Y7, Y5, Y5
 	VMOVDQU        352(DX), Y7
-	VPSHUFB        Y2, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y2, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
-	VPSRLD         $0x08, Y3, Y3
-	VPSLLD         $0x08, Y4, Y4
-	VPBLENDW       $0xaa, Y4, Y3, Y3
-	VMOVDQU        Y3, 64(AX)
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, 64(AX)
 	MOVL           24(CX), R10
 	MOVL           28(CX), R13
-	VBROADCASTI128 (SI)(R10*1), Y5
-	VINSERTI128    $0x01, (SI)(R13*1), Y5, Y5
-	VBROADCASTI128 (DI)(R10*1), Y6
-	VINSERTI128    $0x01, (DI)(R13*1), Y6, Y6
-	VMOVDQU        384(DX), Y4
-	VPSHUFB        Y1, Y5, Y3
-	VPMADDWD       Y4, Y3, Y3
-	VPADDD         Y3, Y0, Y3
-	VPSHUFB        Y1, Y6, Y7
-	VPMADDWD       Y4, Y7, Y7
-	VPADDD         Y7, Y0, Y4
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R13*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R13*1), Y4, Y4
+	VMOVDQU        384(DX), Y5
+	VPSHUFB        Y1, Y3, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y0, Y6, Y6
+	VPSHUFB        Y1, Y4, Y7
+	VPMADDWD       Y5, Y7, Y5
+	VPADDD         Y0, Y5, Y5
 	VMOVDQU        416(DX), Y7
-	VPSHUFB        Y2, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y2, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
 	MOVL           24(CX), R10
 	MOVL           28(CX), R13
-	VBROADCASTI128 (R11)(R10*1), Y5
-	VINSERTI128    $0x01, (R11)(R13*1), Y5, Y5
-	VBROADCASTI128 (R12)(R10*1), Y6
-	VINSERTI128    $0x01, (R12)(R13*1), Y6, Y6
+	VBROADCASTI128 (R11)(R10*1), Y3
+	VINSERTI128    $0x01, (R11)(R13*1), Y3, Y3
+	VBROADCASTI128 (R12)(R10*1), Y4
+	VINSERTI128    $0x01, (R12)(R13*1), Y4, Y4
 	VMOVDQU        448(DX), Y7
-	VPSHUFB        Y1, Y5, Y8
+	VPSHUFB        Y1, Y3, Y8
 	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y3, Y3
-	VPSHUFB        Y1, Y6, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y4, Y4
+	VPADDD         Y8, Y6, Y6
+	VPSHUFB        Y1, Y4, Y8
+	VPMADDWD       Y7, Y8, Y7
+	VPADDD         Y7, Y5, Y5
 	VMOVDQU        480(DX), Y7
-	VPSHUFB        Y2, Y5, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y3, Y3
-	VPSHUFB        Y2, Y6, Y5
-	VPMADDWD       Y7, Y5, Y5
-	VPADDD         Y5, Y4, Y4
-	VPSRLD         $0x08, Y3, Y3
-	VPSLLD         $0x08, Y4, Y4
-	VPBLENDW       $0xaa, Y4, Y3, Y3
-	VMOVDQU        Y3, 96(AX)
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y6, Y6
+	VPSHUFB        Y2, Y4, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y3, Y5, Y5
+	VPSRLD         $0x08, Y6, Y6
+	VPSLLD         $0x08, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y6, Y6
+	VMOVDQU        Y6, 96(AX)
 	ADDQ           $0x00000200, DX
 	ADDQ           $0x00000020, CX
 	ADDQ           $0x00000080, AX
 	SUBQ           $0x04, BX
-	JNZ            vectors8
+	JNZ            vectors9
 	VZEROUPPER
 	RET
 
-more7:
-vectors9:
+more8:
+vectors10:
 	CMPQ    BX, half+72(FP)
 	CMOVQEQ R9, R8
 	VMOVDQU Y0, Y3
@@ -4228,7 +7163,7 @@ vectors9:
 	SHLQ    $0x05, R11
 	ADDQ    DX, R11
 
-quad10:
+quad11:
 	PREFETCHT0     (R8)
 	ADDQ           step+80(FP), R8
 	VBROADCASTI128 (R12)(R14*1), Y5
@@ -4240,8 +7175,8 @@ quad10:
 	VPMADDWD       Y7, Y8, Y8
 	VPADDD         Y8, Y3, Y3
 	VPSHUFB        Y1, Y6, Y8
-	VPMADDWD       Y7, Y8, Y8
-	VPADDD         Y8, Y4, Y4
+	VPMADDWD       Y7, Y8, Y7
+	VPADDD         Y7, Y4, Y4
 	VMOVDQU        32(DX), Y7
 	VPSHUFB        Y2, Y5, Y5
 	VPMADDWD       Y7, Y5, Y5
@@ -4251,9 +7186,9 @@ quad10:
 	VPADDD         Y5, Y4, Y4
 	ADDQ           R10, R12
 	ADDQ           R10, R13
-	ADDQ           $0x40, DX
+	ADDQ           $0x00000040, DX
 	CMPQ           DX, R11
-	JCS            quad10
+	JCS            quad11
 	VPSRLD         $0x08, Y3, Y3
 	VPSLLD         $0x08, Y4, Y4
 	VPBLENDW       $0xaa, Y4, Y3, Y3
@@ -4261,13 +7196,1642 @@ quad10:
 	ADDQ           $0x00000008, CX
 	ADDQ           $0x00000020, AX
 	SUBQ           $0x01, BX
-	JNZ            vectors9
+	JNZ            vectors10
 	VZEROUPPER
 	RET
 
-// func resizeGrayPixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int, shuffles *[2][16]byte)
-// Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·resizeGrayPixelsAVX2(SB), NOSPLIT, $0-96
+arithmetic1:
+	CMPQ           arithmetic+96(FP), $0x01
+	JNE            arithmetic12
+	VPBROADCASTD   table18<>+0(SB), Y0
+	VXORPS         Y1, Y1, Y1
+	MOVQ           slot+0(FP), AX
+	MOVQ           offsets+32(FP), CX
+	MOVQ           table+40(FP), DX
+	MOVQ           vectors+48(FP), BX
+	MOVQ           a+8(FP), SI
+	MOVQ           b+16(FP), DI
+	MOVQ           ahead+24(FP), R8
+	MOVQ           ahead+24(FP), R9
+	ADDQ           SI, R8
+	ADDQ           DI, R9
+	MOVQ           channels+64(FP), R10
+	SHLQ           $0x02, R10
+	MOVQ           shuffles+88(FP), R11
+	VBROADCASTI128 (R11), Y2
+	VBROADCASTI128 16(R11), Y3
+	MOVQ           pairs+56(FP), R11
+	CMPQ           R11, $0x01
+	JNE            more13
+
+vectors14:
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R11
+	PREFETCHT0     (R8)(R11*1)
+	PREFETCHT0     (R9)(R11*1)
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R11*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R11*1), Y4, Y4
+	VMOVDQU        (DX), Y5
+	VMOVDQU        32(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y5, Y4, Y5
+	VPMADDWD       Y6, Y4, Y4
+	VPSRLD         $0x10, Y7, Y6
+	VPSLLD         $0x10, Y4, Y4
+	VPADDW         Y3, Y6, Y6
+	VPADDW         Y5, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y6, Y6
+	VPMULHRSW      Y0, Y6, Y6
+	VPMAXSW        Y1, Y6, Y6
+	VPMINSW        table19<>+0(SB), Y6, Y6
+	VMOVDQU        Y6, (AX)
+	MOVL           8(CX), R10
+	MOVL           12(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R11*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R11*1), Y4, Y4
+	VMOVDQU        64(DX), Y5
+	VMOVDQU        96(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y5, Y4, Y5
+	VPMADDWD       Y6, Y4, Y4
+	VPSRLD         $0x10, Y7, Y6
+	VPSLLD         $0x10, Y4, Y4
+	VPADDW         Y3, Y6, Y6
+	VPADDW         Y5, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y6, Y6
+	VPMULHRSW      Y0, Y6, Y6
+	VPMAXSW        Y1, Y6, Y6
+	VPMINSW        table19<>+0(SB), Y6, Y6
+	VMOVDQU        Y6, 32(AX)
+	MOVL           16(CX), R10
+	MOVL           20(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R11*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R11*1), Y4, Y4
+	VMOVDQU        128(DX), Y5
+	VMOVDQU        160(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y5, Y4, Y5
+	VPMADDWD       Y6, Y4, Y4
+	VPSRLD         $0x10, Y7, Y6
+	VPSLLD         $0x10, Y4, Y4
+	VPADDW         Y3, Y6, Y6
+	VPADDW         Y5, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y6, Y6
+	VPMULHRSW      Y0, Y6, Y6
+	VPMAXSW        Y1, Y6, Y6
+	VPMINSW        table19<>+0(SB), Y6, Y6
+	VMOVDQU        Y6, 64(AX)
+	MOVL           24(CX), R10
+	MOVL           28(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y3
+	VINSERTI128    $0x01, (SI)(R11*1), Y3, Y3
+	VBROADCASTI128 (DI)(R10*1), Y4
+	VINSERTI128    $0x01, (DI)(R11*1), Y4, Y4
+	VMOVDQU        192(DX), Y5
+	VMOVDQU        224(DX), Y6
+	VPSHUFB        Y2, Y3, Y3
+	VPMADDWD       Y5, Y3, Y7
+	VPMADDWD       Y6, Y3, Y3
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y5, Y4, Y5
+	VPMADDWD       Y6, Y4, Y4
+	VPSRLD         $0x10, Y7, Y6
+	VPSLLD         $0x10, Y4, Y4
+	VPADDW         Y3, Y6, Y6
+	VPADDW         Y5, Y4, Y4
+	VPBLENDW       $0xaa, Y4, Y6, Y6
+	VPMULHRSW      Y0, Y6, Y6
+	VPMAXSW        Y1, Y6, Y6
+	VPMINSW        table19<>+0(SB), Y6, Y6
+	VMOVDQU        Y6, 96(AX)
+	ADDQ           $0x00000100, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors14
+	VZEROUPPER
+	RET
+
+more13:
+	CMPQ R11, $0x02
+	JNE  more15
+
+vectors16:
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R11
+	PREFETCHT0     (R8)(R11*1)
+	PREFETCHT0     (R9)(R11*1)
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R11*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R11*1), Y5, Y5
+	VMOVDQU        (DX), Y6
+	VMOVDQU        32(DX), Y7
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y2, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VMOVDQU        64(DX), Y10
+	VMOVDQU        96(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	VPSRLD         $0x10, Y9, Y4
+	VPSLLD         $0x10, Y7, Y5
+	VPADDW         Y8, Y4, Y4
+	VPADDW         Y6, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y4, Y4
+	VPMULHRSW      Y0, Y4, Y4
+	VPMAXSW        Y1, Y4, Y4
+	VPMINSW        table19<>+0(SB), Y4, Y4
+	VMOVDQU        Y4, (AX)
+	MOVL           8(CX), R10
+	MOVL           12(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R11*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R11*1), Y5, Y5
+	VMOVDQU        128(DX), Y6
+	VMOVDQU        160(DX), Y7
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y2, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VMOVDQU        192(DX), Y10
+	VMOVDQU        224(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	VPSRLD         $0x10, Y9, Y4
+	VPSLLD         $0x10, Y7, Y5
+	VPADDW         Y8, Y4, Y4
+	VPADDW         Y6, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y4, Y4
+	VPMULHRSW      Y0, Y4, Y4
+	VPMAXSW        Y1, Y4, Y4
+	VPMINSW        table19<>+0(SB), Y4, Y4
+	VMOVDQU        Y4, 32(AX)
+	MOVL           16(CX), R10
+	MOVL           20(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R11*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R11*1), Y5, Y5
+	VMOVDQU        256(DX), Y6
+	VMOVDQU        288(DX), Y7
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y2, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VMOVDQU        320(DX), Y10
+	VMOVDQU        352(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	VPSRLD         $0x10, Y9, Y4
+	VPSLLD         $0x10, Y7, Y5
+	VPADDW         Y8, Y4, Y4
+	VPADDW         Y6, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y4, Y4
+	VPMULHRSW      Y0, Y4, Y4
+	VPMAXSW        Y1, Y4, Y4
+	VPMINSW        table19<>+0(SB), Y4, Y4
+	VMOVDQU        Y4, 64(AX)
+	MOVL           24(CX), R10
+	MOVL           28(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R11*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R11*1), Y5, Y5
+	VMOVDQU        384(DX), Y6
+	VMOVDQU        416(DX), Y7
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y2, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VMOVDQU        448(DX), Y10
+	VMOVDQU        480(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	VPSRLD         $0x10, Y9, Y4
+	VPSLLD         $0x10, Y7, Y5
+	VPADDW         Y8, Y4, Y4
+	VPADDW         Y6, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y4, Y4
+	VPMULHRSW      Y0, Y4, Y4
+	VPMAXSW        Y1, Y4, Y4
+	VPMINSW        table19<>+0(SB), Y4, Y4
+	VMOVDQU        Y4, 96(AX)
+	ADDQ           $0x00000200, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors16
+	VZEROUPPER
+	RET
+
+more15:
+	CMPQ R11, $0x03
+	JNE  more17
+	MOVQ SI, R11
+	ADDQ R10, R11
+	MOVQ DI, R12
+	ADDQ R10, R12
+
+vectors18:
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R13
+	PREFETCHT0     (R8)(R13*1)
+	PREFETCHT0     (R9)(R13*1)
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R13*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R13*1), Y5, Y5
+	VMOVDQU        (DX), Y6
+	VMOVDQU        32(DX), Y7
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y2, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VMOVDQU        64(DX), Y10
+	VMOVDQU        96(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	MOVL           (CX), R10
+	MOVL           4(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y4
+	VINSERTI128    $0x01, (R11)(R13*1), Y4, Y4
+	VBROADCASTI128 (R12)(R10*1), Y5
+	VINSERTI128    $0x01, (R12)(R13*1), Y5, Y5
+	VMOVDQU        128(DX), Y10
+	VMOVDQU        160(DX), Y11
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y2, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	VPSRLD         $0x10, Y9, Y4
+	VPSLLD         $0x10, Y7, Y5
+	VPADDW         Y8, Y4, Y4
+	VPADDW         Y6, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y4, Y4
+	VPMULHRSW      Y0, Y4, Y4
+	VPMAXSW        Y1, Y4, Y4
+	VPMINSW        table19<>+0(SB), Y4, Y4
+	VMOVDQU        Y4, (AX)
+	MOVL           8(CX), R10
+	MOVL           12(CX), R13
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R13*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R13*1), Y5, Y5
+	VMOVDQU        192(DX), Y6
+	VMOVDQU        224(DX), Y7
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y2, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VMOVDQU        256(DX), Y10
+	VMOVDQU        288(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	MOVL           8(CX), R10
+	MOVL           12(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y4
+	VINSERTI128    $0x01, (R11)(R13*1), Y4, Y4
+	VBROADCASTI128 (R12)(R10*1), Y5
+	VINSERTI128    $0x01, (R12)(R13*1), Y5, Y5
+	VMOVDQU        320(DX), Y10
+	VMOVDQU        352(DX), Y11
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y2, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	VPSRLD         $0x10, Y9, Y4
+	VPSLLD         $0x10, Y7, Y5
+	VPADDW         Y8, Y4, Y4
+	VPADDW         Y6, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y4, Y4
+	VPMULHRSW      Y0, Y4, Y4
+	VPMAXSW        Y1, Y4, Y4
+	VPMINSW        table19<>+0(SB), Y4, Y4
+	VMOVDQU        Y4, 32(AX)
+	MOVL           16(CX), R10
+	MOVL           20(CX), R13
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R13*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R13*1), Y5, Y5
+	VMOVDQU        384(DX), Y6
+	VMOVDQU        416(DX), Y7
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y2, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VMOVDQU        448(DX), Y10
+	VMOVDQU        480(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	MOVL           16(CX), R10
+	MOVL           20(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y4
+	VINSERTI128    $0x01, (R11)(R13*1), Y4, Y4
+	VBROADCASTI128 (R12)(R10*1), Y5
+	VINSERTI128    $0x01, (R12)(R13*1), Y5, Y5
+	VMOVDQU        512(DX), Y10
+	VMOVDQU        544(DX), Y11
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y2, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	VPSRLD         $0x10, Y9, Y4
+	VPSLLD         $0x10, Y7, Y5
+	VPADDW         Y8, Y4, Y4
+	VPADDW         Y6, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y4, Y4
+	VPMULHRSW      Y0, Y4, Y4
+	VPMAXSW        Y1, Y4, Y4
+	VPMINSW        table19<>+0(SB), Y4, Y4
+	VMOVDQU        Y4, 64(AX)
+	MOVL           24(CX), R10
+	MOVL           28(CX), R13
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R13*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R13*1), Y5, Y5
+	VMOVDQU        576(DX), Y6
+	VMOVDQU        608(DX), Y7
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y2, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VMOVDQU        640(DX), Y10
+	VMOVDQU        672(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	MOVL           24(CX), R10
+	MOVL           28(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y4
+	VINSERTI128    $0x01, (R11)(R13*1), Y4, Y4
+	VBROADCASTI128 (R12)(R10*1), Y5
+	VINSERTI128    $0x01, (R12)(R13*1), Y5, Y5
+	VMOVDQU        704(DX), Y10
+	VMOVDQU        736(DX), Y11
+	VPSHUFB        Y2, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y2, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	VPSRLD         $0x10, Y9, Y4
+	VPSLLD         $0x10, Y7, Y5
+	VPADDW         Y8, Y4, Y4
+	VPADDW         Y6, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y4, Y4
+	VPMULHRSW      Y0, Y4, Y4
+	VPMAXSW        Y1, Y4, Y4
+	VPMINSW        table19<>+0(SB), Y4, Y4
+	VMOVDQU        Y4, 96(AX)
+	ADDQ           $0x00000300, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors18
+	VZEROUPPER
+	RET
+
+more17:
+	CMPQ R11, $0x04
+	JNE  more19
+	MOVQ SI, R11
+	ADDQ R10, R11
+	MOVQ DI, R12
+	ADDQ R10, R12
+
+vectors20:
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R13
+	PREFETCHT0     (R8)(R13*1)
+	PREFETCHT0     (R9)(R13*1)
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R13*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R13*1), Y5, Y5
+	VMOVDQU        (DX), Y6
+	VMOVDQU        32(DX), Y7
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y2, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VMOVDQU        64(DX), Y10
+	VMOVDQU        96(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	MOVL           (CX), R10
+	MOVL           4(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y4
+	VINSERTI128    $0x01, (R11)(R13*1), Y4, Y4
+	VBROADCASTI128 (R12)(R10*1), Y5
+	VINSERTI128    $0x01, (R12)(R13*1), Y5, Y5
+	VMOVDQU        128(DX), Y10
+	VMOVDQU        160(DX), Y11
+	VPSHUFB        Y2, Y4, Y12
+	VPMADDWD       Y10, Y12, Y13
+	VPADDD         Y13, Y9, Y9
+	VPMADDWD       Y11, Y12, Y12
+	VPADDD         Y12, Y8, Y8
+	VPSHUFB        Y2, Y5, Y12
+	VPMADDWD       Y10, Y12, Y10
+	VPADDD         Y10, Y6, Y6
+	VPMADDWD       Y11, Y12, Y10
+	VPADDD         Y10, Y7, Y7
+	VMOVDQU        192(DX), Y10
+	VMOVDQU        224(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	VPSRLD         $0x10, Y9, Y4
+	VPSLLD         $0x10, Y7, Y5
+	VPADDW         Y8, Y4, Y4
+	VPADDW         Y6, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y4, Y4
+	VPMULHRSW      Y0, Y4, Y4
+	VPMAXSW        Y1, Y4, Y4
+	VPMINSW        table19<>+0(SB), Y4, Y4
+	VMOVDQU        Y4, (AX)
+	MOVL           8(CX), R10
+	MOVL           12(CX), R13
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R13*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R13*1), Y5, Y5
+	VMOVDQU        256(DX), Y6
+	VMOVDQU        288(DX), Y7
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y2, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VMOVDQU        320(DX), Y10
+	VMOVDQU        352(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	MOVL           8(CX), R10
+	MOVL           12(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y4
+	VINSERTI128    $0x01, (R11)(R13*1), Y4, Y4
+	VBROADCASTI128 (R12)(R10*1), Y5
+	VINSERTI128    $0x01, (R12)(R13*1), Y5, Y5
+	VMOVDQU        384(DX), Y10
+	VMOVDQU        416(DX), Y11
+	VPSHUFB        Y2, Y4, Y12
+	VPMADDWD       Y10, Y12, Y13
+	VPADDD         Y13, Y9, Y9
+	VPMADDWD       Y11, Y12, Y12
+	VPADDD         Y12, Y8, Y8
+	VPSHUFB        Y2, Y5, Y12
+	VPMADDWD       Y10, Y12, Y10
+	VPADDD         Y10, Y6, Y6
+	VPMADDWD       Y11, Y12, Y10
+	VPADDD         Y10, Y7, Y7
+	VMOVDQU        448(DX), Y10
+	VMOVDQU        480(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	VPSRLD         $0x10, Y9, Y4
+	VPSLLD         $0x10, Y7, Y5
+	VPADDW         Y8, Y4, Y4
+	VPADDW         Y6, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y4, Y4
+	VPMULHRSW      Y0, Y4, Y4
+	VPMAXSW        Y1, Y4, Y4
+	VPMINSW        table19<>+0(SB), Y4, Y4
+	VMOVDQU        Y4, 32(AX)
+	MOVL           16(CX), R10
+	MOVL           20(CX), R13
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R13*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R13*1), Y5, Y5
+	VMOVDQU        512(DX), Y6
+	VMOVDQU        544(DX), Y7
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y2, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VMOVDQU        576(DX), Y10
+	VMOVDQU        608(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	MOVL           16(CX), R10
+	MOVL           20(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y4
+	VINSERTI128    $0x01, (R11)(R13*1), Y4, Y4
+	VBROADCASTI128 (R12)(R10*1), Y5
+	VINSERTI128    $0x01, (R12)(R13*1), Y5, Y5
+	VMOVDQU        640(DX), Y10
+	VMOVDQU        672(DX), Y11
+	VPSHUFB        Y2, Y4, Y12
+	VPMADDWD       Y10, Y12, Y13
+	VPADDD         Y13, Y9, Y9
+	VPMADDWD       Y11, Y12, Y12
+	VPADDD         Y12, Y8, Y8
+	VPSHUFB        Y2, Y5, Y12
+	VPMADDWD       Y10, Y12, Y10
+	VPADDD         Y10, Y6, Y6
+	VPMADDWD       Y11, Y12, Y10
+	VPADDD         Y10, Y7, Y7
+	VMOVDQU        704(DX), Y10
+	VMOVDQU        736(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	VPSRLD         $0x10, Y9, Y4
+	VPSLLD         $0x10, Y7, Y5
+	VPADDW         Y8, Y4, Y4
+	VPADDW         Y6, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y4, Y4
+	VPMULHRSW      Y0, Y4, Y4
+	VPMAXSW        Y1, Y4, Y4
+	VPMINSW        table19<>+0(SB), Y4, Y4
+	VMOVDQU        Y4, 64(AX)
+	MOVL           24(CX), R10
+	MOVL           28(CX), R13
+	VBROADCASTI128 (SI)(R10*1), Y4
+	VINSERTI128    $0x01, (SI)(R13*1), Y4, Y4
+	VBROADCASTI128 (DI)(R10*1), Y5
+	VINSERTI128    $0x01, (DI)(R13*1), Y5, Y5
+	VMOVDQU        768(DX), Y6
+	VMOVDQU        800(DX), Y7
+	VPSHUFB        Y2, Y4, Y8
+	VPMADDWD       Y6, Y8, Y9
+	VPMADDWD       Y7, Y8, Y8
+	VPSHUFB        Y2, Y5, Y10
+	VPMADDWD       Y6, Y10, Y6
+	VPMADDWD       Y7, Y10, Y7
+	VMOVDQU        832(DX), Y10
+	VMOVDQU        864(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	MOVL           24(CX), R10
+	MOVL           28(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y4
+	VINSERTI128    $0x01, (R11)(R13*1), Y4, Y4
+	VBROADCASTI128 (R12)(R10*1), Y5
+	VINSERTI128    $0x01, (R12)(R13*1), Y5, Y5
+	VMOVDQU        896(DX), Y10
+	VMOVDQU        928(DX), Y11
+	VPSHUFB        Y2, Y4, Y12
+	VPMADDWD       Y10, Y12, Y13
+	VPADDD         Y13, Y9, Y9
+	VPMADDWD       Y11, Y12, Y12
+	VPADDD         Y12, Y8, Y8
+	VPSHUFB        Y2, Y5, Y12
+	VPMADDWD       Y10, Y12, Y10
+	VPADDD         Y10, Y6, Y6
+	VPMADDWD       Y11, Y12, Y10
+	VPADDD         Y10, Y7, Y7
+	VMOVDQU        960(DX), Y10
+	VMOVDQU        992(DX), Y11
+	VPSHUFB        Y3, Y4, Y4
+	VPMADDWD       Y10, Y4, Y12
+	VPADDD         Y12, Y9, Y9
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y8, Y8
+	VPSHUFB        Y3, Y5, Y4
+	VPMADDWD       Y10, Y4, Y5
+	VPADDD         Y5, Y6, Y6
+	VPMADDWD       Y11, Y4, Y4
+	VPADDD         Y4, Y7, Y7
+	VPSRLD         $0x10, Y9, Y4
+	VPSLLD         $0x10, Y7, Y5
+	VPADDW         Y8, Y4, Y4
+	VPADDW         Y6, Y5, Y5
+	VPBLENDW       $0xaa, Y5, Y4, Y4
+	VPMULHRSW      Y0, Y4, Y4
+	VPMAXSW        Y1, Y4, Y4
+	VPMINSW        table19<>+0(SB), Y4, Y4
+	VMOVDQU        Y4, 96(AX)
+	ADDQ           $0x00000400, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors20
+	VZEROUPPER
+	RET
+
+more19:
+vectors21:
+	CMPQ    BX, half+72(FP)
+	CMOVQEQ R9, R8
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    pairs+56(FP), R11
+	MOVQ    SI, R12
+	MOVQ    DI, R13
+	MOVL    (CX), R14
+	MOVL    4(CX), R15
+	SHLQ    $0x06, R11
+	ADDQ    DX, R11
+
+quad22:
+	PREFETCHT0     (R8)
+	ADDQ           step+80(FP), R8
+	VBROADCASTI128 (R12)(R14*1), Y8
+	VINSERTI128    $0x01, (R12)(R15*1), Y8, Y8
+	VBROADCASTI128 (R13)(R14*1), Y9
+	VINSERTI128    $0x01, (R13)(R15*1), Y9, Y9
+	VMOVDQU        (DX), Y10
+	VMOVDQU        32(DX), Y11
+	VPSHUFB        Y2, Y8, Y12
+	VPMADDWD       Y10, Y12, Y13
+	VPADDD         Y13, Y4, Y4
+	VPMADDWD       Y11, Y12, Y12
+	VPADDD         Y12, Y5, Y5
+	VPSHUFB        Y2, Y9, Y12
+	VPMADDWD       Y10, Y12, Y10
+	VPADDD         Y10, Y6, Y6
+	VPMADDWD       Y11, Y12, Y10
+	VPADDD         Y10, Y7, Y7
+	VMOVDQU        64(DX), Y10
+	VMOVDQU        96(DX), Y11
+	VPSHUFB        Y3, Y8, Y8
+	VPMADDWD       Y10, Y8, Y12
+	VPADDD         Y12, Y4, Y4
+	VPMADDWD       Y11, Y8, Y8
+	VPADDD         Y8, Y5, Y5
+	VPSHUFB        Y3, Y9, Y8
+	VPMADDWD       Y10, Y8, Y9
+	VPADDD         Y9, Y6, Y6
+	VPMADDWD       Y11, Y8, Y8
+	VPADDD         Y8, Y7, Y7
+	ADDQ           R10, R12
+	ADDQ           R10, R13
+	ADDQ           $0x00000080, DX
+	CMPQ           DX, R11
+	JCS            quad22
+	VPSRLD         $0x10, Y4, Y4
+	VPSLLD         $0x10, Y7, Y7
+	VPADDW         Y5, Y4, Y4
+	VPADDW         Y6, Y7, Y7
+	VPBLENDW       $0xaa, Y7, Y4, Y4
+	VPMULHRSW      Y0, Y4, Y4
+	VPMAXSW        Y1, Y4, Y4
+	VPMINSW        table19<>+0(SB), Y4, Y4
+	VMOVDQU        Y4, (AX)
+	ADDQ           $0x00000008, CX
+	ADDQ           $0x00000020, AX
+	SUBQ           $0x01, BX
+	JNZ            vectors21
+	VZEROUPPER
+	RET
+
+arithmetic12:
+	CMPQ           arithmetic+96(FP), $0x02
+	JNE            arithmetic23
+	MOVQ           bits+104(FP), AX
+	MOVQ           $0x00000010, CX
+	DECQ           AX
+	CMPQ           AX, CX
+	CMOVQGT        CX, AX
+	SUBQ           AX, CX
+	VMOVD          AX, X0
+	VPBROADCASTD   X0, Y0
+	VMOVD          CX, X1
+	VPBROADCASTD   X1, Y1
+	ADDQ           $0x0f, AX
+	SUBQ           bits+104(FP), AX
+	MOVQ           $0x00010001, CX
+	SHLXQ          AX, CX, AX
+	VMOVD          AX, X2
+	VPBROADCASTD   X2, Y2
+	VXORPS         Y3, Y3, Y3
+	MOVQ           slot+0(FP), AX
+	MOVQ           offsets+32(FP), CX
+	MOVQ           table+40(FP), DX
+	MOVQ           vectors+48(FP), BX
+	MOVQ           a+8(FP), SI
+	MOVQ           b+16(FP), DI
+	MOVQ           ahead+24(FP), R8
+	MOVQ           ahead+24(FP), R9
+	ADDQ           SI, R8
+	ADDQ           DI, R9
+	MOVQ           channels+64(FP), R10
+	SHLQ           $0x02, R10
+	MOVQ           shuffles+88(FP), R11
+	VBROADCASTI128 (R11), Y4
+	VBROADCASTI128 16(R11), Y5
+	MOVQ           pairs+56(FP), R11
+	CMPQ           R11, $0x01
+	JNE            more24
+
+vectors25:
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R11
+	PREFETCHT0     (R8)(R11*1)
+	PREFETCHT0     (R9)(R11*1)
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        (DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y7, Y6, Y6
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y6, Y6
+	VPBLENDW       $0xaa, Y6, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, (AX)
+	MOVL           8(CX), R10
+	MOVL           12(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        32(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y7, Y6, Y6
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y6, Y6
+	VPBLENDW       $0xaa, Y6, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, 32(AX)
+	MOVL           16(CX), R10
+	MOVL           20(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        64(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y7, Y6, Y6
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y6, Y6
+	VPBLENDW       $0xaa, Y6, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, 64(AX)
+	MOVL           24(CX), R10
+	MOVL           28(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y5
+	VINSERTI128    $0x01, (SI)(R11*1), Y5, Y5
+	VBROADCASTI128 (DI)(R10*1), Y6
+	VINSERTI128    $0x01, (DI)(R11*1), Y6, Y6
+	VMOVDQU        96(DX), Y7
+	VPSHUFB        Y4, Y5, Y5
+	VPMADDWD       Y7, Y5, Y5
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y7, Y6, Y6
+	VPSRLVD        Y0, Y5, Y5
+	VPSLLVD        Y1, Y6, Y6
+	VPBLENDW       $0xaa, Y6, Y5, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPMAXSW        Y3, Y5, Y5
+	VPMINSW        table19<>+0(SB), Y5, Y5
+	VMOVDQU        Y5, 96(AX)
+	ADDQ           $0x00000080, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors25
+	VZEROUPPER
+	RET
+
+more24:
+	CMPQ R11, $0x02
+	JNE  more26
+
+vectors27:
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R11
+	PREFETCHT0     (R8)(R11*1)
+	PREFETCHT0     (R9)(R11*1)
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R11*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R11*1), Y7, Y7
+	VMOVDQU        (DX), Y8
+	VPSHUFB        Y4, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y4, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VMOVDQU        32(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, (AX)
+	MOVL           8(CX), R10
+	MOVL           12(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R11*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R11*1), Y7, Y7
+	VMOVDQU        64(DX), Y8
+	VPSHUFB        Y4, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y4, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VMOVDQU        96(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, 32(AX)
+	MOVL           16(CX), R10
+	MOVL           20(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R11*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R11*1), Y7, Y7
+	VMOVDQU        128(DX), Y8
+	VPSHUFB        Y4, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y4, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VMOVDQU        160(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, 64(AX)
+	MOVL           24(CX), R10
+	MOVL           28(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R11*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R11*1), Y7, Y7
+	VMOVDQU        192(DX), Y8
+	VPSHUFB        Y4, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y4, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VMOVDQU        224(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, 96(AX)
+	ADDQ           $0x00000100, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors27
+	VZEROUPPER
+	RET
+
+more26:
+	CMPQ R11, $0x03
+	JNE  more28
+	MOVQ SI, R11
+	ADDQ R10, R11
+	MOVQ DI, R12
+	ADDQ R10, R12
+
+vectors29:
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R13
+	PREFETCHT0     (R8)(R13*1)
+	PREFETCHT0     (R9)(R13*1)
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R13*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R13*1), Y7, Y7
+	VMOVDQU        (DX), Y8
+	VPSHUFB        Y4, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y4, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VMOVDQU        32(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	MOVL           (CX), R10
+	MOVL           4(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y6
+	VINSERTI128    $0x01, (R11)(R13*1), Y6, Y6
+	VBROADCASTI128 (R12)(R10*1), Y7
+	VINSERTI128    $0x01, (R12)(R13*1), Y7, Y7
+	VMOVDQU        64(DX), Y10
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y4, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, (AX)
+	MOVL           8(CX), R10
+	MOVL           12(CX), R13
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R13*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R13*1), Y7, Y7
+	VMOVDQU        96(DX), Y8
+	VPSHUFB        Y4, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y4, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VMOVDQU        128(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y6
+	VINSERTI128    $0x01, (R11)(R13*1), Y6, Y6
+	VBROADCASTI128 (R12)(R10*1), Y7
+	VINSERTI128    $0x01, (R12)(R13*1), Y7, Y7
+	VMOVDQU        160(DX), Y10
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y4, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, 32(AX)
+	MOVL           16(CX), R10
+	MOVL           20(CX), R13
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R13*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R13*1), Y7, Y7
+	VMOVDQU        192(DX), Y8
+	VPSHUFB        Y4, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y4, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VMOVDQU        224(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y6
+	VINSERTI128    $0x01, (R11)(R13*1), Y6, Y6
+	VBROADCASTI128 (R12)(R10*1), Y7
+	VINSERTI128    $0x01, (R12)(R13*1), Y7, Y7
+	VMOVDQU        256(DX), Y10
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y4, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, 64(AX)
+	MOVL           24(CX), R10
+	MOVL           28(CX), R13
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R13*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R13*1), Y7, Y7
+	VMOVDQU        288(DX), Y8
+	VPSHUFB        Y4, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y4, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VMOVDQU        320(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y6
+	VINSERTI128    $0x01, (R11)(R13*1), Y6, Y6
+	VBROADCASTI128 (R12)(R10*1), Y7
+	VINSERTI128    $0x01, (R12)(R13*1), Y7, Y7
+	VMOVDQU        352(DX), Y10
+	VPSHUFB        Y4, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y4, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, 96(AX)
+	ADDQ           $0x00000180, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors29
+	VZEROUPPER
+	RET
+
+more28:
+	CMPQ R11, $0x04
+	JNE  more30
+	MOVQ SI, R11
+	ADDQ R10, R11
+	MOVQ DI, R12
+	ADDQ R10, R12
+
+vectors31:
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R13
+	PREFETCHT0     (R8)(R13*1)
+	PREFETCHT0     (R9)(R13*1)
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R13*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R13*1), Y7, Y7
+	VMOVDQU        (DX), Y8
+	VPSHUFB        Y4, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y4, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VMOVDQU        32(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	MOVL           (CX), R10
+	MOVL           4(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y6
+	VINSERTI128    $0x01, (R11)(R13*1), Y6, Y6
+	VBROADCASTI128 (R12)(R10*1), Y7
+	VINSERTI128    $0x01, (R12)(R13*1), Y7, Y7
+	VMOVDQU        64(DX), Y10
+	VPSHUFB        Y4, Y6, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	VPSHUFB        Y4, Y7, Y11
+	VPMADDWD       Y10, Y11, Y10
+	VPADDD         Y10, Y8, Y8
+	VMOVDQU        96(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, (AX)
+	MOVL           8(CX), R10
+	MOVL           12(CX), R13
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R13*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R13*1), Y7, Y7
+	VMOVDQU        128(DX), Y8
+	VPSHUFB        Y4, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y4, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VMOVDQU        160(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	MOVL           8(CX), R10
+	MOVL           12(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y6
+	VINSERTI128    $0x01, (R11)(R13*1), Y6, Y6
+	VBROADCASTI128 (R12)(R10*1), Y7
+	VINSERTI128    $0x01, (R12)(R13*1), Y7, Y7
+	VMOVDQU        192(DX), Y10
+	VPSHUFB        Y4, Y6, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	VPSHUFB        Y4, Y7, Y11
+	VPMADDWD       Y10, Y11, Y10
+	VPADDD         Y10, Y8, Y8
+	VMOVDQU        224(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, 32(AX)
+	MOVL           16(CX), R10
+	MOVL           20(CX), R13
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R13*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R13*1), Y7, Y7
+	VMOVDQU        256(DX), Y8
+	VPSHUFB        Y4, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y4, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VMOVDQU        288(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	MOVL           16(CX), R10
+	MOVL           20(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y6
+	VINSERTI128    $0x01, (R11)(R13*1), Y6, Y6
+	VBROADCASTI128 (R12)(R10*1), Y7
+	VINSERTI128    $0x01, (R12)(R13*1), Y7, Y7
+	VMOVDQU        320(DX), Y10
+	VPSHUFB        Y4, Y6, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	VPSHUFB        Y4, Y7, Y11
+	VPMADDWD       Y10, Y11, Y10
+	VPADDD         Y10, Y8, Y8
+	VMOVDQU        352(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, 64(AX)
+	MOVL           24(CX), R10
+	MOVL           28(CX), R13
+	VBROADCASTI128 (SI)(R10*1), Y6
+	VINSERTI128    $0x01, (SI)(R13*1), Y6, Y6
+	VBROADCASTI128 (DI)(R10*1), Y7
+	VINSERTI128    $0x01, (DI)(R13*1), Y7, Y7
+	VMOVDQU        384(DX), Y8
+	VPSHUFB        Y4, Y6, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPSHUFB        Y4, Y7, Y10
+	VPMADDWD       Y8, Y10, Y8
+	VMOVDQU        416(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	MOVL           24(CX), R10
+	MOVL           28(CX), R13
+	VBROADCASTI128 (R11)(R10*1), Y6
+	VINSERTI128    $0x01, (R11)(R13*1), Y6, Y6
+	VBROADCASTI128 (R12)(R10*1), Y7
+	VINSERTI128    $0x01, (R12)(R13*1), Y7, Y7
+	VMOVDQU        448(DX), Y10
+	VPSHUFB        Y4, Y6, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPADDD         Y11, Y9, Y9
+	VPSHUFB        Y4, Y7, Y11
+	VPMADDWD       Y10, Y11, Y10
+	VPADDD         Y10, Y8, Y8
+	VMOVDQU        480(DX), Y10
+	VPSHUFB        Y5, Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y9, Y9
+	VPSHUFB        Y5, Y7, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y6, Y8, Y8
+	VPSRLVD        Y0, Y9, Y9
+	VPSLLVD        Y1, Y8, Y8
+	VPBLENDW       $0xaa, Y8, Y9, Y9
+	VPMULHRSW      Y2, Y9, Y9
+	VPMAXSW        Y3, Y9, Y9
+	VPMINSW        table19<>+0(SB), Y9, Y9
+	VMOVDQU        Y9, 96(AX)
+	ADDQ           $0x00000200, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors31
+	VZEROUPPER
+	RET
+
+more30:
+vectors32:
+	CMPQ    BX, half+72(FP)
+	CMOVQEQ R9, R8
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    pairs+56(FP), R11
+	MOVQ    SI, R12
+	MOVQ    DI, R13
+	MOVL    (CX), R14
+	MOVL    4(CX), R15
+	SHLQ    $0x05, R11
+	ADDQ    DX, R11
+
+quad33:
+	PREFETCHT0     (R8)
+	ADDQ           step+80(FP), R8
+	VBROADCASTI128 (R12)(R14*1), Y8
+	VINSERTI128    $0x01, (R12)(R15*1), Y8, Y8
+	VBROADCASTI128 (R13)(R14*1), Y9
+	VINSERTI128    $0x01, (R13)(R15*1), Y9, Y9
+	VMOVDQU        (DX), Y10
+	VPSHUFB        Y4, Y8, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPADDD         Y11, Y6, Y6
+	VPSHUFB        Y4, Y9, Y11
+	VPMADDWD       Y10, Y11, Y10
+	VPADDD         Y10, Y7, Y7
+	VMOVDQU        32(DX), Y10
+	VPSHUFB        Y5, Y8, Y8
+	VPMADDWD       Y10, Y8, Y8
+	VPADDD         Y8, Y6, Y6
+	VPSHUFB        Y5, Y9, Y8
+	VPMADDWD       Y10, Y8, Y8
+	VPADDD         Y8, Y7, Y7
+	ADDQ           R10, R12
+	ADDQ           R10, R13
+	ADDQ           $0x00000040, DX
+	CMPQ           DX, R11
+	JCS            quad33
+	VPSRLVD        Y0, Y6, Y6
+	VPSLLVD        Y1, Y7, Y7
+	VPBLENDW       $0xaa, Y7, Y6, Y6
+	VPMULHRSW      Y2, Y6, Y6
+	VPMAXSW        Y3, Y6, Y6
+	VPMINSW        table19<>+0(SB), Y6, Y6
+	VMOVDQU        Y6, (AX)
+	ADDQ           $0x00000008, CX
+	ADDQ           $0x00000020, AX
+	SUBQ           $0x01, BX
+	JNZ            vectors32
+	VZEROUPPER
+	RET
+
+arithmetic23:
+	MOVQ           slot+0(FP), AX
+	MOVQ           offsets+32(FP), CX
+	MOVQ           table+40(FP), DX
+	MOVQ           vectors+48(FP), BX
+	MOVQ           a+8(FP), SI
+	MOVQ           b+16(FP), DI
+	MOVQ           ahead+24(FP), R8
+	MOVQ           ahead+24(FP), R9
+	ADDQ           SI, R8
+	ADDQ           DI, R9
+	MOVQ           channels+64(FP), R10
+	SHLQ           $0x02, R10
+	MOVQ           shuffles+88(FP), R10
+	VBROADCASTI128 (R10), Y0
+	VBROADCASTI128 16(R10), Y1
+
+vectors34:
+	MOVL           (CX), R10
+	PREFETCHT0     (R8)(R10*1)
+	PREFETCHT0     (R9)(R10*1)
+	MOVL           4(CX), R11
+	PREFETCHT0     (R8)(R11*1)
+	PREFETCHT0     (R9)(R11*1)
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VMOVDQU        (DX), Y3
+	VPSHUFB        Y0, Y1, Y1
+	VPMADDWD       Y3, Y1, Y1
+	VPSHUFB        Y0, Y2, Y2
+	VPMADDWD       Y3, Y2, Y2
+	VPSRLD         $0x04, Y1, Y1
+	VPSLLD         $0x0c, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, (AX)
+	MOVL           8(CX), R10
+	MOVL           12(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VMOVDQU        32(DX), Y3
+	VPSHUFB        Y0, Y1, Y1
+	VPMADDWD       Y3, Y1, Y1
+	VPSHUFB        Y0, Y2, Y2
+	VPMADDWD       Y3, Y2, Y2
+	VPSRLD         $0x04, Y1, Y1
+	VPSLLD         $0x0c, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, 32(AX)
+	MOVL           16(CX), R10
+	MOVL           20(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VMOVDQU        64(DX), Y3
+	VPSHUFB        Y0, Y1, Y1
+	VPMADDWD       Y3, Y1, Y1
+	VPSHUFB        Y0, Y2, Y2
+	VPMADDWD       Y3, Y2, Y2
+	VPSRLD         $0x04, Y1, Y1
+	VPSLLD         $0x0c, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, 64(AX)
+	MOVL           24(CX), R10
+	MOVL           28(CX), R11
+	VBROADCASTI128 (SI)(R10*1), Y1
+	VINSERTI128    $0x01, (SI)(R11*1), Y1, Y1
+	VBROADCASTI128 (DI)(R10*1), Y2
+	VINSERTI128    $0x01, (DI)(R11*1), Y2, Y2
+	VMOVDQU        96(DX), Y3
+	VPSHUFB        Y0, Y1, Y1
+	VPMADDWD       Y3, Y1, Y1
+	VPSHUFB        Y0, Y2, Y2
+	VPMADDWD       Y3, Y2, Y2
+	VPSRLD         $0x04, Y1, Y1
+	VPSLLD         $0x0c, Y2, Y2
+	VPBLENDW       $0xaa, Y2, Y1, Y1
+	VMOVDQU        Y1, 96(AX)
+	ADDQ           $0x00000080, DX
+	ADDQ           $0x00000020, CX
+	ADDQ           $0x00000080, AX
+	SUBQ           $0x04, BX
+	JNZ            vectors34
+	VZEROUPPER
+	RET
+
+// func resizeGrayPixelsAVX2(slot *int16, a *byte, b *byte, ahead int, offsets *uint32, table *uint32, vectors int, pairs int, channels int, half int, step int, shuffles *[2][16]byte, arithmetic int, bits int)
+// Requires: AVX, AVX2, BMI2, CMOV, MMX+
+TEXT ·resizeGrayPixelsAVX2(SB), NOSPLIT, $0-112
+	CMPQ           arithmetic+96(FP), $0x00
+	JNE            arithmetic1
 	MOVQ           slot+0(FP), AX
 	MOVQ           offsets+32(FP), CX
 	MOVQ           table+40(FP), DX
@@ -4286,9 +8850,9 @@ TEXT ·resizeGrayPixelsAVX2(SB), NOSPLIT, $0-96
 	VBROADCASTI128 16(R11), Y2
 	MOVQ           pairs+56(FP), R11
 	CMPQ           R11, $0x01
-	JNE            more1
+	JNE            more2
 
-vectors2:
+vectors3:
 	MOVL         (CX), R10
 	PREFETCHT0   (R8)(R10*1)
 	PREFETCHT0   (R9)(R10*1)
@@ -4332,10 +8896,10 @@ vectors2:
 	VMOVDQU      (DX), Y4
 	VPSHUFB      Y1, Y2, Y2
 	VPMADDWD     Y4, Y2, Y2
-	VPADDD       Y2, Y0, Y2
+	VPADDD       Y0, Y2, Y2
 	VPSHUFB      Y1, Y3, Y3
 	VPMADDWD     Y4, Y3, Y3
-	VPADDD       Y3, Y0, Y3
+	VPADDD       Y0, Y3, Y3
 	VPSRLD       $0x08, Y2, Y2
 	VPSLLD       $0x08, Y3, Y3
 	VPBLENDW     $0xaa, Y3, Y2, Y2
@@ -4344,330 +8908,330 @@ vectors2:
 	ADDQ         $0x00000020, CX
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x01, BX
-	JNZ          vectors2
+	JNZ          vectors3
 	VZEROUPPER
 	RET
 
-more1:
+more2:
 	CMPQ R11, $0x02
-	JNE  more3
+	JNE  more4
 
-vectors4:
+vectors5:
 	MOVL         (CX), R10
 	PREFETCHT0   (R8)(R10*1)
 	PREFETCHT0   (R9)(R10*1)
-	VPBROADCASTD (SI)(R10*1), Y5
-	VPBROADCASTD (DI)(R10*1), Y6
+	VPBROADCASTD (SI)(R10*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y4
 	MOVL         4(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x02, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x02, Y3, Y6, Y6
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x02, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x02, Y5, Y4, Y4
 	MOVL         8(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x04, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x04, Y3, Y6, Y6
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x04, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x04, Y5, Y4, Y4
 	MOVL         12(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x08, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x08, Y3, Y6, Y6
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x08, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x08, Y5, Y4, Y4
 	MOVL         16(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x10, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x10, Y3, Y6, Y6
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x10, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x10, Y5, Y4, Y4
 	MOVL         20(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x20, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x20, Y3, Y6, Y6
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x20, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x20, Y5, Y4, Y4
 	MOVL         24(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x40, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x40, Y3, Y6, Y6
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x40, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x40, Y5, Y4, Y4
 	MOVL         28(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x80, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x80, Y3, Y6, Y6
-	VMOVDQU      (DX), Y4
-	VPSHUFB      Y1, Y5, Y3
-	VPMADDWD     Y4, Y3, Y3
-	VPADDD       Y3, Y0, Y3
-	VPSHUFB      Y1, Y6, Y7
-	VPMADDWD     Y4, Y7, Y7
-	VPADDD       Y7, Y0, Y4
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x80, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x80, Y5, Y4, Y4
+	VMOVDQU      (DX), Y5
+	VPSHUFB      Y1, Y3, Y6
+	VPMADDWD     Y5, Y6, Y6
+	VPADDD       Y0, Y6, Y6
+	VPSHUFB      Y1, Y4, Y7
+	VPMADDWD     Y5, Y7, Y5
+	VPADDD       Y0, Y5, Y5
 	VMOVDQU      32(DX), Y7
-	VPSHUFB      Y2, Y5, Y5
-	VPMADDWD     Y7, Y5, Y5
-	VPADDD       Y5, Y3, Y3
-	VPSHUFB      Y2, Y6, Y5
-	VPMADDWD     Y7, Y5, Y5
-	VPADDD       Y5, Y4, Y4
-	VPSRLD       $0x08, Y3, Y3
-	VPSLLD       $0x08, Y4, Y4
-	VPBLENDW     $0xaa, Y4, Y3, Y3
-	VMOVDQU      Y3, (AX)
+	VPSHUFB      Y2, Y3, Y3
+	VPMADDWD     Y7, Y3, Y3
+	VPADDD       Y3, Y6, Y6
+	VPSHUFB      Y2, Y4, Y3
+	VPMADDWD     Y7, Y3, Y3
+	VPADDD       Y3, Y5, Y5
+	VPSRLD       $0x08, Y6, Y6
+	VPSLLD       $0x08, Y5, Y5
+	VPBLENDW     $0xaa, Y5, Y6, Y6
+	VMOVDQU      Y6, (AX)
 	ADDQ         $0x00000040, DX
 	ADDQ         $0x00000020, CX
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x01, BX
-	JNZ          vectors4
+	JNZ          vectors5
 	VZEROUPPER
 	RET
 
-more3:
+more4:
 	CMPQ R11, $0x03
-	JNE  more5
+	JNE  more6
 	MOVQ SI, R11
 	ADDQ R10, R11
 	MOVQ DI, R12
 	ADDQ R10, R12
 
-vectors6:
+vectors7:
 	MOVL         (CX), R10
 	PREFETCHT0   (R8)(R10*1)
 	PREFETCHT0   (R9)(R10*1)
+	VPBROADCASTD (SI)(R10*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y4
+	MOVL         4(CX), R10
 	VPBROADCASTD (SI)(R10*1), Y5
-	VPBROADCASTD (DI)(R10*1), Y6
-	MOVL         4(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x02, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x02, Y3, Y6, Y6
+	VPBLENDD     $0x02, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x02, Y5, Y4, Y4
 	MOVL         8(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x04, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x04, Y3, Y6, Y6
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x04, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x04, Y5, Y4, Y4
 	MOVL         12(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x08, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x08, Y3, Y6, Y6
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x08, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x08, Y5, Y4, Y4
 	MOVL         16(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x10, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x10, Y3, Y6, Y6
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x10, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x10, Y5, Y4, Y4
 	MOVL         20(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x20, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x20, Y3, Y6, Y6
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x20, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x20, Y5, Y4, Y4
 	MOVL         24(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x40, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x40, Y3, Y6, Y6
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x40, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x40, Y5, Y4, Y4
 	MOVL         28(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x80, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x80, Y3, Y6, Y6
-	VMOVDQU      (DX), Y4
-	VPSHUFB      Y1, Y5, Y3
-	VPMADDWD     Y4, Y3, Y3
-	VPADDD       Y3, Y0, Y3
-	VPSHUFB      Y1, Y6, Y7
-	VPMADDWD     Y4, Y7, Y7
-	VPADDD       Y7, Y0, Y4
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x80, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x80, Y5, Y4, Y4
+	VMOVDQU      (DX), Y5
+	VPSHUFB      Y1, Y3, Y6
+	VPMADDWD     Y5, Y6, Y6
+	VPADDD       Y0, Y6, Y6
+	VPSHUFB      Y1, Y4, Y7
+	VPMADDWD     Y5, Y7, Y5
+	VPADDD       Y0, Y5, Y5
 	VMOVDQU      32(DX), Y7
-	VPSHUFB      Y2, Y5, Y5
-	VPMADDWD     Y7, Y5, Y5
-	VPADDD       Y5, Y3, Y3
-	VPSHUFB      Y2, Y6, Y5
-	VPMADDWD     Y7, Y5, Y5
-	VPADDD       Y5, Y4, Y4
+	VPSHUFB      Y2, Y3, Y3
+	VPMADDWD     Y7, Y3, Y3
+	VPADDD       Y3, Y6, Y6
+	VPSHUFB      Y2, Y4, Y3
+	VPMADDWD     Y7, Y3, Y3
+	VPADDD       Y3, Y5, Y5
 	MOVL         (CX), R10
-	VPBROADCASTD (R11)(R10*1), Y5
-	VPBROADCASTD (R12)(R10*1), Y6
+	VPBROADCASTD (R11)(R10*1), Y3
+	VPBROADCASTD (R12)(R10*1), Y4
 	MOVL         4(CX), R10
 	VPBROADCASTD (R11)(R10*1), Y7
-	VPBLENDD     $0x02, Y7, Y5, Y5
+	VPBLENDD     $0x02, Y7, Y3, Y3
 	VPBROADCASTD (R12)(R10*1), Y7
-	VPBLENDD     $0x02, Y7, Y6, Y6
+	VPBLENDD     $0x02, Y7, Y4, Y4
 	MOVL         8(CX), R10
 	VPBROADCASTD (R11)(R10*1), Y7
-	VPBLENDD     $0x04, Y7, Y5, Y5
+	VPBLENDD     $0x04, Y7, Y3, Y3
 	VPBROADCASTD (R12)(R10*1), Y7
-	VPBLENDD     $0x04, Y7, Y6, Y6
+	VPBLENDD     $0x04, Y7, Y4, Y4
 	MOVL         12(CX), R10
 	VPBROADCASTD (R11)(R10*1), Y7
-	VPBLENDD     $0x08, Y7, Y5, Y5
+	VPBLENDD     $0x08, Y7, Y3, Y3
 	VPBROADCASTD (R12)(R10*1), Y7
-	VPBLENDD     $0x08, Y7, Y6, Y6
+	VPBLENDD     $0x08, Y7, Y4, Y4
 	MOVL         16(CX), R10
 	VPBROADCASTD (R11)(R10*1), Y7
-	VPBLENDD     $0x10, Y7, Y5, Y5
+	VPBLENDD     $0x10, Y7, Y3, Y3
 	VPBROADCASTD (R12)(R10*1), Y7
-	VPBLENDD     $0x10, Y7, Y6, Y6
+	VPBLENDD     $0x10, Y7, Y4, Y4
 	MOVL         20(CX), R10
 	VPBROADCASTD (R11)(R10*1), Y7
-	VPBLENDD     $0x20, Y7, Y5, Y5
+	VPBLENDD     $0x20, Y7, Y3, Y3
 	VPBROADCASTD (R12)(R10*1), Y7
-	VPBLENDD     $0x20, Y7, Y6, Y6
+	VPBLENDD     $0x20, Y7, Y4, Y4
 	MOVL         24(CX), R10
 	VPBROADCASTD (R11)(R10*1), Y7
-	VPBLENDD     $0x40, Y7, Y5, Y5
+	VPBLENDD     $0x40, Y7, Y3, Y3
 	VPBROADCASTD (R12)(R10*1), Y7
-	VPBLENDD     $0x40, Y7, Y6, Y6
+	VPBLENDD     $0x40, Y7, Y4, Y4
 	MOVL         28(CX), R10
 	VPBROADCASTD (R11)(R10*1), Y7
-	VPBLENDD     $0x80, Y7, Y5, Y5
+	VPBLENDD     $0x80, Y7, Y3, Y3
 	VPBROADCASTD (R12)(R10*1), Y7
-	VPBLENDD     $0x80, Y7, Y6, Y6
+	VPBLENDD     $0x80, Y7, Y4, Y4
 	VMOVDQU      64(DX), Y7
-	VPSHUFB      Y1, Y5, Y5
-	VPMADDWD     Y7, Y5, Y5
-	VPADDD       Y5, Y3, Y3
-	VPSHUFB      Y1, Y6, Y5
-	VPMADDWD     Y7, Y5, Y5
-	VPADDD       Y5, Y4, Y4
-	VPSRLD       $0x08, Y3, Y3
-	VPSLLD       $0x08, Y4, Y4
-	VPBLENDW     $0xaa, Y4, Y3, Y3
-	VMOVDQU      Y3, (AX)
+	VPSHUFB      Y1, Y3, Y3
+	VPMADDWD     Y7, Y3, Y3
+	VPADDD       Y3, Y6, Y6
+	VPSHUFB      Y1, Y4, Y3
+	VPMADDWD     Y7, Y3, Y3
+	VPADDD       Y3, Y5, Y5
+	VPSRLD       $0x08, Y6, Y6
+	VPSLLD       $0x08, Y5, Y5
+	VPBLENDW     $0xaa, Y5, Y6, Y6
+	VMOVDQU      Y6, (AX)
 	ADDQ         $0x00000060, DX
 	ADDQ         $0x00000020, CX
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x01, BX
-	JNZ          vectors6
+	JNZ          vectors7
 	VZEROUPPER
 	RET
 
-more5:
+more6:
 	CMPQ R11, $0x04
-	JNE  more7
+	JNE  more8
 	MOVQ SI, R11
 	ADDQ R10, R11
 	MOVQ DI, R12
 	ADDQ R10, R12
 
-vectors8:
+vectors9:
 	MOVL         (CX), R10
 	PREFETCHT0   (R8)(R10*1)
 	PREFETCHT0   (R9)(R10*1)
+	VPBROADCASTD (SI)(R10*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y4
+	MOVL         4(CX), R10
 	VPBROADCASTD (SI)(R10*1), Y5
-	VPBROADCASTD (DI)(R10*1), Y6
-	MOVL         4(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x02, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x02, Y3, Y6, Y6
+	VPBLENDD     $0x02, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x02, Y5, Y4, Y4
 	MOVL         8(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x04, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x04, Y3, Y6, Y6
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x04, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x04, Y5, Y4, Y4
 	MOVL         12(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x08, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x08, Y3, Y6, Y6
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x08, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x08, Y5, Y4, Y4
 	MOVL         16(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x10, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x10, Y3, Y6, Y6
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x10, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x10, Y5, Y4, Y4
 	MOVL         20(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x20, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x20, Y3, Y6, Y6
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x20, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x20, Y5, Y4, Y4
 	MOVL         24(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x40, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x40, Y3, Y6, Y6
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x40, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x40, Y5, Y4, Y4
 	MOVL         28(CX), R10
-	VPBROADCASTD (SI)(R10*1), Y3
-	VPBLENDD     $0x80, Y3, Y5, Y5
-	VPBROADCASTD (DI)(R10*1), Y3
-	VPBLENDD     $0x80, Y3, Y6, Y6
-	VMOVDQU      (DX), Y4
-	VPSHUFB      Y1, Y5, Y3
-	VPMADDWD     Y4, Y3, Y3
-	VPADDD       Y3, Y0, Y3
-	VPSHUFB      Y1, Y6, Y7
-	VPMADDWD     Y4, Y7, Y7
-	VPADDD       Y7, Y0, Y4
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x80, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x80, Y5, Y4, Y4
+	VMOVDQU      (DX), Y5
+	VPSHUFB      Y1, Y3, Y6
+	VPMADDWD     Y5, Y6, Y6
+	VPADDD       Y0, Y6, Y6
+	VPSHUFB      Y1, Y4, Y7
+	VPMADDWD     Y5, Y7, Y5
+	VPADDD       Y0, Y5, Y5
 	VMOVDQU      32(DX), Y7
-	VPSHUFB      Y2, Y5, Y5
-	VPMADDWD     Y7, Y5, Y5
-	VPADDD       Y5, Y3, Y3
-	VPSHUFB      Y2, Y6, Y5
-	VPMADDWD     Y7, Y5, Y5
-	VPADDD       Y5, Y4, Y4
+	VPSHUFB      Y2, Y3, Y3
+	VPMADDWD     Y7, Y3, Y3
+	VPADDD       Y3, Y6, Y6
+	VPSHUFB      Y2, Y4, Y3
+	VPMADDWD     Y7, Y3, Y3
+	VPADDD       Y3, Y5, Y5
 	MOVL         (CX), R10
-	VPBROADCASTD (R11)(R10*1), Y5
-	VPBROADCASTD (R12)(R10*1), Y6
+	VPBROADCASTD (R11)(R10*1), Y3
+	VPBROADCASTD (R12)(R10*1), Y4
 	MOVL         4(CX), R10
 	VPBROADCASTD (R11)(R10*1), Y7
-	VPBLENDD     $0x02, Y7, Y5, Y5
+	VPBLENDD     $0x02, Y7, Y3, Y3
 	VPBROADCASTD (R12)(R10*1), Y7
-	VPBLENDD     $0x02, Y7, Y6, Y6
+	VPBLENDD     $0x02, Y7, Y4, Y4
 	MOVL         8(CX), R10
 	VPBROADCASTD (R11)(R10*1), Y7
-	VPBLENDD     $0x04, Y7, Y5, Y5
+	VPBLENDD     $0x04, Y7, Y3, Y3
 	VPBROADCASTD (R12)(R10*1), Y7
-	VPBLENDD     $0x04, Y7, Y6, Y6
+	VPBLENDD     $0x04, Y7, Y4, Y4
 	MOVL         12(CX), R10
 	VPBROADCASTD (R11)(R10*1), Y7
-	VPBLENDD     $0x08, Y7, Y5, Y5
+	VPBLENDD     $0x08, Y7, Y3, Y3
 	VPBROADCASTD (R12)(R10*1), Y7
-	VPBLENDD     $0x08, Y7, Y6, Y6
+	VPBLENDD     $0x08, Y7, Y4, Y4
 	MOVL         16(CX), R10
 	VPBROADCASTD (R11)(R10*1), Y7
-	VPBLENDD     $0x10, Y7, Y5, Y5
+	VPBLENDD     $0x10, Y7, Y3, Y3
 	VPBROADCASTD (R12)(R10*1), Y7
-	VPBLENDD     $0x10, Y7, Y6, Y6
+	VPBLENDD     $0x10, Y7, Y4, Y4
 	MOVL         20(CX), R10
 	VPBROADCASTD (R11)(R10*1), Y7
-	VPBLENDD     $0x20, Y7, Y5, Y5
+	VPBLENDD     $0x20, Y7, Y3, Y3
 	VPBROADCASTD (R12)(R10*1), Y7
-	VPBLENDD     $0x20, Y7, Y6, Y6
+	VPBLENDD     $0x20, Y7, Y4, Y4
 	MOVL         24(CX), R10
 	VPBROADCASTD (R11)(R10*1), Y7
-	VPBLENDD     $0x40, Y7, Y5, Y5
+	VPBLENDD     $0x40, Y7, Y3, Y3
 	VPBROADCASTD (R12)(R10*1), Y7
-	VPBLENDD     $0x40, Y7, Y6, Y6
+	VPBLENDD     $0x40, Y7, Y4, Y4
 	MOVL         28(CX), R10
 	VPBROADCASTD (R11)(R10*1), Y7
-	VPBLENDD     $0x80, Y7, Y5, Y5
+	VPBLENDD     $0x80, Y7, Y3, Y3
 	VPBROADCASTD (R12)(R10*1), Y7
-	VPBLENDD     $0x80, Y7, Y6, Y6
+	VPBLENDD     $0x80, Y7, Y4, Y4
 	VMOVDQU      64(DX), Y7
-	VPSHUFB      Y1, Y5, Y8
+	VPSHUFB      Y1, Y3, Y8
 	VPMADDWD     Y7, Y8, Y8
-	VPADDD       Y8, Y3, Y3
-	VPSHUFB      Y1, Y6, Y8
-	VPMADDWD     Y7, Y8, Y8
-	VPADDD       Y8, Y4, Y4
+	VPADDD       Y8, Y6, Y6
+	VPSHUFB      Y1, Y4, Y8
+	VPMADDWD     Y7, Y8, Y7
+	VPADDD       Y7, Y5, Y5
 	VMOVDQU      96(DX), Y7
-	VPSHUFB      Y2, Y5, Y5
-	VPMADDWD     Y7, Y5, Y5
-	VPADDD       Y5, Y3, Y3
-	VPSHUFB      Y2, Y6, Y5
-	VPMADDWD     Y7, Y5, Y5
-	VPADDD       Y5, Y4, Y4
-	VPSRLD       $0x08, Y3, Y3
-	VPSLLD       $0x08, Y4, Y4
-	VPBLENDW     $0xaa, Y4, Y3, Y3
-	VMOVDQU      Y3, (AX)
+	VPSHUFB      Y2, Y3, Y3
+	VPMADDWD     Y7, Y3, Y3
+	VPADDD       Y3, Y6, Y6
+	VPSHUFB      Y2, Y4, Y3
+	VPMADDWD     Y7, Y3, Y3
+	VPADDD       Y3, Y5, Y5
+	VPSRLD       $0x08, Y6, Y6
+	VPSLLD       $0x08, Y5, Y5
+	VPBLENDW     $0xaa, Y5, Y6, Y6
+	VMOVDQU      Y6, (AX)
 	ADDQ         $0x00000080, DX
 	ADDQ         $0x00000020, CX
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x01, BX
-	JNZ          vectors8
+	JNZ          vectors9
 	VZEROUPPER
 	RET
 
-more7:
-vectors9:
+more8:
+vectors10:
 	CMPQ    BX, half+72(FP)
 	CMOVQEQ R9, R8
 	VMOVDQU Y0, Y3
@@ -4679,7 +9243,7 @@ vectors9:
 	SHLQ    $0x05, R11
 	ADDQ    DX, R11
 
-quad10:
+quad11:
 	PREFETCHT0   (R8)
 	ADDQ         step+80(FP), R8
 	VPBROADCASTD (R12)(R14*1), Y5
@@ -4724,8 +9288,8 @@ quad10:
 	VPMADDWD     Y7, Y8, Y8
 	VPADDD       Y8, Y3, Y3
 	VPSHUFB      Y1, Y6, Y8
-	VPMADDWD     Y7, Y8, Y8
-	VPADDD       Y8, Y4, Y4
+	VPMADDWD     Y7, Y8, Y7
+	VPADDD       Y7, Y4, Y4
 	VMOVDQU      32(DX), Y7
 	VPSHUFB      Y2, Y5, Y5
 	VPMADDWD     Y7, Y5, Y5
@@ -4735,9 +9299,9 @@ quad10:
 	VPADDD       Y5, Y4, Y4
 	ADDQ         R10, R12
 	ADDQ         R10, R13
-	ADDQ         $0x40, DX
+	ADDQ         $0x00000040, DX
 	CMPQ         DX, R11
-	JCS          quad10
+	JCS          quad11
 	VPSRLD       $0x08, Y3, Y3
 	VPSLLD       $0x08, Y4, Y4
 	VPBLENDW     $0xaa, Y4, Y3, Y3
@@ -4745,226 +9309,1374 @@ quad10:
 	ADDQ         $0x00000020, CX
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x01, BX
-	JNZ          vectors9
+	JNZ          vectors10
 	VZEROUPPER
 	RET
 
-// func resizeColumnsAVX2(dst *byte, ring *int16, taps *int64, pairs int, slotBytes int, step int, order *[48]byte)
-// Requires: AVX, AVX2
-TEXT ·resizeColumnsAVX2(SB), NOSPLIT, $0-56
-	MOVQ           ring+8(FP), AX
-	MOVQ           taps+16(FP), CX
-	MOVQ           dst+0(FP), DX
-	MOVQ           step+40(FP), BX
+arithmetic1:
+	CMPQ           arithmetic+96(FP), $0x01
+	JNE            arithmetic12
 	VPBROADCASTD   table18<>+0(SB), Y0
-	MOVQ           order+48(FP), SI
-	VBROADCASTI128 (SI), Y1
-	VMOVDQU        16(SI), Y2
-	MOVQ           pairs+24(FP), SI
-	CMPQ           SI, $0x01
-	JNE            more1
-	MOVQ           (CX), SI
-	VPBROADCASTD   8(CX), Y3
-	ADDQ           AX, SI
-	XORL           AX, AX
+	VXORPS         Y1, Y1, Y1
+	MOVQ           slot+0(FP), AX
+	MOVQ           offsets+32(FP), CX
+	MOVQ           table+40(FP), DX
+	MOVQ           vectors+48(FP), BX
+	MOVQ           a+8(FP), SI
+	MOVQ           b+16(FP), DI
+	MOVQ           ahead+24(FP), R8
+	MOVQ           ahead+24(FP), R9
+	ADDQ           SI, R8
+	ADDQ           DI, R9
+	MOVQ           channels+64(FP), R10
+	SHLQ           $0x02, R10
+	MOVQ           shuffles+88(FP), R11
+	VBROADCASTI128 (R11), Y2
+	VBROADCASTI128 16(R11), Y3
+	MOVQ           pairs+56(FP), R11
+	CMPQ           R11, $0x01
+	JNE            more13
 
-vectors2:
-	VPMADDWD  (SI)(AX*1), Y3, Y4
-	VPMADDWD  32(SI)(AX*1), Y3, Y5
-	VPMADDWD  64(SI)(AX*1), Y3, Y6
-	VPMADDWD  96(SI)(AX*1), Y3, Y7
+vectors14:
+	MOVL         (CX), R10
+	PREFETCHT0   (R8)(R10*1)
+	PREFETCHT0   (R9)(R10*1)
+	VPBROADCASTD (SI)(R10*1), Y3
+	VPBROADCASTD (DI)(R10*1), Y4
+	MOVL         4(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x02, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x02, Y5, Y4, Y4
+	MOVL         8(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x04, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x04, Y5, Y4, Y4
+	MOVL         12(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x08, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x08, Y5, Y4, Y4
+	MOVL         16(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x10, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x10, Y5, Y4, Y4
+	MOVL         20(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x20, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x20, Y5, Y4, Y4
+	MOVL         24(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x40, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x40, Y5, Y4, Y4
+	MOVL         28(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBLENDD     $0x80, Y5, Y3, Y3
+	VPBROADCASTD (DI)(R10*1), Y5
+	VPBLENDD     $0x80, Y5, Y4, Y4
+	VMOVDQU      (DX), Y5
+	VMOVDQU      32(DX), Y6
+	VPSHUFB      Y2, Y3, Y3
+	VPMADDWD     Y5, Y3, Y7
+	VPMADDWD     Y6, Y3, Y3
+	VPSHUFB      Y2, Y4, Y4
+	VPMADDWD     Y5, Y4, Y5
+	VPMADDWD     Y6, Y4, Y4
+	VPSRLD       $0x10, Y7, Y6
+	VPSLLD       $0x10, Y4, Y4
+	VPADDW       Y3, Y6, Y6
+	VPADDW       Y5, Y4, Y4
+	VPBLENDW     $0xaa, Y4, Y6, Y6
+	VPMULHRSW    Y0, Y6, Y6
+	VPMAXSW      Y1, Y6, Y6
+	VPMINSW      table19<>+0(SB), Y6, Y6
+	VMOVDQU      Y6, (AX)
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x01, BX
+	JNZ          vectors14
+	VZEROUPPER
+	RET
+
+more13:
+	CMPQ R11, $0x02
+	JNE  more15
+
+vectors16:
+	MOVL         (CX), R10
+	PREFETCHT0   (R8)(R10*1)
+	PREFETCHT0   (R9)(R10*1)
+	VPBROADCASTD (SI)(R10*1), Y4
+	VPBROADCASTD (DI)(R10*1), Y5
+	MOVL         4(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x02, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x02, Y6, Y5, Y5
+	MOVL         8(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x04, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x04, Y6, Y5, Y5
+	MOVL         12(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x08, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x08, Y6, Y5, Y5
+	MOVL         16(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x10, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x10, Y6, Y5, Y5
+	MOVL         20(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x20, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x20, Y6, Y5, Y5
+	MOVL         24(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x40, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x40, Y6, Y5, Y5
+	MOVL         28(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x80, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x80, Y6, Y5, Y5
+	VMOVDQU      (DX), Y6
+	VMOVDQU      32(DX), Y7
+	VPSHUFB      Y2, Y4, Y8
+	VPMADDWD     Y6, Y8, Y9
+	VPMADDWD     Y7, Y8, Y8
+	VPSHUFB      Y2, Y5, Y10
+	VPMADDWD     Y6, Y10, Y6
+	VPMADDWD     Y7, Y10, Y7
+	VMOVDQU      64(DX), Y10
+	VMOVDQU      96(DX), Y11
+	VPSHUFB      Y3, Y4, Y4
+	VPMADDWD     Y10, Y4, Y12
+	VPADDD       Y12, Y9, Y9
+	VPMADDWD     Y11, Y4, Y4
+	VPADDD       Y4, Y8, Y8
+	VPSHUFB      Y3, Y5, Y4
+	VPMADDWD     Y10, Y4, Y5
+	VPADDD       Y5, Y6, Y6
+	VPMADDWD     Y11, Y4, Y4
+	VPADDD       Y4, Y7, Y7
+	VPSRLD       $0x10, Y9, Y4
+	VPSLLD       $0x10, Y7, Y5
+	VPADDW       Y8, Y4, Y4
+	VPADDW       Y6, Y5, Y5
+	VPBLENDW     $0xaa, Y5, Y4, Y4
+	VPMULHRSW    Y0, Y4, Y4
+	VPMAXSW      Y1, Y4, Y4
+	VPMINSW      table19<>+0(SB), Y4, Y4
+	VMOVDQU      Y4, (AX)
+	ADDQ         $0x00000080, DX
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x01, BX
+	JNZ          vectors16
+	VZEROUPPER
+	RET
+
+more15:
+	CMPQ R11, $0x03
+	JNE  more17
+	MOVQ SI, R11
+	ADDQ R10, R11
+	MOVQ DI, R12
+	ADDQ R10, R12
+
+vectors18:
+	MOVL         (CX), R10
+	PREFETCHT0   (R8)(R10*1)
+	PREFETCHT0   (R9)(R10*1)
+	VPBROADCASTD (SI)(R10*1), Y4
+	VPBROADCASTD (DI)(R10*1), Y5
+	MOVL         4(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x02, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x02, Y6, Y5, Y5
+	MOVL         8(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x04, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x04, Y6, Y5, Y5
+	MOVL         12(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x08, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x08, Y6, Y5, Y5
+	MOVL         16(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x10, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x10, Y6, Y5, Y5
+	MOVL         20(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x20, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x20, Y6, Y5, Y5
+	MOVL         24(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x40, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x40, Y6, Y5, Y5
+	MOVL         28(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x80, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x80, Y6, Y5, Y5
+	VMOVDQU      (DX), Y6
+	VMOVDQU      32(DX), Y7
+	VPSHUFB      Y2, Y4, Y8
+	VPMADDWD     Y6, Y8, Y9
+	VPMADDWD     Y7, Y8, Y8
+	VPSHUFB      Y2, Y5, Y10
+	VPMADDWD     Y6, Y10, Y6
+	VPMADDWD     Y7, Y10, Y7
+	VMOVDQU      64(DX), Y10
+	VMOVDQU      96(DX), Y11
+	VPSHUFB      Y3, Y4, Y4
+	VPMADDWD     Y10, Y4, Y12
+	VPADDD       Y12, Y9, Y9
+	VPMADDWD     Y11, Y4, Y4
+	VPADDD       Y4, Y8, Y8
+	VPSHUFB      Y3, Y5, Y4
+	VPMADDWD     Y10, Y4, Y5
+	VPADDD       Y5, Y6, Y6
+	VPMADDWD     Y11, Y4, Y4
+	VPADDD       Y4, Y7, Y7
+	MOVL         (CX), R10
+	VPBROADCASTD (R11)(R10*1), Y4
+	VPBROADCASTD (R12)(R10*1), Y5
+	MOVL         4(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x02, Y10, Y4, Y4
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x02, Y10, Y5, Y5
+	MOVL         8(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x04, Y10, Y4, Y4
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x04, Y10, Y5, Y5
+	MOVL         12(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x08, Y10, Y4, Y4
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x08, Y10, Y5, Y5
+	MOVL         16(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x10, Y10, Y4, Y4
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x10, Y10, Y5, Y5
+	MOVL         20(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x20, Y10, Y4, Y4
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x20, Y10, Y5, Y5
+	MOVL         24(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x40, Y10, Y4, Y4
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x40, Y10, Y5, Y5
+	MOVL         28(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x80, Y10, Y4, Y4
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x80, Y10, Y5, Y5
+	VMOVDQU      128(DX), Y10
+	VMOVDQU      160(DX), Y11
+	VPSHUFB      Y2, Y4, Y4
+	VPMADDWD     Y10, Y4, Y12
+	VPADDD       Y12, Y9, Y9
+	VPMADDWD     Y11, Y4, Y4
+	VPADDD       Y4, Y8, Y8
+	VPSHUFB      Y2, Y5, Y4
+	VPMADDWD     Y10, Y4, Y5
+	VPADDD       Y5, Y6, Y6
+	VPMADDWD     Y11, Y4, Y4
+	VPADDD       Y4, Y7, Y7
+	VPSRLD       $0x10, Y9, Y4
+	VPSLLD       $0x10, Y7, Y5
+	VPADDW       Y8, Y4, Y4
+	VPADDW       Y6, Y5, Y5
+	VPBLENDW     $0xaa, Y5, Y4, Y4
+	VPMULHRSW    Y0, Y4, Y4
+	VPMAXSW      Y1, Y4, Y4
+	VPMINSW      table19<>+0(SB), Y4, Y4
+	VMOVDQU      Y4, (AX)
+	ADDQ         $0x000000c0, DX
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x01, BX
+	JNZ          vectors18
+	VZEROUPPER
+	RET
+
+more17:
+	CMPQ R11, $0x04
+	JNE  more19
+	MOVQ SI, R11
+	ADDQ R10, R11
+	MOVQ DI, R12
+	ADDQ R10, R12
+
+vectors20:
+	MOVL         (CX), R10
+	PREFETCHT0   (R8)(R10*1)
+	PREFETCHT0   (R9)(R10*1)
+	VPBROADCASTD (SI)(R10*1), Y4
+	VPBROADCASTD (DI)(R10*1), Y5
+	MOVL         4(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x02, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x02, Y6, Y5, Y5
+	MOVL         8(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x04, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x04, Y6, Y5, Y5
+	MOVL         12(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x08, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x08, Y6, Y5, Y5
+	MOVL         16(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x10, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x10, Y6, Y5, Y5
+	MOVL         20(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x20, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x20, Y6, Y5, Y5
+	MOVL         24(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x40, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x40, Y6, Y5, Y5
+	MOVL         28(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBLENDD     $0x80, Y6, Y4, Y4
+	VPBROADCASTD (DI)(R10*1), Y6
+	VPBLENDD     $0x80, Y6, Y5, Y5
+	VMOVDQU      (DX), Y6
+	VMOVDQU      32(DX), Y7
+	VPSHUFB      Y2, Y4, Y8
+	VPMADDWD     Y6, Y8, Y9
+	VPMADDWD     Y7, Y8, Y8
+	VPSHUFB      Y2, Y5, Y10
+	VPMADDWD     Y6, Y10, Y6
+	VPMADDWD     Y7, Y10, Y7
+	VMOVDQU      64(DX), Y10
+	VMOVDQU      96(DX), Y11
+	VPSHUFB      Y3, Y4, Y4
+	VPMADDWD     Y10, Y4, Y12
+	VPADDD       Y12, Y9, Y9
+	VPMADDWD     Y11, Y4, Y4
+	VPADDD       Y4, Y8, Y8
+	VPSHUFB      Y3, Y5, Y4
+	VPMADDWD     Y10, Y4, Y5
+	VPADDD       Y5, Y6, Y6
+	VPMADDWD     Y11, Y4, Y4
+	VPADDD       Y4, Y7, Y7
+	MOVL         (CX), R10
+	VPBROADCASTD (R11)(R10*1), Y4
+	VPBROADCASTD (R12)(R10*1), Y5
+	MOVL         4(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x02, Y10, Y4, Y4
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x02, Y10, Y5, Y5
+	MOVL         8(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x04, Y10, Y4, Y4
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x04, Y10, Y5, Y5
+	MOVL         12(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x08, Y10, Y4, Y4
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x08, Y10, Y5, Y5
+	MOVL         16(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x10, Y10, Y4, Y4
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x10, Y10, Y5, Y5
+	MOVL         20(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x20, Y10, Y4, Y4
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x20, Y10, Y5, Y5
+	MOVL         24(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x40, Y10, Y4, Y4
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x40, Y10, Y5, Y5
+	MOVL         28(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x80, Y10, Y4, Y4
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x80, Y10, Y5, Y5
+	VMOVDQU      128(DX), Y10
+	VMOVDQU      160(DX), Y11
+	VPSHUFB      Y2, Y4, Y12
+	VPMADDWD     Y10, Y12, Y13
+	VPADDD       Y13, Y9, Y9
+	VPMADDWD     Y11, Y12, Y12
+	VPADDD       Y12, Y8, Y8
+	VPSHUFB      Y2, Y5, Y12
+	VPMADDWD     Y10, Y12, Y10
+	VPADDD       Y10, Y6, Y6
+	VPMADDWD     Y11, Y12, Y10
+	VPADDD       Y10, Y7, Y7
+	VMOVDQU      192(DX), Y10
+	VMOVDQU      224(DX), Y11
+	VPSHUFB      Y3, Y4, Y4
+	VPMADDWD     Y10, Y4, Y12
+	VPADDD       Y12, Y9, Y9
+	VPMADDWD     Y11, Y4, Y4
+	VPADDD       Y4, Y8, Y8
+	VPSHUFB      Y3, Y5, Y4
+	VPMADDWD     Y10, Y4, Y5
+	VPADDD       Y5, Y6, Y6
+	VPMADDWD     Y11, Y4, Y4
+	VPADDD       Y4, Y7, Y7
+	VPSRLD       $0x10, Y9, Y4
+	VPSLLD       $0x10, Y7, Y5
+	VPADDW       Y8, Y4, Y4
+	VPADDW       Y6, Y5, Y5
+	VPBLENDW     $0xaa, Y5, Y4, Y4
+	VPMULHRSW    Y0, Y4, Y4
+	VPMAXSW      Y1, Y4, Y4
+	VPMINSW      table19<>+0(SB), Y4, Y4
+	VMOVDQU      Y4, (AX)
+	ADDQ         $0x00000100, DX
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x01, BX
+	JNZ          vectors20
+	VZEROUPPER
+	RET
+
+more19:
+vectors21:
+	CMPQ    BX, half+72(FP)
+	CMOVQEQ R9, R8
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    pairs+56(FP), R11
+	MOVQ    SI, R12
+	MOVQ    DI, R13
+	MOVL    (CX), R14
+	SHLQ    $0x06, R11
+	ADDQ    DX, R11
+
+quad22:
+	PREFETCHT0   (R8)
+	ADDQ         step+80(FP), R8
+	VPBROADCASTD (R12)(R14*1), Y8
+	VPBROADCASTD (R13)(R14*1), Y9
+	MOVL         4(CX), R15
+	VPBROADCASTD (R12)(R15*1), Y10
+	VPBLENDD     $0x02, Y10, Y8, Y8
+	VPBROADCASTD (R13)(R15*1), Y10
+	VPBLENDD     $0x02, Y10, Y9, Y9
+	MOVL         8(CX), R15
+	VPBROADCASTD (R12)(R15*1), Y10
+	VPBLENDD     $0x04, Y10, Y8, Y8
+	VPBROADCASTD (R13)(R15*1), Y10
+	VPBLENDD     $0x04, Y10, Y9, Y9
+	MOVL         12(CX), R15
+	VPBROADCASTD (R12)(R15*1), Y10
+	VPBLENDD     $0x08, Y10, Y8, Y8
+	VPBROADCASTD (R13)(R15*1), Y10
+	VPBLENDD     $0x08, Y10, Y9, Y9
+	MOVL         16(CX), R15
+	VPBROADCASTD (R12)(R15*1), Y10
+	VPBLENDD     $0x10, Y10, Y8, Y8
+	VPBROADCASTD (R13)(R15*1), Y10
+	VPBLENDD     $0x10, Y10, Y9, Y9
+	MOVL         20(CX), R15
+	VPBROADCASTD (R12)(R15*1), Y10
+	VPBLENDD     $0x20, Y10, Y8, Y8
+	VPBROADCASTD (R13)(R15*1), Y10
+	VPBLENDD     $0x20, Y10, Y9, Y9
+	MOVL         24(CX), R15
+	VPBROADCASTD (R12)(R15*1), Y10
+	VPBLENDD     $0x40, Y10, Y8, Y8
+	VPBROADCASTD (R13)(R15*1), Y10
+	VPBLENDD     $0x40, Y10, Y9, Y9
+	MOVL         28(CX), R15
+	VPBROADCASTD (R12)(R15*1), Y10
+	VPBLENDD     $0x80, Y10, Y8, Y8
+	VPBROADCASTD (R13)(R15*1), Y10
+	VPBLENDD     $0x80, Y10, Y9, Y9
+	VMOVDQU      (DX), Y10
+	VMOVDQU      32(DX), Y11
+	VPSHUFB      Y2, Y8, Y12
+	VPMADDWD     Y10, Y12, Y13
+	VPADDD       Y13, Y4, Y4
+	VPMADDWD     Y11, Y12, Y12
+	VPADDD       Y12, Y5, Y5
+	VPSHUFB      Y2, Y9, Y12
+	VPMADDWD     Y10, Y12, Y10
+	VPADDD       Y10, Y6, Y6
+	VPMADDWD     Y11, Y12, Y10
+	VPADDD       Y10, Y7, Y7
+	VMOVDQU      64(DX), Y10
+	VMOVDQU      96(DX), Y11
+	VPSHUFB      Y3, Y8, Y8
+	VPMADDWD     Y10, Y8, Y12
+	VPADDD       Y12, Y4, Y4
+	VPMADDWD     Y11, Y8, Y8
+	VPADDD       Y8, Y5, Y5
+	VPSHUFB      Y3, Y9, Y8
+	VPMADDWD     Y10, Y8, Y9
+	VPADDD       Y9, Y6, Y6
+	VPMADDWD     Y11, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	ADDQ         R10, R12
+	ADDQ         R10, R13
+	ADDQ         $0x00000080, DX
+	CMPQ         DX, R11
+	JCS          quad22
+	VPSRLD       $0x10, Y4, Y4
+	VPSLLD       $0x10, Y7, Y7
+	VPADDW       Y5, Y4, Y4
+	VPADDW       Y6, Y7, Y7
+	VPBLENDW     $0xaa, Y7, Y4, Y4
+	VPMULHRSW    Y0, Y4, Y4
+	VPMAXSW      Y1, Y4, Y4
+	VPMINSW      table19<>+0(SB), Y4, Y4
+	VMOVDQU      Y4, (AX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x01, BX
+	JNZ          vectors21
+	VZEROUPPER
+	RET
+
+arithmetic12:
+	CMPQ           arithmetic+96(FP), $0x02
+	JNE            arithmetic23
+	MOVQ           bits+104(FP), AX
+	MOVQ           $0x00000010, CX
+	DECQ           AX
+	CMPQ           AX, CX
+	CMOVQGT        CX, AX
+	SUBQ           AX, CX
+	VMOVD          AX, X0
+	VPBROADCASTD   X0, Y0
+	VMOVD          CX, X1
+	VPBROADCASTD   X1, Y1
+	ADDQ           $0x0f, AX
+	SUBQ           bits+104(FP), AX
+	MOVQ           $0x00010001, CX
+	SHLXQ          AX, CX, AX
+	VMOVD          AX, X2
+	VPBROADCASTD   X2, Y2
+	VXORPS         Y3, Y3, Y3
+	MOVQ           slot+0(FP), AX
+	MOVQ           offsets+32(FP), CX
+	MOVQ           table+40(FP), DX
+	MOVQ           vectors+48(FP), BX
+	MOVQ           a+8(FP), SI
+	MOVQ           b+16(FP), DI
+	MOVQ           ahead+24(FP), R8
+	MOVQ           ahead+24(FP), R9
+	ADDQ           SI, R8
+	ADDQ           DI, R9
+	MOVQ           channels+64(FP), R10
+	SHLQ           $0x02, R10
+	MOVQ           shuffles+88(FP), R11
+	VBROADCASTI128 (R11), Y4
+	VBROADCASTI128 16(R11), Y5
+	MOVQ           pairs+56(FP), R11
+	CMPQ           R11, $0x01
+	JNE            more24
+
+vectors25:
+	MOVL         (CX), R10
+	PREFETCHT0   (R8)(R10*1)
+	PREFETCHT0   (R9)(R10*1)
+	VPBROADCASTD (SI)(R10*1), Y5
+	VPBROADCASTD (DI)(R10*1), Y6
+	MOVL         4(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y7
+	VPBLENDD     $0x02, Y7, Y5, Y5
+	VPBROADCASTD (DI)(R10*1), Y7
+	VPBLENDD     $0x02, Y7, Y6, Y6
+	MOVL         8(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y7
+	VPBLENDD     $0x04, Y7, Y5, Y5
+	VPBROADCASTD (DI)(R10*1), Y7
+	VPBLENDD     $0x04, Y7, Y6, Y6
+	MOVL         12(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y7
+	VPBLENDD     $0x08, Y7, Y5, Y5
+	VPBROADCASTD (DI)(R10*1), Y7
+	VPBLENDD     $0x08, Y7, Y6, Y6
+	MOVL         16(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y7
+	VPBLENDD     $0x10, Y7, Y5, Y5
+	VPBROADCASTD (DI)(R10*1), Y7
+	VPBLENDD     $0x10, Y7, Y6, Y6
+	MOVL         20(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y7
+	VPBLENDD     $0x20, Y7, Y5, Y5
+	VPBROADCASTD (DI)(R10*1), Y7
+	VPBLENDD     $0x20, Y7, Y6, Y6
+	MOVL         24(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y7
+	VPBLENDD     $0x40, Y7, Y5, Y5
+	VPBROADCASTD (DI)(R10*1), Y7
+	VPBLENDD     $0x40, Y7, Y6, Y6
+	MOVL         28(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y7
+	VPBLENDD     $0x80, Y7, Y5, Y5
+	VPBROADCASTD (DI)(R10*1), Y7
+	VPBLENDD     $0x80, Y7, Y6, Y6
+	VMOVDQU      (DX), Y7
+	VPSHUFB      Y4, Y5, Y5
+	VPMADDWD     Y7, Y5, Y5
+	VPSHUFB      Y4, Y6, Y6
+	VPMADDWD     Y7, Y6, Y6
+	VPSRLVD      Y0, Y5, Y5
+	VPSLLVD      Y1, Y6, Y6
+	VPBLENDW     $0xaa, Y6, Y5, Y5
+	VPMULHRSW    Y2, Y5, Y5
+	VPMAXSW      Y3, Y5, Y5
+	VPMINSW      table19<>+0(SB), Y5, Y5
+	VMOVDQU      Y5, (AX)
+	ADDQ         $0x00000020, DX
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x01, BX
+	JNZ          vectors25
+	VZEROUPPER
+	RET
+
+more24:
+	CMPQ R11, $0x02
+	JNE  more26
+
+vectors27:
+	MOVL         (CX), R10
+	PREFETCHT0   (R8)(R10*1)
+	PREFETCHT0   (R9)(R10*1)
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBROADCASTD (DI)(R10*1), Y7
+	MOVL         4(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x02, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x02, Y8, Y7, Y7
+	MOVL         8(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x04, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x04, Y8, Y7, Y7
+	MOVL         12(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x08, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x08, Y8, Y7, Y7
+	MOVL         16(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x10, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x10, Y8, Y7, Y7
+	MOVL         20(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x20, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x20, Y8, Y7, Y7
+	MOVL         24(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x40, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x40, Y8, Y7, Y7
+	MOVL         28(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x80, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x80, Y8, Y7, Y7
+	VMOVDQU      (DX), Y8
+	VPSHUFB      Y4, Y6, Y9
+	VPMADDWD     Y8, Y9, Y9
+	VPSHUFB      Y4, Y7, Y10
+	VPMADDWD     Y8, Y10, Y8
+	VMOVDQU      32(DX), Y10
+	VPSHUFB      Y5, Y6, Y6
+	VPMADDWD     Y10, Y6, Y6
+	VPADDD       Y6, Y9, Y9
+	VPSHUFB      Y5, Y7, Y6
+	VPMADDWD     Y10, Y6, Y6
+	VPADDD       Y6, Y8, Y8
+	VPSRLVD      Y0, Y9, Y9
+	VPSLLVD      Y1, Y8, Y8
+	VPBLENDW     $0xaa, Y8, Y9, Y9
+	VPMULHRSW    Y2, Y9, Y9
+	VPMAXSW      Y3, Y9, Y9
+	VPMINSW      table19<>+0(SB), Y9, Y9
+	VMOVDQU      Y9, (AX)
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x01, BX
+	JNZ          vectors27
+	VZEROUPPER
+	RET
+
+more26:
+	CMPQ R11, $0x03
+	JNE  more28
+	MOVQ SI, R11
+	ADDQ R10, R11
+	MOVQ DI, R12
+	ADDQ R10, R12
+
+vectors29:
+	MOVL         (CX), R10
+	PREFETCHT0   (R8)(R10*1)
+	PREFETCHT0   (R9)(R10*1)
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBROADCASTD (DI)(R10*1), Y7
+	MOVL         4(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x02, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x02, Y8, Y7, Y7
+	MOVL         8(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x04, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x04, Y8, Y7, Y7
+	MOVL         12(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x08, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x08, Y8, Y7, Y7
+	MOVL         16(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x10, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x10, Y8, Y7, Y7
+	MOVL         20(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x20, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x20, Y8, Y7, Y7
+	MOVL         24(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x40, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x40, Y8, Y7, Y7
+	MOVL         28(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x80, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x80, Y8, Y7, Y7
+	VMOVDQU      (DX), Y8
+	VPSHUFB      Y4, Y6, Y9
+	VPMADDWD     Y8, Y9, Y9
+	VPSHUFB      Y4, Y7, Y10
+	VPMADDWD     Y8, Y10, Y8
+	VMOVDQU      32(DX), Y10
+	VPSHUFB      Y5, Y6, Y6
+	VPMADDWD     Y10, Y6, Y6
+	VPADDD       Y6, Y9, Y9
+	VPSHUFB      Y5, Y7, Y6
+	VPMADDWD     Y10, Y6, Y6
+	VPADDD       Y6, Y8, Y8
+	MOVL         (CX), R10
+	VPBROADCASTD (R11)(R10*1), Y6
+	VPBROADCASTD (R12)(R10*1), Y7
+	MOVL         4(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x02, Y10, Y6, Y6
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x02, Y10, Y7, Y7
+	MOVL         8(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x04, Y10, Y6, Y6
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x04, Y10, Y7, Y7
+	MOVL         12(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x08, Y10, Y6, Y6
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x08, Y10, Y7, Y7
+	MOVL         16(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x10, Y10, Y6, Y6
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x10, Y10, Y7, Y7
+	MOVL         20(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x20, Y10, Y6, Y6
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x20, Y10, Y7, Y7
+	MOVL         24(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x40, Y10, Y6, Y6
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x40, Y10, Y7, Y7
+	MOVL         28(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x80, Y10, Y6, Y6
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x80, Y10, Y7, Y7
+	VMOVDQU      64(DX), Y10
+	VPSHUFB      Y4, Y6, Y6
+	VPMADDWD     Y10, Y6, Y6
+	VPADDD       Y6, Y9, Y9
+	VPSHUFB      Y4, Y7, Y6
+	VPMADDWD     Y10, Y6, Y6
+	VPADDD       Y6, Y8, Y8
+	VPSRLVD      Y0, Y9, Y9
+	VPSLLVD      Y1, Y8, Y8
+	VPBLENDW     $0xaa, Y8, Y9, Y9
+	VPMULHRSW    Y2, Y9, Y9
+	VPMAXSW      Y3, Y9, Y9
+	VPMINSW      table19<>+0(SB), Y9, Y9
+	VMOVDQU      Y9, (AX)
+	ADDQ         $0x00000060, DX
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x01, BX
+	JNZ          vectors29
+	VZEROUPPER
+	RET
+
+more28:
+	CMPQ R11, $0x04
+	JNE  more30
+	MOVQ SI, R11
+	ADDQ R10, R11
+	MOVQ DI, R12
+	ADDQ R10, R12
+
+vectors31:
+	MOVL         (CX), R10
+	PREFETCHT0   (R8)(R10*1)
+	PREFETCHT0   (R9)(R10*1)
+	VPBROADCASTD (SI)(R10*1), Y6
+	VPBROADCASTD (DI)(R10*1), Y7
+	MOVL         4(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x02, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x02, Y8, Y7, Y7
+	MOVL         8(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x04, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x04, Y8, Y7, Y7
+	MOVL         12(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x08, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x08, Y8, Y7, Y7
+	MOVL         16(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x10, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x10, Y8, Y7, Y7
+	MOVL         20(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x20, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x20, Y8, Y7, Y7
+	MOVL         24(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x40, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x40, Y8, Y7, Y7
+	MOVL         28(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y8
+	VPBLENDD     $0x80, Y8, Y6, Y6
+	VPBROADCASTD (DI)(R10*1), Y8
+	VPBLENDD     $0x80, Y8, Y7, Y7
+	VMOVDQU      (DX), Y8
+	VPSHUFB      Y4, Y6, Y9
+	VPMADDWD     Y8, Y9, Y9
+	VPSHUFB      Y4, Y7, Y10
+	VPMADDWD     Y8, Y10, Y8
+	VMOVDQU      32(DX), Y10
+	VPSHUFB      Y5, Y6, Y6
+	VPMADDWD     Y10, Y6, Y6
+	VPADDD       Y6, Y9, Y9
+	VPSHUFB      Y5, Y7, Y6
+	VPMADDWD     Y10, Y6, Y6
+	VPADDD       Y6, Y8, Y8
+	MOVL         (CX), R10
+	VPBROADCASTD (R11)(R10*1), Y6
+	VPBROADCASTD (R12)(R10*1), Y7
+	MOVL         4(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x02, Y10, Y6, Y6
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x02, Y10, Y7, Y7
+	MOVL         8(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x04, Y10, Y6, Y6
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x04, Y10, Y7, Y7
+	MOVL         12(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x08, Y10, Y6, Y6
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x08, Y10, Y7, Y7
+	MOVL         16(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x10, Y10, Y6, Y6
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x10, Y10, Y7, Y7
+	MOVL         20(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x20, Y10, Y6, Y6
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x20, Y10, Y7, Y7
+	MOVL         24(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x40, Y10, Y6, Y6
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x40, Y10, Y7, Y7
+	MOVL         28(CX), R10
+	VPBROADCASTD (R11)(R10*1), Y10
+	VPBLENDD     $0x80, Y10, Y6, Y6
+	VPBROADCASTD (R12)(R10*1), Y10
+	VPBLENDD     $0x80, Y10, Y7, Y7
+	VMOVDQU      64(DX), Y10
+	VPSHUFB      Y4, Y6, Y11
+	VPMADDWD     Y10, Y11, Y11
+	VPADDD       Y11, Y9, Y9
+	VPSHUFB      Y4, Y7, Y11
+	VPMADDWD     Y10, Y11, Y10
+	VPADDD       Y10, Y8, Y8
+	VMOVDQU      96(DX), Y10
+	VPSHUFB      Y5, Y6, Y6
+	VPMADDWD     Y10, Y6, Y6
+	VPADDD       Y6, Y9, Y9
+	VPSHUFB      Y5, Y7, Y6
+	VPMADDWD     Y10, Y6, Y6
+	VPADDD       Y6, Y8, Y8
+	VPSRLVD      Y0, Y9, Y9
+	VPSLLVD      Y1, Y8, Y8
+	VPBLENDW     $0xaa, Y8, Y9, Y9
+	VPMULHRSW    Y2, Y9, Y9
+	VPMAXSW      Y3, Y9, Y9
+	VPMINSW      table19<>+0(SB), Y9, Y9
+	VMOVDQU      Y9, (AX)
+	ADDQ         $0x00000080, DX
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x01, BX
+	JNZ          vectors31
+	VZEROUPPER
+	RET
+
+more30:
+vectors32:
+	CMPQ    BX, half+72(FP)
+	CMOVQEQ R9, R8
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    pairs+56(FP), R11
+	MOVQ    SI, R12
+	MOVQ    DI, R13
+	MOVL    (CX), R14
+	SHLQ    $0x05, R11
+	ADDQ    DX, R11
+
+quad33:
+	PREFETCHT0   (R8)
+	ADDQ         step+80(FP), R8
+	VPBROADCASTD (R12)(R14*1), Y8
+	VPBROADCASTD (R13)(R14*1), Y9
+	MOVL         4(CX), R15
+	VPBROADCASTD (R12)(R15*1), Y10
+	VPBLENDD     $0x02, Y10, Y8, Y8
+	VPBROADCASTD (R13)(R15*1), Y10
+	VPBLENDD     $0x02, Y10, Y9, Y9
+	MOVL         8(CX), R15
+	VPBROADCASTD (R12)(R15*1), Y10
+	VPBLENDD     $0x04, Y10, Y8, Y8
+	VPBROADCASTD (R13)(R15*1), Y10
+	VPBLENDD     $0x04, Y10, Y9, Y9
+	MOVL         12(CX), R15
+	VPBROADCASTD (R12)(R15*1), Y10
+	VPBLENDD     $0x08, Y10, Y8, Y8
+	VPBROADCASTD (R13)(R15*1), Y10
+	VPBLENDD     $0x08, Y10, Y9, Y9
+	MOVL         16(CX), R15
+	VPBROADCASTD (R12)(R15*1), Y10
+	VPBLENDD     $0x10, Y10, Y8, Y8
+	VPBROADCASTD (R13)(R15*1), Y10
+	VPBLENDD     $0x10, Y10, Y9, Y9
+	MOVL         20(CX), R15
+	VPBROADCASTD (R12)(R15*1), Y10
+	VPBLENDD     $0x20, Y10, Y8, Y8
+	VPBROADCASTD (R13)(R15*1), Y10
+	VPBLENDD     $0x20, Y10, Y9, Y9
+	MOVL         24(CX), R15
+	VPBROADCASTD (R12)(R15*1), Y10
+	VPBLENDD     $0x40, Y10, Y8, Y8
+	VPBROADCASTD (R13)(R15*1), Y10
+	VPBLENDD     $0x40, Y10, Y9, Y9
+	MOVL         28(CX), R15
+	VPBROADCASTD (R12)(R15*1), Y10
+	VPBLENDD     $0x80, Y10, Y8, Y8
+	VPBROADCASTD (R13)(R15*1), Y10
+	VPBLENDD     $0x80, Y10, Y9, Y9
+	VMOVDQU      (DX), Y10
+	VPSHUFB      Y4, Y8, Y11
+	VPMADDWD     Y10, Y11, Y11
+	VPADDD       Y11, Y6, Y6
+	VPSHUFB      Y4, Y9, Y11
+	VPMADDWD     Y10, Y11, Y10
+	VPADDD       Y10, Y7, Y7
+	VMOVDQU      32(DX), Y10
+	VPSHUFB      Y5, Y8, Y8
+	VPMADDWD     Y10, Y8, Y8
+	VPADDD       Y8, Y6, Y6
+	VPSHUFB      Y5, Y9, Y8
+	VPMADDWD     Y10, Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	ADDQ         R10, R12
+	ADDQ         R10, R13
+	ADDQ         $0x00000040, DX
+	CMPQ         DX, R11
+	JCS          quad33
+	VPSRLVD      Y0, Y6, Y6
+	VPSLLVD      Y1, Y7, Y7
+	VPBLENDW     $0xaa, Y7, Y6, Y6
+	VPMULHRSW    Y2, Y6, Y6
+	VPMAXSW      Y3, Y6, Y6
+	VPMINSW      table19<>+0(SB), Y6, Y6
+	VMOVDQU      Y6, (AX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x01, BX
+	JNZ          vectors32
+	VZEROUPPER
+	RET
+
+arithmetic23:
+	MOVQ           slot+0(FP), AX
+	MOVQ           offsets+32(FP), CX
+	MOVQ           table+40(FP), DX
+	MOVQ           vectors+48(FP), BX
+	MOVQ           a+8(FP), SI
+	MOVQ           b+16(FP), DI
+	MOVQ           ahead+24(FP), R8
+	MOVQ           ahead+24(FP), R9
+	ADDQ           SI, R8
+	ADDQ           DI, R9
+	MOVQ           channels+64(FP), R10
+	SHLQ           $0x02, R10
+	MOVQ           shuffles+88(FP), R10
+	VBROADCASTI128 (R10), Y0
+	VBROADCASTI128 16(R10), Y1
+
+vectors34:
+	MOVL         (CX), R10
+	PREFETCHT0   (R8)(R10*1)
+	PREFETCHT0   (R9)(R10*1)
+	VPBROADCASTD (SI)(R10*1), Y1
+	VPBROADCASTD (DI)(R10*1), Y2
+	MOVL         4(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
+	VPBLENDD     $0x02, Y3, Y1, Y1
+	VPBROADCASTD (DI)(R10*1), Y3
+	VPBLENDD     $0x02, Y3, Y2, Y2
+	MOVL         8(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
+	VPBLENDD     $0x04, Y3, Y1, Y1
+	VPBROADCASTD (DI)(R10*1), Y3
+	VPBLENDD     $0x04, Y3, Y2, Y2
+	MOVL         12(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
+	VPBLENDD     $0x08, Y3, Y1, Y1
+	VPBROADCASTD (DI)(R10*1), Y3
+	VPBLENDD     $0x08, Y3, Y2, Y2
+	MOVL         16(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
+	VPBLENDD     $0x10, Y3, Y1, Y1
+	VPBROADCASTD (DI)(R10*1), Y3
+	VPBLENDD     $0x10, Y3, Y2, Y2
+	MOVL         20(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
+	VPBLENDD     $0x20, Y3, Y1, Y1
+	VPBROADCASTD (DI)(R10*1), Y3
+	VPBLENDD     $0x20, Y3, Y2, Y2
+	MOVL         24(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
+	VPBLENDD     $0x40, Y3, Y1, Y1
+	VPBROADCASTD (DI)(R10*1), Y3
+	VPBLENDD     $0x40, Y3, Y2, Y2
+	MOVL         28(CX), R10
+	VPBROADCASTD (SI)(R10*1), Y3
+	VPBLENDD     $0x80, Y3, Y1, Y1
+	VPBROADCASTD (DI)(R10*1), Y3
+	VPBLENDD     $0x80, Y3, Y2, Y2
+	VMOVDQU      (DX), Y3
+	VPSHUFB      Y0, Y1, Y1
+	VPMADDWD     Y3, Y1, Y1
+	VPSHUFB      Y0, Y2, Y2
+	VPMADDWD     Y3, Y2, Y2
+	VPSRLD       $0x04, Y1, Y1
+	VPSLLD       $0x0c, Y2, Y2
+	VPBLENDW     $0xaa, Y2, Y1, Y1
+	VMOVDQU      Y1, (AX)
+	ADDQ         $0x00000020, DX
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x01, BX
+	JNZ          vectors34
+	VZEROUPPER
+	RET
+
+// func resizeColumnsAVX2(dst *byte, ring *int16, taps *int64, pairs int, slotBytes int, step int, order *[48]byte, arithmetic int, bits int)
+// Requires: AVX, AVX2, BMI2, CMOV
+TEXT ·resizeColumnsAVX2(SB), NOSPLIT, $0-72
+	MOVQ           dst+0(FP), AX
+	MOVQ           step+40(FP), CX
+	MOVQ           order+48(FP), DX
+	VBROADCASTI128 (DX), Y0
+	VMOVDQU        16(DX), Y1
+	CMPQ           arithmetic+56(FP), $0x00
+	JNE            arithmetic1
+	VPBROADCASTD   table20<>+0(SB), Y2
+	MOVQ           pairs+24(FP), DX
+	CMPQ           DX, $0x01
+	JNE            more2
+	MOVQ           ring+8(FP), DX
+	MOVQ           taps+16(FP), BX
+	MOVQ           (BX), SI
+	ADDQ           DX, SI
+	VPBROADCASTD   8(BX), Y3
+	XORL           DX, DX
+
+vectors3:
+	VPMADDWD  (SI)(DX*1), Y3, Y4
+	VPMADDWD  32(SI)(DX*1), Y3, Y5
+	VPMADDWD  64(SI)(DX*1), Y3, Y6
+	VPMADDWD  96(SI)(DX*1), Y3, Y7
 	VPSRLD    $0x10, Y4, Y4
 	VPBLENDW  $0xaa, Y5, Y4, Y4
-	VPMULHRSW Y0, Y4, Y4
+	VPMULHRSW Y2, Y4, Y4
 	VPSRLD    $0x10, Y6, Y6
 	VPBLENDW  $0xaa, Y7, Y6, Y6
-	VPMULHRSW Y0, Y6, Y6
+	VPMULHRSW Y2, Y6, Y6
 	VPACKUSWB Y6, Y4, Y4
-	VPSHUFB   Y1, Y4, Y4
-	VPERMD    Y4, Y2, Y4
-	VMOVDQU   Y4, (DX)
-	ADDQ      BX, DX
-	ADDQ      $0x00000080, AX
-	CMPQ      AX, slotBytes+32(FP)
-	JLT       vectors2
+	VPSHUFB   Y0, Y4, Y4
+	VPERMD    Y4, Y1, Y4
+	VMOVDQU   Y4, (AX)
+	ADDQ      CX, AX
+	ADDQ      $0x00000080, DX
+	CMPQ      DX, slotBytes+32(FP)
+	JLT       vectors3
 	VZEROUPPER
 	RET
 
-more1:
-	CMPQ         SI, $0x02
-	JNE          more3
-	MOVQ         (CX), SI
-	VPBROADCASTD 8(CX), Y3
-	ADDQ         AX, SI
-	MOVQ         16(CX), DI
-	VPBROADCASTD 24(CX), Y4
-	ADDQ         AX, DI
-	XORL         AX, AX
+more2:
+	CMPQ         DX, $0x02
+	JNE          more4
+	MOVQ         ring+8(FP), DX
+	MOVQ         taps+16(FP), BX
+	MOVQ         (BX), SI
+	ADDQ         DX, SI
+	VPBROADCASTD 8(BX), Y3
+	MOVQ         16(BX), DI
+	ADDQ         DX, DI
+	VPBROADCASTD 24(BX), Y4
+	XORL         DX, DX
 
-vectors4:
-	VPMADDWD  (SI)(AX*1), Y3, Y5
-	VPMADDWD  32(SI)(AX*1), Y3, Y6
-	VPMADDWD  64(SI)(AX*1), Y3, Y7
-	VPMADDWD  96(SI)(AX*1), Y3, Y8
-	VPMADDWD  (DI)(AX*1), Y4, Y9
+vectors5:
+	VPMADDWD  (SI)(DX*1), Y3, Y5
+	VPMADDWD  32(SI)(DX*1), Y3, Y6
+	VPMADDWD  64(SI)(DX*1), Y3, Y7
+	VPMADDWD  96(SI)(DX*1), Y3, Y8
+	VPMADDWD  (DI)(DX*1), Y4, Y9
 	VPADDD    Y9, Y5, Y5
-	VPMADDWD  32(DI)(AX*1), Y4, Y9
+	VPMADDWD  32(DI)(DX*1), Y4, Y9
 	VPADDD    Y9, Y6, Y6
-	VPMADDWD  64(DI)(AX*1), Y4, Y9
+	VPMADDWD  64(DI)(DX*1), Y4, Y9
 	VPADDD    Y9, Y7, Y7
-	VPMADDWD  96(DI)(AX*1), Y4, Y9
+	VPMADDWD  96(DI)(DX*1), Y4, Y9
 	VPADDD    Y9, Y8, Y8
 	VPSRLD    $0x10, Y5, Y5
 	VPBLENDW  $0xaa, Y6, Y5, Y5
-	VPMULHRSW Y0, Y5, Y5
+	VPMULHRSW Y2, Y5, Y5
 	VPSRLD    $0x10, Y7, Y7
 	VPBLENDW  $0xaa, Y8, Y7, Y7
-	VPMULHRSW Y0, Y7, Y7
+	VPMULHRSW Y2, Y7, Y7
 	VPACKUSWB Y7, Y5, Y5
-	VPSHUFB   Y1, Y5, Y5
-	VPERMD    Y5, Y2, Y5
-	VMOVDQU   Y5, (DX)
-	ADDQ      BX, DX
-	ADDQ      $0x00000080, AX
-	CMPQ      AX, slotBytes+32(FP)
-	JLT       vectors4
+	VPSHUFB   Y0, Y5, Y5
+	VPERMD    Y5, Y1, Y5
+	VMOVDQU   Y5, (AX)
+	ADDQ      CX, AX
+	ADDQ      $0x00000080, DX
+	CMPQ      DX, slotBytes+32(FP)
+	JLT       vectors5
 	VZEROUPPER
 	RET
 
-more3:
-	CMPQ         SI, $0x03
-	JNE          more5
-	MOVQ         (CX), SI
-	VPBROADCASTD 8(CX), Y3
-	ADDQ         AX, SI
-	MOVQ         16(CX), DI
-	VPBROADCASTD 24(CX), Y4
-	ADDQ         AX, DI
-	MOVQ         32(CX), R8
-	VPBROADCASTD 40(CX), Y5
-	ADDQ         AX, R8
-	XORL         AX, AX
+more4:
+	CMPQ         DX, $0x03
+	JNE          more6
+	MOVQ         ring+8(FP), DX
+	MOVQ         taps+16(FP), BX
+	MOVQ         (BX), SI
+	ADDQ         DX, SI
+	VPBROADCASTD 8(BX), Y3
+	MOVQ         16(BX), DI
+	ADDQ         DX, DI
+	VPBROADCASTD 24(BX), Y4
+	MOVQ         32(BX), R8
+	ADDQ         DX, R8
+	VPBROADCASTD 40(BX), Y5
+	XORL         DX, DX
 
-vectors6:
-	VPMADDWD  (SI)(AX*1), Y3, Y6
-	VPMADDWD  32(SI)(AX*1), Y3, Y7
-	VPMADDWD  64(SI)(AX*1), Y3, Y8
-	VPMADDWD  96(SI)(AX*1), Y3, Y9
-	VPMADDWD  (DI)(AX*1), Y4, Y10
+vectors7:
+	VPMADDWD  (SI)(DX*1), Y3, Y6
+	VPMADDWD  32(SI)(DX*1), Y3, Y7
+	VPMADDWD  64(SI)(DX*1), Y3, Y8
+	VPMADDWD  96(SI)(DX*1), Y3, Y9
+	VPMADDWD  (DI)(DX*1), Y4, Y10
 	VPADDD    Y10, Y6, Y6
-	VPMADDWD  32(DI)(AX*1), Y4, Y10
+	VPMADDWD  32(DI)(DX*1), Y4, Y10
 	VPADDD    Y10, Y7, Y7
-	VPMADDWD  64(DI)(AX*1), Y4, Y10
+	VPMADDWD  64(DI)(DX*1), Y4, Y10
 	VPADDD    Y10, Y8, Y8
-	VPMADDWD  96(DI)(AX*1), Y4, Y10
+	VPMADDWD  96(DI)(DX*1), Y4, Y10
 	VPADDD    Y10, Y9, Y9
-	VPMADDWD  (R8)(AX*1), Y5, Y10
+	VPMADDWD  (R8)(DX*1), Y5, Y10
 	VPADDD    Y10, Y6, Y6
-	VPMADDWD  32(R8)(AX*1), Y5, Y10
+	VPMADDWD  32(R8)(DX*1), Y5, Y10
 	VPADDD    Y10, Y7, Y7
-	VPMADDWD  64(R8)(AX*1), Y5, Y10
+	VPMADDWD  64(R8)(DX*1), Y5, Y10
 	VPADDD    Y10, Y8, Y8
-	VPMADDWD  96(R8)(AX*1), Y5, Y10
+	VPMADDWD  96(R8)(DX*1), Y5, Y10
 	VPADDD    Y10, Y9, Y9
 	VPSRLD    $0x10, Y6, Y6
 	VPBLENDW  $0xaa, Y7, Y6, Y6
-	VPMULHRSW Y0, Y6, Y6
+	VPMULHRSW Y2, Y6, Y6
 	VPSRLD    $0x10, Y8, Y8
 	VPBLENDW  $0xaa, Y9, Y8, Y8
-	VPMULHRSW Y0, Y8, Y8
+	VPMULHRSW Y2, Y8, Y8
 	VPACKUSWB Y8, Y6, Y6
-	VPSHUFB   Y1, Y6, Y6
-	VPERMD    Y6, Y2, Y6
-	VMOVDQU   Y6, (DX)
-	ADDQ      BX, DX
-	ADDQ      $0x00000080, AX
-	CMPQ      AX, slotBytes+32(FP)
-	JLT       vectors6
+	VPSHUFB   Y0, Y6, Y6
+	VPERMD    Y6, Y1, Y6
+	VMOVDQU   Y6, (AX)
+	ADDQ      CX, AX
+	ADDQ      $0x00000080, DX
+	CMPQ      DX, slotBytes+32(FP)
+	JLT       vectors7
 	VZEROUPPER
 	RET
 
-more5:
-	CMPQ         SI, $0x04
-	JNE          more7
-	MOVQ         (CX), SI
-	VPBROADCASTD 8(CX), Y3
-	ADDQ         AX, SI
-	MOVQ         16(CX), DI
-	VPBROADCASTD 24(CX), Y4
-	ADDQ         AX, DI
-	MOVQ         32(CX), R8
-	VPBROADCASTD 40(CX), Y5
-	ADDQ         AX, R8
-	MOVQ         48(CX), R9
-	VPBROADCASTD 56(CX), Y6
-	ADDQ         AX, R9
-	XORL         AX, AX
+more6:
+	CMPQ         DX, $0x04
+	JNE          more8
+	MOVQ         ring+8(FP), DX
+	MOVQ         taps+16(FP), BX
+	MOVQ         (BX), SI
+	ADDQ         DX, SI
+	VPBROADCASTD 8(BX), Y3
+	MOVQ         16(BX), DI
+	ADDQ         DX, DI
+	VPBROADCASTD 24(BX), Y4
+	MOVQ         32(BX), R8
+	ADDQ         DX, R8
+	VPBROADCASTD 40(BX), Y5
+	MOVQ         48(BX), R9
+	ADDQ         DX, R9
+	VPBROADCASTD 56(BX), Y6
+	XORL         DX, DX
 
-vectors8:
-	VPMADDWD  (SI)(AX*1), Y3, Y7
-	VPMADDWD  32(SI)(AX*1), Y3, Y8
-	VPMADDWD  64(SI)(AX*1), Y3, Y9
-	VPMADDWD  96(SI)(AX*1), Y3, Y10
-	VPMADDWD  (DI)(AX*1), Y4, Y11
+vectors9:
+	VPMADDWD  (SI)(DX*1), Y3, Y7
+	VPMADDWD  32(SI)(DX*1), Y3, Y8
+	VPMADDWD  64(SI)(DX*1), Y3, Y9
+	VPMADDWD  96(SI)(DX*1), Y3, Y10
+	VPMADDWD  (DI)(DX*1), Y4, Y11
 	VPADDD    Y11, Y7, Y7
-	VPMADDWD  32(DI)(AX*1), Y4, Y11
+	VPMADDWD  32(DI)(DX*1), Y4, Y11
 	VPADDD    Y11, Y8, Y8
-	VPMADDWD  64(DI)(AX*1), Y4, Y11
+	VPMADDWD  64(DI)(DX*1), Y4, Y11
 	VPADDD    Y11, Y9, Y9
-	VPMADDWD  96(DI)(AX*1), Y4, Y11
+	VPMADDWD  96(DI)(DX*1), Y4, Y11
 	VPADDD    Y11, Y10, Y10
-	VPMADDWD  (R8)(AX*1), Y5, Y11
+	VPMADDWD  (R8)(DX*1), Y5, Y11
 	VPADDD    Y11, Y7, Y7
-	VPMADDWD  32(R8)(AX*1), Y5, Y11
+	VPMADDWD  32(R8)(DX*1), Y5, Y11
 	VPADDD    Y11, Y8, Y8
-	VPMADDWD  64(R8)(AX*1), Y5, Y11
+	VPMADDWD  64(R8)(DX*1), Y5, Y11
 	VPADDD    Y11, Y9, Y9
-	VPMADDWD  96(R8)(AX*1), Y5, Y11
+	VPMADDWD  96(R8)(DX*1), Y5, Y11
 	VPADDD    Y11, Y10, Y10
-	VPMADDWD  (R9)(AX*1), Y6, Y11
+	VPMADDWD  (R9)(DX*1), Y6, Y11
 	VPADDD    Y11, Y7, Y7
-	VPMADDWD  32(R9)(AX*1), Y6, Y11
+	VPMADDWD  32(R9)(DX*1), Y6, Y11
 	VPADDD    Y11, Y8, Y8
-	VPMADDWD  64(R9)(AX*1), Y6, Y11
+	VPMADDWD  64(R9)(DX*1), Y6, Y11
 	VPADDD    Y11, Y9, Y9
-	VPMADDWD  96(R9)(AX*1), Y6, Y11
+	VPMADDWD  96(R9)(DX*1), Y6, Y11
 	VPADDD    Y11, Y10, Y10
 	VPSRLD    $0x10, Y7, Y7
 	VPBLENDW  $0xaa, Y8, Y7, Y7
-	VPMULHRSW Y0, Y7, Y7
+	VPMULHRSW Y2, Y7, Y7
 	VPSRLD    $0x10, Y9, Y9
 	VPBLENDW  $0xaa, Y10, Y9, Y9
-	VPMULHRSW Y0, Y9, Y9
+	VPMULHRSW Y2, Y9, Y9
 	VPACKUSWB Y9, Y7, Y7
-	VPSHUFB   Y1, Y7, Y7
-	VPERMD    Y7, Y2, Y7
-	VMOVDQU   Y7, (DX)
-	ADDQ      BX, DX
-	ADDQ      $0x00000080, AX
-	CMPQ      AX, slotBytes+32(FP)
-	JLT       vectors8
+	VPSHUFB   Y0, Y7, Y7
+	VPERMD    Y7, Y1, Y7
+	VMOVDQU   Y7, (AX)
+	ADDQ      CX, AX
+	ADDQ      $0x00000080, DX
+	CMPQ      DX, slotBytes+32(FP)
+	JLT       vectors9
 	VZEROUPPER
 	RET
 
-more7:
-	MOVQ         (CX), SI
-	VPBROADCASTD 8(CX), Y3
-	ADDQ         AX, SI
+more8:
+	MOVQ         ring+8(FP), DX
+	MOVQ         taps+16(FP), BX
+	MOVQ         (BX), SI
+	ADDQ         DX, SI
+	VPBROADCASTD 8(BX), Y3
 	XORL         DI, DI
 
-vectors9:
+vectors10:
 	VPMADDWD (SI)(DI*1), Y3, Y4
 	VPMADDWD 32(SI)(DI*1), Y3, Y5
 	VPMADDWD 64(SI)(DI*1), Y3, Y6
 	VPMADDWD 96(SI)(DI*1), Y3, Y7
-	MOVQ     CX, R8
+	MOVQ     BX, R8
 	MOVQ     pairs+24(FP), R9
 	DECQ     R9
 
-pair10:
+pair11:
 	ADDQ         $0x10, R8
 	MOVQ         (R8), R10
-	ADDQ         AX, R10
+	ADDQ         DX, R10
 	VPBROADCASTD 8(R8), Y8
 	VPMADDWD     (R10)(DI*1), Y8, Y9
 	VPADDD       Y9, Y4, Y4
@@ -4975,73 +10687,1015 @@ pair10:
 	VPMADDWD     96(R10)(DI*1), Y8, Y8
 	VPADDD       Y8, Y7, Y7
 	DECQ         R9
-	JNZ          pair10
+	JNZ          pair11
 	VPSRLD       $0x10, Y4, Y4
 	VPBLENDW     $0xaa, Y5, Y4, Y4
-	VPMULHRSW    Y0, Y4, Y4
+	VPMULHRSW    Y2, Y4, Y4
 	VPSRLD       $0x10, Y6, Y6
 	VPBLENDW     $0xaa, Y7, Y6, Y6
-	VPMULHRSW    Y0, Y6, Y6
+	VPMULHRSW    Y2, Y6, Y6
 	VPACKUSWB    Y6, Y4, Y4
-	VPSHUFB      Y1, Y4, Y4
-	VPERMD       Y4, Y2, Y4
-	VMOVDQU      Y4, (DX)
-	ADDQ         BX, DX
+	VPSHUFB      Y0, Y4, Y4
+	VPERMD       Y4, Y1, Y4
+	VMOVDQU      Y4, (AX)
+	ADDQ         CX, AX
 	ADDQ         $0x00000080, DI
 	CMPQ         DI, slotBytes+32(FP)
-	JLT          vectors9
+	JLT          vectors10
 	VZEROUPPER
 	RET
 
-DATA table18<>+0(SB)/4, $0x08000800
-GLOBL table18<>(SB), RODATA|NOPTR, $4
+arithmetic1:
+	CMPQ         arithmetic+56(FP), $0x01
+	JNE          arithmetic12
+	VPBROADCASTD table18<>+0(SB), Y2
+	MOVQ         pairs+24(FP), DX
+	CMPQ         DX, $0x01
+	JNE          more13
+	MOVQ         ring+8(FP), DX
+	MOVQ         taps+16(FP), BX
+	MOVQ         (BX), SI
+	ADDQ         DX, SI
+	XORL         DX, DX
 
-// func clipWordsAVX2(words *int16, bytes int)
-// Requires: AVX, AVX2
-TEXT ·clipWordsAVX2(SB), NOSPLIT, $0-16
-	MOVQ         words+0(FP), AX
-	VXORPS       Y0, Y0, Y0
-	VPBROADCASTD table19<>+0(SB), Y1
-	XORL         CX, CX
-
-vector1:
-	VPMAXSW (AX)(CX*1), Y0, Y2
-	VPMINSW Y1, Y2, Y2
-	VMOVDQU Y2, (AX)(CX*1)
-	ADDQ    $0x00000020, CX
-	CMPQ    CX, bytes+8(FP)
-	JLT     vector1
+vectors14:
+	VPBROADCASTD 8(BX), Y3
+	VPBROADCASTD 12(BX), Y4
+	VMOVDQU      (SI)(DX*1), Y5
+	VPMADDWD     Y5, Y3, Y6
+	VPMADDWD     Y5, Y4, Y5
+	VMOVDQU      32(SI)(DX*1), Y7
+	VPMADDWD     Y7, Y3, Y8
+	VPMADDWD     Y7, Y4, Y7
+	VMOVDQU      64(SI)(DX*1), Y9
+	VPMADDWD     Y9, Y3, Y10
+	VPMADDWD     Y9, Y4, Y9
+	VMOVDQU      96(SI)(DX*1), Y11
+	VPMADDWD     Y11, Y3, Y3
+	VPMADDWD     Y11, Y4, Y4
+	VPSRLD       $0x10, Y6, Y6
+	VPSLLD       $0x10, Y7, Y7
+	VPADDW       Y5, Y6, Y6
+	VPADDW       Y8, Y7, Y7
+	VPBLENDW     $0xaa, Y7, Y6, Y6
+	VPMULHRSW    Y2, Y6, Y6
+	VPSRLD       $0x10, Y10, Y5
+	VPSLLD       $0x10, Y4, Y4
+	VPADDW       Y9, Y5, Y5
+	VPADDW       Y3, Y4, Y4
+	VPBLENDW     $0xaa, Y4, Y5, Y5
+	VPMULHRSW    Y2, Y5, Y5
+	VPACKUSWB    Y5, Y6, Y6
+	VPSHUFB      Y0, Y6, Y6
+	VPERMD       Y6, Y1, Y6
+	VMOVDQU      Y6, (AX)
+	ADDQ         CX, AX
+	ADDQ         $0x00000080, DX
+	CMPQ         DX, slotBytes+32(FP)
+	JLT          vectors14
 	VZEROUPPER
 	RET
 
-DATA table19<>+0(SB)/4, $0x3fc03fc0
-GLOBL table19<>(SB), RODATA|NOPTR, $4
+more13:
+	CMPQ DX, $0x02
+	JNE  more15
+	MOVQ ring+8(FP), DX
+	MOVQ taps+16(FP), BX
+	MOVQ (BX), SI
+	ADDQ DX, SI
+	MOVQ 16(BX), DI
+	ADDQ DX, DI
+	XORL DX, DX
+
+vectors16:
+	VPBROADCASTD 8(BX), Y3
+	VPBROADCASTD 12(BX), Y4
+	VMOVDQU      (SI)(DX*1), Y5
+	VPMADDWD     Y5, Y3, Y6
+	VPMADDWD     Y5, Y4, Y5
+	VMOVDQU      32(SI)(DX*1), Y7
+	VPMADDWD     Y7, Y3, Y8
+	VPMADDWD     Y7, Y4, Y7
+	VMOVDQU      64(SI)(DX*1), Y9
+	VPMADDWD     Y9, Y3, Y10
+	VPMADDWD     Y9, Y4, Y9
+	VMOVDQU      96(SI)(DX*1), Y11
+	VPMADDWD     Y11, Y3, Y3
+	VPMADDWD     Y11, Y4, Y4
+	VPBROADCASTD 24(BX), Y11
+	VPBROADCASTD 28(BX), Y12
+	VMOVDQU      (DI)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y5, Y5
+	VMOVDQU      32(DI)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y7, Y7
+	VMOVDQU      64(DI)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y10, Y10
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y9, Y9
+	VMOVDQU      96(DI)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y13, Y12, Y11
+	VPADDD       Y11, Y4, Y4
+	VPSRLD       $0x10, Y6, Y6
+	VPSLLD       $0x10, Y7, Y7
+	VPADDW       Y5, Y6, Y6
+	VPADDW       Y8, Y7, Y7
+	VPBLENDW     $0xaa, Y7, Y6, Y6
+	VPMULHRSW    Y2, Y6, Y6
+	VPSRLD       $0x10, Y10, Y5
+	VPSLLD       $0x10, Y4, Y4
+	VPADDW       Y9, Y5, Y5
+	VPADDW       Y3, Y4, Y4
+	VPBLENDW     $0xaa, Y4, Y5, Y5
+	VPMULHRSW    Y2, Y5, Y5
+	VPACKUSWB    Y5, Y6, Y6
+	VPSHUFB      Y0, Y6, Y6
+	VPERMD       Y6, Y1, Y6
+	VMOVDQU      Y6, (AX)
+	ADDQ         CX, AX
+	ADDQ         $0x00000080, DX
+	CMPQ         DX, slotBytes+32(FP)
+	JLT          vectors16
+	VZEROUPPER
+	RET
+
+more15:
+	CMPQ DX, $0x03
+	JNE  more17
+	MOVQ ring+8(FP), DX
+	MOVQ taps+16(FP), BX
+	MOVQ (BX), SI
+	ADDQ DX, SI
+	MOVQ 16(BX), DI
+	ADDQ DX, DI
+	MOVQ 32(BX), R8
+	ADDQ DX, R8
+	XORL DX, DX
+
+vectors18:
+	VPBROADCASTD 8(BX), Y3
+	VPBROADCASTD 12(BX), Y4
+	VMOVDQU      (SI)(DX*1), Y5
+	VPMADDWD     Y5, Y3, Y6
+	VPMADDWD     Y5, Y4, Y5
+	VMOVDQU      32(SI)(DX*1), Y7
+	VPMADDWD     Y7, Y3, Y8
+	VPMADDWD     Y7, Y4, Y7
+	VMOVDQU      64(SI)(DX*1), Y9
+	VPMADDWD     Y9, Y3, Y10
+	VPMADDWD     Y9, Y4, Y9
+	VMOVDQU      96(SI)(DX*1), Y11
+	VPMADDWD     Y11, Y3, Y3
+	VPMADDWD     Y11, Y4, Y4
+	VPBROADCASTD 24(BX), Y11
+	VPBROADCASTD 28(BX), Y12
+	VMOVDQU      (DI)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y5, Y5
+	VMOVDQU      32(DI)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y7, Y7
+	VMOVDQU      64(DI)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y10, Y10
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y9, Y9
+	VMOVDQU      96(DI)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y13, Y12, Y11
+	VPADDD       Y11, Y4, Y4
+	VPBROADCASTD 40(BX), Y11
+	VPBROADCASTD 44(BX), Y12
+	VMOVDQU      (R8)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y5, Y5
+	VMOVDQU      32(R8)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y7, Y7
+	VMOVDQU      64(R8)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y10, Y10
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y9, Y9
+	VMOVDQU      96(R8)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y13, Y12, Y11
+	VPADDD       Y11, Y4, Y4
+	VPSRLD       $0x10, Y6, Y6
+	VPSLLD       $0x10, Y7, Y7
+	VPADDW       Y5, Y6, Y6
+	VPADDW       Y8, Y7, Y7
+	VPBLENDW     $0xaa, Y7, Y6, Y6
+	VPMULHRSW    Y2, Y6, Y6
+	VPSRLD       $0x10, Y10, Y5
+	VPSLLD       $0x10, Y4, Y4
+	VPADDW       Y9, Y5, Y5
+	VPADDW       Y3, Y4, Y4
+	VPBLENDW     $0xaa, Y4, Y5, Y5
+	VPMULHRSW    Y2, Y5, Y5
+	VPACKUSWB    Y5, Y6, Y6
+	VPSHUFB      Y0, Y6, Y6
+	VPERMD       Y6, Y1, Y6
+	VMOVDQU      Y6, (AX)
+	ADDQ         CX, AX
+	ADDQ         $0x00000080, DX
+	CMPQ         DX, slotBytes+32(FP)
+	JLT          vectors18
+	VZEROUPPER
+	RET
+
+more17:
+	CMPQ DX, $0x04
+	JNE  more19
+	MOVQ ring+8(FP), DX
+	MOVQ taps+16(FP), BX
+	MOVQ (BX), SI
+	ADDQ DX, SI
+	MOVQ 16(BX), DI
+	ADDQ DX, DI
+	MOVQ 32(BX), R8
+	ADDQ DX, R8
+	MOVQ 48(BX), R9
+	ADDQ DX, R9
+	XORL DX, DX
+
+vectors20:
+	VPBROADCASTD 8(BX), Y3
+	VPBROADCASTD 12(BX), Y4
+	VMOVDQU      (SI)(DX*1), Y5
+	VPMADDWD     Y5, Y3, Y6
+	VPMADDWD     Y5, Y4, Y5
+	VMOVDQU      32(SI)(DX*1), Y7
+	VPMADDWD     Y7, Y3, Y8
+	VPMADDWD     Y7, Y4, Y7
+	VMOVDQU      64(SI)(DX*1), Y9
+	VPMADDWD     Y9, Y3, Y10
+	VPMADDWD     Y9, Y4, Y9
+	VMOVDQU      96(SI)(DX*1), Y11
+	VPMADDWD     Y11, Y3, Y3
+	VPMADDWD     Y11, Y4, Y4
+	VPBROADCASTD 24(BX), Y11
+	VPBROADCASTD 28(BX), Y12
+	VMOVDQU      (DI)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y5, Y5
+	VMOVDQU      32(DI)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y7, Y7
+	VMOVDQU      64(DI)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y10, Y10
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y9, Y9
+	VMOVDQU      96(DI)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y13, Y12, Y11
+	VPADDD       Y11, Y4, Y4
+	VPBROADCASTD 40(BX), Y11
+	VPBROADCASTD 44(BX), Y12
+	VMOVDQU      (R8)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y5, Y5
+	VMOVDQU      32(R8)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y7, Y7
+	VMOVDQU      64(R8)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y10, Y10
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y9, Y9
+	VMOVDQU      96(R8)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y13, Y12, Y11
+	VPADDD       Y11, Y4, Y4
+	VPBROADCASTD 56(BX), Y11
+	VPBROADCASTD 60(BX), Y12
+	VMOVDQU      (R9)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y5, Y5
+	VMOVDQU      32(R9)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y7, Y7
+	VMOVDQU      64(R9)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y10, Y10
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y9, Y9
+	VMOVDQU      96(R9)(DX*1), Y13
+	VPMADDWD     Y13, Y11, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y13, Y12, Y11
+	VPADDD       Y11, Y4, Y4
+	VPSRLD       $0x10, Y6, Y6
+	VPSLLD       $0x10, Y7, Y7
+	VPADDW       Y5, Y6, Y6
+	VPADDW       Y8, Y7, Y7
+	VPBLENDW     $0xaa, Y7, Y6, Y6
+	VPMULHRSW    Y2, Y6, Y6
+	VPSRLD       $0x10, Y10, Y5
+	VPSLLD       $0x10, Y4, Y4
+	VPADDW       Y9, Y5, Y5
+	VPADDW       Y3, Y4, Y4
+	VPBLENDW     $0xaa, Y4, Y5, Y5
+	VPMULHRSW    Y2, Y5, Y5
+	VPACKUSWB    Y5, Y6, Y6
+	VPSHUFB      Y0, Y6, Y6
+	VPERMD       Y6, Y1, Y6
+	VMOVDQU      Y6, (AX)
+	ADDQ         CX, AX
+	ADDQ         $0x00000080, DX
+	CMPQ         DX, slotBytes+32(FP)
+	JLT          vectors20
+	VZEROUPPER
+	RET
+
+more19:
+	MOVQ ring+8(FP), DX
+	MOVQ taps+16(FP), BX
+	MOVQ (BX), SI
+	ADDQ DX, SI
+	XORL DI, DI
+
+vectors21:
+	VPBROADCASTD 8(BX), Y3
+	VPBROADCASTD 12(BX), Y4
+	VMOVDQU      (SI)(DI*1), Y5
+	VPMADDWD     Y5, Y3, Y6
+	VPMADDWD     Y5, Y4, Y5
+	VMOVDQU      32(SI)(DI*1), Y7
+	VPMADDWD     Y7, Y3, Y8
+	VPMADDWD     Y7, Y4, Y7
+	VMOVDQU      64(SI)(DI*1), Y9
+	VPMADDWD     Y9, Y3, Y10
+	VPMADDWD     Y9, Y4, Y9
+	VMOVDQU      96(SI)(DI*1), Y11
+	VPMADDWD     Y11, Y3, Y3
+	VPMADDWD     Y11, Y4, Y4
+	MOVQ         BX, R8
+	MOVQ         pairs+24(FP), R9
+	DECQ         R9
+
+pair22:
+	ADDQ         $0x10, R8
+	MOVQ         (R8), R10
+	ADDQ         DX, R10
+	VPBROADCASTD 8(R8), Y11
+	VPBROADCASTD 12(R8), Y12
+	VMOVDQU      (R10)(DI*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y6, Y6
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y5, Y5
+	VMOVDQU      32(R10)(DI*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y8, Y8
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y7, Y7
+	VMOVDQU      64(R10)(DI*1), Y13
+	VPMADDWD     Y13, Y11, Y14
+	VPADDD       Y14, Y10, Y10
+	VPMADDWD     Y13, Y12, Y13
+	VPADDD       Y13, Y9, Y9
+	VMOVDQU      96(R10)(DI*1), Y13
+	VPMADDWD     Y13, Y11, Y11
+	VPADDD       Y11, Y3, Y3
+	VPMADDWD     Y13, Y12, Y11
+	VPADDD       Y11, Y4, Y4
+	DECQ         R9
+	JNZ          pair22
+	VPSRLD       $0x10, Y6, Y6
+	VPSLLD       $0x10, Y7, Y7
+	VPADDW       Y5, Y6, Y6
+	VPADDW       Y8, Y7, Y7
+	VPBLENDW     $0xaa, Y7, Y6, Y6
+	VPMULHRSW    Y2, Y6, Y6
+	VPSRLD       $0x10, Y10, Y5
+	VPSLLD       $0x10, Y4, Y4
+	VPADDW       Y9, Y5, Y5
+	VPADDW       Y3, Y4, Y4
+	VPBLENDW     $0xaa, Y4, Y5, Y5
+	VPMULHRSW    Y2, Y5, Y5
+	VPACKUSWB    Y5, Y6, Y6
+	VPSHUFB      Y0, Y6, Y6
+	VPERMD       Y6, Y1, Y6
+	VMOVDQU      Y6, (AX)
+	ADDQ         CX, AX
+	ADDQ         $0x00000080, DI
+	CMPQ         DI, slotBytes+32(FP)
+	JLT          vectors21
+	VZEROUPPER
+	RET
+
+arithmetic12:
+	CMPQ         arithmetic+56(FP), $0x02
+	JNE          arithmetic23
+	MOVQ         bits+64(FP), DX
+	MOVQ         $0x00000010, BX
+	DECQ         DX
+	CMPQ         DX, BX
+	CMOVQGT      BX, DX
+	SUBQ         DX, BX
+	VMOVD        DX, X2
+	VPBROADCASTD X2, Y2
+	VMOVD        BX, X3
+	VPBROADCASTD X3, Y3
+	ADDQ         $0x0f, DX
+	SUBQ         bits+64(FP), DX
+	MOVQ         $0x00010001, BX
+	SHLXQ        DX, BX, DX
+	VMOVD        DX, X4
+	VPBROADCASTD X4, Y4
+	MOVQ         pairs+24(FP), DX
+	CMPQ         DX, $0x01
+	JNE          more24
+	MOVQ         ring+8(FP), DX
+	MOVQ         taps+16(FP), BX
+	MOVQ         (BX), SI
+	ADDQ         DX, SI
+	VPBROADCASTD 8(BX), Y5
+	XORL         DX, DX
+
+vectors25:
+	VPMADDWD  (SI)(DX*1), Y5, Y6
+	VPMADDWD  32(SI)(DX*1), Y5, Y7
+	VPMADDWD  64(SI)(DX*1), Y5, Y8
+	VPMADDWD  96(SI)(DX*1), Y5, Y9
+	VPSRLVD   Y2, Y6, Y6
+	VPSLLVD   Y3, Y7, Y7
+	VPBLENDW  $0xaa, Y7, Y6, Y6
+	VPMULHRSW Y4, Y6, Y6
+	VPSRLVD   Y2, Y8, Y8
+	VPSLLVD   Y3, Y9, Y9
+	VPBLENDW  $0xaa, Y9, Y8, Y8
+	VPMULHRSW Y4, Y8, Y8
+	VPACKUSWB Y8, Y6, Y6
+	VPSHUFB   Y0, Y6, Y6
+	VPERMD    Y6, Y1, Y6
+	VMOVDQU   Y6, (AX)
+	ADDQ      CX, AX
+	ADDQ      $0x00000080, DX
+	CMPQ      DX, slotBytes+32(FP)
+	JLT       vectors25
+	VZEROUPPER
+	RET
+
+more24:
+	CMPQ         DX, $0x02
+	JNE          more26
+	MOVQ         ring+8(FP), DX
+	MOVQ         taps+16(FP), BX
+	MOVQ         (BX), SI
+	ADDQ         DX, SI
+	VPBROADCASTD 8(BX), Y5
+	MOVQ         16(BX), DI
+	ADDQ         DX, DI
+	VPBROADCASTD 24(BX), Y6
+	XORL         DX, DX
+
+vectors27:
+	VPMADDWD  (SI)(DX*1), Y5, Y7
+	VPMADDWD  32(SI)(DX*1), Y5, Y8
+	VPMADDWD  64(SI)(DX*1), Y5, Y9
+	VPMADDWD  96(SI)(DX*1), Y5, Y10
+	VPMADDWD  (DI)(DX*1), Y6, Y11
+	VPADDD    Y11, Y7, Y7
+	VPMADDWD  32(DI)(DX*1), Y6, Y11
+	VPADDD    Y11, Y8, Y8
+	VPMADDWD  64(DI)(DX*1), Y6, Y11
+	VPADDD    Y11, Y9, Y9
+	VPMADDWD  96(DI)(DX*1), Y6, Y11
+	VPADDD    Y11, Y10, Y10
+	VPSRLVD   Y2, Y7, Y7
+	VPSLLVD   Y3, Y8, Y8
+	VPBLENDW  $0xaa, Y8, Y7, Y7
+	VPMULHRSW Y4, Y7, Y7
+	VPSRLVD   Y2, Y9, Y9
+	VPSLLVD   Y3, Y10, Y10
+	VPBLENDW  $0xaa, Y10, Y9, Y9
+	VPMULHRSW Y4, Y9, Y9
+	VPACKUSWB Y9, Y7, Y7
+	VPSHUFB   Y0, Y7, Y7
+	VPERMD    Y7, Y1, Y7
+	VMOVDQU   Y7, (AX)
+	ADDQ      CX, AX
+	ADDQ      $0x00000080, DX
+	CMPQ      DX, slotBytes+32(FP)
+	JLT       vectors27
+	VZEROUPPER
+	RET
+
+more26:
+	CMPQ         DX, $0x03
+	JNE          more28
+	MOVQ         ring+8(FP), DX
+	MOVQ         taps+16(FP), BX
+	MOVQ         (BX), SI
+	ADDQ         DX, SI
+	VPBROADCASTD 8(BX), Y5
+	MOVQ         16(BX), DI
+	ADDQ         DX, DI
+	VPBROADCASTD 24(BX), Y6
+	MOVQ         32(BX), R8
+	ADDQ         DX, R8
+	VPBROADCASTD 40(BX), Y7
+	XORL         DX, DX
+
+vectors29:
+	VPMADDWD  (SI)(DX*1), Y5, Y8
+	VPMADDWD  32(SI)(DX*1), Y5, Y9
+	VPMADDWD  64(SI)(DX*1), Y5, Y10
+	VPMADDWD  96(SI)(DX*1), Y5, Y11
+	VPMADDWD  (DI)(DX*1), Y6, Y12
+	VPADDD    Y12, Y8, Y8
+	VPMADDWD  32(DI)(DX*1), Y6, Y12
+	VPADDD    Y12, Y9, Y9
+	VPMADDWD  64(DI)(DX*1), Y6, Y12
+	VPADDD    Y12, Y10, Y10
+	VPMADDWD  96(DI)(DX*1), Y6, Y12
+	VPADDD    Y12, Y11, Y11
+	VPMADDWD  (R8)(DX*1), Y7, Y12
+	VPADDD    Y12, Y8, Y8
+	VPMADDWD  32(R8)(DX*1), Y7, Y12
+	VPADDD    Y12, Y9, Y9
+	VPMADDWD  64(R8)(DX*1), Y7, Y12
+	VPADDD    Y12, Y10, Y10
+	VPMADDWD  96(R8)(DX*1), Y7, Y12
+	VPADDD    Y12, Y11, Y11
+	VPSRLVD   Y2, Y8, Y8
+	VPSLLVD   Y3, Y9, Y9
+	VPBLENDW  $0xaa, Y9, Y8, Y8
+	VPMULHRSW Y4, Y8, Y8
+	VPSRLVD   Y2, Y10, Y10
+	VPSLLVD   Y3, Y11, Y11
+	VPBLENDW  $0xaa, Y11, Y10, Y10
+	VPMULHRSW Y4, Y10, Y10
+	VPACKUSWB Y10, Y8, Y8
+	VPSHUFB   Y0, Y8, Y8
+	VPERMD    Y8, Y1, Y8
+	VMOVDQU   Y8, (AX)
+	ADDQ      CX, AX
+	ADDQ      $0x00000080, DX
+	CMPQ      DX, slotBytes+32(FP)
+	JLT       vectors29
+	VZEROUPPER
+	RET
+
+more28:
+	CMPQ         DX, $0x04
+	JNE          more30
+	MOVQ         ring+8(FP), DX
+	MOVQ         taps+16(FP), BX
+	MOVQ         (BX), SI
+	ADDQ         DX, SI
+	VPBROADCASTD 8(BX), Y5
+	MOVQ         16(BX), DI
+	ADDQ         DX, DI
+	VPBROADCASTD 24(BX), Y6
+	MOVQ         32(BX), R8
+	ADDQ         DX, R8
+	VPBROADCASTD 40(BX), Y7
+	MOVQ         48(BX), R9
+	ADDQ         DX, R9
+	VPBROADCASTD 56(BX), Y8
+	XORL         DX, DX
+
+vectors31:
+	VPMADDWD  (SI)(DX*1), Y5, Y9
+	VPMADDWD  32(SI)(DX*1), Y5, Y10
+	VPMADDWD  64(SI)(DX*1), Y5, Y11
+	VPMADDWD  96(SI)(DX*1), Y5, Y12
+	VPMADDWD  (DI)(DX*1), Y6, Y13
+	VPADDD    Y13, Y9, Y9
+	VPMADDWD  32(DI)(DX*1), Y6, Y13
+	VPADDD    Y13, Y10, Y10
+	VPMADDWD  64(DI)(DX*1), Y6, Y13
+	VPADDD    Y13, Y11, Y11
+	VPMADDWD  96(DI)(DX*1), Y6, Y13
+	VPADDD    Y13, Y12, Y12
+	VPMADDWD  (R8)(DX*1), Y7, Y13
+	VPADDD    Y13, Y9, Y9
+	VPMADDWD  32(R8)(DX*1), Y7, Y13
+	VPADDD    Y13, Y10, Y10
+	VPMADDWD  64(R8)(DX*1), Y7, Y13
+	VPADDD    Y13, Y11, Y11
+	VPMADDWD  96(R8)(DX*1), Y7, Y13
+	VPADDD    Y13, Y12, Y12
+	VPMADDWD  (R9)(DX*1), Y8, Y13
+	VPADDD    Y13, Y9, Y9
+	VPMADDWD  32(R9)(DX*1), Y8, Y13
+	VPADDD    Y13, Y10, Y10
+	VPMADDWD  64(R9)(DX*1), Y8, Y13
+	VPADDD    Y13, Y11, Y11
+	VPMADDWD  96(R9)(DX*1), Y8, Y13
+	VPADDD    Y13, Y12, Y12
+	VPSRLVD   Y2, Y9, Y9
+	VPSLLVD   Y3, Y10, Y10
+	VPBLENDW  $0xaa, Y10, Y9, Y9
+	VPMULHRSW Y4, Y9, Y9
+	VPSRLVD   Y2, Y11, Y11
+	VPSLLVD   Y3, Y12, Y12
+	VPBLENDW  $0xaa, Y12, Y11, Y11
+	VPMULHRSW Y4, Y11, Y11
+	VPACKUSWB Y11, Y9, Y9
+	VPSHUFB   Y0, Y9, Y9
+	VPERMD    Y9, Y1, Y9
+	VMOVDQU   Y9, (AX)
+	ADDQ      CX, AX
+	ADDQ      $0x00000080, DX
+	CMPQ      DX, slotBytes+32(FP)
+	JLT       vectors31
+	VZEROUPPER
+	RET
+
+more30:
+	MOVQ         ring+8(FP), DX
+	MOVQ         taps+16(FP), BX
+	MOVQ         (BX), SI
+	ADDQ         DX, SI
+	VPBROADCASTD 8(BX), Y5
+	XORL         DI, DI
+
+vectors32:
+	VPMADDWD (SI)(DI*1), Y5, Y6
+	VPMADDWD 32(SI)(DI*1), Y5, Y7
+	VPMADDWD 64(SI)(DI*1), Y5, Y8
+	VPMADDWD 96(SI)(DI*1), Y5, Y9
+	MOVQ     BX, R8
+	MOVQ     pairs+24(FP), R9
+	DECQ     R9
+
+pair33:
+	ADDQ         $0x10, R8
+	MOVQ         (R8), R10
+	ADDQ         DX, R10
+	VPBROADCASTD 8(R8), Y10
+	VPMADDWD     (R10)(DI*1), Y10, Y11
+	VPADDD       Y11, Y6, Y6
+	VPMADDWD     32(R10)(DI*1), Y10, Y11
+	VPADDD       Y11, Y7, Y7
+	VPMADDWD     64(R10)(DI*1), Y10, Y11
+	VPADDD       Y11, Y8, Y8
+	VPMADDWD     96(R10)(DI*1), Y10, Y10
+	VPADDD       Y10, Y9, Y9
+	DECQ         R9
+	JNZ          pair33
+	VPSRLVD      Y2, Y6, Y6
+	VPSLLVD      Y3, Y7, Y7
+	VPBLENDW     $0xaa, Y7, Y6, Y6
+	VPMULHRSW    Y4, Y6, Y6
+	VPSRLVD      Y2, Y8, Y8
+	VPSLLVD      Y3, Y9, Y9
+	VPBLENDW     $0xaa, Y9, Y8, Y8
+	VPMULHRSW    Y4, Y8, Y8
+	VPACKUSWB    Y8, Y6, Y6
+	VPSHUFB      Y0, Y6, Y6
+	VPERMD       Y6, Y1, Y6
+	VMOVDQU      Y6, (AX)
+	ADDQ         CX, AX
+	ADDQ         $0x00000080, DI
+	CMPQ         DI, slotBytes+32(FP)
+	JLT          vectors32
+	VZEROUPPER
+	RET
+
+arithmetic23:
+	VPBROADCASTD table21<>+0(SB), Y2
+	MOVQ         pairs+24(FP), DX
+	CMPQ         DX, $0x01
+	JNE          more34
+	MOVQ         ring+8(FP), DX
+	MOVQ         taps+16(FP), BX
+	MOVQ         (BX), SI
+	ADDQ         DX, SI
+	VPBROADCASTD 8(BX), Y3
+	XORL         DX, DX
+
+vectors35:
+	VPMULHW   (SI)(DX*1), Y3, Y4
+	VPMULHW   32(SI)(DX*1), Y3, Y5
+	VPMULHW   64(SI)(DX*1), Y3, Y6
+	VPMULHW   96(SI)(DX*1), Y3, Y7
+	VPSRLD    $0x10, Y4, Y8
+	VPSLLD    $0x10, Y5, Y9
+	VPADDW    Y4, Y8, Y8
+	VPADDW    Y5, Y9, Y9
+	VPBLENDW  $0xaa, Y9, Y8, Y8
+	VPMULHRSW Y2, Y8, Y8
+	VPSRLD    $0x10, Y6, Y4
+	VPSLLD    $0x10, Y7, Y5
+	VPADDW    Y6, Y4, Y4
+	VPADDW    Y7, Y5, Y5
+	VPBLENDW  $0xaa, Y5, Y4, Y4
+	VPMULHRSW Y2, Y4, Y4
+	VPACKUSWB Y4, Y8, Y8
+	VPSHUFB   Y0, Y8, Y8
+	VPERMD    Y8, Y1, Y8
+	VMOVDQU   Y8, (AX)
+	ADDQ      CX, AX
+	ADDQ      $0x00000080, DX
+	CMPQ      DX, slotBytes+32(FP)
+	JLT       vectors35
+	VZEROUPPER
+	RET
+
+more34:
+	CMPQ         DX, $0x02
+	JNE          more36
+	MOVQ         ring+8(FP), DX
+	MOVQ         taps+16(FP), BX
+	MOVQ         (BX), SI
+	ADDQ         DX, SI
+	VPBROADCASTD 8(BX), Y3
+	MOVQ         16(BX), DI
+	ADDQ         DX, DI
+	VPBROADCASTD 24(BX), Y4
+	XORL         DX, DX
+
+vectors37:
+	VPMULHW   (SI)(DX*1), Y3, Y5
+	VPMULHW   32(SI)(DX*1), Y3, Y6
+	VPMULHW   64(SI)(DX*1), Y3, Y7
+	VPMULHW   96(SI)(DX*1), Y3, Y8
+	VPMULHW   (DI)(DX*1), Y4, Y9
+	VPADDW    Y9, Y5, Y5
+	VPMULHW   32(DI)(DX*1), Y4, Y9
+	VPADDW    Y9, Y6, Y6
+	VPMULHW   64(DI)(DX*1), Y4, Y9
+	VPADDW    Y9, Y7, Y7
+	VPMULHW   96(DI)(DX*1), Y4, Y9
+	VPADDW    Y9, Y8, Y8
+	VPSRLD    $0x10, Y5, Y9
+	VPSLLD    $0x10, Y6, Y10
+	VPADDW    Y5, Y9, Y9
+	VPADDW    Y6, Y10, Y10
+	VPBLENDW  $0xaa, Y10, Y9, Y9
+	VPMULHRSW Y2, Y9, Y9
+	VPSRLD    $0x10, Y7, Y5
+	VPSLLD    $0x10, Y8, Y6
+	VPADDW    Y7, Y5, Y5
+	VPADDW    Y8, Y6, Y6
+	VPBLENDW  $0xaa, Y6, Y5, Y5
+	VPMULHRSW Y2, Y5, Y5
+	VPACKUSWB Y5, Y9, Y9
+	VPSHUFB   Y0, Y9, Y9
+	VPERMD    Y9, Y1, Y9
+	VMOVDQU   Y9, (AX)
+	ADDQ      CX, AX
+	ADDQ      $0x00000080, DX
+	CMPQ      DX, slotBytes+32(FP)
+	JLT       vectors37
+	VZEROUPPER
+	RET
+
+more36:
+	CMPQ         DX, $0x03
+	JNE          more38
+	MOVQ         ring+8(FP), DX
+	MOVQ         taps+16(FP), BX
+	MOVQ         (BX), SI
+	ADDQ         DX, SI
+	VPBROADCASTD 8(BX), Y3
+	MOVQ         16(BX), DI
+	ADDQ         DX, DI
+	VPBROADCASTD 24(BX), Y4
+	MOVQ         32(BX), R8
+	ADDQ         DX, R8
+	VPBROADCASTD 40(BX), Y5
+	XORL         DX, DX
+
+vectors39:
+	VPMULHW   (SI)(DX*1), Y3, Y6
+	VPMULHW   32(SI)(DX*1), Y3, Y7
+	VPMULHW   64(SI)(DX*1), Y3, Y8
+	VPMULHW   96(SI)(DX*1), Y3, Y9
+	VPMULHW   (DI)(DX*1), Y4, Y10
+	VPADDW    Y10, Y6, Y6
+	VPMULHW   32(DI)(DX*1), Y4, Y10
+	VPADDW    Y10, Y7, Y7
+	VPMULHW   64(DI)(DX*1), Y4, Y10
+	VPADDW    Y10, Y8, Y8
+	VPMULHW   96(DI)(DX*1), Y4, Y10
+	VPADDW    Y10, Y9, Y9
+	VPMULHW   (R8)(DX*1), Y5, Y10
+	VPADDW    Y10, Y6, Y6
+	VPMULHW   32(R8)(DX*1), Y5, Y10
+	VPADDW    Y10, Y7, Y7
+	VPMULHW   64(R8)(DX*1), Y5, Y10
+	VPADDW    Y10, Y8, Y8
+	VPMULHW   96(R8)(DX*1), Y5, Y10
+	VPADDW    Y10, Y9, Y9
+	VPSRLD    $0x10, Y6, Y10
+	VPSLLD    $0x10, Y7, Y11
+	VPADDW    Y6, Y10, Y10
+	VPADDW    Y7, Y11, Y11
+	VPBLENDW  $0xaa, Y11, Y10, Y10
+	VPMULHRSW Y2, Y10, Y10
+	VPSRLD    $0x10, Y8, Y6
+	VPSLLD    $0x10, Y9, Y7
+	VPADDW    Y8, Y6, Y6
+	VPADDW    Y9, Y7, Y7
+	VPBLENDW  $0xaa, Y7, Y6, Y6
+	VPMULHRSW Y2, Y6, Y6
+	VPACKUSWB Y6, Y10, Y10
+	VPSHUFB   Y0, Y10, Y10
+	VPERMD    Y10, Y1, Y10
+	VMOVDQU   Y10, (AX)
+	ADDQ      CX, AX
+	ADDQ      $0x00000080, DX
+	CMPQ      DX, slotBytes+32(FP)
+	JLT       vectors39
+	VZEROUPPER
+	RET
+
+more38:
+	CMPQ         DX, $0x04
+	JNE          more40
+	MOVQ         ring+8(FP), DX
+	MOVQ         taps+16(FP), BX
+	MOVQ         (BX), SI
+	ADDQ         DX, SI
+	VPBROADCASTD 8(BX), Y3
+	MOVQ         16(BX), DI
+	ADDQ         DX, DI
+	VPBROADCASTD 24(BX), Y4
+	MOVQ         32(BX), R8
+	ADDQ         DX, R8
+	VPBROADCASTD 40(BX), Y5
+	MOVQ         48(BX), R9
+	ADDQ         DX, R9
+	VPBROADCASTD 56(BX), Y6
+	XORL         DX, DX
+
+vectors41:
+	VPMULHW   (SI)(DX*1), Y3, Y7
+	VPMULHW   32(SI)(DX*1), Y3, Y8
+	VPMULHW   64(SI)(DX*1), Y3, Y9
+	VPMULHW   96(SI)(DX*1), Y3, Y10
+	VPMULHW   (DI)(DX*1), Y4, Y11
+	VPADDW    Y11, Y7, Y7
+	VPMULHW   32(DI)(DX*1), Y4, Y11
+	VPADDW    Y11, Y8, Y8
+	VPMULHW   64(DI)(DX*1), Y4, Y11
+	VPADDW    Y11, Y9, Y9
+	VPMULHW   96(DI)(DX*1), Y4, Y11
+	VPADDW    Y11, Y10, Y10
+	VPMULHW   (R8)(DX*1), Y5, Y11
+	VPADDW    Y11, Y7, Y7
+	VPMULHW   32(R8)(DX*1), Y5, Y11
+	VPADDW    Y11, Y8, Y8
+	VPMULHW   64(R8)(DX*1), Y5, Y11
+	VPADDW    Y11, Y9, Y9
+	VPMULHW   96(R8)(DX*1), Y5, Y11
+	VPADDW    Y11, Y10, Y10
+	VPMULHW   (R9)(DX*1), Y6, Y11
+	VPADDW    Y11, Y7, Y7
+	VPMULHW   32(R9)(DX*1), Y6, Y11
+	VPADDW    Y11, Y8, Y8
+	VPMULHW   64(R9)(DX*1), Y6, Y11
+	VPADDW    Y11, Y9, Y9
+	VPMULHW   96(R9)(DX*1), Y6, Y11
+	VPADDW    Y11, Y10, Y10
+	VPSRLD    $0x10, Y7, Y11
+	VPSLLD    $0x10, Y8, Y12
+	VPADDW    Y7, Y11, Y11
+	VPADDW    Y8, Y12, Y12
+	VPBLENDW  $0xaa, Y12, Y11, Y11
+	VPMULHRSW Y2, Y11, Y11
+	VPSRLD    $0x10, Y9, Y7
+	VPSLLD    $0x10, Y10, Y8
+	VPADDW    Y9, Y7, Y7
+	VPADDW    Y10, Y8, Y8
+	VPBLENDW  $0xaa, Y8, Y7, Y7
+	VPMULHRSW Y2, Y7, Y7
+	VPACKUSWB Y7, Y11, Y11
+	VPSHUFB   Y0, Y11, Y11
+	VPERMD    Y11, Y1, Y11
+	VMOVDQU   Y11, (AX)
+	ADDQ      CX, AX
+	ADDQ      $0x00000080, DX
+	CMPQ      DX, slotBytes+32(FP)
+	JLT       vectors41
+	VZEROUPPER
+	RET
+
+more40:
+	MOVQ         ring+8(FP), DX
+	MOVQ         taps+16(FP), BX
+	MOVQ         (BX), SI
+	ADDQ         DX, SI
+	VPBROADCASTD 8(BX), Y3
+	XORL         DI, DI
+
+vectors42:
+	VPMULHW (SI)(DI*1), Y3, Y4
+	VPMULHW 32(SI)(DI*1), Y3, Y5
+	VPMULHW 64(SI)(DI*1), Y3, Y6
+	VPMULHW 96(SI)(DI*1), Y3, Y7
+	MOVQ    BX, R8
+	MOVQ    pairs+24(FP), R9
+	DECQ    R9
+
+pair43:
+	ADDQ         $0x10, R8
+	MOVQ         (R8), R10
+	ADDQ         DX, R10
+	VPBROADCASTD 8(R8), Y8
+	VPMULHW      (R10)(DI*1), Y8, Y9
+	VPADDW       Y9, Y4, Y4
+	VPMULHW      32(R10)(DI*1), Y8, Y9
+	VPADDW       Y9, Y5, Y5
+	VPMULHW      64(R10)(DI*1), Y8, Y9
+	VPADDW       Y9, Y6, Y6
+	VPMULHW      96(R10)(DI*1), Y8, Y8
+	VPADDW       Y8, Y7, Y7
+	DECQ         R9
+	JNZ          pair43
+	VPSRLD       $0x10, Y4, Y8
+	VPSLLD       $0x10, Y5, Y9
+	VPADDW       Y4, Y8, Y8
+	VPADDW       Y5, Y9, Y9
+	VPBLENDW     $0xaa, Y9, Y8, Y8
+	VPMULHRSW    Y2, Y8, Y8
+	VPSRLD       $0x10, Y6, Y4
+	VPSLLD       $0x10, Y7, Y5
+	VPADDW       Y6, Y4, Y4
+	VPADDW       Y7, Y5, Y5
+	VPBLENDW     $0xaa, Y5, Y4, Y4
+	VPMULHRSW    Y2, Y4, Y4
+	VPACKUSWB    Y4, Y8, Y8
+	VPSHUFB      Y0, Y8, Y8
+	VPERMD       Y8, Y1, Y8
+	VMOVDQU      Y8, (AX)
+	ADDQ         CX, AX
+	ADDQ         $0x00000080, DI
+	CMPQ         DI, slotBytes+32(FP)
+	JLT          vectors42
+	VZEROUPPER
+	RET
+
+DATA table20<>+0(SB)/4, $0x08000800
+GLOBL table20<>(SB), RODATA|NOPTR, $4
+
+DATA table21<>+0(SB)/4, $0x20002000
+GLOBL table21<>(SB), RODATA|NOPTR, $4
 
 // func resizeColumnsAVX512(dst *byte, ring *int16, taps *int64, pairs int, slotBytes int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VNNI
 TEXT ·resizeColumnsAVX512(SB), NOSPLIT, $0-40
-	MOVQ         ring+8(FP), AX
-	MOVQ         taps+16(FP), CX
-	MOVQ         dst+0(FP), DX
-	VPBROADCASTD table20<>+0(SB), Z0
-	VMOVDQU64    table21<>+0(SB), Z1
-	MOVQ         pairs+24(FP), BX
-	CMPQ         BX, $0x01
+	MOVQ         dst+0(FP), AX
+	VPBROADCASTD table22<>+0(SB), Z0
+	VMOVDQU64    table23<>+0(SB), Z1
+	MOVQ         pairs+24(FP), CX
+	CMPQ         CX, $0x01
 	JNE          more1
-	MOVQ         (CX), BX
-	VPBROADCASTD 8(CX), Z2
-	ADDQ         AX, BX
-	XORL         AX, AX
+	MOVQ         ring+8(FP), CX
+	MOVQ         taps+16(FP), DX
+	MOVQ         (DX), BX
+	ADDQ         CX, BX
+	VPBROADCASTD 8(DX), Z2
+	XORL         CX, CX
 
 vectors2:
 	VMOVDQU64 Z0, Z3
-	VPDPWSSD  (BX)(AX*1), Z2, Z3
+	VPDPWSSD  (BX)(CX*1), Z2, Z3
 	VMOVDQU64 Z0, Z4
-	VPDPWSSD  64(BX)(AX*1), Z2, Z4
+	VPDPWSSD  64(BX)(CX*1), Z2, Z4
 	VMOVDQU64 Z0, Z5
-	VPDPWSSD  128(BX)(AX*1), Z2, Z5
+	VPDPWSSD  128(BX)(CX*1), Z2, Z5
 	VMOVDQU64 Z0, Z6
-	VPDPWSSD  192(BX)(AX*1), Z2, Z6
+	VPDPWSSD  192(BX)(CX*1), Z2, Z6
 	VPSRAD    $0x14, Z3, Z3
 	VPSRAD    $0x14, Z4, Z4
 	VPSRAD    $0x14, Z5, Z5
@@ -5050,38 +11704,40 @@ vectors2:
 	VPACKSSDW Z6, Z5, Z5
 	VPACKUSWB Z5, Z3, Z3
 	VPERMD    Z3, Z1, Z3
-	VMOVDQU64 Z3, (DX)
-	ADDQ      $0x40, DX
-	ADDQ      $0x00000100, AX
-	CMPQ      AX, slotBytes+32(FP)
+	VMOVDQU64 Z3, (AX)
+	ADDQ      $0x40, AX
+	ADDQ      $0x00000100, CX
+	CMPQ      CX, slotBytes+32(FP)
 	JLT       vectors2
 	VZEROUPPER
 	RET
 
 more1:
-	CMPQ         BX, $0x02
+	CMPQ         CX, $0x02
 	JNE          more3
-	MOVQ         (CX), BX
-	VPBROADCASTD 8(CX), Z2
-	ADDQ         AX, BX
-	MOVQ         16(CX), SI
-	VPBROADCASTD 24(CX), Z3
-	ADDQ         AX, SI
-	XORL         AX, AX
+	MOVQ         ring+8(FP), CX
+	MOVQ         taps+16(FP), DX
+	MOVQ         (DX), BX
+	ADDQ         CX, BX
+	VPBROADCASTD 8(DX), Z2
+	MOVQ         16(DX), SI
+	ADDQ         CX, SI
+	VPBROADCASTD 24(DX), Z3
+	XORL         CX, CX
 
 vectors4:
 	VMOVDQU64 Z0, Z4
-	VPDPWSSD  (BX)(AX*1), Z2, Z4
+	VPDPWSSD  (BX)(CX*1), Z2, Z4
 	VMOVDQU64 Z0, Z5
-	VPDPWSSD  64(BX)(AX*1), Z2, Z5
+	VPDPWSSD  64(BX)(CX*1), Z2, Z5
 	VMOVDQU64 Z0, Z6
-	VPDPWSSD  128(BX)(AX*1), Z2, Z6
+	VPDPWSSD  128(BX)(CX*1), Z2, Z6
 	VMOVDQU64 Z0, Z7
-	VPDPWSSD  192(BX)(AX*1), Z2, Z7
-	VPDPWSSD  (SI)(AX*1), Z3, Z4
-	VPDPWSSD  64(SI)(AX*1), Z3, Z5
-	VPDPWSSD  128(SI)(AX*1), Z3, Z6
-	VPDPWSSD  192(SI)(AX*1), Z3, Z7
+	VPDPWSSD  192(BX)(CX*1), Z2, Z7
+	VPDPWSSD  (SI)(CX*1), Z3, Z4
+	VPDPWSSD  64(SI)(CX*1), Z3, Z5
+	VPDPWSSD  128(SI)(CX*1), Z3, Z6
+	VPDPWSSD  192(SI)(CX*1), Z3, Z7
 	VPSRAD    $0x14, Z4, Z4
 	VPSRAD    $0x14, Z5, Z5
 	VPSRAD    $0x14, Z6, Z6
@@ -5090,45 +11746,47 @@ vectors4:
 	VPACKSSDW Z7, Z6, Z6
 	VPACKUSWB Z6, Z4, Z4
 	VPERMD    Z4, Z1, Z4
-	VMOVDQU64 Z4, (DX)
-	ADDQ      $0x40, DX
-	ADDQ      $0x00000100, AX
-	CMPQ      AX, slotBytes+32(FP)
+	VMOVDQU64 Z4, (AX)
+	ADDQ      $0x40, AX
+	ADDQ      $0x00000100, CX
+	CMPQ      CX, slotBytes+32(FP)
 	JLT       vectors4
 	VZEROUPPER
 	RET
 
 more3:
-	CMPQ         BX, $0x03
+	CMPQ         CX, $0x03
 	JNE          more5
-	MOVQ         (CX), BX
-	VPBROADCASTD 8(CX), Z2
-	ADDQ         AX, BX
-	MOVQ         16(CX), SI
-	VPBROADCASTD 24(CX), Z3
-	ADDQ         AX, SI
-	MOVQ         32(CX), DI
-	VPBROADCASTD 40(CX), Z4
-	ADDQ         AX, DI
-	XORL         AX, AX
+	MOVQ         ring+8(FP), CX
+	MOVQ         taps+16(FP), DX
+	MOVQ         (DX), BX
+	ADDQ         CX, BX
+	VPBROADCASTD 8(DX), Z2
+	MOVQ         16(DX), SI
+	ADDQ         CX, SI
+	VPBROADCASTD 24(DX), Z3
+	MOVQ         32(DX), DI
+	ADDQ         CX, DI
+	VPBROADCASTD 40(DX), Z4
+	XORL         CX, CX
 
 vectors6:
 	VMOVDQU64 Z0, Z5
-	VPDPWSSD  (BX)(AX*1), Z2, Z5
+	VPDPWSSD  (BX)(CX*1), Z2, Z5
 	VMOVDQU64 Z0, Z6
-	VPDPWSSD  64(BX)(AX*1), Z2, Z6
+	VPDPWSSD  64(BX)(CX*1), Z2, Z6
 	VMOVDQU64 Z0, Z7
-	VPDPWSSD  128(BX)(AX*1), Z2, Z7
+	VPDPWSSD  128(BX)(CX*1), Z2, Z7
 	VMOVDQU64 Z0, Z8
-	VPDPWSSD  192(BX)(AX*1), Z2, Z8
-	VPDPWSSD  (SI)(AX*1), Z3, Z5
-	VPDPWSSD  64(SI)(AX*1), Z3, Z6
-	VPDPWSSD  128(SI)(AX*1), Z3, Z7
-	VPDPWSSD  192(SI)(AX*1), Z3, Z8
-	VPDPWSSD  (DI)(AX*1), Z4, Z5
-	VPDPWSSD  64(DI)(AX*1), Z4, Z6
-	VPDPWSSD  128(DI)(AX*1), Z4, Z7
-	VPDPWSSD  192(DI)(AX*1), Z4, Z8
+	VPDPWSSD  192(BX)(CX*1), Z2, Z8
+	VPDPWSSD  (SI)(CX*1), Z3, Z5
+	VPDPWSSD  64(SI)(CX*1), Z3, Z6
+	VPDPWSSD  128(SI)(CX*1), Z3, Z7
+	VPDPWSSD  192(SI)(CX*1), Z3, Z8
+	VPDPWSSD  (DI)(CX*1), Z4, Z5
+	VPDPWSSD  64(DI)(CX*1), Z4, Z6
+	VPDPWSSD  128(DI)(CX*1), Z4, Z7
+	VPDPWSSD  192(DI)(CX*1), Z4, Z8
 	VPSRAD    $0x14, Z5, Z5
 	VPSRAD    $0x14, Z6, Z6
 	VPSRAD    $0x14, Z7, Z7
@@ -5137,52 +11795,54 @@ vectors6:
 	VPACKSSDW Z8, Z7, Z7
 	VPACKUSWB Z7, Z5, Z5
 	VPERMD    Z5, Z1, Z5
-	VMOVDQU64 Z5, (DX)
-	ADDQ      $0x40, DX
-	ADDQ      $0x00000100, AX
-	CMPQ      AX, slotBytes+32(FP)
+	VMOVDQU64 Z5, (AX)
+	ADDQ      $0x40, AX
+	ADDQ      $0x00000100, CX
+	CMPQ      CX, slotBytes+32(FP)
 	JLT       vectors6
 	VZEROUPPER
 	RET
 
 more5:
-	CMPQ         BX, $0x04
+	CMPQ         CX, $0x04
 	JNE          more7
-	MOVQ         (CX), BX
-	VPBROADCASTD 8(CX), Z2
-	ADDQ         AX, BX
-	MOVQ         16(CX), SI
-	VPBROADCASTD 24(CX), Z3
-	ADDQ         AX, SI
-	MOVQ         32(CX), DI
-	VPBROADCASTD 40(CX), Z4
-	ADDQ         AX, DI
-	MOVQ         48(CX), R8
-	VPBROADCASTD 56(CX), Z5
-	ADDQ         AX, R8
-	XORL         AX, AX
+	MOVQ         ring+8(FP), CX
+	MOVQ         taps+16(FP), DX
+	MOVQ         (DX), BX
+	ADDQ         CX, BX
+	VPBROADCASTD 8(DX), Z2
+	MOVQ         16(DX), SI
+	ADDQ         CX, SI
+	VPBROADCASTD 24(DX), Z3
+	MOVQ         32(DX), DI
+	ADDQ         CX, DI
+	VPBROADCASTD 40(DX), Z4
+	MOVQ         48(DX), R8
+	ADDQ         CX, R8
+	VPBROADCASTD 56(DX), Z5
+	XORL         CX, CX
 
 vectors8:
 	VMOVDQU64 Z0, Z6
-	VPDPWSSD  (BX)(AX*1), Z2, Z6
+	VPDPWSSD  (BX)(CX*1), Z2, Z6
 	VMOVDQU64 Z0, Z7
-	VPDPWSSD  64(BX)(AX*1), Z2, Z7
+	VPDPWSSD  64(BX)(CX*1), Z2, Z7
 	VMOVDQU64 Z0, Z8
-	VPDPWSSD  128(BX)(AX*1), Z2, Z8
+	VPDPWSSD  128(BX)(CX*1), Z2, Z8
 	VMOVDQU64 Z0, Z9
-	VPDPWSSD  192(BX)(AX*1), Z2, Z9
-	VPDPWSSD  (SI)(AX*1), Z3, Z6
-	VPDPWSSD  64(SI)(AX*1), Z3, Z7
-	VPDPWSSD  128(SI)(AX*1), Z3, Z8
-	VPDPWSSD  192(SI)(AX*1), Z3, Z9
-	VPDPWSSD  (DI)(AX*1), Z4, Z6
-	VPDPWSSD  64(DI)(AX*1), Z4, Z7
-	VPDPWSSD  128(DI)(AX*1), Z4, Z8
-	VPDPWSSD  192(DI)(AX*1), Z4, Z9
-	VPDPWSSD  (R8)(AX*1), Z5, Z6
-	VPDPWSSD  64(R8)(AX*1), Z5, Z7
-	VPDPWSSD  128(R8)(AX*1), Z5, Z8
-	VPDPWSSD  192(R8)(AX*1), Z5, Z9
+	VPDPWSSD  192(BX)(CX*1), Z2, Z9
+	VPDPWSSD  (SI)(CX*1), Z3, Z6
+	VPDPWSSD  64(SI)(CX*1), Z3, Z7
+	VPDPWSSD  128(SI)(CX*1), Z3, Z8
+	VPDPWSSD  192(SI)(CX*1), Z3, Z9
+	VPDPWSSD  (DI)(CX*1), Z4, Z6
+	VPDPWSSD  64(DI)(CX*1), Z4, Z7
+	VPDPWSSD  128(DI)(CX*1), Z4, Z8
+	VPDPWSSD  192(DI)(CX*1), Z4, Z9
+	VPDPWSSD  (R8)(CX*1), Z5, Z6
+	VPDPWSSD  64(R8)(CX*1), Z5, Z7
+	VPDPWSSD  128(R8)(CX*1), Z5, Z8
+	VPDPWSSD  192(R8)(CX*1), Z5, Z9
 	VPSRAD    $0x14, Z6, Z6
 	VPSRAD    $0x14, Z7, Z7
 	VPSRAD    $0x14, Z8, Z8
@@ -5191,18 +11851,20 @@ vectors8:
 	VPACKSSDW Z9, Z8, Z8
 	VPACKUSWB Z8, Z6, Z6
 	VPERMD    Z6, Z1, Z6
-	VMOVDQU64 Z6, (DX)
-	ADDQ      $0x40, DX
-	ADDQ      $0x00000100, AX
-	CMPQ      AX, slotBytes+32(FP)
+	VMOVDQU64 Z6, (AX)
+	ADDQ      $0x40, AX
+	ADDQ      $0x00000100, CX
+	CMPQ      CX, slotBytes+32(FP)
 	JLT       vectors8
 	VZEROUPPER
 	RET
 
 more7:
-	MOVQ         (CX), BX
-	VPBROADCASTD 8(CX), Z2
-	ADDQ         AX, BX
+	MOVQ         ring+8(FP), CX
+	MOVQ         taps+16(FP), DX
+	MOVQ         (DX), BX
+	ADDQ         CX, BX
+	VPBROADCASTD 8(DX), Z2
 	XORL         SI, SI
 
 vectors9:
@@ -5214,14 +11876,14 @@ vectors9:
 	VPDPWSSD  128(BX)(SI*1), Z2, Z5
 	VMOVDQU64 Z0, Z6
 	VPDPWSSD  192(BX)(SI*1), Z2, Z6
-	MOVQ      CX, DI
+	MOVQ      DX, DI
 	MOVQ      pairs+24(FP), R8
 	DECQ      R8
 
 pair10:
 	ADDQ         $0x10, DI
 	MOVQ         (DI), R9
-	ADDQ         AX, R9
+	ADDQ         CX, R9
 	VPBROADCASTD 8(DI), Z7
 	VPDPWSSD     (R9)(SI*1), Z7, Z3
 	VPDPWSSD     64(R9)(SI*1), Z7, Z4
@@ -5237,41 +11899,62 @@ pair10:
 	VPACKSSDW    Z6, Z5, Z5
 	VPACKUSWB    Z5, Z3, Z3
 	VPERMD       Z3, Z1, Z3
-	VMOVDQU64    Z3, (DX)
-	ADDQ         $0x40, DX
+	VMOVDQU64    Z3, (AX)
+	ADDQ         $0x40, AX
 	ADDQ         $0x00000100, SI
 	CMPQ         SI, slotBytes+32(FP)
 	JLT          vectors9
 	VZEROUPPER
 	RET
 
-DATA table20<>+0(SB)/4, $0x00080000
-GLOBL table20<>(SB), RODATA|NOPTR, $4
+DATA table22<>+0(SB)/4, $0x00080000
+GLOBL table22<>(SB), RODATA|NOPTR, $4
 
-DATA table21<>+0(SB)/4, $0x00000000
-DATA table21<>+4(SB)/4, $0x00000004
-DATA table21<>+8(SB)/4, $0x00000008
-DATA table21<>+12(SB)/4, $0x0000000c
-DATA table21<>+16(SB)/4, $0x00000001
-DATA table21<>+20(SB)/4, $0x00000005
-DATA table21<>+24(SB)/4, $0x00000009
-DATA table21<>+28(SB)/4, $0x0000000d
-DATA table21<>+32(SB)/4, $0x00000002
-DATA table21<>+36(SB)/4, $0x00000006
-DATA table21<>+40(SB)/4, $0x0000000a
-DATA table21<>+44(SB)/4, $0x0000000e
-DATA table21<>+48(SB)/4, $0x00000003
-DATA table21<>+52(SB)/4, $0x00000007
-DATA table21<>+56(SB)/4, $0x0000000b
-DATA table21<>+60(SB)/4, $0x0000000f
-GLOBL table21<>(SB), RODATA|NOPTR, $64
+DATA table23<>+0(SB)/4, $0x00000000
+DATA table23<>+4(SB)/4, $0x00000004
+DATA table23<>+8(SB)/4, $0x00000008
+DATA table23<>+12(SB)/4, $0x0000000c
+DATA table23<>+16(SB)/4, $0x00000001
+DATA table23<>+20(SB)/4, $0x00000005
+DATA table23<>+24(SB)/4, $0x00000009
+DATA table23<>+28(SB)/4, $0x0000000d
+DATA table23<>+32(SB)/4, $0x00000002
+DATA table23<>+36(SB)/4, $0x00000006
+DATA table23<>+40(SB)/4, $0x0000000a
+DATA table23<>+44(SB)/4, $0x0000000e
+DATA table23<>+48(SB)/4, $0x00000003
+DATA table23<>+52(SB)/4, $0x00000007
+DATA table23<>+56(SB)/4, $0x0000000b
+DATA table23<>+60(SB)/4, $0x0000000f
+GLOBL table23<>(SB), RODATA|NOPTR, $64
+
+// func clipWordsAVX2(words *int16, bytes int)
+// Requires: AVX, AVX2
+TEXT ·clipWordsAVX2(SB), NOSPLIT, $0-16
+	MOVQ         words+0(FP), AX
+	VXORPS       Y0, Y0, Y0
+	VPBROADCASTD table24<>+0(SB), Y1
+	XORL         CX, CX
+
+vector1:
+	VPMAXSW (AX)(CX*1), Y0, Y2
+	VPMINSW Y1, Y2, Y2
+	VMOVDQU Y2, (AX)(CX*1)
+	ADDQ    $0x00000020, CX
+	CMPQ    CX, bytes+8(FP)
+	JLT     vector1
+	VZEROUPPER
+	RET
+
+DATA table24<>+0(SB)/4, $0x3fc03fc0
+GLOBL table24<>(SB), RODATA|NOPTR, $4
 
 // func clipWordsAVX512(words *int16, bytes int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·clipWordsAVX512(SB), NOSPLIT, $0-16
 	MOVQ         words+0(FP), AX
 	VXORPS       Z0, Z0, Z0
-	VPBROADCASTD table19<>+0(SB), Z1
+	VPBROADCASTD table24<>+0(SB), Z1
 	XORL         CX, CX
 
 vector1:
@@ -5298,37 +11981,37 @@ TEXT ·warpBilinear1AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table22<>+0(SB), Z0
-	VMOVDQU64    table23<>+0(SB), Z1
-	VPBROADCASTD table24<>+0(SB), Z2
-	VMOVDQU64    table25<>+0(SB), Z3
-	VMOVDQU64    table26<>+0(SB), Z4
-	VPBROADCASTD table27<>+0(SB), Z5
-	VMOVDQU64    table28<>+0(SB), Z6
-	VPBROADCASTD table29<>+0(SB), Z7
-	VPBROADCASTD table30<>+0(SB), Z8
-	VPBROADCASTD table31<>+0(SB), Z9
-	VPBROADCASTD table32<>+0(SB), Z9
-	VPBROADCASTD table33<>+0(SB), Z10
-	VMOVDQU64    table34<>+0(SB), Z11
+	VMOVDQU64    table25<>+0(SB), Z0
+	VMOVDQU64    table26<>+0(SB), Z1
+	VPBROADCASTD table27<>+0(SB), Z2
+	VMOVDQU64    table28<>+0(SB), Z3
+	VMOVDQU64    table29<>+0(SB), Z4
+	VPBROADCASTD table30<>+0(SB), Z5
+	VMOVDQU64    table31<>+0(SB), Z6
+	VPBROADCASTD table32<>+0(SB), Z7
+	VPBROADCASTD table33<>+0(SB), Z8
+	VPBROADCASTD table34<>+0(SB), Z9
+	VPBROADCASTD table35<>+0(SB), Z9
+	VPBROADCASTD table36<>+0(SB), Z10
+	VMOVDQU64    table37<>+0(SB), Z11
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z11
-	VMOVDQU64    table35<>+0(SB), Z12
-	VMOVDQU64    table36<>+0(SB), Z13
+	VMOVDQU64    table38<>+0(SB), Z12
+	VMOVDQU64    table39<>+0(SB), Z13
 	VPERMI2D     64(SI), Z11, Z12
 	VPERMI2D     64(SI), Z11, Z13
 	VPMINSD      Z13, Z12, Z12
 	VPBROADCASTD originX+48(FP), Z11
 	VMOVDQU64    128(SI), Z13
-	VMOVDQU64    table35<>+0(SB), Z14
-	VMOVDQU64    table36<>+0(SB), Z15
+	VMOVDQU64    table38<>+0(SB), Z14
+	VMOVDQU64    table39<>+0(SB), Z15
 	VPERMI2D     192(SI), Z13, Z14
 	VPERMI2D     192(SI), Z13, Z15
 	VPMINSD      Z15, Z14, Z14
 	VPBROADCASTD originY+56(FP), Z13
-	VMOVDQU64    table37<>+0(SB), Z15
-	VPBROADCASTD table38<>+0(SB), Z16
+	VMOVDQU64    table40<>+0(SB), Z15
+	VPBROADCASTD table41<>+0(SB), Z16
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -5370,7 +12053,7 @@ strip1:
 	VMOVDQU32       Y20, 64(AX)
 	VPSRLD          $0x10, Z20, Z20
 	VPMULLD.BCST    srcStride+24(FP), Z20, Z20
-	VPDPWSSD.BCST   table39<>+0(SB), Z18, Z20
+	VPDPWSSD.BCST   table42<>+0(SB), Z18, Z20
 	VMOVDQU32       Y20, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -5429,194 +12112,194 @@ tile2:
 	VZEROUPPER
 	RET
 
-DATA table22<>+0(SB)/4, $0x02020202
-DATA table22<>+4(SB)/4, $0x06060606
-DATA table22<>+8(SB)/4, $0x0a0a0a0a
-DATA table22<>+12(SB)/4, $0x0e0e0e0e
-DATA table22<>+16(SB)/4, $0x02020202
-DATA table22<>+20(SB)/4, $0x06060606
-DATA table22<>+24(SB)/4, $0x0a0a0a0a
-DATA table22<>+28(SB)/4, $0x0e0e0e0e
-DATA table22<>+32(SB)/4, $0x02020202
-DATA table22<>+36(SB)/4, $0x06060606
-DATA table22<>+40(SB)/4, $0x0a0a0a0a
-DATA table22<>+44(SB)/4, $0x0e0e0e0e
-DATA table22<>+48(SB)/4, $0x02020202
-DATA table22<>+52(SB)/4, $0x06060606
-DATA table22<>+56(SB)/4, $0x0a0a0a0a
-DATA table22<>+60(SB)/4, $0x0e0e0e0e
-GLOBL table22<>(SB), RODATA|NOPTR, $64
-
-DATA table23<>+0(SB)/4, $0x0d0d0d0d
-DATA table23<>+4(SB)/4, $0x2d2d2d2d
-DATA table23<>+8(SB)/4, $0x0d0d0d0d
-DATA table23<>+12(SB)/4, $0x2d2d2d2d
-DATA table23<>+16(SB)/4, $0x0d0d0d0d
-DATA table23<>+20(SB)/4, $0x2d2d2d2d
-DATA table23<>+24(SB)/4, $0x0d0d0d0d
-DATA table23<>+28(SB)/4, $0x2d2d2d2d
-DATA table23<>+32(SB)/4, $0x0d0d0d0d
-DATA table23<>+36(SB)/4, $0x2d2d2d2d
-DATA table23<>+40(SB)/4, $0x0d0d0d0d
-DATA table23<>+44(SB)/4, $0x2d2d2d2d
-DATA table23<>+48(SB)/4, $0x0d0d0d0d
-DATA table23<>+52(SB)/4, $0x2d2d2d2d
-DATA table23<>+56(SB)/4, $0x0d0d0d0d
-DATA table23<>+60(SB)/4, $0x2d2d2d2d
-GLOBL table23<>(SB), RODATA|NOPTR, $64
-
-DATA table24<>+0(SB)/4, $0x07070707
-GLOBL table24<>(SB), RODATA|NOPTR, $4
-
-DATA table25<>+0(SB)/4, $0x03020100
-DATA table25<>+4(SB)/4, $0x07060504
-DATA table25<>+8(SB)/4, $0x13121110
-DATA table25<>+12(SB)/4, $0x17161514
-DATA table25<>+16(SB)/4, $0x23222120
-DATA table25<>+20(SB)/4, $0x27262524
-DATA table25<>+24(SB)/4, $0x33323130
-DATA table25<>+28(SB)/4, $0x37363534
-DATA table25<>+32(SB)/4, $0x43424140
-DATA table25<>+36(SB)/4, $0x47464544
-DATA table25<>+40(SB)/4, $0x53525150
-DATA table25<>+44(SB)/4, $0x57565554
-DATA table25<>+48(SB)/4, $0x63626160
-DATA table25<>+52(SB)/4, $0x67666564
-DATA table25<>+56(SB)/4, $0x73727170
-DATA table25<>+60(SB)/4, $0x77767574
+DATA table25<>+0(SB)/4, $0x02020202
+DATA table25<>+4(SB)/4, $0x06060606
+DATA table25<>+8(SB)/4, $0x0a0a0a0a
+DATA table25<>+12(SB)/4, $0x0e0e0e0e
+DATA table25<>+16(SB)/4, $0x02020202
+DATA table25<>+20(SB)/4, $0x06060606
+DATA table25<>+24(SB)/4, $0x0a0a0a0a
+DATA table25<>+28(SB)/4, $0x0e0e0e0e
+DATA table25<>+32(SB)/4, $0x02020202
+DATA table25<>+36(SB)/4, $0x06060606
+DATA table25<>+40(SB)/4, $0x0a0a0a0a
+DATA table25<>+44(SB)/4, $0x0e0e0e0e
+DATA table25<>+48(SB)/4, $0x02020202
+DATA table25<>+52(SB)/4, $0x06060606
+DATA table25<>+56(SB)/4, $0x0a0a0a0a
+DATA table25<>+60(SB)/4, $0x0e0e0e0e
 GLOBL table25<>(SB), RODATA|NOPTR, $64
 
-DATA table26<>+0(SB)/4, $0x0c080400
-DATA table26<>+4(SB)/4, $0x0c0c0c0c
-DATA table26<>+8(SB)/4, $0x0c0c0c0c
-DATA table26<>+12(SB)/4, $0x0c0c0c0c
-DATA table26<>+16(SB)/4, $0x0c080400
-DATA table26<>+20(SB)/4, $0x0c0c0c0c
-DATA table26<>+24(SB)/4, $0x0c0c0c0c
-DATA table26<>+28(SB)/4, $0x0c0c0c0c
-DATA table26<>+32(SB)/4, $0x0c080400
-DATA table26<>+36(SB)/4, $0x0c0c0c0c
-DATA table26<>+40(SB)/4, $0x0c0c0c0c
-DATA table26<>+44(SB)/4, $0x0c0c0c0c
-DATA table26<>+48(SB)/4, $0x0c080400
-DATA table26<>+52(SB)/4, $0x0c0c0c0c
-DATA table26<>+56(SB)/4, $0x0c0c0c0c
-DATA table26<>+60(SB)/4, $0x0c0c0c0c
+DATA table26<>+0(SB)/4, $0x0d0d0d0d
+DATA table26<>+4(SB)/4, $0x2d2d2d2d
+DATA table26<>+8(SB)/4, $0x0d0d0d0d
+DATA table26<>+12(SB)/4, $0x2d2d2d2d
+DATA table26<>+16(SB)/4, $0x0d0d0d0d
+DATA table26<>+20(SB)/4, $0x2d2d2d2d
+DATA table26<>+24(SB)/4, $0x0d0d0d0d
+DATA table26<>+28(SB)/4, $0x2d2d2d2d
+DATA table26<>+32(SB)/4, $0x0d0d0d0d
+DATA table26<>+36(SB)/4, $0x2d2d2d2d
+DATA table26<>+40(SB)/4, $0x0d0d0d0d
+DATA table26<>+44(SB)/4, $0x2d2d2d2d
+DATA table26<>+48(SB)/4, $0x0d0d0d0d
+DATA table26<>+52(SB)/4, $0x2d2d2d2d
+DATA table26<>+56(SB)/4, $0x0d0d0d0d
+DATA table26<>+60(SB)/4, $0x2d2d2d2d
 GLOBL table26<>(SB), RODATA|NOPTR, $64
 
-DATA table27<>+0(SB)/4, $0x11011000
+DATA table27<>+0(SB)/4, $0x07070707
 GLOBL table27<>(SB), RODATA|NOPTR, $4
 
-DATA table28<>+0(SB)/4, $0x01000100
-DATA table28<>+4(SB)/4, $0x05040504
-DATA table28<>+8(SB)/4, $0x09080908
-DATA table28<>+12(SB)/4, $0x0d0c0d0c
-DATA table28<>+16(SB)/4, $0x01000100
-DATA table28<>+20(SB)/4, $0x05040504
-DATA table28<>+24(SB)/4, $0x09080908
-DATA table28<>+28(SB)/4, $0x0d0c0d0c
-DATA table28<>+32(SB)/4, $0x01000100
-DATA table28<>+36(SB)/4, $0x05040504
-DATA table28<>+40(SB)/4, $0x09080908
-DATA table28<>+44(SB)/4, $0x0d0c0d0c
-DATA table28<>+48(SB)/4, $0x01000100
-DATA table28<>+52(SB)/4, $0x05040504
-DATA table28<>+56(SB)/4, $0x09080908
-DATA table28<>+60(SB)/4, $0x0d0c0d0c
+DATA table28<>+0(SB)/4, $0x03020100
+DATA table28<>+4(SB)/4, $0x07060504
+DATA table28<>+8(SB)/4, $0x13121110
+DATA table28<>+12(SB)/4, $0x17161514
+DATA table28<>+16(SB)/4, $0x23222120
+DATA table28<>+20(SB)/4, $0x27262524
+DATA table28<>+24(SB)/4, $0x33323130
+DATA table28<>+28(SB)/4, $0x37363534
+DATA table28<>+32(SB)/4, $0x43424140
+DATA table28<>+36(SB)/4, $0x47464544
+DATA table28<>+40(SB)/4, $0x53525150
+DATA table28<>+44(SB)/4, $0x57565554
+DATA table28<>+48(SB)/4, $0x63626160
+DATA table28<>+52(SB)/4, $0x67666564
+DATA table28<>+56(SB)/4, $0x73727170
+DATA table28<>+60(SB)/4, $0x77767574
 GLOBL table28<>(SB), RODATA|NOPTR, $64
 
-DATA table29<>+0(SB)/4, $0x0000ffff
-GLOBL table29<>(SB), RODATA|NOPTR, $4
+DATA table29<>+0(SB)/4, $0x0c080400
+DATA table29<>+4(SB)/4, $0x0c0c0c0c
+DATA table29<>+8(SB)/4, $0x0c0c0c0c
+DATA table29<>+12(SB)/4, $0x0c0c0c0c
+DATA table29<>+16(SB)/4, $0x0c080400
+DATA table29<>+20(SB)/4, $0x0c0c0c0c
+DATA table29<>+24(SB)/4, $0x0c0c0c0c
+DATA table29<>+28(SB)/4, $0x0c0c0c0c
+DATA table29<>+32(SB)/4, $0x0c080400
+DATA table29<>+36(SB)/4, $0x0c0c0c0c
+DATA table29<>+40(SB)/4, $0x0c0c0c0c
+DATA table29<>+44(SB)/4, $0x0c0c0c0c
+DATA table29<>+48(SB)/4, $0x0c080400
+DATA table29<>+52(SB)/4, $0x0c0c0c0c
+DATA table29<>+56(SB)/4, $0x0c0c0c0c
+DATA table29<>+60(SB)/4, $0x0c0c0c0c
+GLOBL table29<>(SB), RODATA|NOPTR, $64
 
-DATA table30<>+0(SB)/4, $0x00004001
+DATA table30<>+0(SB)/4, $0x11011000
 GLOBL table30<>(SB), RODATA|NOPTR, $4
 
-DATA table31<>+0(SB)/4, $0x01010101
-GLOBL table31<>(SB), RODATA|NOPTR, $4
+DATA table31<>+0(SB)/4, $0x01000100
+DATA table31<>+4(SB)/4, $0x05040504
+DATA table31<>+8(SB)/4, $0x09080908
+DATA table31<>+12(SB)/4, $0x0d0c0d0c
+DATA table31<>+16(SB)/4, $0x01000100
+DATA table31<>+20(SB)/4, $0x05040504
+DATA table31<>+24(SB)/4, $0x09080908
+DATA table31<>+28(SB)/4, $0x0d0c0d0c
+DATA table31<>+32(SB)/4, $0x01000100
+DATA table31<>+36(SB)/4, $0x05040504
+DATA table31<>+40(SB)/4, $0x09080908
+DATA table31<>+44(SB)/4, $0x0d0c0d0c
+DATA table31<>+48(SB)/4, $0x01000100
+DATA table31<>+52(SB)/4, $0x05040504
+DATA table31<>+56(SB)/4, $0x09080908
+DATA table31<>+60(SB)/4, $0x0d0c0d0c
+GLOBL table31<>(SB), RODATA|NOPTR, $64
 
-DATA table32<>+0(SB)/4, $0x00002000
+DATA table32<>+0(SB)/4, $0x0000ffff
 GLOBL table32<>(SB), RODATA|NOPTR, $4
 
-DATA table33<>+0(SB)/4, $0x00ff00ff
+DATA table33<>+0(SB)/4, $0x00004001
 GLOBL table33<>(SB), RODATA|NOPTR, $4
 
-DATA table34<>+0(SB)/4, $0x0e0e0e0e
-DATA table34<>+4(SB)/4, $0x2e2e2e2e
-DATA table34<>+8(SB)/4, $0x0e0e0e0e
-DATA table34<>+12(SB)/4, $0x2e2e2e2e
-DATA table34<>+16(SB)/4, $0x0e0e0e0e
-DATA table34<>+20(SB)/4, $0x2e2e2e2e
-DATA table34<>+24(SB)/4, $0x0e0e0e0e
-DATA table34<>+28(SB)/4, $0x2e2e2e2e
-DATA table34<>+32(SB)/4, $0x0e0e0e0e
-DATA table34<>+36(SB)/4, $0x2e2e2e2e
-DATA table34<>+40(SB)/4, $0x0e0e0e0e
-DATA table34<>+44(SB)/4, $0x2e2e2e2e
-DATA table34<>+48(SB)/4, $0x0e0e0e0e
-DATA table34<>+52(SB)/4, $0x2e2e2e2e
-DATA table34<>+56(SB)/4, $0x0e0e0e0e
-DATA table34<>+60(SB)/4, $0x2e2e2e2e
-GLOBL table34<>(SB), RODATA|NOPTR, $64
+DATA table34<>+0(SB)/4, $0x01010101
+GLOBL table34<>(SB), RODATA|NOPTR, $4
 
-DATA table35<>+0(SB)/4, $0x00000000
-DATA table35<>+4(SB)/4, $0x00000004
-DATA table35<>+8(SB)/4, $0x00000008
-DATA table35<>+12(SB)/4, $0x0000000c
-DATA table35<>+16(SB)/4, $0x00000010
-DATA table35<>+20(SB)/4, $0x00000014
-DATA table35<>+24(SB)/4, $0x00000018
-DATA table35<>+28(SB)/4, $0x0000001c
-DATA table35<>+32(SB)/4, $0x00000020
-DATA table35<>+36(SB)/4, $0x00000024
-DATA table35<>+40(SB)/4, $0x00000028
-DATA table35<>+44(SB)/4, $0x0000002c
-DATA table35<>+48(SB)/4, $0x00000030
-DATA table35<>+52(SB)/4, $0x00000034
-DATA table35<>+56(SB)/4, $0x00000038
-DATA table35<>+60(SB)/4, $0x0000003c
-GLOBL table35<>(SB), RODATA|NOPTR, $64
+DATA table35<>+0(SB)/4, $0x00002000
+GLOBL table35<>(SB), RODATA|NOPTR, $4
 
-DATA table36<>+0(SB)/4, $0x00000003
-DATA table36<>+4(SB)/4, $0x00000007
-DATA table36<>+8(SB)/4, $0x0000000b
-DATA table36<>+12(SB)/4, $0x0000000f
-DATA table36<>+16(SB)/4, $0x00000013
-DATA table36<>+20(SB)/4, $0x00000017
-DATA table36<>+24(SB)/4, $0x0000001b
-DATA table36<>+28(SB)/4, $0x0000001f
-DATA table36<>+32(SB)/4, $0x00000023
-DATA table36<>+36(SB)/4, $0x00000027
-DATA table36<>+40(SB)/4, $0x0000002b
-DATA table36<>+44(SB)/4, $0x0000002f
-DATA table36<>+48(SB)/4, $0x00000033
-DATA table36<>+52(SB)/4, $0x00000037
-DATA table36<>+56(SB)/4, $0x0000003b
-DATA table36<>+60(SB)/4, $0x0000003f
-GLOBL table36<>(SB), RODATA|NOPTR, $64
+DATA table36<>+0(SB)/4, $0x00ff00ff
+GLOBL table36<>(SB), RODATA|NOPTR, $4
 
-DATA table37<>+0(SB)/4, $0x00000000
-DATA table37<>+4(SB)/4, $0x00000000
-DATA table37<>+8(SB)/4, $0x00000000
-DATA table37<>+12(SB)/4, $0x00000000
-DATA table37<>+16(SB)/4, $0x00000001
-DATA table37<>+20(SB)/4, $0x00000001
-DATA table37<>+24(SB)/4, $0x00000001
-DATA table37<>+28(SB)/4, $0x00000001
-DATA table37<>+32(SB)/4, $0x00000002
-DATA table37<>+36(SB)/4, $0x00000002
-DATA table37<>+40(SB)/4, $0x00000002
-DATA table37<>+44(SB)/4, $0x00000002
-DATA table37<>+48(SB)/4, $0x00000003
-DATA table37<>+52(SB)/4, $0x00000003
-DATA table37<>+56(SB)/4, $0x00000003
-DATA table37<>+60(SB)/4, $0x00000003
+DATA table37<>+0(SB)/4, $0x0e0e0e0e
+DATA table37<>+4(SB)/4, $0x2e2e2e2e
+DATA table37<>+8(SB)/4, $0x0e0e0e0e
+DATA table37<>+12(SB)/4, $0x2e2e2e2e
+DATA table37<>+16(SB)/4, $0x0e0e0e0e
+DATA table37<>+20(SB)/4, $0x2e2e2e2e
+DATA table37<>+24(SB)/4, $0x0e0e0e0e
+DATA table37<>+28(SB)/4, $0x2e2e2e2e
+DATA table37<>+32(SB)/4, $0x0e0e0e0e
+DATA table37<>+36(SB)/4, $0x2e2e2e2e
+DATA table37<>+40(SB)/4, $0x0e0e0e0e
+DATA table37<>+44(SB)/4, $0x2e2e2e2e
+DATA table37<>+48(SB)/4, $0x0e0e0e0e
+DATA table37<>+52(SB)/4, $0x2e2e2e2e
+DATA table37<>+56(SB)/4, $0x0e0e0e0e
+DATA table37<>+60(SB)/4, $0x2e2e2e2e
 GLOBL table37<>(SB), RODATA|NOPTR, $64
 
-DATA table38<>+0(SB)/4, $0xffff0000
-GLOBL table38<>(SB), RODATA|NOPTR, $4
+DATA table38<>+0(SB)/4, $0x00000000
+DATA table38<>+4(SB)/4, $0x00000004
+DATA table38<>+8(SB)/4, $0x00000008
+DATA table38<>+12(SB)/4, $0x0000000c
+DATA table38<>+16(SB)/4, $0x00000010
+DATA table38<>+20(SB)/4, $0x00000014
+DATA table38<>+24(SB)/4, $0x00000018
+DATA table38<>+28(SB)/4, $0x0000001c
+DATA table38<>+32(SB)/4, $0x00000020
+DATA table38<>+36(SB)/4, $0x00000024
+DATA table38<>+40(SB)/4, $0x00000028
+DATA table38<>+44(SB)/4, $0x0000002c
+DATA table38<>+48(SB)/4, $0x00000030
+DATA table38<>+52(SB)/4, $0x00000034
+DATA table38<>+56(SB)/4, $0x00000038
+DATA table38<>+60(SB)/4, $0x0000003c
+GLOBL table38<>(SB), RODATA|NOPTR, $64
 
-DATA table39<>+0(SB)/4, $0x00010000
-GLOBL table39<>(SB), RODATA|NOPTR, $4
+DATA table39<>+0(SB)/4, $0x00000003
+DATA table39<>+4(SB)/4, $0x00000007
+DATA table39<>+8(SB)/4, $0x0000000b
+DATA table39<>+12(SB)/4, $0x0000000f
+DATA table39<>+16(SB)/4, $0x00000013
+DATA table39<>+20(SB)/4, $0x00000017
+DATA table39<>+24(SB)/4, $0x0000001b
+DATA table39<>+28(SB)/4, $0x0000001f
+DATA table39<>+32(SB)/4, $0x00000023
+DATA table39<>+36(SB)/4, $0x00000027
+DATA table39<>+40(SB)/4, $0x0000002b
+DATA table39<>+44(SB)/4, $0x0000002f
+DATA table39<>+48(SB)/4, $0x00000033
+DATA table39<>+52(SB)/4, $0x00000037
+DATA table39<>+56(SB)/4, $0x0000003b
+DATA table39<>+60(SB)/4, $0x0000003f
+GLOBL table39<>(SB), RODATA|NOPTR, $64
+
+DATA table40<>+0(SB)/4, $0x00000000
+DATA table40<>+4(SB)/4, $0x00000000
+DATA table40<>+8(SB)/4, $0x00000000
+DATA table40<>+12(SB)/4, $0x00000000
+DATA table40<>+16(SB)/4, $0x00000001
+DATA table40<>+20(SB)/4, $0x00000001
+DATA table40<>+24(SB)/4, $0x00000001
+DATA table40<>+28(SB)/4, $0x00000001
+DATA table40<>+32(SB)/4, $0x00000002
+DATA table40<>+36(SB)/4, $0x00000002
+DATA table40<>+40(SB)/4, $0x00000002
+DATA table40<>+44(SB)/4, $0x00000002
+DATA table40<>+48(SB)/4, $0x00000003
+DATA table40<>+52(SB)/4, $0x00000003
+DATA table40<>+56(SB)/4, $0x00000003
+DATA table40<>+60(SB)/4, $0x00000003
+GLOBL table40<>(SB), RODATA|NOPTR, $64
+
+DATA table41<>+0(SB)/4, $0xffff0000
+GLOBL table41<>(SB), RODATA|NOPTR, $4
+
+DATA table42<>+0(SB)/4, $0x00010000
+GLOBL table42<>(SB), RODATA|NOPTR, $4
 
 // func warpNearest1AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -5632,30 +12315,30 @@ TEXT ·warpNearest1AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table22<>+0(SB), Z0
-	VMOVDQU64    table23<>+0(SB), Z1
-	VPBROADCASTD table24<>+0(SB), Z2
-	VMOVDQU64    table25<>+0(SB), Z3
-	VMOVDQU64    table26<>+0(SB), Z4
-	VPBROADCASTD table40<>+0(SB), Z5
+	VMOVDQU64    table25<>+0(SB), Z0
+	VMOVDQU64    table26<>+0(SB), Z1
+	VPBROADCASTD table27<>+0(SB), Z2
+	VMOVDQU64    table28<>+0(SB), Z3
+	VMOVDQU64    table29<>+0(SB), Z4
+	VPBROADCASTD table43<>+0(SB), Z5
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z6
-	VMOVDQU64    table35<>+0(SB), Z7
-	VMOVDQU64    table36<>+0(SB), Z8
+	VMOVDQU64    table38<>+0(SB), Z7
+	VMOVDQU64    table39<>+0(SB), Z8
 	VPERMI2D     64(SI), Z6, Z7
 	VPERMI2D     64(SI), Z6, Z8
 	VPMINSD      Z8, Z7, Z7
 	VPBROADCASTD originX+48(FP), Z6
 	VMOVDQU64    128(SI), Z8
-	VMOVDQU64    table35<>+0(SB), Z9
-	VMOVDQU64    table36<>+0(SB), Z10
+	VMOVDQU64    table38<>+0(SB), Z9
+	VMOVDQU64    table39<>+0(SB), Z10
 	VPERMI2D     192(SI), Z8, Z9
 	VPERMI2D     192(SI), Z8, Z10
 	VPMINSD      Z10, Z9, Z9
 	VPBROADCASTD originY+56(FP), Z8
-	VMOVDQU64    table37<>+0(SB), Z10
-	VPBROADCASTD table38<>+0(SB), Z11
+	VMOVDQU64    table40<>+0(SB), Z10
+	VPBROADCASTD table41<>+0(SB), Z11
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -5697,7 +12380,7 @@ strip1:
 	VMOVDQU32       Y15, 64(AX)
 	VPSRLD          $0x10, Z15, Z15
 	VPMULLD.BCST    srcStride+24(FP), Z15, Z15
-	VPDPWSSD.BCST   table39<>+0(SB), Z13, Z15
+	VPDPWSSD.BCST   table42<>+0(SB), Z13, Z15
 	VMOVDQU32       Y15, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -5742,8 +12425,8 @@ tile2:
 	VZEROUPPER
 	RET
 
-DATA table40<>+0(SB)/4, $0x03020100
-GLOBL table40<>(SB), RODATA|NOPTR, $4
+DATA table43<>+0(SB)/4, $0x03020100
+GLOBL table43<>(SB), RODATA|NOPTR, $4
 
 // func warpNearest1AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
@@ -5818,11 +12501,11 @@ pixels3:
 // Requires: AVX, AVX2, MMX+
 TEXT ·warpBilinear1AVX2(SB), NOSPLIT, $0-88
 	MOVQ         spots+32(FP), AX
-	VMOVDQU      table41<>+0(SB), Y0
-	VMOVDQU      table42<>+0(SB), Y1
-	VPBROADCASTD table29<>+0(SB), Y2
-	VPBROADCASTD table30<>+0(SB), Y3
-	VMOVDQU      table43<>+0(SB), Y4
+	VMOVDQU      table44<>+0(SB), Y0
+	VMOVDQU      table45<>+0(SB), Y1
+	VPBROADCASTD table32<>+0(SB), Y2
+	VPBROADCASTD table33<>+0(SB), Y3
+	VMOVDQU      table46<>+0(SB), Y4
 	MOVQ         dst+0(FP), CX
 	MOVQ         src+16(FP), DX
 	MOVQ         srcStride+24(FP), BX
@@ -5899,7 +12582,7 @@ pixels3:
 	VPSHUFB      Y4, Y9, Y9
 	VPBLENDD     $0xcc, Y9, Y7, Y7
 	VPMADDWD     Y6, Y7, Y7
-	VPADDD       table44<>+0(SB), Y7, Y7
+	VPADDD       table47<>+0(SB), Y7, Y7
 	VPSHUFB      Y4, Y8, Y6
 	VPSHUFB      Y4, Y10, Y8
 	VPBLENDD     $0xcc, Y8, Y6, Y6
@@ -5922,45 +12605,45 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table41<>+0(SB)/4, $0x01000100
-DATA table41<>+4(SB)/4, $0x05040504
-DATA table41<>+8(SB)/4, $0x09080908
-DATA table41<>+12(SB)/4, $0x0d0c0d0c
-DATA table41<>+16(SB)/4, $0x01000100
-DATA table41<>+20(SB)/4, $0x05040504
-DATA table41<>+24(SB)/4, $0x09080908
-DATA table41<>+28(SB)/4, $0x0d0c0d0c
-GLOBL table41<>(SB), RODATA|NOPTR, $32
-
-DATA table42<>+0(SB)/4, $0x03020302
-DATA table42<>+4(SB)/4, $0x07060706
-DATA table42<>+8(SB)/4, $0x0b0a0b0a
-DATA table42<>+12(SB)/4, $0x0f0e0f0e
-DATA table42<>+16(SB)/4, $0x03020302
-DATA table42<>+20(SB)/4, $0x07060706
-DATA table42<>+24(SB)/4, $0x0b0a0b0a
-DATA table42<>+28(SB)/4, $0x0f0e0f0e
-GLOBL table42<>(SB), RODATA|NOPTR, $32
-
-DATA table43<>+0(SB)/4, $0x81018000
-DATA table43<>+4(SB)/4, $0x89098808
-DATA table43<>+8(SB)/4, $0x81018000
-DATA table43<>+12(SB)/4, $0x89098808
-DATA table43<>+16(SB)/4, $0x81018000
-DATA table43<>+20(SB)/4, $0x89098808
-DATA table43<>+24(SB)/4, $0x81018000
-DATA table43<>+28(SB)/4, $0x89098808
-GLOBL table43<>(SB), RODATA|NOPTR, $32
-
-DATA table44<>+0(SB)/4, $0x00002000
-DATA table44<>+4(SB)/4, $0x00002000
-DATA table44<>+8(SB)/4, $0x00002000
-DATA table44<>+12(SB)/4, $0x00002000
-DATA table44<>+16(SB)/4, $0x00002000
-DATA table44<>+20(SB)/4, $0x00002000
-DATA table44<>+24(SB)/4, $0x00002000
-DATA table44<>+28(SB)/4, $0x00002000
+DATA table44<>+0(SB)/4, $0x01000100
+DATA table44<>+4(SB)/4, $0x05040504
+DATA table44<>+8(SB)/4, $0x09080908
+DATA table44<>+12(SB)/4, $0x0d0c0d0c
+DATA table44<>+16(SB)/4, $0x01000100
+DATA table44<>+20(SB)/4, $0x05040504
+DATA table44<>+24(SB)/4, $0x09080908
+DATA table44<>+28(SB)/4, $0x0d0c0d0c
 GLOBL table44<>(SB), RODATA|NOPTR, $32
+
+DATA table45<>+0(SB)/4, $0x03020302
+DATA table45<>+4(SB)/4, $0x07060706
+DATA table45<>+8(SB)/4, $0x0b0a0b0a
+DATA table45<>+12(SB)/4, $0x0f0e0f0e
+DATA table45<>+16(SB)/4, $0x03020302
+DATA table45<>+20(SB)/4, $0x07060706
+DATA table45<>+24(SB)/4, $0x0b0a0b0a
+DATA table45<>+28(SB)/4, $0x0f0e0f0e
+GLOBL table45<>(SB), RODATA|NOPTR, $32
+
+DATA table46<>+0(SB)/4, $0x81018000
+DATA table46<>+4(SB)/4, $0x89098808
+DATA table46<>+8(SB)/4, $0x81018000
+DATA table46<>+12(SB)/4, $0x89098808
+DATA table46<>+16(SB)/4, $0x81018000
+DATA table46<>+20(SB)/4, $0x89098808
+DATA table46<>+24(SB)/4, $0x81018000
+DATA table46<>+28(SB)/4, $0x89098808
+GLOBL table46<>(SB), RODATA|NOPTR, $32
+
+DATA table47<>+0(SB)/4, $0x00002000
+DATA table47<>+4(SB)/4, $0x00002000
+DATA table47<>+8(SB)/4, $0x00002000
+DATA table47<>+12(SB)/4, $0x00002000
+DATA table47<>+16(SB)/4, $0x00002000
+DATA table47<>+20(SB)/4, $0x00002000
+DATA table47<>+24(SB)/4, $0x00002000
+DATA table47<>+28(SB)/4, $0x00002000
+GLOBL table47<>(SB), RODATA|NOPTR, $32
 
 // func warpFloats1AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
@@ -5999,12 +12682,12 @@ fetched2:
 
 pixels3:
 	VMOVDQU      128(AX)(R11*1), Y1
-	VPAND        table45<>+0(SB), Y1, Y0
+	VPAND        table48<>+0(SB), Y1, Y0
 	VPSRLD       $0x10, Y1, Y1
 	VCVTDQ2PS    Y0, Y0
-	VMULPS       table46<>+0(SB), Y0, Y0
+	VMULPS       table49<>+0(SB), Y0, Y0
 	VCVTDQ2PS    Y1, Y1
-	VMULPS       table46<>+0(SB), Y1, Y1
+	VMULPS       table49<>+0(SB), Y1, Y1
 	MOVL         (AX)(R11*1), R12
 	VPBROADCASTQ (DX)(R12*1), Y2
 	VPBROADCASTQ (BX)(R12*1), Y3
@@ -6045,8 +12728,8 @@ pixels3:
 	VSHUFPS      $0xdd, Y4, Y2, Y2
 	VSHUFPS      $0x88, Y5, Y3, Y4
 	VSHUFPS      $0xdd, Y5, Y3, Y3
-	VPCMPGTD     table47<>+0(SB), Y0, Y5
-	VPCMPGTD     table47<>+0(SB), Y1, Y7
+	VPCMPGTD     table50<>+0(SB), Y0, Y5
+	VPCMPGTD     table50<>+0(SB), Y1, Y7
 	VSUBPS       Y2, Y6, Y2
 	VMULPS       Y0, Y2, Y2
 	VANDPS       Y5, Y2, Y2
@@ -6072,35 +12755,35 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table45<>+0(SB)/4, $0x0000ffff
-DATA table45<>+4(SB)/4, $0x0000ffff
-DATA table45<>+8(SB)/4, $0x0000ffff
-DATA table45<>+12(SB)/4, $0x0000ffff
-DATA table45<>+16(SB)/4, $0x0000ffff
-DATA table45<>+20(SB)/4, $0x0000ffff
-DATA table45<>+24(SB)/4, $0x0000ffff
-DATA table45<>+28(SB)/4, $0x0000ffff
-GLOBL table45<>(SB), RODATA|NOPTR, $32
+DATA table48<>+0(SB)/4, $0x0000ffff
+DATA table48<>+4(SB)/4, $0x0000ffff
+DATA table48<>+8(SB)/4, $0x0000ffff
+DATA table48<>+12(SB)/4, $0x0000ffff
+DATA table48<>+16(SB)/4, $0x0000ffff
+DATA table48<>+20(SB)/4, $0x0000ffff
+DATA table48<>+24(SB)/4, $0x0000ffff
+DATA table48<>+28(SB)/4, $0x0000ffff
+GLOBL table48<>(SB), RODATA|NOPTR, $32
 
-DATA table46<>+0(SB)/4, $0x37800000
-DATA table46<>+4(SB)/4, $0x37800000
-DATA table46<>+8(SB)/4, $0x37800000
-DATA table46<>+12(SB)/4, $0x37800000
-DATA table46<>+16(SB)/4, $0x37800000
-DATA table46<>+20(SB)/4, $0x37800000
-DATA table46<>+24(SB)/4, $0x37800000
-DATA table46<>+28(SB)/4, $0x37800000
-GLOBL table46<>(SB), RODATA|NOPTR, $32
+DATA table49<>+0(SB)/4, $0x37800000
+DATA table49<>+4(SB)/4, $0x37800000
+DATA table49<>+8(SB)/4, $0x37800000
+DATA table49<>+12(SB)/4, $0x37800000
+DATA table49<>+16(SB)/4, $0x37800000
+DATA table49<>+20(SB)/4, $0x37800000
+DATA table49<>+24(SB)/4, $0x37800000
+DATA table49<>+28(SB)/4, $0x37800000
+GLOBL table49<>(SB), RODATA|NOPTR, $32
 
-DATA table47<>+0(SB)/4, $0x00000000
-DATA table47<>+4(SB)/4, $0x00000000
-DATA table47<>+8(SB)/4, $0x00000000
-DATA table47<>+12(SB)/4, $0x00000000
-DATA table47<>+16(SB)/4, $0x00000000
-DATA table47<>+20(SB)/4, $0x00000000
-DATA table47<>+24(SB)/4, $0x00000000
-DATA table47<>+28(SB)/4, $0x00000000
-GLOBL table47<>(SB), RODATA|NOPTR, $32
+DATA table50<>+0(SB)/4, $0x00000000
+DATA table50<>+4(SB)/4, $0x00000000
+DATA table50<>+8(SB)/4, $0x00000000
+DATA table50<>+12(SB)/4, $0x00000000
+DATA table50<>+16(SB)/4, $0x00000000
+DATA table50<>+20(SB)/4, $0x00000000
+DATA table50<>+24(SB)/4, $0x00000000
+DATA table50<>+28(SB)/4, $0x00000000
+GLOBL table50<>(SB), RODATA|NOPTR, $32
 
 // func projectNearest1AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, cols *float64, rows *float64, originX int, originY int)
 // Requires: AVX, AVX2, MMX+
@@ -6108,8 +12791,8 @@ TEXT ·projectNearest1AVX2(SB), NOSPLIT, $0-112
 	MOVQ         spots+32(FP), AX
 	MOVQ         rows+88(FP), CX
 	MOVQ         cols+80(FP), DX
-	VMOVDQU      table48<>+0(SB), Y0
-	VMOVDQU      table49<>+0(SB), Y1
+	VMOVDQU      table51<>+0(SB), Y0
+	VMOVDQU      table52<>+0(SB), Y1
 	VPBROADCASTD srcStride+24(FP), Y2
 	VPBROADCASTD originX+96(FP), Y3
 	VPBROADCASTD originY+104(FP), Y4
@@ -6142,7 +12825,7 @@ first1:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table50<>+0(SB), Y9, Y9
+	VPMADDWD     table53<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(BX*1)
@@ -6228,7 +12911,7 @@ pixels4:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table50<>+0(SB), Y9, Y9
+	VPMADDWD     table53<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(R12*1)
@@ -6243,35 +12926,35 @@ pixels4:
 	VZEROUPPER
 	RET
 
-DATA table48<>+0(SB)/4, $0x00000000
-DATA table48<>+4(SB)/4, $0x3ff00000
-DATA table48<>+8(SB)/4, $0x00000000
-DATA table48<>+12(SB)/4, $0x3ff00000
-DATA table48<>+16(SB)/4, $0x00000000
-DATA table48<>+20(SB)/4, $0x3ff00000
-DATA table48<>+24(SB)/4, $0x00000000
-DATA table48<>+28(SB)/4, $0x3ff00000
-GLOBL table48<>(SB), RODATA|NOPTR, $32
+DATA table51<>+0(SB)/4, $0x00000000
+DATA table51<>+4(SB)/4, $0x3ff00000
+DATA table51<>+8(SB)/4, $0x00000000
+DATA table51<>+12(SB)/4, $0x3ff00000
+DATA table51<>+16(SB)/4, $0x00000000
+DATA table51<>+20(SB)/4, $0x3ff00000
+DATA table51<>+24(SB)/4, $0x00000000
+DATA table51<>+28(SB)/4, $0x3ff00000
+GLOBL table51<>(SB), RODATA|NOPTR, $32
 
-DATA table49<>+0(SB)/4, $0x00000000
-DATA table49<>+4(SB)/4, $0x43380000
-DATA table49<>+8(SB)/4, $0x00000000
-DATA table49<>+12(SB)/4, $0x43380000
-DATA table49<>+16(SB)/4, $0x00000000
-DATA table49<>+20(SB)/4, $0x43380000
-DATA table49<>+24(SB)/4, $0x00000000
-DATA table49<>+28(SB)/4, $0x43380000
-GLOBL table49<>(SB), RODATA|NOPTR, $32
+DATA table52<>+0(SB)/4, $0x00000000
+DATA table52<>+4(SB)/4, $0x43380000
+DATA table52<>+8(SB)/4, $0x00000000
+DATA table52<>+12(SB)/4, $0x43380000
+DATA table52<>+16(SB)/4, $0x00000000
+DATA table52<>+20(SB)/4, $0x43380000
+DATA table52<>+24(SB)/4, $0x00000000
+DATA table52<>+28(SB)/4, $0x43380000
+GLOBL table52<>(SB), RODATA|NOPTR, $32
 
-DATA table50<>+0(SB)/4, $0x00010000
-DATA table50<>+4(SB)/4, $0x00010000
-DATA table50<>+8(SB)/4, $0x00010000
-DATA table50<>+12(SB)/4, $0x00010000
-DATA table50<>+16(SB)/4, $0x00010000
-DATA table50<>+20(SB)/4, $0x00010000
-DATA table50<>+24(SB)/4, $0x00010000
-DATA table50<>+28(SB)/4, $0x00010000
-GLOBL table50<>(SB), RODATA|NOPTR, $32
+DATA table53<>+0(SB)/4, $0x00010000
+DATA table53<>+4(SB)/4, $0x00010000
+DATA table53<>+8(SB)/4, $0x00010000
+DATA table53<>+12(SB)/4, $0x00010000
+DATA table53<>+16(SB)/4, $0x00010000
+DATA table53<>+20(SB)/4, $0x00010000
+DATA table53<>+24(SB)/4, $0x00010000
+DATA table53<>+28(SB)/4, $0x00010000
+GLOBL table53<>(SB), RODATA|NOPTR, $32
 
 // func warpBilinear2AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -6287,39 +12970,39 @@ TEXT ·warpBilinear2AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table22<>+0(SB), Z0
-	VMOVDQU64    table23<>+0(SB), Z1
-	VPBROADCASTD table24<>+0(SB), Z2
-	VMOVDQU64    table51<>+0(SB), Z3
-	VMOVDQU64    table52<>+0(SB), Z4
-	VPBROADCASTD table53<>+0(SB), Z5
-	VMOVDQU64    table28<>+0(SB), Z6
-	VPBROADCASTD table29<>+0(SB), Z7
-	VPBROADCASTD table30<>+0(SB), Z8
-	VPBROADCASTD table31<>+0(SB), Z9
-	VPBROADCASTD table32<>+0(SB), Z10
-	VPBROADCASTD table33<>+0(SB), Z11
-	VMOVDQU64    table34<>+0(SB), Z12
+	VMOVDQU64    table25<>+0(SB), Z0
+	VMOVDQU64    table26<>+0(SB), Z1
+	VPBROADCASTD table27<>+0(SB), Z2
+	VMOVDQU64    table54<>+0(SB), Z3
+	VMOVDQU64    table55<>+0(SB), Z4
+	VPBROADCASTD table56<>+0(SB), Z5
+	VMOVDQU64    table31<>+0(SB), Z6
+	VPBROADCASTD table32<>+0(SB), Z7
+	VPBROADCASTD table33<>+0(SB), Z8
+	VPBROADCASTD table34<>+0(SB), Z9
+	VPBROADCASTD table35<>+0(SB), Z10
+	VPBROADCASTD table36<>+0(SB), Z11
+	VMOVDQU64    table37<>+0(SB), Z12
 	MOVQ         $0x2222222222222222, R12
 	KMOVQ        R12, K1
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z13
-	VMOVDQU64    table35<>+0(SB), Z14
-	VMOVDQU64    table36<>+0(SB), Z15
+	VMOVDQU64    table38<>+0(SB), Z14
+	VMOVDQU64    table39<>+0(SB), Z15
 	VPERMI2D     64(SI), Z13, Z14
 	VPERMI2D     64(SI), Z13, Z15
 	VPMINSD      Z15, Z14, Z14
 	VPBROADCASTD originX+48(FP), Z13
 	VMOVDQU64    128(SI), Z15
-	VMOVDQU64    table35<>+0(SB), Z16
-	VMOVDQU64    table36<>+0(SB), Z17
+	VMOVDQU64    table38<>+0(SB), Z16
+	VMOVDQU64    table39<>+0(SB), Z17
 	VPERMI2D     192(SI), Z15, Z16
 	VPERMI2D     192(SI), Z15, Z17
 	VPMINSD      Z17, Z16, Z16
 	VPBROADCASTD originY+56(FP), Z15
-	VMOVDQU64    table37<>+0(SB), Z17
-	VPBROADCASTD table38<>+0(SB), Z18
+	VMOVDQU64    table40<>+0(SB), Z17
+	VPBROADCASTD table41<>+0(SB), Z18
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -6361,7 +13044,7 @@ strip1:
 	VMOVDQU32       Y22, 64(AX)
 	VPSRLD          $0x10, Z22, Z22
 	VPMULLD.BCST    srcStride+24(FP), Z22, Z22
-	VPDPWSSD.BCST   table54<>+0(SB), Z20, Z22
+	VPDPWSSD.BCST   table57<>+0(SB), Z20, Z22
 	VMOVDQU32       Y22, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -6429,47 +13112,47 @@ tile2:
 	VZEROUPPER
 	RET
 
-DATA table51<>+0(SB)/4, $0x06040200
-DATA table51<>+4(SB)/4, $0x0e0c0a08
-DATA table51<>+8(SB)/4, $0x16141210
-DATA table51<>+12(SB)/4, $0x1e1c1a18
-DATA table51<>+16(SB)/4, $0x26242220
-DATA table51<>+20(SB)/4, $0x2e2c2a28
-DATA table51<>+24(SB)/4, $0x36343230
-DATA table51<>+28(SB)/4, $0x3e3c3a38
-DATA table51<>+32(SB)/4, $0x46444240
-DATA table51<>+36(SB)/4, $0x4e4c4a48
-DATA table51<>+40(SB)/4, $0x56545250
-DATA table51<>+44(SB)/4, $0x5e5c5a58
-DATA table51<>+48(SB)/4, $0x66646260
-DATA table51<>+52(SB)/4, $0x6e6c6a68
-DATA table51<>+56(SB)/4, $0x76747270
-DATA table51<>+60(SB)/4, $0x7e7c7a78
-GLOBL table51<>(SB), RODATA|NOPTR, $64
+DATA table54<>+0(SB)/4, $0x06040200
+DATA table54<>+4(SB)/4, $0x0e0c0a08
+DATA table54<>+8(SB)/4, $0x16141210
+DATA table54<>+12(SB)/4, $0x1e1c1a18
+DATA table54<>+16(SB)/4, $0x26242220
+DATA table54<>+20(SB)/4, $0x2e2c2a28
+DATA table54<>+24(SB)/4, $0x36343230
+DATA table54<>+28(SB)/4, $0x3e3c3a38
+DATA table54<>+32(SB)/4, $0x46444240
+DATA table54<>+36(SB)/4, $0x4e4c4a48
+DATA table54<>+40(SB)/4, $0x56545250
+DATA table54<>+44(SB)/4, $0x5e5c5a58
+DATA table54<>+48(SB)/4, $0x66646260
+DATA table54<>+52(SB)/4, $0x6e6c6a68
+DATA table54<>+56(SB)/4, $0x76747270
+DATA table54<>+60(SB)/4, $0x7e7c7a78
+GLOBL table54<>(SB), RODATA|NOPTR, $64
 
-DATA table52<>+0(SB)/4, $0x05040100
-DATA table52<>+4(SB)/4, $0x0d0c0908
-DATA table52<>+8(SB)/4, $0x0d0c0d0c
-DATA table52<>+12(SB)/4, $0x0d0c0d0c
-DATA table52<>+16(SB)/4, $0x05040100
-DATA table52<>+20(SB)/4, $0x0d0c0908
-DATA table52<>+24(SB)/4, $0x0d0c0d0c
-DATA table52<>+28(SB)/4, $0x0d0c0d0c
-DATA table52<>+32(SB)/4, $0x05040100
-DATA table52<>+36(SB)/4, $0x0d0c0908
-DATA table52<>+40(SB)/4, $0x0d0c0d0c
-DATA table52<>+44(SB)/4, $0x0d0c0d0c
-DATA table52<>+48(SB)/4, $0x05040100
-DATA table52<>+52(SB)/4, $0x0d0c0908
-DATA table52<>+56(SB)/4, $0x0d0c0d0c
-DATA table52<>+60(SB)/4, $0x0d0c0d0c
-GLOBL table52<>(SB), RODATA|NOPTR, $64
+DATA table55<>+0(SB)/4, $0x05040100
+DATA table55<>+4(SB)/4, $0x0d0c0908
+DATA table55<>+8(SB)/4, $0x0d0c0d0c
+DATA table55<>+12(SB)/4, $0x0d0c0d0c
+DATA table55<>+16(SB)/4, $0x05040100
+DATA table55<>+20(SB)/4, $0x0d0c0908
+DATA table55<>+24(SB)/4, $0x0d0c0d0c
+DATA table55<>+28(SB)/4, $0x0d0c0d0c
+DATA table55<>+32(SB)/4, $0x05040100
+DATA table55<>+36(SB)/4, $0x0d0c0908
+DATA table55<>+40(SB)/4, $0x0d0c0d0c
+DATA table55<>+44(SB)/4, $0x0d0c0d0c
+DATA table55<>+48(SB)/4, $0x05040100
+DATA table55<>+52(SB)/4, $0x0d0c0908
+DATA table55<>+56(SB)/4, $0x0d0c0d0c
+DATA table55<>+60(SB)/4, $0x0d0c0d0c
+GLOBL table55<>(SB), RODATA|NOPTR, $64
 
-DATA table53<>+0(SB)/4, $0x12021000
-GLOBL table53<>(SB), RODATA|NOPTR, $4
+DATA table56<>+0(SB)/4, $0x12021000
+GLOBL table56<>(SB), RODATA|NOPTR, $4
 
-DATA table54<>+0(SB)/4, $0x00020000
-GLOBL table54<>(SB), RODATA|NOPTR, $4
+DATA table57<>+0(SB)/4, $0x00020000
+GLOBL table57<>(SB), RODATA|NOPTR, $4
 
 // func warpNearest2AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -6485,30 +13168,30 @@ TEXT ·warpNearest2AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table22<>+0(SB), Z0
-	VMOVDQU64    table23<>+0(SB), Z1
-	VPBROADCASTD table24<>+0(SB), Z2
-	VMOVDQU64    table51<>+0(SB), Z3
-	VMOVDQU64    table52<>+0(SB), Z4
-	VPBROADCASTD table40<>+0(SB), Z5
+	VMOVDQU64    table25<>+0(SB), Z0
+	VMOVDQU64    table26<>+0(SB), Z1
+	VPBROADCASTD table27<>+0(SB), Z2
+	VMOVDQU64    table54<>+0(SB), Z3
+	VMOVDQU64    table55<>+0(SB), Z4
+	VPBROADCASTD table43<>+0(SB), Z5
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z6
-	VMOVDQU64    table35<>+0(SB), Z7
-	VMOVDQU64    table36<>+0(SB), Z8
+	VMOVDQU64    table38<>+0(SB), Z7
+	VMOVDQU64    table39<>+0(SB), Z8
 	VPERMI2D     64(SI), Z6, Z7
 	VPERMI2D     64(SI), Z6, Z8
 	VPMINSD      Z8, Z7, Z7
 	VPBROADCASTD originX+48(FP), Z6
 	VMOVDQU64    128(SI), Z8
-	VMOVDQU64    table35<>+0(SB), Z9
-	VMOVDQU64    table36<>+0(SB), Z10
+	VMOVDQU64    table38<>+0(SB), Z9
+	VMOVDQU64    table39<>+0(SB), Z10
 	VPERMI2D     192(SI), Z8, Z9
 	VPERMI2D     192(SI), Z8, Z10
 	VPMINSD      Z10, Z9, Z9
 	VPBROADCASTD originY+56(FP), Z8
-	VMOVDQU64    table37<>+0(SB), Z10
-	VPBROADCASTD table38<>+0(SB), Z11
+	VMOVDQU64    table40<>+0(SB), Z10
+	VPBROADCASTD table41<>+0(SB), Z11
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -6550,7 +13233,7 @@ strip1:
 	VMOVDQU32       Y15, 64(AX)
 	VPSRLD          $0x10, Z15, Z15
 	VPMULLD.BCST    srcStride+24(FP), Z15, Z15
-	VPDPWSSD.BCST   table54<>+0(SB), Z13, Z15
+	VPDPWSSD.BCST   table57<>+0(SB), Z13, Z15
 	VMOVDQU32       Y15, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -6668,11 +13351,11 @@ pixels3:
 // Requires: AVX, AVX2, MMX+
 TEXT ·warpBilinear2AVX2(SB), NOSPLIT, $0-88
 	MOVQ         spots+32(FP), AX
-	VMOVDQU      table41<>+0(SB), Y0
-	VMOVDQU      table42<>+0(SB), Y1
-	VPBROADCASTD table29<>+0(SB), Y2
-	VPBROADCASTD table30<>+0(SB), Y3
-	VMOVDQU      table55<>+0(SB), Y4
+	VMOVDQU      table44<>+0(SB), Y0
+	VMOVDQU      table45<>+0(SB), Y1
+	VPBROADCASTD table32<>+0(SB), Y2
+	VPBROADCASTD table33<>+0(SB), Y3
+	VMOVDQU      table58<>+0(SB), Y4
 	MOVQ         dst+0(FP), CX
 	MOVQ         src+16(FP), DX
 	MOVQ         srcStride+24(FP), BX
@@ -6748,11 +13431,11 @@ pixels3:
 	VPSHUFB      Y4, Y7, Y7
 	VPSHUFD      $0x44, Y6, Y11
 	VPMADDWD     Y11, Y7, Y7
-	VPADDD       table44<>+0(SB), Y7, Y7
+	VPADDD       table47<>+0(SB), Y7, Y7
 	VPSHUFB      Y4, Y9, Y9
 	VPSHUFD      $0xee, Y6, Y6
 	VPMADDWD     Y6, Y9, Y9
-	VPADDD       table44<>+0(SB), Y9, Y9
+	VPADDD       table47<>+0(SB), Y9, Y9
 	VPSHUFB      Y4, Y8, Y6
 	VPSHUFD      $0x44, Y5, Y8
 	VPMADDWD     Y8, Y6, Y6
@@ -6765,7 +13448,7 @@ pixels3:
 	VPSRLD       $0x0e, Y9, Y9
 	VPACKSSDW    Y9, Y7, Y7
 	VPACKUSWB    Y7, Y7, Y7
-	VPSHUFB      table56<>+0(SB), Y7, Y7
+	VPSHUFB      table59<>+0(SB), Y7, Y7
 	VMOVDQU      X7, (R10)
 	VEXTRACTI128 $0x01, Y7, 8(R10)
 	ADDQ         $0x00000010, R10
@@ -6779,25 +13462,25 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table55<>+0(SB)/4, $0x82028000
-DATA table55<>+4(SB)/4, $0x8a0a8808
-DATA table55<>+8(SB)/4, $0x83038101
-DATA table55<>+12(SB)/4, $0x8b0b8909
-DATA table55<>+16(SB)/4, $0x82028000
-DATA table55<>+20(SB)/4, $0x8a0a8808
-DATA table55<>+24(SB)/4, $0x83038101
-DATA table55<>+28(SB)/4, $0x8b0b8909
-GLOBL table55<>(SB), RODATA|NOPTR, $32
+DATA table58<>+0(SB)/4, $0x82028000
+DATA table58<>+4(SB)/4, $0x8a0a8808
+DATA table58<>+8(SB)/4, $0x83038101
+DATA table58<>+12(SB)/4, $0x8b0b8909
+DATA table58<>+16(SB)/4, $0x82028000
+DATA table58<>+20(SB)/4, $0x8a0a8808
+DATA table58<>+24(SB)/4, $0x83038101
+DATA table58<>+28(SB)/4, $0x8b0b8909
+GLOBL table58<>(SB), RODATA|NOPTR, $32
 
-DATA table56<>+0(SB)/4, $0x03010200
-DATA table56<>+4(SB)/4, $0x07050604
-DATA table56<>+8(SB)/4, $0x0b090a08
-DATA table56<>+12(SB)/4, $0x0f0d0e0c
-DATA table56<>+16(SB)/4, $0x03010200
-DATA table56<>+20(SB)/4, $0x07050604
-DATA table56<>+24(SB)/4, $0x0b090a08
-DATA table56<>+28(SB)/4, $0x0f0d0e0c
-GLOBL table56<>(SB), RODATA|NOPTR, $32
+DATA table59<>+0(SB)/4, $0x03010200
+DATA table59<>+4(SB)/4, $0x07050604
+DATA table59<>+8(SB)/4, $0x0b090a08
+DATA table59<>+12(SB)/4, $0x0f0d0e0c
+DATA table59<>+16(SB)/4, $0x03010200
+DATA table59<>+20(SB)/4, $0x07050604
+DATA table59<>+24(SB)/4, $0x0b090a08
+DATA table59<>+28(SB)/4, $0x0f0d0e0c
+GLOBL table59<>(SB), RODATA|NOPTR, $32
 
 // func warpFloats2AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
@@ -6844,12 +13527,12 @@ fetched2:
 
 pixels3:
 	VMOVDQU        128(AX)(R11*1), Y1
-	VPAND          table45<>+0(SB), Y1, Y0
+	VPAND          table48<>+0(SB), Y1, Y0
 	VPSRLD         $0x10, Y1, Y1
 	VCVTDQ2PS      Y0, Y0
-	VMULPS         table46<>+0(SB), Y0, Y0
+	VMULPS         table49<>+0(SB), Y0, Y0
 	VCVTDQ2PS      Y1, Y1
-	VMULPS         table46<>+0(SB), Y1, Y1
+	VMULPS         table49<>+0(SB), Y1, Y1
 	MOVL           (AX)(R11*1), R12
 	MOVL           16(AX)(R11*1), R13
 	VBROADCASTF128 (DX)(R12*1), Y2
@@ -6867,9 +13550,9 @@ pixels3:
 	VSHUFPS        $0x44, Y5, Y3, Y4
 	VSHUFPS        $0xee, Y5, Y3, Y3
 	VPERMILPS      $0x50, Y0, Y7
-	VPCMPGTD       table47<>+0(SB), Y7, Y5
+	VPCMPGTD       table50<>+0(SB), Y7, Y5
 	VPERMILPS      $0x50, Y1, Y9
-	VPCMPGTD       table47<>+0(SB), Y9, Y8
+	VPCMPGTD       table50<>+0(SB), Y9, Y8
 	VSUBPS         Y2, Y6, Y2
 	VMULPS         Y7, Y2, Y2
 	VANDPS         Y5, Y2, Y2
@@ -6899,9 +13582,9 @@ pixels3:
 	VSHUFPS        $0x44, Y5, Y3, Y4
 	VSHUFPS        $0xee, Y5, Y3, Y3
 	VPERMILPS      $0xfa, Y0, Y5
-	VPCMPGTD       table47<>+0(SB), Y5, Y0
+	VPCMPGTD       table50<>+0(SB), Y5, Y0
 	VPERMILPS      $0xfa, Y1, Y8
-	VPCMPGTD       table47<>+0(SB), Y8, Y1
+	VPCMPGTD       table50<>+0(SB), Y8, Y1
 	VSUBPS         Y2, Y7, Y2
 	VMULPS         Y5, Y2, Y2
 	VANDPS         Y0, Y2, Y2
@@ -6935,8 +13618,8 @@ TEXT ·projectNearest2AVX2(SB), NOSPLIT, $0-112
 	MOVQ         spots+32(FP), AX
 	MOVQ         rows+88(FP), CX
 	MOVQ         cols+80(FP), DX
-	VMOVDQU      table48<>+0(SB), Y0
-	VMOVDQU      table49<>+0(SB), Y1
+	VMOVDQU      table51<>+0(SB), Y0
+	VMOVDQU      table52<>+0(SB), Y1
 	VPBROADCASTD srcStride+24(FP), Y2
 	VPBROADCASTD originX+96(FP), Y3
 	VPBROADCASTD originY+104(FP), Y4
@@ -6969,7 +13652,7 @@ first1:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table57<>+0(SB), Y9, Y9
+	VPMADDWD     table60<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(BX*1)
@@ -7055,7 +13738,7 @@ pixels4:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table57<>+0(SB), Y9, Y9
+	VPMADDWD     table60<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(R12*1)
@@ -7070,15 +13753,15 @@ pixels4:
 	VZEROUPPER
 	RET
 
-DATA table57<>+0(SB)/4, $0x00020000
-DATA table57<>+4(SB)/4, $0x00020000
-DATA table57<>+8(SB)/4, $0x00020000
-DATA table57<>+12(SB)/4, $0x00020000
-DATA table57<>+16(SB)/4, $0x00020000
-DATA table57<>+20(SB)/4, $0x00020000
-DATA table57<>+24(SB)/4, $0x00020000
-DATA table57<>+28(SB)/4, $0x00020000
-GLOBL table57<>(SB), RODATA|NOPTR, $32
+DATA table60<>+0(SB)/4, $0x00020000
+DATA table60<>+4(SB)/4, $0x00020000
+DATA table60<>+8(SB)/4, $0x00020000
+DATA table60<>+12(SB)/4, $0x00020000
+DATA table60<>+16(SB)/4, $0x00020000
+DATA table60<>+20(SB)/4, $0x00020000
+DATA table60<>+24(SB)/4, $0x00020000
+DATA table60<>+28(SB)/4, $0x00020000
+GLOBL table60<>(SB), RODATA|NOPTR, $32
 
 // func warpBilinear3AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -7094,19 +13777,19 @@ TEXT ·warpBilinear3AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table22<>+0(SB), Z0
-	VMOVDQU64    table23<>+0(SB), Z1
-	VPBROADCASTD table24<>+0(SB), Z2
-	VMOVDQU64    table58<>+0(SB), Z3
-	VMOVDQU64    table59<>+0(SB), Z4
-	VPBROADCASTD table60<>+0(SB), Z5
-	VMOVDQU64    table28<>+0(SB), Z6
-	VPBROADCASTD table29<>+0(SB), Z7
-	VPBROADCASTD table30<>+0(SB), Z8
-	VPBROADCASTD table31<>+0(SB), Z9
-	VPBROADCASTD table32<>+0(SB), Z10
-	VPBROADCASTD table33<>+0(SB), Z11
-	VMOVDQU64    table34<>+0(SB), Z12
+	VMOVDQU64    table25<>+0(SB), Z0
+	VMOVDQU64    table26<>+0(SB), Z1
+	VPBROADCASTD table27<>+0(SB), Z2
+	VMOVDQU64    table61<>+0(SB), Z3
+	VMOVDQU64    table62<>+0(SB), Z4
+	VPBROADCASTD table63<>+0(SB), Z5
+	VMOVDQU64    table31<>+0(SB), Z6
+	VPBROADCASTD table32<>+0(SB), Z7
+	VPBROADCASTD table33<>+0(SB), Z8
+	VPBROADCASTD table34<>+0(SB), Z9
+	VPBROADCASTD table35<>+0(SB), Z10
+	VPBROADCASTD table36<>+0(SB), Z11
+	VMOVDQU64    table37<>+0(SB), Z12
 	MOVQ         $0x2222222222222222, R12
 	KMOVQ        R12, K1
 	MOVQ         $0x4444444444444444, R12
@@ -7114,21 +13797,21 @@ TEXT ·warpBilinear3AVX512(SB), NOSPLIT, $160-96
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z13
-	VMOVDQU64    table35<>+0(SB), Z14
-	VMOVDQU64    table36<>+0(SB), Z15
+	VMOVDQU64    table38<>+0(SB), Z14
+	VMOVDQU64    table39<>+0(SB), Z15
 	VPERMI2D     64(SI), Z13, Z14
 	VPERMI2D     64(SI), Z13, Z15
 	VPMINSD      Z15, Z14, Z14
 	VPBROADCASTD originX+48(FP), Z13
 	VMOVDQU64    128(SI), Z15
-	VMOVDQU64    table35<>+0(SB), Z16
-	VMOVDQU64    table36<>+0(SB), Z17
+	VMOVDQU64    table38<>+0(SB), Z16
+	VMOVDQU64    table39<>+0(SB), Z17
 	VPERMI2D     192(SI), Z15, Z16
 	VPERMI2D     192(SI), Z15, Z17
 	VPMINSD      Z17, Z16, Z16
 	VPBROADCASTD originY+56(FP), Z15
-	VMOVDQU64    table37<>+0(SB), Z17
-	VPBROADCASTD table38<>+0(SB), Z18
+	VMOVDQU64    table40<>+0(SB), Z17
+	VPBROADCASTD table41<>+0(SB), Z18
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -7176,7 +13859,7 @@ strip1:
 	VMOVDQU32       Y22, 64(AX)
 	VPSRLD          $0x10, Z22, Z22
 	VPMULLD.BCST    srcStride+24(FP), Z22, Z22
-	VPDPWSSD.BCST   table61<>+0(SB), Z20, Z22
+	VPDPWSSD.BCST   table64<>+0(SB), Z20, Z22
 	VMOVDQU32       Y22, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -7258,47 +13941,47 @@ tile2:
 	VZEROUPPER
 	RET
 
-DATA table58<>+0(SB)/4, $0x09060300
-DATA table58<>+4(SB)/4, $0x15120f0c
-DATA table58<>+8(SB)/4, $0x29262320
-DATA table58<>+12(SB)/4, $0x35322f2c
-DATA table58<>+16(SB)/4, $0x49464340
-DATA table58<>+20(SB)/4, $0x55524f4c
-DATA table58<>+24(SB)/4, $0x69666360
-DATA table58<>+28(SB)/4, $0x75726f6c
-DATA table58<>+32(SB)/4, $0x89868380
-DATA table58<>+36(SB)/4, $0x95928f8c
-DATA table58<>+40(SB)/4, $0xa9a6a3a0
-DATA table58<>+44(SB)/4, $0xb5b2afac
-DATA table58<>+48(SB)/4, $0xc9c6c3c0
-DATA table58<>+52(SB)/4, $0xd5d2cfcc
-DATA table58<>+56(SB)/4, $0xe9e6e3e0
-DATA table58<>+60(SB)/4, $0xf5f2efec
-GLOBL table58<>(SB), RODATA|NOPTR, $64
+DATA table61<>+0(SB)/4, $0x09060300
+DATA table61<>+4(SB)/4, $0x15120f0c
+DATA table61<>+8(SB)/4, $0x29262320
+DATA table61<>+12(SB)/4, $0x35322f2c
+DATA table61<>+16(SB)/4, $0x49464340
+DATA table61<>+20(SB)/4, $0x55524f4c
+DATA table61<>+24(SB)/4, $0x69666360
+DATA table61<>+28(SB)/4, $0x75726f6c
+DATA table61<>+32(SB)/4, $0x89868380
+DATA table61<>+36(SB)/4, $0x95928f8c
+DATA table61<>+40(SB)/4, $0xa9a6a3a0
+DATA table61<>+44(SB)/4, $0xb5b2afac
+DATA table61<>+48(SB)/4, $0xc9c6c3c0
+DATA table61<>+52(SB)/4, $0xd5d2cfcc
+DATA table61<>+56(SB)/4, $0xe9e6e3e0
+DATA table61<>+60(SB)/4, $0xf5f2efec
+GLOBL table61<>(SB), RODATA|NOPTR, $64
 
-DATA table59<>+0(SB)/4, $0x04020100
-DATA table59<>+4(SB)/4, $0x09080605
-DATA table59<>+8(SB)/4, $0x0e0d0c0a
-DATA table59<>+12(SB)/4, $0x0c0e0d0c
-DATA table59<>+16(SB)/4, $0x04020100
-DATA table59<>+20(SB)/4, $0x09080605
-DATA table59<>+24(SB)/4, $0x0e0d0c0a
-DATA table59<>+28(SB)/4, $0x0c0e0d0c
-DATA table59<>+32(SB)/4, $0x04020100
-DATA table59<>+36(SB)/4, $0x09080605
-DATA table59<>+40(SB)/4, $0x0e0d0c0a
-DATA table59<>+44(SB)/4, $0x0c0e0d0c
-DATA table59<>+48(SB)/4, $0x04020100
-DATA table59<>+52(SB)/4, $0x09080605
-DATA table59<>+56(SB)/4, $0x0e0d0c0a
-DATA table59<>+60(SB)/4, $0x0c0e0d0c
-GLOBL table59<>(SB), RODATA|NOPTR, $64
+DATA table62<>+0(SB)/4, $0x04020100
+DATA table62<>+4(SB)/4, $0x09080605
+DATA table62<>+8(SB)/4, $0x0e0d0c0a
+DATA table62<>+12(SB)/4, $0x0c0e0d0c
+DATA table62<>+16(SB)/4, $0x04020100
+DATA table62<>+20(SB)/4, $0x09080605
+DATA table62<>+24(SB)/4, $0x0e0d0c0a
+DATA table62<>+28(SB)/4, $0x0c0e0d0c
+DATA table62<>+32(SB)/4, $0x04020100
+DATA table62<>+36(SB)/4, $0x09080605
+DATA table62<>+40(SB)/4, $0x0e0d0c0a
+DATA table62<>+44(SB)/4, $0x0c0e0d0c
+DATA table62<>+48(SB)/4, $0x04020100
+DATA table62<>+52(SB)/4, $0x09080605
+DATA table62<>+56(SB)/4, $0x0e0d0c0a
+DATA table62<>+60(SB)/4, $0x0c0e0d0c
+GLOBL table62<>(SB), RODATA|NOPTR, $64
 
-DATA table60<>+0(SB)/4, $0x23032000
-GLOBL table60<>(SB), RODATA|NOPTR, $4
+DATA table63<>+0(SB)/4, $0x23032000
+GLOBL table63<>(SB), RODATA|NOPTR, $4
 
-DATA table61<>+0(SB)/4, $0x00030000
-GLOBL table61<>(SB), RODATA|NOPTR, $4
+DATA table64<>+0(SB)/4, $0x00030000
+GLOBL table64<>(SB), RODATA|NOPTR, $4
 
 // func warpNearest3AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -7314,30 +13997,30 @@ TEXT ·warpNearest3AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table22<>+0(SB), Z0
-	VMOVDQU64    table23<>+0(SB), Z1
-	VPBROADCASTD table24<>+0(SB), Z2
-	VMOVDQU64    table58<>+0(SB), Z3
-	VMOVDQU64    table59<>+0(SB), Z4
-	VPBROADCASTD table40<>+0(SB), Z5
+	VMOVDQU64    table25<>+0(SB), Z0
+	VMOVDQU64    table26<>+0(SB), Z1
+	VPBROADCASTD table27<>+0(SB), Z2
+	VMOVDQU64    table61<>+0(SB), Z3
+	VMOVDQU64    table62<>+0(SB), Z4
+	VPBROADCASTD table43<>+0(SB), Z5
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z6
-	VMOVDQU64    table35<>+0(SB), Z7
-	VMOVDQU64    table36<>+0(SB), Z8
+	VMOVDQU64    table38<>+0(SB), Z7
+	VMOVDQU64    table39<>+0(SB), Z8
 	VPERMI2D     64(SI), Z6, Z7
 	VPERMI2D     64(SI), Z6, Z8
 	VPMINSD      Z8, Z7, Z7
 	VPBROADCASTD originX+48(FP), Z6
 	VMOVDQU64    128(SI), Z8
-	VMOVDQU64    table35<>+0(SB), Z9
-	VMOVDQU64    table36<>+0(SB), Z10
+	VMOVDQU64    table38<>+0(SB), Z9
+	VMOVDQU64    table39<>+0(SB), Z10
 	VPERMI2D     192(SI), Z8, Z9
 	VPERMI2D     192(SI), Z8, Z10
 	VPMINSD      Z10, Z9, Z9
 	VPBROADCASTD originY+56(FP), Z8
-	VMOVDQU64    table37<>+0(SB), Z10
-	VPBROADCASTD table38<>+0(SB), Z11
+	VMOVDQU64    table40<>+0(SB), Z10
+	VPBROADCASTD table41<>+0(SB), Z11
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -7385,7 +14068,7 @@ strip1:
 	VMOVDQU32       Y15, 64(AX)
 	VPSRLD          $0x10, Z15, Z15
 	VPMULLD.BCST    srcStride+24(FP), Z15, Z15
-	VPDPWSSD.BCST   table61<>+0(SB), Z13, Z15
+	VPDPWSSD.BCST   table64<>+0(SB), Z13, Z15
 	VMOVDQU32       Y15, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -7509,12 +14192,12 @@ pixels3:
 // Requires: AVX, AVX2, MMX+
 TEXT ·warpBilinear3AVX2(SB), NOSPLIT, $0-88
 	MOVQ         spots+32(FP), AX
-	VMOVDQU      table41<>+0(SB), Y0
-	VMOVDQU      table42<>+0(SB), Y1
-	VPBROADCASTD table29<>+0(SB), Y2
-	VPBROADCASTD table30<>+0(SB), Y3
-	VMOVDQU      table62<>+0(SB), Y4
-	VMOVDQU      table63<>+0(SB), Y5
+	VMOVDQU      table44<>+0(SB), Y0
+	VMOVDQU      table45<>+0(SB), Y1
+	VPBROADCASTD table32<>+0(SB), Y2
+	VPBROADCASTD table33<>+0(SB), Y3
+	VMOVDQU      table65<>+0(SB), Y4
+	VMOVDQU      table66<>+0(SB), Y5
 	MOVQ         dst+0(FP), CX
 	MOVQ         src+16(FP), DX
 	MOVQ         srcStride+24(FP), BX
@@ -7593,16 +14276,16 @@ pixels3:
 	VPSHUFB      Y4, Y8, Y12
 	VPSHUFD      $0x44, Y7, Y13
 	VPMADDWD     Y13, Y12, Y12
-	VPADDD       table44<>+0(SB), Y12, Y12
+	VPADDD       table47<>+0(SB), Y12, Y12
 	VPSHUFB      Y4, Y10, Y13
 	VPSHUFD      $0xee, Y7, Y14
 	VPMADDWD     Y14, Y13, Y13
-	VPADDD       table44<>+0(SB), Y13, Y13
+	VPADDD       table47<>+0(SB), Y13, Y13
 	VPSHUFB      Y5, Y8, Y8
 	VPSHUFB      Y5, Y10, Y10
 	VPBLENDD     $0xcc, Y10, Y8, Y8
 	VPMADDWD     Y7, Y8, Y8
-	VPADDD       table44<>+0(SB), Y8, Y8
+	VPADDD       table47<>+0(SB), Y8, Y8
 	VPSHUFB      Y4, Y9, Y7
 	VPSHUFD      $0x44, Y6, Y10
 	VPMADDWD     Y10, Y7, Y7
@@ -7622,7 +14305,7 @@ pixels3:
 	VPACKSSDW    Y13, Y12, Y12
 	VPACKSSDW    Y8, Y8, Y8
 	VPACKUSWB    Y8, Y12, Y12
-	VPSHUFB      table64<>+0(SB), Y12, Y12
+	VPSHUFB      table67<>+0(SB), Y12, Y12
 	VMOVDQU      X12, (R10)
 	VEXTRACTI128 $0x01, Y12, 12(R10)
 	ADDQ         $0x00000018, R10
@@ -7636,35 +14319,35 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table62<>+0(SB)/4, $0x83038000
-DATA table62<>+4(SB)/4, $0x8b0b8808
-DATA table62<>+8(SB)/4, $0x84048101
-DATA table62<>+12(SB)/4, $0x8c0c8909
-DATA table62<>+16(SB)/4, $0x83038000
-DATA table62<>+20(SB)/4, $0x8b0b8808
-DATA table62<>+24(SB)/4, $0x84048101
-DATA table62<>+28(SB)/4, $0x8c0c8909
-GLOBL table62<>(SB), RODATA|NOPTR, $32
+DATA table65<>+0(SB)/4, $0x83038000
+DATA table65<>+4(SB)/4, $0x8b0b8808
+DATA table65<>+8(SB)/4, $0x84048101
+DATA table65<>+12(SB)/4, $0x8c0c8909
+DATA table65<>+16(SB)/4, $0x83038000
+DATA table65<>+20(SB)/4, $0x8b0b8808
+DATA table65<>+24(SB)/4, $0x84048101
+DATA table65<>+28(SB)/4, $0x8c0c8909
+GLOBL table65<>(SB), RODATA|NOPTR, $32
 
-DATA table63<>+0(SB)/4, $0x85058202
-DATA table63<>+4(SB)/4, $0x8d0d8a0a
-DATA table63<>+8(SB)/4, $0x85058202
-DATA table63<>+12(SB)/4, $0x8d0d8a0a
-DATA table63<>+16(SB)/4, $0x85058202
-DATA table63<>+20(SB)/4, $0x8d0d8a0a
-DATA table63<>+24(SB)/4, $0x85058202
-DATA table63<>+28(SB)/4, $0x8d0d8a0a
-GLOBL table63<>(SB), RODATA|NOPTR, $32
+DATA table66<>+0(SB)/4, $0x85058202
+DATA table66<>+4(SB)/4, $0x8d0d8a0a
+DATA table66<>+8(SB)/4, $0x85058202
+DATA table66<>+12(SB)/4, $0x8d0d8a0a
+DATA table66<>+16(SB)/4, $0x85058202
+DATA table66<>+20(SB)/4, $0x8d0d8a0a
+DATA table66<>+24(SB)/4, $0x85058202
+DATA table66<>+28(SB)/4, $0x8d0d8a0a
+GLOBL table66<>(SB), RODATA|NOPTR, $32
 
-DATA table64<>+0(SB)/4, $0x01080200
-DATA table64<>+4(SB)/4, $0x06040903
-DATA table64<>+8(SB)/4, $0x0b07050a
-DATA table64<>+12(SB)/4, $0x090c0a08
-DATA table64<>+16(SB)/4, $0x01080200
-DATA table64<>+20(SB)/4, $0x06040903
-DATA table64<>+24(SB)/4, $0x0b07050a
-DATA table64<>+28(SB)/4, $0x090c0a08
-GLOBL table64<>(SB), RODATA|NOPTR, $32
+DATA table67<>+0(SB)/4, $0x01080200
+DATA table67<>+4(SB)/4, $0x06040903
+DATA table67<>+8(SB)/4, $0x0b07050a
+DATA table67<>+12(SB)/4, $0x090c0a08
+DATA table67<>+16(SB)/4, $0x01080200
+DATA table67<>+20(SB)/4, $0x06040903
+DATA table67<>+24(SB)/4, $0x0b07050a
+DATA table67<>+28(SB)/4, $0x090c0a08
+GLOBL table67<>(SB), RODATA|NOPTR, $32
 
 // func warpFloats3AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
@@ -7719,12 +14402,12 @@ fetched2:
 
 pixels3:
 	VMOVDQU        128(AX)(R11*1), Y1
-	VPAND          table45<>+0(SB), Y1, Y0
+	VPAND          table48<>+0(SB), Y1, Y0
 	VPSRLD         $0x10, Y1, Y1
 	VCVTDQ2PS      Y0, Y0
-	VMULPS         table46<>+0(SB), Y0, Y0
+	VMULPS         table49<>+0(SB), Y0, Y0
 	VCVTDQ2PS      Y1, Y1
-	VMULPS         table46<>+0(SB), Y1, Y1
+	VMULPS         table49<>+0(SB), Y1, Y1
 	MOVL           (AX)(R11*1), R12
 	MOVL           16(AX)(R11*1), R13
 	VBROADCASTF128 (DX)(R12*1), Y2
@@ -7736,9 +14419,9 @@ pixels3:
 	VBROADCASTF128 12(BX)(R12*1), Y5
 	VINSERTF128    $0x01, 12(BX)(R13*1), Y5, Y5
 	VPERMILPS      $0x00, Y0, Y7
-	VPCMPGTD       table47<>+0(SB), Y7, Y6
+	VPCMPGTD       table50<>+0(SB), Y7, Y6
 	VPERMILPS      $0x00, Y1, Y9
-	VPCMPGTD       table47<>+0(SB), Y9, Y8
+	VPCMPGTD       table50<>+0(SB), Y9, Y8
 	VSUBPS         Y4, Y2, Y4
 	VMULPS         Y7, Y4, Y4
 	VANDPS         Y6, Y4, Y4
@@ -7762,9 +14445,9 @@ pixels3:
 	VBROADCASTF128 12(BX)(R12*1), Y6
 	VINSERTF128    $0x01, 12(BX)(R13*1), Y6, Y6
 	VPERMILPS      $0x55, Y0, Y8
-	VPCMPGTD       table47<>+0(SB), Y8, Y7
+	VPCMPGTD       table50<>+0(SB), Y8, Y7
 	VPERMILPS      $0x55, Y1, Y10
-	VPCMPGTD       table47<>+0(SB), Y10, Y9
+	VPCMPGTD       table50<>+0(SB), Y10, Y9
 	VSUBPS         Y5, Y3, Y5
 	VMULPS         Y8, Y5, Y5
 	VANDPS         Y7, Y5, Y5
@@ -7788,9 +14471,9 @@ pixels3:
 	VBROADCASTF128 12(BX)(R12*1), Y7
 	VINSERTF128    $0x01, 12(BX)(R13*1), Y7, Y7
 	VPERMILPS      $0xaa, Y0, Y9
-	VPCMPGTD       table47<>+0(SB), Y9, Y8
+	VPCMPGTD       table50<>+0(SB), Y9, Y8
 	VPERMILPS      $0xaa, Y1, Y11
-	VPCMPGTD       table47<>+0(SB), Y11, Y10
+	VPCMPGTD       table50<>+0(SB), Y11, Y10
 	VSUBPS         Y6, Y4, Y6
 	VMULPS         Y9, Y6, Y6
 	VANDPS         Y8, Y6, Y6
@@ -7814,9 +14497,9 @@ pixels3:
 	VBROADCASTF128 12(BX)(R12*1), Y8
 	VINSERTF128    $0x01, 12(BX)(R13*1), Y8, Y8
 	VPERMILPS      $0xff, Y0, Y9
-	VPCMPGTD       table47<>+0(SB), Y9, Y0
+	VPCMPGTD       table50<>+0(SB), Y9, Y0
 	VPERMILPS      $0xff, Y1, Y10
-	VPCMPGTD       table47<>+0(SB), Y10, Y1
+	VPCMPGTD       table50<>+0(SB), Y10, Y1
 	VSUBPS         Y7, Y5, Y7
 	VMULPS         Y9, Y7, Y7
 	VANDPS         Y0, Y7, Y7
@@ -7854,8 +14537,8 @@ TEXT ·projectNearest3AVX2(SB), NOSPLIT, $0-112
 	MOVQ         spots+32(FP), AX
 	MOVQ         rows+88(FP), CX
 	MOVQ         cols+80(FP), DX
-	VMOVDQU      table48<>+0(SB), Y0
-	VMOVDQU      table49<>+0(SB), Y1
+	VMOVDQU      table51<>+0(SB), Y0
+	VMOVDQU      table52<>+0(SB), Y1
 	VPBROADCASTD srcStride+24(FP), Y2
 	VPBROADCASTD originX+96(FP), Y3
 	VPBROADCASTD originY+104(FP), Y4
@@ -7888,7 +14571,7 @@ first1:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table65<>+0(SB), Y9, Y9
+	VPMADDWD     table68<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(BX*1)
@@ -7977,7 +14660,7 @@ pixels4:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table65<>+0(SB), Y9, Y9
+	VPMADDWD     table68<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(R12*1)
@@ -7992,15 +14675,15 @@ pixels4:
 	VZEROUPPER
 	RET
 
-DATA table65<>+0(SB)/4, $0x00030000
-DATA table65<>+4(SB)/4, $0x00030000
-DATA table65<>+8(SB)/4, $0x00030000
-DATA table65<>+12(SB)/4, $0x00030000
-DATA table65<>+16(SB)/4, $0x00030000
-DATA table65<>+20(SB)/4, $0x00030000
-DATA table65<>+24(SB)/4, $0x00030000
-DATA table65<>+28(SB)/4, $0x00030000
-GLOBL table65<>(SB), RODATA|NOPTR, $32
+DATA table68<>+0(SB)/4, $0x00030000
+DATA table68<>+4(SB)/4, $0x00030000
+DATA table68<>+8(SB)/4, $0x00030000
+DATA table68<>+12(SB)/4, $0x00030000
+DATA table68<>+16(SB)/4, $0x00030000
+DATA table68<>+20(SB)/4, $0x00030000
+DATA table68<>+24(SB)/4, $0x00030000
+DATA table68<>+28(SB)/4, $0x00030000
+GLOBL table68<>(SB), RODATA|NOPTR, $32
 
 // func warpBilinear4AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -8016,19 +14699,19 @@ TEXT ·warpBilinear4AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table22<>+0(SB), Z0
-	VMOVDQU64    table23<>+0(SB), Z1
-	VPBROADCASTD table24<>+0(SB), Z2
-	VMOVDQU64    table66<>+0(SB), Z3
-	VMOVDQU64    table67<>+0(SB), Z4
-	VPBROADCASTD table68<>+0(SB), Z5
-	VMOVDQU64    table28<>+0(SB), Z6
-	VPBROADCASTD table29<>+0(SB), Z7
-	VPBROADCASTD table30<>+0(SB), Z8
-	VPBROADCASTD table31<>+0(SB), Z9
-	VPBROADCASTD table32<>+0(SB), Z10
-	VPBROADCASTD table33<>+0(SB), Z11
-	VMOVDQU64    table34<>+0(SB), Z12
+	VMOVDQU64    table25<>+0(SB), Z0
+	VMOVDQU64    table26<>+0(SB), Z1
+	VPBROADCASTD table27<>+0(SB), Z2
+	VMOVDQU64    table69<>+0(SB), Z3
+	VMOVDQU64    table70<>+0(SB), Z4
+	VPBROADCASTD table71<>+0(SB), Z5
+	VMOVDQU64    table31<>+0(SB), Z6
+	VPBROADCASTD table32<>+0(SB), Z7
+	VPBROADCASTD table33<>+0(SB), Z8
+	VPBROADCASTD table34<>+0(SB), Z9
+	VPBROADCASTD table35<>+0(SB), Z10
+	VPBROADCASTD table36<>+0(SB), Z11
+	VMOVDQU64    table37<>+0(SB), Z12
 	MOVQ         $0x2222222222222222, R12
 	KMOVQ        R12, K1
 	MOVQ         $0x4444444444444444, R12
@@ -8038,21 +14721,21 @@ TEXT ·warpBilinear4AVX512(SB), NOSPLIT, $160-96
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z13
-	VMOVDQU64    table35<>+0(SB), Z14
-	VMOVDQU64    table36<>+0(SB), Z15
+	VMOVDQU64    table38<>+0(SB), Z14
+	VMOVDQU64    table39<>+0(SB), Z15
 	VPERMI2D     64(SI), Z13, Z14
 	VPERMI2D     64(SI), Z13, Z15
 	VPMINSD      Z15, Z14, Z14
 	VPBROADCASTD originX+48(FP), Z13
 	VMOVDQU64    128(SI), Z15
-	VMOVDQU64    table35<>+0(SB), Z16
-	VMOVDQU64    table36<>+0(SB), Z17
+	VMOVDQU64    table38<>+0(SB), Z16
+	VMOVDQU64    table39<>+0(SB), Z17
 	VPERMI2D     192(SI), Z15, Z16
 	VPERMI2D     192(SI), Z15, Z17
 	VPMINSD      Z17, Z16, Z16
 	VPBROADCASTD originY+56(FP), Z15
-	VMOVDQU64    table37<>+0(SB), Z17
-	VPBROADCASTD table38<>+0(SB), Z18
+	VMOVDQU64    table40<>+0(SB), Z17
+	VPBROADCASTD table41<>+0(SB), Z18
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -8106,7 +14789,7 @@ strip1:
 	VMOVDQU32       Y22, 64(AX)
 	VPSRLD          $0x10, Z22, Z22
 	VPMULLD.BCST    srcStride+24(FP), Z22, Z22
-	VPDPWSSD.BCST   table69<>+0(SB), Z20, Z22
+	VPDPWSSD.BCST   table72<>+0(SB), Z20, Z22
 	VMOVDQU32       Y22, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -8198,47 +14881,47 @@ tile2:
 	VZEROUPPER
 	RET
 
-DATA table66<>+0(SB)/4, $0x0c080400
-DATA table66<>+4(SB)/4, $0x1c181410
-DATA table66<>+8(SB)/4, $0x2c282420
-DATA table66<>+12(SB)/4, $0x3c383430
-DATA table66<>+16(SB)/4, $0x4c484440
-DATA table66<>+20(SB)/4, $0x5c585450
-DATA table66<>+24(SB)/4, $0x6c686460
-DATA table66<>+28(SB)/4, $0x7c787470
-DATA table66<>+32(SB)/4, $0x8c888480
-DATA table66<>+36(SB)/4, $0x9c989490
-DATA table66<>+40(SB)/4, $0xaca8a4a0
-DATA table66<>+44(SB)/4, $0xbcb8b4b0
-DATA table66<>+48(SB)/4, $0xccc8c4c0
-DATA table66<>+52(SB)/4, $0xdcd8d4d0
-DATA table66<>+56(SB)/4, $0xece8e4e0
-DATA table66<>+60(SB)/4, $0xfcf8f4f0
-GLOBL table66<>(SB), RODATA|NOPTR, $64
+DATA table69<>+0(SB)/4, $0x0c080400
+DATA table69<>+4(SB)/4, $0x1c181410
+DATA table69<>+8(SB)/4, $0x2c282420
+DATA table69<>+12(SB)/4, $0x3c383430
+DATA table69<>+16(SB)/4, $0x4c484440
+DATA table69<>+20(SB)/4, $0x5c585450
+DATA table69<>+24(SB)/4, $0x6c686460
+DATA table69<>+28(SB)/4, $0x7c787470
+DATA table69<>+32(SB)/4, $0x8c888480
+DATA table69<>+36(SB)/4, $0x9c989490
+DATA table69<>+40(SB)/4, $0xaca8a4a0
+DATA table69<>+44(SB)/4, $0xbcb8b4b0
+DATA table69<>+48(SB)/4, $0xccc8c4c0
+DATA table69<>+52(SB)/4, $0xdcd8d4d0
+DATA table69<>+56(SB)/4, $0xece8e4e0
+DATA table69<>+60(SB)/4, $0xfcf8f4f0
+GLOBL table69<>(SB), RODATA|NOPTR, $64
 
-DATA table67<>+0(SB)/4, $0x03020100
-DATA table67<>+4(SB)/4, $0x07060504
-DATA table67<>+8(SB)/4, $0x0b0a0908
-DATA table67<>+12(SB)/4, $0x0f0e0d0c
-DATA table67<>+16(SB)/4, $0x03020100
-DATA table67<>+20(SB)/4, $0x07060504
-DATA table67<>+24(SB)/4, $0x0b0a0908
-DATA table67<>+28(SB)/4, $0x0f0e0d0c
-DATA table67<>+32(SB)/4, $0x03020100
-DATA table67<>+36(SB)/4, $0x07060504
-DATA table67<>+40(SB)/4, $0x0b0a0908
-DATA table67<>+44(SB)/4, $0x0f0e0d0c
-DATA table67<>+48(SB)/4, $0x03020100
-DATA table67<>+52(SB)/4, $0x07060504
-DATA table67<>+56(SB)/4, $0x0b0a0908
-DATA table67<>+60(SB)/4, $0x0f0e0d0c
-GLOBL table67<>(SB), RODATA|NOPTR, $64
+DATA table70<>+0(SB)/4, $0x03020100
+DATA table70<>+4(SB)/4, $0x07060504
+DATA table70<>+8(SB)/4, $0x0b0a0908
+DATA table70<>+12(SB)/4, $0x0f0e0d0c
+DATA table70<>+16(SB)/4, $0x03020100
+DATA table70<>+20(SB)/4, $0x07060504
+DATA table70<>+24(SB)/4, $0x0b0a0908
+DATA table70<>+28(SB)/4, $0x0f0e0d0c
+DATA table70<>+32(SB)/4, $0x03020100
+DATA table70<>+36(SB)/4, $0x07060504
+DATA table70<>+40(SB)/4, $0x0b0a0908
+DATA table70<>+44(SB)/4, $0x0f0e0d0c
+DATA table70<>+48(SB)/4, $0x03020100
+DATA table70<>+52(SB)/4, $0x07060504
+DATA table70<>+56(SB)/4, $0x0b0a0908
+DATA table70<>+60(SB)/4, $0x0f0e0d0c
+GLOBL table70<>(SB), RODATA|NOPTR, $64
 
-DATA table68<>+0(SB)/4, $0x24042000
-GLOBL table68<>(SB), RODATA|NOPTR, $4
+DATA table71<>+0(SB)/4, $0x24042000
+GLOBL table71<>(SB), RODATA|NOPTR, $4
 
-DATA table69<>+0(SB)/4, $0x00040000
-GLOBL table69<>(SB), RODATA|NOPTR, $4
+DATA table72<>+0(SB)/4, $0x00040000
+GLOBL table72<>(SB), RODATA|NOPTR, $4
 
 // func warpNearest4AVX512(dst *byte, dstStride int, src *byte, srcStride int, cols *int32, rows *int32, originX int, originY int, w int, h int, next *byte, nextStride int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VL, AVX512VNNI, MMX+
@@ -8254,30 +14937,30 @@ TEXT ·warpNearest4AVX512(SB), NOSPLIT, $160-96
 	MOVQ         dstStride+8(FP), R9
 	LEAQ         (BX)(BX*2), R10
 	LEAQ         (R9)(R9*2), R11
-	VMOVDQU64    table22<>+0(SB), Z0
-	VMOVDQU64    table23<>+0(SB), Z1
-	VPBROADCASTD table24<>+0(SB), Z2
-	VMOVDQU64    table66<>+0(SB), Z3
-	VMOVDQU64    table67<>+0(SB), Z4
-	VPBROADCASTD table40<>+0(SB), Z5
+	VMOVDQU64    table25<>+0(SB), Z0
+	VMOVDQU64    table26<>+0(SB), Z1
+	VPBROADCASTD table27<>+0(SB), Z2
+	VMOVDQU64    table69<>+0(SB), Z3
+	VMOVDQU64    table70<>+0(SB), Z4
+	VPBROADCASTD table43<>+0(SB), Z5
 
 	// Terms are monotonic, so a tile's least is its first or its last.
 	VMOVDQU64    (SI), Z6
-	VMOVDQU64    table35<>+0(SB), Z7
-	VMOVDQU64    table36<>+0(SB), Z8
+	VMOVDQU64    table38<>+0(SB), Z7
+	VMOVDQU64    table39<>+0(SB), Z8
 	VPERMI2D     64(SI), Z6, Z7
 	VPERMI2D     64(SI), Z6, Z8
 	VPMINSD      Z8, Z7, Z7
 	VPBROADCASTD originX+48(FP), Z6
 	VMOVDQU64    128(SI), Z8
-	VMOVDQU64    table35<>+0(SB), Z9
-	VMOVDQU64    table36<>+0(SB), Z10
+	VMOVDQU64    table38<>+0(SB), Z9
+	VMOVDQU64    table39<>+0(SB), Z10
 	VPERMI2D     192(SI), Z8, Z9
 	VPERMI2D     192(SI), Z8, Z10
 	VPMINSD      Z10, Z9, Z9
 	VPBROADCASTD originY+56(FP), Z8
-	VMOVDQU64    table37<>+0(SB), Z10
-	VPBROADCASTD table38<>+0(SB), Z11
+	VMOVDQU64    table40<>+0(SB), Z10
+	VPBROADCASTD table41<>+0(SB), Z11
 	MOVQ         h+72(FP), R12
 
 strip1:
@@ -8331,7 +15014,7 @@ strip1:
 	VMOVDQU32       Y15, 64(AX)
 	VPSRLD          $0x10, Z15, Z15
 	VPMULLD.BCST    srcStride+24(FP), Z15, Z15
-	VPDPWSSD.BCST   table69<>+0(SB), Z13, Z15
+	VPDPWSSD.BCST   table72<>+0(SB), Z13, Z15
 	VMOVDQU32       Y15, (AX)
 	MOVQ            CX, R13
 	XORL            R14, R14
@@ -8456,12 +15139,12 @@ pixels3:
 // Requires: AVX, AVX2, MMX+
 TEXT ·warpBilinear4AVX2(SB), NOSPLIT, $0-88
 	MOVQ         spots+32(FP), AX
-	VMOVDQU      table41<>+0(SB), Y0
-	VMOVDQU      table42<>+0(SB), Y1
-	VPBROADCASTD table29<>+0(SB), Y2
-	VPBROADCASTD table30<>+0(SB), Y3
-	VMOVDQU      table70<>+0(SB), Y4
-	VMOVDQU      table71<>+0(SB), Y5
+	VMOVDQU      table44<>+0(SB), Y0
+	VMOVDQU      table45<>+0(SB), Y1
+	VPBROADCASTD table32<>+0(SB), Y2
+	VPBROADCASTD table33<>+0(SB), Y3
+	VMOVDQU      table73<>+0(SB), Y4
+	VMOVDQU      table74<>+0(SB), Y5
 	MOVQ         dst+0(FP), CX
 	MOVQ         src+16(FP), DX
 	MOVQ         srcStride+24(FP), BX
@@ -8542,19 +15225,19 @@ pixels3:
 	VPSHUFB      Y4, Y8, Y12
 	VPSHUFD      $0x44, Y7, Y13
 	VPMADDWD     Y13, Y12, Y12
-	VPADDD       table44<>+0(SB), Y12, Y12
+	VPADDD       table47<>+0(SB), Y12, Y12
 	VPSHUFB      Y4, Y10, Y13
 	VPSHUFD      $0xee, Y7, Y14
 	VPMADDWD     Y14, Y13, Y13
-	VPADDD       table44<>+0(SB), Y13, Y13
+	VPADDD       table47<>+0(SB), Y13, Y13
 	VPSHUFB      Y5, Y8, Y8
 	VPSHUFD      $0x44, Y7, Y14
 	VPMADDWD     Y14, Y8, Y8
-	VPADDD       table44<>+0(SB), Y8, Y8
+	VPADDD       table47<>+0(SB), Y8, Y8
 	VPSHUFB      Y5, Y10, Y10
 	VPSHUFD      $0xee, Y7, Y7
 	VPMADDWD     Y7, Y10, Y10
-	VPADDD       table44<>+0(SB), Y10, Y10
+	VPADDD       table47<>+0(SB), Y10, Y10
 	VPSHUFB      Y4, Y9, Y7
 	VPSHUFD      $0x44, Y6, Y14
 	VPMADDWD     Y14, Y7, Y7
@@ -8578,7 +15261,7 @@ pixels3:
 	VPACKSSDW    Y13, Y12, Y12
 	VPACKSSDW    Y10, Y8, Y8
 	VPACKUSWB    Y8, Y12, Y12
-	VPSHUFB      table72<>+0(SB), Y12, Y12
+	VPSHUFB      table75<>+0(SB), Y12, Y12
 	VMOVDQU      Y12, (R10)
 	ADDQ         $0x00000020, R10
 	ADDQ         $0x00000020, R11
@@ -8591,35 +15274,35 @@ pixels3:
 	VZEROUPPER
 	RET
 
-DATA table70<>+0(SB)/4, $0x84048000
-DATA table70<>+4(SB)/4, $0x8c0c8808
-DATA table70<>+8(SB)/4, $0x85058101
-DATA table70<>+12(SB)/4, $0x8d0d8909
-DATA table70<>+16(SB)/4, $0x84048000
-DATA table70<>+20(SB)/4, $0x8c0c8808
-DATA table70<>+24(SB)/4, $0x85058101
-DATA table70<>+28(SB)/4, $0x8d0d8909
-GLOBL table70<>(SB), RODATA|NOPTR, $32
+DATA table73<>+0(SB)/4, $0x84048000
+DATA table73<>+4(SB)/4, $0x8c0c8808
+DATA table73<>+8(SB)/4, $0x85058101
+DATA table73<>+12(SB)/4, $0x8d0d8909
+DATA table73<>+16(SB)/4, $0x84048000
+DATA table73<>+20(SB)/4, $0x8c0c8808
+DATA table73<>+24(SB)/4, $0x85058101
+DATA table73<>+28(SB)/4, $0x8d0d8909
+GLOBL table73<>(SB), RODATA|NOPTR, $32
 
-DATA table71<>+0(SB)/4, $0x86068202
-DATA table71<>+4(SB)/4, $0x8e0e8a0a
-DATA table71<>+8(SB)/4, $0x87078303
-DATA table71<>+12(SB)/4, $0x8f0f8b0b
-DATA table71<>+16(SB)/4, $0x86068202
-DATA table71<>+20(SB)/4, $0x8e0e8a0a
-DATA table71<>+24(SB)/4, $0x87078303
-DATA table71<>+28(SB)/4, $0x8f0f8b0b
-GLOBL table71<>(SB), RODATA|NOPTR, $32
+DATA table74<>+0(SB)/4, $0x86068202
+DATA table74<>+4(SB)/4, $0x8e0e8a0a
+DATA table74<>+8(SB)/4, $0x87078303
+DATA table74<>+12(SB)/4, $0x8f0f8b0b
+DATA table74<>+16(SB)/4, $0x86068202
+DATA table74<>+20(SB)/4, $0x8e0e8a0a
+DATA table74<>+24(SB)/4, $0x87078303
+DATA table74<>+28(SB)/4, $0x8f0f8b0b
+GLOBL table74<>(SB), RODATA|NOPTR, $32
 
-DATA table72<>+0(SB)/4, $0x0a080200
-DATA table72<>+4(SB)/4, $0x0b090301
-DATA table72<>+8(SB)/4, $0x0e0c0604
-DATA table72<>+12(SB)/4, $0x0f0d0705
-DATA table72<>+16(SB)/4, $0x0a080200
-DATA table72<>+20(SB)/4, $0x0b090301
-DATA table72<>+24(SB)/4, $0x0e0c0604
-DATA table72<>+28(SB)/4, $0x0f0d0705
-GLOBL table72<>(SB), RODATA|NOPTR, $32
+DATA table75<>+0(SB)/4, $0x0a080200
+DATA table75<>+4(SB)/4, $0x0b090301
+DATA table75<>+8(SB)/4, $0x0e0c0604
+DATA table75<>+12(SB)/4, $0x0f0d0705
+DATA table75<>+16(SB)/4, $0x0a080200
+DATA table75<>+20(SB)/4, $0x0b090301
+DATA table75<>+24(SB)/4, $0x0e0c0604
+DATA table75<>+28(SB)/4, $0x0f0d0705
+GLOBL table75<>(SB), RODATA|NOPTR, $32
 
 // func warpFloats4AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, AVX2, MMX+
@@ -8680,12 +15363,12 @@ fetched2:
 
 pixels3:
 	VMOVDQU        128(AX)(R11*1), Y1
-	VPAND          table45<>+0(SB), Y1, Y0
+	VPAND          table48<>+0(SB), Y1, Y0
 	VPSRLD         $0x10, Y1, Y1
 	VCVTDQ2PS      Y0, Y0
-	VMULPS         table46<>+0(SB), Y0, Y0
+	VMULPS         table49<>+0(SB), Y0, Y0
 	VCVTDQ2PS      Y1, Y1
-	VMULPS         table46<>+0(SB), Y1, Y1
+	VMULPS         table49<>+0(SB), Y1, Y1
 	MOVL           (AX)(R11*1), R12
 	MOVL           16(AX)(R11*1), R13
 	VBROADCASTF128 (DX)(R12*1), Y2
@@ -8697,9 +15380,9 @@ pixels3:
 	VBROADCASTF128 16(BX)(R12*1), Y5
 	VINSERTF128    $0x01, 16(BX)(R13*1), Y5, Y5
 	VPERMILPS      $0x00, Y0, Y7
-	VPCMPGTD       table47<>+0(SB), Y7, Y6
+	VPCMPGTD       table50<>+0(SB), Y7, Y6
 	VPERMILPS      $0x00, Y1, Y9
-	VPCMPGTD       table47<>+0(SB), Y9, Y8
+	VPCMPGTD       table50<>+0(SB), Y9, Y8
 	VSUBPS         Y4, Y2, Y4
 	VMULPS         Y7, Y4, Y4
 	VANDPS         Y6, Y4, Y4
@@ -8723,9 +15406,9 @@ pixels3:
 	VBROADCASTF128 16(BX)(R12*1), Y6
 	VINSERTF128    $0x01, 16(BX)(R13*1), Y6, Y6
 	VPERMILPS      $0x55, Y0, Y8
-	VPCMPGTD       table47<>+0(SB), Y8, Y7
+	VPCMPGTD       table50<>+0(SB), Y8, Y7
 	VPERMILPS      $0x55, Y1, Y10
-	VPCMPGTD       table47<>+0(SB), Y10, Y9
+	VPCMPGTD       table50<>+0(SB), Y10, Y9
 	VSUBPS         Y5, Y3, Y5
 	VMULPS         Y8, Y5, Y5
 	VANDPS         Y7, Y5, Y5
@@ -8749,9 +15432,9 @@ pixels3:
 	VBROADCASTF128 16(BX)(R12*1), Y7
 	VINSERTF128    $0x01, 16(BX)(R13*1), Y7, Y7
 	VPERMILPS      $0xaa, Y0, Y9
-	VPCMPGTD       table47<>+0(SB), Y9, Y8
+	VPCMPGTD       table50<>+0(SB), Y9, Y8
 	VPERMILPS      $0xaa, Y1, Y11
-	VPCMPGTD       table47<>+0(SB), Y11, Y10
+	VPCMPGTD       table50<>+0(SB), Y11, Y10
 	VSUBPS         Y6, Y4, Y6
 	VMULPS         Y9, Y6, Y6
 	VANDPS         Y8, Y6, Y6
@@ -8775,9 +15458,9 @@ pixels3:
 	VBROADCASTF128 16(BX)(R12*1), Y8
 	VINSERTF128    $0x01, 16(BX)(R13*1), Y8, Y8
 	VPERMILPS      $0xff, Y0, Y9
-	VPCMPGTD       table47<>+0(SB), Y9, Y0
+	VPCMPGTD       table50<>+0(SB), Y9, Y0
 	VPERMILPS      $0xff, Y1, Y10
-	VPCMPGTD       table47<>+0(SB), Y10, Y1
+	VPCMPGTD       table50<>+0(SB), Y10, Y1
 	VSUBPS         Y7, Y5, Y7
 	VMULPS         Y9, Y7, Y7
 	VANDPS         Y0, Y7, Y7
@@ -8815,8 +15498,8 @@ TEXT ·projectNearest4AVX2(SB), NOSPLIT, $0-112
 	MOVQ         spots+32(FP), AX
 	MOVQ         rows+88(FP), CX
 	MOVQ         cols+80(FP), DX
-	VMOVDQU      table48<>+0(SB), Y0
-	VMOVDQU      table49<>+0(SB), Y1
+	VMOVDQU      table51<>+0(SB), Y0
+	VMOVDQU      table52<>+0(SB), Y1
 	VPBROADCASTD srcStride+24(FP), Y2
 	VPBROADCASTD originX+96(FP), Y3
 	VPBROADCASTD originY+104(FP), Y4
@@ -8849,7 +15532,7 @@ first1:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table73<>+0(SB), Y9, Y9
+	VPMADDWD     table76<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(BX*1)
@@ -8939,7 +15622,7 @@ pixels4:
 	VPSUBD       Y4, Y10, Y10
 	VPSRLD       $0x10, Y10, Y10
 	VPMULLD      Y2, Y10, Y10
-	VPMADDWD     table73<>+0(SB), Y9, Y9
+	VPMADDWD     table76<>+0(SB), Y9, Y9
 	VPADDD       Y9, Y10, Y10
 	VPERMQ       $0xd8, Y10, Y10
 	VMOVDQU      Y10, (AX)(R12*1)
@@ -8954,15 +15637,15 @@ pixels4:
 	VZEROUPPER
 	RET
 
-DATA table73<>+0(SB)/4, $0x00040000
-DATA table73<>+4(SB)/4, $0x00040000
-DATA table73<>+8(SB)/4, $0x00040000
-DATA table73<>+12(SB)/4, $0x00040000
-DATA table73<>+16(SB)/4, $0x00040000
-DATA table73<>+20(SB)/4, $0x00040000
-DATA table73<>+24(SB)/4, $0x00040000
-DATA table73<>+28(SB)/4, $0x00040000
-GLOBL table73<>(SB), RODATA|NOPTR, $32
+DATA table76<>+0(SB)/4, $0x00040000
+DATA table76<>+4(SB)/4, $0x00040000
+DATA table76<>+8(SB)/4, $0x00040000
+DATA table76<>+12(SB)/4, $0x00040000
+DATA table76<>+16(SB)/4, $0x00040000
+DATA table76<>+20(SB)/4, $0x00040000
+DATA table76<>+24(SB)/4, $0x00040000
+DATA table76<>+28(SB)/4, $0x00040000
+GLOBL table76<>(SB), RODATA|NOPTR, $32
 
 // func warpGather1AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots *int32, w int, h int, next *byte, nextStride int, nextRows int, outside *byte)
 // Requires: AVX, CMOV, MMX+
@@ -9766,29 +16449,29 @@ pixels2:
 	VADDPD       256(DX)(R8*2), Y1, Y1
 	VBROADCASTSD 512(BX), Y2
 	VADDPD       512(DX)(R8*2), Y2, Y2
-	VMOVDQU      table48<>+0(SB), Y3
-	VMOVDQU      table74<>+0(SB), Y4
+	VMOVDQU      table51<>+0(SB), Y3
+	VMOVDQU      table77<>+0(SB), Y4
 	VDIVPD       Y2, Y3, Y3
-	VCMPPD       $0x1e, table47<>+0(SB), Y3, Y2
+	VCMPPD       $0x1e, table50<>+0(SB), Y3, Y2
 	VMULPD       Y3, Y0, Y0
-	VANDPD       table75<>+0(SB), Y0, Y5
+	VANDPD       table78<>+0(SB), Y0, Y5
 	VCMPPD       $0x11, Y4, Y5, Y5
 	VANDPD       Y5, Y2, Y2
 	VMULPD       Y3, Y1, Y1
-	VANDPD       table75<>+0(SB), Y1, Y3
+	VANDPD       table78<>+0(SB), Y1, Y3
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VANDPD       Y3, Y2, Y2
 	VBLENDVPD    Y2, Y0, Y4, Y0
 	VMULPD       32(DI), Y0, Y3
 	VROUNDPD     $0x08, Y3, Y3
 	VMULPD       (DI), Y3, Y3
-	VADDPD       table49<>+0(SB), Y0, Y0
+	VADDPD       table52<>+0(SB), Y0, Y0
 	VSUBPD       Y3, Y0, Y0
 	VBLENDVPD    Y2, Y1, Y4, Y1
 	VMULPD       288(DI), Y1, Y2
 	VROUNDPD     $0x08, Y2, Y2
 	VMULPD       256(DI), Y2, Y2
-	VADDPD       table49<>+0(SB), Y1, Y1
+	VADDPD       table52<>+0(SB), Y1, Y1
 	VSUBPD       Y2, Y1, Y1
 	VBROADCASTSD (BX), Y2
 	VADDPD       32(DX)(R8*2), Y2, Y2
@@ -9796,29 +16479,29 @@ pixels2:
 	VADDPD       288(DX)(R8*2), Y3, Y3
 	VBROADCASTSD 512(BX), Y4
 	VADDPD       544(DX)(R8*2), Y4, Y4
-	VMOVDQU      table48<>+0(SB), Y5
-	VMOVDQU      table74<>+0(SB), Y6
+	VMOVDQU      table51<>+0(SB), Y5
+	VMOVDQU      table77<>+0(SB), Y6
 	VDIVPD       Y4, Y5, Y5
-	VCMPPD       $0x1e, table47<>+0(SB), Y5, Y4
+	VCMPPD       $0x1e, table50<>+0(SB), Y5, Y4
 	VMULPD       Y5, Y2, Y2
-	VANDPD       table75<>+0(SB), Y2, Y7
+	VANDPD       table78<>+0(SB), Y2, Y7
 	VCMPPD       $0x11, Y6, Y7, Y7
 	VANDPD       Y7, Y4, Y4
 	VMULPD       Y5, Y3, Y3
-	VANDPD       table75<>+0(SB), Y3, Y5
+	VANDPD       table78<>+0(SB), Y3, Y5
 	VCMPPD       $0x11, Y6, Y5, Y5
 	VANDPD       Y5, Y4, Y4
 	VBLENDVPD    Y4, Y2, Y6, Y2
 	VMULPD       32(DI), Y2, Y5
 	VROUNDPD     $0x08, Y5, Y5
 	VMULPD       (DI), Y5, Y5
-	VADDPD       table49<>+0(SB), Y2, Y2
+	VADDPD       table52<>+0(SB), Y2, Y2
 	VSUBPD       Y5, Y2, Y2
 	VBLENDVPD    Y4, Y3, Y6, Y3
 	VMULPD       288(DI), Y3, Y4
 	VROUNDPD     $0x08, Y4, Y4
 	VMULPD       256(DI), Y4, Y4
-	VADDPD       table49<>+0(SB), Y3, Y3
+	VADDPD       table52<>+0(SB), Y3, Y3
 	VSUBPD       Y4, Y3, Y3
 	VPSRLQ       $0x10, Y0, Y0
 	VPSRLQ       $0x10, Y2, Y2
@@ -9830,7 +16513,7 @@ pixels2:
 	VPXOR        64(DI), Y0, Y2
 	VPADDD       128(DI), Y2, Y2
 	VPMINUD      Y2, Y0, Y0
-	VPMAXSD      table47<>+0(SB), Y0, Y2
+	VPMAXSD      table50<>+0(SB), Y0, Y2
 	VPMINSD      160(DI), Y2, Y2
 	VPCMPEQD     Y0, Y2, Y0
 	VPANDN       224(DI), Y0, Y0
@@ -9845,7 +16528,7 @@ pixels2:
 	VPXOR        320(DI), Y1, Y3
 	VPADDD       384(DI), Y3, Y3
 	VPMINUD      Y3, Y1, Y1
-	VPMAXSD      table47<>+0(SB), Y1, Y3
+	VPMAXSD      table50<>+0(SB), Y1, Y3
 	VPMINSD      416(DI), Y3, Y3
 	VPCMPEQD     Y1, Y3, Y1
 	VPANDN       480(DI), Y1, Y1
@@ -9866,25 +16549,25 @@ pixels2:
 	VZEROUPPER
 	RET
 
-DATA table74<>+0(SB)/4, $0x00000000
-DATA table74<>+4(SB)/4, $0x42d00000
-DATA table74<>+8(SB)/4, $0x00000000
-DATA table74<>+12(SB)/4, $0x42d00000
-DATA table74<>+16(SB)/4, $0x00000000
-DATA table74<>+20(SB)/4, $0x42d00000
-DATA table74<>+24(SB)/4, $0x00000000
-DATA table74<>+28(SB)/4, $0x42d00000
-GLOBL table74<>(SB), RODATA|NOPTR, $32
+DATA table77<>+0(SB)/4, $0x00000000
+DATA table77<>+4(SB)/4, $0x42d00000
+DATA table77<>+8(SB)/4, $0x00000000
+DATA table77<>+12(SB)/4, $0x42d00000
+DATA table77<>+16(SB)/4, $0x00000000
+DATA table77<>+20(SB)/4, $0x42d00000
+DATA table77<>+24(SB)/4, $0x00000000
+DATA table77<>+28(SB)/4, $0x42d00000
+GLOBL table77<>(SB), RODATA|NOPTR, $32
 
-DATA table75<>+0(SB)/4, $0xffffffff
-DATA table75<>+4(SB)/4, $0x7fffffff
-DATA table75<>+8(SB)/4, $0xffffffff
-DATA table75<>+12(SB)/4, $0x7fffffff
-DATA table75<>+16(SB)/4, $0xffffffff
-DATA table75<>+20(SB)/4, $0x7fffffff
-DATA table75<>+24(SB)/4, $0xffffffff
-DATA table75<>+28(SB)/4, $0x7fffffff
-GLOBL table75<>(SB), RODATA|NOPTR, $32
+DATA table78<>+0(SB)/4, $0xffffffff
+DATA table78<>+4(SB)/4, $0x7fffffff
+DATA table78<>+8(SB)/4, $0xffffffff
+DATA table78<>+12(SB)/4, $0x7fffffff
+DATA table78<>+16(SB)/4, $0xffffffff
+DATA table78<>+20(SB)/4, $0x7fffffff
+DATA table78<>+24(SB)/4, $0xffffffff
+DATA table78<>+28(SB)/4, $0x7fffffff
+GLOBL table78<>(SB), RODATA|NOPTR, $32
 
 // func foldBilinearAVX2(taps *int32, spots *int32, cols *float64, rows *float64, foldings *float64, h int)
 // Requires: AVX, AVX2
@@ -9940,29 +16623,29 @@ pixels2:
 	VADDPD       256(DX)(R8*2), Y1, Y1
 	VBROADCASTSD 512(BX), Y2
 	VADDPD       512(DX)(R8*2), Y2, Y2
-	VMOVDQU      table48<>+0(SB), Y3
-	VMOVDQU      table74<>+0(SB), Y4
+	VMOVDQU      table51<>+0(SB), Y3
+	VMOVDQU      table77<>+0(SB), Y4
 	VDIVPD       Y2, Y3, Y3
-	VCMPPD       $0x1e, table47<>+0(SB), Y3, Y2
+	VCMPPD       $0x1e, table50<>+0(SB), Y3, Y2
 	VMULPD       Y3, Y0, Y0
-	VANDPD       table75<>+0(SB), Y0, Y5
+	VANDPD       table78<>+0(SB), Y0, Y5
 	VCMPPD       $0x11, Y4, Y5, Y5
 	VANDPD       Y5, Y2, Y2
 	VMULPD       Y3, Y1, Y1
-	VANDPD       table75<>+0(SB), Y1, Y3
+	VANDPD       table78<>+0(SB), Y1, Y3
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VANDPD       Y3, Y2, Y2
 	VBLENDVPD    Y2, Y0, Y4, Y0
 	VMULPD       32(DI), Y0, Y3
 	VROUNDPD     $0x08, Y3, Y3
 	VMULPD       (DI), Y3, Y3
-	VADDPD       table49<>+0(SB), Y0, Y0
+	VADDPD       table52<>+0(SB), Y0, Y0
 	VSUBPD       Y3, Y0, Y0
 	VBLENDVPD    Y2, Y1, Y4, Y1
 	VMULPD       288(DI), Y1, Y2
 	VROUNDPD     $0x08, Y2, Y2
 	VMULPD       256(DI), Y2, Y2
-	VADDPD       table49<>+0(SB), Y1, Y1
+	VADDPD       table52<>+0(SB), Y1, Y1
 	VSUBPD       Y2, Y1, Y1
 	VBROADCASTSD (BX), Y2
 	VADDPD       32(DX)(R8*2), Y2, Y2
@@ -9970,29 +16653,29 @@ pixels2:
 	VADDPD       288(DX)(R8*2), Y3, Y3
 	VBROADCASTSD 512(BX), Y4
 	VADDPD       544(DX)(R8*2), Y4, Y4
-	VMOVDQU      table48<>+0(SB), Y5
-	VMOVDQU      table74<>+0(SB), Y6
+	VMOVDQU      table51<>+0(SB), Y5
+	VMOVDQU      table77<>+0(SB), Y6
 	VDIVPD       Y4, Y5, Y5
-	VCMPPD       $0x1e, table47<>+0(SB), Y5, Y4
+	VCMPPD       $0x1e, table50<>+0(SB), Y5, Y4
 	VMULPD       Y5, Y2, Y2
-	VANDPD       table75<>+0(SB), Y2, Y7
+	VANDPD       table78<>+0(SB), Y2, Y7
 	VCMPPD       $0x11, Y6, Y7, Y7
 	VANDPD       Y7, Y4, Y4
 	VMULPD       Y5, Y3, Y3
-	VANDPD       table75<>+0(SB), Y3, Y5
+	VANDPD       table78<>+0(SB), Y3, Y5
 	VCMPPD       $0x11, Y6, Y5, Y5
 	VANDPD       Y5, Y4, Y4
 	VBLENDVPD    Y4, Y2, Y6, Y2
 	VMULPD       32(DI), Y2, Y5
 	VROUNDPD     $0x08, Y5, Y5
 	VMULPD       (DI), Y5, Y5
-	VADDPD       table49<>+0(SB), Y2, Y2
+	VADDPD       table52<>+0(SB), Y2, Y2
 	VSUBPD       Y5, Y2, Y2
 	VBLENDVPD    Y4, Y3, Y6, Y3
 	VMULPD       288(DI), Y3, Y4
 	VROUNDPD     $0x08, Y4, Y4
 	VMULPD       256(DI), Y4, Y4
-	VADDPD       table49<>+0(SB), Y3, Y3
+	VADDPD       table52<>+0(SB), Y3, Y3
 	VSUBPD       Y4, Y3, Y3
 	VSHUFPS      $0x88, Y2, Y0, Y4
 	VSHUFPS      $0x88, Y3, Y1, Y5
@@ -10010,12 +16693,12 @@ pixels2:
 	VPXOR        64(DI), Y2, Y4
 	VPADDD       128(DI), Y4, Y4
 	VPMINUD      Y4, Y2, Y2
-	VPMAXSD      table47<>+0(SB), Y2, Y4
+	VPMAXSD      table50<>+0(SB), Y2, Y4
 	VPMINSD      160(DI), Y4, Y4
 	VPCMPEQD     Y2, Y4, Y2
 	VPANDN       224(DI), Y2, Y2
 	VPMULLD      192(DI), Y4, Y4
-	VPADDD       table76<>+0(SB), Y0, Y0
+	VPADDD       table79<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VPXOR        64(DI), Y0, Y5
 	VPADDD       96(DI), Y5, Y5
@@ -10023,7 +16706,7 @@ pixels2:
 	VPXOR        64(DI), Y0, Y5
 	VPADDD       128(DI), Y5, Y5
 	VPMINUD      Y5, Y0, Y0
-	VPMAXSD      table47<>+0(SB), Y0, Y5
+	VPMAXSD      table50<>+0(SB), Y0, Y5
 	VPMINSD      160(DI), Y5, Y5
 	VPCMPEQD     Y0, Y5, Y0
 	VPANDN       224(DI), Y0, Y0
@@ -10038,12 +16721,12 @@ pixels2:
 	VPXOR        320(DI), Y3, Y6
 	VPADDD       384(DI), Y6, Y6
 	VPMINUD      Y6, Y3, Y3
-	VPMAXSD      table47<>+0(SB), Y3, Y6
+	VPMAXSD      table50<>+0(SB), Y3, Y6
 	VPMINSD      416(DI), Y6, Y6
 	VPCMPEQD     Y3, Y6, Y3
 	VPANDN       480(DI), Y3, Y3
 	VPMULLD      448(DI), Y6, Y6
-	VPADDD       table76<>+0(SB), Y1, Y1
+	VPADDD       table79<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VPXOR        320(DI), Y1, Y7
 	VPADDD       352(DI), Y7, Y7
@@ -10051,7 +16734,7 @@ pixels2:
 	VPXOR        320(DI), Y1, Y7
 	VPADDD       384(DI), Y7, Y7
 	VPMINUD      Y7, Y1, Y1
-	VPMAXSD      table47<>+0(SB), Y1, Y7
+	VPMAXSD      table50<>+0(SB), Y1, Y7
 	VPMINSD      416(DI), Y7, Y7
 	VPCMPEQD     Y1, Y7, Y1
 	VPANDN       480(DI), Y1, Y1
@@ -10087,15 +16770,15 @@ pixels2:
 	VZEROUPPER
 	RET
 
-DATA table76<>+0(SB)/4, $0x00000001
-DATA table76<>+4(SB)/4, $0x00000001
-DATA table76<>+8(SB)/4, $0x00000001
-DATA table76<>+12(SB)/4, $0x00000001
-DATA table76<>+16(SB)/4, $0x00000001
-DATA table76<>+20(SB)/4, $0x00000001
-DATA table76<>+24(SB)/4, $0x00000001
-DATA table76<>+28(SB)/4, $0x00000001
-GLOBL table76<>(SB), RODATA|NOPTR, $32
+DATA table79<>+0(SB)/4, $0x00000001
+DATA table79<>+4(SB)/4, $0x00000001
+DATA table79<>+8(SB)/4, $0x00000001
+DATA table79<>+12(SB)/4, $0x00000001
+DATA table79<>+16(SB)/4, $0x00000001
+DATA table79<>+20(SB)/4, $0x00000001
+DATA table79<>+24(SB)/4, $0x00000001
+DATA table79<>+28(SB)/4, $0x00000001
+GLOBL table79<>(SB), RODATA|NOPTR, $32
 
 // func projectAVX2(coords *int32, cols *float64, rows *float64, originX int, originY int, h int)
 // Requires: AVX, AVX2
@@ -10103,11 +16786,11 @@ TEXT ·projectAVX2(SB), NOSPLIT, $0-48
 	MOVQ         coords+0(FP), AX
 	MOVQ         cols+8(FP), CX
 	MOVQ         rows+16(FP), DX
-	VBROADCASTSD table77<>+0(SB), Y0
-	VBROADCASTSD table78<>+0(SB), Y1
+	VBROADCASTSD table80<>+0(SB), Y0
+	VBROADCASTSD table81<>+0(SB), Y1
 	VPBROADCASTD originX+24(FP), Y2
 	VPBROADCASTD originY+32(FP), Y3
-	VMOVDQU      table79<>+0(SB), Y4
+	VMOVDQU      table82<>+0(SB), Y4
 	MOVQ         h+40(FP), BX
 
 row1:
@@ -10151,23 +16834,23 @@ pixels2:
 	VZEROUPPER
 	RET
 
-DATA table77<>+0(SB)/4, $0x00000000
-DATA table77<>+4(SB)/4, $0x3ff00000
-GLOBL table77<>(SB), RODATA|NOPTR, $8
+DATA table80<>+0(SB)/4, $0x00000000
+DATA table80<>+4(SB)/4, $0x3ff00000
+GLOBL table80<>(SB), RODATA|NOPTR, $8
 
-DATA table78<>+0(SB)/4, $0x00000000
-DATA table78<>+4(SB)/4, $0x43380000
-GLOBL table78<>(SB), RODATA|NOPTR, $8
+DATA table81<>+0(SB)/4, $0x00000000
+DATA table81<>+4(SB)/4, $0x43380000
+GLOBL table81<>(SB), RODATA|NOPTR, $8
 
-DATA table79<>+0(SB)/4, $0x00000000
-DATA table79<>+4(SB)/4, $0x00000001
-DATA table79<>+8(SB)/4, $0x00000004
-DATA table79<>+12(SB)/4, $0x00000005
-DATA table79<>+16(SB)/4, $0x00000002
-DATA table79<>+20(SB)/4, $0x00000003
-DATA table79<>+24(SB)/4, $0x00000006
-DATA table79<>+28(SB)/4, $0x00000007
-GLOBL table79<>(SB), RODATA|NOPTR, $32
+DATA table82<>+0(SB)/4, $0x00000000
+DATA table82<>+4(SB)/4, $0x00000001
+DATA table82<>+8(SB)/4, $0x00000004
+DATA table82<>+12(SB)/4, $0x00000005
+DATA table82<>+16(SB)/4, $0x00000002
+DATA table82<>+20(SB)/4, $0x00000003
+DATA table82<>+24(SB)/4, $0x00000006
+DATA table82<>+28(SB)/4, $0x00000007
+GLOBL table82<>(SB), RODATA|NOPTR, $32
 
 // func projectAVX512(coords *int32, cols *float64, rows *float64, originX int, originY int, h int)
 // Requires: AVX, AVX512F
@@ -10175,11 +16858,11 @@ TEXT ·projectAVX512(SB), NOSPLIT, $0-48
 	MOVQ         coords+0(FP), AX
 	MOVQ         cols+8(FP), CX
 	MOVQ         rows+16(FP), DX
-	VBROADCASTSD table77<>+0(SB), Z0
-	VBROADCASTSD table78<>+0(SB), Z1
+	VBROADCASTSD table80<>+0(SB), Z0
+	VBROADCASTSD table81<>+0(SB), Z1
 	VPBROADCASTD originX+24(FP), Z2
 	VPBROADCASTD originY+32(FP), Z3
-	VMOVDQU64    table80<>+0(SB), Z4
+	VMOVDQU64    table83<>+0(SB), Z4
 	MOVQ         h+40(FP), BX
 
 row1:
@@ -10223,23 +16906,23 @@ pixels2:
 	VZEROUPPER
 	RET
 
-DATA table80<>+0(SB)/4, $0x00000000
-DATA table80<>+4(SB)/4, $0x00000001
-DATA table80<>+8(SB)/4, $0x00000004
-DATA table80<>+12(SB)/4, $0x00000005
-DATA table80<>+16(SB)/4, $0x00000008
-DATA table80<>+20(SB)/4, $0x00000009
-DATA table80<>+24(SB)/4, $0x0000000c
-DATA table80<>+28(SB)/4, $0x0000000d
-DATA table80<>+32(SB)/4, $0x00000002
-DATA table80<>+36(SB)/4, $0x00000003
-DATA table80<>+40(SB)/4, $0x00000006
-DATA table80<>+44(SB)/4, $0x00000007
-DATA table80<>+48(SB)/4, $0x0000000a
-DATA table80<>+52(SB)/4, $0x0000000b
-DATA table80<>+56(SB)/4, $0x0000000e
-DATA table80<>+60(SB)/4, $0x0000000f
-GLOBL table80<>(SB), RODATA|NOPTR, $64
+DATA table83<>+0(SB)/4, $0x00000000
+DATA table83<>+4(SB)/4, $0x00000001
+DATA table83<>+8(SB)/4, $0x00000004
+DATA table83<>+12(SB)/4, $0x00000005
+DATA table83<>+16(SB)/4, $0x00000008
+DATA table83<>+20(SB)/4, $0x00000009
+DATA table83<>+24(SB)/4, $0x0000000c
+DATA table83<>+28(SB)/4, $0x0000000d
+DATA table83<>+32(SB)/4, $0x00000002
+DATA table83<>+36(SB)/4, $0x00000003
+DATA table83<>+40(SB)/4, $0x00000006
+DATA table83<>+44(SB)/4, $0x00000007
+DATA table83<>+48(SB)/4, $0x0000000a
+DATA table83<>+52(SB)/4, $0x0000000b
+DATA table83<>+56(SB)/4, $0x0000000e
+DATA table83<>+60(SB)/4, $0x0000000f
+GLOBL table83<>(SB), RODATA|NOPTR, $64
 
 // func sumBlocksAVX2(sums *uint32, src *byte, blocks int)
 // Requires: AVX, AVX2, MMX+
@@ -10599,7 +17282,7 @@ TEXT ·linearAVX2(SB), NOSPLIT, $0-48
 	MOVQ         n+16(FP), DX
 	MOVQ         offsets+40(FP), BX
 	VXORPS       Y2, Y2, Y2
-	VPBROADCASTD table81<>+0(SB), Y3
+	VPBROADCASTD table84<>+0(SB), Y3
 	VMOVQ        gain+24(FP), X1
 	VPBROADCASTW X1, Y0
 	VMOVQ        bits+32(FP), X1
@@ -10663,8 +17346,8 @@ end2:
 	VZEROUPPER
 	RET
 
-DATA table81<>+0(SB)/4, $0x80808080
-GLOBL table81<>(SB), RODATA|NOPTR, $4
+DATA table84<>+0(SB)/4, $0x80808080
+GLOBL table84<>(SB), RODATA|NOPTR, $4
 
 // func linearAVX512(dst *byte, src *byte, n int, gain int, bits int, offsets *int16)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
@@ -10674,7 +17357,7 @@ TEXT ·linearAVX512(SB), NOSPLIT, $0-48
 	MOVQ         n+16(FP), DX
 	MOVQ         offsets+40(FP), BX
 	VXORPS       Z2, Z2, Z2
-	VPBROADCASTD table81<>+0(SB), Z3
+	VPBROADCASTD table84<>+0(SB), Z3
 	VMOVQ        gain+24(FP), X1
 	VPBROADCASTW X1, Z0
 	VMOVQ        bits+32(FP), X1
@@ -10744,7 +17427,7 @@ TEXT ·blendAVX2(SB), NOSPLIT, $0-48
 	MOVQ         other+16(FP), AX
 	VPBROADCASTD gains+32(FP), Y0
 	VXORPS       Y1, Y1, Y1
-	VPBROADCASTD table82<>+0(SB), Y3
+	VPBROADCASTD table85<>+0(SB), Y3
 	VMOVQ        bits+40(FP), X2
 	VPSLLW       X2, Y3, Y3
 	VPSRLW       $0x01, Y3, Y3
@@ -10784,8 +17467,8 @@ vector1:
 	VZEROUPPER
 	RET
 
-DATA table82<>+0(SB)/4, $0x00010001
-GLOBL table82<>(SB), RODATA|NOPTR, $4
+DATA table85<>+0(SB)/4, $0x00010001
+GLOBL table85<>(SB), RODATA|NOPTR, $4
 
 // func blendAVX512(dst *byte, src *byte, other *byte, n int, gains int, bits int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
@@ -10793,7 +17476,7 @@ TEXT ·blendAVX512(SB), NOSPLIT, $0-48
 	MOVQ         other+16(FP), AX
 	VPBROADCASTD gains+32(FP), Z0
 	VXORPS       Z1, Z1, Z1
-	VPBROADCASTD table82<>+0(SB), Z3
+	VPBROADCASTD table85<>+0(SB), Z3
 	VMOVQ        bits+40(FP), X2
 	VPSLLW       X2, Z3, Z3
 	VPSRLW       $0x01, Z3, Z3
@@ -11064,8 +17747,8 @@ more7:
 // Requires: AVX, AVX2, MMX+
 TEXT ·lookUp1AVX2(SB), NOSPLIT, $0-32
 	MOVQ         table+24(FP), AX
-	VPBROADCASTD table83<>+0(SB), Y0
-	VPBROADCASTD table84<>+0(SB), Y1
+	VPBROADCASTD table86<>+0(SB), Y0
+	VPBROADCASTD table87<>+0(SB), Y1
 	MOVQ         dst+0(FP), CX
 	MOVQ         src+8(FP), DX
 	PCALIGN      $0x40
@@ -11161,11 +17844,11 @@ vector1:
 	VZEROUPPER
 	RET
 
-DATA table83<>+0(SB)/4, $0x10101010
-GLOBL table83<>(SB), RODATA|NOPTR, $4
+DATA table86<>+0(SB)/4, $0x10101010
+GLOBL table86<>(SB), RODATA|NOPTR, $4
 
-DATA table84<>+0(SB)/4, $0x70707070
-GLOBL table84<>(SB), RODATA|NOPTR, $4
+DATA table87<>+0(SB)/4, $0x70707070
+GLOBL table87<>(SB), RODATA|NOPTR, $4
 
 // func lookUp3AVX2(dst *byte, src *byte, n int, tables *byte)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -11174,12 +17857,12 @@ TEXT ·lookUp3AVX2(SB), NOSPLIT, $0-32
 	MOVQ         src+8(FP), CX
 	MOVQ         tables+24(FP), DX
 	MOVQ         n+16(FP), BX
-	VPBROADCASTD table83<>+0(SB), Y0
-	VPBROADCASTD table84<>+0(SB), Y1
+	VPBROADCASTD table86<>+0(SB), Y0
+	VPBROADCASTD table87<>+0(SB), Y1
 	SUBQ         $0x60, BX
-	VMOVDQU      table85<>+0(SB), Y2
-	VMOVDQU      table86<>+0(SB), Y3
-	VMOVDQU      table87<>+0(SB), Y4
+	VMOVDQU      table88<>+0(SB), Y2
+	VMOVDQU      table89<>+0(SB), Y3
+	VMOVDQU      table90<>+0(SB), Y4
 	XORL         SI, SI
 
 pixels1:
@@ -11451,35 +18134,35 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table85<>+0(SB)/4, $0xff0000ff
-DATA table85<>+4(SB)/4, $0x00ff0000
-DATA table85<>+8(SB)/4, $0x0000ff00
-DATA table85<>+12(SB)/4, $0xff0000ff
-DATA table85<>+16(SB)/4, $0x00ff0000
-DATA table85<>+20(SB)/4, $0x0000ff00
-DATA table85<>+24(SB)/4, $0xff0000ff
-DATA table85<>+28(SB)/4, $0x00ff0000
-GLOBL table85<>(SB), RODATA|NOPTR, $32
+DATA table88<>+0(SB)/4, $0xff0000ff
+DATA table88<>+4(SB)/4, $0x00ff0000
+DATA table88<>+8(SB)/4, $0x0000ff00
+DATA table88<>+12(SB)/4, $0xff0000ff
+DATA table88<>+16(SB)/4, $0x00ff0000
+DATA table88<>+20(SB)/4, $0x0000ff00
+DATA table88<>+24(SB)/4, $0xff0000ff
+DATA table88<>+28(SB)/4, $0x00ff0000
+GLOBL table88<>(SB), RODATA|NOPTR, $32
 
-DATA table86<>+0(SB)/4, $0x0000ff00
-DATA table86<>+4(SB)/4, $0xff0000ff
-DATA table86<>+8(SB)/4, $0x00ff0000
-DATA table86<>+12(SB)/4, $0x0000ff00
-DATA table86<>+16(SB)/4, $0xff0000ff
-DATA table86<>+20(SB)/4, $0x00ff0000
-DATA table86<>+24(SB)/4, $0x0000ff00
-DATA table86<>+28(SB)/4, $0xff0000ff
-GLOBL table86<>(SB), RODATA|NOPTR, $32
+DATA table89<>+0(SB)/4, $0x0000ff00
+DATA table89<>+4(SB)/4, $0xff0000ff
+DATA table89<>+8(SB)/4, $0x00ff0000
+DATA table89<>+12(SB)/4, $0x0000ff00
+DATA table89<>+16(SB)/4, $0xff0000ff
+DATA table89<>+20(SB)/4, $0x00ff0000
+DATA table89<>+24(SB)/4, $0x0000ff00
+DATA table89<>+28(SB)/4, $0xff0000ff
+GLOBL table89<>(SB), RODATA|NOPTR, $32
 
-DATA table87<>+0(SB)/4, $0x00ff0000
-DATA table87<>+4(SB)/4, $0x0000ff00
-DATA table87<>+8(SB)/4, $0xff0000ff
-DATA table87<>+12(SB)/4, $0x00ff0000
-DATA table87<>+16(SB)/4, $0x0000ff00
-DATA table87<>+20(SB)/4, $0xff0000ff
-DATA table87<>+24(SB)/4, $0x00ff0000
-DATA table87<>+28(SB)/4, $0x0000ff00
-GLOBL table87<>(SB), RODATA|NOPTR, $32
+DATA table90<>+0(SB)/4, $0x00ff0000
+DATA table90<>+4(SB)/4, $0x0000ff00
+DATA table90<>+8(SB)/4, $0xff0000ff
+DATA table90<>+12(SB)/4, $0x00ff0000
+DATA table90<>+16(SB)/4, $0x0000ff00
+DATA table90<>+20(SB)/4, $0xff0000ff
+DATA table90<>+24(SB)/4, $0x00ff0000
+DATA table90<>+28(SB)/4, $0x0000ff00
+GLOBL table90<>(SB), RODATA|NOPTR, $32
 
 // func lookUp4AVX2(dst *byte, src *byte, n int, tables *[4]*byte)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -11489,8 +18172,8 @@ TEXT ·lookUp4AVX2(SB), NOSPLIT, $0-32
 	MOVQ         tables+24(FP), DX
 	MOVQ         n+16(FP), BX
 	XORL         SI, SI
-	VPBROADCASTD table83<>+0(SB), Y0
-	VPBROADCASTD table84<>+0(SB), Y1
+	VPBROADCASTD table86<>+0(SB), Y0
+	VPBROADCASTD table87<>+0(SB), Y1
 	SUBQ         $0x80, BX
 
 pixels1:
@@ -11499,13 +18182,13 @@ pixels1:
 	CMOVQGT        BX, SI
 	PREFETCHT0     6144(CX)(SI*1)
 	VMOVDQU        (CX)(SI*1), Y2
-	VPSHUFB        table88<>+0(SB), Y2, Y2
+	VPSHUFB        table91<>+0(SB), Y2, Y2
 	VMOVDQU        32(CX)(SI*1), Y3
-	VPSHUFB        table88<>+0(SB), Y3, Y3
+	VPSHUFB        table91<>+0(SB), Y3, Y3
 	VMOVDQU        64(CX)(SI*1), Y4
-	VPSHUFB        table88<>+0(SB), Y4, Y4
+	VPSHUFB        table91<>+0(SB), Y4, Y4
 	VMOVDQU        96(CX)(SI*1), Y5
-	VPSHUFB        table88<>+0(SB), Y5, Y5
+	VPSHUFB        table91<>+0(SB), Y5, Y5
 	VPUNPCKLDQ     Y4, Y2, Y6
 	VPUNPCKHDQ     Y4, Y2, Y2
 	VPUNPCKLDQ     Y5, Y3, Y4
@@ -11846,13 +18529,13 @@ pixels1:
 	VPUNPCKHDQ     Y4, Y2, Y2
 	VPUNPCKLDQ     Y5, Y3, Y4
 	VPUNPCKHDQ     Y5, Y3, Y3
-	VPSHUFB        table88<>+0(SB), Y6, Y5
+	VPSHUFB        table91<>+0(SB), Y6, Y5
 	VMOVDQU        Y5, (AX)(SI*1)
-	VPSHUFB        table88<>+0(SB), Y2, Y2
+	VPSHUFB        table91<>+0(SB), Y2, Y2
 	VMOVDQU        Y2, 32(AX)(SI*1)
-	VPSHUFB        table88<>+0(SB), Y4, Y2
+	VPSHUFB        table91<>+0(SB), Y4, Y2
 	VMOVDQU        Y2, 64(AX)(SI*1)
-	VPSHUFB        table88<>+0(SB), Y3, Y2
+	VPSHUFB        table91<>+0(SB), Y3, Y2
 	VMOVDQU        Y2, 96(AX)(SI*1)
 	CMPQ           SI, BX
 	LEAQ           128(SI), SI
@@ -11860,15 +18543,15 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table88<>+0(SB)/4, $0x0c080400
-DATA table88<>+4(SB)/4, $0x0d090501
-DATA table88<>+8(SB)/4, $0x0e0a0602
-DATA table88<>+12(SB)/4, $0x0f0b0703
-DATA table88<>+16(SB)/4, $0x0c080400
-DATA table88<>+20(SB)/4, $0x0d090501
-DATA table88<>+24(SB)/4, $0x0e0a0602
-DATA table88<>+28(SB)/4, $0x0f0b0703
-GLOBL table88<>(SB), RODATA|NOPTR, $32
+DATA table91<>+0(SB)/4, $0x0c080400
+DATA table91<>+4(SB)/4, $0x0d090501
+DATA table91<>+8(SB)/4, $0x0e0a0602
+DATA table91<>+12(SB)/4, $0x0f0b0703
+DATA table91<>+16(SB)/4, $0x0c080400
+DATA table91<>+20(SB)/4, $0x0d090501
+DATA table91<>+24(SB)/4, $0x0e0a0602
+DATA table91<>+28(SB)/4, $0x0f0b0703
+GLOBL table91<>(SB), RODATA|NOPTR, $32
 
 // func rampAVX2(dst *byte, src *byte, n int, table *byte)
 // Requires: AVX, AVX2, MMX+
@@ -11953,13 +18636,13 @@ TEXT ·grayAVX2(SB), NOSPLIT, $0-64
 	VBROADCASTI128 (DI), Y0
 	MOVQ           closeUp+48(FP), DI
 	VBROADCASTI128 (DI), Y1
-	VMOVDQU        table89<>+0(SB), Y2
-	VMOVDQU        table90<>+0(SB), Y3
-	VPBROADCASTD   table91<>+0(SB), Y4
-	VPBROADCASTD   table92<>+0(SB), Y5
-	VPBROADCASTD   table93<>+0(SB), Y6
-	VMOVDQU        table94<>+0(SB), Y7
-	VPBROADCASTD   table95<>+0(SB), Y8
+	VMOVDQU        table92<>+0(SB), Y2
+	VMOVDQU        table93<>+0(SB), Y3
+	VPBROADCASTD   table94<>+0(SB), Y4
+	VPBROADCASTD   table95<>+0(SB), Y5
+	VPBROADCASTD   table96<>+0(SB), Y6
+	VMOVDQU        table97<>+0(SB), Y7
+	VPBROADCASTD   table98<>+0(SB), Y8
 
 pixels1:
 	PREFETCHT0     6144(CX)
@@ -11986,47 +18669,47 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table89<>+0(SB)/4, $0x80018000
-DATA table89<>+4(SB)/4, $0x84058404
-DATA table89<>+8(SB)/4, $0x88098808
-DATA table89<>+12(SB)/4, $0x8c0d8c0c
-DATA table89<>+16(SB)/4, $0x80018000
-DATA table89<>+20(SB)/4, $0x84058404
-DATA table89<>+24(SB)/4, $0x88098808
-DATA table89<>+28(SB)/4, $0x8c0d8c0c
-GLOBL table89<>(SB), RODATA|NOPTR, $32
+DATA table92<>+0(SB)/4, $0x80018000
+DATA table92<>+4(SB)/4, $0x84058404
+DATA table92<>+8(SB)/4, $0x88098808
+DATA table92<>+12(SB)/4, $0x8c0d8c0c
+DATA table92<>+16(SB)/4, $0x80018000
+DATA table92<>+20(SB)/4, $0x84058404
+DATA table92<>+24(SB)/4, $0x88098808
+DATA table92<>+28(SB)/4, $0x8c0d8c0c
+GLOBL table92<>(SB), RODATA|NOPTR, $32
 
-DATA table90<>+0(SB)/4, $0x80018002
-DATA table90<>+4(SB)/4, $0x84058406
-DATA table90<>+8(SB)/4, $0x8809880a
-DATA table90<>+12(SB)/4, $0x8c0d8c0e
-DATA table90<>+16(SB)/4, $0x80018002
-DATA table90<>+20(SB)/4, $0x84058406
-DATA table90<>+24(SB)/4, $0x8809880a
-DATA table90<>+28(SB)/4, $0x8c0d8c0e
-GLOBL table90<>(SB), RODATA|NOPTR, $32
+DATA table93<>+0(SB)/4, $0x80018002
+DATA table93<>+4(SB)/4, $0x84058406
+DATA table93<>+8(SB)/4, $0x8809880a
+DATA table93<>+12(SB)/4, $0x8c0d8c0e
+DATA table93<>+16(SB)/4, $0x80018002
+DATA table93<>+20(SB)/4, $0x84058406
+DATA table93<>+24(SB)/4, $0x8809880a
+DATA table93<>+28(SB)/4, $0x8c0d8c0e
+GLOBL table93<>(SB), RODATA|NOPTR, $32
 
-DATA table91<>+0(SB)/4, $0x4b234c8b
-GLOBL table91<>(SB), RODATA|NOPTR, $4
+DATA table94<>+0(SB)/4, $0x4b234c8b
+GLOBL table94<>(SB), RODATA|NOPTR, $4
 
-DATA table92<>+0(SB)/4, $0x4b231d2f
-GLOBL table92<>(SB), RODATA|NOPTR, $4
-
-DATA table93<>+0(SB)/4, $0x00008000
-GLOBL table93<>(SB), RODATA|NOPTR, $4
-
-DATA table94<>+0(SB)/4, $0x80020202
-DATA table94<>+4(SB)/4, $0x84060606
-DATA table94<>+8(SB)/4, $0x880a0a0a
-DATA table94<>+12(SB)/4, $0x8c0e0e0e
-DATA table94<>+16(SB)/4, $0x80020202
-DATA table94<>+20(SB)/4, $0x84060606
-DATA table94<>+24(SB)/4, $0x880a0a0a
-DATA table94<>+28(SB)/4, $0x8c0e0e0e
-GLOBL table94<>(SB), RODATA|NOPTR, $32
-
-DATA table95<>+0(SB)/4, $0xff000000
+DATA table95<>+0(SB)/4, $0x4b231d2f
 GLOBL table95<>(SB), RODATA|NOPTR, $4
+
+DATA table96<>+0(SB)/4, $0x00008000
+GLOBL table96<>(SB), RODATA|NOPTR, $4
+
+DATA table97<>+0(SB)/4, $0x80020202
+DATA table97<>+4(SB)/4, $0x84060606
+DATA table97<>+8(SB)/4, $0x880a0a0a
+DATA table97<>+12(SB)/4, $0x8c0e0e0e
+DATA table97<>+16(SB)/4, $0x80020202
+DATA table97<>+20(SB)/4, $0x84060606
+DATA table97<>+24(SB)/4, $0x880a0a0a
+DATA table97<>+28(SB)/4, $0x8c0e0e0e
+GLOBL table97<>(SB), RODATA|NOPTR, $32
+
+DATA table98<>+0(SB)/4, $0xff000000
+GLOBL table98<>(SB), RODATA|NOPTR, $4
 
 // func fromGrayAVX2(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX2, MMX+
@@ -12043,17 +18726,17 @@ TEXT ·fromGrayAVX2(SB), NOSPLIT, $0-64
 	VBROADCASTI128 (DI), Y0
 	MOVQ           closeUp+48(FP), DI
 	VBROADCASTI128 (DI), Y1
-	VMOVDQU        table89<>+0(SB), Y2
-	VMOVDQU        table90<>+0(SB), Y3
-	VPBROADCASTD   table91<>+0(SB), Y4
-	VPBROADCASTD   table92<>+0(SB), Y5
-	VPBROADCASTD   table93<>+0(SB), Y6
-	VMOVDQU        table94<>+0(SB), Y7
-	VPBROADCASTD   table95<>+0(SB), Y8
+	VMOVDQU        table92<>+0(SB), Y2
+	VMOVDQU        table93<>+0(SB), Y3
+	VPBROADCASTD   table94<>+0(SB), Y4
+	VPBROADCASTD   table95<>+0(SB), Y5
+	VPBROADCASTD   table96<>+0(SB), Y6
+	VMOVDQU        table97<>+0(SB), Y7
+	VPBROADCASTD   table98<>+0(SB), Y8
 	VXORPS         Y9, Y9, Y9
 	VPBROADCASTD   amount+56(FP), Y10
-	VPSHUFB        table42<>+0(SB), Y10, Y11
-	VPSHUFB        table41<>+0(SB), Y10, Y10
+	VPSHUFB        table45<>+0(SB), Y10, Y11
+	VPSHUFB        table44<>+0(SB), Y10, Y10
 
 pixels1:
 	PREFETCHT0     6144(CX)
@@ -12112,16 +18795,16 @@ TEXT ·saturateAVX2(SB), NOSPLIT, $0-64
 	MOVQ           closeUp+48(FP), DI
 	VBROADCASTI128 (DI), Y1
 	VPBROADCASTD   amount+56(FP), Y2
-	VPBROADCASTD   table95<>+0(SB), Y3
+	VPBROADCASTD   table98<>+0(SB), Y3
 
 pixels1:
 	PREFETCHT0     6144(CX)
 	VBROADCASTI128 (CX), Y4
 	VINSERTI128    $0x01, (CX)(BX*1), Y4, Y4
 	VPSHUFB        Y0, Y4, Y4
-	VPSHUFB        table96<>+0(SB), Y4, Y5
-	VPSHUFB        table97<>+0(SB), Y4, Y6
-	VPSHUFB        table98<>+0(SB), Y4, Y7
+	VPSHUFB        table99<>+0(SB), Y4, Y5
+	VPSHUFB        table100<>+0(SB), Y4, Y6
+	VPSHUFB        table101<>+0(SB), Y4, Y7
 	VPMAXSD        Y5, Y6, Y8
 	VPMAXSD        Y7, Y8, Y8
 	VPMINSD        Y5, Y6, Y9
@@ -12137,21 +18820,21 @@ pixels1:
 	VMULPS         Y9, Y5, Y5
 	VSUBPS         Y5, Y8, Y5
 	VCVTPS2DQ      Y5, Y5
-	VPSHUFB        table96<>+0(SB), Y5, Y5
+	VPSHUFB        table99<>+0(SB), Y5, Y5
 	VORPS          Y5, Y4, Y4
 	VCVTDQ2PS      Y6, Y6
 	VSUBPS         Y6, Y8, Y6
 	VMULPS         Y9, Y6, Y6
 	VSUBPS         Y6, Y8, Y6
 	VCVTPS2DQ      Y6, Y6
-	VPSHUFB        table99<>+0(SB), Y6, Y5
+	VPSHUFB        table102<>+0(SB), Y6, Y5
 	VORPS          Y5, Y4, Y4
 	VCVTDQ2PS      Y7, Y7
 	VSUBPS         Y7, Y8, Y7
 	VMULPS         Y9, Y7, Y7
 	VSUBPS         Y7, Y8, Y7
 	VCVTPS2DQ      Y7, Y7
-	VPSHUFB        table100<>+0(SB), Y7, Y5
+	VPSHUFB        table103<>+0(SB), Y7, Y5
 	VORPS          Y5, Y4, Y4
 	VPSHUFB        Y1, Y4, Y4
 	VMOVDQU        X4, (AX)
@@ -12163,55 +18846,55 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table96<>+0(SB)/4, $0x80808000
-DATA table96<>+4(SB)/4, $0x84848404
-DATA table96<>+8(SB)/4, $0x88888808
-DATA table96<>+12(SB)/4, $0x8c8c8c0c
-DATA table96<>+16(SB)/4, $0x80808000
-DATA table96<>+20(SB)/4, $0x84848404
-DATA table96<>+24(SB)/4, $0x88888808
-DATA table96<>+28(SB)/4, $0x8c8c8c0c
-GLOBL table96<>(SB), RODATA|NOPTR, $32
-
-DATA table97<>+0(SB)/4, $0x80808001
-DATA table97<>+4(SB)/4, $0x84848405
-DATA table97<>+8(SB)/4, $0x88888809
-DATA table97<>+12(SB)/4, $0x8c8c8c0d
-DATA table97<>+16(SB)/4, $0x80808001
-DATA table97<>+20(SB)/4, $0x84848405
-DATA table97<>+24(SB)/4, $0x88888809
-DATA table97<>+28(SB)/4, $0x8c8c8c0d
-GLOBL table97<>(SB), RODATA|NOPTR, $32
-
-DATA table98<>+0(SB)/4, $0x80808002
-DATA table98<>+4(SB)/4, $0x84848406
-DATA table98<>+8(SB)/4, $0x8888880a
-DATA table98<>+12(SB)/4, $0x8c8c8c0e
-DATA table98<>+16(SB)/4, $0x80808002
-DATA table98<>+20(SB)/4, $0x84848406
-DATA table98<>+24(SB)/4, $0x8888880a
-DATA table98<>+28(SB)/4, $0x8c8c8c0e
-GLOBL table98<>(SB), RODATA|NOPTR, $32
-
-DATA table99<>+0(SB)/4, $0x80800080
-DATA table99<>+4(SB)/4, $0x84840484
-DATA table99<>+8(SB)/4, $0x88880888
-DATA table99<>+12(SB)/4, $0x8c8c0c8c
-DATA table99<>+16(SB)/4, $0x80800080
-DATA table99<>+20(SB)/4, $0x84840484
-DATA table99<>+24(SB)/4, $0x88880888
-DATA table99<>+28(SB)/4, $0x8c8c0c8c
+DATA table99<>+0(SB)/4, $0x80808000
+DATA table99<>+4(SB)/4, $0x84848404
+DATA table99<>+8(SB)/4, $0x88888808
+DATA table99<>+12(SB)/4, $0x8c8c8c0c
+DATA table99<>+16(SB)/4, $0x80808000
+DATA table99<>+20(SB)/4, $0x84848404
+DATA table99<>+24(SB)/4, $0x88888808
+DATA table99<>+28(SB)/4, $0x8c8c8c0c
 GLOBL table99<>(SB), RODATA|NOPTR, $32
 
-DATA table100<>+0(SB)/4, $0x80008080
-DATA table100<>+4(SB)/4, $0x84048484
-DATA table100<>+8(SB)/4, $0x88088888
-DATA table100<>+12(SB)/4, $0x8c0c8c8c
-DATA table100<>+16(SB)/4, $0x80008080
-DATA table100<>+20(SB)/4, $0x84048484
-DATA table100<>+24(SB)/4, $0x88088888
-DATA table100<>+28(SB)/4, $0x8c0c8c8c
+DATA table100<>+0(SB)/4, $0x80808001
+DATA table100<>+4(SB)/4, $0x84848405
+DATA table100<>+8(SB)/4, $0x88888809
+DATA table100<>+12(SB)/4, $0x8c8c8c0d
+DATA table100<>+16(SB)/4, $0x80808001
+DATA table100<>+20(SB)/4, $0x84848405
+DATA table100<>+24(SB)/4, $0x88888809
+DATA table100<>+28(SB)/4, $0x8c8c8c0d
 GLOBL table100<>(SB), RODATA|NOPTR, $32
+
+DATA table101<>+0(SB)/4, $0x80808002
+DATA table101<>+4(SB)/4, $0x84848406
+DATA table101<>+8(SB)/4, $0x8888880a
+DATA table101<>+12(SB)/4, $0x8c8c8c0e
+DATA table101<>+16(SB)/4, $0x80808002
+DATA table101<>+20(SB)/4, $0x84848406
+DATA table101<>+24(SB)/4, $0x8888880a
+DATA table101<>+28(SB)/4, $0x8c8c8c0e
+GLOBL table101<>(SB), RODATA|NOPTR, $32
+
+DATA table102<>+0(SB)/4, $0x80800080
+DATA table102<>+4(SB)/4, $0x84840484
+DATA table102<>+8(SB)/4, $0x88880888
+DATA table102<>+12(SB)/4, $0x8c8c0c8c
+DATA table102<>+16(SB)/4, $0x80800080
+DATA table102<>+20(SB)/4, $0x84840484
+DATA table102<>+24(SB)/4, $0x88880888
+DATA table102<>+28(SB)/4, $0x8c8c0c8c
+GLOBL table102<>(SB), RODATA|NOPTR, $32
+
+DATA table103<>+0(SB)/4, $0x80008080
+DATA table103<>+4(SB)/4, $0x84048484
+DATA table103<>+8(SB)/4, $0x88088888
+DATA table103<>+12(SB)/4, $0x8c0c8c8c
+DATA table103<>+16(SB)/4, $0x80008080
+DATA table103<>+20(SB)/4, $0x84048484
+DATA table103<>+24(SB)/4, $0x88088888
+DATA table103<>+28(SB)/4, $0x8c0c8c8c
+GLOBL table103<>(SB), RODATA|NOPTR, $32
 
 // func hueAVX2(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX2, MMX+
@@ -12235,9 +18918,9 @@ pixels1:
 	VBROADCASTI128 (CX), Y3
 	VINSERTI128    $0x01, (CX)(BX*1), Y3, Y3
 	VPSHUFB        Y0, Y3, Y3
-	VPSHUFB        table100<>+0(SB), Y3, Y4
-	VPSHUFB        table101<>+0(SB), Y3, Y5
-	VPSHUFB        table102<>+0(SB), Y3, Y6
+	VPSHUFB        table103<>+0(SB), Y3, Y4
+	VPSHUFB        table104<>+0(SB), Y3, Y5
+	VPSHUFB        table105<>+0(SB), Y3, Y6
 	VPMAXSD        Y4, Y5, Y7
 	VPMAXSD        Y6, Y7, Y7
 	VPMINSD        Y4, Y5, Y8
@@ -12259,16 +18942,16 @@ pixels1:
 	VPADDD         Y4, Y8, Y4
 	VPADDD         Y4, Y11, Y11
 	VPADDD         Y10, Y9, Y4
-	VPADDD         table103<>+0(SB), Y7, Y7
-	VANDPS         table104<>+0(SB), Y3, Y3
+	VPADDD         table106<>+0(SB), Y7, Y7
+	VANDPS         table107<>+0(SB), Y3, Y3
 	VPSUBD         Y4, Y11, Y5
 	VPMINUD        Y5, Y11, Y11
 	VPSUBD         Y11, Y10, Y5
 	VPMINSD        Y11, Y5, Y5
 	VPMINSD        Y8, Y5, Y5
-	VPMAXSD        table47<>+0(SB), Y5, Y5
+	VPMAXSD        table50<>+0(SB), Y5, Y5
 	VPSUBD         Y5, Y7, Y5
-	VPSHUFB        table102<>+0(SB), Y5, Y5
+	VPSHUFB        table105<>+0(SB), Y5, Y5
 	VORPS          Y5, Y3, Y3
 	VPADDD         Y9, Y11, Y11
 	VPSUBD         Y4, Y11, Y5
@@ -12276,9 +18959,9 @@ pixels1:
 	VPSUBD         Y11, Y10, Y5
 	VPMINSD        Y11, Y5, Y5
 	VPMINSD        Y8, Y5, Y5
-	VPMAXSD        table47<>+0(SB), Y5, Y5
+	VPMAXSD        table50<>+0(SB), Y5, Y5
 	VPSUBD         Y5, Y7, Y5
-	VPSHUFB        table105<>+0(SB), Y5, Y5
+	VPSHUFB        table108<>+0(SB), Y5, Y5
 	VORPS          Y5, Y3, Y3
 	VPADDD         Y9, Y11, Y11
 	VPSUBD         Y4, Y11, Y4
@@ -12286,9 +18969,9 @@ pixels1:
 	VPSUBD         Y11, Y10, Y4
 	VPMINSD        Y11, Y4, Y4
 	VPMINSD        Y8, Y4, Y4
-	VPMAXSD        table47<>+0(SB), Y4, Y4
+	VPMAXSD        table50<>+0(SB), Y4, Y4
 	VPSUBD         Y4, Y7, Y4
-	VPSHUFB        table98<>+0(SB), Y4, Y4
+	VPSHUFB        table101<>+0(SB), Y4, Y4
 	VORPS          Y4, Y3, Y3
 	VPSHUFB        Y1, Y3, Y3
 	VMOVDQU        X3, (AX)
@@ -12300,55 +18983,55 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table101<>+0(SB)/4, $0x80018080
-DATA table101<>+4(SB)/4, $0x84058484
-DATA table101<>+8(SB)/4, $0x88098888
-DATA table101<>+12(SB)/4, $0x8c0d8c8c
-DATA table101<>+16(SB)/4, $0x80018080
-DATA table101<>+20(SB)/4, $0x84058484
-DATA table101<>+24(SB)/4, $0x88098888
-DATA table101<>+28(SB)/4, $0x8c0d8c8c
-GLOBL table101<>(SB), RODATA|NOPTR, $32
-
-DATA table102<>+0(SB)/4, $0x80028080
-DATA table102<>+4(SB)/4, $0x84068484
-DATA table102<>+8(SB)/4, $0x880a8888
-DATA table102<>+12(SB)/4, $0x8c0e8c8c
-DATA table102<>+16(SB)/4, $0x80028080
-DATA table102<>+20(SB)/4, $0x84068484
-DATA table102<>+24(SB)/4, $0x880a8888
-DATA table102<>+28(SB)/4, $0x8c0e8c8c
-GLOBL table102<>(SB), RODATA|NOPTR, $32
-
-DATA table103<>+0(SB)/4, $0x00008000
-DATA table103<>+4(SB)/4, $0x00008000
-DATA table103<>+8(SB)/4, $0x00008000
-DATA table103<>+12(SB)/4, $0x00008000
-DATA table103<>+16(SB)/4, $0x00008000
-DATA table103<>+20(SB)/4, $0x00008000
-DATA table103<>+24(SB)/4, $0x00008000
-DATA table103<>+28(SB)/4, $0x00008000
-GLOBL table103<>(SB), RODATA|NOPTR, $32
-
-DATA table104<>+0(SB)/4, $0xff000000
-DATA table104<>+4(SB)/4, $0xff000000
-DATA table104<>+8(SB)/4, $0xff000000
-DATA table104<>+12(SB)/4, $0xff000000
-DATA table104<>+16(SB)/4, $0xff000000
-DATA table104<>+20(SB)/4, $0xff000000
-DATA table104<>+24(SB)/4, $0xff000000
-DATA table104<>+28(SB)/4, $0xff000000
+DATA table104<>+0(SB)/4, $0x80018080
+DATA table104<>+4(SB)/4, $0x84058484
+DATA table104<>+8(SB)/4, $0x88098888
+DATA table104<>+12(SB)/4, $0x8c0d8c8c
+DATA table104<>+16(SB)/4, $0x80018080
+DATA table104<>+20(SB)/4, $0x84058484
+DATA table104<>+24(SB)/4, $0x88098888
+DATA table104<>+28(SB)/4, $0x8c0d8c8c
 GLOBL table104<>(SB), RODATA|NOPTR, $32
 
-DATA table105<>+0(SB)/4, $0x80800280
-DATA table105<>+4(SB)/4, $0x84840684
-DATA table105<>+8(SB)/4, $0x88880a88
-DATA table105<>+12(SB)/4, $0x8c8c0e8c
-DATA table105<>+16(SB)/4, $0x80800280
-DATA table105<>+20(SB)/4, $0x84840684
-DATA table105<>+24(SB)/4, $0x88880a88
-DATA table105<>+28(SB)/4, $0x8c8c0e8c
+DATA table105<>+0(SB)/4, $0x80028080
+DATA table105<>+4(SB)/4, $0x84068484
+DATA table105<>+8(SB)/4, $0x880a8888
+DATA table105<>+12(SB)/4, $0x8c0e8c8c
+DATA table105<>+16(SB)/4, $0x80028080
+DATA table105<>+20(SB)/4, $0x84068484
+DATA table105<>+24(SB)/4, $0x880a8888
+DATA table105<>+28(SB)/4, $0x8c0e8c8c
 GLOBL table105<>(SB), RODATA|NOPTR, $32
+
+DATA table106<>+0(SB)/4, $0x00008000
+DATA table106<>+4(SB)/4, $0x00008000
+DATA table106<>+8(SB)/4, $0x00008000
+DATA table106<>+12(SB)/4, $0x00008000
+DATA table106<>+16(SB)/4, $0x00008000
+DATA table106<>+20(SB)/4, $0x00008000
+DATA table106<>+24(SB)/4, $0x00008000
+DATA table106<>+28(SB)/4, $0x00008000
+GLOBL table106<>(SB), RODATA|NOPTR, $32
+
+DATA table107<>+0(SB)/4, $0xff000000
+DATA table107<>+4(SB)/4, $0xff000000
+DATA table107<>+8(SB)/4, $0xff000000
+DATA table107<>+12(SB)/4, $0xff000000
+DATA table107<>+16(SB)/4, $0xff000000
+DATA table107<>+20(SB)/4, $0xff000000
+DATA table107<>+24(SB)/4, $0xff000000
+DATA table107<>+28(SB)/4, $0xff000000
+GLOBL table107<>(SB), RODATA|NOPTR, $32
+
+DATA table108<>+0(SB)/4, $0x80800280
+DATA table108<>+4(SB)/4, $0x84840684
+DATA table108<>+8(SB)/4, $0x88880a88
+DATA table108<>+12(SB)/4, $0x8c8c0e8c
+DATA table108<>+16(SB)/4, $0x80800280
+DATA table108<>+20(SB)/4, $0x84840684
+DATA table108<>+24(SB)/4, $0x88880a88
+DATA table108<>+28(SB)/4, $0x8c8c0e8c
+GLOBL table108<>(SB), RODATA|NOPTR, $32
 
 // func grayAVX512(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VNNI, MMX+
@@ -12365,13 +19048,13 @@ TEXT ·grayAVX512(SB), NOSPLIT, $0-64
 	VMOVDQU64    (DI), Z0
 	MOVQ         closeUp+48(FP), DI
 	VMOVDQU64    (DI), Z1
-	VMOVDQU64    table106<>+0(SB), Z2
-	VMOVDQU64    table107<>+0(SB), Z3
-	VPBROADCASTD table91<>+0(SB), Z4
-	VPBROADCASTD table92<>+0(SB), Z5
-	VPBROADCASTD table93<>+0(SB), Z6
-	VMOVDQU64    table108<>+0(SB), Z7
-	VPBROADCASTD table95<>+0(SB), Z8
+	VMOVDQU64    table109<>+0(SB), Z2
+	VMOVDQU64    table110<>+0(SB), Z3
+	VPBROADCASTD table94<>+0(SB), Z4
+	VPBROADCASTD table95<>+0(SB), Z5
+	VPBROADCASTD table96<>+0(SB), Z6
+	VMOVDQU64    table111<>+0(SB), Z7
+	VPBROADCASTD table98<>+0(SB), Z8
 
 pixels1:
 	PREFETCHT0 6144(CX)
@@ -12393,59 +19076,59 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table106<>+0(SB)/4, $0x80018000
-DATA table106<>+4(SB)/4, $0x84058404
-DATA table106<>+8(SB)/4, $0x88098808
-DATA table106<>+12(SB)/4, $0x8c0d8c0c
-DATA table106<>+16(SB)/4, $0x80018000
-DATA table106<>+20(SB)/4, $0x84058404
-DATA table106<>+24(SB)/4, $0x88098808
-DATA table106<>+28(SB)/4, $0x8c0d8c0c
-DATA table106<>+32(SB)/4, $0x80018000
-DATA table106<>+36(SB)/4, $0x84058404
-DATA table106<>+40(SB)/4, $0x88098808
-DATA table106<>+44(SB)/4, $0x8c0d8c0c
-DATA table106<>+48(SB)/4, $0x80018000
-DATA table106<>+52(SB)/4, $0x84058404
-DATA table106<>+56(SB)/4, $0x88098808
-DATA table106<>+60(SB)/4, $0x8c0d8c0c
-GLOBL table106<>(SB), RODATA|NOPTR, $64
+DATA table109<>+0(SB)/4, $0x80018000
+DATA table109<>+4(SB)/4, $0x84058404
+DATA table109<>+8(SB)/4, $0x88098808
+DATA table109<>+12(SB)/4, $0x8c0d8c0c
+DATA table109<>+16(SB)/4, $0x80018000
+DATA table109<>+20(SB)/4, $0x84058404
+DATA table109<>+24(SB)/4, $0x88098808
+DATA table109<>+28(SB)/4, $0x8c0d8c0c
+DATA table109<>+32(SB)/4, $0x80018000
+DATA table109<>+36(SB)/4, $0x84058404
+DATA table109<>+40(SB)/4, $0x88098808
+DATA table109<>+44(SB)/4, $0x8c0d8c0c
+DATA table109<>+48(SB)/4, $0x80018000
+DATA table109<>+52(SB)/4, $0x84058404
+DATA table109<>+56(SB)/4, $0x88098808
+DATA table109<>+60(SB)/4, $0x8c0d8c0c
+GLOBL table109<>(SB), RODATA|NOPTR, $64
 
-DATA table107<>+0(SB)/4, $0x80018002
-DATA table107<>+4(SB)/4, $0x84058406
-DATA table107<>+8(SB)/4, $0x8809880a
-DATA table107<>+12(SB)/4, $0x8c0d8c0e
-DATA table107<>+16(SB)/4, $0x80018002
-DATA table107<>+20(SB)/4, $0x84058406
-DATA table107<>+24(SB)/4, $0x8809880a
-DATA table107<>+28(SB)/4, $0x8c0d8c0e
-DATA table107<>+32(SB)/4, $0x80018002
-DATA table107<>+36(SB)/4, $0x84058406
-DATA table107<>+40(SB)/4, $0x8809880a
-DATA table107<>+44(SB)/4, $0x8c0d8c0e
-DATA table107<>+48(SB)/4, $0x80018002
-DATA table107<>+52(SB)/4, $0x84058406
-DATA table107<>+56(SB)/4, $0x8809880a
-DATA table107<>+60(SB)/4, $0x8c0d8c0e
-GLOBL table107<>(SB), RODATA|NOPTR, $64
+DATA table110<>+0(SB)/4, $0x80018002
+DATA table110<>+4(SB)/4, $0x84058406
+DATA table110<>+8(SB)/4, $0x8809880a
+DATA table110<>+12(SB)/4, $0x8c0d8c0e
+DATA table110<>+16(SB)/4, $0x80018002
+DATA table110<>+20(SB)/4, $0x84058406
+DATA table110<>+24(SB)/4, $0x8809880a
+DATA table110<>+28(SB)/4, $0x8c0d8c0e
+DATA table110<>+32(SB)/4, $0x80018002
+DATA table110<>+36(SB)/4, $0x84058406
+DATA table110<>+40(SB)/4, $0x8809880a
+DATA table110<>+44(SB)/4, $0x8c0d8c0e
+DATA table110<>+48(SB)/4, $0x80018002
+DATA table110<>+52(SB)/4, $0x84058406
+DATA table110<>+56(SB)/4, $0x8809880a
+DATA table110<>+60(SB)/4, $0x8c0d8c0e
+GLOBL table110<>(SB), RODATA|NOPTR, $64
 
-DATA table108<>+0(SB)/4, $0x80020202
-DATA table108<>+4(SB)/4, $0x84060606
-DATA table108<>+8(SB)/4, $0x880a0a0a
-DATA table108<>+12(SB)/4, $0x8c0e0e0e
-DATA table108<>+16(SB)/4, $0x80020202
-DATA table108<>+20(SB)/4, $0x84060606
-DATA table108<>+24(SB)/4, $0x880a0a0a
-DATA table108<>+28(SB)/4, $0x8c0e0e0e
-DATA table108<>+32(SB)/4, $0x80020202
-DATA table108<>+36(SB)/4, $0x84060606
-DATA table108<>+40(SB)/4, $0x880a0a0a
-DATA table108<>+44(SB)/4, $0x8c0e0e0e
-DATA table108<>+48(SB)/4, $0x80020202
-DATA table108<>+52(SB)/4, $0x84060606
-DATA table108<>+56(SB)/4, $0x880a0a0a
-DATA table108<>+60(SB)/4, $0x8c0e0e0e
-GLOBL table108<>(SB), RODATA|NOPTR, $64
+DATA table111<>+0(SB)/4, $0x80020202
+DATA table111<>+4(SB)/4, $0x84060606
+DATA table111<>+8(SB)/4, $0x880a0a0a
+DATA table111<>+12(SB)/4, $0x8c0e0e0e
+DATA table111<>+16(SB)/4, $0x80020202
+DATA table111<>+20(SB)/4, $0x84060606
+DATA table111<>+24(SB)/4, $0x880a0a0a
+DATA table111<>+28(SB)/4, $0x8c0e0e0e
+DATA table111<>+32(SB)/4, $0x80020202
+DATA table111<>+36(SB)/4, $0x84060606
+DATA table111<>+40(SB)/4, $0x880a0a0a
+DATA table111<>+44(SB)/4, $0x8c0e0e0e
+DATA table111<>+48(SB)/4, $0x80020202
+DATA table111<>+52(SB)/4, $0x84060606
+DATA table111<>+56(SB)/4, $0x880a0a0a
+DATA table111<>+60(SB)/4, $0x8c0e0e0e
+GLOBL table111<>(SB), RODATA|NOPTR, $64
 
 // func fromGrayAVX512(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VNNI, MMX+
@@ -12462,17 +19145,17 @@ TEXT ·fromGrayAVX512(SB), NOSPLIT, $0-64
 	VMOVDQU64    (DI), Z0
 	MOVQ         closeUp+48(FP), DI
 	VMOVDQU64    (DI), Z1
-	VMOVDQU64    table106<>+0(SB), Z2
-	VMOVDQU64    table107<>+0(SB), Z3
-	VPBROADCASTD table91<>+0(SB), Z4
-	VPBROADCASTD table92<>+0(SB), Z5
-	VPBROADCASTD table93<>+0(SB), Z6
-	VMOVDQU64    table108<>+0(SB), Z7
-	VPBROADCASTD table95<>+0(SB), Z8
+	VMOVDQU64    table109<>+0(SB), Z2
+	VMOVDQU64    table110<>+0(SB), Z3
+	VPBROADCASTD table94<>+0(SB), Z4
+	VPBROADCASTD table95<>+0(SB), Z5
+	VPBROADCASTD table96<>+0(SB), Z6
+	VMOVDQU64    table111<>+0(SB), Z7
+	VPBROADCASTD table98<>+0(SB), Z8
 	VXORPS       Z9, Z9, Z9
 	VPBROADCASTD amount+56(FP), Z10
-	VPSHUFB      table109<>+0(SB), Z10, Z11
-	VPSHUFB      table28<>+0(SB), Z10, Z10
+	VPSHUFB      table112<>+0(SB), Z10, Z11
+	VPSHUFB      table31<>+0(SB), Z10, Z10
 
 pixels1:
 	PREFETCHT0 6144(CX)
@@ -12510,23 +19193,23 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table109<>+0(SB)/4, $0x03020302
-DATA table109<>+4(SB)/4, $0x07060706
-DATA table109<>+8(SB)/4, $0x0b0a0b0a
-DATA table109<>+12(SB)/4, $0x0f0e0f0e
-DATA table109<>+16(SB)/4, $0x03020302
-DATA table109<>+20(SB)/4, $0x07060706
-DATA table109<>+24(SB)/4, $0x0b0a0b0a
-DATA table109<>+28(SB)/4, $0x0f0e0f0e
-DATA table109<>+32(SB)/4, $0x03020302
-DATA table109<>+36(SB)/4, $0x07060706
-DATA table109<>+40(SB)/4, $0x0b0a0b0a
-DATA table109<>+44(SB)/4, $0x0f0e0f0e
-DATA table109<>+48(SB)/4, $0x03020302
-DATA table109<>+52(SB)/4, $0x07060706
-DATA table109<>+56(SB)/4, $0x0b0a0b0a
-DATA table109<>+60(SB)/4, $0x0f0e0f0e
-GLOBL table109<>(SB), RODATA|NOPTR, $64
+DATA table112<>+0(SB)/4, $0x03020302
+DATA table112<>+4(SB)/4, $0x07060706
+DATA table112<>+8(SB)/4, $0x0b0a0b0a
+DATA table112<>+12(SB)/4, $0x0f0e0f0e
+DATA table112<>+16(SB)/4, $0x03020302
+DATA table112<>+20(SB)/4, $0x07060706
+DATA table112<>+24(SB)/4, $0x0b0a0b0a
+DATA table112<>+28(SB)/4, $0x0f0e0f0e
+DATA table112<>+32(SB)/4, $0x03020302
+DATA table112<>+36(SB)/4, $0x07060706
+DATA table112<>+40(SB)/4, $0x0b0a0b0a
+DATA table112<>+44(SB)/4, $0x0f0e0f0e
+DATA table112<>+48(SB)/4, $0x03020302
+DATA table112<>+52(SB)/4, $0x07060706
+DATA table112<>+56(SB)/4, $0x0b0a0b0a
+DATA table112<>+60(SB)/4, $0x0f0e0f0e
+GLOBL table112<>(SB), RODATA|NOPTR, $64
 
 // func saturateAVX512(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, MMX+
@@ -12544,14 +19227,14 @@ TEXT ·saturateAVX512(SB), NOSPLIT, $0-64
 	MOVQ         closeUp+48(FP), DI
 	VMOVDQU64    (DI), Z1
 	VPBROADCASTD amount+56(FP), Z2
-	VPBROADCASTD table95<>+0(SB), Z3
+	VPBROADCASTD table98<>+0(SB), Z3
 
 pixels1:
 	PREFETCHT0 6144(CX)
 	VPERMB     (CX), Z0, Z4
-	VPSHUFB    table110<>+0(SB), Z4, Z5
-	VPSHUFB    table111<>+0(SB), Z4, Z6
-	VPSHUFB    table112<>+0(SB), Z4, Z7
+	VPSHUFB    table113<>+0(SB), Z4, Z5
+	VPSHUFB    table114<>+0(SB), Z4, Z6
+	VPSHUFB    table115<>+0(SB), Z4, Z7
 	VPMAXSD    Z5, Z6, Z8
 	VPMAXSD    Z7, Z8, Z8
 	VPMINSD    Z5, Z6, Z9
@@ -12567,21 +19250,21 @@ pixels1:
 	VMULPS     Z9, Z5, Z5
 	VSUBPS     Z5, Z8, Z5
 	VCVTPS2DQ  Z5, Z5
-	VPSHUFB    table110<>+0(SB), Z5, Z5
+	VPSHUFB    table113<>+0(SB), Z5, Z5
 	VORPS      Z5, Z4, Z4
 	VCVTDQ2PS  Z6, Z6
 	VSUBPS     Z6, Z8, Z6
 	VMULPS     Z9, Z6, Z6
 	VSUBPS     Z6, Z8, Z6
 	VCVTPS2DQ  Z6, Z6
-	VPSHUFB    table113<>+0(SB), Z6, Z5
+	VPSHUFB    table116<>+0(SB), Z6, Z5
 	VORPS      Z5, Z4, Z4
 	VCVTDQ2PS  Z7, Z7
 	VSUBPS     Z7, Z8, Z7
 	VMULPS     Z9, Z7, Z7
 	VSUBPS     Z7, Z8, Z7
 	VCVTPS2DQ  Z7, Z7
-	VPSHUFB    table114<>+0(SB), Z7, Z5
+	VPSHUFB    table117<>+0(SB), Z7, Z5
 	VORPS      Z5, Z4, Z4
 	VPERMB     Z4, Z1, Z4
 	VMOVDQU64  Z4, (AX)
@@ -12592,95 +19275,95 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table110<>+0(SB)/4, $0x80808000
-DATA table110<>+4(SB)/4, $0x84848404
-DATA table110<>+8(SB)/4, $0x88888808
-DATA table110<>+12(SB)/4, $0x8c8c8c0c
-DATA table110<>+16(SB)/4, $0x80808000
-DATA table110<>+20(SB)/4, $0x84848404
-DATA table110<>+24(SB)/4, $0x88888808
-DATA table110<>+28(SB)/4, $0x8c8c8c0c
-DATA table110<>+32(SB)/4, $0x80808000
-DATA table110<>+36(SB)/4, $0x84848404
-DATA table110<>+40(SB)/4, $0x88888808
-DATA table110<>+44(SB)/4, $0x8c8c8c0c
-DATA table110<>+48(SB)/4, $0x80808000
-DATA table110<>+52(SB)/4, $0x84848404
-DATA table110<>+56(SB)/4, $0x88888808
-DATA table110<>+60(SB)/4, $0x8c8c8c0c
-GLOBL table110<>(SB), RODATA|NOPTR, $64
-
-DATA table111<>+0(SB)/4, $0x80808001
-DATA table111<>+4(SB)/4, $0x84848405
-DATA table111<>+8(SB)/4, $0x88888809
-DATA table111<>+12(SB)/4, $0x8c8c8c0d
-DATA table111<>+16(SB)/4, $0x80808001
-DATA table111<>+20(SB)/4, $0x84848405
-DATA table111<>+24(SB)/4, $0x88888809
-DATA table111<>+28(SB)/4, $0x8c8c8c0d
-DATA table111<>+32(SB)/4, $0x80808001
-DATA table111<>+36(SB)/4, $0x84848405
-DATA table111<>+40(SB)/4, $0x88888809
-DATA table111<>+44(SB)/4, $0x8c8c8c0d
-DATA table111<>+48(SB)/4, $0x80808001
-DATA table111<>+52(SB)/4, $0x84848405
-DATA table111<>+56(SB)/4, $0x88888809
-DATA table111<>+60(SB)/4, $0x8c8c8c0d
-GLOBL table111<>(SB), RODATA|NOPTR, $64
-
-DATA table112<>+0(SB)/4, $0x80808002
-DATA table112<>+4(SB)/4, $0x84848406
-DATA table112<>+8(SB)/4, $0x8888880a
-DATA table112<>+12(SB)/4, $0x8c8c8c0e
-DATA table112<>+16(SB)/4, $0x80808002
-DATA table112<>+20(SB)/4, $0x84848406
-DATA table112<>+24(SB)/4, $0x8888880a
-DATA table112<>+28(SB)/4, $0x8c8c8c0e
-DATA table112<>+32(SB)/4, $0x80808002
-DATA table112<>+36(SB)/4, $0x84848406
-DATA table112<>+40(SB)/4, $0x8888880a
-DATA table112<>+44(SB)/4, $0x8c8c8c0e
-DATA table112<>+48(SB)/4, $0x80808002
-DATA table112<>+52(SB)/4, $0x84848406
-DATA table112<>+56(SB)/4, $0x8888880a
-DATA table112<>+60(SB)/4, $0x8c8c8c0e
-GLOBL table112<>(SB), RODATA|NOPTR, $64
-
-DATA table113<>+0(SB)/4, $0x80800080
-DATA table113<>+4(SB)/4, $0x84840484
-DATA table113<>+8(SB)/4, $0x88880888
-DATA table113<>+12(SB)/4, $0x8c8c0c8c
-DATA table113<>+16(SB)/4, $0x80800080
-DATA table113<>+20(SB)/4, $0x84840484
-DATA table113<>+24(SB)/4, $0x88880888
-DATA table113<>+28(SB)/4, $0x8c8c0c8c
-DATA table113<>+32(SB)/4, $0x80800080
-DATA table113<>+36(SB)/4, $0x84840484
-DATA table113<>+40(SB)/4, $0x88880888
-DATA table113<>+44(SB)/4, $0x8c8c0c8c
-DATA table113<>+48(SB)/4, $0x80800080
-DATA table113<>+52(SB)/4, $0x84840484
-DATA table113<>+56(SB)/4, $0x88880888
-DATA table113<>+60(SB)/4, $0x8c8c0c8c
+DATA table113<>+0(SB)/4, $0x80808000
+DATA table113<>+4(SB)/4, $0x84848404
+DATA table113<>+8(SB)/4, $0x88888808
+DATA table113<>+12(SB)/4, $0x8c8c8c0c
+DATA table113<>+16(SB)/4, $0x80808000
+DATA table113<>+20(SB)/4, $0x84848404
+DATA table113<>+24(SB)/4, $0x88888808
+DATA table113<>+28(SB)/4, $0x8c8c8c0c
+DATA table113<>+32(SB)/4, $0x80808000
+DATA table113<>+36(SB)/4, $0x84848404
+DATA table113<>+40(SB)/4, $0x88888808
+DATA table113<>+44(SB)/4, $0x8c8c8c0c
+DATA table113<>+48(SB)/4, $0x80808000
+DATA table113<>+52(SB)/4, $0x84848404
+DATA table113<>+56(SB)/4, $0x88888808
+DATA table113<>+60(SB)/4, $0x8c8c8c0c
 GLOBL table113<>(SB), RODATA|NOPTR, $64
 
-DATA table114<>+0(SB)/4, $0x80008080
-DATA table114<>+4(SB)/4, $0x84048484
-DATA table114<>+8(SB)/4, $0x88088888
-DATA table114<>+12(SB)/4, $0x8c0c8c8c
-DATA table114<>+16(SB)/4, $0x80008080
-DATA table114<>+20(SB)/4, $0x84048484
-DATA table114<>+24(SB)/4, $0x88088888
-DATA table114<>+28(SB)/4, $0x8c0c8c8c
-DATA table114<>+32(SB)/4, $0x80008080
-DATA table114<>+36(SB)/4, $0x84048484
-DATA table114<>+40(SB)/4, $0x88088888
-DATA table114<>+44(SB)/4, $0x8c0c8c8c
-DATA table114<>+48(SB)/4, $0x80008080
-DATA table114<>+52(SB)/4, $0x84048484
-DATA table114<>+56(SB)/4, $0x88088888
-DATA table114<>+60(SB)/4, $0x8c0c8c8c
+DATA table114<>+0(SB)/4, $0x80808001
+DATA table114<>+4(SB)/4, $0x84848405
+DATA table114<>+8(SB)/4, $0x88888809
+DATA table114<>+12(SB)/4, $0x8c8c8c0d
+DATA table114<>+16(SB)/4, $0x80808001
+DATA table114<>+20(SB)/4, $0x84848405
+DATA table114<>+24(SB)/4, $0x88888809
+DATA table114<>+28(SB)/4, $0x8c8c8c0d
+DATA table114<>+32(SB)/4, $0x80808001
+DATA table114<>+36(SB)/4, $0x84848405
+DATA table114<>+40(SB)/4, $0x88888809
+DATA table114<>+44(SB)/4, $0x8c8c8c0d
+DATA table114<>+48(SB)/4, $0x80808001
+DATA table114<>+52(SB)/4, $0x84848405
+DATA table114<>+56(SB)/4, $0x88888809
+DATA table114<>+60(SB)/4, $0x8c8c8c0d
 GLOBL table114<>(SB), RODATA|NOPTR, $64
+
+DATA table115<>+0(SB)/4, $0x80808002
+DATA table115<>+4(SB)/4, $0x84848406
+DATA table115<>+8(SB)/4, $0x8888880a
+DATA table115<>+12(SB)/4, $0x8c8c8c0e
+DATA table115<>+16(SB)/4, $0x80808002
+DATA table115<>+20(SB)/4, $0x84848406
+DATA table115<>+24(SB)/4, $0x8888880a
+DATA table115<>+28(SB)/4, $0x8c8c8c0e
+DATA table115<>+32(SB)/4, $0x80808002
+DATA table115<>+36(SB)/4, $0x84848406
+DATA table115<>+40(SB)/4, $0x8888880a
+DATA table115<>+44(SB)/4, $0x8c8c8c0e
+DATA table115<>+48(SB)/4, $0x80808002
+DATA table115<>+52(SB)/4, $0x84848406
+DATA table115<>+56(SB)/4, $0x8888880a
+DATA table115<>+60(SB)/4, $0x8c8c8c0e
+GLOBL table115<>(SB), RODATA|NOPTR, $64
+
+DATA table116<>+0(SB)/4, $0x80800080
+DATA table116<>+4(SB)/4, $0x84840484
+DATA table116<>+8(SB)/4, $0x88880888
+DATA table116<>+12(SB)/4, $0x8c8c0c8c
+DATA table116<>+16(SB)/4, $0x80800080
+DATA table116<>+20(SB)/4, $0x84840484
+DATA table116<>+24(SB)/4, $0x88880888
+DATA table116<>+28(SB)/4, $0x8c8c0c8c
+DATA table116<>+32(SB)/4, $0x80800080
+DATA table116<>+36(SB)/4, $0x84840484
+DATA table116<>+40(SB)/4, $0x88880888
+DATA table116<>+44(SB)/4, $0x8c8c0c8c
+DATA table116<>+48(SB)/4, $0x80800080
+DATA table116<>+52(SB)/4, $0x84840484
+DATA table116<>+56(SB)/4, $0x88880888
+DATA table116<>+60(SB)/4, $0x8c8c0c8c
+GLOBL table116<>(SB), RODATA|NOPTR, $64
+
+DATA table117<>+0(SB)/4, $0x80008080
+DATA table117<>+4(SB)/4, $0x84048484
+DATA table117<>+8(SB)/4, $0x88088888
+DATA table117<>+12(SB)/4, $0x8c0c8c8c
+DATA table117<>+16(SB)/4, $0x80008080
+DATA table117<>+20(SB)/4, $0x84048484
+DATA table117<>+24(SB)/4, $0x88088888
+DATA table117<>+28(SB)/4, $0x8c0c8c8c
+DATA table117<>+32(SB)/4, $0x80008080
+DATA table117<>+36(SB)/4, $0x84048484
+DATA table117<>+40(SB)/4, $0x88088888
+DATA table117<>+44(SB)/4, $0x8c0c8c8c
+DATA table117<>+48(SB)/4, $0x80008080
+DATA table117<>+52(SB)/4, $0x84048484
+DATA table117<>+56(SB)/4, $0x88088888
+DATA table117<>+60(SB)/4, $0x8c0c8c8c
+GLOBL table117<>(SB), RODATA|NOPTR, $64
 
 // func hueAVX512(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, MMX+
@@ -12702,9 +19385,9 @@ TEXT ·hueAVX512(SB), NOSPLIT, $0-64
 pixels1:
 	PREFETCHT0 6144(CX)
 	VPERMB     (CX), Z0, Z3
-	VPSHUFB    table114<>+0(SB), Z3, Z4
-	VPSHUFB    table115<>+0(SB), Z3, Z5
-	VPSHUFB    table116<>+0(SB), Z3, Z6
+	VPSHUFB    table117<>+0(SB), Z3, Z4
+	VPSHUFB    table118<>+0(SB), Z3, Z5
+	VPSHUFB    table119<>+0(SB), Z3, Z6
 	VPMAXSD    Z4, Z5, Z7
 	VPMAXSD    Z6, Z7, Z7
 	VPMINSD    Z4, Z5, Z8
@@ -12726,16 +19409,16 @@ pixels1:
 	VPADDD     Z4, Z8, Z4
 	VPADDD     Z4, Z11, Z11
 	VPADDD     Z10, Z9, Z4
-	VPADDD     table117<>+0(SB), Z7, Z7
-	VANDPS     table118<>+0(SB), Z3, Z3
+	VPADDD     table120<>+0(SB), Z7, Z7
+	VANDPS     table121<>+0(SB), Z3, Z3
 	VPSUBD     Z4, Z11, Z5
 	VPMINUD    Z5, Z11, Z11
 	VPSUBD     Z11, Z10, Z5
 	VPMINSD    Z11, Z5, Z5
 	VPMINSD    Z8, Z5, Z5
-	VPMAXSD    table119<>+0(SB), Z5, Z5
+	VPMAXSD    table122<>+0(SB), Z5, Z5
 	VPSUBD     Z5, Z7, Z5
-	VPSHUFB    table116<>+0(SB), Z5, Z5
+	VPSHUFB    table119<>+0(SB), Z5, Z5
 	VORPS      Z5, Z3, Z3
 	VPADDD     Z9, Z11, Z11
 	VPSUBD     Z4, Z11, Z5
@@ -12743,9 +19426,9 @@ pixels1:
 	VPSUBD     Z11, Z10, Z5
 	VPMINSD    Z11, Z5, Z5
 	VPMINSD    Z8, Z5, Z5
-	VPMAXSD    table119<>+0(SB), Z5, Z5
+	VPMAXSD    table122<>+0(SB), Z5, Z5
 	VPSUBD     Z5, Z7, Z5
-	VPSHUFB    table120<>+0(SB), Z5, Z5
+	VPSHUFB    table123<>+0(SB), Z5, Z5
 	VORPS      Z5, Z3, Z3
 	VPADDD     Z9, Z11, Z11
 	VPSUBD     Z4, Z11, Z4
@@ -12753,9 +19436,9 @@ pixels1:
 	VPSUBD     Z11, Z10, Z4
 	VPMINSD    Z11, Z4, Z4
 	VPMINSD    Z8, Z4, Z4
-	VPMAXSD    table119<>+0(SB), Z4, Z4
+	VPMAXSD    table122<>+0(SB), Z4, Z4
 	VPSUBD     Z4, Z7, Z4
-	VPSHUFB    table112<>+0(SB), Z4, Z4
+	VPSHUFB    table115<>+0(SB), Z4, Z4
 	VORPS      Z4, Z3, Z3
 	VPERMB     Z3, Z1, Z3
 	VMOVDQU64  Z3, (AX)
@@ -12766,113 +19449,113 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table115<>+0(SB)/4, $0x80018080
-DATA table115<>+4(SB)/4, $0x84058484
-DATA table115<>+8(SB)/4, $0x88098888
-DATA table115<>+12(SB)/4, $0x8c0d8c8c
-DATA table115<>+16(SB)/4, $0x80018080
-DATA table115<>+20(SB)/4, $0x84058484
-DATA table115<>+24(SB)/4, $0x88098888
-DATA table115<>+28(SB)/4, $0x8c0d8c8c
-DATA table115<>+32(SB)/4, $0x80018080
-DATA table115<>+36(SB)/4, $0x84058484
-DATA table115<>+40(SB)/4, $0x88098888
-DATA table115<>+44(SB)/4, $0x8c0d8c8c
-DATA table115<>+48(SB)/4, $0x80018080
-DATA table115<>+52(SB)/4, $0x84058484
-DATA table115<>+56(SB)/4, $0x88098888
-DATA table115<>+60(SB)/4, $0x8c0d8c8c
-GLOBL table115<>(SB), RODATA|NOPTR, $64
-
-DATA table116<>+0(SB)/4, $0x80028080
-DATA table116<>+4(SB)/4, $0x84068484
-DATA table116<>+8(SB)/4, $0x880a8888
-DATA table116<>+12(SB)/4, $0x8c0e8c8c
-DATA table116<>+16(SB)/4, $0x80028080
-DATA table116<>+20(SB)/4, $0x84068484
-DATA table116<>+24(SB)/4, $0x880a8888
-DATA table116<>+28(SB)/4, $0x8c0e8c8c
-DATA table116<>+32(SB)/4, $0x80028080
-DATA table116<>+36(SB)/4, $0x84068484
-DATA table116<>+40(SB)/4, $0x880a8888
-DATA table116<>+44(SB)/4, $0x8c0e8c8c
-DATA table116<>+48(SB)/4, $0x80028080
-DATA table116<>+52(SB)/4, $0x84068484
-DATA table116<>+56(SB)/4, $0x880a8888
-DATA table116<>+60(SB)/4, $0x8c0e8c8c
-GLOBL table116<>(SB), RODATA|NOPTR, $64
-
-DATA table117<>+0(SB)/4, $0x00008000
-DATA table117<>+4(SB)/4, $0x00008000
-DATA table117<>+8(SB)/4, $0x00008000
-DATA table117<>+12(SB)/4, $0x00008000
-DATA table117<>+16(SB)/4, $0x00008000
-DATA table117<>+20(SB)/4, $0x00008000
-DATA table117<>+24(SB)/4, $0x00008000
-DATA table117<>+28(SB)/4, $0x00008000
-DATA table117<>+32(SB)/4, $0x00008000
-DATA table117<>+36(SB)/4, $0x00008000
-DATA table117<>+40(SB)/4, $0x00008000
-DATA table117<>+44(SB)/4, $0x00008000
-DATA table117<>+48(SB)/4, $0x00008000
-DATA table117<>+52(SB)/4, $0x00008000
-DATA table117<>+56(SB)/4, $0x00008000
-DATA table117<>+60(SB)/4, $0x00008000
-GLOBL table117<>(SB), RODATA|NOPTR, $64
-
-DATA table118<>+0(SB)/4, $0xff000000
-DATA table118<>+4(SB)/4, $0xff000000
-DATA table118<>+8(SB)/4, $0xff000000
-DATA table118<>+12(SB)/4, $0xff000000
-DATA table118<>+16(SB)/4, $0xff000000
-DATA table118<>+20(SB)/4, $0xff000000
-DATA table118<>+24(SB)/4, $0xff000000
-DATA table118<>+28(SB)/4, $0xff000000
-DATA table118<>+32(SB)/4, $0xff000000
-DATA table118<>+36(SB)/4, $0xff000000
-DATA table118<>+40(SB)/4, $0xff000000
-DATA table118<>+44(SB)/4, $0xff000000
-DATA table118<>+48(SB)/4, $0xff000000
-DATA table118<>+52(SB)/4, $0xff000000
-DATA table118<>+56(SB)/4, $0xff000000
-DATA table118<>+60(SB)/4, $0xff000000
+DATA table118<>+0(SB)/4, $0x80018080
+DATA table118<>+4(SB)/4, $0x84058484
+DATA table118<>+8(SB)/4, $0x88098888
+DATA table118<>+12(SB)/4, $0x8c0d8c8c
+DATA table118<>+16(SB)/4, $0x80018080
+DATA table118<>+20(SB)/4, $0x84058484
+DATA table118<>+24(SB)/4, $0x88098888
+DATA table118<>+28(SB)/4, $0x8c0d8c8c
+DATA table118<>+32(SB)/4, $0x80018080
+DATA table118<>+36(SB)/4, $0x84058484
+DATA table118<>+40(SB)/4, $0x88098888
+DATA table118<>+44(SB)/4, $0x8c0d8c8c
+DATA table118<>+48(SB)/4, $0x80018080
+DATA table118<>+52(SB)/4, $0x84058484
+DATA table118<>+56(SB)/4, $0x88098888
+DATA table118<>+60(SB)/4, $0x8c0d8c8c
 GLOBL table118<>(SB), RODATA|NOPTR, $64
 
-DATA table119<>+0(SB)/4, $0x00000000
-DATA table119<>+4(SB)/4, $0x00000000
-DATA table119<>+8(SB)/4, $0x00000000
-DATA table119<>+12(SB)/4, $0x00000000
-DATA table119<>+16(SB)/4, $0x00000000
-DATA table119<>+20(SB)/4, $0x00000000
-DATA table119<>+24(SB)/4, $0x00000000
-DATA table119<>+28(SB)/4, $0x00000000
-DATA table119<>+32(SB)/4, $0x00000000
-DATA table119<>+36(SB)/4, $0x00000000
-DATA table119<>+40(SB)/4, $0x00000000
-DATA table119<>+44(SB)/4, $0x00000000
-DATA table119<>+48(SB)/4, $0x00000000
-DATA table119<>+52(SB)/4, $0x00000000
-DATA table119<>+56(SB)/4, $0x00000000
-DATA table119<>+60(SB)/4, $0x00000000
+DATA table119<>+0(SB)/4, $0x80028080
+DATA table119<>+4(SB)/4, $0x84068484
+DATA table119<>+8(SB)/4, $0x880a8888
+DATA table119<>+12(SB)/4, $0x8c0e8c8c
+DATA table119<>+16(SB)/4, $0x80028080
+DATA table119<>+20(SB)/4, $0x84068484
+DATA table119<>+24(SB)/4, $0x880a8888
+DATA table119<>+28(SB)/4, $0x8c0e8c8c
+DATA table119<>+32(SB)/4, $0x80028080
+DATA table119<>+36(SB)/4, $0x84068484
+DATA table119<>+40(SB)/4, $0x880a8888
+DATA table119<>+44(SB)/4, $0x8c0e8c8c
+DATA table119<>+48(SB)/4, $0x80028080
+DATA table119<>+52(SB)/4, $0x84068484
+DATA table119<>+56(SB)/4, $0x880a8888
+DATA table119<>+60(SB)/4, $0x8c0e8c8c
 GLOBL table119<>(SB), RODATA|NOPTR, $64
 
-DATA table120<>+0(SB)/4, $0x80800280
-DATA table120<>+4(SB)/4, $0x84840684
-DATA table120<>+8(SB)/4, $0x88880a88
-DATA table120<>+12(SB)/4, $0x8c8c0e8c
-DATA table120<>+16(SB)/4, $0x80800280
-DATA table120<>+20(SB)/4, $0x84840684
-DATA table120<>+24(SB)/4, $0x88880a88
-DATA table120<>+28(SB)/4, $0x8c8c0e8c
-DATA table120<>+32(SB)/4, $0x80800280
-DATA table120<>+36(SB)/4, $0x84840684
-DATA table120<>+40(SB)/4, $0x88880a88
-DATA table120<>+44(SB)/4, $0x8c8c0e8c
-DATA table120<>+48(SB)/4, $0x80800280
-DATA table120<>+52(SB)/4, $0x84840684
-DATA table120<>+56(SB)/4, $0x88880a88
-DATA table120<>+60(SB)/4, $0x8c8c0e8c
+DATA table120<>+0(SB)/4, $0x00008000
+DATA table120<>+4(SB)/4, $0x00008000
+DATA table120<>+8(SB)/4, $0x00008000
+DATA table120<>+12(SB)/4, $0x00008000
+DATA table120<>+16(SB)/4, $0x00008000
+DATA table120<>+20(SB)/4, $0x00008000
+DATA table120<>+24(SB)/4, $0x00008000
+DATA table120<>+28(SB)/4, $0x00008000
+DATA table120<>+32(SB)/4, $0x00008000
+DATA table120<>+36(SB)/4, $0x00008000
+DATA table120<>+40(SB)/4, $0x00008000
+DATA table120<>+44(SB)/4, $0x00008000
+DATA table120<>+48(SB)/4, $0x00008000
+DATA table120<>+52(SB)/4, $0x00008000
+DATA table120<>+56(SB)/4, $0x00008000
+DATA table120<>+60(SB)/4, $0x00008000
 GLOBL table120<>(SB), RODATA|NOPTR, $64
+
+DATA table121<>+0(SB)/4, $0xff000000
+DATA table121<>+4(SB)/4, $0xff000000
+DATA table121<>+8(SB)/4, $0xff000000
+DATA table121<>+12(SB)/4, $0xff000000
+DATA table121<>+16(SB)/4, $0xff000000
+DATA table121<>+20(SB)/4, $0xff000000
+DATA table121<>+24(SB)/4, $0xff000000
+DATA table121<>+28(SB)/4, $0xff000000
+DATA table121<>+32(SB)/4, $0xff000000
+DATA table121<>+36(SB)/4, $0xff000000
+DATA table121<>+40(SB)/4, $0xff000000
+DATA table121<>+44(SB)/4, $0xff000000
+DATA table121<>+48(SB)/4, $0xff000000
+DATA table121<>+52(SB)/4, $0xff000000
+DATA table121<>+56(SB)/4, $0xff000000
+DATA table121<>+60(SB)/4, $0xff000000
+GLOBL table121<>(SB), RODATA|NOPTR, $64
+
+DATA table122<>+0(SB)/4, $0x00000000
+DATA table122<>+4(SB)/4, $0x00000000
+DATA table122<>+8(SB)/4, $0x00000000
+DATA table122<>+12(SB)/4, $0x00000000
+DATA table122<>+16(SB)/4, $0x00000000
+DATA table122<>+20(SB)/4, $0x00000000
+DATA table122<>+24(SB)/4, $0x00000000
+DATA table122<>+28(SB)/4, $0x00000000
+DATA table122<>+32(SB)/4, $0x00000000
+DATA table122<>+36(SB)/4, $0x00000000
+DATA table122<>+40(SB)/4, $0x00000000
+DATA table122<>+44(SB)/4, $0x00000000
+DATA table122<>+48(SB)/4, $0x00000000
+DATA table122<>+52(SB)/4, $0x00000000
+DATA table122<>+56(SB)/4, $0x00000000
+DATA table122<>+60(SB)/4, $0x00000000
+GLOBL table122<>(SB), RODATA|NOPTR, $64
+
+DATA table123<>+0(SB)/4, $0x80800280
+DATA table123<>+4(SB)/4, $0x84840684
+DATA table123<>+8(SB)/4, $0x88880a88
+DATA table123<>+12(SB)/4, $0x8c8c0e8c
+DATA table123<>+16(SB)/4, $0x80800280
+DATA table123<>+20(SB)/4, $0x84840684
+DATA table123<>+24(SB)/4, $0x88880a88
+DATA table123<>+28(SB)/4, $0x8c8c0e8c
+DATA table123<>+32(SB)/4, $0x80800280
+DATA table123<>+36(SB)/4, $0x84840684
+DATA table123<>+40(SB)/4, $0x88880a88
+DATA table123<>+44(SB)/4, $0x8c8c0e8c
+DATA table123<>+48(SB)/4, $0x80800280
+DATA table123<>+52(SB)/4, $0x84840684
+DATA table123<>+56(SB)/4, $0x88880a88
+DATA table123<>+60(SB)/4, $0x8c8c0e8c
+GLOBL table123<>(SB), RODATA|NOPTR, $64
 
 // func fromGrayRGBAVX2(dst *byte, src *byte, n int, amount int)
 // Requires: AVX, AVX2, MMX+
@@ -12881,11 +19564,11 @@ TEXT ·fromGrayRGBAVX2(SB), NOSPLIT, $0-32
 	MOVQ         src+8(FP), CX
 	VXORPS       Y0, Y0, Y0
 	VPBROADCASTD amount+24(FP), Y1
-	VPSHUFB      table42<>+0(SB), Y1, Y2
-	VPSHUFB      table41<>+0(SB), Y1, Y1
-	VPBROADCASTD table91<>+0(SB), Y3
-	VPBROADCASTD table92<>+0(SB), Y4
-	VPBROADCASTD table93<>+0(SB), Y5
+	VPSHUFB      table45<>+0(SB), Y1, Y2
+	VPSHUFB      table44<>+0(SB), Y1, Y1
+	VPBROADCASTD table94<>+0(SB), Y3
+	VPBROADCASTD table95<>+0(SB), Y4
+	VPBROADCASTD table96<>+0(SB), Y5
 	XORL         DX, DX
 
 pixels1:
@@ -12894,38 +19577,38 @@ pixels1:
 	VBROADCASTF128 (CX)(DX*1), Y6
 	VINSERTF128    $0x01, 24(CX)(DX*1), Y6, Y6
 	VMOVDQU        Y5, Y7
-	VPSHUFB        table121<>+0(SB), Y6, Y8
+	VPSHUFB        table124<>+0(SB), Y6, Y8
 	VPMADDWD       Y3, Y8, Y8
 	VPADDD         Y8, Y7, Y7
-	VPSHUFB        table122<>+0(SB), Y6, Y8
+	VPSHUFB        table125<>+0(SB), Y6, Y8
 	VPMADDWD       Y4, Y8, Y8
 	VPADDD         Y8, Y7, Y7
 	VBROADCASTF128 8(CX)(DX*1), Y8
 	VINSERTF128    $0x01, 32(CX)(DX*1), Y8, Y8
 	VMOVDQU        Y5, Y9
-	VPSHUFB        table123<>+0(SB), Y8, Y10
+	VPSHUFB        table126<>+0(SB), Y8, Y10
 	VPMADDWD       Y3, Y10, Y10
 	VPADDD         Y10, Y9, Y9
-	VPSHUFB        table124<>+0(SB), Y8, Y10
+	VPSHUFB        table127<>+0(SB), Y8, Y10
 	VPMADDWD       Y4, Y10, Y10
 	VPADDD         Y10, Y9, Y9
 	VPSRLD         $0x10, Y7, Y7
 	VPBLENDW       $0xaa, Y9, Y7, Y7
-	VPSHUFB        table125<>+0(SB), Y7, Y10
+	VPSHUFB        table128<>+0(SB), Y7, Y10
 	VPUNPCKLBW     Y0, Y6, Y9
 	VPSUBW         Y10, Y9, Y9
 	VPSLLW         $0x07, Y9, Y9
 	VPMULHRSW      Y1, Y9, Y9
 	VPMULHRSW      Y2, Y9, Y9
 	VPADDW         Y10, Y9, Y9
-	VPSHUFB        table126<>+0(SB), Y7, Y10
+	VPSHUFB        table129<>+0(SB), Y7, Y10
 	VPUNPCKHBW     Y0, Y6, Y6
 	VPSUBW         Y10, Y6, Y6
 	VPSLLW         $0x07, Y6, Y6
 	VPMULHRSW      Y1, Y6, Y6
 	VPMULHRSW      Y2, Y6, Y6
 	VPADDW         Y10, Y6, Y6
-	VPSHUFB        table127<>+0(SB), Y7, Y7
+	VPSHUFB        table130<>+0(SB), Y7, Y7
 	VPUNPCKHBW     Y0, Y8, Y8
 	VPSUBW         Y7, Y8, Y8
 	VPSLLW         $0x07, Y8, Y8
@@ -12944,75 +19627,75 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table121<>+0(SB)/4, $0x80018000
-DATA table121<>+4(SB)/4, $0x83048303
-DATA table121<>+8(SB)/4, $0x86078606
-DATA table121<>+12(SB)/4, $0x890a8909
-DATA table121<>+16(SB)/4, $0x80018000
-DATA table121<>+20(SB)/4, $0x83048303
-DATA table121<>+24(SB)/4, $0x86078606
-DATA table121<>+28(SB)/4, $0x890a8909
-GLOBL table121<>(SB), RODATA|NOPTR, $32
-
-DATA table122<>+0(SB)/4, $0x80018002
-DATA table122<>+4(SB)/4, $0x83048305
-DATA table122<>+8(SB)/4, $0x86078608
-DATA table122<>+12(SB)/4, $0x890a890b
-DATA table122<>+16(SB)/4, $0x80018002
-DATA table122<>+20(SB)/4, $0x83048305
-DATA table122<>+24(SB)/4, $0x86078608
-DATA table122<>+28(SB)/4, $0x890a890b
-GLOBL table122<>(SB), RODATA|NOPTR, $32
-
-DATA table123<>+0(SB)/4, $0x84058404
-DATA table123<>+4(SB)/4, $0x87088707
-DATA table123<>+8(SB)/4, $0x8a0b8a0a
-DATA table123<>+12(SB)/4, $0x8d0e8d0d
-DATA table123<>+16(SB)/4, $0x84058404
-DATA table123<>+20(SB)/4, $0x87088707
-DATA table123<>+24(SB)/4, $0x8a0b8a0a
-DATA table123<>+28(SB)/4, $0x8d0e8d0d
-GLOBL table123<>(SB), RODATA|NOPTR, $32
-
-DATA table124<>+0(SB)/4, $0x84058406
-DATA table124<>+4(SB)/4, $0x87088709
-DATA table124<>+8(SB)/4, $0x8a0b8a0c
-DATA table124<>+12(SB)/4, $0x8d0e8d0f
-DATA table124<>+16(SB)/4, $0x84058406
-DATA table124<>+20(SB)/4, $0x87088709
-DATA table124<>+24(SB)/4, $0x8a0b8a0c
-DATA table124<>+28(SB)/4, $0x8d0e8d0f
+DATA table124<>+0(SB)/4, $0x80018000
+DATA table124<>+4(SB)/4, $0x83048303
+DATA table124<>+8(SB)/4, $0x86078606
+DATA table124<>+12(SB)/4, $0x890a8909
+DATA table124<>+16(SB)/4, $0x80018000
+DATA table124<>+20(SB)/4, $0x83048303
+DATA table124<>+24(SB)/4, $0x86078606
+DATA table124<>+28(SB)/4, $0x890a8909
 GLOBL table124<>(SB), RODATA|NOPTR, $32
 
-DATA table125<>+0(SB)/4, $0x01000100
-DATA table125<>+4(SB)/4, $0x05040100
-DATA table125<>+8(SB)/4, $0x05040504
-DATA table125<>+12(SB)/4, $0x09080908
-DATA table125<>+16(SB)/4, $0x01000100
-DATA table125<>+20(SB)/4, $0x05040100
-DATA table125<>+24(SB)/4, $0x05040504
-DATA table125<>+28(SB)/4, $0x09080908
+DATA table125<>+0(SB)/4, $0x80018002
+DATA table125<>+4(SB)/4, $0x83048305
+DATA table125<>+8(SB)/4, $0x86078608
+DATA table125<>+12(SB)/4, $0x890a890b
+DATA table125<>+16(SB)/4, $0x80018002
+DATA table125<>+20(SB)/4, $0x83048305
+DATA table125<>+24(SB)/4, $0x86078608
+DATA table125<>+28(SB)/4, $0x890a890b
 GLOBL table125<>(SB), RODATA|NOPTR, $32
 
-DATA table126<>+0(SB)/4, $0x0d0c0908
-DATA table126<>+4(SB)/4, $0x0d0c0d0c
-DATA table126<>+8(SB)/4, $0x03020302
-DATA table126<>+12(SB)/4, $0x07060302
-DATA table126<>+16(SB)/4, $0x0d0c0908
-DATA table126<>+20(SB)/4, $0x0d0c0d0c
-DATA table126<>+24(SB)/4, $0x03020302
-DATA table126<>+28(SB)/4, $0x07060302
+DATA table126<>+0(SB)/4, $0x84058404
+DATA table126<>+4(SB)/4, $0x87088707
+DATA table126<>+8(SB)/4, $0x8a0b8a0a
+DATA table126<>+12(SB)/4, $0x8d0e8d0d
+DATA table126<>+16(SB)/4, $0x84058404
+DATA table126<>+20(SB)/4, $0x87088707
+DATA table126<>+24(SB)/4, $0x8a0b8a0a
+DATA table126<>+28(SB)/4, $0x8d0e8d0d
 GLOBL table126<>(SB), RODATA|NOPTR, $32
 
-DATA table127<>+0(SB)/4, $0x07060706
-DATA table127<>+4(SB)/4, $0x0b0a0b0a
-DATA table127<>+8(SB)/4, $0x0f0e0b0a
-DATA table127<>+12(SB)/4, $0x0f0e0f0e
-DATA table127<>+16(SB)/4, $0x07060706
-DATA table127<>+20(SB)/4, $0x0b0a0b0a
-DATA table127<>+24(SB)/4, $0x0f0e0b0a
-DATA table127<>+28(SB)/4, $0x0f0e0f0e
+DATA table127<>+0(SB)/4, $0x84058406
+DATA table127<>+4(SB)/4, $0x87088709
+DATA table127<>+8(SB)/4, $0x8a0b8a0c
+DATA table127<>+12(SB)/4, $0x8d0e8d0f
+DATA table127<>+16(SB)/4, $0x84058406
+DATA table127<>+20(SB)/4, $0x87088709
+DATA table127<>+24(SB)/4, $0x8a0b8a0c
+DATA table127<>+28(SB)/4, $0x8d0e8d0f
 GLOBL table127<>(SB), RODATA|NOPTR, $32
+
+DATA table128<>+0(SB)/4, $0x01000100
+DATA table128<>+4(SB)/4, $0x05040100
+DATA table128<>+8(SB)/4, $0x05040504
+DATA table128<>+12(SB)/4, $0x09080908
+DATA table128<>+16(SB)/4, $0x01000100
+DATA table128<>+20(SB)/4, $0x05040100
+DATA table128<>+24(SB)/4, $0x05040504
+DATA table128<>+28(SB)/4, $0x09080908
+GLOBL table128<>(SB), RODATA|NOPTR, $32
+
+DATA table129<>+0(SB)/4, $0x0d0c0908
+DATA table129<>+4(SB)/4, $0x0d0c0d0c
+DATA table129<>+8(SB)/4, $0x03020302
+DATA table129<>+12(SB)/4, $0x07060302
+DATA table129<>+16(SB)/4, $0x0d0c0908
+DATA table129<>+20(SB)/4, $0x0d0c0d0c
+DATA table129<>+24(SB)/4, $0x03020302
+DATA table129<>+28(SB)/4, $0x07060302
+GLOBL table129<>(SB), RODATA|NOPTR, $32
+
+DATA table130<>+0(SB)/4, $0x07060706
+DATA table130<>+4(SB)/4, $0x0b0a0b0a
+DATA table130<>+8(SB)/4, $0x0f0e0b0a
+DATA table130<>+12(SB)/4, $0x0f0e0f0e
+DATA table130<>+16(SB)/4, $0x07060706
+DATA table130<>+20(SB)/4, $0x0b0a0b0a
+DATA table130<>+24(SB)/4, $0x0f0e0b0a
+DATA table130<>+28(SB)/4, $0x0f0e0f0e
+GLOBL table130<>(SB), RODATA|NOPTR, $32
 
 // func noiseAVX2(dst *byte, src *byte, n int, state *uint32)
 // Requires: AVX, AVX2
@@ -13023,88 +19706,88 @@ TEXT ·noiseAVX2(SB), NOSPLIT, $0-32
 	VPBROADCASTD (DX), Y0
 	VPBROADCASTD 4(DX), Y1
 	VPBROADCASTD 8(DX), Y2
-	VPADDD       table128<>+0(SB), Y0, Y0
+	VPADDD       table131<>+0(SB), Y0, Y0
 	XORL         DX, DX
 
 values1:
 	VMOVDQU   Y0, Y3
-	VPADDD    table129<>+0(SB), Y0, Y0
+	VPADDD    table132<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y4
-	VPADDD    table129<>+0(SB), Y0, Y0
+	VPADDD    table132<>+0(SB), Y0, Y0
 	VPSRLD    $0x10, Y3, Y5
 	VPSRLD    $0x10, Y4, Y6
 	VXORPS    Y5, Y3, Y3
 	VXORPS    Y6, Y4, Y4
-	VPMULLD   table130<>+0(SB), Y3, Y3
-	VPMULLD   table130<>+0(SB), Y4, Y4
+	VPMULLD   table133<>+0(SB), Y3, Y3
+	VPMULLD   table133<>+0(SB), Y4, Y4
 	VPADDD    Y1, Y3, Y3
 	VPADDD    Y1, Y4, Y4
 	VPSRLD    $0x0f, Y3, Y5
 	VPSRLD    $0x0f, Y4, Y6
 	VXORPS    Y5, Y3, Y3
 	VXORPS    Y6, Y4, Y4
-	VPMULLD   table131<>+0(SB), Y3, Y3
-	VPMULLD   table131<>+0(SB), Y4, Y4
+	VPMULLD   table134<>+0(SB), Y3, Y3
+	VPMULLD   table134<>+0(SB), Y4, Y4
 	VPSRAD    $0x09, Y3, Y3
 	VPSRAD    $0x09, Y4, Y4
 	VCVTDQ2PS Y3, Y3
 	VCVTDQ2PS Y4, Y4
-	VADDPS    table132<>+0(SB), Y3, Y3
-	VADDPS    table132<>+0(SB), Y4, Y4
-	VMULPS    table133<>+0(SB), Y3, Y3
-	VMULPS    table133<>+0(SB), Y4, Y4
-	VMOVDQU   table134<>+0(SB), Y5
+	VADDPS    table135<>+0(SB), Y3, Y3
+	VADDPS    table135<>+0(SB), Y4, Y4
+	VMULPS    table136<>+0(SB), Y3, Y3
+	VMULPS    table136<>+0(SB), Y4, Y4
+	VMOVDQU   table137<>+0(SB), Y5
 	VSUBPS    Y3, Y5, Y6
 	VSUBPS    Y4, Y5, Y5
-	VADDPS    table134<>+0(SB), Y3, Y7
-	VADDPS    table134<>+0(SB), Y4, Y8
+	VADDPS    table137<>+0(SB), Y3, Y7
+	VADDPS    table137<>+0(SB), Y4, Y8
 	VMULPS    Y7, Y6, Y6
 	VMULPS    Y8, Y5, Y5
-	VANDPS    table135<>+0(SB), Y6, Y7
-	VANDPS    table135<>+0(SB), Y5, Y8
+	VANDPS    table138<>+0(SB), Y6, Y7
+	VANDPS    table138<>+0(SB), Y5, Y8
 	VCVTDQ2PS Y7, Y7
 	VCVTDQ2PS Y8, Y8
-	VMULPS    table136<>+0(SB), Y7, Y7
-	VMULPS    table136<>+0(SB), Y8, Y8
-	VMOVDQU   table134<>+0(SB), Y9
+	VMULPS    table139<>+0(SB), Y7, Y7
+	VMULPS    table139<>+0(SB), Y8, Y8
+	VMOVDQU   table137<>+0(SB), Y9
 	VSUBPS    Y7, Y9, Y10
 	VSUBPS    Y8, Y9, Y9
 	VMULPS    Y10, Y7, Y10
 	VMULPS    Y9, Y8, Y9
-	VMULPS    table137<>+0(SB), Y7, Y7
-	VMULPS    table137<>+0(SB), Y8, Y8
-	VMOVDQU   table138<>+0(SB), Y11
+	VMULPS    table140<>+0(SB), Y7, Y7
+	VMULPS    table140<>+0(SB), Y8, Y8
+	VMOVDQU   table141<>+0(SB), Y11
 	VSUBPS    Y7, Y11, Y7
 	VSUBPS    Y8, Y11, Y8
 	VMULPS    Y7, Y10, Y7
 	VMULPS    Y8, Y9, Y8
 	VCVTDQ2PS Y6, Y6
 	VCVTDQ2PS Y5, Y5
-	VMULPS    table136<>+0(SB), Y6, Y6
-	VMULPS    table136<>+0(SB), Y5, Y5
-	VMOVDQU   table139<>+0(SB), Y9
+	VMULPS    table139<>+0(SB), Y6, Y6
+	VMULPS    table139<>+0(SB), Y5, Y5
+	VMOVDQU   table142<>+0(SB), Y9
 	VSUBPS    Y6, Y9, Y6
 	VSUBPS    Y5, Y9, Y5
 	VSUBPS    Y7, Y6, Y6
 	VSUBPS    Y8, Y5, Y5
 	VSQRTPS   Y6, Y6
 	VSQRTPS   Y5, Y5
-	VMULPS    table140<>+0(SB), Y6, Y7
-	VMULPS    table140<>+0(SB), Y5, Y8
-	VADDPS    table141<>+0(SB), Y7, Y7
-	VADDPS    table141<>+0(SB), Y8, Y8
+	VMULPS    table143<>+0(SB), Y6, Y7
+	VMULPS    table143<>+0(SB), Y5, Y8
+	VADDPS    table144<>+0(SB), Y7, Y7
+	VADDPS    table144<>+0(SB), Y8, Y8
 	VMULPS    Y6, Y7, Y7
 	VMULPS    Y5, Y8, Y8
-	VADDPS    table142<>+0(SB), Y7, Y7
-	VADDPS    table142<>+0(SB), Y8, Y8
+	VADDPS    table145<>+0(SB), Y7, Y7
+	VADDPS    table145<>+0(SB), Y8, Y8
 	VMULPS    Y6, Y7, Y7
 	VMULPS    Y5, Y8, Y8
-	VADDPS    table143<>+0(SB), Y7, Y7
-	VADDPS    table143<>+0(SB), Y8, Y8
+	VADDPS    table146<>+0(SB), Y7, Y7
+	VADDPS    table146<>+0(SB), Y8, Y8
 	VMULPS    Y6, Y7, Y6
 	VMULPS    Y5, Y8, Y5
-	VADDPS    table144<>+0(SB), Y6, Y6
-	VADDPS    table144<>+0(SB), Y5, Y5
+	VADDPS    table147<>+0(SB), Y6, Y6
+	VADDPS    table147<>+0(SB), Y5, Y5
 	VMULPS    Y6, Y3, Y3
 	VMULPS    Y5, Y4, Y4
 	VMULPS    Y2, Y3, Y3
@@ -13119,7 +19802,7 @@ values1:
 	VCVTPS2DQ Y4, Y4
 	VPACKSSDW Y4, Y3, Y3
 	VPACKUSWB Y3, Y3, Y3
-	VMOVDQU   table145<>+0(SB), Y4
+	VMOVDQU   table148<>+0(SB), Y4
 	VPERMD    Y3, Y4, Y3
 	VMOVDQU   X3, (AX)(DX*1)
 	ADDQ      $0x00000010, DX
@@ -13128,185 +19811,185 @@ values1:
 	VZEROUPPER
 	RET
 
-DATA table128<>+0(SB)/4, $0x00000000
-DATA table128<>+4(SB)/4, $0x00000001
-DATA table128<>+8(SB)/4, $0x00000002
-DATA table128<>+12(SB)/4, $0x00000003
-DATA table128<>+16(SB)/4, $0x00000004
-DATA table128<>+20(SB)/4, $0x00000005
-DATA table128<>+24(SB)/4, $0x00000006
-DATA table128<>+28(SB)/4, $0x00000007
-GLOBL table128<>(SB), RODATA|NOPTR, $32
-
-DATA table129<>+0(SB)/4, $0x00000008
-DATA table129<>+4(SB)/4, $0x00000008
-DATA table129<>+8(SB)/4, $0x00000008
-DATA table129<>+12(SB)/4, $0x00000008
-DATA table129<>+16(SB)/4, $0x00000008
-DATA table129<>+20(SB)/4, $0x00000008
-DATA table129<>+24(SB)/4, $0x00000008
-DATA table129<>+28(SB)/4, $0x00000008
-GLOBL table129<>(SB), RODATA|NOPTR, $32
-
-DATA table130<>+0(SB)/4, $0x7feb352d
-DATA table130<>+4(SB)/4, $0x7feb352d
-DATA table130<>+8(SB)/4, $0x7feb352d
-DATA table130<>+12(SB)/4, $0x7feb352d
-DATA table130<>+16(SB)/4, $0x7feb352d
-DATA table130<>+20(SB)/4, $0x7feb352d
-DATA table130<>+24(SB)/4, $0x7feb352d
-DATA table130<>+28(SB)/4, $0x7feb352d
-GLOBL table130<>(SB), RODATA|NOPTR, $32
-
-DATA table131<>+0(SB)/4, $0x846ca68b
-DATA table131<>+4(SB)/4, $0x846ca68b
-DATA table131<>+8(SB)/4, $0x846ca68b
-DATA table131<>+12(SB)/4, $0x846ca68b
-DATA table131<>+16(SB)/4, $0x846ca68b
-DATA table131<>+20(SB)/4, $0x846ca68b
-DATA table131<>+24(SB)/4, $0x846ca68b
-DATA table131<>+28(SB)/4, $0x846ca68b
+DATA table131<>+0(SB)/4, $0x00000000
+DATA table131<>+4(SB)/4, $0x00000001
+DATA table131<>+8(SB)/4, $0x00000002
+DATA table131<>+12(SB)/4, $0x00000003
+DATA table131<>+16(SB)/4, $0x00000004
+DATA table131<>+20(SB)/4, $0x00000005
+DATA table131<>+24(SB)/4, $0x00000006
+DATA table131<>+28(SB)/4, $0x00000007
 GLOBL table131<>(SB), RODATA|NOPTR, $32
 
-DATA table132<>+0(SB)/4, $0x3f000000
-DATA table132<>+4(SB)/4, $0x3f000000
-DATA table132<>+8(SB)/4, $0x3f000000
-DATA table132<>+12(SB)/4, $0x3f000000
-DATA table132<>+16(SB)/4, $0x3f000000
-DATA table132<>+20(SB)/4, $0x3f000000
-DATA table132<>+24(SB)/4, $0x3f000000
-DATA table132<>+28(SB)/4, $0x3f000000
+DATA table132<>+0(SB)/4, $0x00000008
+DATA table132<>+4(SB)/4, $0x00000008
+DATA table132<>+8(SB)/4, $0x00000008
+DATA table132<>+12(SB)/4, $0x00000008
+DATA table132<>+16(SB)/4, $0x00000008
+DATA table132<>+20(SB)/4, $0x00000008
+DATA table132<>+24(SB)/4, $0x00000008
+DATA table132<>+28(SB)/4, $0x00000008
 GLOBL table132<>(SB), RODATA|NOPTR, $32
 
-DATA table133<>+0(SB)/4, $0x34800000
-DATA table133<>+4(SB)/4, $0x34800000
-DATA table133<>+8(SB)/4, $0x34800000
-DATA table133<>+12(SB)/4, $0x34800000
-DATA table133<>+16(SB)/4, $0x34800000
-DATA table133<>+20(SB)/4, $0x34800000
-DATA table133<>+24(SB)/4, $0x34800000
-DATA table133<>+28(SB)/4, $0x34800000
+DATA table133<>+0(SB)/4, $0x7feb352d
+DATA table133<>+4(SB)/4, $0x7feb352d
+DATA table133<>+8(SB)/4, $0x7feb352d
+DATA table133<>+12(SB)/4, $0x7feb352d
+DATA table133<>+16(SB)/4, $0x7feb352d
+DATA table133<>+20(SB)/4, $0x7feb352d
+DATA table133<>+24(SB)/4, $0x7feb352d
+DATA table133<>+28(SB)/4, $0x7feb352d
 GLOBL table133<>(SB), RODATA|NOPTR, $32
 
-DATA table134<>+0(SB)/4, $0x3f800000
-DATA table134<>+4(SB)/4, $0x3f800000
-DATA table134<>+8(SB)/4, $0x3f800000
-DATA table134<>+12(SB)/4, $0x3f800000
-DATA table134<>+16(SB)/4, $0x3f800000
-DATA table134<>+20(SB)/4, $0x3f800000
-DATA table134<>+24(SB)/4, $0x3f800000
-DATA table134<>+28(SB)/4, $0x3f800000
+DATA table134<>+0(SB)/4, $0x846ca68b
+DATA table134<>+4(SB)/4, $0x846ca68b
+DATA table134<>+8(SB)/4, $0x846ca68b
+DATA table134<>+12(SB)/4, $0x846ca68b
+DATA table134<>+16(SB)/4, $0x846ca68b
+DATA table134<>+20(SB)/4, $0x846ca68b
+DATA table134<>+24(SB)/4, $0x846ca68b
+DATA table134<>+28(SB)/4, $0x846ca68b
 GLOBL table134<>(SB), RODATA|NOPTR, $32
 
-DATA table135<>+0(SB)/4, $0x007fffff
-DATA table135<>+4(SB)/4, $0x007fffff
-DATA table135<>+8(SB)/4, $0x007fffff
-DATA table135<>+12(SB)/4, $0x007fffff
-DATA table135<>+16(SB)/4, $0x007fffff
-DATA table135<>+20(SB)/4, $0x007fffff
-DATA table135<>+24(SB)/4, $0x007fffff
-DATA table135<>+28(SB)/4, $0x007fffff
+DATA table135<>+0(SB)/4, $0x3f000000
+DATA table135<>+4(SB)/4, $0x3f000000
+DATA table135<>+8(SB)/4, $0x3f000000
+DATA table135<>+12(SB)/4, $0x3f000000
+DATA table135<>+16(SB)/4, $0x3f000000
+DATA table135<>+20(SB)/4, $0x3f000000
+DATA table135<>+24(SB)/4, $0x3f000000
+DATA table135<>+28(SB)/4, $0x3f000000
 GLOBL table135<>(SB), RODATA|NOPTR, $32
 
-DATA table136<>+0(SB)/4, $0x34000000
-DATA table136<>+4(SB)/4, $0x34000000
-DATA table136<>+8(SB)/4, $0x34000000
-DATA table136<>+12(SB)/4, $0x34000000
-DATA table136<>+16(SB)/4, $0x34000000
-DATA table136<>+20(SB)/4, $0x34000000
-DATA table136<>+24(SB)/4, $0x34000000
-DATA table136<>+28(SB)/4, $0x34000000
+DATA table136<>+0(SB)/4, $0x34800000
+DATA table136<>+4(SB)/4, $0x34800000
+DATA table136<>+8(SB)/4, $0x34800000
+DATA table136<>+12(SB)/4, $0x34800000
+DATA table136<>+16(SB)/4, $0x34800000
+DATA table136<>+20(SB)/4, $0x34800000
+DATA table136<>+24(SB)/4, $0x34800000
+DATA table136<>+28(SB)/4, $0x34800000
 GLOBL table136<>(SB), RODATA|NOPTR, $32
 
-DATA table137<>+0(SB)/4, $0x3e202752
-DATA table137<>+4(SB)/4, $0x3e202752
-DATA table137<>+8(SB)/4, $0x3e202752
-DATA table137<>+12(SB)/4, $0x3e202752
-DATA table137<>+16(SB)/4, $0x3e202752
-DATA table137<>+20(SB)/4, $0x3e202752
-DATA table137<>+24(SB)/4, $0x3e202752
-DATA table137<>+28(SB)/4, $0x3e202752
+DATA table137<>+0(SB)/4, $0x3f800000
+DATA table137<>+4(SB)/4, $0x3f800000
+DATA table137<>+8(SB)/4, $0x3f800000
+DATA table137<>+12(SB)/4, $0x3f800000
+DATA table137<>+16(SB)/4, $0x3f800000
+DATA table137<>+20(SB)/4, $0x3f800000
+DATA table137<>+24(SB)/4, $0x3f800000
+DATA table137<>+28(SB)/4, $0x3f800000
 GLOBL table137<>(SB), RODATA|NOPTR, $32
 
-DATA table138<>+0(SB)/4, $0x3ed77319
-DATA table138<>+4(SB)/4, $0x3ed77319
-DATA table138<>+8(SB)/4, $0x3ed77319
-DATA table138<>+12(SB)/4, $0x3ed77319
-DATA table138<>+16(SB)/4, $0x3ed77319
-DATA table138<>+20(SB)/4, $0x3ed77319
-DATA table138<>+24(SB)/4, $0x3ed77319
-DATA table138<>+28(SB)/4, $0x3ed77319
+DATA table138<>+0(SB)/4, $0x007fffff
+DATA table138<>+4(SB)/4, $0x007fffff
+DATA table138<>+8(SB)/4, $0x007fffff
+DATA table138<>+12(SB)/4, $0x007fffff
+DATA table138<>+16(SB)/4, $0x007fffff
+DATA table138<>+20(SB)/4, $0x007fffff
+DATA table138<>+24(SB)/4, $0x007fffff
+DATA table138<>+28(SB)/4, $0x007fffff
 GLOBL table138<>(SB), RODATA|NOPTR, $32
 
-DATA table139<>+0(SB)/4, $0x43030000
-DATA table139<>+4(SB)/4, $0x43030000
-DATA table139<>+8(SB)/4, $0x43030000
-DATA table139<>+12(SB)/4, $0x43030000
-DATA table139<>+16(SB)/4, $0x43030000
-DATA table139<>+20(SB)/4, $0x43030000
-DATA table139<>+24(SB)/4, $0x43030000
-DATA table139<>+28(SB)/4, $0x43030000
+DATA table139<>+0(SB)/4, $0x34000000
+DATA table139<>+4(SB)/4, $0x34000000
+DATA table139<>+8(SB)/4, $0x34000000
+DATA table139<>+12(SB)/4, $0x34000000
+DATA table139<>+16(SB)/4, $0x34000000
+DATA table139<>+20(SB)/4, $0x34000000
+DATA table139<>+24(SB)/4, $0x34000000
+DATA table139<>+28(SB)/4, $0x34000000
 GLOBL table139<>(SB), RODATA|NOPTR, $32
 
-DATA table140<>+0(SB)/4, $0x3cae922a
-DATA table140<>+4(SB)/4, $0x3cae922a
-DATA table140<>+8(SB)/4, $0x3cae922a
-DATA table140<>+12(SB)/4, $0x3cae922a
-DATA table140<>+16(SB)/4, $0x3cae922a
-DATA table140<>+20(SB)/4, $0x3cae922a
-DATA table140<>+24(SB)/4, $0x3cae922a
-DATA table140<>+28(SB)/4, $0x3cae922a
+DATA table140<>+0(SB)/4, $0x3e202752
+DATA table140<>+4(SB)/4, $0x3e202752
+DATA table140<>+8(SB)/4, $0x3e202752
+DATA table140<>+12(SB)/4, $0x3e202752
+DATA table140<>+16(SB)/4, $0x3e202752
+DATA table140<>+20(SB)/4, $0x3e202752
+DATA table140<>+24(SB)/4, $0x3e202752
+DATA table140<>+28(SB)/4, $0x3e202752
 GLOBL table140<>(SB), RODATA|NOPTR, $32
 
-DATA table141<>+0(SB)/4, $0xbeaf1ceb
-DATA table141<>+4(SB)/4, $0xbeaf1ceb
-DATA table141<>+8(SB)/4, $0xbeaf1ceb
-DATA table141<>+12(SB)/4, $0xbeaf1ceb
-DATA table141<>+16(SB)/4, $0xbeaf1ceb
-DATA table141<>+20(SB)/4, $0xbeaf1ceb
-DATA table141<>+24(SB)/4, $0xbeaf1ceb
-DATA table141<>+28(SB)/4, $0xbeaf1ceb
+DATA table141<>+0(SB)/4, $0x3ed77319
+DATA table141<>+4(SB)/4, $0x3ed77319
+DATA table141<>+8(SB)/4, $0x3ed77319
+DATA table141<>+12(SB)/4, $0x3ed77319
+DATA table141<>+16(SB)/4, $0x3ed77319
+DATA table141<>+20(SB)/4, $0x3ed77319
+DATA table141<>+24(SB)/4, $0x3ed77319
+DATA table141<>+28(SB)/4, $0x3ed77319
 GLOBL table141<>(SB), RODATA|NOPTR, $32
 
-DATA table142<>+0(SB)/4, $0x4000302f
-DATA table142<>+4(SB)/4, $0x4000302f
-DATA table142<>+8(SB)/4, $0x4000302f
-DATA table142<>+12(SB)/4, $0x4000302f
-DATA table142<>+16(SB)/4, $0x4000302f
-DATA table142<>+20(SB)/4, $0x4000302f
-DATA table142<>+24(SB)/4, $0x4000302f
-DATA table142<>+28(SB)/4, $0x4000302f
+DATA table142<>+0(SB)/4, $0x43030000
+DATA table142<>+4(SB)/4, $0x43030000
+DATA table142<>+8(SB)/4, $0x43030000
+DATA table142<>+12(SB)/4, $0x43030000
+DATA table142<>+16(SB)/4, $0x43030000
+DATA table142<>+20(SB)/4, $0x43030000
+DATA table142<>+24(SB)/4, $0x43030000
+DATA table142<>+28(SB)/4, $0x43030000
 GLOBL table142<>(SB), RODATA|NOPTR, $32
 
-DATA table143<>+0(SB)/4, $0xc06d0126
-DATA table143<>+4(SB)/4, $0xc06d0126
-DATA table143<>+8(SB)/4, $0xc06d0126
-DATA table143<>+12(SB)/4, $0xc06d0126
-DATA table143<>+16(SB)/4, $0xc06d0126
-DATA table143<>+20(SB)/4, $0xc06d0126
-DATA table143<>+24(SB)/4, $0xc06d0126
-DATA table143<>+28(SB)/4, $0xc06d0126
+DATA table143<>+0(SB)/4, $0x3cae922a
+DATA table143<>+4(SB)/4, $0x3cae922a
+DATA table143<>+8(SB)/4, $0x3cae922a
+DATA table143<>+12(SB)/4, $0x3cae922a
+DATA table143<>+16(SB)/4, $0x3cae922a
+DATA table143<>+20(SB)/4, $0x3cae922a
+DATA table143<>+24(SB)/4, $0x3cae922a
+DATA table143<>+28(SB)/4, $0x3cae922a
 GLOBL table143<>(SB), RODATA|NOPTR, $32
 
-DATA table144<>+0(SB)/4, $0x4042cecd
-DATA table144<>+4(SB)/4, $0x4042cecd
-DATA table144<>+8(SB)/4, $0x4042cecd
-DATA table144<>+12(SB)/4, $0x4042cecd
-DATA table144<>+16(SB)/4, $0x4042cecd
-DATA table144<>+20(SB)/4, $0x4042cecd
-DATA table144<>+24(SB)/4, $0x4042cecd
-DATA table144<>+28(SB)/4, $0x4042cecd
+DATA table144<>+0(SB)/4, $0xbeaf1ceb
+DATA table144<>+4(SB)/4, $0xbeaf1ceb
+DATA table144<>+8(SB)/4, $0xbeaf1ceb
+DATA table144<>+12(SB)/4, $0xbeaf1ceb
+DATA table144<>+16(SB)/4, $0xbeaf1ceb
+DATA table144<>+20(SB)/4, $0xbeaf1ceb
+DATA table144<>+24(SB)/4, $0xbeaf1ceb
+DATA table144<>+28(SB)/4, $0xbeaf1ceb
 GLOBL table144<>(SB), RODATA|NOPTR, $32
 
-DATA table145<>+0(SB)/4, $0x00000000
-DATA table145<>+4(SB)/4, $0x00000004
-DATA table145<>+8(SB)/4, $0x00000001
-DATA table145<>+12(SB)/4, $0x00000005
-DATA table145<>+16(SB)/4, $0x00000002
-DATA table145<>+20(SB)/4, $0x00000006
-DATA table145<>+24(SB)/4, $0x00000003
-DATA table145<>+28(SB)/4, $0x00000007
+DATA table145<>+0(SB)/4, $0x4000302f
+DATA table145<>+4(SB)/4, $0x4000302f
+DATA table145<>+8(SB)/4, $0x4000302f
+DATA table145<>+12(SB)/4, $0x4000302f
+DATA table145<>+16(SB)/4, $0x4000302f
+DATA table145<>+20(SB)/4, $0x4000302f
+DATA table145<>+24(SB)/4, $0x4000302f
+DATA table145<>+28(SB)/4, $0x4000302f
 GLOBL table145<>(SB), RODATA|NOPTR, $32
+
+DATA table146<>+0(SB)/4, $0xc06d0126
+DATA table146<>+4(SB)/4, $0xc06d0126
+DATA table146<>+8(SB)/4, $0xc06d0126
+DATA table146<>+12(SB)/4, $0xc06d0126
+DATA table146<>+16(SB)/4, $0xc06d0126
+DATA table146<>+20(SB)/4, $0xc06d0126
+DATA table146<>+24(SB)/4, $0xc06d0126
+DATA table146<>+28(SB)/4, $0xc06d0126
+GLOBL table146<>(SB), RODATA|NOPTR, $32
+
+DATA table147<>+0(SB)/4, $0x4042cecd
+DATA table147<>+4(SB)/4, $0x4042cecd
+DATA table147<>+8(SB)/4, $0x4042cecd
+DATA table147<>+12(SB)/4, $0x4042cecd
+DATA table147<>+16(SB)/4, $0x4042cecd
+DATA table147<>+20(SB)/4, $0x4042cecd
+DATA table147<>+24(SB)/4, $0x4042cecd
+DATA table147<>+28(SB)/4, $0x4042cecd
+GLOBL table147<>(SB), RODATA|NOPTR, $32
+
+DATA table148<>+0(SB)/4, $0x00000000
+DATA table148<>+4(SB)/4, $0x00000004
+DATA table148<>+8(SB)/4, $0x00000001
+DATA table148<>+12(SB)/4, $0x00000005
+DATA table148<>+16(SB)/4, $0x00000002
+DATA table148<>+20(SB)/4, $0x00000006
+DATA table148<>+24(SB)/4, $0x00000003
+DATA table148<>+28(SB)/4, $0x00000007
+GLOBL table148<>(SB), RODATA|NOPTR, $32
 
 // func noiseAVX512(dst *byte, src *byte, n int, state *uint32)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
@@ -13317,18 +20000,18 @@ TEXT ·noiseAVX512(SB), NOSPLIT, $0-32
 	VPBROADCASTD (DX), Z0
 	VPBROADCASTD 4(DX), Z1
 	VPBROADCASTD 8(DX), Z2
-	VPADDD       table146<>+0(SB), Z0, Z0
+	VPADDD       table149<>+0(SB), Z0, Z0
 	XORL         DX, DX
 
 values1:
 	VMOVDQU64 Z0, Z3
-	VPADDD    table147<>+0(SB), Z0, Z0
+	VPADDD    table150<>+0(SB), Z0, Z0
 	VMOVDQU64 Z0, Z4
-	VPADDD    table147<>+0(SB), Z0, Z0
+	VPADDD    table150<>+0(SB), Z0, Z0
 	VMOVDQU64 Z0, Z5
-	VPADDD    table147<>+0(SB), Z0, Z0
+	VPADDD    table150<>+0(SB), Z0, Z0
 	VMOVDQU64 Z0, Z6
-	VPADDD    table147<>+0(SB), Z0, Z0
+	VPADDD    table150<>+0(SB), Z0, Z0
 	VPSRLD    $0x10, Z3, Z7
 	VPSRLD    $0x10, Z4, Z8
 	VPSRLD    $0x10, Z5, Z9
@@ -13337,10 +20020,10 @@ values1:
 	VXORPS    Z8, Z4, Z4
 	VXORPS    Z9, Z5, Z5
 	VXORPS    Z10, Z6, Z6
-	VPMULLD   table148<>+0(SB), Z3, Z3
-	VPMULLD   table148<>+0(SB), Z4, Z4
-	VPMULLD   table148<>+0(SB), Z5, Z5
-	VPMULLD   table148<>+0(SB), Z6, Z6
+	VPMULLD   table151<>+0(SB), Z3, Z3
+	VPMULLD   table151<>+0(SB), Z4, Z4
+	VPMULLD   table151<>+0(SB), Z5, Z5
+	VPMULLD   table151<>+0(SB), Z6, Z6
 	VPADDD    Z1, Z3, Z3
 	VPADDD    Z1, Z4, Z4
 	VPADDD    Z1, Z5, Z5
@@ -13353,10 +20036,10 @@ values1:
 	VXORPS    Z8, Z4, Z4
 	VXORPS    Z9, Z5, Z5
 	VXORPS    Z10, Z6, Z6
-	VPMULLD   table149<>+0(SB), Z3, Z3
-	VPMULLD   table149<>+0(SB), Z4, Z4
-	VPMULLD   table149<>+0(SB), Z5, Z5
-	VPMULLD   table149<>+0(SB), Z6, Z6
+	VPMULLD   table152<>+0(SB), Z3, Z3
+	VPMULLD   table152<>+0(SB), Z4, Z4
+	VPMULLD   table152<>+0(SB), Z5, Z5
+	VPMULLD   table152<>+0(SB), Z6, Z6
 	VPSRAD    $0x09, Z3, Z3
 	VPSRAD    $0x09, Z4, Z4
 	VPSRAD    $0x09, Z5, Z5
@@ -13365,40 +20048,40 @@ values1:
 	VCVTDQ2PS Z4, Z4
 	VCVTDQ2PS Z5, Z5
 	VCVTDQ2PS Z6, Z6
-	VADDPS    table150<>+0(SB), Z3, Z3
-	VADDPS    table150<>+0(SB), Z4, Z4
-	VADDPS    table150<>+0(SB), Z5, Z5
-	VADDPS    table150<>+0(SB), Z6, Z6
-	VMULPS    table151<>+0(SB), Z3, Z3
-	VMULPS    table151<>+0(SB), Z4, Z4
-	VMULPS    table151<>+0(SB), Z5, Z5
-	VMULPS    table151<>+0(SB), Z6, Z6
-	VMOVDQU64 table152<>+0(SB), Z7
+	VADDPS    table153<>+0(SB), Z3, Z3
+	VADDPS    table153<>+0(SB), Z4, Z4
+	VADDPS    table153<>+0(SB), Z5, Z5
+	VADDPS    table153<>+0(SB), Z6, Z6
+	VMULPS    table154<>+0(SB), Z3, Z3
+	VMULPS    table154<>+0(SB), Z4, Z4
+	VMULPS    table154<>+0(SB), Z5, Z5
+	VMULPS    table154<>+0(SB), Z6, Z6
+	VMOVDQU64 table155<>+0(SB), Z7
 	VSUBPS    Z3, Z7, Z8
 	VSUBPS    Z4, Z7, Z9
 	VSUBPS    Z5, Z7, Z10
 	VSUBPS    Z6, Z7, Z7
-	VADDPS    table152<>+0(SB), Z3, Z11
-	VADDPS    table152<>+0(SB), Z4, Z12
-	VADDPS    table152<>+0(SB), Z5, Z13
-	VADDPS    table152<>+0(SB), Z6, Z14
+	VADDPS    table155<>+0(SB), Z3, Z11
+	VADDPS    table155<>+0(SB), Z4, Z12
+	VADDPS    table155<>+0(SB), Z5, Z13
+	VADDPS    table155<>+0(SB), Z6, Z14
 	VMULPS    Z11, Z8, Z8
 	VMULPS    Z12, Z9, Z9
 	VMULPS    Z13, Z10, Z10
 	VMULPS    Z14, Z7, Z7
-	VANDPS    table153<>+0(SB), Z8, Z11
-	VANDPS    table153<>+0(SB), Z9, Z12
-	VANDPS    table153<>+0(SB), Z10, Z13
-	VANDPS    table153<>+0(SB), Z7, Z14
+	VANDPS    table156<>+0(SB), Z8, Z11
+	VANDPS    table156<>+0(SB), Z9, Z12
+	VANDPS    table156<>+0(SB), Z10, Z13
+	VANDPS    table156<>+0(SB), Z7, Z14
 	VCVTDQ2PS Z11, Z11
 	VCVTDQ2PS Z12, Z12
 	VCVTDQ2PS Z13, Z13
 	VCVTDQ2PS Z14, Z14
-	VMULPS    table154<>+0(SB), Z11, Z11
-	VMULPS    table154<>+0(SB), Z12, Z12
-	VMULPS    table154<>+0(SB), Z13, Z13
-	VMULPS    table154<>+0(SB), Z14, Z14
-	VMOVDQU64 table152<>+0(SB), Z15
+	VMULPS    table157<>+0(SB), Z11, Z11
+	VMULPS    table157<>+0(SB), Z12, Z12
+	VMULPS    table157<>+0(SB), Z13, Z13
+	VMULPS    table157<>+0(SB), Z14, Z14
+	VMOVDQU64 table155<>+0(SB), Z15
 	VSUBPS    Z11, Z15, Z16
 	VSUBPS    Z12, Z15, Z17
 	VSUBPS    Z13, Z15, Z18
@@ -13407,11 +20090,11 @@ values1:
 	VMULPS    Z17, Z12, Z17
 	VMULPS    Z18, Z13, Z18
 	VMULPS    Z15, Z14, Z15
-	VMULPS    table155<>+0(SB), Z11, Z11
-	VMULPS    table155<>+0(SB), Z12, Z12
-	VMULPS    table155<>+0(SB), Z13, Z13
-	VMULPS    table155<>+0(SB), Z14, Z14
-	VMOVDQU64 table156<>+0(SB), Z19
+	VMULPS    table158<>+0(SB), Z11, Z11
+	VMULPS    table158<>+0(SB), Z12, Z12
+	VMULPS    table158<>+0(SB), Z13, Z13
+	VMULPS    table158<>+0(SB), Z14, Z14
+	VMOVDQU64 table159<>+0(SB), Z19
 	VSUBPS    Z11, Z19, Z11
 	VSUBPS    Z12, Z19, Z12
 	VSUBPS    Z13, Z19, Z13
@@ -13424,11 +20107,11 @@ values1:
 	VCVTDQ2PS Z9, Z9
 	VCVTDQ2PS Z10, Z10
 	VCVTDQ2PS Z7, Z7
-	VMULPS    table154<>+0(SB), Z8, Z8
-	VMULPS    table154<>+0(SB), Z9, Z9
-	VMULPS    table154<>+0(SB), Z10, Z10
-	VMULPS    table154<>+0(SB), Z7, Z7
-	VMOVDQU64 table157<>+0(SB), Z15
+	VMULPS    table157<>+0(SB), Z8, Z8
+	VMULPS    table157<>+0(SB), Z9, Z9
+	VMULPS    table157<>+0(SB), Z10, Z10
+	VMULPS    table157<>+0(SB), Z7, Z7
+	VMOVDQU64 table160<>+0(SB), Z15
 	VSUBPS    Z8, Z15, Z8
 	VSUBPS    Z9, Z15, Z9
 	VSUBPS    Z10, Z15, Z10
@@ -13441,38 +20124,38 @@ values1:
 	VSQRTPS   Z9, Z9
 	VSQRTPS   Z10, Z10
 	VSQRTPS   Z7, Z7
-	VMULPS    table158<>+0(SB), Z8, Z11
-	VMULPS    table158<>+0(SB), Z9, Z12
-	VMULPS    table158<>+0(SB), Z10, Z13
-	VMULPS    table158<>+0(SB), Z7, Z14
-	VADDPS    table159<>+0(SB), Z11, Z11
-	VADDPS    table159<>+0(SB), Z12, Z12
-	VADDPS    table159<>+0(SB), Z13, Z13
-	VADDPS    table159<>+0(SB), Z14, Z14
+	VMULPS    table161<>+0(SB), Z8, Z11
+	VMULPS    table161<>+0(SB), Z9, Z12
+	VMULPS    table161<>+0(SB), Z10, Z13
+	VMULPS    table161<>+0(SB), Z7, Z14
+	VADDPS    table162<>+0(SB), Z11, Z11
+	VADDPS    table162<>+0(SB), Z12, Z12
+	VADDPS    table162<>+0(SB), Z13, Z13
+	VADDPS    table162<>+0(SB), Z14, Z14
 	VMULPS    Z8, Z11, Z11
 	VMULPS    Z9, Z12, Z12
 	VMULPS    Z10, Z13, Z13
 	VMULPS    Z7, Z14, Z14
-	VADDPS    table160<>+0(SB), Z11, Z11
-	VADDPS    table160<>+0(SB), Z12, Z12
-	VADDPS    table160<>+0(SB), Z13, Z13
-	VADDPS    table160<>+0(SB), Z14, Z14
+	VADDPS    table163<>+0(SB), Z11, Z11
+	VADDPS    table163<>+0(SB), Z12, Z12
+	VADDPS    table163<>+0(SB), Z13, Z13
+	VADDPS    table163<>+0(SB), Z14, Z14
 	VMULPS    Z8, Z11, Z11
 	VMULPS    Z9, Z12, Z12
 	VMULPS    Z10, Z13, Z13
 	VMULPS    Z7, Z14, Z14
-	VADDPS    table161<>+0(SB), Z11, Z11
-	VADDPS    table161<>+0(SB), Z12, Z12
-	VADDPS    table161<>+0(SB), Z13, Z13
-	VADDPS    table161<>+0(SB), Z14, Z14
+	VADDPS    table164<>+0(SB), Z11, Z11
+	VADDPS    table164<>+0(SB), Z12, Z12
+	VADDPS    table164<>+0(SB), Z13, Z13
+	VADDPS    table164<>+0(SB), Z14, Z14
 	VMULPS    Z8, Z11, Z8
 	VMULPS    Z9, Z12, Z9
 	VMULPS    Z10, Z13, Z10
 	VMULPS    Z7, Z14, Z7
-	VADDPS    table162<>+0(SB), Z8, Z8
-	VADDPS    table162<>+0(SB), Z9, Z9
-	VADDPS    table162<>+0(SB), Z10, Z10
-	VADDPS    table162<>+0(SB), Z7, Z7
+	VADDPS    table165<>+0(SB), Z8, Z8
+	VADDPS    table165<>+0(SB), Z9, Z9
+	VADDPS    table165<>+0(SB), Z10, Z10
+	VADDPS    table165<>+0(SB), Z7, Z7
 	VMULPS    Z8, Z3, Z3
 	VMULPS    Z9, Z4, Z4
 	VMULPS    Z10, Z5, Z5
@@ -13500,7 +20183,7 @@ values1:
 	VPACKSSDW Z4, Z3, Z3
 	VPACKSSDW Z6, Z5, Z5
 	VPACKUSWB Z5, Z3, Z3
-	VMOVDQU64 table21<>+0(SB), Z4
+	VMOVDQU64 table23<>+0(SB), Z4
 	VPERMD    Z3, Z4, Z3
 	VMOVDQU64 Z3, (AX)(DX*1)
 	ADDQ      $0x00000040, DX
@@ -13509,311 +20192,311 @@ values1:
 	VZEROUPPER
 	RET
 
-DATA table146<>+0(SB)/4, $0x00000000
-DATA table146<>+4(SB)/4, $0x00000001
-DATA table146<>+8(SB)/4, $0x00000002
-DATA table146<>+12(SB)/4, $0x00000003
-DATA table146<>+16(SB)/4, $0x00000004
-DATA table146<>+20(SB)/4, $0x00000005
-DATA table146<>+24(SB)/4, $0x00000006
-DATA table146<>+28(SB)/4, $0x00000007
-DATA table146<>+32(SB)/4, $0x00000008
-DATA table146<>+36(SB)/4, $0x00000009
-DATA table146<>+40(SB)/4, $0x0000000a
-DATA table146<>+44(SB)/4, $0x0000000b
-DATA table146<>+48(SB)/4, $0x0000000c
-DATA table146<>+52(SB)/4, $0x0000000d
-DATA table146<>+56(SB)/4, $0x0000000e
-DATA table146<>+60(SB)/4, $0x0000000f
-GLOBL table146<>(SB), RODATA|NOPTR, $64
-
-DATA table147<>+0(SB)/4, $0x00000010
-DATA table147<>+4(SB)/4, $0x00000010
-DATA table147<>+8(SB)/4, $0x00000010
-DATA table147<>+12(SB)/4, $0x00000010
-DATA table147<>+16(SB)/4, $0x00000010
-DATA table147<>+20(SB)/4, $0x00000010
-DATA table147<>+24(SB)/4, $0x00000010
-DATA table147<>+28(SB)/4, $0x00000010
-DATA table147<>+32(SB)/4, $0x00000010
-DATA table147<>+36(SB)/4, $0x00000010
-DATA table147<>+40(SB)/4, $0x00000010
-DATA table147<>+44(SB)/4, $0x00000010
-DATA table147<>+48(SB)/4, $0x00000010
-DATA table147<>+52(SB)/4, $0x00000010
-DATA table147<>+56(SB)/4, $0x00000010
-DATA table147<>+60(SB)/4, $0x00000010
-GLOBL table147<>(SB), RODATA|NOPTR, $64
-
-DATA table148<>+0(SB)/4, $0x7feb352d
-DATA table148<>+4(SB)/4, $0x7feb352d
-DATA table148<>+8(SB)/4, $0x7feb352d
-DATA table148<>+12(SB)/4, $0x7feb352d
-DATA table148<>+16(SB)/4, $0x7feb352d
-DATA table148<>+20(SB)/4, $0x7feb352d
-DATA table148<>+24(SB)/4, $0x7feb352d
-DATA table148<>+28(SB)/4, $0x7feb352d
-DATA table148<>+32(SB)/4, $0x7feb352d
-DATA table148<>+36(SB)/4, $0x7feb352d
-DATA table148<>+40(SB)/4, $0x7feb352d
-DATA table148<>+44(SB)/4, $0x7feb352d
-DATA table148<>+48(SB)/4, $0x7feb352d
-DATA table148<>+52(SB)/4, $0x7feb352d
-DATA table148<>+56(SB)/4, $0x7feb352d
-DATA table148<>+60(SB)/4, $0x7feb352d
-GLOBL table148<>(SB), RODATA|NOPTR, $64
-
-DATA table149<>+0(SB)/4, $0x846ca68b
-DATA table149<>+4(SB)/4, $0x846ca68b
-DATA table149<>+8(SB)/4, $0x846ca68b
-DATA table149<>+12(SB)/4, $0x846ca68b
-DATA table149<>+16(SB)/4, $0x846ca68b
-DATA table149<>+20(SB)/4, $0x846ca68b
-DATA table149<>+24(SB)/4, $0x846ca68b
-DATA table149<>+28(SB)/4, $0x846ca68b
-DATA table149<>+32(SB)/4, $0x846ca68b
-DATA table149<>+36(SB)/4, $0x846ca68b
-DATA table149<>+40(SB)/4, $0x846ca68b
-DATA table149<>+44(SB)/4, $0x846ca68b
-DATA table149<>+48(SB)/4, $0x846ca68b
-DATA table149<>+52(SB)/4, $0x846ca68b
-DATA table149<>+56(SB)/4, $0x846ca68b
-DATA table149<>+60(SB)/4, $0x846ca68b
+DATA table149<>+0(SB)/4, $0x00000000
+DATA table149<>+4(SB)/4, $0x00000001
+DATA table149<>+8(SB)/4, $0x00000002
+DATA table149<>+12(SB)/4, $0x00000003
+DATA table149<>+16(SB)/4, $0x00000004
+DATA table149<>+20(SB)/4, $0x00000005
+DATA table149<>+24(SB)/4, $0x00000006
+DATA table149<>+28(SB)/4, $0x00000007
+DATA table149<>+32(SB)/4, $0x00000008
+DATA table149<>+36(SB)/4, $0x00000009
+DATA table149<>+40(SB)/4, $0x0000000a
+DATA table149<>+44(SB)/4, $0x0000000b
+DATA table149<>+48(SB)/4, $0x0000000c
+DATA table149<>+52(SB)/4, $0x0000000d
+DATA table149<>+56(SB)/4, $0x0000000e
+DATA table149<>+60(SB)/4, $0x0000000f
 GLOBL table149<>(SB), RODATA|NOPTR, $64
 
-DATA table150<>+0(SB)/4, $0x3f000000
-DATA table150<>+4(SB)/4, $0x3f000000
-DATA table150<>+8(SB)/4, $0x3f000000
-DATA table150<>+12(SB)/4, $0x3f000000
-DATA table150<>+16(SB)/4, $0x3f000000
-DATA table150<>+20(SB)/4, $0x3f000000
-DATA table150<>+24(SB)/4, $0x3f000000
-DATA table150<>+28(SB)/4, $0x3f000000
-DATA table150<>+32(SB)/4, $0x3f000000
-DATA table150<>+36(SB)/4, $0x3f000000
-DATA table150<>+40(SB)/4, $0x3f000000
-DATA table150<>+44(SB)/4, $0x3f000000
-DATA table150<>+48(SB)/4, $0x3f000000
-DATA table150<>+52(SB)/4, $0x3f000000
-DATA table150<>+56(SB)/4, $0x3f000000
-DATA table150<>+60(SB)/4, $0x3f000000
+DATA table150<>+0(SB)/4, $0x00000010
+DATA table150<>+4(SB)/4, $0x00000010
+DATA table150<>+8(SB)/4, $0x00000010
+DATA table150<>+12(SB)/4, $0x00000010
+DATA table150<>+16(SB)/4, $0x00000010
+DATA table150<>+20(SB)/4, $0x00000010
+DATA table150<>+24(SB)/4, $0x00000010
+DATA table150<>+28(SB)/4, $0x00000010
+DATA table150<>+32(SB)/4, $0x00000010
+DATA table150<>+36(SB)/4, $0x00000010
+DATA table150<>+40(SB)/4, $0x00000010
+DATA table150<>+44(SB)/4, $0x00000010
+DATA table150<>+48(SB)/4, $0x00000010
+DATA table150<>+52(SB)/4, $0x00000010
+DATA table150<>+56(SB)/4, $0x00000010
+DATA table150<>+60(SB)/4, $0x00000010
 GLOBL table150<>(SB), RODATA|NOPTR, $64
 
-DATA table151<>+0(SB)/4, $0x34800000
-DATA table151<>+4(SB)/4, $0x34800000
-DATA table151<>+8(SB)/4, $0x34800000
-DATA table151<>+12(SB)/4, $0x34800000
-DATA table151<>+16(SB)/4, $0x34800000
-DATA table151<>+20(SB)/4, $0x34800000
-DATA table151<>+24(SB)/4, $0x34800000
-DATA table151<>+28(SB)/4, $0x34800000
-DATA table151<>+32(SB)/4, $0x34800000
-DATA table151<>+36(SB)/4, $0x34800000
-DATA table151<>+40(SB)/4, $0x34800000
-DATA table151<>+44(SB)/4, $0x34800000
-DATA table151<>+48(SB)/4, $0x34800000
-DATA table151<>+52(SB)/4, $0x34800000
-DATA table151<>+56(SB)/4, $0x34800000
-DATA table151<>+60(SB)/4, $0x34800000
+DATA table151<>+0(SB)/4, $0x7feb352d
+DATA table151<>+4(SB)/4, $0x7feb352d
+DATA table151<>+8(SB)/4, $0x7feb352d
+DATA table151<>+12(SB)/4, $0x7feb352d
+DATA table151<>+16(SB)/4, $0x7feb352d
+DATA table151<>+20(SB)/4, $0x7feb352d
+DATA table151<>+24(SB)/4, $0x7feb352d
+DATA table151<>+28(SB)/4, $0x7feb352d
+DATA table151<>+32(SB)/4, $0x7feb352d
+DATA table151<>+36(SB)/4, $0x7feb352d
+DATA table151<>+40(SB)/4, $0x7feb352d
+DATA table151<>+44(SB)/4, $0x7feb352d
+DATA table151<>+48(SB)/4, $0x7feb352d
+DATA table151<>+52(SB)/4, $0x7feb352d
+DATA table151<>+56(SB)/4, $0x7feb352d
+DATA table151<>+60(SB)/4, $0x7feb352d
 GLOBL table151<>(SB), RODATA|NOPTR, $64
 
-DATA table152<>+0(SB)/4, $0x3f800000
-DATA table152<>+4(SB)/4, $0x3f800000
-DATA table152<>+8(SB)/4, $0x3f800000
-DATA table152<>+12(SB)/4, $0x3f800000
-DATA table152<>+16(SB)/4, $0x3f800000
-DATA table152<>+20(SB)/4, $0x3f800000
-DATA table152<>+24(SB)/4, $0x3f800000
-DATA table152<>+28(SB)/4, $0x3f800000
-DATA table152<>+32(SB)/4, $0x3f800000
-DATA table152<>+36(SB)/4, $0x3f800000
-DATA table152<>+40(SB)/4, $0x3f800000
-DATA table152<>+44(SB)/4, $0x3f800000
-DATA table152<>+48(SB)/4, $0x3f800000
-DATA table152<>+52(SB)/4, $0x3f800000
-DATA table152<>+56(SB)/4, $0x3f800000
-DATA table152<>+60(SB)/4, $0x3f800000
+DATA table152<>+0(SB)/4, $0x846ca68b
+DATA table152<>+4(SB)/4, $0x846ca68b
+DATA table152<>+8(SB)/4, $0x846ca68b
+DATA table152<>+12(SB)/4, $0x846ca68b
+DATA table152<>+16(SB)/4, $0x846ca68b
+DATA table152<>+20(SB)/4, $0x846ca68b
+DATA table152<>+24(SB)/4, $0x846ca68b
+DATA table152<>+28(SB)/4, $0x846ca68b
+DATA table152<>+32(SB)/4, $0x846ca68b
+DATA table152<>+36(SB)/4, $0x846ca68b
+DATA table152<>+40(SB)/4, $0x846ca68b
+DATA table152<>+44(SB)/4, $0x846ca68b
+DATA table152<>+48(SB)/4, $0x846ca68b
+DATA table152<>+52(SB)/4, $0x846ca68b
+DATA table152<>+56(SB)/4, $0x846ca68b
+DATA table152<>+60(SB)/4, $0x846ca68b
 GLOBL table152<>(SB), RODATA|NOPTR, $64
 
-DATA table153<>+0(SB)/4, $0x007fffff
-DATA table153<>+4(SB)/4, $0x007fffff
-DATA table153<>+8(SB)/4, $0x007fffff
-DATA table153<>+12(SB)/4, $0x007fffff
-DATA table153<>+16(SB)/4, $0x007fffff
-DATA table153<>+20(SB)/4, $0x007fffff
-DATA table153<>+24(SB)/4, $0x007fffff
-DATA table153<>+28(SB)/4, $0x007fffff
-DATA table153<>+32(SB)/4, $0x007fffff
-DATA table153<>+36(SB)/4, $0x007fffff
-DATA table153<>+40(SB)/4, $0x007fffff
-DATA table153<>+44(SB)/4, $0x007fffff
-DATA table153<>+48(SB)/4, $0x007fffff
-DATA table153<>+52(SB)/4, $0x007fffff
-DATA table153<>+56(SB)/4, $0x007fffff
-DATA table153<>+60(SB)/4, $0x007fffff
+DATA table153<>+0(SB)/4, $0x3f000000
+DATA table153<>+4(SB)/4, $0x3f000000
+DATA table153<>+8(SB)/4, $0x3f000000
+DATA table153<>+12(SB)/4, $0x3f000000
+DATA table153<>+16(SB)/4, $0x3f000000
+DATA table153<>+20(SB)/4, $0x3f000000
+DATA table153<>+24(SB)/4, $0x3f000000
+DATA table153<>+28(SB)/4, $0x3f000000
+DATA table153<>+32(SB)/4, $0x3f000000
+DATA table153<>+36(SB)/4, $0x3f000000
+DATA table153<>+40(SB)/4, $0x3f000000
+DATA table153<>+44(SB)/4, $0x3f000000
+DATA table153<>+48(SB)/4, $0x3f000000
+DATA table153<>+52(SB)/4, $0x3f000000
+DATA table153<>+56(SB)/4, $0x3f000000
+DATA table153<>+60(SB)/4, $0x3f000000
 GLOBL table153<>(SB), RODATA|NOPTR, $64
 
-DATA table154<>+0(SB)/4, $0x34000000
-DATA table154<>+4(SB)/4, $0x34000000
-DATA table154<>+8(SB)/4, $0x34000000
-DATA table154<>+12(SB)/4, $0x34000000
-DATA table154<>+16(SB)/4, $0x34000000
-DATA table154<>+20(SB)/4, $0x34000000
-DATA table154<>+24(SB)/4, $0x34000000
-DATA table154<>+28(SB)/4, $0x34000000
-DATA table154<>+32(SB)/4, $0x34000000
-DATA table154<>+36(SB)/4, $0x34000000
-DATA table154<>+40(SB)/4, $0x34000000
-DATA table154<>+44(SB)/4, $0x34000000
-DATA table154<>+48(SB)/4, $0x34000000
-DATA table154<>+52(SB)/4, $0x34000000
-DATA table154<>+56(SB)/4, $0x34000000
-DATA table154<>+60(SB)/4, $0x34000000
+DATA table154<>+0(SB)/4, $0x34800000
+DATA table154<>+4(SB)/4, $0x34800000
+DATA table154<>+8(SB)/4, $0x34800000
+DATA table154<>+12(SB)/4, $0x34800000
+DATA table154<>+16(SB)/4, $0x34800000
+DATA table154<>+20(SB)/4, $0x34800000
+DATA table154<>+24(SB)/4, $0x34800000
+DATA table154<>+28(SB)/4, $0x34800000
+DATA table154<>+32(SB)/4, $0x34800000
+DATA table154<>+36(SB)/4, $0x34800000
+DATA table154<>+40(SB)/4, $0x34800000
+DATA table154<>+44(SB)/4, $0x34800000
+DATA table154<>+48(SB)/4, $0x34800000
+DATA table154<>+52(SB)/4, $0x34800000
+DATA table154<>+56(SB)/4, $0x34800000
+DATA table154<>+60(SB)/4, $0x34800000
 GLOBL table154<>(SB), RODATA|NOPTR, $64
 
-DATA table155<>+0(SB)/4, $0x3e202752
-DATA table155<>+4(SB)/4, $0x3e202752
-DATA table155<>+8(SB)/4, $0x3e202752
-DATA table155<>+12(SB)/4, $0x3e202752
-DATA table155<>+16(SB)/4, $0x3e202752
-DATA table155<>+20(SB)/4, $0x3e202752
-DATA table155<>+24(SB)/4, $0x3e202752
-DATA table155<>+28(SB)/4, $0x3e202752
-DATA table155<>+32(SB)/4, $0x3e202752
-DATA table155<>+36(SB)/4, $0x3e202752
-DATA table155<>+40(SB)/4, $0x3e202752
-DATA table155<>+44(SB)/4, $0x3e202752
-DATA table155<>+48(SB)/4, $0x3e202752
-DATA table155<>+52(SB)/4, $0x3e202752
-DATA table155<>+56(SB)/4, $0x3e202752
-DATA table155<>+60(SB)/4, $0x3e202752
+DATA table155<>+0(SB)/4, $0x3f800000
+DATA table155<>+4(SB)/4, $0x3f800000
+DATA table155<>+8(SB)/4, $0x3f800000
+DATA table155<>+12(SB)/4, $0x3f800000
+DATA table155<>+16(SB)/4, $0x3f800000
+DATA table155<>+20(SB)/4, $0x3f800000
+DATA table155<>+24(SB)/4, $0x3f800000
+DATA table155<>+28(SB)/4, $0x3f800000
+DATA table155<>+32(SB)/4, $0x3f800000
+DATA table155<>+36(SB)/4, $0x3f800000
+DATA table155<>+40(SB)/4, $0x3f800000
+DATA table155<>+44(SB)/4, $0x3f800000
+DATA table155<>+48(SB)/4, $0x3f800000
+DATA table155<>+52(SB)/4, $0x3f800000
+DATA table155<>+56(SB)/4, $0x3f800000
+DATA table155<>+60(SB)/4, $0x3f800000
 GLOBL table155<>(SB), RODATA|NOPTR, $64
 
-DATA table156<>+0(SB)/4, $0x3ed77319
-DATA table156<>+4(SB)/4, $0x3ed77319
-DATA table156<>+8(SB)/4, $0x3ed77319
-DATA table156<>+12(SB)/4, $0x3ed77319
-DATA table156<>+16(SB)/4, $0x3ed77319
-DATA table156<>+20(SB)/4, $0x3ed77319
-DATA table156<>+24(SB)/4, $0x3ed77319
-DATA table156<>+28(SB)/4, $0x3ed77319
-DATA table156<>+32(SB)/4, $0x3ed77319
-DATA table156<>+36(SB)/4, $0x3ed77319
-DATA table156<>+40(SB)/4, $0x3ed77319
-DATA table156<>+44(SB)/4, $0x3ed77319
-DATA table156<>+48(SB)/4, $0x3ed77319
-DATA table156<>+52(SB)/4, $0x3ed77319
-DATA table156<>+56(SB)/4, $0x3ed77319
-DATA table156<>+60(SB)/4, $0x3ed77319
+DATA table156<>+0(SB)/4, $0x007fffff
+DATA table156<>+4(SB)/4, $0x007fffff
+DATA table156<>+8(SB)/4, $0x007fffff
+DATA table156<>+12(SB)/4, $0x007fffff
+DATA table156<>+16(SB)/4, $0x007fffff
+DATA table156<>+20(SB)/4, $0x007fffff
+DATA table156<>+24(SB)/4, $0x007fffff
+DATA table156<>+28(SB)/4, $0x007fffff
+DATA table156<>+32(SB)/4, $0x007fffff
+DATA table156<>+36(SB)/4, $0x007fffff
+DATA table156<>+40(SB)/4, $0x007fffff
+DATA table156<>+44(SB)/4, $0x007fffff
+DATA table156<>+48(SB)/4, $0x007fffff
+DATA table156<>+52(SB)/4, $0x007fffff
+DATA table156<>+56(SB)/4, $0x007fffff
+DATA table156<>+60(SB)/4, $0x007fffff
 GLOBL table156<>(SB), RODATA|NOPTR, $64
 
-DATA table157<>+0(SB)/4, $0x43030000
-DATA table157<>+4(SB)/4, $0x43030000
-DATA table157<>+8(SB)/4, $0x43030000
-DATA table157<>+12(SB)/4, $0x43030000
-DATA table157<>+16(SB)/4, $0x43030000
-DATA table157<>+20(SB)/4, $0x43030000
-DATA table157<>+24(SB)/4, $0x43030000
-DATA table157<>+28(SB)/4, $0x43030000
-DATA table157<>+32(SB)/4, $0x43030000
-DATA table157<>+36(SB)/4, $0x43030000
-DATA table157<>+40(SB)/4, $0x43030000
-DATA table157<>+44(SB)/4, $0x43030000
-DATA table157<>+48(SB)/4, $0x43030000
-DATA table157<>+52(SB)/4, $0x43030000
-DATA table157<>+56(SB)/4, $0x43030000
-DATA table157<>+60(SB)/4, $0x43030000
+DATA table157<>+0(SB)/4, $0x34000000
+DATA table157<>+4(SB)/4, $0x34000000
+DATA table157<>+8(SB)/4, $0x34000000
+DATA table157<>+12(SB)/4, $0x34000000
+DATA table157<>+16(SB)/4, $0x34000000
+DATA table157<>+20(SB)/4, $0x34000000
+DATA table157<>+24(SB)/4, $0x34000000
+DATA table157<>+28(SB)/4, $0x34000000
+DATA table157<>+32(SB)/4, $0x34000000
+DATA table157<>+36(SB)/4, $0x34000000
+DATA table157<>+40(SB)/4, $0x34000000
+DATA table157<>+44(SB)/4, $0x34000000
+DATA table157<>+48(SB)/4, $0x34000000
+DATA table157<>+52(SB)/4, $0x34000000
+DATA table157<>+56(SB)/4, $0x34000000
+DATA table157<>+60(SB)/4, $0x34000000
 GLOBL table157<>(SB), RODATA|NOPTR, $64
 
-DATA table158<>+0(SB)/4, $0x3cae922a
-DATA table158<>+4(SB)/4, $0x3cae922a
-DATA table158<>+8(SB)/4, $0x3cae922a
-DATA table158<>+12(SB)/4, $0x3cae922a
-DATA table158<>+16(SB)/4, $0x3cae922a
-DATA table158<>+20(SB)/4, $0x3cae922a
-DATA table158<>+24(SB)/4, $0x3cae922a
-DATA table158<>+28(SB)/4, $0x3cae922a
-DATA table158<>+32(SB)/4, $0x3cae922a
-DATA table158<>+36(SB)/4, $0x3cae922a
-DATA table158<>+40(SB)/4, $0x3cae922a
-DATA table158<>+44(SB)/4, $0x3cae922a
-DATA table158<>+48(SB)/4, $0x3cae922a
-DATA table158<>+52(SB)/4, $0x3cae922a
-DATA table158<>+56(SB)/4, $0x3cae922a
-DATA table158<>+60(SB)/4, $0x3cae922a
+DATA table158<>+0(SB)/4, $0x3e202752
+DATA table158<>+4(SB)/4, $0x3e202752
+DATA table158<>+8(SB)/4, $0x3e202752
+DATA table158<>+12(SB)/4, $0x3e202752
+DATA table158<>+16(SB)/4, $0x3e202752
+DATA table158<>+20(SB)/4, $0x3e202752
+DATA table158<>+24(SB)/4, $0x3e202752
+DATA table158<>+28(SB)/4, $0x3e202752
+DATA table158<>+32(SB)/4, $0x3e202752
+DATA table158<>+36(SB)/4, $0x3e202752
+DATA table158<>+40(SB)/4, $0x3e202752
+DATA table158<>+44(SB)/4, $0x3e202752
+DATA table158<>+48(SB)/4, $0x3e202752
+DATA table158<>+52(SB)/4, $0x3e202752
+DATA table158<>+56(SB)/4, $0x3e202752
+DATA table158<>+60(SB)/4, $0x3e202752
 GLOBL table158<>(SB), RODATA|NOPTR, $64
 
-DATA table159<>+0(SB)/4, $0xbeaf1ceb
-DATA table159<>+4(SB)/4, $0xbeaf1ceb
-DATA table159<>+8(SB)/4, $0xbeaf1ceb
-DATA table159<>+12(SB)/4, $0xbeaf1ceb
-DATA table159<>+16(SB)/4, $0xbeaf1ceb
-DATA table159<>+20(SB)/4, $0xbeaf1ceb
-DATA table159<>+24(SB)/4, $0xbeaf1ceb
-DATA table159<>+28(SB)/4, $0xbeaf1ceb
-DATA table159<>+32(SB)/4, $0xbeaf1ceb
-DATA table159<>+36(SB)/4, $0xbeaf1ceb
-DATA table159<>+40(SB)/4, $0xbeaf1ceb
-DATA table159<>+44(SB)/4, $0xbeaf1ceb
-DATA table159<>+48(SB)/4, $0xbeaf1ceb
-DATA table159<>+52(SB)/4, $0xbeaf1ceb
-DATA table159<>+56(SB)/4, $0xbeaf1ceb
-DATA table159<>+60(SB)/4, $0xbeaf1ceb
+DATA table159<>+0(SB)/4, $0x3ed77319
+DATA table159<>+4(SB)/4, $0x3ed77319
+DATA table159<>+8(SB)/4, $0x3ed77319
+DATA table159<>+12(SB)/4, $0x3ed77319
+DATA table159<>+16(SB)/4, $0x3ed77319
+DATA table159<>+20(SB)/4, $0x3ed77319
+DATA table159<>+24(SB)/4, $0x3ed77319
+DATA table159<>+28(SB)/4, $0x3ed77319
+DATA table159<>+32(SB)/4, $0x3ed77319
+DATA table159<>+36(SB)/4, $0x3ed77319
+DATA table159<>+40(SB)/4, $0x3ed77319
+DATA table159<>+44(SB)/4, $0x3ed77319
+DATA table159<>+48(SB)/4, $0x3ed77319
+DATA table159<>+52(SB)/4, $0x3ed77319
+DATA table159<>+56(SB)/4, $0x3ed77319
+DATA table159<>+60(SB)/4, $0x3ed77319
 GLOBL table159<>(SB), RODATA|NOPTR, $64
 
-DATA table160<>+0(SB)/4, $0x4000302f
-DATA table160<>+4(SB)/4, $0x4000302f
-DATA table160<>+8(SB)/4, $0x4000302f
-DATA table160<>+12(SB)/4, $0x4000302f
-DATA table160<>+16(SB)/4, $0x4000302f
-DATA table160<>+20(SB)/4, $0x4000302f
-DATA table160<>+24(SB)/4, $0x4000302f
-DATA table160<>+28(SB)/4, $0x4000302f
-DATA table160<>+32(SB)/4, $0x4000302f
-DATA table160<>+36(SB)/4, $0x4000302f
-DATA table160<>+40(SB)/4, $0x4000302f
-DATA table160<>+44(SB)/4, $0x4000302f
-DATA table160<>+48(SB)/4, $0x4000302f
-DATA table160<>+52(SB)/4, $0x4000302f
-DATA table160<>+56(SB)/4, $0x4000302f
-DATA table160<>+60(SB)/4, $0x4000302f
+DATA table160<>+0(SB)/4, $0x43030000
+DATA table160<>+4(SB)/4, $0x43030000
+DATA table160<>+8(SB)/4, $0x43030000
+DATA table160<>+12(SB)/4, $0x43030000
+DATA table160<>+16(SB)/4, $0x43030000
+DATA table160<>+20(SB)/4, $0x43030000
+DATA table160<>+24(SB)/4, $0x43030000
+DATA table160<>+28(SB)/4, $0x43030000
+DATA table160<>+32(SB)/4, $0x43030000
+DATA table160<>+36(SB)/4, $0x43030000
+DATA table160<>+40(SB)/4, $0x43030000
+DATA table160<>+44(SB)/4, $0x43030000
+DATA table160<>+48(SB)/4, $0x43030000
+DATA table160<>+52(SB)/4, $0x43030000
+DATA table160<>+56(SB)/4, $0x43030000
+DATA table160<>+60(SB)/4, $0x43030000
 GLOBL table160<>(SB), RODATA|NOPTR, $64
 
-DATA table161<>+0(SB)/4, $0xc06d0126
-DATA table161<>+4(SB)/4, $0xc06d0126
-DATA table161<>+8(SB)/4, $0xc06d0126
-DATA table161<>+12(SB)/4, $0xc06d0126
-DATA table161<>+16(SB)/4, $0xc06d0126
-DATA table161<>+20(SB)/4, $0xc06d0126
-DATA table161<>+24(SB)/4, $0xc06d0126
-DATA table161<>+28(SB)/4, $0xc06d0126
-DATA table161<>+32(SB)/4, $0xc06d0126
-DATA table161<>+36(SB)/4, $0xc06d0126
-DATA table161<>+40(SB)/4, $0xc06d0126
-DATA table161<>+44(SB)/4, $0xc06d0126
-DATA table161<>+48(SB)/4, $0xc06d0126
-DATA table161<>+52(SB)/4, $0xc06d0126
-DATA table161<>+56(SB)/4, $0xc06d0126
-DATA table161<>+60(SB)/4, $0xc06d0126
+DATA table161<>+0(SB)/4, $0x3cae922a
+DATA table161<>+4(SB)/4, $0x3cae922a
+DATA table161<>+8(SB)/4, $0x3cae922a
+DATA table161<>+12(SB)/4, $0x3cae922a
+DATA table161<>+16(SB)/4, $0x3cae922a
+DATA table161<>+20(SB)/4, $0x3cae922a
+DATA table161<>+24(SB)/4, $0x3cae922a
+DATA table161<>+28(SB)/4, $0x3cae922a
+DATA table161<>+32(SB)/4, $0x3cae922a
+DATA table161<>+36(SB)/4, $0x3cae922a
+DATA table161<>+40(SB)/4, $0x3cae922a
+DATA table161<>+44(SB)/4, $0x3cae922a
+DATA table161<>+48(SB)/4, $0x3cae922a
+DATA table161<>+52(SB)/4, $0x3cae922a
+DATA table161<>+56(SB)/4, $0x3cae922a
+DATA table161<>+60(SB)/4, $0x3cae922a
 GLOBL table161<>(SB), RODATA|NOPTR, $64
 
-DATA table162<>+0(SB)/4, $0x4042cecd
-DATA table162<>+4(SB)/4, $0x4042cecd
-DATA table162<>+8(SB)/4, $0x4042cecd
-DATA table162<>+12(SB)/4, $0x4042cecd
-DATA table162<>+16(SB)/4, $0x4042cecd
-DATA table162<>+20(SB)/4, $0x4042cecd
-DATA table162<>+24(SB)/4, $0x4042cecd
-DATA table162<>+28(SB)/4, $0x4042cecd
-DATA table162<>+32(SB)/4, $0x4042cecd
-DATA table162<>+36(SB)/4, $0x4042cecd
-DATA table162<>+40(SB)/4, $0x4042cecd
-DATA table162<>+44(SB)/4, $0x4042cecd
-DATA table162<>+48(SB)/4, $0x4042cecd
-DATA table162<>+52(SB)/4, $0x4042cecd
-DATA table162<>+56(SB)/4, $0x4042cecd
-DATA table162<>+60(SB)/4, $0x4042cecd
+DATA table162<>+0(SB)/4, $0xbeaf1ceb
+DATA table162<>+4(SB)/4, $0xbeaf1ceb
+DATA table162<>+8(SB)/4, $0xbeaf1ceb
+DATA table162<>+12(SB)/4, $0xbeaf1ceb
+DATA table162<>+16(SB)/4, $0xbeaf1ceb
+DATA table162<>+20(SB)/4, $0xbeaf1ceb
+DATA table162<>+24(SB)/4, $0xbeaf1ceb
+DATA table162<>+28(SB)/4, $0xbeaf1ceb
+DATA table162<>+32(SB)/4, $0xbeaf1ceb
+DATA table162<>+36(SB)/4, $0xbeaf1ceb
+DATA table162<>+40(SB)/4, $0xbeaf1ceb
+DATA table162<>+44(SB)/4, $0xbeaf1ceb
+DATA table162<>+48(SB)/4, $0xbeaf1ceb
+DATA table162<>+52(SB)/4, $0xbeaf1ceb
+DATA table162<>+56(SB)/4, $0xbeaf1ceb
+DATA table162<>+60(SB)/4, $0xbeaf1ceb
 GLOBL table162<>(SB), RODATA|NOPTR, $64
+
+DATA table163<>+0(SB)/4, $0x4000302f
+DATA table163<>+4(SB)/4, $0x4000302f
+DATA table163<>+8(SB)/4, $0x4000302f
+DATA table163<>+12(SB)/4, $0x4000302f
+DATA table163<>+16(SB)/4, $0x4000302f
+DATA table163<>+20(SB)/4, $0x4000302f
+DATA table163<>+24(SB)/4, $0x4000302f
+DATA table163<>+28(SB)/4, $0x4000302f
+DATA table163<>+32(SB)/4, $0x4000302f
+DATA table163<>+36(SB)/4, $0x4000302f
+DATA table163<>+40(SB)/4, $0x4000302f
+DATA table163<>+44(SB)/4, $0x4000302f
+DATA table163<>+48(SB)/4, $0x4000302f
+DATA table163<>+52(SB)/4, $0x4000302f
+DATA table163<>+56(SB)/4, $0x4000302f
+DATA table163<>+60(SB)/4, $0x4000302f
+GLOBL table163<>(SB), RODATA|NOPTR, $64
+
+DATA table164<>+0(SB)/4, $0xc06d0126
+DATA table164<>+4(SB)/4, $0xc06d0126
+DATA table164<>+8(SB)/4, $0xc06d0126
+DATA table164<>+12(SB)/4, $0xc06d0126
+DATA table164<>+16(SB)/4, $0xc06d0126
+DATA table164<>+20(SB)/4, $0xc06d0126
+DATA table164<>+24(SB)/4, $0xc06d0126
+DATA table164<>+28(SB)/4, $0xc06d0126
+DATA table164<>+32(SB)/4, $0xc06d0126
+DATA table164<>+36(SB)/4, $0xc06d0126
+DATA table164<>+40(SB)/4, $0xc06d0126
+DATA table164<>+44(SB)/4, $0xc06d0126
+DATA table164<>+48(SB)/4, $0xc06d0126
+DATA table164<>+52(SB)/4, $0xc06d0126
+DATA table164<>+56(SB)/4, $0xc06d0126
+DATA table164<>+60(SB)/4, $0xc06d0126
+GLOBL table164<>(SB), RODATA|NOPTR, $64
+
+DATA table165<>+0(SB)/4, $0x4042cecd
+DATA table165<>+4(SB)/4, $0x4042cecd
+DATA table165<>+8(SB)/4, $0x4042cecd
+DATA table165<>+12(SB)/4, $0x4042cecd
+DATA table165<>+16(SB)/4, $0x4042cecd
+DATA table165<>+20(SB)/4, $0x4042cecd
+DATA table165<>+24(SB)/4, $0x4042cecd
+DATA table165<>+28(SB)/4, $0x4042cecd
+DATA table165<>+32(SB)/4, $0x4042cecd
+DATA table165<>+36(SB)/4, $0x4042cecd
+DATA table165<>+40(SB)/4, $0x4042cecd
+DATA table165<>+44(SB)/4, $0x4042cecd
+DATA table165<>+48(SB)/4, $0x4042cecd
+DATA table165<>+52(SB)/4, $0x4042cecd
+DATA table165<>+56(SB)/4, $0x4042cecd
+DATA table165<>+60(SB)/4, $0x4042cecd
+GLOBL table165<>(SB), RODATA|NOPTR, $64
 
 // func noiseFloats(dst *byte, src *byte, n int, state *uint32)
 // Requires: AVX, AVX2
@@ -13824,88 +20507,88 @@ TEXT ·noiseFloats(SB), NOSPLIT, $0-32
 	VPBROADCASTD (DX), Y0
 	VPBROADCASTD 4(DX), Y1
 	VPBROADCASTD 8(DX), Y2
-	VPADDD       table128<>+0(SB), Y0, Y0
+	VPADDD       table131<>+0(SB), Y0, Y0
 	XORL         DX, DX
 
 values1:
 	VMOVDQU   Y0, Y3
-	VPADDD    table129<>+0(SB), Y0, Y0
+	VPADDD    table132<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y4
-	VPADDD    table129<>+0(SB), Y0, Y0
+	VPADDD    table132<>+0(SB), Y0, Y0
 	VPSRLD    $0x10, Y3, Y5
 	VPSRLD    $0x10, Y4, Y6
 	VXORPS    Y5, Y3, Y3
 	VXORPS    Y6, Y4, Y4
-	VPMULLD   table130<>+0(SB), Y3, Y3
-	VPMULLD   table130<>+0(SB), Y4, Y4
+	VPMULLD   table133<>+0(SB), Y3, Y3
+	VPMULLD   table133<>+0(SB), Y4, Y4
 	VPADDD    Y1, Y3, Y3
 	VPADDD    Y1, Y4, Y4
 	VPSRLD    $0x0f, Y3, Y5
 	VPSRLD    $0x0f, Y4, Y6
 	VXORPS    Y5, Y3, Y3
 	VXORPS    Y6, Y4, Y4
-	VPMULLD   table131<>+0(SB), Y3, Y3
-	VPMULLD   table131<>+0(SB), Y4, Y4
+	VPMULLD   table134<>+0(SB), Y3, Y3
+	VPMULLD   table134<>+0(SB), Y4, Y4
 	VPSRAD    $0x09, Y3, Y3
 	VPSRAD    $0x09, Y4, Y4
 	VCVTDQ2PS Y3, Y3
 	VCVTDQ2PS Y4, Y4
-	VADDPS    table132<>+0(SB), Y3, Y3
-	VADDPS    table132<>+0(SB), Y4, Y4
-	VMULPS    table133<>+0(SB), Y3, Y3
-	VMULPS    table133<>+0(SB), Y4, Y4
-	VMOVDQU   table134<>+0(SB), Y5
+	VADDPS    table135<>+0(SB), Y3, Y3
+	VADDPS    table135<>+0(SB), Y4, Y4
+	VMULPS    table136<>+0(SB), Y3, Y3
+	VMULPS    table136<>+0(SB), Y4, Y4
+	VMOVDQU   table137<>+0(SB), Y5
 	VSUBPS    Y3, Y5, Y6
 	VSUBPS    Y4, Y5, Y5
-	VADDPS    table134<>+0(SB), Y3, Y7
-	VADDPS    table134<>+0(SB), Y4, Y8
+	VADDPS    table137<>+0(SB), Y3, Y7
+	VADDPS    table137<>+0(SB), Y4, Y8
 	VMULPS    Y7, Y6, Y6
 	VMULPS    Y8, Y5, Y5
-	VANDPS    table135<>+0(SB), Y6, Y7
-	VANDPS    table135<>+0(SB), Y5, Y8
+	VANDPS    table138<>+0(SB), Y6, Y7
+	VANDPS    table138<>+0(SB), Y5, Y8
 	VCVTDQ2PS Y7, Y7
 	VCVTDQ2PS Y8, Y8
-	VMULPS    table136<>+0(SB), Y7, Y7
-	VMULPS    table136<>+0(SB), Y8, Y8
-	VMOVDQU   table134<>+0(SB), Y9
+	VMULPS    table139<>+0(SB), Y7, Y7
+	VMULPS    table139<>+0(SB), Y8, Y8
+	VMOVDQU   table137<>+0(SB), Y9
 	VSUBPS    Y7, Y9, Y10
 	VSUBPS    Y8, Y9, Y9
 	VMULPS    Y10, Y7, Y10
 	VMULPS    Y9, Y8, Y9
-	VMULPS    table137<>+0(SB), Y7, Y7
-	VMULPS    table137<>+0(SB), Y8, Y8
-	VMOVDQU   table138<>+0(SB), Y11
+	VMULPS    table140<>+0(SB), Y7, Y7
+	VMULPS    table140<>+0(SB), Y8, Y8
+	VMOVDQU   table141<>+0(SB), Y11
 	VSUBPS    Y7, Y11, Y7
 	VSUBPS    Y8, Y11, Y8
 	VMULPS    Y7, Y10, Y7
 	VMULPS    Y8, Y9, Y8
 	VCVTDQ2PS Y6, Y6
 	VCVTDQ2PS Y5, Y5
-	VMULPS    table136<>+0(SB), Y6, Y6
-	VMULPS    table136<>+0(SB), Y5, Y5
-	VMOVDQU   table139<>+0(SB), Y9
+	VMULPS    table139<>+0(SB), Y6, Y6
+	VMULPS    table139<>+0(SB), Y5, Y5
+	VMOVDQU   table142<>+0(SB), Y9
 	VSUBPS    Y6, Y9, Y6
 	VSUBPS    Y5, Y9, Y5
 	VSUBPS    Y7, Y6, Y6
 	VSUBPS    Y8, Y5, Y5
 	VSQRTPS   Y6, Y6
 	VSQRTPS   Y5, Y5
-	VMULPS    table140<>+0(SB), Y6, Y7
-	VMULPS    table140<>+0(SB), Y5, Y8
-	VADDPS    table141<>+0(SB), Y7, Y7
-	VADDPS    table141<>+0(SB), Y8, Y8
+	VMULPS    table143<>+0(SB), Y6, Y7
+	VMULPS    table143<>+0(SB), Y5, Y8
+	VADDPS    table144<>+0(SB), Y7, Y7
+	VADDPS    table144<>+0(SB), Y8, Y8
 	VMULPS    Y6, Y7, Y7
 	VMULPS    Y5, Y8, Y8
-	VADDPS    table142<>+0(SB), Y7, Y7
-	VADDPS    table142<>+0(SB), Y8, Y8
+	VADDPS    table145<>+0(SB), Y7, Y7
+	VADDPS    table145<>+0(SB), Y8, Y8
 	VMULPS    Y6, Y7, Y7
 	VMULPS    Y5, Y8, Y8
-	VADDPS    table143<>+0(SB), Y7, Y7
-	VADDPS    table143<>+0(SB), Y8, Y8
+	VADDPS    table146<>+0(SB), Y7, Y7
+	VADDPS    table146<>+0(SB), Y8, Y8
 	VMULPS    Y6, Y7, Y6
 	VMULPS    Y5, Y8, Y5
-	VADDPS    table144<>+0(SB), Y6, Y6
-	VADDPS    table144<>+0(SB), Y5, Y5
+	VADDPS    table147<>+0(SB), Y6, Y6
+	VADDPS    table147<>+0(SB), Y5, Y5
 	VMULPS    Y6, Y3, Y3
 	VMULPS    Y5, Y4, Y4
 	VMULPS    Y2, Y3, Y3
@@ -13977,13 +20660,13 @@ pair2:
 	ADDQ         $0x18, BX
 	DECQ         DI
 	JNZ          pair2
-	VPMINSW      table163<>+0(SB), Y0, Y0
+	VPMINSW      table166<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, (AX)(DX*2)
-	VPMINSW      table163<>+0(SB), Y1, Y1
+	VPMINSW      table166<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, 32(AX)(DX*2)
-	VPMINSW      table163<>+0(SB), Y2, Y2
+	VPMINSW      table166<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, 64(AX)(DX*2)
-	VPMINSW      table163<>+0(SB), Y3, Y3
+	VPMINSW      table166<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, 96(AX)(DX*2)
 	ADDQ         $0x00000040, DX
 	CMPQ         DX, n+16(FP)
@@ -13991,15 +20674,15 @@ pair2:
 	VZEROUPPER
 	RET
 
-DATA table163<>+0(SB)/4, $0x3fc03fc0
-DATA table163<>+4(SB)/4, $0x3fc03fc0
-DATA table163<>+8(SB)/4, $0x3fc03fc0
-DATA table163<>+12(SB)/4, $0x3fc03fc0
-DATA table163<>+16(SB)/4, $0x3fc03fc0
-DATA table163<>+20(SB)/4, $0x3fc03fc0
-DATA table163<>+24(SB)/4, $0x3fc03fc0
-DATA table163<>+28(SB)/4, $0x3fc03fc0
-GLOBL table163<>(SB), RODATA|NOPTR, $32
+DATA table166<>+0(SB)/4, $0x3fc03fc0
+DATA table166<>+4(SB)/4, $0x3fc03fc0
+DATA table166<>+8(SB)/4, $0x3fc03fc0
+DATA table166<>+12(SB)/4, $0x3fc03fc0
+DATA table166<>+16(SB)/4, $0x3fc03fc0
+DATA table166<>+20(SB)/4, $0x3fc03fc0
+DATA table166<>+24(SB)/4, $0x3fc03fc0
+DATA table166<>+28(SB)/4, $0x3fc03fc0
+GLOBL table166<>(SB), RODATA|NOPTR, $32
 
 // func convolveBytesAVX2(dst *byte, words *int16, n int, pairs *int64, count int)
 // Requires: AVX, AVX2
@@ -14040,11 +20723,11 @@ pair2:
 	ADDQ         $0x18, BX
 	DECQ         DI
 	JNZ          pair2
-	VMOVDQU      table79<>+0(SB), Y4
-	VPMULHRSW    table164<>+0(SB), Y0, Y0
-	VPMULHRSW    table164<>+0(SB), Y1, Y1
-	VPMULHRSW    table164<>+0(SB), Y2, Y2
-	VPMULHRSW    table164<>+0(SB), Y3, Y3
+	VMOVDQU      table82<>+0(SB), Y4
+	VPMULHRSW    table167<>+0(SB), Y0, Y0
+	VPMULHRSW    table167<>+0(SB), Y1, Y1
+	VPMULHRSW    table167<>+0(SB), Y2, Y2
+	VPMULHRSW    table167<>+0(SB), Y3, Y3
 	VPACKUSWB    Y1, Y0, Y0
 	VPERMD       Y0, Y4, Y0
 	VMOVDQU      Y0, (AX)(DX*1)
@@ -14062,15 +20745,15 @@ end4:
 	VZEROUPPER
 	RET
 
-DATA table164<>+0(SB)/4, $0x02000200
-DATA table164<>+4(SB)/4, $0x02000200
-DATA table164<>+8(SB)/4, $0x02000200
-DATA table164<>+12(SB)/4, $0x02000200
-DATA table164<>+16(SB)/4, $0x02000200
-DATA table164<>+20(SB)/4, $0x02000200
-DATA table164<>+24(SB)/4, $0x02000200
-DATA table164<>+28(SB)/4, $0x02000200
-GLOBL table164<>(SB), RODATA|NOPTR, $32
+DATA table167<>+0(SB)/4, $0x02000200
+DATA table167<>+4(SB)/4, $0x02000200
+DATA table167<>+8(SB)/4, $0x02000200
+DATA table167<>+12(SB)/4, $0x02000200
+DATA table167<>+16(SB)/4, $0x02000200
+DATA table167<>+20(SB)/4, $0x02000200
+DATA table167<>+24(SB)/4, $0x02000200
+DATA table167<>+28(SB)/4, $0x02000200
+GLOBL table167<>(SB), RODATA|NOPTR, $32
 
 // func widenAVX512(dst *int16, src *byte, n int)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
@@ -14129,13 +20812,13 @@ pair2:
 	ADDQ         $0x18, BX
 	DECQ         DI
 	JNZ          pair2
-	VPMINSW      table165<>+0(SB), Z0, Z0
+	VPMINSW      table168<>+0(SB), Z0, Z0
 	VMOVDQU64    Z0, (AX)(DX*2)
-	VPMINSW      table165<>+0(SB), Z1, Z1
+	VPMINSW      table168<>+0(SB), Z1, Z1
 	VMOVDQU64    Z1, 64(AX)(DX*2)
-	VPMINSW      table165<>+0(SB), Z2, Z2
+	VPMINSW      table168<>+0(SB), Z2, Z2
 	VMOVDQU64    Z2, 128(AX)(DX*2)
-	VPMINSW      table165<>+0(SB), Z3, Z3
+	VPMINSW      table168<>+0(SB), Z3, Z3
 	VMOVDQU64    Z3, 192(AX)(DX*2)
 	ADDQ         $0x00000080, DX
 	CMPQ         DX, n+16(FP)
@@ -14143,23 +20826,23 @@ pair2:
 	VZEROUPPER
 	RET
 
-DATA table165<>+0(SB)/4, $0x3fc03fc0
-DATA table165<>+4(SB)/4, $0x3fc03fc0
-DATA table165<>+8(SB)/4, $0x3fc03fc0
-DATA table165<>+12(SB)/4, $0x3fc03fc0
-DATA table165<>+16(SB)/4, $0x3fc03fc0
-DATA table165<>+20(SB)/4, $0x3fc03fc0
-DATA table165<>+24(SB)/4, $0x3fc03fc0
-DATA table165<>+28(SB)/4, $0x3fc03fc0
-DATA table165<>+32(SB)/4, $0x3fc03fc0
-DATA table165<>+36(SB)/4, $0x3fc03fc0
-DATA table165<>+40(SB)/4, $0x3fc03fc0
-DATA table165<>+44(SB)/4, $0x3fc03fc0
-DATA table165<>+48(SB)/4, $0x3fc03fc0
-DATA table165<>+52(SB)/4, $0x3fc03fc0
-DATA table165<>+56(SB)/4, $0x3fc03fc0
-DATA table165<>+60(SB)/4, $0x3fc03fc0
-GLOBL table165<>(SB), RODATA|NOPTR, $64
+DATA table168<>+0(SB)/4, $0x3fc03fc0
+DATA table168<>+4(SB)/4, $0x3fc03fc0
+DATA table168<>+8(SB)/4, $0x3fc03fc0
+DATA table168<>+12(SB)/4, $0x3fc03fc0
+DATA table168<>+16(SB)/4, $0x3fc03fc0
+DATA table168<>+20(SB)/4, $0x3fc03fc0
+DATA table168<>+24(SB)/4, $0x3fc03fc0
+DATA table168<>+28(SB)/4, $0x3fc03fc0
+DATA table168<>+32(SB)/4, $0x3fc03fc0
+DATA table168<>+36(SB)/4, $0x3fc03fc0
+DATA table168<>+40(SB)/4, $0x3fc03fc0
+DATA table168<>+44(SB)/4, $0x3fc03fc0
+DATA table168<>+48(SB)/4, $0x3fc03fc0
+DATA table168<>+52(SB)/4, $0x3fc03fc0
+DATA table168<>+56(SB)/4, $0x3fc03fc0
+DATA table168<>+60(SB)/4, $0x3fc03fc0
+GLOBL table168<>(SB), RODATA|NOPTR, $64
 
 // func convolveBytesAVX512(dst *byte, words *int16, n int, pairs *int64, count int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
@@ -14200,11 +20883,11 @@ pair2:
 	ADDQ         $0x18, BX
 	DECQ         DI
 	JNZ          pair2
-	VMOVDQU64    table80<>+0(SB), Z4
-	VPMULHRSW    table166<>+0(SB), Z0, Z0
-	VPMULHRSW    table166<>+0(SB), Z1, Z1
-	VPMULHRSW    table166<>+0(SB), Z2, Z2
-	VPMULHRSW    table166<>+0(SB), Z3, Z3
+	VMOVDQU64    table83<>+0(SB), Z4
+	VPMULHRSW    table169<>+0(SB), Z0, Z0
+	VPMULHRSW    table169<>+0(SB), Z1, Z1
+	VPMULHRSW    table169<>+0(SB), Z2, Z2
+	VPMULHRSW    table169<>+0(SB), Z3, Z3
 	VPACKUSWB    Z1, Z0, Z0
 	VPERMD       Z0, Z4, Z0
 	VMOVDQU64    Z0, (AX)(DX*1)
@@ -14222,23 +20905,23 @@ end4:
 	VZEROUPPER
 	RET
 
-DATA table166<>+0(SB)/4, $0x02000200
-DATA table166<>+4(SB)/4, $0x02000200
-DATA table166<>+8(SB)/4, $0x02000200
-DATA table166<>+12(SB)/4, $0x02000200
-DATA table166<>+16(SB)/4, $0x02000200
-DATA table166<>+20(SB)/4, $0x02000200
-DATA table166<>+24(SB)/4, $0x02000200
-DATA table166<>+28(SB)/4, $0x02000200
-DATA table166<>+32(SB)/4, $0x02000200
-DATA table166<>+36(SB)/4, $0x02000200
-DATA table166<>+40(SB)/4, $0x02000200
-DATA table166<>+44(SB)/4, $0x02000200
-DATA table166<>+48(SB)/4, $0x02000200
-DATA table166<>+52(SB)/4, $0x02000200
-DATA table166<>+56(SB)/4, $0x02000200
-DATA table166<>+60(SB)/4, $0x02000200
-GLOBL table166<>(SB), RODATA|NOPTR, $64
+DATA table169<>+0(SB)/4, $0x02000200
+DATA table169<>+4(SB)/4, $0x02000200
+DATA table169<>+8(SB)/4, $0x02000200
+DATA table169<>+12(SB)/4, $0x02000200
+DATA table169<>+16(SB)/4, $0x02000200
+DATA table169<>+20(SB)/4, $0x02000200
+DATA table169<>+24(SB)/4, $0x02000200
+DATA table169<>+28(SB)/4, $0x02000200
+DATA table169<>+32(SB)/4, $0x02000200
+DATA table169<>+36(SB)/4, $0x02000200
+DATA table169<>+40(SB)/4, $0x02000200
+DATA table169<>+44(SB)/4, $0x02000200
+DATA table169<>+48(SB)/4, $0x02000200
+DATA table169<>+52(SB)/4, $0x02000200
+DATA table169<>+56(SB)/4, $0x02000200
+DATA table169<>+60(SB)/4, $0x02000200
+GLOBL table169<>(SB), RODATA|NOPTR, $64
 
 // func storeFloat32AVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX2, MMX+
@@ -14817,7 +21500,7 @@ last9:
 // func storeBFloat16AVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX2, MMX+
 TEXT ·storeBFloat16AVX2(SB), NOSPLIT, $0-88
-	VPBROADCASTD table167<>+0(SB), Y0
+	VPBROADCASTD table170<>+0(SB), Y0
 	MOVQ         table+16(FP), AX
 	MOVQ         entryStep+32(FP), CX
 	MOVQ         ahead+72(FP), DX
@@ -15283,8 +21966,8 @@ last9:
 	VZEROUPPER
 	RET
 
-DATA table167<>+0(SB)/4, $0x00007fff
-GLOBL table167<>(SB), RODATA|NOPTR, $4
+DATA table170<>+0(SB)/4, $0x00007fff
+GLOBL table170<>(SB), RODATA|NOPTR, $4
 
 // func storeBytesAVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX2, MMX+
@@ -15331,8 +22014,8 @@ group3:
 	VADDPS         Y5, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -15347,8 +22030,8 @@ group3:
 	VADDPS         Y8, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -15363,8 +22046,8 @@ group3:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -15379,8 +22062,8 @@ group3:
 	VADDPS         Y5, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -15395,8 +22078,8 @@ group3:
 	VADDPS         Y8, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -15411,8 +22094,8 @@ group3:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -15439,8 +22122,8 @@ last4:
 	VADDPS         Y5, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -15455,8 +22138,8 @@ last4:
 	VADDPS         Y8, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -15471,8 +22154,8 @@ last4:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -15487,8 +22170,8 @@ last4:
 	VADDPS         Y5, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table168<>+0(SB), Y3, Y4
-	VORPS          table169<>+0(SB), Y4, Y4
+	VANDPS         table171<>+0(SB), Y3, Y4
+	VORPS          table172<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -15503,8 +22186,8 @@ last4:
 	VADDPS         Y8, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table168<>+0(SB), Y3, Y4
-	VORPS          table169<>+0(SB), Y4, Y4
+	VANDPS         table171<>+0(SB), Y3, Y4
+	VORPS          table172<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -15519,8 +22202,8 @@ last4:
 	VADDPS         Y11, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table168<>+0(SB), Y3, Y0
-	VORPS          table169<>+0(SB), Y0, Y0
+	VANDPS         table171<>+0(SB), Y3, Y0
+	VORPS          table172<>+0(SB), Y0, Y0
 	VADDPS         Y0, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -15564,8 +22247,8 @@ group5:
 	VADDPS         Y5, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table168<>+0(SB), Y14, Y15
-	VORPS          table169<>+0(SB), Y15, Y15
+	VANDPS         table171<>+0(SB), Y14, Y15
+	VORPS          table172<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -15579,8 +22262,8 @@ group5:
 	VADDPS         Y5, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table168<>+0(SB), Y14, Y15
-	VORPS          table169<>+0(SB), Y15, Y15
+	VANDPS         table171<>+0(SB), Y14, Y15
+	VORPS          table172<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -15595,8 +22278,8 @@ group5:
 	VADDPS         Y8, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table168<>+0(SB), Y14, Y15
-	VORPS          table169<>+0(SB), Y15, Y15
+	VANDPS         table171<>+0(SB), Y14, Y15
+	VORPS          table172<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -15610,8 +22293,8 @@ group5:
 	VADDPS         Y8, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table168<>+0(SB), Y14, Y15
-	VORPS          table169<>+0(SB), Y15, Y15
+	VANDPS         table171<>+0(SB), Y14, Y15
+	VORPS          table172<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -15626,8 +22309,8 @@ group5:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y14
-	VORPS          table169<>+0(SB), Y14, Y14
+	VANDPS         table171<>+0(SB), Y12, Y14
+	VORPS          table172<>+0(SB), Y14, Y14
 	VADDPS         Y14, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -15641,8 +22324,8 @@ group5:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -15672,8 +22355,8 @@ last6:
 	VADDPS         Y5, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table168<>+0(SB), Y14, Y15
-	VORPS          table169<>+0(SB), Y15, Y15
+	VANDPS         table171<>+0(SB), Y14, Y15
+	VORPS          table172<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -15687,8 +22370,8 @@ last6:
 	VADDPS         Y5, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table168<>+0(SB), Y3, Y4
-	VORPS          table169<>+0(SB), Y4, Y4
+	VANDPS         table171<>+0(SB), Y3, Y4
+	VORPS          table172<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -15703,8 +22386,8 @@ last6:
 	VADDPS         Y8, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table168<>+0(SB), Y3, Y4
-	VORPS          table169<>+0(SB), Y4, Y4
+	VANDPS         table171<>+0(SB), Y3, Y4
+	VORPS          table172<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -15718,8 +22401,8 @@ last6:
 	VADDPS         Y8, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table168<>+0(SB), Y3, Y4
-	VORPS          table169<>+0(SB), Y4, Y4
+	VANDPS         table171<>+0(SB), Y3, Y4
+	VORPS          table172<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -15734,8 +22417,8 @@ last6:
 	VADDPS         Y11, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table168<>+0(SB), Y3, Y4
-	VORPS          table169<>+0(SB), Y4, Y4
+	VANDPS         table171<>+0(SB), Y3, Y4
+	VORPS          table172<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -15749,8 +22432,8 @@ last6:
 	VADDPS         Y11, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table168<>+0(SB), Y3, Y0
-	VORPS          table169<>+0(SB), Y0, Y0
+	VANDPS         table171<>+0(SB), Y3, Y0
+	VORPS          table172<>+0(SB), Y0, Y0
 	VADDPS         Y0, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -15789,8 +22472,8 @@ group8:
 	VADDPS         Y5, Y6, Y6
 	VMAXPS         Y0, Y6, Y6
 	VMINPS         Y1, Y6, Y6
-	VANDPS         table168<>+0(SB), Y6, Y7
-	VORPS          table169<>+0(SB), Y7, Y7
+	VANDPS         table171<>+0(SB), Y6, Y7
+	VORPS          table172<>+0(SB), Y7, Y7
 	VADDPS         Y7, Y6, Y6
 	VCVTTPS2DQ     Y6, Y6
 	VPADDD         Y2, Y6, Y6
@@ -15818,8 +22501,8 @@ last9:
 	VADDPS         Y5, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table168<>+0(SB), Y3, Y4
-	VORPS          table169<>+0(SB), Y4, Y4
+	VANDPS         table171<>+0(SB), Y3, Y4
+	VORPS          table172<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -15834,25 +22517,25 @@ last9:
 	VZEROUPPER
 	RET
 
-DATA table168<>+0(SB)/4, $0x80000000
-DATA table168<>+4(SB)/4, $0x80000000
-DATA table168<>+8(SB)/4, $0x80000000
-DATA table168<>+12(SB)/4, $0x80000000
-DATA table168<>+16(SB)/4, $0x80000000
-DATA table168<>+20(SB)/4, $0x80000000
-DATA table168<>+24(SB)/4, $0x80000000
-DATA table168<>+28(SB)/4, $0x80000000
-GLOBL table168<>(SB), RODATA|NOPTR, $32
+DATA table171<>+0(SB)/4, $0x80000000
+DATA table171<>+4(SB)/4, $0x80000000
+DATA table171<>+8(SB)/4, $0x80000000
+DATA table171<>+12(SB)/4, $0x80000000
+DATA table171<>+16(SB)/4, $0x80000000
+DATA table171<>+20(SB)/4, $0x80000000
+DATA table171<>+24(SB)/4, $0x80000000
+DATA table171<>+28(SB)/4, $0x80000000
+GLOBL table171<>(SB), RODATA|NOPTR, $32
 
-DATA table169<>+0(SB)/4, $0x3effffff
-DATA table169<>+4(SB)/4, $0x3effffff
-DATA table169<>+8(SB)/4, $0x3effffff
-DATA table169<>+12(SB)/4, $0x3effffff
-DATA table169<>+16(SB)/4, $0x3effffff
-DATA table169<>+20(SB)/4, $0x3effffff
-DATA table169<>+24(SB)/4, $0x3effffff
-DATA table169<>+28(SB)/4, $0x3effffff
-GLOBL table169<>(SB), RODATA|NOPTR, $32
+DATA table172<>+0(SB)/4, $0x3effffff
+DATA table172<>+4(SB)/4, $0x3effffff
+DATA table172<>+8(SB)/4, $0x3effffff
+DATA table172<>+12(SB)/4, $0x3effffff
+DATA table172<>+16(SB)/4, $0x3effffff
+DATA table172<>+20(SB)/4, $0x3effffff
+DATA table172<>+24(SB)/4, $0x3effffff
+DATA table172<>+28(SB)/4, $0x3effffff
+GLOBL table172<>(SB), RODATA|NOPTR, $32
 
 // func storeDividedBytesAVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX2, MMX+
@@ -15901,8 +22584,8 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -15919,8 +22602,8 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -15937,8 +22620,8 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -15955,8 +22638,8 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -15973,8 +22656,8 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -15991,8 +22674,8 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -16021,8 +22704,8 @@ last4:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -16039,8 +22722,8 @@ last4:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -16057,8 +22740,8 @@ last4:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -16075,8 +22758,8 @@ last4:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table168<>+0(SB), Y3, Y4
-	VORPS          table169<>+0(SB), Y4, Y4
+	VANDPS         table171<>+0(SB), Y3, Y4
+	VORPS          table172<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -16093,8 +22776,8 @@ last4:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table168<>+0(SB), Y3, Y4
-	VORPS          table169<>+0(SB), Y4, Y4
+	VANDPS         table171<>+0(SB), Y3, Y4
+	VORPS          table172<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -16111,8 +22794,8 @@ last4:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table168<>+0(SB), Y3, Y0
-	VORPS          table169<>+0(SB), Y0, Y0
+	VANDPS         table171<>+0(SB), Y3, Y0
+	VORPS          table172<>+0(SB), Y0, Y0
 	VADDPS         Y0, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -16158,8 +22841,8 @@ group5:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table168<>+0(SB), Y14, Y15
-	VORPS          table169<>+0(SB), Y15, Y15
+	VANDPS         table171<>+0(SB), Y14, Y15
+	VORPS          table172<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -16175,8 +22858,8 @@ group5:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table168<>+0(SB), Y14, Y15
-	VORPS          table169<>+0(SB), Y15, Y15
+	VANDPS         table171<>+0(SB), Y14, Y15
+	VORPS          table172<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -16193,8 +22876,8 @@ group5:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table168<>+0(SB), Y14, Y15
-	VORPS          table169<>+0(SB), Y15, Y15
+	VANDPS         table171<>+0(SB), Y14, Y15
+	VORPS          table172<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -16210,8 +22893,8 @@ group5:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table168<>+0(SB), Y14, Y15
-	VORPS          table169<>+0(SB), Y15, Y15
+	VANDPS         table171<>+0(SB), Y14, Y15
+	VORPS          table172<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -16228,8 +22911,8 @@ group5:
 	VDIVPS         Y14, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y14
-	VORPS          table169<>+0(SB), Y14, Y14
+	VANDPS         table171<>+0(SB), Y12, Y14
+	VORPS          table172<>+0(SB), Y14, Y14
 	VADDPS         Y14, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -16245,8 +22928,8 @@ group5:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table168<>+0(SB), Y12, Y13
-	VORPS          table169<>+0(SB), Y13, Y13
+	VANDPS         table171<>+0(SB), Y12, Y13
+	VORPS          table172<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -16278,8 +22961,8 @@ last6:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table168<>+0(SB), Y14, Y15
-	VORPS          table169<>+0(SB), Y15, Y15
+	VANDPS         table171<>+0(SB), Y14, Y15
+	VORPS          table172<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -16295,8 +22978,8 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table168<>+0(SB), Y3, Y4
-	VORPS          table169<>+0(SB), Y4, Y4
+	VANDPS         table171<>+0(SB), Y3, Y4
+	VORPS          table172<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -16313,8 +22996,8 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table168<>+0(SB), Y3, Y4
-	VORPS          table169<>+0(SB), Y4, Y4
+	VANDPS         table171<>+0(SB), Y3, Y4
+	VORPS          table172<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -16330,8 +23013,8 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table168<>+0(SB), Y3, Y4
-	VORPS          table169<>+0(SB), Y4, Y4
+	VANDPS         table171<>+0(SB), Y3, Y4
+	VORPS          table172<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -16348,8 +23031,8 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table168<>+0(SB), Y3, Y4
-	VORPS          table169<>+0(SB), Y4, Y4
+	VANDPS         table171<>+0(SB), Y3, Y4
+	VORPS          table172<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -16365,8 +23048,8 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table168<>+0(SB), Y3, Y0
-	VORPS          table169<>+0(SB), Y0, Y0
+	VANDPS         table171<>+0(SB), Y3, Y0
+	VORPS          table172<>+0(SB), Y0, Y0
 	VADDPS         Y0, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -16407,8 +23090,8 @@ group8:
 	VDIVPS         Y7, Y6, Y6
 	VMAXPS         Y0, Y6, Y6
 	VMINPS         Y1, Y6, Y6
-	VANDPS         table168<>+0(SB), Y6, Y7
-	VORPS          table169<>+0(SB), Y7, Y7
+	VANDPS         table171<>+0(SB), Y6, Y7
+	VORPS          table172<>+0(SB), Y7, Y7
 	VADDPS         Y7, Y6, Y6
 	VCVTTPS2DQ     Y6, Y6
 	VPADDD         Y2, Y6, Y6
@@ -16438,8 +23121,8 @@ last9:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table168<>+0(SB), Y3, Y4
-	VORPS          table169<>+0(SB), Y4, Y4
+	VANDPS         table171<>+0(SB), Y3, Y4
+	VORPS          table172<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -16731,7 +23414,7 @@ last7:
 // func storeBFloat16AVX512(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI2, CMOV, MMX+
 TEXT ·storeBFloat16AVX512(SB), NOSPLIT, $0-88
-	VPBROADCASTD table167<>+0(SB), Z0
+	VPBROADCASTD table170<>+0(SB), Z0
 	MOVQ         table+16(FP), AX
 	MOVQ         entryStep+32(FP), CX
 	MOVQ         ahead+72(FP), DX
@@ -16954,8 +23637,8 @@ group3:
 	VADDPS     Z5, Z13, Z13
 	VMAXPS     Z0, Z13, Z13
 	VMINPS     Z1, Z13, Z13
-	VANDPS     table170<>+0(SB), Z13, Z14
-	VORPS      table171<>+0(SB), Z14, Z14
+	VANDPS     table173<>+0(SB), Z13, Z14
+	VORPS      table174<>+0(SB), Z14, Z14
 	VADDPS     Z14, Z13, Z13
 	VCVTTPS2DQ Z13, Z13
 	VPADDD     Z2, Z13, Z13
@@ -16967,8 +23650,8 @@ group3:
 	VADDPS     Z8, Z13, Z13
 	VMAXPS     Z0, Z13, Z13
 	VMINPS     Z1, Z13, Z13
-	VANDPS     table170<>+0(SB), Z13, Z14
-	VORPS      table171<>+0(SB), Z14, Z14
+	VANDPS     table173<>+0(SB), Z13, Z14
+	VORPS      table174<>+0(SB), Z14, Z14
 	VADDPS     Z14, Z13, Z13
 	VCVTTPS2DQ Z13, Z13
 	VPADDD     Z2, Z13, Z13
@@ -16980,8 +23663,8 @@ group3:
 	VADDPS     Z11, Z12, Z12
 	VMAXPS     Z0, Z12, Z12
 	VMINPS     Z1, Z12, Z12
-	VANDPS     table170<>+0(SB), Z12, Z13
-	VORPS      table171<>+0(SB), Z13, Z13
+	VANDPS     table173<>+0(SB), Z12, Z13
+	VORPS      table174<>+0(SB), Z13, Z13
 	VADDPS     Z13, Z12, Z12
 	VCVTTPS2DQ Z12, Z12
 	VPADDD     Z2, Z12, Z12
@@ -17005,8 +23688,8 @@ last4:
 	VADDPS     Z5, Z3, Z3
 	VMAXPS     Z0, Z3, Z3
 	VMINPS     Z1, Z3, Z3
-	VANDPS     table170<>+0(SB), Z3, Z4
-	VORPS      table171<>+0(SB), Z4, Z4
+	VANDPS     table173<>+0(SB), Z3, Z4
+	VORPS      table174<>+0(SB), Z4, Z4
 	VADDPS     Z4, Z3, Z3
 	VCVTTPS2DQ Z3, Z3
 	VPADDD     Z2, Z3, Z3
@@ -17018,8 +23701,8 @@ last4:
 	VADDPS     Z8, Z3, Z3
 	VMAXPS     Z0, Z3, Z3
 	VMINPS     Z1, Z3, Z3
-	VANDPS     table170<>+0(SB), Z3, Z4
-	VORPS      table171<>+0(SB), Z4, Z4
+	VANDPS     table173<>+0(SB), Z3, Z4
+	VORPS      table174<>+0(SB), Z4, Z4
 	VADDPS     Z4, Z3, Z3
 	VCVTTPS2DQ Z3, Z3
 	VPADDD     Z2, Z3, Z3
@@ -17031,8 +23714,8 @@ last4:
 	VADDPS     Z11, Z3, Z3
 	VMAXPS     Z0, Z3, Z3
 	VMINPS     Z1, Z3, Z3
-	VANDPS     table170<>+0(SB), Z3, Z0
-	VORPS      table171<>+0(SB), Z0, Z0
+	VANDPS     table173<>+0(SB), Z3, Z0
+	VORPS      table174<>+0(SB), Z0, Z0
 	VADDPS     Z0, Z3, Z3
 	VCVTTPS2DQ Z3, Z3
 	VPADDD     Z2, Z3, Z3
@@ -17065,8 +23748,8 @@ group6:
 	VADDPS     Z5, Z6, Z6
 	VMAXPS     Z0, Z6, Z6
 	VMINPS     Z1, Z6, Z6
-	VANDPS     table170<>+0(SB), Z6, Z7
-	VORPS      table171<>+0(SB), Z7, Z7
+	VANDPS     table173<>+0(SB), Z6, Z7
+	VORPS      table174<>+0(SB), Z7, Z7
 	VADDPS     Z7, Z6, Z6
 	VCVTTPS2DQ Z6, Z6
 	VPADDD     Z2, Z6, Z6
@@ -17090,8 +23773,8 @@ last7:
 	VADDPS     Z5, Z3, Z3
 	VMAXPS     Z0, Z3, Z3
 	VMINPS     Z1, Z3, Z3
-	VANDPS     table170<>+0(SB), Z3, Z4
-	VORPS      table171<>+0(SB), Z4, Z4
+	VANDPS     table173<>+0(SB), Z3, Z4
+	VORPS      table174<>+0(SB), Z4, Z4
 	VADDPS     Z4, Z3, Z3
 	VCVTTPS2DQ Z3, Z3
 	VPADDD     Z2, Z3, Z3
@@ -17103,41 +23786,41 @@ last7:
 	VZEROUPPER
 	RET
 
-DATA table170<>+0(SB)/4, $0x80000000
-DATA table170<>+4(SB)/4, $0x80000000
-DATA table170<>+8(SB)/4, $0x80000000
-DATA table170<>+12(SB)/4, $0x80000000
-DATA table170<>+16(SB)/4, $0x80000000
-DATA table170<>+20(SB)/4, $0x80000000
-DATA table170<>+24(SB)/4, $0x80000000
-DATA table170<>+28(SB)/4, $0x80000000
-DATA table170<>+32(SB)/4, $0x80000000
-DATA table170<>+36(SB)/4, $0x80000000
-DATA table170<>+40(SB)/4, $0x80000000
-DATA table170<>+44(SB)/4, $0x80000000
-DATA table170<>+48(SB)/4, $0x80000000
-DATA table170<>+52(SB)/4, $0x80000000
-DATA table170<>+56(SB)/4, $0x80000000
-DATA table170<>+60(SB)/4, $0x80000000
-GLOBL table170<>(SB), RODATA|NOPTR, $64
+DATA table173<>+0(SB)/4, $0x80000000
+DATA table173<>+4(SB)/4, $0x80000000
+DATA table173<>+8(SB)/4, $0x80000000
+DATA table173<>+12(SB)/4, $0x80000000
+DATA table173<>+16(SB)/4, $0x80000000
+DATA table173<>+20(SB)/4, $0x80000000
+DATA table173<>+24(SB)/4, $0x80000000
+DATA table173<>+28(SB)/4, $0x80000000
+DATA table173<>+32(SB)/4, $0x80000000
+DATA table173<>+36(SB)/4, $0x80000000
+DATA table173<>+40(SB)/4, $0x80000000
+DATA table173<>+44(SB)/4, $0x80000000
+DATA table173<>+48(SB)/4, $0x80000000
+DATA table173<>+52(SB)/4, $0x80000000
+DATA table173<>+56(SB)/4, $0x80000000
+DATA table173<>+60(SB)/4, $0x80000000
+GLOBL table173<>(SB), RODATA|NOPTR, $64
 
-DATA table171<>+0(SB)/4, $0x3effffff
-DATA table171<>+4(SB)/4, $0x3effffff
-DATA table171<>+8(SB)/4, $0x3effffff
-DATA table171<>+12(SB)/4, $0x3effffff
-DATA table171<>+16(SB)/4, $0x3effffff
-DATA table171<>+20(SB)/4, $0x3effffff
-DATA table171<>+24(SB)/4, $0x3effffff
-DATA table171<>+28(SB)/4, $0x3effffff
-DATA table171<>+32(SB)/4, $0x3effffff
-DATA table171<>+36(SB)/4, $0x3effffff
-DATA table171<>+40(SB)/4, $0x3effffff
-DATA table171<>+44(SB)/4, $0x3effffff
-DATA table171<>+48(SB)/4, $0x3effffff
-DATA table171<>+52(SB)/4, $0x3effffff
-DATA table171<>+56(SB)/4, $0x3effffff
-DATA table171<>+60(SB)/4, $0x3effffff
-GLOBL table171<>(SB), RODATA|NOPTR, $64
+DATA table174<>+0(SB)/4, $0x3effffff
+DATA table174<>+4(SB)/4, $0x3effffff
+DATA table174<>+8(SB)/4, $0x3effffff
+DATA table174<>+12(SB)/4, $0x3effffff
+DATA table174<>+16(SB)/4, $0x3effffff
+DATA table174<>+20(SB)/4, $0x3effffff
+DATA table174<>+24(SB)/4, $0x3effffff
+DATA table174<>+28(SB)/4, $0x3effffff
+DATA table174<>+32(SB)/4, $0x3effffff
+DATA table174<>+36(SB)/4, $0x3effffff
+DATA table174<>+40(SB)/4, $0x3effffff
+DATA table174<>+44(SB)/4, $0x3effffff
+DATA table174<>+48(SB)/4, $0x3effffff
+DATA table174<>+52(SB)/4, $0x3effffff
+DATA table174<>+56(SB)/4, $0x3effffff
+DATA table174<>+60(SB)/4, $0x3effffff
+GLOBL table174<>(SB), RODATA|NOPTR, $64
 
 // func storeDividedBytesAVX512(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, BMI2, CMOV, MMX+
@@ -17189,8 +23872,8 @@ group3:
 	VDIVPS       Z14, Z13, Z13
 	VMAXPS       Z0, Z13, Z13
 	VMINPS       Z1, Z13, Z13
-	VANDPS       table170<>+0(SB), Z13, Z14
-	VORPS        table171<>+0(SB), Z14, Z14
+	VANDPS       table173<>+0(SB), Z13, Z14
+	VORPS        table174<>+0(SB), Z14, Z14
 	VADDPS       Z14, Z13, Z13
 	VCVTTPS2DQ   Z13, Z13
 	VPADDD       Z2, Z13, Z13
@@ -17204,8 +23887,8 @@ group3:
 	VDIVPS       Z14, Z13, Z13
 	VMAXPS       Z0, Z13, Z13
 	VMINPS       Z1, Z13, Z13
-	VANDPS       table170<>+0(SB), Z13, Z14
-	VORPS        table171<>+0(SB), Z14, Z14
+	VANDPS       table173<>+0(SB), Z13, Z14
+	VORPS        table174<>+0(SB), Z14, Z14
 	VADDPS       Z14, Z13, Z13
 	VCVTTPS2DQ   Z13, Z13
 	VPADDD       Z2, Z13, Z13
@@ -17219,8 +23902,8 @@ group3:
 	VDIVPS       Z13, Z12, Z12
 	VMAXPS       Z0, Z12, Z12
 	VMINPS       Z1, Z12, Z12
-	VANDPS       table170<>+0(SB), Z12, Z13
-	VORPS        table171<>+0(SB), Z13, Z13
+	VANDPS       table173<>+0(SB), Z12, Z13
+	VORPS        table174<>+0(SB), Z13, Z13
 	VADDPS       Z13, Z12, Z12
 	VCVTTPS2DQ   Z12, Z12
 	VPADDD       Z2, Z12, Z12
@@ -17246,8 +23929,8 @@ last4:
 	VDIVPS       Z4, Z3, Z3
 	VMAXPS       Z0, Z3, Z3
 	VMINPS       Z1, Z3, Z3
-	VANDPS       table170<>+0(SB), Z3, Z4
-	VORPS        table171<>+0(SB), Z4, Z4
+	VANDPS       table173<>+0(SB), Z3, Z4
+	VORPS        table174<>+0(SB), Z4, Z4
 	VADDPS       Z4, Z3, Z3
 	VCVTTPS2DQ   Z3, Z3
 	VPADDD       Z2, Z3, Z3
@@ -17261,8 +23944,8 @@ last4:
 	VDIVPS       Z4, Z3, Z3
 	VMAXPS       Z0, Z3, Z3
 	VMINPS       Z1, Z3, Z3
-	VANDPS       table170<>+0(SB), Z3, Z4
-	VORPS        table171<>+0(SB), Z4, Z4
+	VANDPS       table173<>+0(SB), Z3, Z4
+	VORPS        table174<>+0(SB), Z4, Z4
 	VADDPS       Z4, Z3, Z3
 	VCVTTPS2DQ   Z3, Z3
 	VPADDD       Z2, Z3, Z3
@@ -17276,8 +23959,8 @@ last4:
 	VDIVPS       Z4, Z3, Z3
 	VMAXPS       Z0, Z3, Z3
 	VMINPS       Z1, Z3, Z3
-	VANDPS       table170<>+0(SB), Z3, Z0
-	VORPS        table171<>+0(SB), Z0, Z0
+	VANDPS       table173<>+0(SB), Z3, Z0
+	VORPS        table174<>+0(SB), Z0, Z0
 	VADDPS       Z0, Z3, Z3
 	VCVTTPS2DQ   Z3, Z3
 	VPADDD       Z2, Z3, Z3
@@ -17312,8 +23995,8 @@ group6:
 	VDIVPS       Z7, Z6, Z6
 	VMAXPS       Z0, Z6, Z6
 	VMINPS       Z1, Z6, Z6
-	VANDPS       table170<>+0(SB), Z6, Z7
-	VORPS        table171<>+0(SB), Z7, Z7
+	VANDPS       table173<>+0(SB), Z6, Z7
+	VORPS        table174<>+0(SB), Z7, Z7
 	VADDPS       Z7, Z6, Z6
 	VCVTTPS2DQ   Z6, Z6
 	VPADDD       Z2, Z6, Z6
@@ -17339,8 +24022,8 @@ last7:
 	VDIVPS       Z4, Z3, Z3
 	VMAXPS       Z0, Z3, Z3
 	VMINPS       Z1, Z3, Z3
-	VANDPS       table170<>+0(SB), Z3, Z4
-	VORPS        table171<>+0(SB), Z4, Z4
+	VANDPS       table173<>+0(SB), Z3, Z4
+	VORPS        table174<>+0(SB), Z4, Z4
 	VADDPS       Z4, Z3, Z3
 	VCVTTPS2DQ   Z3, Z3
 	VPADDD       Z2, Z3, Z3
@@ -17671,9 +24354,9 @@ block1:
 	VADDPS     96(DX)(SI*1), Y1, Y1
 	VCMPPS     $0x00, Y0, Y0, Y2
 	VCMPPS     $0x00, Y1, Y1, Y3
-	VMOVDQU    table172<>+0(SB), Y4
+	VMOVDQU    table175<>+0(SB), Y4
 	VBLENDVPS  Y2, Y0, Y4, Y0
-	VMOVDQU    table172<>+0(SB), Y2
+	VMOVDQU    table175<>+0(SB), Y2
 	VBLENDVPS  Y3, Y1, Y2, Y1
 	VCVTPS2PH  $0x00, Y0, (AX)
 	VCVTPS2PH  $0x00, Y1, 16(AX)
@@ -17690,15 +24373,15 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table172<>+0(SB)/4, $0x7fc00000
-DATA table172<>+4(SB)/4, $0x7fc00000
-DATA table172<>+8(SB)/4, $0x7fc00000
-DATA table172<>+12(SB)/4, $0x7fc00000
-DATA table172<>+16(SB)/4, $0x7fc00000
-DATA table172<>+20(SB)/4, $0x7fc00000
-DATA table172<>+24(SB)/4, $0x7fc00000
-DATA table172<>+28(SB)/4, $0x7fc00000
-GLOBL table172<>(SB), RODATA|NOPTR, $32
+DATA table175<>+0(SB)/4, $0x7fc00000
+DATA table175<>+4(SB)/4, $0x7fc00000
+DATA table175<>+8(SB)/4, $0x7fc00000
+DATA table175<>+12(SB)/4, $0x7fc00000
+DATA table175<>+16(SB)/4, $0x7fc00000
+DATA table175<>+20(SB)/4, $0x7fc00000
+DATA table175<>+24(SB)/4, $0x7fc00000
+DATA table175<>+28(SB)/4, $0x7fc00000
+GLOBL table175<>(SB), RODATA|NOPTR, $32
 
 // func scaleToBFloat16(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -17719,16 +24402,16 @@ block1:
 	VADDPS     96(DX)(SI*1), Y1, Y1
 	VCMPPS     $0x00, Y0, Y0, Y2
 	VCMPPS     $0x00, Y1, Y1, Y3
-	VMOVDQU    table172<>+0(SB), Y4
+	VMOVDQU    table175<>+0(SB), Y4
 	VBLENDVPS  Y2, Y0, Y4, Y0
-	VMOVDQU    table172<>+0(SB), Y2
+	VMOVDQU    table175<>+0(SB), Y2
 	VBLENDVPS  Y3, Y1, Y2, Y1
 	VPSRLD     $0x10, Y0, Y2
 	VPSRLD     $0x10, Y1, Y3
-	VANDPS     table76<>+0(SB), Y2, Y2
-	VANDPS     table76<>+0(SB), Y3, Y3
-	VPADDD     table173<>+0(SB), Y0, Y0
-	VPADDD     table173<>+0(SB), Y1, Y1
+	VANDPS     table79<>+0(SB), Y2, Y2
+	VANDPS     table79<>+0(SB), Y3, Y3
+	VPADDD     table176<>+0(SB), Y0, Y0
+	VPADDD     table176<>+0(SB), Y1, Y1
 	VPADDD     Y0, Y2, Y0
 	VPADDD     Y1, Y3, Y1
 	VPSRLD     $0x10, Y0, Y0
@@ -17749,15 +24432,15 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table173<>+0(SB)/4, $0x00007fff
-DATA table173<>+4(SB)/4, $0x00007fff
-DATA table173<>+8(SB)/4, $0x00007fff
-DATA table173<>+12(SB)/4, $0x00007fff
-DATA table173<>+16(SB)/4, $0x00007fff
-DATA table173<>+20(SB)/4, $0x00007fff
-DATA table173<>+24(SB)/4, $0x00007fff
-DATA table173<>+28(SB)/4, $0x00007fff
-GLOBL table173<>(SB), RODATA|NOPTR, $32
+DATA table176<>+0(SB)/4, $0x00007fff
+DATA table176<>+4(SB)/4, $0x00007fff
+DATA table176<>+8(SB)/4, $0x00007fff
+DATA table176<>+12(SB)/4, $0x00007fff
+DATA table176<>+16(SB)/4, $0x00007fff
+DATA table176<>+20(SB)/4, $0x00007fff
+DATA table176<>+24(SB)/4, $0x00007fff
+DATA table176<>+28(SB)/4, $0x00007fff
+GLOBL table176<>(SB), RODATA|NOPTR, $32
 
 // func scaleToBytes(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -17794,18 +24477,18 @@ block1:
 	VMAXPS       Y1, Y5, Y5
 	VMINPS       Y2, Y4, Y4
 	VMINPS       Y2, Y5, Y5
-	VANDPS       table168<>+0(SB), Y4, Y6
-	VANDPS       table168<>+0(SB), Y5, Y7
-	VORPS        table169<>+0(SB), Y6, Y6
-	VORPS        table169<>+0(SB), Y7, Y7
+	VANDPS       table171<>+0(SB), Y4, Y6
+	VANDPS       table171<>+0(SB), Y5, Y7
+	VORPS        table172<>+0(SB), Y6, Y6
+	VORPS        table172<>+0(SB), Y7, Y7
 	VADDPS       Y6, Y4, Y4
 	VADDPS       Y7, Y5, Y5
 	VCVTTPS2DQ   Y4, Y4
 	VCVTTPS2DQ   Y5, Y5
 	VPADDD       Y3, Y4, Y4
 	VPADDD       Y3, Y5, Y5
-	VANDPS       table174<>+0(SB), Y4, Y4
-	VANDPS       table174<>+0(SB), Y5, Y5
+	VANDPS       table177<>+0(SB), Y4, Y4
+	VANDPS       table177<>+0(SB), Y5, Y5
 	VPACKUSDW    Y5, Y4, Y4
 	VPERMQ       $0xd8, Y4, Y4
 	VEXTRACTI128 $0x01, Y4, X5
@@ -17824,15 +24507,15 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table174<>+0(SB)/4, $0x000000ff
-DATA table174<>+4(SB)/4, $0x000000ff
-DATA table174<>+8(SB)/4, $0x000000ff
-DATA table174<>+12(SB)/4, $0x000000ff
-DATA table174<>+16(SB)/4, $0x000000ff
-DATA table174<>+20(SB)/4, $0x000000ff
-DATA table174<>+24(SB)/4, $0x000000ff
-DATA table174<>+28(SB)/4, $0x000000ff
-GLOBL table174<>(SB), RODATA|NOPTR, $32
+DATA table177<>+0(SB)/4, $0x000000ff
+DATA table177<>+4(SB)/4, $0x000000ff
+DATA table177<>+8(SB)/4, $0x000000ff
+DATA table177<>+12(SB)/4, $0x000000ff
+DATA table177<>+16(SB)/4, $0x000000ff
+DATA table177<>+20(SB)/4, $0x000000ff
+DATA table177<>+24(SB)/4, $0x000000ff
+DATA table177<>+28(SB)/4, $0x000000ff
+GLOBL table177<>(SB), RODATA|NOPTR, $32
 
 // func stretchFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, CMOV, MMX+
@@ -17951,9 +24634,9 @@ block1:
 	VMOVUPS    32(CX), Y2
 	VCMPPS     $0x01, Y1, Y0, Y3
 	VCMPPS     $0x01, Y2, Y0, Y4
-	VMOVDQU    table175<>+0(SB), Y5
+	VMOVDQU    table178<>+0(SB), Y5
 	VSUBPS     Y1, Y5, Y5
-	VMOVDQU    table175<>+0(SB), Y6
+	VMOVDQU    table178<>+0(SB), Y6
 	VSUBPS     Y2, Y6, Y6
 	VBLENDVPS  Y3, Y5, Y1, Y1
 	VBLENDVPS  Y4, Y6, Y2, Y2
@@ -17968,15 +24651,15 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table175<>+0(SB)/4, $0x437f0000
-DATA table175<>+4(SB)/4, $0x437f0000
-DATA table175<>+8(SB)/4, $0x437f0000
-DATA table175<>+12(SB)/4, $0x437f0000
-DATA table175<>+16(SB)/4, $0x437f0000
-DATA table175<>+20(SB)/4, $0x437f0000
-DATA table175<>+24(SB)/4, $0x437f0000
-DATA table175<>+28(SB)/4, $0x437f0000
-GLOBL table175<>(SB), RODATA|NOPTR, $32
+DATA table178<>+0(SB)/4, $0x437f0000
+DATA table178<>+4(SB)/4, $0x437f0000
+DATA table178<>+8(SB)/4, $0x437f0000
+DATA table178<>+12(SB)/4, $0x437f0000
+DATA table178<>+16(SB)/4, $0x437f0000
+DATA table178<>+20(SB)/4, $0x437f0000
+DATA table178<>+24(SB)/4, $0x437f0000
+DATA table178<>+28(SB)/4, $0x437f0000
+GLOBL table178<>(SB), RODATA|NOPTR, $32
 
 // func gammaFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
@@ -17993,48 +24676,48 @@ TEXT ·gammaFloats(SB), NOSPLIT, $0-48
 block1:
 	VMOVUPS    (CX), Y1
 	VMOVUPS    32(CX), Y2
-	VMOVDQU    table47<>+0(SB), Y3
+	VMOVDQU    table50<>+0(SB), Y3
 	VCMPPS     $0x01, Y1, Y3, Y3
-	VMOVDQU    table47<>+0(SB), Y4
+	VMOVDQU    table50<>+0(SB), Y4
 	VCMPPS     $0x01, Y2, Y4, Y4
-	VCMPPS     $0x01, table176<>+0(SB), Y1, Y5
-	VCMPPS     $0x01, table176<>+0(SB), Y2, Y6
+	VCMPPS     $0x01, table179<>+0(SB), Y1, Y5
+	VCMPPS     $0x01, table179<>+0(SB), Y2, Y6
 	VANDPS     Y5, Y3, Y3
 	VANDPS     Y6, Y4, Y4
-	VDIVPS     table175<>+0(SB), Y1, Y5
-	VDIVPS     table175<>+0(SB), Y2, Y6
-	VPSUBD     table177<>+0(SB), Y5, Y7
-	VPSUBD     table177<>+0(SB), Y6, Y8
+	VDIVPS     table178<>+0(SB), Y1, Y5
+	VDIVPS     table178<>+0(SB), Y2, Y6
+	VPSUBD     table180<>+0(SB), Y5, Y7
+	VPSUBD     table180<>+0(SB), Y6, Y8
 	VPSRAD     $0x17, Y7, Y7
 	VPSRAD     $0x17, Y8, Y8
 	VPSLLD     $0x17, Y7, Y9
 	VPSLLD     $0x17, Y8, Y10
 	VPSUBD     Y9, Y5, Y5
 	VPSUBD     Y10, Y6, Y6
-	VSUBPS     table134<>+0(SB), Y5, Y9
-	VSUBPS     table134<>+0(SB), Y6, Y10
-	VADDPS     table134<>+0(SB), Y5, Y5
-	VADDPS     table134<>+0(SB), Y6, Y6
+	VSUBPS     table137<>+0(SB), Y5, Y9
+	VSUBPS     table137<>+0(SB), Y6, Y10
+	VADDPS     table137<>+0(SB), Y5, Y5
+	VADDPS     table137<>+0(SB), Y6, Y6
 	VDIVPS     Y5, Y9, Y5
 	VDIVPS     Y6, Y10, Y6
 	VMULPS     Y5, Y5, Y9
 	VMULPS     Y6, Y6, Y10
-	VMULPS     table178<>+0(SB), Y9, Y11
-	VMULPS     table178<>+0(SB), Y10, Y12
-	VADDPS     table179<>+0(SB), Y11, Y11
-	VADDPS     table179<>+0(SB), Y12, Y12
+	VMULPS     table181<>+0(SB), Y9, Y11
+	VMULPS     table181<>+0(SB), Y10, Y12
+	VADDPS     table182<>+0(SB), Y11, Y11
+	VADDPS     table182<>+0(SB), Y12, Y12
 	VMULPS     Y11, Y9, Y11
 	VMULPS     Y12, Y10, Y12
-	VADDPS     table180<>+0(SB), Y11, Y11
-	VADDPS     table180<>+0(SB), Y12, Y12
+	VADDPS     table183<>+0(SB), Y11, Y11
+	VADDPS     table183<>+0(SB), Y12, Y12
 	VMULPS     Y11, Y9, Y11
 	VMULPS     Y12, Y10, Y12
-	VADDPS     table181<>+0(SB), Y11, Y11
-	VADDPS     table181<>+0(SB), Y12, Y12
+	VADDPS     table184<>+0(SB), Y11, Y11
+	VADDPS     table184<>+0(SB), Y12, Y12
 	VMULPS     Y11, Y9, Y9
 	VMULPS     Y12, Y10, Y10
-	VADDPS     table182<>+0(SB), Y9, Y9
-	VADDPS     table182<>+0(SB), Y10, Y10
+	VADDPS     table185<>+0(SB), Y9, Y9
+	VADDPS     table185<>+0(SB), Y10, Y10
 	VMULPS     Y5, Y9, Y5
 	VMULPS     Y6, Y10, Y6
 	VCVTDQ2PS  Y7, Y7
@@ -18043,49 +24726,49 @@ block1:
 	VADDPS     Y8, Y6, Y6
 	VMULPS     Y0, Y5, Y5
 	VMULPS     Y0, Y6, Y6
-	VMAXPS     table183<>+0(SB), Y5, Y5
-	VMAXPS     table183<>+0(SB), Y6, Y6
-	VMINPS     table184<>+0(SB), Y5, Y5
-	VMINPS     table184<>+0(SB), Y6, Y6
-	VADDPS     table185<>+0(SB), Y5, Y7
-	VADDPS     table185<>+0(SB), Y6, Y8
-	VSUBPS     table185<>+0(SB), Y7, Y9
-	VSUBPS     table185<>+0(SB), Y8, Y10
+	VMAXPS     table186<>+0(SB), Y5, Y5
+	VMAXPS     table186<>+0(SB), Y6, Y6
+	VMINPS     table187<>+0(SB), Y5, Y5
+	VMINPS     table187<>+0(SB), Y6, Y6
+	VADDPS     table188<>+0(SB), Y5, Y7
+	VADDPS     table188<>+0(SB), Y6, Y8
+	VSUBPS     table188<>+0(SB), Y7, Y9
+	VSUBPS     table188<>+0(SB), Y8, Y10
 	VSUBPS     Y9, Y5, Y5
 	VSUBPS     Y10, Y6, Y6
-	VMULPS     table186<>+0(SB), Y5, Y5
-	VMULPS     table186<>+0(SB), Y6, Y6
-	VMULPS     table187<>+0(SB), Y5, Y9
-	VMULPS     table187<>+0(SB), Y6, Y10
-	VADDPS     table188<>+0(SB), Y9, Y9
-	VADDPS     table188<>+0(SB), Y10, Y10
-	VMULPS     Y9, Y5, Y9
-	VMULPS     Y10, Y6, Y10
-	VADDPS     table189<>+0(SB), Y9, Y9
-	VADDPS     table189<>+0(SB), Y10, Y10
-	VMULPS     Y9, Y5, Y9
-	VMULPS     Y10, Y6, Y10
-	VADDPS     table190<>+0(SB), Y9, Y9
-	VADDPS     table190<>+0(SB), Y10, Y10
-	VMULPS     Y9, Y5, Y9
-	VMULPS     Y10, Y6, Y10
+	VMULPS     table189<>+0(SB), Y5, Y5
+	VMULPS     table189<>+0(SB), Y6, Y6
+	VMULPS     table190<>+0(SB), Y5, Y9
+	VMULPS     table190<>+0(SB), Y6, Y10
 	VADDPS     table191<>+0(SB), Y9, Y9
 	VADDPS     table191<>+0(SB), Y10, Y10
 	VMULPS     Y9, Y5, Y9
 	VMULPS     Y10, Y6, Y10
-	VADDPS     table175<>+0(SB), Y9, Y9
-	VADDPS     table175<>+0(SB), Y10, Y10
+	VADDPS     table192<>+0(SB), Y9, Y9
+	VADDPS     table192<>+0(SB), Y10, Y10
+	VMULPS     Y9, Y5, Y9
+	VMULPS     Y10, Y6, Y10
+	VADDPS     table193<>+0(SB), Y9, Y9
+	VADDPS     table193<>+0(SB), Y10, Y10
+	VMULPS     Y9, Y5, Y9
+	VMULPS     Y10, Y6, Y10
+	VADDPS     table194<>+0(SB), Y9, Y9
+	VADDPS     table194<>+0(SB), Y10, Y10
+	VMULPS     Y9, Y5, Y9
+	VMULPS     Y10, Y6, Y10
+	VADDPS     table178<>+0(SB), Y9, Y9
+	VADDPS     table178<>+0(SB), Y10, Y10
 	VMULPS     Y9, Y5, Y5
 	VMULPS     Y10, Y6, Y6
-	VADDPS     table175<>+0(SB), Y5, Y5
-	VADDPS     table175<>+0(SB), Y6, Y6
+	VADDPS     table178<>+0(SB), Y5, Y5
+	VADDPS     table178<>+0(SB), Y6, Y6
 	VPSLLD     $0x17, Y7, Y7
 	VPSLLD     $0x17, Y8, Y8
 	VMULPS     Y7, Y5, Y5
 	VMULPS     Y8, Y6, Y6
-	VMOVDQU    table47<>+0(SB), Y7
+	VMOVDQU    table50<>+0(SB), Y7
 	VMAXPS     Y1, Y7, Y1
-	VMOVDQU    table47<>+0(SB), Y7
+	VMOVDQU    table50<>+0(SB), Y7
 	VMAXPS     Y2, Y7, Y2
 	VBLENDVPS  Y3, Y5, Y1, Y1
 	VBLENDVPS  Y4, Y6, Y2, Y2
@@ -18100,165 +24783,165 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table176<>+0(SB)/4, $0x7f800000
-DATA table176<>+4(SB)/4, $0x7f800000
-DATA table176<>+8(SB)/4, $0x7f800000
-DATA table176<>+12(SB)/4, $0x7f800000
-DATA table176<>+16(SB)/4, $0x7f800000
-DATA table176<>+20(SB)/4, $0x7f800000
-DATA table176<>+24(SB)/4, $0x7f800000
-DATA table176<>+28(SB)/4, $0x7f800000
-GLOBL table176<>(SB), RODATA|NOPTR, $32
-
-DATA table177<>+0(SB)/4, $0x3f3504f3
-DATA table177<>+4(SB)/4, $0x3f3504f3
-DATA table177<>+8(SB)/4, $0x3f3504f3
-DATA table177<>+12(SB)/4, $0x3f3504f3
-DATA table177<>+16(SB)/4, $0x3f3504f3
-DATA table177<>+20(SB)/4, $0x3f3504f3
-DATA table177<>+24(SB)/4, $0x3f3504f3
-DATA table177<>+28(SB)/4, $0x3f3504f3
-GLOBL table177<>(SB), RODATA|NOPTR, $32
-
-DATA table178<>+0(SB)/4, $0x3ea4258a
-DATA table178<>+4(SB)/4, $0x3ea4258a
-DATA table178<>+8(SB)/4, $0x3ea4258a
-DATA table178<>+12(SB)/4, $0x3ea4258a
-DATA table178<>+16(SB)/4, $0x3ea4258a
-DATA table178<>+20(SB)/4, $0x3ea4258a
-DATA table178<>+24(SB)/4, $0x3ea4258a
-DATA table178<>+28(SB)/4, $0x3ea4258a
-GLOBL table178<>(SB), RODATA|NOPTR, $32
-
-DATA table179<>+0(SB)/4, $0x3ed30bb1
-DATA table179<>+4(SB)/4, $0x3ed30bb1
-DATA table179<>+8(SB)/4, $0x3ed30bb1
-DATA table179<>+12(SB)/4, $0x3ed30bb1
-DATA table179<>+16(SB)/4, $0x3ed30bb1
-DATA table179<>+20(SB)/4, $0x3ed30bb1
-DATA table179<>+24(SB)/4, $0x3ed30bb1
-DATA table179<>+28(SB)/4, $0x3ed30bb1
+DATA table179<>+0(SB)/4, $0x7f800000
+DATA table179<>+4(SB)/4, $0x7f800000
+DATA table179<>+8(SB)/4, $0x7f800000
+DATA table179<>+12(SB)/4, $0x7f800000
+DATA table179<>+16(SB)/4, $0x7f800000
+DATA table179<>+20(SB)/4, $0x7f800000
+DATA table179<>+24(SB)/4, $0x7f800000
+DATA table179<>+28(SB)/4, $0x7f800000
 GLOBL table179<>(SB), RODATA|NOPTR, $32
 
-DATA table180<>+0(SB)/4, $0x3f13bb63
-DATA table180<>+4(SB)/4, $0x3f13bb63
-DATA table180<>+8(SB)/4, $0x3f13bb63
-DATA table180<>+12(SB)/4, $0x3f13bb63
-DATA table180<>+16(SB)/4, $0x3f13bb63
-DATA table180<>+20(SB)/4, $0x3f13bb63
-DATA table180<>+24(SB)/4, $0x3f13bb63
-DATA table180<>+28(SB)/4, $0x3f13bb63
+DATA table180<>+0(SB)/4, $0x3f3504f3
+DATA table180<>+4(SB)/4, $0x3f3504f3
+DATA table180<>+8(SB)/4, $0x3f3504f3
+DATA table180<>+12(SB)/4, $0x3f3504f3
+DATA table180<>+16(SB)/4, $0x3f3504f3
+DATA table180<>+20(SB)/4, $0x3f3504f3
+DATA table180<>+24(SB)/4, $0x3f3504f3
+DATA table180<>+28(SB)/4, $0x3f3504f3
 GLOBL table180<>(SB), RODATA|NOPTR, $32
 
-DATA table181<>+0(SB)/4, $0x3f76384f
-DATA table181<>+4(SB)/4, $0x3f76384f
-DATA table181<>+8(SB)/4, $0x3f76384f
-DATA table181<>+12(SB)/4, $0x3f76384f
-DATA table181<>+16(SB)/4, $0x3f76384f
-DATA table181<>+20(SB)/4, $0x3f76384f
-DATA table181<>+24(SB)/4, $0x3f76384f
-DATA table181<>+28(SB)/4, $0x3f76384f
+DATA table181<>+0(SB)/4, $0x3ea4258a
+DATA table181<>+4(SB)/4, $0x3ea4258a
+DATA table181<>+8(SB)/4, $0x3ea4258a
+DATA table181<>+12(SB)/4, $0x3ea4258a
+DATA table181<>+16(SB)/4, $0x3ea4258a
+DATA table181<>+20(SB)/4, $0x3ea4258a
+DATA table181<>+24(SB)/4, $0x3ea4258a
+DATA table181<>+28(SB)/4, $0x3ea4258a
 GLOBL table181<>(SB), RODATA|NOPTR, $32
 
-DATA table182<>+0(SB)/4, $0x4038aa3b
-DATA table182<>+4(SB)/4, $0x4038aa3b
-DATA table182<>+8(SB)/4, $0x4038aa3b
-DATA table182<>+12(SB)/4, $0x4038aa3b
-DATA table182<>+16(SB)/4, $0x4038aa3b
-DATA table182<>+20(SB)/4, $0x4038aa3b
-DATA table182<>+24(SB)/4, $0x4038aa3b
-DATA table182<>+28(SB)/4, $0x4038aa3b
+DATA table182<>+0(SB)/4, $0x3ed30bb1
+DATA table182<>+4(SB)/4, $0x3ed30bb1
+DATA table182<>+8(SB)/4, $0x3ed30bb1
+DATA table182<>+12(SB)/4, $0x3ed30bb1
+DATA table182<>+16(SB)/4, $0x3ed30bb1
+DATA table182<>+20(SB)/4, $0x3ed30bb1
+DATA table182<>+24(SB)/4, $0x3ed30bb1
+DATA table182<>+28(SB)/4, $0x3ed30bb1
 GLOBL table182<>(SB), RODATA|NOPTR, $32
 
-DATA table183<>+0(SB)/4, $0xc2fe0000
-DATA table183<>+4(SB)/4, $0xc2fe0000
-DATA table183<>+8(SB)/4, $0xc2fe0000
-DATA table183<>+12(SB)/4, $0xc2fe0000
-DATA table183<>+16(SB)/4, $0xc2fe0000
-DATA table183<>+20(SB)/4, $0xc2fe0000
-DATA table183<>+24(SB)/4, $0xc2fe0000
-DATA table183<>+28(SB)/4, $0xc2fe0000
+DATA table183<>+0(SB)/4, $0x3f13bb63
+DATA table183<>+4(SB)/4, $0x3f13bb63
+DATA table183<>+8(SB)/4, $0x3f13bb63
+DATA table183<>+12(SB)/4, $0x3f13bb63
+DATA table183<>+16(SB)/4, $0x3f13bb63
+DATA table183<>+20(SB)/4, $0x3f13bb63
+DATA table183<>+24(SB)/4, $0x3f13bb63
+DATA table183<>+28(SB)/4, $0x3f13bb63
 GLOBL table183<>(SB), RODATA|NOPTR, $32
 
-DATA table184<>+0(SB)/4, $0x42fe0000
-DATA table184<>+4(SB)/4, $0x42fe0000
-DATA table184<>+8(SB)/4, $0x42fe0000
-DATA table184<>+12(SB)/4, $0x42fe0000
-DATA table184<>+16(SB)/4, $0x42fe0000
-DATA table184<>+20(SB)/4, $0x42fe0000
-DATA table184<>+24(SB)/4, $0x42fe0000
-DATA table184<>+28(SB)/4, $0x42fe0000
+DATA table184<>+0(SB)/4, $0x3f76384f
+DATA table184<>+4(SB)/4, $0x3f76384f
+DATA table184<>+8(SB)/4, $0x3f76384f
+DATA table184<>+12(SB)/4, $0x3f76384f
+DATA table184<>+16(SB)/4, $0x3f76384f
+DATA table184<>+20(SB)/4, $0x3f76384f
+DATA table184<>+24(SB)/4, $0x3f76384f
+DATA table184<>+28(SB)/4, $0x3f76384f
 GLOBL table184<>(SB), RODATA|NOPTR, $32
 
-DATA table185<>+0(SB)/4, $0x4b40007f
-DATA table185<>+4(SB)/4, $0x4b40007f
-DATA table185<>+8(SB)/4, $0x4b40007f
-DATA table185<>+12(SB)/4, $0x4b40007f
-DATA table185<>+16(SB)/4, $0x4b40007f
-DATA table185<>+20(SB)/4, $0x4b40007f
-DATA table185<>+24(SB)/4, $0x4b40007f
-DATA table185<>+28(SB)/4, $0x4b40007f
+DATA table185<>+0(SB)/4, $0x4038aa3b
+DATA table185<>+4(SB)/4, $0x4038aa3b
+DATA table185<>+8(SB)/4, $0x4038aa3b
+DATA table185<>+12(SB)/4, $0x4038aa3b
+DATA table185<>+16(SB)/4, $0x4038aa3b
+DATA table185<>+20(SB)/4, $0x4038aa3b
+DATA table185<>+24(SB)/4, $0x4038aa3b
+DATA table185<>+28(SB)/4, $0x4038aa3b
 GLOBL table185<>(SB), RODATA|NOPTR, $32
 
-DATA table186<>+0(SB)/4, $0x3f317218
-DATA table186<>+4(SB)/4, $0x3f317218
-DATA table186<>+8(SB)/4, $0x3f317218
-DATA table186<>+12(SB)/4, $0x3f317218
-DATA table186<>+16(SB)/4, $0x3f317218
-DATA table186<>+20(SB)/4, $0x3f317218
-DATA table186<>+24(SB)/4, $0x3f317218
-DATA table186<>+28(SB)/4, $0x3f317218
+DATA table186<>+0(SB)/4, $0xc2fe0000
+DATA table186<>+4(SB)/4, $0xc2fe0000
+DATA table186<>+8(SB)/4, $0xc2fe0000
+DATA table186<>+12(SB)/4, $0xc2fe0000
+DATA table186<>+16(SB)/4, $0xc2fe0000
+DATA table186<>+20(SB)/4, $0xc2fe0000
+DATA table186<>+24(SB)/4, $0xc2fe0000
+DATA table186<>+28(SB)/4, $0xc2fe0000
 GLOBL table186<>(SB), RODATA|NOPTR, $32
 
-DATA table187<>+0(SB)/4, $0x3eb55555
-DATA table187<>+4(SB)/4, $0x3eb55555
-DATA table187<>+8(SB)/4, $0x3eb55555
-DATA table187<>+12(SB)/4, $0x3eb55555
-DATA table187<>+16(SB)/4, $0x3eb55555
-DATA table187<>+20(SB)/4, $0x3eb55555
-DATA table187<>+24(SB)/4, $0x3eb55555
-DATA table187<>+28(SB)/4, $0x3eb55555
+DATA table187<>+0(SB)/4, $0x42fe0000
+DATA table187<>+4(SB)/4, $0x42fe0000
+DATA table187<>+8(SB)/4, $0x42fe0000
+DATA table187<>+12(SB)/4, $0x42fe0000
+DATA table187<>+16(SB)/4, $0x42fe0000
+DATA table187<>+20(SB)/4, $0x42fe0000
+DATA table187<>+24(SB)/4, $0x42fe0000
+DATA table187<>+28(SB)/4, $0x42fe0000
 GLOBL table187<>(SB), RODATA|NOPTR, $32
 
-DATA table188<>+0(SB)/4, $0x40080000
-DATA table188<>+4(SB)/4, $0x40080000
-DATA table188<>+8(SB)/4, $0x40080000
-DATA table188<>+12(SB)/4, $0x40080000
-DATA table188<>+16(SB)/4, $0x40080000
-DATA table188<>+20(SB)/4, $0x40080000
-DATA table188<>+24(SB)/4, $0x40080000
-DATA table188<>+28(SB)/4, $0x40080000
+DATA table188<>+0(SB)/4, $0x4b40007f
+DATA table188<>+4(SB)/4, $0x4b40007f
+DATA table188<>+8(SB)/4, $0x4b40007f
+DATA table188<>+12(SB)/4, $0x4b40007f
+DATA table188<>+16(SB)/4, $0x4b40007f
+DATA table188<>+20(SB)/4, $0x4b40007f
+DATA table188<>+24(SB)/4, $0x4b40007f
+DATA table188<>+28(SB)/4, $0x4b40007f
 GLOBL table188<>(SB), RODATA|NOPTR, $32
 
-DATA table189<>+0(SB)/4, $0x412a0000
-DATA table189<>+4(SB)/4, $0x412a0000
-DATA table189<>+8(SB)/4, $0x412a0000
-DATA table189<>+12(SB)/4, $0x412a0000
-DATA table189<>+16(SB)/4, $0x412a0000
-DATA table189<>+20(SB)/4, $0x412a0000
-DATA table189<>+24(SB)/4, $0x412a0000
-DATA table189<>+28(SB)/4, $0x412a0000
+DATA table189<>+0(SB)/4, $0x3f317218
+DATA table189<>+4(SB)/4, $0x3f317218
+DATA table189<>+8(SB)/4, $0x3f317218
+DATA table189<>+12(SB)/4, $0x3f317218
+DATA table189<>+16(SB)/4, $0x3f317218
+DATA table189<>+20(SB)/4, $0x3f317218
+DATA table189<>+24(SB)/4, $0x3f317218
+DATA table189<>+28(SB)/4, $0x3f317218
 GLOBL table189<>(SB), RODATA|NOPTR, $32
 
-DATA table190<>+0(SB)/4, $0x422a0000
-DATA table190<>+4(SB)/4, $0x422a0000
-DATA table190<>+8(SB)/4, $0x422a0000
-DATA table190<>+12(SB)/4, $0x422a0000
-DATA table190<>+16(SB)/4, $0x422a0000
-DATA table190<>+20(SB)/4, $0x422a0000
-DATA table190<>+24(SB)/4, $0x422a0000
-DATA table190<>+28(SB)/4, $0x422a0000
+DATA table190<>+0(SB)/4, $0x3eb55555
+DATA table190<>+4(SB)/4, $0x3eb55555
+DATA table190<>+8(SB)/4, $0x3eb55555
+DATA table190<>+12(SB)/4, $0x3eb55555
+DATA table190<>+16(SB)/4, $0x3eb55555
+DATA table190<>+20(SB)/4, $0x3eb55555
+DATA table190<>+24(SB)/4, $0x3eb55555
+DATA table190<>+28(SB)/4, $0x3eb55555
 GLOBL table190<>(SB), RODATA|NOPTR, $32
 
-DATA table191<>+0(SB)/4, $0x42ff0000
-DATA table191<>+4(SB)/4, $0x42ff0000
-DATA table191<>+8(SB)/4, $0x42ff0000
-DATA table191<>+12(SB)/4, $0x42ff0000
-DATA table191<>+16(SB)/4, $0x42ff0000
-DATA table191<>+20(SB)/4, $0x42ff0000
-DATA table191<>+24(SB)/4, $0x42ff0000
-DATA table191<>+28(SB)/4, $0x42ff0000
+DATA table191<>+0(SB)/4, $0x40080000
+DATA table191<>+4(SB)/4, $0x40080000
+DATA table191<>+8(SB)/4, $0x40080000
+DATA table191<>+12(SB)/4, $0x40080000
+DATA table191<>+16(SB)/4, $0x40080000
+DATA table191<>+20(SB)/4, $0x40080000
+DATA table191<>+24(SB)/4, $0x40080000
+DATA table191<>+28(SB)/4, $0x40080000
 GLOBL table191<>(SB), RODATA|NOPTR, $32
+
+DATA table192<>+0(SB)/4, $0x412a0000
+DATA table192<>+4(SB)/4, $0x412a0000
+DATA table192<>+8(SB)/4, $0x412a0000
+DATA table192<>+12(SB)/4, $0x412a0000
+DATA table192<>+16(SB)/4, $0x412a0000
+DATA table192<>+20(SB)/4, $0x412a0000
+DATA table192<>+24(SB)/4, $0x412a0000
+DATA table192<>+28(SB)/4, $0x412a0000
+GLOBL table192<>(SB), RODATA|NOPTR, $32
+
+DATA table193<>+0(SB)/4, $0x422a0000
+DATA table193<>+4(SB)/4, $0x422a0000
+DATA table193<>+8(SB)/4, $0x422a0000
+DATA table193<>+12(SB)/4, $0x422a0000
+DATA table193<>+16(SB)/4, $0x422a0000
+DATA table193<>+20(SB)/4, $0x422a0000
+DATA table193<>+24(SB)/4, $0x422a0000
+DATA table193<>+28(SB)/4, $0x422a0000
+GLOBL table193<>(SB), RODATA|NOPTR, $32
+
+DATA table194<>+0(SB)/4, $0x42ff0000
+DATA table194<>+4(SB)/4, $0x42ff0000
+DATA table194<>+8(SB)/4, $0x42ff0000
+DATA table194<>+12(SB)/4, $0x42ff0000
+DATA table194<>+16(SB)/4, $0x42ff0000
+DATA table194<>+20(SB)/4, $0x42ff0000
+DATA table194<>+24(SB)/4, $0x42ff0000
+DATA table194<>+28(SB)/4, $0x42ff0000
+GLOBL table194<>(SB), RODATA|NOPTR, $32
 
 // func leastFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, MMX+
@@ -18329,13 +25012,13 @@ TEXT ·clipFloats(SB), NOSPLIT, $0-48
 block1:
 	VMOVUPS    (CX), Y0
 	VMOVUPS    32(CX), Y1
-	VMOVDQU    table47<>+0(SB), Y2
+	VMOVDQU    table50<>+0(SB), Y2
 	VMAXPS     Y0, Y2, Y0
-	VMOVDQU    table47<>+0(SB), Y2
+	VMOVDQU    table50<>+0(SB), Y2
 	VMAXPS     Y1, Y2, Y1
-	VMOVDQU    table175<>+0(SB), Y2
+	VMOVDQU    table178<>+0(SB), Y2
 	VMINPS     Y0, Y2, Y0
-	VMOVDQU    table175<>+0(SB), Y2
+	VMOVDQU    table178<>+0(SB), Y2
 	VMINPS     Y1, Y2, Y1
 	VMOVUPS    Y0, (AX)
 	VMOVUPS    Y1, 32(AX)
@@ -18361,12 +25044,12 @@ TEXT ·roundFloats(SB), NOSPLIT, $0-48
 block1:
 	VMOVUPS      (CX), Y0
 	VMOVUPS      32(CX), Y1
-	VMAXPS       table47<>+0(SB), Y0, Y0
-	VMAXPS       table47<>+0(SB), Y1, Y1
-	VMINPS       table175<>+0(SB), Y0, Y0
-	VMINPS       table175<>+0(SB), Y1, Y1
-	VADDPS       table169<>+0(SB), Y0, Y0
-	VADDPS       table169<>+0(SB), Y1, Y1
+	VMAXPS       table50<>+0(SB), Y0, Y0
+	VMAXPS       table50<>+0(SB), Y1, Y1
+	VMINPS       table178<>+0(SB), Y0, Y0
+	VMINPS       table178<>+0(SB), Y1, Y1
+	VADDPS       table172<>+0(SB), Y0, Y0
+	VADDPS       table172<>+0(SB), Y1, Y1
 	VCVTTPS2DQ   Y0, Y0
 	VCVTTPS2DQ   Y1, Y1
 	VPACKUSDW    Y1, Y0, Y0
@@ -18672,10 +25355,10 @@ block1:
 	VSHUFPS        $0xdd, Y3, Y2, Y2
 	VSUBPS         Y0, Y2, Y2
 	VMULPS         Y1, Y2, Y2
-	VMAXPS         table47<>+0(SB), Y2, Y2
-	VDIVPS         table175<>+0(SB), Y2, Y3
+	VMAXPS         table50<>+0(SB), Y2, Y2
+	VDIVPS         table178<>+0(SB), Y2, Y3
 	VMULPS         Y3, Y4, Y3
-	VMOVDQU        table47<>+0(SB), Y4
+	VMOVDQU        table50<>+0(SB), Y4
 	VCMPPS         $0x01, Y2, Y4, Y4
 	VANDPS         Y4, Y3, Y3
 	VUNPCKLPS      Y2, Y3, Y4
@@ -18718,11 +25401,11 @@ block1:
 	VINSERTF128    $0x01, 48(CX), Y5, Y5
 	VSHUFPS        $0x88, Y5, Y4, Y6
 	VSHUFPS        $0xdd, Y5, Y4, Y4
-	VDIVPS         table175<>+0(SB), Y4, Y5
+	VDIVPS         table178<>+0(SB), Y4, Y5
 	VDIVPS         Y5, Y6, Y5
 	VMAXPS         Y5, Y1, Y5
 	VMINPS         Y5, Y0, Y5
-	VMOVDQU        table47<>+0(SB), Y6
+	VMOVDQU        table50<>+0(SB), Y6
 	VCMPPS         $0x01, Y4, Y6, Y6
 	VANDPS         Y6, Y5, Y5
 	VDIVPS         Y2, Y4, Y4
@@ -18762,11 +25445,11 @@ block1:
 	VBLENDPS   $0x49, Y2, Y4, Y4
 	VBLENDPS   $0x49, Y1, Y0, Y0
 	VBLENDPS   $0x92, Y2, Y0, Y0
-	VMOVDQU    table192<>+0(SB), Y1
+	VMOVDQU    table195<>+0(SB), Y1
 	VPERMPS    Y3, Y1, Y3
-	VMOVDQU    table193<>+0(SB), Y1
+	VMOVDQU    table196<>+0(SB), Y1
 	VPERMPS    Y4, Y1, Y4
-	VMOVDQU    table194<>+0(SB), Y1
+	VMOVDQU    table197<>+0(SB), Y1
 	VPERMPS    Y0, Y1, Y0
 	MOVQ       AX, SI
 	VMOVUPS    Y3, (SI)
@@ -18785,35 +25468,35 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table192<>+0(SB)/4, $0x00000000
-DATA table192<>+4(SB)/4, $0x00000003
-DATA table192<>+8(SB)/4, $0x00000006
-DATA table192<>+12(SB)/4, $0x00000001
-DATA table192<>+16(SB)/4, $0x00000004
-DATA table192<>+20(SB)/4, $0x00000007
-DATA table192<>+24(SB)/4, $0x00000002
-DATA table192<>+28(SB)/4, $0x00000005
-GLOBL table192<>(SB), RODATA|NOPTR, $32
+DATA table195<>+0(SB)/4, $0x00000000
+DATA table195<>+4(SB)/4, $0x00000003
+DATA table195<>+8(SB)/4, $0x00000006
+DATA table195<>+12(SB)/4, $0x00000001
+DATA table195<>+16(SB)/4, $0x00000004
+DATA table195<>+20(SB)/4, $0x00000007
+DATA table195<>+24(SB)/4, $0x00000002
+DATA table195<>+28(SB)/4, $0x00000005
+GLOBL table195<>(SB), RODATA|NOPTR, $32
 
-DATA table193<>+0(SB)/4, $0x00000001
-DATA table193<>+4(SB)/4, $0x00000004
-DATA table193<>+8(SB)/4, $0x00000007
-DATA table193<>+12(SB)/4, $0x00000002
-DATA table193<>+16(SB)/4, $0x00000005
-DATA table193<>+20(SB)/4, $0x00000000
-DATA table193<>+24(SB)/4, $0x00000003
-DATA table193<>+28(SB)/4, $0x00000006
-GLOBL table193<>(SB), RODATA|NOPTR, $32
+DATA table196<>+0(SB)/4, $0x00000001
+DATA table196<>+4(SB)/4, $0x00000004
+DATA table196<>+8(SB)/4, $0x00000007
+DATA table196<>+12(SB)/4, $0x00000002
+DATA table196<>+16(SB)/4, $0x00000005
+DATA table196<>+20(SB)/4, $0x00000000
+DATA table196<>+24(SB)/4, $0x00000003
+DATA table196<>+28(SB)/4, $0x00000006
+GLOBL table196<>(SB), RODATA|NOPTR, $32
 
-DATA table194<>+0(SB)/4, $0x00000002
-DATA table194<>+4(SB)/4, $0x00000005
-DATA table194<>+8(SB)/4, $0x00000000
-DATA table194<>+12(SB)/4, $0x00000003
-DATA table194<>+16(SB)/4, $0x00000006
-DATA table194<>+20(SB)/4, $0x00000001
-DATA table194<>+24(SB)/4, $0x00000004
-DATA table194<>+28(SB)/4, $0x00000007
-GLOBL table194<>(SB), RODATA|NOPTR, $32
+DATA table197<>+0(SB)/4, $0x00000002
+DATA table197<>+4(SB)/4, $0x00000005
+DATA table197<>+8(SB)/4, $0x00000000
+DATA table197<>+12(SB)/4, $0x00000003
+DATA table197<>+16(SB)/4, $0x00000006
+DATA table197<>+20(SB)/4, $0x00000001
+DATA table197<>+24(SB)/4, $0x00000004
+DATA table197<>+28(SB)/4, $0x00000007
+GLOBL table197<>(SB), RODATA|NOPTR, $32
 
 // func grayFloats3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
@@ -18835,15 +25518,15 @@ block1:
 	VBLENDPS   $0x49, Y2, Y4, Y4
 	VBLENDPS   $0x49, Y1, Y0, Y0
 	VBLENDPS   $0x92, Y2, Y0, Y0
-	VMOVDQU    table192<>+0(SB), Y1
+	VMOVDQU    table195<>+0(SB), Y1
 	VPERMPS    Y3, Y1, Y3
-	VMOVDQU    table193<>+0(SB), Y1
+	VMOVDQU    table196<>+0(SB), Y1
 	VPERMPS    Y4, Y1, Y4
-	VMOVDQU    table194<>+0(SB), Y1
+	VMOVDQU    table197<>+0(SB), Y1
 	VPERMPS    Y0, Y1, Y0
-	VMULPS     table195<>+0(SB), Y3, Y1
-	VMULPS     table196<>+0(SB), Y4, Y2
-	VMULPS     table197<>+0(SB), Y0, Y0
+	VMULPS     table198<>+0(SB), Y3, Y1
+	VMULPS     table199<>+0(SB), Y4, Y2
+	VMULPS     table200<>+0(SB), Y0, Y0
 	VADDPS     Y0, Y2, Y0
 	VADDPS     Y0, Y1, Y0
 	VMOVUPS    Y0, (AX)
@@ -18857,35 +25540,35 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table195<>+0(SB)/4, $0x3e991687
-DATA table195<>+4(SB)/4, $0x3e991687
-DATA table195<>+8(SB)/4, $0x3e991687
-DATA table195<>+12(SB)/4, $0x3e991687
-DATA table195<>+16(SB)/4, $0x3e991687
-DATA table195<>+20(SB)/4, $0x3e991687
-DATA table195<>+24(SB)/4, $0x3e991687
-DATA table195<>+28(SB)/4, $0x3e991687
-GLOBL table195<>(SB), RODATA|NOPTR, $32
+DATA table198<>+0(SB)/4, $0x3e991687
+DATA table198<>+4(SB)/4, $0x3e991687
+DATA table198<>+8(SB)/4, $0x3e991687
+DATA table198<>+12(SB)/4, $0x3e991687
+DATA table198<>+16(SB)/4, $0x3e991687
+DATA table198<>+20(SB)/4, $0x3e991687
+DATA table198<>+24(SB)/4, $0x3e991687
+DATA table198<>+28(SB)/4, $0x3e991687
+GLOBL table198<>(SB), RODATA|NOPTR, $32
 
-DATA table196<>+0(SB)/4, $0x3f1645a2
-DATA table196<>+4(SB)/4, $0x3f1645a2
-DATA table196<>+8(SB)/4, $0x3f1645a2
-DATA table196<>+12(SB)/4, $0x3f1645a2
-DATA table196<>+16(SB)/4, $0x3f1645a2
-DATA table196<>+20(SB)/4, $0x3f1645a2
-DATA table196<>+24(SB)/4, $0x3f1645a2
-DATA table196<>+28(SB)/4, $0x3f1645a2
-GLOBL table196<>(SB), RODATA|NOPTR, $32
+DATA table199<>+0(SB)/4, $0x3f1645a2
+DATA table199<>+4(SB)/4, $0x3f1645a2
+DATA table199<>+8(SB)/4, $0x3f1645a2
+DATA table199<>+12(SB)/4, $0x3f1645a2
+DATA table199<>+16(SB)/4, $0x3f1645a2
+DATA table199<>+20(SB)/4, $0x3f1645a2
+DATA table199<>+24(SB)/4, $0x3f1645a2
+DATA table199<>+28(SB)/4, $0x3f1645a2
+GLOBL table199<>(SB), RODATA|NOPTR, $32
 
-DATA table197<>+0(SB)/4, $0x3de978d5
-DATA table197<>+4(SB)/4, $0x3de978d5
-DATA table197<>+8(SB)/4, $0x3de978d5
-DATA table197<>+12(SB)/4, $0x3de978d5
-DATA table197<>+16(SB)/4, $0x3de978d5
-DATA table197<>+20(SB)/4, $0x3de978d5
-DATA table197<>+24(SB)/4, $0x3de978d5
-DATA table197<>+28(SB)/4, $0x3de978d5
-GLOBL table197<>(SB), RODATA|NOPTR, $32
+DATA table200<>+0(SB)/4, $0x3de978d5
+DATA table200<>+4(SB)/4, $0x3de978d5
+DATA table200<>+8(SB)/4, $0x3de978d5
+DATA table200<>+12(SB)/4, $0x3de978d5
+DATA table200<>+16(SB)/4, $0x3de978d5
+DATA table200<>+20(SB)/4, $0x3de978d5
+DATA table200<>+24(SB)/4, $0x3de978d5
+DATA table200<>+28(SB)/4, $0x3de978d5
+GLOBL table200<>(SB), RODATA|NOPTR, $32
 
 // func swapFloats3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
@@ -18907,17 +25590,17 @@ block1:
 	VBLENDPS   $0x49, Y2, Y4, Y4
 	VBLENDPS   $0x49, Y1, Y0, Y0
 	VBLENDPS   $0x92, Y2, Y0, Y0
-	VMOVDQU    table192<>+0(SB), Y1
+	VMOVDQU    table195<>+0(SB), Y1
 	VPERMPS    Y3, Y1, Y3
-	VMOVDQU    table193<>+0(SB), Y1
+	VMOVDQU    table196<>+0(SB), Y1
 	VPERMPS    Y4, Y1, Y4
-	VMOVDQU    table194<>+0(SB), Y1
+	VMOVDQU    table197<>+0(SB), Y1
 	VPERMPS    Y0, Y1, Y0
-	VMOVDQU    table192<>+0(SB), Y1
+	VMOVDQU    table195<>+0(SB), Y1
 	VPERMPS    Y0, Y1, Y0
-	VMOVDQU    table198<>+0(SB), Y1
+	VMOVDQU    table201<>+0(SB), Y1
 	VPERMPS    Y4, Y1, Y1
-	VMOVDQU    table194<>+0(SB), Y2
+	VMOVDQU    table197<>+0(SB), Y2
 	VPERMPS    Y3, Y2, Y2
 	VBLENDPS   $0x92, Y1, Y0, Y3
 	VBLENDPS   $0x24, Y2, Y3, Y3
@@ -18939,15 +25622,15 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table198<>+0(SB)/4, $0x00000005
-DATA table198<>+4(SB)/4, $0x00000000
-DATA table198<>+8(SB)/4, $0x00000003
-DATA table198<>+12(SB)/4, $0x00000006
-DATA table198<>+16(SB)/4, $0x00000001
-DATA table198<>+20(SB)/4, $0x00000004
-DATA table198<>+24(SB)/4, $0x00000007
-DATA table198<>+28(SB)/4, $0x00000002
-GLOBL table198<>(SB), RODATA|NOPTR, $32
+DATA table201<>+0(SB)/4, $0x00000005
+DATA table201<>+4(SB)/4, $0x00000000
+DATA table201<>+8(SB)/4, $0x00000003
+DATA table201<>+12(SB)/4, $0x00000006
+DATA table201<>+16(SB)/4, $0x00000001
+DATA table201<>+20(SB)/4, $0x00000004
+DATA table201<>+24(SB)/4, $0x00000007
+DATA table201<>+28(SB)/4, $0x00000002
+GLOBL table201<>(SB), RODATA|NOPTR, $32
 
 // func fromGrayFloats3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
@@ -18971,15 +25654,15 @@ block1:
 	VBLENDPS   $0x49, Y3, Y5, Y5
 	VBLENDPS   $0x49, Y2, Y1, Y1
 	VBLENDPS   $0x92, Y3, Y1, Y1
-	VMOVDQU    table192<>+0(SB), Y2
+	VMOVDQU    table195<>+0(SB), Y2
 	VPERMPS    Y4, Y2, Y4
-	VMOVDQU    table193<>+0(SB), Y2
+	VMOVDQU    table196<>+0(SB), Y2
 	VPERMPS    Y5, Y2, Y5
-	VMOVDQU    table194<>+0(SB), Y2
+	VMOVDQU    table197<>+0(SB), Y2
 	VPERMPS    Y1, Y2, Y1
-	VMULPS     table195<>+0(SB), Y4, Y2
-	VMULPS     table196<>+0(SB), Y5, Y3
-	VMULPS     table197<>+0(SB), Y1, Y6
+	VMULPS     table198<>+0(SB), Y4, Y2
+	VMULPS     table199<>+0(SB), Y5, Y3
+	VMULPS     table200<>+0(SB), Y1, Y6
 	VADDPS     Y6, Y3, Y3
 	VADDPS     Y3, Y2, Y2
 	VSUBPS     Y2, Y4, Y3
@@ -18991,11 +25674,11 @@ block1:
 	VSUBPS     Y2, Y1, Y1
 	VMULPS     Y0, Y1, Y1
 	VADDPS     Y2, Y1, Y1
-	VMOVDQU    table192<>+0(SB), Y2
+	VMOVDQU    table195<>+0(SB), Y2
 	VPERMPS    Y3, Y2, Y2
-	VMOVDQU    table198<>+0(SB), Y3
+	VMOVDQU    table201<>+0(SB), Y3
 	VPERMPS    Y4, Y3, Y3
-	VMOVDQU    table194<>+0(SB), Y4
+	VMOVDQU    table197<>+0(SB), Y4
 	VPERMPS    Y1, Y4, Y1
 	VBLENDPS   $0x92, Y3, Y2, Y4
 	VBLENDPS   $0x24, Y1, Y4, Y4
@@ -19039,16 +25722,16 @@ block1:
 	VBLENDPS   $0x49, Y3, Y5, Y5
 	VBLENDPS   $0x49, Y2, Y1, Y1
 	VBLENDPS   $0x92, Y3, Y1, Y1
-	VMOVDQU    table192<>+0(SB), Y2
+	VMOVDQU    table195<>+0(SB), Y2
 	VPERMPS    Y4, Y2, Y4
-	VMOVDQU    table193<>+0(SB), Y2
+	VMOVDQU    table196<>+0(SB), Y2
 	VPERMPS    Y5, Y2, Y5
-	VMOVDQU    table194<>+0(SB), Y2
+	VMOVDQU    table197<>+0(SB), Y2
 	VPERMPS    Y1, Y2, Y1
 	VMAXPS     Y5, Y4, Y2
 	VMAXPS     Y1, Y2, Y2
 	VSUBPS     Y4, Y2, Y3
-	VMAXPS     table47<>+0(SB), Y2, Y6
+	VMAXPS     table50<>+0(SB), Y2, Y6
 	VMINPS     Y5, Y4, Y4
 	VMINPS     Y1, Y4, Y4
 	VSUBPS     Y4, Y2, Y4
@@ -19062,11 +25745,11 @@ block1:
 	VSUBPS     Y1, Y2, Y1
 	VMULPS     Y4, Y1, Y1
 	VSUBPS     Y1, Y2, Y1
-	VMOVDQU    table192<>+0(SB), Y2
+	VMOVDQU    table195<>+0(SB), Y2
 	VPERMPS    Y3, Y2, Y2
-	VMOVDQU    table198<>+0(SB), Y3
+	VMOVDQU    table201<>+0(SB), Y3
 	VPERMPS    Y5, Y3, Y3
-	VMOVDQU    table194<>+0(SB), Y4
+	VMOVDQU    table197<>+0(SB), Y4
 	VPERMPS    Y1, Y4, Y1
 	VBLENDPS   $0x92, Y3, Y2, Y4
 	VBLENDPS   $0x24, Y1, Y4, Y4
@@ -19110,11 +25793,11 @@ block1:
 	VBLENDPS   $0x49, Y3, Y5, Y5
 	VBLENDPS   $0x49, Y2, Y1, Y1
 	VBLENDPS   $0x92, Y3, Y1, Y1
-	VMOVDQU    table192<>+0(SB), Y2
+	VMOVDQU    table195<>+0(SB), Y2
 	VPERMPS    Y4, Y2, Y4
-	VMOVDQU    table193<>+0(SB), Y2
+	VMOVDQU    table196<>+0(SB), Y2
 	VPERMPS    Y5, Y2, Y5
-	VMOVDQU    table194<>+0(SB), Y2
+	VMOVDQU    table197<>+0(SB), Y2
 	VPERMPS    Y1, Y2, Y1
 	VMAXPS     Y5, Y4, Y2
 	VMAXPS     Y1, Y2, Y2
@@ -19150,23 +25833,23 @@ block1:
 	VSUBPS     Y4, Y5, Y7
 	VMINPS     Y7, Y4, Y4
 	VMINPS     Y1, Y4, Y4
-	VMAXPS     table47<>+0(SB), Y4, Y4
+	VMAXPS     table50<>+0(SB), Y4, Y4
 	VSUBPS     Y4, Y2, Y4
 	VSUBPS     Y6, Y5, Y7
 	VMINPS     Y7, Y6, Y6
 	VMINPS     Y1, Y6, Y6
-	VMAXPS     table47<>+0(SB), Y6, Y6
+	VMAXPS     table50<>+0(SB), Y6, Y6
 	VSUBPS     Y6, Y2, Y6
 	VSUBPS     Y3, Y5, Y5
 	VMINPS     Y5, Y3, Y3
 	VMINPS     Y1, Y3, Y1
-	VMAXPS     table47<>+0(SB), Y1, Y1
+	VMAXPS     table50<>+0(SB), Y1, Y1
 	VSUBPS     Y1, Y2, Y1
-	VMOVDQU    table192<>+0(SB), Y2
+	VMOVDQU    table195<>+0(SB), Y2
 	VPERMPS    Y4, Y2, Y2
-	VMOVDQU    table198<>+0(SB), Y3
+	VMOVDQU    table201<>+0(SB), Y3
 	VPERMPS    Y6, Y3, Y3
-	VMOVDQU    table194<>+0(SB), Y4
+	VMOVDQU    table197<>+0(SB), Y4
 	VPERMPS    Y1, Y4, Y1
 	VBLENDPS   $0x92, Y3, Y2, Y4
 	VBLENDPS   $0x24, Y1, Y4, Y4
@@ -19267,10 +25950,10 @@ block1:
 	VPUNPCKHDQ     Y3, Y2, Y2
 	VSUBPS         Y0, Y2, Y2
 	VMULPS         Y1, Y2, Y2
-	VMAXPS         table47<>+0(SB), Y2, Y2
-	VDIVPS         table175<>+0(SB), Y2, Y3
+	VMAXPS         table50<>+0(SB), Y2, Y2
+	VDIVPS         table178<>+0(SB), Y2, Y3
 	VMULPS         Y3, Y5, Y5
-	VMOVDQU        table47<>+0(SB), Y7
+	VMOVDQU        table50<>+0(SB), Y7
 	VCMPPS         $0x01, Y2, Y7, Y7
 	VANDPS         Y7, Y5, Y5
 	VMULPS         Y3, Y4, Y4
@@ -19339,11 +26022,11 @@ block1:
 	VPUNPCKHDQ     Y6, Y8, Y6
 	VPUNPCKLDQ     Y5, Y4, Y8
 	VPUNPCKHDQ     Y5, Y4, Y4
-	VDIVPS         table175<>+0(SB), Y4, Y5
+	VDIVPS         table178<>+0(SB), Y4, Y5
 	VDIVPS         Y5, Y7, Y7
 	VMAXPS         Y7, Y1, Y7
 	VMINPS         Y7, Y0, Y7
-	VMOVDQU        table47<>+0(SB), Y9
+	VMOVDQU        table50<>+0(SB), Y9
 	VCMPPS         $0x01, Y4, Y9, Y9
 	VANDPS         Y9, Y7, Y7
 	VDIVPS         Y5, Y6, Y6
@@ -19410,9 +26093,9 @@ block1:
 	VPUNPCKHDQ     Y2, Y4, Y2
 	VPUNPCKLDQ     Y1, Y0, Y4
 	VPUNPCKHDQ     Y1, Y0, Y0
-	VMULPS         table195<>+0(SB), Y3, Y0
-	VMULPS         table196<>+0(SB), Y2, Y1
-	VMULPS         table197<>+0(SB), Y4, Y2
+	VMULPS         table198<>+0(SB), Y3, Y0
+	VMULPS         table199<>+0(SB), Y2, Y1
+	VMULPS         table200<>+0(SB), Y4, Y2
 	VADDPS         Y2, Y1, Y1
 	VADDPS         Y1, Y0, Y0
 	VMOVUPS        Y0, (AX)
@@ -19509,9 +26192,9 @@ block1:
 	VPUNPCKHDQ     Y3, Y5, Y3
 	VPUNPCKLDQ     Y2, Y1, Y5
 	VPUNPCKHDQ     Y2, Y1, Y1
-	VMULPS         table195<>+0(SB), Y4, Y2
-	VMULPS         table196<>+0(SB), Y3, Y6
-	VMULPS         table197<>+0(SB), Y5, Y7
+	VMULPS         table198<>+0(SB), Y4, Y2
+	VMULPS         table199<>+0(SB), Y3, Y6
+	VMULPS         table200<>+0(SB), Y5, Y7
 	VADDPS         Y7, Y6, Y6
 	VADDPS         Y6, Y2, Y2
 	VSUBPS         Y2, Y4, Y4
@@ -19582,7 +26265,7 @@ block1:
 	VMAXPS         Y3, Y4, Y2
 	VMAXPS         Y5, Y2, Y2
 	VSUBPS         Y4, Y2, Y6
-	VMAXPS         table47<>+0(SB), Y2, Y7
+	VMAXPS         table50<>+0(SB), Y2, Y7
 	VMINPS         Y3, Y4, Y4
 	VMINPS         Y5, Y4, Y4
 	VSUBPS         Y4, Y2, Y4
@@ -19686,17 +26369,17 @@ block1:
 	VSUBPS         Y6, Y4, Y8
 	VMINPS         Y8, Y6, Y6
 	VMINPS         Y5, Y6, Y6
-	VMAXPS         table47<>+0(SB), Y6, Y6
+	VMAXPS         table50<>+0(SB), Y6, Y6
 	VSUBPS         Y6, Y2, Y6
 	VSUBPS         Y7, Y4, Y8
 	VMINPS         Y8, Y7, Y7
 	VMINPS         Y5, Y7, Y7
-	VMAXPS         table47<>+0(SB), Y7, Y7
+	VMAXPS         table50<>+0(SB), Y7, Y7
 	VSUBPS         Y7, Y2, Y7
 	VSUBPS         Y3, Y4, Y4
 	VMINPS         Y4, Y3, Y3
 	VMINPS         Y5, Y3, Y3
-	VMAXPS         table47<>+0(SB), Y3, Y3
+	VMAXPS         table50<>+0(SB), Y3, Y3
 	VSUBPS         Y3, Y2, Y2
 	VPUNPCKLDQ     Y2, Y6, Y3
 	VPUNPCKHDQ     Y2, Y6, Y2
@@ -19887,8 +26570,8 @@ TEXT ·weighPixels1(SB), NOSPLIT, $0-72
 	MOVQ    pixel+8(FP), CX
 	MOVQ    weights+40(FP), CX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table199<>+0(SB), Y1
-	VMOVDQU table199<>+0(SB), Y1
+	VMOVDQU table202<>+0(SB), Y1
+	VMOVDQU table202<>+0(SB), Y1
 	MOVQ    src+16(FP), DX
 	MOVQ    starts+32(FP), BX
 	MOVQ    groups+48(FP), SI
@@ -19993,15 +26676,15 @@ quad5:
 	VZEROUPPER
 	RET
 
-DATA table199<>+0(SB)/4, $0x00000000
-DATA table199<>+4(SB)/4, $0x00000001
-DATA table199<>+8(SB)/4, $0x00000002
-DATA table199<>+12(SB)/4, $0x00000003
-DATA table199<>+16(SB)/4, $0x00000000
-DATA table199<>+20(SB)/4, $0x00000001
-DATA table199<>+24(SB)/4, $0x00000002
-DATA table199<>+28(SB)/4, $0x00000003
-GLOBL table199<>(SB), RODATA|NOPTR, $32
+DATA table202<>+0(SB)/4, $0x00000000
+DATA table202<>+4(SB)/4, $0x00000001
+DATA table202<>+8(SB)/4, $0x00000002
+DATA table202<>+12(SB)/4, $0x00000003
+DATA table202<>+16(SB)/4, $0x00000000
+DATA table202<>+20(SB)/4, $0x00000001
+DATA table202<>+24(SB)/4, $0x00000002
+DATA table202<>+28(SB)/4, $0x00000003
+GLOBL table202<>(SB), RODATA|NOPTR, $32
 
 // func weighPixels2(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 // Requires: AVX, AVX2, MMX+
@@ -20010,8 +26693,8 @@ TEXT ·weighPixels2(SB), NOSPLIT, $0-72
 	MOVQ    pixel+8(FP), CX
 	MOVQ    weights+40(FP), CX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table200<>+0(SB), Y1
-	VMOVDQU table200<>+0(SB), Y2
+	VMOVDQU table203<>+0(SB), Y1
+	VMOVDQU table203<>+0(SB), Y2
 	MOVQ    src+16(FP), DX
 	MOVQ    starts+32(FP), BX
 	MOVQ    groups+48(FP), SI
@@ -20112,15 +26795,15 @@ quad5:
 	VZEROUPPER
 	RET
 
-DATA table200<>+0(SB)/4, $0x00000000
-DATA table200<>+4(SB)/4, $0x00000000
-DATA table200<>+8(SB)/4, $0x00000001
-DATA table200<>+12(SB)/4, $0x00000001
-DATA table200<>+16(SB)/4, $0x00000002
-DATA table200<>+20(SB)/4, $0x00000002
-DATA table200<>+24(SB)/4, $0x00000003
-DATA table200<>+28(SB)/4, $0x00000003
-GLOBL table200<>(SB), RODATA|NOPTR, $32
+DATA table203<>+0(SB)/4, $0x00000000
+DATA table203<>+4(SB)/4, $0x00000000
+DATA table203<>+8(SB)/4, $0x00000001
+DATA table203<>+12(SB)/4, $0x00000001
+DATA table203<>+16(SB)/4, $0x00000002
+DATA table203<>+20(SB)/4, $0x00000002
+DATA table203<>+24(SB)/4, $0x00000003
+DATA table203<>+28(SB)/4, $0x00000003
+GLOBL table203<>(SB), RODATA|NOPTR, $32
 
 // func weighPixels4(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 // Requires: AVX, MMX+
@@ -20129,8 +26812,8 @@ TEXT ·weighPixels4(SB), NOSPLIT, $0-72
 	MOVQ    pixel+8(FP), CX
 	MOVQ    weights+40(FP), DX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table201<>+0(SB), Y1
-	VMOVDQU table202<>+0(SB), Y2
+	VMOVDQU table204<>+0(SB), Y1
+	VMOVDQU table205<>+0(SB), Y2
 	MOVQ    src+16(FP), BX
 	MOVQ    starts+32(FP), SI
 	MOVQ    groups+48(FP), DI
@@ -20229,25 +26912,25 @@ quad5:
 	VZEROUPPER
 	RET
 
-DATA table201<>+0(SB)/4, $0x00000000
-DATA table201<>+4(SB)/4, $0x00000000
-DATA table201<>+8(SB)/4, $0x00000000
-DATA table201<>+12(SB)/4, $0x00000000
-DATA table201<>+16(SB)/4, $0x00000001
-DATA table201<>+20(SB)/4, $0x00000001
-DATA table201<>+24(SB)/4, $0x00000001
-DATA table201<>+28(SB)/4, $0x00000001
-GLOBL table201<>(SB), RODATA|NOPTR, $32
+DATA table204<>+0(SB)/4, $0x00000000
+DATA table204<>+4(SB)/4, $0x00000000
+DATA table204<>+8(SB)/4, $0x00000000
+DATA table204<>+12(SB)/4, $0x00000000
+DATA table204<>+16(SB)/4, $0x00000001
+DATA table204<>+20(SB)/4, $0x00000001
+DATA table204<>+24(SB)/4, $0x00000001
+DATA table204<>+28(SB)/4, $0x00000001
+GLOBL table204<>(SB), RODATA|NOPTR, $32
 
-DATA table202<>+0(SB)/4, $0x00000002
-DATA table202<>+4(SB)/4, $0x00000002
-DATA table202<>+8(SB)/4, $0x00000002
-DATA table202<>+12(SB)/4, $0x00000002
-DATA table202<>+16(SB)/4, $0x00000003
-DATA table202<>+20(SB)/4, $0x00000003
-DATA table202<>+24(SB)/4, $0x00000003
-DATA table202<>+28(SB)/4, $0x00000003
-GLOBL table202<>(SB), RODATA|NOPTR, $32
+DATA table205<>+0(SB)/4, $0x00000002
+DATA table205<>+4(SB)/4, $0x00000002
+DATA table205<>+8(SB)/4, $0x00000002
+DATA table205<>+12(SB)/4, $0x00000002
+DATA table205<>+16(SB)/4, $0x00000003
+DATA table205<>+20(SB)/4, $0x00000003
+DATA table205<>+24(SB)/4, $0x00000003
+DATA table205<>+28(SB)/4, $0x00000003
+GLOBL table205<>(SB), RODATA|NOPTR, $32
 
 // func weighTwoValues(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 // Requires: AVX, AVX2, MMX+
@@ -20255,7 +26938,7 @@ TEXT ·weighTwoValues(SB), NOSPLIT, $0-72
 	MOVQ    dst+0(FP), AX
 	MOVQ    weights+40(FP), CX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table203<>+0(SB), Y1
+	VMOVDQU table206<>+0(SB), Y1
 	MOVQ    src+16(FP), DX
 	MOVQ    starts+32(FP), BX
 	MOVQ    groups+48(FP), SI
@@ -20330,15 +27013,15 @@ group3:
 	VZEROUPPER
 	RET
 
-DATA table203<>+0(SB)/4, $0x00000000
-DATA table203<>+4(SB)/4, $0x00000002
-DATA table203<>+8(SB)/4, $0x00000004
-DATA table203<>+12(SB)/4, $0x00000006
-DATA table203<>+16(SB)/4, $0x00000000
-DATA table203<>+20(SB)/4, $0x00000002
-DATA table203<>+24(SB)/4, $0x00000004
-DATA table203<>+28(SB)/4, $0x00000006
-GLOBL table203<>(SB), RODATA|NOPTR, $32
+DATA table206<>+0(SB)/4, $0x00000000
+DATA table206<>+4(SB)/4, $0x00000002
+DATA table206<>+8(SB)/4, $0x00000004
+DATA table206<>+12(SB)/4, $0x00000006
+DATA table206<>+16(SB)/4, $0x00000000
+DATA table206<>+20(SB)/4, $0x00000002
+DATA table206<>+24(SB)/4, $0x00000004
+DATA table206<>+28(SB)/4, $0x00000006
+GLOBL table206<>(SB), RODATA|NOPTR, $32
 
 // func weighSquaresAVX2(dst *float32, pixel int, a *byte, b *byte, shares *[2]float32, step int, starts *uint32, weights *float32, groups int)
 // Requires: AVX, AVX2, MMX+
@@ -20359,8 +27042,8 @@ TEXT ·weighSquaresAVX2(SB), NOSPLIT, $0-72
 	ADDQ         step+40(FP), R8
 	MOVQ         b+24(FP), R9
 	ADDQ         step+40(FP), R9
-	VMOVDQU      table201<>+0(SB), Y3
-	VMOVDQU      table202<>+0(SB), Y4
+	VMOVDQU      table204<>+0(SB), Y3
+	VMOVDQU      table205<>+0(SB), Y4
 	MOVQ         groups+64(FP), R10
 
 group1:

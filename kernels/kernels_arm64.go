@@ -74,31 +74,37 @@ func resizePlanes3NEON(upper, lower *int16, a, b *byte, ahead int, offsets, tabl
 //go:noescape
 func resizeWindowsNEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, pairs, pairBytes int)
 
-// resizeRows1NEON filters rows a and b, in groups of four pixels.
+// resizeRows1NEON filters rows a and b, in groups of four pixels. bits are those of a weight's fraction.
 //
 //go:noescape
-func resizeRows1NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps int)
+func resizeRows1NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps, arithmetic, bits int)
 
-// resizeRows2NEON filters rows a and b, in groups of four pixels.
+// resizeRows2NEON filters rows a and b, in groups of four pixels. bits are those of a weight's fraction.
 //
 //go:noescape
-func resizeRows2NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps int)
+func resizeRows2NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps, arithmetic, bits int)
 
-// resizeRows3NEON filters rows a and b, in groups of four pixels.
+// resizeRows3NEON filters rows a and b, in groups of four pixels. bits are those of a weight's fraction.
 //
 //go:noescape
-func resizeRows3NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps int)
+func resizeRows3NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps, arithmetic, bits int)
 
-// resizeRows4NEON filters rows a and b, in groups of four pixels.
+// resizeRows4NEON filters rows a and b, in groups of four pixels. bits are those of a weight's fraction.
 //
 //go:noescape
-func resizeRows4NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps int)
+func resizeRows4NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps, arithmetic, bits int)
 
 // resizeColumnsNEON makes n bytes, rounded up to 64 at most, from count rows of the ring. A tap is a
 // row's offset in bytes, and its weight.
 //
 //go:noescape
 func resizeColumnsNEON(dst *byte, ring *int16, taps *int64, count, n int)
+
+// resizeColumnsExactNEON is resizeColumnsNEON for a library's arithmetic. A tap's weight is followed by its
+// high word.
+//
+//go:noescape
+func resizeColumnsExactNEON(dst *byte, ring *int16, taps *int64, count, n, arithmetic, bits int)
 
 // clipWordsNEON clips n words, a multiple of 32, to the range of a byte in Q6.
 //

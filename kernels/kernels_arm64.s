@@ -3787,8 +3787,8 @@ pair9last:
 chosen1:
 	RET
 
-// func resizeRows1NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps int)
-TEXT ·resizeRows1NEON(SB), NOSPLIT|NOFRAME, $0-72
+// func resizeRows1NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps, arithmetic, bits int)
+TEXT ·resizeRows1NEON(SB), NOSPLIT|NOFRAME, $0-88
 	MOVD upper+0(FP), R0
 	MOVD lower+8(FP), R1
 	MOVD a+16(FP), R2
@@ -3798,106 +3798,19 @@ TEXT ·resizeRows1NEON(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD table+48(FP), R6
 	MOVD groups+56(FP), R7
 	MOVD halfSteps+64(FP), R8
+	MOVD arithmetic+72(FP), R9
+	MOVD bits+80(FP), R10
+	WORD $0xcb0a03ea // neg x10, x10
+	WORD $0xaa0903f5 // mov x21, x9
+	WORD $0x4e040d46 // dup v6.4s, w10
+	WORD $0x4f0787e7 // movi v7.8h, #255
+	WORD $0x294028a9 // ldp w9, w10, [x5]
 	WORD $0x8b040053 // add x19, x2, x4
 	WORD $0x8b040074 // add x20, x3, x4
-	WORD $0x294028a9 // ldp w9, w10, [x5]
 	WORD $0x294130ab // ldp w11, w12, [x5, #8]
-	WORD $0xf100051f // cmp x8, #1
+	WORD $0xf10002bf // cmp x21, #0
 	BNE otherwise2
-	WORD $0x9100104d // add x13, x2, #4
-	WORD $0x9100106e // add x14, x3, #4
-
-group3:
-	WORD $0xfc696850 // ldr d16, [x2, x9]
-	WORD $0xf10004e7 // subs x7, x7, #1
-	WORD $0xfc6a6851 // ldr d17, [x2, x10]
-	WORD $0xfc6b6852 // ldr d18, [x2, x11]
-	WORD $0xfc6c6853 // ldr d19, [x2, x12]
-	WORD $0xfc696874 // ldr d20, [x3, x9]
-	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
-	WORD $0xfc6a6875 // ldr d21, [x3, x10]
-	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
-	WORD $0xfc6b6876 // ldr d22, [x3, x11]
-	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
-	WORD $0xfc6c6877 // ldr d23, [x3, x12]
-	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
-	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
-	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
-	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
-	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
-	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
-	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
-	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
-	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
-	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
-	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
-	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
-	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
-	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
-	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
-	WORD $0x294130ab // ldp w11, w12, [x5, #8]
-	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
-	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
-	BLE group3last
-
-group3again:
-	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
-	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
-	WORD $0xfc696850 // ldr d16, [x2, x9]
-	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
-	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
-	WORD $0xfc6a6851 // ldr d17, [x2, x10]
-	WORD $0xf10004e7 // subs x7, x7, #1
-	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
-	WORD $0xfc6b6852 // ldr d18, [x2, x11]
-	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
-	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
-	WORD $0xfc6c6853 // ldr d19, [x2, x12]
-	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
-	WORD $0xfc696874 // ldr d20, [x3, x9]
-	WORD $0x0f188f18 // rshrn v24.4h, v24.4s, #8
-	WORD $0xfc6a6875 // ldr d21, [x3, x10]
-	WORD $0x0f188f9c // rshrn v28.4h, v28.4s, #8
-	WORD $0xfc6b6876 // ldr d22, [x3, x11]
-	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
-	WORD $0xfc6c6877 // ldr d23, [x3, x12]
-	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
-	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
-	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
-	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
-	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
-	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
-	WORD $0xfc008418 // str d24, [x0], #8
-	WORD $0xfc00843c // str d28, [x1], #8
-	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
-	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
-	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
-	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
-	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
-	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
-	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
-	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
-	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
-	WORD $0x294130ab // ldp w11, w12, [x5, #8]
-	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
-	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
-	BGT group3again
-
-group3last:
-	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
-	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
-	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
-	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
-	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
-	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
-	WORD $0x0f188f18 // rshrn v24.4h, v24.4s, #8
-	WORD $0x0f188f9c // rshrn v28.4h, v28.4s, #8
-	WORD $0xfc008418 // str d24, [x0], #8
-	WORD $0xfc00843c // str d28, [x1], #8
-	B chosen1
-
-otherwise2:
-	WORD $0xf100091f // cmp x8, #2
+	WORD $0xf100051f // cmp x8, #1
 	BNE otherwise4
 	WORD $0x9100104d // add x13, x2, #4
 	WORD $0x9100106e // add x14, x3, #4
@@ -3916,7 +3829,7 @@ group5:
 	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
 	WORD $0xfc6c6877 // ldr d23, [x3, x12]
 	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
-	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
 	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
 	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
 	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
@@ -3927,74 +3840,58 @@ group5:
 	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
 	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
 	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
 	BLE group5last
 
 group5again:
-	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
-	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
-	WORD $0x294130ab // ldp w11, w12, [x5, #8]
-	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
-	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
-	WORD $0xf10004e7 // subs x7, x7, #1
-	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
-	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
-	WORD $0xfc696850 // ldr d16, [x2, x9]
-	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
-	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
-	WORD $0xfc6a6851 // ldr d17, [x2, x10]
-	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
-	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
-	WORD $0xfc6b6852 // ldr d18, [x2, x11]
-	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
-	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
-	WORD $0xfc6c6853 // ldr d19, [x2, x12]
-	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
 	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
-	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
 	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0xfc696850 // ldr d16, [x2, x9]
 	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
 	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
 	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
 	WORD $0xfc696874 // ldr d20, [x3, x9]
-	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
-	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
-	WORD $0xfc6a6875 // ldr d21, [x3, x10]
-	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
-	WORD $0xfc6b6876 // ldr d22, [x3, x11]
-	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
-	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
-	WORD $0xfc6c6877 // ldr d23, [x3, x12]
 	WORD $0x0f188f18 // rshrn v24.4h, v24.4s, #8
-	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
-	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
-	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
 	WORD $0x0f188f9c // rshrn v28.4h, v28.4s, #8
-	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
 	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
-	WORD $0xfc008418 // str d24, [x0], #8
 	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
-	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
-	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
-	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
-	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0xfc008418 // str d24, [x0], #8
 	WORD $0xfc00843c // str d28, [x1], #8
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
 	BGT group5again
 
 group5last:
-	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
-	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
-	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
-	WORD $0x294130ab // ldp w11, w12, [x5, #8]
-	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
-	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
-	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
-	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
-	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
-	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
-	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
-	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
-	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
-	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
 	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
 	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
 	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
@@ -4005,10 +3902,10 @@ group5last:
 	WORD $0x0f188f9c // rshrn v28.4h, v28.4s, #8
 	WORD $0xfc008418 // str d24, [x0], #8
 	WORD $0xfc00843c // str d28, [x1], #8
-	B chosen1
+	B chosen3
 
 otherwise4:
-	WORD $0xf1000d1f // cmp x8, #3
+	WORD $0xf100091f // cmp x8, #2
 	BNE otherwise6
 	WORD $0x9100104d // add x13, x2, #4
 	WORD $0x9100106e // add x14, x3, #4
@@ -4027,6 +3924,117 @@ group7:
 	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
 	WORD $0xfc6c6877 // ldr d23, [x3, x12]
 	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	BLE group7last
+
+group7again:
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x0f188f18 // rshrn v24.4h, v24.4s, #8
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x0f188f9c // rshrn v28.4h, v28.4s, #8
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0xfc00843c // str d28, [x1], #8
+	BGT group7again
+
+group7last:
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0x0f188f18 // rshrn v24.4h, v24.4s, #8
+	WORD $0x0f188f9c // rshrn v28.4h, v28.4s, #8
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0xfc00843c // str d28, [x1], #8
+	B chosen3
+
+otherwise6:
+	WORD $0xf1000d1f // cmp x8, #3
+	BNE otherwise8
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+
+group9:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
 	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
 	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
 	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
@@ -4038,9 +4046,9 @@ group7:
 	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
 	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
 	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
-	BLE group7last
+	BLE group9last
 
-group7again:
+group9again:
 	WORD $0xfc6969d4 // ldr d20, [x14, x9]
 	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
 	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
@@ -4114,9 +4122,9 @@ group7again:
 	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
 	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
 	WORD $0xfc00843c // str d28, [x1], #8
-	BGT group7again
+	BGT group9again
 
-group7last:
+group9last:
 	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
 	WORD $0xfc6969d4 // ldr d20, [x14, x9]
 	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
@@ -4166,16 +4174,16 @@ group7last:
 	WORD $0x0f188f9c // rshrn v28.4h, v28.4s, #8
 	WORD $0xfc008418 // str d24, [x0], #8
 	WORD $0xfc00843c // str d28, [x1], #8
-	B chosen1
+	B chosen3
 
-otherwise6:
+otherwise8:
 	WORD $0x92400104 // and x4, x8, #1
 	WORD $0xd1000508 // sub x8, x8, #1
 	WORD $0xd341fd08 // lsr x8, x8, #1
 	WORD $0xf100009f // cmp x4, #0
-	BNE otherwise9
+	BNE otherwise11
 
-group10:
+group12:
 	WORD $0xfc696850 // ldr d16, [x2, x9]
 	WORD $0xfc6a6851 // ldr d17, [x2, x10]
 	WORD $0xfc6b6852 // ldr d18, [x2, x11]
@@ -4214,135 +4222,6 @@ group10:
 	WORD $0xaa0803ef // mov x15, x8
 	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
 	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
-
-step11:
-	WORD $0xfc6969b0 // ldr d16, [x13, x9]
-	WORD $0xf10005ef // subs x15, x15, #1
-	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
-	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
-	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
-	WORD $0x910021ad // add x13, x13, #8
-	WORD $0xfc6969d4 // ldr d20, [x14, x9]
-	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
-	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
-	BLE step11last
-
-step11again:
-	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
-	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
-	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
-	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
-	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
-	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
-	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
-	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
-	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
-	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
-	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
-	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
-	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
-	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
-	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
-	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
-	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
-	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
-	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
-	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
-	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
-	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
-	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
-	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
-	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
-	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
-	WORD $0xfc6969b0 // ldr d16, [x13, x9]
-	WORD $0x910021ce // add x14, x14, #8
-	WORD $0xf10005ef // subs x15, x15, #1
-	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
-	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
-	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
-	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
-	WORD $0xfc6969d4 // ldr d20, [x14, x9]
-	WORD $0x910021ad // add x13, x13, #8
-	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
-	BGT step11again
-
-step11last:
-	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
-	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
-	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
-	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
-	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
-	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
-	WORD $0x910021ce // add x14, x14, #8
-	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
-	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
-	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
-	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
-	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
-	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
-	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
-	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
-	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
-	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
-	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
-	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
-	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
-	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
-	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
-	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
-	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
-	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
-	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
-	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
-	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
-	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
-	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
-	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
-	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
-	WORD $0x294130ab // ldp w11, w12, [x5, #8]
-	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
-	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
-	WORD $0xf10004e7 // subs x7, x7, #1
-	WORD $0x0f188f18 // rshrn v24.4h, v24.4s, #8
-	WORD $0x0f188f9c // rshrn v28.4h, v28.4s, #8
-	WORD $0xfc008418 // str d24, [x0], #8
-	WORD $0xfc00843c // str d28, [x1], #8
-	BGT group10
-	B chosen8
-
-otherwise9:
-
-group12:
-	WORD $0xfc696850 // ldr d16, [x2, x9]
-	WORD $0xfc6a6851 // ldr d17, [x2, x10]
-	WORD $0xfc6b6852 // ldr d18, [x2, x11]
-	WORD $0xfc6c6853 // ldr d19, [x2, x12]
-	WORD $0xfc696874 // ldr d20, [x3, x9]
-	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
-	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
-	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
-	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
-	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
-	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
-	WORD $0xfc6a6875 // ldr d21, [x3, x10]
-	WORD $0xfc6b6876 // ldr d22, [x3, x11]
-	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
-	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
-	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
-	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
-	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
-	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
-	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
-	WORD $0xfc6c6877 // ldr d23, [x3, x12]
-	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
-	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
-	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
-	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
-	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
-	WORD $0x9100104d // add x13, x2, #4
-	WORD $0x9100106e // add x14, x3, #4
-	WORD $0xaa0803ef // mov x15, x8
-	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
 
 step13:
 	WORD $0xfc6969b0 // ldr d16, [x13, x9]
@@ -4437,14 +4316,2110 @@ step13last:
 	WORD $0xfc008418 // str d24, [x0], #8
 	WORD $0xfc00843c // str d28, [x1], #8
 	BGT group12
+	B chosen10
 
-chosen8:
+otherwise11:
+
+group14:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+	WORD $0xaa0803ef // mov x15, x8
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+
+step15:
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	BLE step15last
+
+step15again:
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	BGT step15again
+
+step15last:
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x0f188f18 // rshrn v24.4h, v24.4s, #8
+	WORD $0x0f188f9c // rshrn v28.4h, v28.4s, #8
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0xfc00843c // str d28, [x1], #8
+	BGT group14
+
+chosen10:
+
+chosen3:
+	B chosen1
+
+otherwise2:
+	WORD $0xf10006bf // cmp x21, #1
+	BNE otherwise16
+	WORD $0xf100051f // cmp x8, #1
+	BNE otherwise18
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+
+group19:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	BLE group19last
+
+group19again:
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0xfc00843c // str d28, [x1], #8
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+	BGT group19again
+
+group19last:
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0xfc00843c // str d28, [x1], #8
+	B chosen17
+
+otherwise18:
+	WORD $0xf100091f // cmp x8, #2
+	BNE otherwise20
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+
+group21:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	BLE group21last
+
+group21again:
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0xfc00843c // str d28, [x1], #8
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	BGT group21again
+
+group21last:
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0xfc00843c // str d28, [x1], #8
+	B chosen17
+
+otherwise20:
+	WORD $0xf1000d1f // cmp x8, #3
+	BNE otherwise22
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+
+group23:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	BLE group23last
+
+group23again:
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0xfc00843c // str d28, [x1], #8
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	BGT group23again
+
+group23last:
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0xfc00843c // str d28, [x1], #8
+	B chosen17
+
+otherwise22:
+	WORD $0x92400104 // and x4, x8, #1
+	WORD $0xd1000508 // sub x8, x8, #1
+	WORD $0xd341fd08 // lsr x8, x8, #1
+	WORD $0xf100009f // cmp x4, #0
+	BNE otherwise25
+
+group26:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100204d // add x13, x2, #8
+	WORD $0x9100206e // add x14, x3, #8
+	WORD $0xaa0803ef // mov x15, x8
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+
+step27:
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	BLE step27last
+
+step27again:
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	BGT step27again
+
+step27last:
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x9100204d // add x13, x2, #8
+	WORD $0x9100206e // add x14, x3, #8
+	WORD $0xaa0803ef // mov x15, x8
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+
+step28:
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	BLE step28last
+
+step28again:
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	BGT step28again
+
+step28last:
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0xfc00843c // str d28, [x1], #8
+	BGT group26
+	B chosen24
+
+otherwise25:
+
+group29:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+	WORD $0xaa0803ef // mov x15, x8
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+
+step30:
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	BLE step30last
+
+step30again:
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	BGT step30again
+
+step30last:
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+	WORD $0xaa0803ef // mov x15, x8
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+
+step31:
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	BLE step31last
+
+step31again:
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	BGT step31again
+
+step31last:
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0xfc00843c // str d28, [x1], #8
+	BGT group29
+
+chosen24:
+
+chosen17:
+	B chosen1
+
+otherwise16:
+	WORD $0xf1000abf // cmp x21, #2
+	BNE otherwise32
+	WORD $0xf100051f // cmp x8, #1
+	BNE otherwise34
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+
+group35:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	BLE group35last
+
+group35again:
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0xfc00843c // str d28, [x1], #8
+	BGT group35again
+
+group35last:
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0xfc00843c // str d28, [x1], #8
+	B chosen33
+
+otherwise34:
+	WORD $0xf100091f // cmp x8, #2
+	BNE otherwise36
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+
+group37:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+	BLE group37last
+
+group37again:
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+	WORD $0xfc00843c // str d28, [x1], #8
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	BGT group37again
+
+group37last:
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0xfc00843c // str d28, [x1], #8
+	B chosen33
+
+otherwise36:
+	WORD $0xf1000d1f // cmp x8, #3
+	BNE otherwise38
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+
+group39:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	BLE group39last
+
+group39again:
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0xfc00843c // str d28, [x1], #8
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	BGT group39again
+
+group39last:
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0xfc00843c // str d28, [x1], #8
+	B chosen33
+
+otherwise38:
+	WORD $0x92400104 // and x4, x8, #1
+	WORD $0xd1000508 // sub x8, x8, #1
+	WORD $0xd341fd08 // lsr x8, x8, #1
+	WORD $0xf100009f // cmp x4, #0
+	BNE otherwise41
+
+group42:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100204d // add x13, x2, #8
+	WORD $0x9100206e // add x14, x3, #8
+	WORD $0xaa0803ef // mov x15, x8
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+
+step43:
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	BLE step43last
+
+step43again:
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	BGT step43again
+
+step43last:
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0xfc00843c // str d28, [x1], #8
+	BGT group42
+	B chosen40
+
+otherwise41:
+
+group44:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+	WORD $0xaa0803ef // mov x15, x8
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+
+step45:
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	BLE step45last
+
+step45again:
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0xfc6969b0 // ldr d16, [x13, x9]
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0xfc6a69b1 // ldr d17, [x13, x10]
+	WORD $0xfc6b69b2 // ldr d18, [x13, x11]
+	WORD $0xfc6c69b3 // ldr d19, [x13, x12]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6969d4 // ldr d20, [x14, x9]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0xfc6a69d5 // ldr d21, [x14, x10]
+	BGT step45again
+
+step45last:
+	WORD $0xfc6b69d6 // ldr d22, [x14, x11]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6c69d7 // ldr d23, [x14, x12]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x4cdf24c0 // ld1 {v0.8h-v3.8h}, [x6], #64
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0e608118 // smlal v24.4s, v8.4h, v0.4h
+	WORD $0x0e618139 // smlal v25.4s, v9.4h, v1.4h
+	WORD $0x0e62815a // smlal v26.4s, v10.4h, v2.4h
+	WORD $0x0e63817b // smlal v27.4s, v11.4h, v3.4h
+	WORD $0x0e60819c // smlal v28.4s, v12.4h, v0.4h
+	WORD $0x0e6181bd // smlal v29.4s, v13.4h, v1.4h
+	WORD $0x0e6281de // smlal v30.4s, v14.4h, v2.4h
+	WORD $0x0e6381ff // smlal v31.4s, v15.4h, v3.4h
+	WORD $0x4e608118 // smlal2 v24.4s, v8.8h, v0.8h
+	WORD $0x4e618139 // smlal2 v25.4s, v9.8h, v1.8h
+	WORD $0x4e62815a // smlal2 v26.4s, v10.8h, v2.8h
+	WORD $0x4e63817b // smlal2 v27.4s, v11.8h, v3.8h
+	WORD $0x4e60819c // smlal2 v28.4s, v12.8h, v0.8h
+	WORD $0x4e6181bd // smlal2 v29.4s, v13.8h, v1.8h
+	WORD $0x4e6281de // smlal2 v30.4s, v14.8h, v2.8h
+	WORD $0x4e6381ff // smlal2 v31.4s, v15.8h, v3.8h
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0xfc00843c // str d28, [x1], #8
+	BGT group44
+
+chosen40:
+
+chosen33:
+	B chosen1
+
+otherwise32:
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+
+group46:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+	BLE group46last
+
+group46again:
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x0f1c8718 // shrn v24.4h, v24.4s, #4
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x0f1c879c // shrn v28.4h, v28.4s, #4
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x0cdf24c0 // ld1 {v0.4h-v3.4h}, [x6], #32
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0xfc00843c // str d28, [x1], #8
+	WORD $0x0e60c118 // smull v24.4s, v8.4h, v0.4h
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x0e61c139 // smull v25.4s, v9.4h, v1.4h
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x0e62c15a // smull v26.4s, v10.4h, v2.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0e63c17b // smull v27.4s, v11.4h, v3.4h
+	WORD $0x0e60c19c // smull v28.4s, v12.4h, v0.4h
+	WORD $0x0e61c1bd // smull v29.4s, v13.4h, v1.4h
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0e62c1de // smull v30.4s, v14.4h, v2.4h
+	WORD $0x0e63c1ff // smull v31.4s, v15.4h, v3.4h
+	BGT group46again
+
+group46last:
+	WORD $0x4eb9bf18 // addp v24.4s, v24.4s, v25.4s
+	WORD $0x4ebbbf5a // addp v26.4s, v26.4s, v27.4s
+	WORD $0x4ebdbf9c // addp v28.4s, v28.4s, v29.4s
+	WORD $0x4ebfbfde // addp v30.4s, v30.4s, v31.4s
+	WORD $0x4ebabf18 // addp v24.4s, v24.4s, v26.4s
+	WORD $0x4ebebf9c // addp v28.4s, v28.4s, v30.4s
+	WORD $0x0f1c8718 // shrn v24.4h, v24.4s, #4
+	WORD $0x0f1c879c // shrn v28.4h, v28.4s, #4
+	WORD $0xfc008418 // str d24, [x0], #8
+	WORD $0xfc00843c // str d28, [x1], #8
 
 chosen1:
 	RET
 
-// func resizeRows2NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps int)
-TEXT ·resizeRows2NEON(SB), NOSPLIT|NOFRAME, $0-72
+// func resizeRows2NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps, arithmetic, bits int)
+TEXT ·resizeRows2NEON(SB), NOSPLIT|NOFRAME, $0-88
 	MOVD upper+0(FP), R0
 	MOVD lower+8(FP), R1
 	MOVD a+16(FP), R2
@@ -4454,18 +6429,24 @@ TEXT ·resizeRows2NEON(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD table+48(FP), R6
 	MOVD groups+56(FP), R7
 	MOVD halfSteps+64(FP), R8
+	MOVD arithmetic+72(FP), R9
+	MOVD bits+80(FP), R10
 	WORD $0xd29fe011 // movz x17, #0xff00, lsl #0
-	WORD $0x8b040053 // add x19, x2, x4
+	WORD $0xcb0a03ea // neg x10, x10
 	WORD $0xf2bfe031 // movk x17, #0xff01, lsl #16
-	WORD $0x8b040074 // add x20, x3, x4
+	WORD $0xaa0903f5 // mov x21, x9
 	WORD $0xf2dffff1 // movk x17, #0xffff, lsl #32
+	WORD $0x4e040d46 // dup v6.4s, w10
+	WORD $0x4f0787e7 // movi v7.8h, #255
 	WORD $0x294028a9 // ldp w9, w10, [x5]
 	WORD $0xf2fffff1 // movk x17, #0xffff, lsl #48
-	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x8b040053 // add x19, x2, x4
 	WORD $0x4e081e24 // mov v4.d[0], x17
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
 	WORD $0xd29fe051 // movz x17, #0xff02, lsl #0
-	WORD $0xf100051f // cmp x8, #1
+	WORD $0x8b040074 // add x20, x3, x4
 	WORD $0xf2bfe071 // movk x17, #0xff03, lsl #16
+	WORD $0xf10002bf // cmp x21, #0
 	WORD $0xf2dffff1 // movk x17, #0xffff, lsl #32
 	WORD $0xf2fffff1 // movk x17, #0xffff, lsl #48
 	WORD $0x4e181e24 // mov v4.d[1], x17
@@ -4480,10 +6461,12 @@ TEXT ·resizeRows2NEON(SB), NOSPLIT|NOFRAME, $0-72
 	WORD $0xf2fffff1 // movk x17, #0xffff, lsl #48
 	WORD $0x4e181e25 // mov v5.d[1], x17
 	BNE otherwise2
+	WORD $0xf100051f // cmp x8, #1
+	BNE otherwise4
 	WORD $0x9100104d // add x13, x2, #4
 	WORD $0x9100106e // add x14, x3, #4
 
-group3:
+group5:
 	WORD $0xfc696850 // ldr d16, [x2, x9]
 	WORD $0xf10004e7 // subs x7, x7, #1
 	WORD $0xfc6a6851 // ldr d17, [x2, x10]
@@ -4540,16 +6523,16 @@ group3:
 	WORD $0xfc00803e // stur d30, [x1, #8]
 	WORD $0xfc00c03f // stur d31, [x1, #12]
 	WORD $0x91004021 // add x1, x1, #16
-	BGT group3
-	B chosen1
+	BGT group5
+	B chosen3
 
-otherwise2:
+otherwise4:
 	WORD $0xf100091f // cmp x8, #2
-	BNE otherwise4
+	BNE otherwise6
 	WORD $0x9100104d // add x13, x2, #4
 	WORD $0x9100106e // add x14, x3, #4
 
-group5:
+group7:
 	WORD $0x3ce96850 // ldr q16, [x2, x9]
 	WORD $0xf10004e7 // subs x7, x7, #1
 	WORD $0x3cea6851 // ldr q17, [x2, x10]
@@ -4630,16 +6613,16 @@ group5:
 	WORD $0xfc00803e // stur d30, [x1, #8]
 	WORD $0xfc00c03f // stur d31, [x1, #12]
 	WORD $0x91004021 // add x1, x1, #16
-	BGT group5
-	B chosen1
+	BGT group7
+	B chosen3
 
-otherwise4:
+otherwise6:
 	WORD $0xf1000d1f // cmp x8, #3
-	BNE otherwise6
+	BNE otherwise8
 	WORD $0x9100104d // add x13, x2, #4
 	WORD $0x9100106e // add x14, x3, #4
 
-group7:
+group9:
 	WORD $0xfc696850 // ldr d16, [x2, x9]
 	WORD $0xf10004e7 // subs x7, x7, #1
 	WORD $0xfc6a6851 // ldr d17, [x2, x10]
@@ -4753,17 +6736,17 @@ group7:
 	WORD $0xfc00803e // stur d30, [x1, #8]
 	WORD $0xfc00c03f // stur d31, [x1, #12]
 	WORD $0x91004021 // add x1, x1, #16
-	BGT group7
-	B chosen1
+	BGT group9
+	B chosen3
 
-otherwise6:
+otherwise8:
 	WORD $0x92400104 // and x4, x8, #1
 	WORD $0xd1000508 // sub x8, x8, #1
 	WORD $0xd341fd08 // lsr x8, x8, #1
 	WORD $0xf100009f // cmp x4, #0
-	BNE otherwise9
+	BNE otherwise11
 
-group10:
+group12:
 	WORD $0x3ce96850 // ldr q16, [x2, x9]
 	WORD $0x3cea6851 // ldr q17, [x2, x10]
 	WORD $0x3ceb6852 // ldr q18, [x2, x11]
@@ -4826,134 +6809,6 @@ group10:
 	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
 	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
 	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
-
-step11:
-	WORD $0x3ce969b0 // ldr q16, [x13, x9]
-	WORD $0xf10005ef // subs x15, x15, #1
-	WORD $0x3cea69b1 // ldr q17, [x13, x10]
-	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
-	WORD $0x3cec69b3 // ldr q19, [x13, x12]
-	WORD $0x910021ad // add x13, x13, #8
-	WORD $0x3ce969d4 // ldr q20, [x14, x9]
-	WORD $0x3cea69d5 // ldr q21, [x14, x10]
-	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
-	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
-	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
-	WORD $0x3cec69d7 // ldr q23, [x14, x12]
-	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
-	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
-	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
-	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
-	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
-	WORD $0x910021ce // add x14, x14, #8
-	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
-	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
-	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
-	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
-	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
-	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
-	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
-	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
-	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
-	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
-	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
-	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
-	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
-	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
-	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
-	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
-	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
-	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
-	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
-	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
-	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
-	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
-	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
-	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
-	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
-	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
-	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
-	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
-	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
-	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
-	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
-	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
-	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
-	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
-	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
-	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
-	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
-	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
-	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
-	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
-	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
-	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
-	BGT step11
-	WORD $0x0f188f18 // rshrn v24.4h, v24.4s, #8
-	WORD $0x0f188f39 // rshrn v25.4h, v25.4s, #8
-	WORD $0x0f188f5a // rshrn v26.4h, v26.4s, #8
-	WORD $0x0f188f7b // rshrn v27.4h, v27.4s, #8
-	WORD $0x0f188f9c // rshrn v28.4h, v28.4s, #8
-	WORD $0x0f188fbd // rshrn v29.4h, v29.4s, #8
-	WORD $0x0f188fde // rshrn v30.4h, v30.4s, #8
-	WORD $0x0f188fff // rshrn v31.4h, v31.4s, #8
-	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
-	WORD $0x294130ab // ldp w11, w12, [x5, #8]
-	WORD $0xfc000018 // stur d24, [x0, #0]
-	WORD $0xfc004019 // stur d25, [x0, #4]
-	WORD $0xfc00801a // stur d26, [x0, #8]
-	WORD $0xfc00c01b // stur d27, [x0, #12]
-	WORD $0x91004000 // add x0, x0, #16
-	WORD $0xfc00003c // stur d28, [x1, #0]
-	WORD $0xfc00403d // stur d29, [x1, #4]
-	WORD $0xfc00803e // stur d30, [x1, #8]
-	WORD $0xfc00c03f // stur d31, [x1, #12]
-	WORD $0x91004021 // add x1, x1, #16
-	WORD $0xf10004e7 // subs x7, x7, #1
-	BGT group10
-	B chosen8
-
-otherwise9:
-
-group12:
-	WORD $0xfc696850 // ldr d16, [x2, x9]
-	WORD $0xfc6a6851 // ldr d17, [x2, x10]
-	WORD $0xfc6b6852 // ldr d18, [x2, x11]
-	WORD $0xfc6c6853 // ldr d19, [x2, x12]
-	WORD $0xfc696874 // ldr d20, [x3, x9]
-	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
-	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
-	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
-	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
-	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
-	WORD $0xfc6a6875 // ldr d21, [x3, x10]
-	WORD $0xfc6b6876 // ldr d22, [x3, x11]
-	WORD $0xfc6c6877 // ldr d23, [x3, x12]
-	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
-	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
-	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
-	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
-	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
-	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
-	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
-	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
-	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
-	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
-	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
-	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
-	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
-	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
-	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
-	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
-	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
-	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
-	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
-	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
-	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
-	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
-	WORD $0x9100104d // add x13, x2, #4
-	WORD $0x9100106e // add x14, x3, #4
-	WORD $0xaa0803ef // mov x15, x8
 
 step13:
 	WORD $0x3ce969b0 // ldr q16, [x13, x9]
@@ -5039,14 +6894,1950 @@ step13:
 	WORD $0x91004021 // add x1, x1, #16
 	WORD $0xf10004e7 // subs x7, x7, #1
 	BGT group12
+	B chosen10
 
-chosen8:
+otherwise11:
+
+group14:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+	WORD $0xaa0803ef // mov x15, x8
+
+step15:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step15
+	WORD $0x0f188f18 // rshrn v24.4h, v24.4s, #8
+	WORD $0x0f188f39 // rshrn v25.4h, v25.4s, #8
+	WORD $0x0f188f5a // rshrn v26.4h, v26.4s, #8
+	WORD $0x0f188f7b // rshrn v27.4h, v27.4s, #8
+	WORD $0x0f188f9c // rshrn v28.4h, v28.4s, #8
+	WORD $0x0f188fbd // rshrn v29.4h, v29.4s, #8
+	WORD $0x0f188fde // rshrn v30.4h, v30.4s, #8
+	WORD $0x0f188fff // rshrn v31.4h, v31.4s, #8
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0xfc004019 // stur d25, [x0, #4]
+	WORD $0xfc00801a // stur d26, [x0, #8]
+	WORD $0xfc00c01b // stur d27, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00403d // stur d29, [x1, #4]
+	WORD $0xfc00803e // stur d30, [x1, #8]
+	WORD $0xfc00c03f // stur d31, [x1, #12]
+	WORD $0x91004021 // add x1, x1, #16
+	WORD $0xf10004e7 // subs x7, x7, #1
+	BGT group14
+
+chosen10:
+
+chosen3:
+	B chosen1
+
+otherwise2:
+	WORD $0xf10006bf // cmp x21, #1
+	BNE otherwise16
+	WORD $0xf100051f // cmp x8, #1
+	BNE otherwise18
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+
+group19:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f602139 // smlal v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40295a // smlal v26.4s, v10.4h, v0.h[4]
+	WORD $0x0f60297b // smlal v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f6021bd // smlal v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f4029de // smlal v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f6029ff // smlal v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0xfc004019 // stur d25, [x0, #4]
+	WORD $0xfc00801a // stur d26, [x0, #8]
+	WORD $0xfc00c01b // stur d27, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00403d // stur d29, [x1, #4]
+	WORD $0xfc00803e // stur d30, [x1, #8]
+	WORD $0xfc00c03f // stur d31, [x1, #12]
+	WORD $0x91004021 // add x1, x1, #16
+	BGT group19
+	B chosen17
+
+otherwise18:
+	WORD $0xf100091f // cmp x8, #2
+	BNE otherwise20
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+
+group21:
+	WORD $0x3ce96850 // ldr q16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x3cea6851 // ldr q17, [x2, x10]
+	WORD $0x3ceb6852 // ldr q18, [x2, x11]
+	WORD $0x3cec6853 // ldr q19, [x2, x12]
+	WORD $0x3ce96874 // ldr q20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3cea6875 // ldr q21, [x3, x10]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x3ceb6876 // ldr q22, [x3, x11]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x3cec6877 // ldr q23, [x3, x12]
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x0f40a939 // smull v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41a15a // smull v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41a97b // smull v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f40a9bd // smull v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f41a1de // smull v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f41a9ff // smull v31.4s, v15.4h, v1.h[4]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x3ce96850 // ldr q16, [x2, x9]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x3cea6851 // ldr q17, [x2, x10]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x3ceb6852 // ldr q18, [x2, x11]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x3cec6853 // ldr q19, [x2, x12]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	WORD $0x3ce96874 // ldr q20, [x3, x9]
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x3cea6875 // ldr q21, [x3, x10]
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0x3ceb6876 // ldr q22, [x3, x11]
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0x3cec6877 // ldr q23, [x3, x12]
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0xfc004019 // stur d25, [x0, #4]
+	WORD $0xfc00801a // stur d26, [x0, #8]
+	WORD $0xfc00c01b // stur d27, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00403d // stur d29, [x1, #4]
+	WORD $0xfc00803e // stur d30, [x1, #8]
+	WORD $0xfc00c03f // stur d31, [x1, #12]
+	WORD $0x91004021 // add x1, x1, #16
+	BGT group21
+	B chosen17
+
+otherwise20:
+	WORD $0xf1000d1f // cmp x8, #3
+	BNE otherwise22
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+
+group23:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x0f602139 // smlal v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40295a // smlal v26.4s, v10.4h, v0.h[4]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x0f60297b // smlal v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x0f6021bd // smlal v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f4029de // smlal v30.4s, v14.4h, v0.h[4]
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x0f6029ff // smlal v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0xfc004019 // stur d25, [x0, #4]
+	WORD $0xfc00801a // stur d26, [x0, #8]
+	WORD $0xfc00c01b // stur d27, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00403d // stur d29, [x1, #4]
+	WORD $0xfc00803e // stur d30, [x1, #8]
+	WORD $0xfc00c03f // stur d31, [x1, #12]
+	WORD $0x91004021 // add x1, x1, #16
+	BGT group23
+	B chosen17
+
+otherwise22:
+	WORD $0x92400104 // and x4, x8, #1
+	WORD $0xd1000508 // sub x8, x8, #1
+	WORD $0xd341fd08 // lsr x8, x8, #1
+	WORD $0xf100009f // cmp x4, #0
+	BNE otherwise25
+
+group26:
+	WORD $0x3ce96850 // ldr q16, [x2, x9]
+	WORD $0x3cea6851 // ldr q17, [x2, x10]
+	WORD $0x3ceb6852 // ldr q18, [x2, x11]
+	WORD $0x3cec6853 // ldr q19, [x2, x12]
+	WORD $0x3ce96874 // ldr q20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f40a939 // smull v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41a15a // smull v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41a97b // smull v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x3cea6875 // ldr q21, [x3, x10]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f40a9bd // smull v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x3ceb6876 // ldr q22, [x3, x11]
+	WORD $0x3cec6877 // ldr q23, [x3, x12]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x0f41a1de // smull v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f41a9ff // smull v31.4s, v15.4h, v1.h[4]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100204d // add x13, x2, #8
+	WORD $0x9100206e // add x14, x3, #8
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0xaa0803ef // mov x15, x8
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+
+step27:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step27
+	WORD $0x3ce96850 // ldr q16, [x2, x9]
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x3cea6851 // ldr q17, [x2, x10]
+	WORD $0x3ceb6852 // ldr q18, [x2, x11]
+	WORD $0x3cec6853 // ldr q19, [x2, x12]
+	WORD $0x3ce96874 // ldr q20, [x3, x9]
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x3cea6875 // ldr q21, [x3, x10]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x3ceb6876 // ldr q22, [x3, x11]
+	WORD $0x3cec6877 // ldr q23, [x3, x12]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x9100204d // add x13, x2, #8
+	WORD $0x9100206e // add x14, x3, #8
+	WORD $0xaa0803ef // mov x15, x8
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+
+step28:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step28
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0xfc004019 // stur d25, [x0, #4]
+	WORD $0xfc00801a // stur d26, [x0, #8]
+	WORD $0xfc00c01b // stur d27, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00403d // stur d29, [x1, #4]
+	WORD $0xfc00803e // stur d30, [x1, #8]
+	WORD $0xfc00c03f // stur d31, [x1, #12]
+	WORD $0x91004021 // add x1, x1, #16
+	WORD $0xf10004e7 // subs x7, x7, #1
+	BGT group26
+	B chosen24
+
+otherwise25:
+
+group29:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+	WORD $0xaa0803ef // mov x15, x8
+
+step30:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step30
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f602139 // smlal v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40295a // smlal v26.4s, v10.4h, v0.h[4]
+	WORD $0x0f60297b // smlal v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f6021bd // smlal v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f4029de // smlal v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f6029ff // smlal v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0xaa0803ef // mov x15, x8
+
+step31:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step31
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0xfc004019 // stur d25, [x0, #4]
+	WORD $0xfc00801a // stur d26, [x0, #8]
+	WORD $0xfc00c01b // stur d27, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00403d // stur d29, [x1, #4]
+	WORD $0xfc00803e // stur d30, [x1, #8]
+	WORD $0xfc00c03f // stur d31, [x1, #12]
+	WORD $0x91004021 // add x1, x1, #16
+	WORD $0xf10004e7 // subs x7, x7, #1
+	BGT group29
+
+chosen24:
+
+chosen17:
+	B chosen1
+
+otherwise16:
+	WORD $0xf1000abf // cmp x21, #2
+	BNE otherwise32
+	WORD $0xf100051f // cmp x8, #1
+	BNE otherwise34
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+
+group35:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0xfc004019 // stur d25, [x0, #4]
+	WORD $0xfc00801a // stur d26, [x0, #8]
+	WORD $0xfc00c01b // stur d27, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00403d // stur d29, [x1, #4]
+	WORD $0xfc00803e // stur d30, [x1, #8]
+	WORD $0xfc00c03f // stur d31, [x1, #12]
+	WORD $0x91004021 // add x1, x1, #16
+	BGT group35
+	B chosen33
+
+otherwise34:
+	WORD $0xf100091f // cmp x8, #2
+	BNE otherwise36
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+
+group37:
+	WORD $0x3ce96850 // ldr q16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x3cea6851 // ldr q17, [x2, x10]
+	WORD $0x3ceb6852 // ldr q18, [x2, x11]
+	WORD $0x3cec6853 // ldr q19, [x2, x12]
+	WORD $0x3ce96874 // ldr q20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3cea6875 // ldr q21, [x3, x10]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x3ceb6876 // ldr q22, [x3, x11]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x3cec6877 // ldr q23, [x3, x12]
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x0f40a939 // smull v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41a15a // smull v26.4s, v10.4h, v1.h[0]
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0f41a97b // smull v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f40a9bd // smull v29.4s, v13.4h, v0.h[4]
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0f41a1de // smull v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f41a9ff // smull v31.4s, v15.4h, v1.h[4]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0xfc004019 // stur d25, [x0, #4]
+	WORD $0xfc00801a // stur d26, [x0, #8]
+	WORD $0xfc00c01b // stur d27, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00403d // stur d29, [x1, #4]
+	WORD $0xfc00803e // stur d30, [x1, #8]
+	WORD $0xfc00c03f // stur d31, [x1, #12]
+	WORD $0x91004021 // add x1, x1, #16
+	BGT group37
+	B chosen33
+
+otherwise36:
+	WORD $0xf1000d1f // cmp x8, #3
+	BNE otherwise38
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+
+group39:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0xfc004019 // stur d25, [x0, #4]
+	WORD $0xfc00801a // stur d26, [x0, #8]
+	WORD $0xfc00c01b // stur d27, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00403d // stur d29, [x1, #4]
+	WORD $0xfc00803e // stur d30, [x1, #8]
+	WORD $0xfc00c03f // stur d31, [x1, #12]
+	WORD $0x91004021 // add x1, x1, #16
+	BGT group39
+	B chosen33
+
+otherwise38:
+	WORD $0x92400104 // and x4, x8, #1
+	WORD $0xd1000508 // sub x8, x8, #1
+	WORD $0xd341fd08 // lsr x8, x8, #1
+	WORD $0xf100009f // cmp x4, #0
+	BNE otherwise41
+
+group42:
+	WORD $0x3ce96850 // ldr q16, [x2, x9]
+	WORD $0x3cea6851 // ldr q17, [x2, x10]
+	WORD $0x3ceb6852 // ldr q18, [x2, x11]
+	WORD $0x3cec6853 // ldr q19, [x2, x12]
+	WORD $0x3ce96874 // ldr q20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f40a939 // smull v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41a15a // smull v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41a97b // smull v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x3cea6875 // ldr q21, [x3, x10]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f40a9bd // smull v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x3ceb6876 // ldr q22, [x3, x11]
+	WORD $0x3cec6877 // ldr q23, [x3, x12]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x0f41a1de // smull v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f41a9ff // smull v31.4s, v15.4h, v1.h[4]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100204d // add x13, x2, #8
+	WORD $0x9100206e // add x14, x3, #8
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0xaa0803ef // mov x15, x8
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+
+step43:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step43
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0xfc004019 // stur d25, [x0, #4]
+	WORD $0xfc00801a // stur d26, [x0, #8]
+	WORD $0xfc00c01b // stur d27, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00403d // stur d29, [x1, #4]
+	WORD $0xfc00803e // stur d30, [x1, #8]
+	WORD $0xfc00c03f // stur d31, [x1, #12]
+	WORD $0x91004021 // add x1, x1, #16
+	WORD $0xf10004e7 // subs x7, x7, #1
+	BGT group42
+	B chosen40
+
+otherwise41:
+
+group44:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+	WORD $0xaa0803ef // mov x15, x8
+
+step45:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910021ad // add x13, x13, #8
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x910021ce // add x14, x14, #8
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step45
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0xfc004019 // stur d25, [x0, #4]
+	WORD $0xfc00801a // stur d26, [x0, #8]
+	WORD $0xfc00c01b // stur d27, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00403d // stur d29, [x1, #4]
+	WORD $0xfc00803e // stur d30, [x1, #8]
+	WORD $0xfc00c03f // stur d31, [x1, #12]
+	WORD $0x91004021 // add x1, x1, #16
+	WORD $0xf10004e7 // subs x7, x7, #1
+	BGT group44
+
+chosen40:
+
+chosen33:
+	B chosen1
+
+otherwise32:
+	WORD $0x9100104d // add x13, x2, #4
+	WORD $0x9100106e // add x14, x3, #4
+
+group46:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x0f1c8718 // shrn v24.4h, v24.4s, #4
+	WORD $0x0f1c8739 // shrn v25.4h, v25.4s, #4
+	WORD $0x0f1c875a // shrn v26.4h, v26.4s, #4
+	WORD $0x0f1c877b // shrn v27.4h, v27.4s, #4
+	WORD $0x0f1c879c // shrn v28.4h, v28.4s, #4
+	WORD $0x0f1c87bd // shrn v29.4h, v29.4s, #4
+	WORD $0x0f1c87de // shrn v30.4h, v30.4s, #4
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x0f1c87ff // shrn v31.4h, v31.4s, #4
+	WORD $0xfc004019 // stur d25, [x0, #4]
+	WORD $0xfc00801a // stur d26, [x0, #8]
+	WORD $0xfc00c01b // stur d27, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00403d // stur d29, [x1, #4]
+	WORD $0xfc00803e // stur d30, [x1, #8]
+	WORD $0xfc00c03f // stur d31, [x1, #12]
+	WORD $0x91004021 // add x1, x1, #16
+	BGT group46
 
 chosen1:
 	RET
 
-// func resizeRows3NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps int)
-TEXT ·resizeRows3NEON(SB), NOSPLIT|NOFRAME, $0-72
+// func resizeRows3NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps, arithmetic, bits int)
+TEXT ·resizeRows3NEON(SB), NOSPLIT|NOFRAME, $0-88
 	MOVD upper+0(FP), R0
 	MOVD lower+8(FP), R1
 	MOVD a+16(FP), R2
@@ -5056,18 +8847,24 @@ TEXT ·resizeRows3NEON(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD table+48(FP), R6
 	MOVD groups+56(FP), R7
 	MOVD halfSteps+64(FP), R8
+	MOVD arithmetic+72(FP), R9
+	MOVD bits+80(FP), R10
 	WORD $0xd29fe011 // movz x17, #0xff00, lsl #0
-	WORD $0x8b040053 // add x19, x2, x4
+	WORD $0xcb0a03ea // neg x10, x10
 	WORD $0xf2bfe031 // movk x17, #0xff01, lsl #16
-	WORD $0x8b040074 // add x20, x3, x4
+	WORD $0xaa0903f5 // mov x21, x9
 	WORD $0xf2dfe051 // movk x17, #0xff02, lsl #32
+	WORD $0x4e040d46 // dup v6.4s, w10
+	WORD $0x4f0787e7 // movi v7.8h, #255
 	WORD $0x294028a9 // ldp w9, w10, [x5]
 	WORD $0xf2fffff1 // movk x17, #0xffff, lsl #48
-	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x8b040053 // add x19, x2, x4
 	WORD $0x4e081e24 // mov v4.d[0], x17
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
 	WORD $0xd29fe071 // movz x17, #0xff03, lsl #0
-	WORD $0xf100051f // cmp x8, #1
+	WORD $0x8b040074 // add x20, x3, x4
 	WORD $0xf2bfe091 // movk x17, #0xff04, lsl #16
+	WORD $0xf10002bf // cmp x21, #0
 	WORD $0xf2dfe0b1 // movk x17, #0xff05, lsl #32
 	WORD $0xf2fffff1 // movk x17, #0xffff, lsl #48
 	WORD $0x4e181e24 // mov v4.d[1], x17
@@ -5082,10 +8879,12 @@ TEXT ·resizeRows3NEON(SB), NOSPLIT|NOFRAME, $0-72
 	WORD $0xf2fffff1 // movk x17, #0xffff, lsl #48
 	WORD $0x4e181e25 // mov v5.d[1], x17
 	BNE otherwise2
+	WORD $0xf100051f // cmp x8, #1
+	BNE otherwise4
 	WORD $0x9100184d // add x13, x2, #6
 	WORD $0x9100186e // add x14, x3, #6
 
-group3:
+group5:
 
 	// Resize: across, RGB, any 2 taps: a turn is 8 x pixel made
 	WORD $0xfc696850 // ldr d16, [x2, x9]
@@ -5144,16 +8943,16 @@ group3:
 	WORD $0xfc00c03e // stur d30, [x1, #12]
 	WORD $0xfc01203f // stur d31, [x1, #18]
 	WORD $0x91006021 // add x1, x1, #24
-	BGT group3
-	B chosen1
+	BGT group5
+	B chosen3
 
-otherwise2:
+otherwise4:
 	WORD $0xf100091f // cmp x8, #2
-	BNE otherwise4
+	BNE otherwise6
 	WORD $0x9100184d // add x13, x2, #6
 	WORD $0x9100186e // add x14, x3, #6
 
-group5:
+group7:
 
 	// Resize: across, RGB, any 4 taps: a turn is 8 x pixel made
 	WORD $0x3ce96850 // ldr q16, [x2, x9]
@@ -5236,16 +9035,16 @@ group5:
 	WORD $0xfc00c03e // stur d30, [x1, #12]
 	WORD $0xfc01203f // stur d31, [x1, #18]
 	WORD $0x91006021 // add x1, x1, #24
-	BGT group5
-	B chosen1
+	BGT group7
+	B chosen3
 
-otherwise4:
+otherwise6:
 	WORD $0xf1000d1f // cmp x8, #3
-	BNE otherwise6
+	BNE otherwise8
 	WORD $0x9100184d // add x13, x2, #6
 	WORD $0x9100186e // add x14, x3, #6
 
-group7:
+group9:
 	WORD $0xfc696850 // ldr d16, [x2, x9]
 	WORD $0xf10004e7 // subs x7, x7, #1
 	WORD $0xfc6a6851 // ldr d17, [x2, x10]
@@ -5359,17 +9158,17 @@ group7:
 	WORD $0xfc00c03e // stur d30, [x1, #12]
 	WORD $0xfc01203f // stur d31, [x1, #18]
 	WORD $0x91006021 // add x1, x1, #24
-	BGT group7
-	B chosen1
+	BGT group9
+	B chosen3
 
-otherwise6:
+otherwise8:
 	WORD $0x92400104 // and x4, x8, #1
 	WORD $0xd1000508 // sub x8, x8, #1
 	WORD $0xd341fd08 // lsr x8, x8, #1
 	WORD $0xf100009f // cmp x4, #0
-	BNE otherwise9
+	BNE otherwise11
 
-group10:
+group12:
 	WORD $0x3ce96850 // ldr q16, [x2, x9]
 	WORD $0x3cea6851 // ldr q17, [x2, x10]
 	WORD $0x3ceb6852 // ldr q18, [x2, x11]
@@ -5433,137 +9232,9 @@ group10:
 	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
 	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
 
-step11:
+step13:
 
 	// Resize: across, RGB, any 4 more taps: a turn is 8 x pixel made
-	WORD $0x3ce969b0 // ldr q16, [x13, x9]
-	WORD $0xf10005ef // subs x15, x15, #1
-	WORD $0x3cea69b1 // ldr q17, [x13, x10]
-	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
-	WORD $0x3cec69b3 // ldr q19, [x13, x12]
-	WORD $0x910031ad // add x13, x13, #12
-	WORD $0x3ce969d4 // ldr q20, [x14, x9]
-	WORD $0x3cea69d5 // ldr q21, [x14, x10]
-	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
-	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
-	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
-	WORD $0x3cec69d7 // ldr q23, [x14, x12]
-	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
-	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
-	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
-	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
-	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
-	WORD $0x910031ce // add x14, x14, #12
-	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
-	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
-	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
-	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
-	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
-	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
-	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
-	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
-	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
-	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
-	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
-	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
-	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
-	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
-	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
-	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
-	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
-	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
-	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
-	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
-	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
-	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
-	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
-	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
-	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
-	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
-	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
-	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
-	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
-	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
-	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
-	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
-	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
-	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
-	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
-	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
-	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
-	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
-	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
-	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
-	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
-	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
-	BGT step11
-	WORD $0x0f188f18 // rshrn v24.4h, v24.4s, #8
-	WORD $0x0f188f39 // rshrn v25.4h, v25.4s, #8
-	WORD $0x0f188f5a // rshrn v26.4h, v26.4s, #8
-	WORD $0x0f188f7b // rshrn v27.4h, v27.4s, #8
-	WORD $0x0f188f9c // rshrn v28.4h, v28.4s, #8
-	WORD $0x0f188fbd // rshrn v29.4h, v29.4s, #8
-	WORD $0x0f188fde // rshrn v30.4h, v30.4s, #8
-	WORD $0x0f188fff // rshrn v31.4h, v31.4s, #8
-	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
-	WORD $0x294130ab // ldp w11, w12, [x5, #8]
-	WORD $0xfc000018 // stur d24, [x0, #0]
-	WORD $0xfc006019 // stur d25, [x0, #6]
-	WORD $0xfc00c01a // stur d26, [x0, #12]
-	WORD $0xfc01201b // stur d27, [x0, #18]
-	WORD $0x91006000 // add x0, x0, #24
-	WORD $0xfc00003c // stur d28, [x1, #0]
-	WORD $0xfc00603d // stur d29, [x1, #6]
-	WORD $0xfc00c03e // stur d30, [x1, #12]
-	WORD $0xfc01203f // stur d31, [x1, #18]
-	WORD $0x91006021 // add x1, x1, #24
-	WORD $0xf10004e7 // subs x7, x7, #1
-	BGT group10
-	B chosen8
-
-otherwise9:
-
-group12:
-	WORD $0xfc696850 // ldr d16, [x2, x9]
-	WORD $0xfc6a6851 // ldr d17, [x2, x10]
-	WORD $0xfc6b6852 // ldr d18, [x2, x11]
-	WORD $0xfc6c6853 // ldr d19, [x2, x12]
-	WORD $0xfc696874 // ldr d20, [x3, x9]
-	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
-	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
-	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
-	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
-	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
-	WORD $0xfc6a6875 // ldr d21, [x3, x10]
-	WORD $0xfc6b6876 // ldr d22, [x3, x11]
-	WORD $0xfc6c6877 // ldr d23, [x3, x12]
-	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
-	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
-	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
-	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
-	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
-	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
-	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
-	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
-	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
-	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
-	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
-	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
-	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
-	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
-	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
-	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
-	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
-	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
-	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
-	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
-	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
-	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
-	WORD $0x9100184d // add x13, x2, #6
-	WORD $0x9100186e // add x14, x3, #6
-	WORD $0xaa0803ef // mov x15, x8
-
-step13:
 	WORD $0x3ce969b0 // ldr q16, [x13, x9]
 	WORD $0xf10005ef // subs x15, x15, #1
 	WORD $0x3cea69b1 // ldr q17, [x13, x10]
@@ -5647,14 +9318,1950 @@ step13:
 	WORD $0x91006021 // add x1, x1, #24
 	WORD $0xf10004e7 // subs x7, x7, #1
 	BGT group12
+	B chosen10
 
-chosen8:
+otherwise11:
+
+group14:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100184d // add x13, x2, #6
+	WORD $0x9100186e // add x14, x3, #6
+	WORD $0xaa0803ef // mov x15, x8
+
+step15:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910031ad // add x13, x13, #12
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x910031ce // add x14, x14, #12
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step15
+	WORD $0x0f188f18 // rshrn v24.4h, v24.4s, #8
+	WORD $0x0f188f39 // rshrn v25.4h, v25.4s, #8
+	WORD $0x0f188f5a // rshrn v26.4h, v26.4s, #8
+	WORD $0x0f188f7b // rshrn v27.4h, v27.4s, #8
+	WORD $0x0f188f9c // rshrn v28.4h, v28.4s, #8
+	WORD $0x0f188fbd // rshrn v29.4h, v29.4s, #8
+	WORD $0x0f188fde // rshrn v30.4h, v30.4s, #8
+	WORD $0x0f188fff // rshrn v31.4h, v31.4s, #8
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0xfc006019 // stur d25, [x0, #6]
+	WORD $0xfc00c01a // stur d26, [x0, #12]
+	WORD $0xfc01201b // stur d27, [x0, #18]
+	WORD $0x91006000 // add x0, x0, #24
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00603d // stur d29, [x1, #6]
+	WORD $0xfc00c03e // stur d30, [x1, #12]
+	WORD $0xfc01203f // stur d31, [x1, #18]
+	WORD $0x91006021 // add x1, x1, #24
+	WORD $0xf10004e7 // subs x7, x7, #1
+	BGT group14
+
+chosen10:
+
+chosen3:
+	B chosen1
+
+otherwise2:
+	WORD $0xf10006bf // cmp x21, #1
+	BNE otherwise16
+	WORD $0xf100051f // cmp x8, #1
+	BNE otherwise18
+	WORD $0x9100184d // add x13, x2, #6
+	WORD $0x9100186e // add x14, x3, #6
+
+group19:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f602139 // smlal v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40295a // smlal v26.4s, v10.4h, v0.h[4]
+	WORD $0x0f60297b // smlal v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f6021bd // smlal v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f4029de // smlal v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f6029ff // smlal v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0xfc006019 // stur d25, [x0, #6]
+	WORD $0xfc00c01a // stur d26, [x0, #12]
+	WORD $0xfc01201b // stur d27, [x0, #18]
+	WORD $0x91006000 // add x0, x0, #24
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00603d // stur d29, [x1, #6]
+	WORD $0xfc00c03e // stur d30, [x1, #12]
+	WORD $0xfc01203f // stur d31, [x1, #18]
+	WORD $0x91006021 // add x1, x1, #24
+	BGT group19
+	B chosen17
+
+otherwise18:
+	WORD $0xf100091f // cmp x8, #2
+	BNE otherwise20
+	WORD $0x9100184d // add x13, x2, #6
+	WORD $0x9100186e // add x14, x3, #6
+
+group21:
+	WORD $0x3ce96850 // ldr q16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x3cea6851 // ldr q17, [x2, x10]
+	WORD $0x3ceb6852 // ldr q18, [x2, x11]
+	WORD $0x3cec6853 // ldr q19, [x2, x12]
+	WORD $0x3ce96874 // ldr q20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3cea6875 // ldr q21, [x3, x10]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x3ceb6876 // ldr q22, [x3, x11]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x3cec6877 // ldr q23, [x3, x12]
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x0f40a939 // smull v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41a15a // smull v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41a97b // smull v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f40a9bd // smull v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f41a1de // smull v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f41a9ff // smull v31.4s, v15.4h, v1.h[4]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x3ce96850 // ldr q16, [x2, x9]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x3cea6851 // ldr q17, [x2, x10]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x3ceb6852 // ldr q18, [x2, x11]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x3cec6853 // ldr q19, [x2, x12]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	WORD $0x3ce96874 // ldr q20, [x3, x9]
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x3cea6875 // ldr q21, [x3, x10]
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0x3ceb6876 // ldr q22, [x3, x11]
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0x3cec6877 // ldr q23, [x3, x12]
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0xfc006019 // stur d25, [x0, #6]
+	WORD $0xfc00c01a // stur d26, [x0, #12]
+	WORD $0xfc01201b // stur d27, [x0, #18]
+	WORD $0x91006000 // add x0, x0, #24
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00603d // stur d29, [x1, #6]
+	WORD $0xfc00c03e // stur d30, [x1, #12]
+	WORD $0xfc01203f // stur d31, [x1, #18]
+	WORD $0x91006021 // add x1, x1, #24
+	BGT group21
+	B chosen17
+
+otherwise20:
+	WORD $0xf1000d1f // cmp x8, #3
+	BNE otherwise22
+	WORD $0x9100184d // add x13, x2, #6
+	WORD $0x9100186e // add x14, x3, #6
+
+group23:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x0f602139 // smlal v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40295a // smlal v26.4s, v10.4h, v0.h[4]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x0f60297b // smlal v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x0f6021bd // smlal v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f4029de // smlal v30.4s, v14.4h, v0.h[4]
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x0f6029ff // smlal v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0xfc006019 // stur d25, [x0, #6]
+	WORD $0xfc00c01a // stur d26, [x0, #12]
+	WORD $0xfc01201b // stur d27, [x0, #18]
+	WORD $0x91006000 // add x0, x0, #24
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00603d // stur d29, [x1, #6]
+	WORD $0xfc00c03e // stur d30, [x1, #12]
+	WORD $0xfc01203f // stur d31, [x1, #18]
+	WORD $0x91006021 // add x1, x1, #24
+	BGT group23
+	B chosen17
+
+otherwise22:
+	WORD $0x92400104 // and x4, x8, #1
+	WORD $0xd1000508 // sub x8, x8, #1
+	WORD $0xd341fd08 // lsr x8, x8, #1
+	WORD $0xf100009f // cmp x4, #0
+	BNE otherwise25
+
+group26:
+	WORD $0x3ce96850 // ldr q16, [x2, x9]
+	WORD $0x3cea6851 // ldr q17, [x2, x10]
+	WORD $0x3ceb6852 // ldr q18, [x2, x11]
+	WORD $0x3cec6853 // ldr q19, [x2, x12]
+	WORD $0x3ce96874 // ldr q20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f40a939 // smull v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41a15a // smull v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41a97b // smull v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x3cea6875 // ldr q21, [x3, x10]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f40a9bd // smull v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x3ceb6876 // ldr q22, [x3, x11]
+	WORD $0x3cec6877 // ldr q23, [x3, x12]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x0f41a1de // smull v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f41a9ff // smull v31.4s, v15.4h, v1.h[4]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100304d // add x13, x2, #12
+	WORD $0x9100306e // add x14, x3, #12
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0xaa0803ef // mov x15, x8
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+
+step27:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910031ad // add x13, x13, #12
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x910031ce // add x14, x14, #12
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step27
+	WORD $0x3ce96850 // ldr q16, [x2, x9]
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x3cea6851 // ldr q17, [x2, x10]
+	WORD $0x3ceb6852 // ldr q18, [x2, x11]
+	WORD $0x3cec6853 // ldr q19, [x2, x12]
+	WORD $0x3ce96874 // ldr q20, [x3, x9]
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x3cea6875 // ldr q21, [x3, x10]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x3ceb6876 // ldr q22, [x3, x11]
+	WORD $0x3cec6877 // ldr q23, [x3, x12]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x9100304d // add x13, x2, #12
+	WORD $0x9100306e // add x14, x3, #12
+	WORD $0xaa0803ef // mov x15, x8
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+
+step28:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910031ad // add x13, x13, #12
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x910031ce // add x14, x14, #12
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step28
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0xfc006019 // stur d25, [x0, #6]
+	WORD $0xfc00c01a // stur d26, [x0, #12]
+	WORD $0xfc01201b // stur d27, [x0, #18]
+	WORD $0x91006000 // add x0, x0, #24
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00603d // stur d29, [x1, #6]
+	WORD $0xfc00c03e // stur d30, [x1, #12]
+	WORD $0xfc01203f // stur d31, [x1, #18]
+	WORD $0x91006021 // add x1, x1, #24
+	WORD $0xf10004e7 // subs x7, x7, #1
+	BGT group26
+	B chosen24
+
+otherwise25:
+
+group29:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100184d // add x13, x2, #6
+	WORD $0x9100186e // add x14, x3, #6
+	WORD $0xaa0803ef // mov x15, x8
+
+step30:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910031ad // add x13, x13, #12
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x910031ce // add x14, x14, #12
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step30
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x9100184d // add x13, x2, #6
+	WORD $0x9100186e // add x14, x3, #6
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f602139 // smlal v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40295a // smlal v26.4s, v10.4h, v0.h[4]
+	WORD $0x0f60297b // smlal v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f6021bd // smlal v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f4029de // smlal v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f6029ff // smlal v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0xaa0803ef // mov x15, x8
+
+step31:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910031ad // add x13, x13, #12
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x910031ce // add x14, x14, #12
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step31
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0xfc006019 // stur d25, [x0, #6]
+	WORD $0xfc00c01a // stur d26, [x0, #12]
+	WORD $0xfc01201b // stur d27, [x0, #18]
+	WORD $0x91006000 // add x0, x0, #24
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00603d // stur d29, [x1, #6]
+	WORD $0xfc00c03e // stur d30, [x1, #12]
+	WORD $0xfc01203f // stur d31, [x1, #18]
+	WORD $0x91006021 // add x1, x1, #24
+	WORD $0xf10004e7 // subs x7, x7, #1
+	BGT group29
+
+chosen24:
+
+chosen17:
+	B chosen1
+
+otherwise16:
+	WORD $0xf1000abf // cmp x21, #2
+	BNE otherwise32
+	WORD $0xf100051f // cmp x8, #1
+	BNE otherwise34
+	WORD $0x9100184d // add x13, x2, #6
+	WORD $0x9100186e // add x14, x3, #6
+
+group35:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0xfc006019 // stur d25, [x0, #6]
+	WORD $0xfc00c01a // stur d26, [x0, #12]
+	WORD $0xfc01201b // stur d27, [x0, #18]
+	WORD $0x91006000 // add x0, x0, #24
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00603d // stur d29, [x1, #6]
+	WORD $0xfc00c03e // stur d30, [x1, #12]
+	WORD $0xfc01203f // stur d31, [x1, #18]
+	WORD $0x91006021 // add x1, x1, #24
+	BGT group35
+	B chosen33
+
+otherwise34:
+	WORD $0xf100091f // cmp x8, #2
+	BNE otherwise36
+	WORD $0x9100184d // add x13, x2, #6
+	WORD $0x9100186e // add x14, x3, #6
+
+group37:
+	WORD $0x3ce96850 // ldr q16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x3cea6851 // ldr q17, [x2, x10]
+	WORD $0x3ceb6852 // ldr q18, [x2, x11]
+	WORD $0x3cec6853 // ldr q19, [x2, x12]
+	WORD $0x3ce96874 // ldr q20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3cea6875 // ldr q21, [x3, x10]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x3ceb6876 // ldr q22, [x3, x11]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x3cec6877 // ldr q23, [x3, x12]
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x0f40a939 // smull v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41a15a // smull v26.4s, v10.4h, v1.h[0]
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0f41a97b // smull v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f40a9bd // smull v29.4s, v13.4h, v0.h[4]
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0f41a1de // smull v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f41a9ff // smull v31.4s, v15.4h, v1.h[4]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0xfc006019 // stur d25, [x0, #6]
+	WORD $0xfc00c01a // stur d26, [x0, #12]
+	WORD $0xfc01201b // stur d27, [x0, #18]
+	WORD $0x91006000 // add x0, x0, #24
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00603d // stur d29, [x1, #6]
+	WORD $0xfc00c03e // stur d30, [x1, #12]
+	WORD $0xfc01203f // stur d31, [x1, #18]
+	WORD $0x91006021 // add x1, x1, #24
+	BGT group37
+	B chosen33
+
+otherwise36:
+	WORD $0xf1000d1f // cmp x8, #3
+	BNE otherwise38
+	WORD $0x9100184d // add x13, x2, #6
+	WORD $0x9100186e // add x14, x3, #6
+
+group39:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0xfc006019 // stur d25, [x0, #6]
+	WORD $0xfc00c01a // stur d26, [x0, #12]
+	WORD $0xfc01201b // stur d27, [x0, #18]
+	WORD $0x91006000 // add x0, x0, #24
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00603d // stur d29, [x1, #6]
+	WORD $0xfc00c03e // stur d30, [x1, #12]
+	WORD $0xfc01203f // stur d31, [x1, #18]
+	WORD $0x91006021 // add x1, x1, #24
+	BGT group39
+	B chosen33
+
+otherwise38:
+	WORD $0x92400104 // and x4, x8, #1
+	WORD $0xd1000508 // sub x8, x8, #1
+	WORD $0xd341fd08 // lsr x8, x8, #1
+	WORD $0xf100009f // cmp x4, #0
+	BNE otherwise41
+
+group42:
+	WORD $0x3ce96850 // ldr q16, [x2, x9]
+	WORD $0x3cea6851 // ldr q17, [x2, x10]
+	WORD $0x3ceb6852 // ldr q18, [x2, x11]
+	WORD $0x3cec6853 // ldr q19, [x2, x12]
+	WORD $0x3ce96874 // ldr q20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f40a939 // smull v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41a15a // smull v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41a97b // smull v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x3cea6875 // ldr q21, [x3, x10]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f40a9bd // smull v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x3ceb6876 // ldr q22, [x3, x11]
+	WORD $0x3cec6877 // ldr q23, [x3, x12]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x0f41a1de // smull v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f41a9ff // smull v31.4s, v15.4h, v1.h[4]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100304d // add x13, x2, #12
+	WORD $0x9100306e // add x14, x3, #12
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0xaa0803ef // mov x15, x8
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+
+step43:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910031ad // add x13, x13, #12
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x910031ce // add x14, x14, #12
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step43
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0xfc006019 // stur d25, [x0, #6]
+	WORD $0xfc00c01a // stur d26, [x0, #12]
+	WORD $0xfc01201b // stur d27, [x0, #18]
+	WORD $0x91006000 // add x0, x0, #24
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00603d // stur d29, [x1, #6]
+	WORD $0xfc00c03e // stur d30, [x1, #12]
+	WORD $0xfc01203f // stur d31, [x1, #18]
+	WORD $0x91006021 // add x1, x1, #24
+	WORD $0xf10004e7 // subs x7, x7, #1
+	BGT group42
+	B chosen40
+
+otherwise41:
+
+group44:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100184d // add x13, x2, #6
+	WORD $0x9100186e // add x14, x3, #6
+	WORD $0xaa0803ef // mov x15, x8
+
+step45:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910031ad // add x13, x13, #12
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x910031ce // add x14, x14, #12
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x4e050210 // tbl v16.16b, {v16.16b}, v5.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4e050231 // tbl v17.16b, {v17.16b}, v5.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4e050252 // tbl v18.16b, {v18.16b}, v5.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4e050273 // tbl v19.16b, {v19.16b}, v5.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x4e050294 // tbl v20.16b, {v20.16b}, v5.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4e0502b5 // tbl v21.16b, {v21.16b}, v5.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4e0502d6 // tbl v22.16b, {v22.16b}, v5.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4e0502f7 // tbl v23.16b, {v23.16b}, v5.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step45
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0xfc006019 // stur d25, [x0, #6]
+	WORD $0xfc00c01a // stur d26, [x0, #12]
+	WORD $0xfc01201b // stur d27, [x0, #18]
+	WORD $0x91006000 // add x0, x0, #24
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00603d // stur d29, [x1, #6]
+	WORD $0xfc00c03e // stur d30, [x1, #12]
+	WORD $0xfc01203f // stur d31, [x1, #18]
+	WORD $0x91006021 // add x1, x1, #24
+	WORD $0xf10004e7 // subs x7, x7, #1
+	BGT group44
+
+chosen40:
+
+chosen33:
+	B chosen1
+
+otherwise32:
+	WORD $0x9100184d // add x13, x2, #6
+	WORD $0x9100186e // add x14, x3, #6
+
+group46:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4e040208 // tbl v8.16b, {v16.16b}, v4.16b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4e040229 // tbl v9.16b, {v17.16b}, v4.16b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4e04024a // tbl v10.16b, {v18.16b}, v4.16b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4e04026b // tbl v11.16b, {v19.16b}, v4.16b
+	WORD $0x4e04028c // tbl v12.16b, {v20.16b}, v4.16b
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4e0402ad // tbl v13.16b, {v21.16b}, v4.16b
+	WORD $0x4e0402ce // tbl v14.16b, {v22.16b}, v4.16b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4e0402ef // tbl v15.16b, {v23.16b}, v4.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x0f1c8718 // shrn v24.4h, v24.4s, #4
+	WORD $0x0f1c8739 // shrn v25.4h, v25.4s, #4
+	WORD $0x0f1c875a // shrn v26.4h, v26.4s, #4
+	WORD $0x0f1c877b // shrn v27.4h, v27.4s, #4
+	WORD $0x0f1c879c // shrn v28.4h, v28.4s, #4
+	WORD $0x0f1c87bd // shrn v29.4h, v29.4s, #4
+	WORD $0x0f1c87de // shrn v30.4h, v30.4s, #4
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x0f1c87ff // shrn v31.4h, v31.4s, #4
+	WORD $0xfc006019 // stur d25, [x0, #6]
+	WORD $0xfc00c01a // stur d26, [x0, #12]
+	WORD $0xfc01201b // stur d27, [x0, #18]
+	WORD $0x91006000 // add x0, x0, #24
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00603d // stur d29, [x1, #6]
+	WORD $0xfc00c03e // stur d30, [x1, #12]
+	WORD $0xfc01203f // stur d31, [x1, #18]
+	WORD $0x91006021 // add x1, x1, #24
+	BGT group46
 
 chosen1:
 	RET
 
-// func resizeRows4NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps int)
-TEXT ·resizeRows4NEON(SB), NOSPLIT|NOFRAME, $0-72
+// func resizeRows4NEON(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps, arithmetic, bits int)
+TEXT ·resizeRows4NEON(SB), NOSPLIT|NOFRAME, $0-88
 	MOVD upper+0(FP), R0
 	MOVD lower+8(FP), R1
 	MOVD a+16(FP), R2
@@ -5664,16 +11271,24 @@ TEXT ·resizeRows4NEON(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD table+48(FP), R6
 	MOVD groups+56(FP), R7
 	MOVD halfSteps+64(FP), R8
+	MOVD arithmetic+72(FP), R9
+	MOVD bits+80(FP), R10
+	WORD $0xcb0a03ea // neg x10, x10
+	WORD $0xaa0903f5 // mov x21, x9
+	WORD $0x4e040d46 // dup v6.4s, w10
+	WORD $0x4f0787e7 // movi v7.8h, #255
+	WORD $0x294028a9 // ldp w9, w10, [x5]
 	WORD $0x8b040053 // add x19, x2, x4
 	WORD $0x8b040074 // add x20, x3, x4
-	WORD $0x294028a9 // ldp w9, w10, [x5]
 	WORD $0x294130ab // ldp w11, w12, [x5, #8]
-	WORD $0xf100051f // cmp x8, #1
+	WORD $0xf10002bf // cmp x21, #0
 	BNE otherwise2
+	WORD $0xf100051f // cmp x8, #1
+	BNE otherwise4
 	WORD $0x9100204d // add x13, x2, #8
 	WORD $0x9100206e // add x14, x3, #8
 
-group3:
+group5:
 	WORD $0xfc696850 // ldr d16, [x2, x9]
 	WORD $0xf10004e7 // subs x7, x7, #1
 	WORD $0xfc6a6851 // ldr d17, [x2, x10]
@@ -5730,16 +11345,16 @@ group3:
 	WORD $0xfc01003e // stur d30, [x1, #16]
 	WORD $0xfc01803f // stur d31, [x1, #24]
 	WORD $0x91008021 // add x1, x1, #32
-	BGT group3
-	B chosen1
+	BGT group5
+	B chosen3
 
-otherwise2:
+otherwise4:
 	WORD $0xf100091f // cmp x8, #2
-	BNE otherwise4
+	BNE otherwise6
 	WORD $0x9100204d // add x13, x2, #8
 	WORD $0x9100206e // add x14, x3, #8
 
-group5:
+group7:
 	WORD $0x3ce96850 // ldr q16, [x2, x9]
 	WORD $0xf10004e7 // subs x7, x7, #1
 	WORD $0x3cea6851 // ldr q17, [x2, x10]
@@ -5820,16 +11435,16 @@ group5:
 	WORD $0xfc01003e // stur d30, [x1, #16]
 	WORD $0xfc01803f // stur d31, [x1, #24]
 	WORD $0x91008021 // add x1, x1, #32
-	BGT group5
-	B chosen1
+	BGT group7
+	B chosen3
 
-otherwise4:
+otherwise6:
 	WORD $0xf1000d1f // cmp x8, #3
-	BNE otherwise6
+	BNE otherwise8
 	WORD $0x9100204d // add x13, x2, #8
 	WORD $0x9100206e // add x14, x3, #8
 
-group7:
+group9:
 	WORD $0xfc696850 // ldr d16, [x2, x9]
 	WORD $0xf10004e7 // subs x7, x7, #1
 	WORD $0xfc6a6851 // ldr d17, [x2, x10]
@@ -5943,17 +11558,17 @@ group7:
 	WORD $0xfc01003e // stur d30, [x1, #16]
 	WORD $0xfc01803f // stur d31, [x1, #24]
 	WORD $0x91008021 // add x1, x1, #32
-	BGT group7
-	B chosen1
+	BGT group9
+	B chosen3
 
-otherwise6:
+otherwise8:
 	WORD $0x92400104 // and x4, x8, #1
 	WORD $0xd1000508 // sub x8, x8, #1
 	WORD $0xd341fd08 // lsr x8, x8, #1
 	WORD $0xf100009f // cmp x4, #0
-	BNE otherwise9
+	BNE otherwise11
 
-group10:
+group12:
 	WORD $0x3ce96850 // ldr q16, [x2, x9]
 	WORD $0x3cea6851 // ldr q17, [x2, x10]
 	WORD $0x3ceb6852 // ldr q18, [x2, x11]
@@ -6017,134 +11632,6 @@ group10:
 	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
 	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
 
-step11:
-	WORD $0x3ce969b0 // ldr q16, [x13, x9]
-	WORD $0xf10005ef // subs x15, x15, #1
-	WORD $0x3cea69b1 // ldr q17, [x13, x10]
-	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
-	WORD $0x3cec69b3 // ldr q19, [x13, x12]
-	WORD $0x910041ad // add x13, x13, #16
-	WORD $0x3ce969d4 // ldr q20, [x14, x9]
-	WORD $0x3cea69d5 // ldr q21, [x14, x10]
-	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
-	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
-	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
-	WORD $0x3cec69d7 // ldr q23, [x14, x12]
-	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
-	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
-	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
-	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
-	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
-	WORD $0x910041ce // add x14, x14, #16
-	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
-	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
-	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
-	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
-	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
-	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
-	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
-	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
-	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
-	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
-	WORD $0x6f08a610 // uxtl2 v16.8h, v16.16b
-	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
-	WORD $0x6f08a631 // uxtl2 v17.8h, v17.16b
-	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
-	WORD $0x6f08a652 // uxtl2 v18.8h, v18.16b
-	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
-	WORD $0x6f08a673 // uxtl2 v19.8h, v19.16b
-	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
-	WORD $0x6f08a694 // uxtl2 v20.8h, v20.16b
-	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
-	WORD $0x6f08a6b5 // uxtl2 v21.8h, v21.16b
-	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
-	WORD $0x6f08a6d6 // uxtl2 v22.8h, v22.16b
-	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
-	WORD $0x6f08a6f7 // uxtl2 v23.8h, v23.16b
-	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
-	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
-	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
-	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
-	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
-	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
-	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
-	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
-	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
-	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
-	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
-	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
-	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
-	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
-	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
-	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
-	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
-	BGT step11
-	WORD $0x0f188f18 // rshrn v24.4h, v24.4s, #8
-	WORD $0x0f188f39 // rshrn v25.4h, v25.4s, #8
-	WORD $0x0f188f5a // rshrn v26.4h, v26.4s, #8
-	WORD $0x0f188f7b // rshrn v27.4h, v27.4s, #8
-	WORD $0x0f188f9c // rshrn v28.4h, v28.4s, #8
-	WORD $0x0f188fbd // rshrn v29.4h, v29.4s, #8
-	WORD $0x0f188fde // rshrn v30.4h, v30.4s, #8
-	WORD $0x0f188fff // rshrn v31.4h, v31.4s, #8
-	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
-	WORD $0x294130ab // ldp w11, w12, [x5, #8]
-	WORD $0xfc000018 // stur d24, [x0, #0]
-	WORD $0xfc008019 // stur d25, [x0, #8]
-	WORD $0xfc01001a // stur d26, [x0, #16]
-	WORD $0xfc01801b // stur d27, [x0, #24]
-	WORD $0x91008000 // add x0, x0, #32
-	WORD $0xfc00003c // stur d28, [x1, #0]
-	WORD $0xfc00803d // stur d29, [x1, #8]
-	WORD $0xfc01003e // stur d30, [x1, #16]
-	WORD $0xfc01803f // stur d31, [x1, #24]
-	WORD $0x91008021 // add x1, x1, #32
-	WORD $0xf10004e7 // subs x7, x7, #1
-	BGT group10
-	B chosen8
-
-otherwise9:
-
-group12:
-	WORD $0xfc696850 // ldr d16, [x2, x9]
-	WORD $0xfc6a6851 // ldr d17, [x2, x10]
-	WORD $0xfc6b6852 // ldr d18, [x2, x11]
-	WORD $0xfc6c6853 // ldr d19, [x2, x12]
-	WORD $0xfc696874 // ldr d20, [x3, x9]
-	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
-	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
-	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
-	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
-	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
-	WORD $0xfc6a6875 // ldr d21, [x3, x10]
-	WORD $0xfc6b6876 // ldr d22, [x3, x11]
-	WORD $0xfc6c6877 // ldr d23, [x3, x12]
-	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
-	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
-	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
-	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
-	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
-	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
-	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
-	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
-	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
-	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
-	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
-	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
-	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
-	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
-	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
-	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
-	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
-	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
-	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
-	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
-	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
-	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
-	WORD $0x9100204d // add x13, x2, #8
-	WORD $0x9100206e // add x14, x3, #8
-	WORD $0xaa0803ef // mov x15, x8
-
 step13:
 	WORD $0x3ce969b0 // ldr q16, [x13, x9]
 	WORD $0xf10005ef // subs x15, x15, #1
@@ -6229,8 +11716,1944 @@ step13:
 	WORD $0x91008021 // add x1, x1, #32
 	WORD $0xf10004e7 // subs x7, x7, #1
 	BGT group12
+	B chosen10
 
-chosen8:
+otherwise11:
+
+group14:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100204d // add x13, x2, #8
+	WORD $0x9100206e // add x14, x3, #8
+	WORD $0xaa0803ef // mov x15, x8
+
+step15:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910041ad // add x13, x13, #16
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x910041ce // add x14, x14, #16
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x6f08a610 // uxtl2 v16.8h, v16.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x6f08a631 // uxtl2 v17.8h, v17.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x6f08a652 // uxtl2 v18.8h, v18.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x6f08a673 // uxtl2 v19.8h, v19.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x6f08a694 // uxtl2 v20.8h, v20.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x6f08a6b5 // uxtl2 v21.8h, v21.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x6f08a6d6 // uxtl2 v22.8h, v22.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x6f08a6f7 // uxtl2 v23.8h, v23.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step15
+	WORD $0x0f188f18 // rshrn v24.4h, v24.4s, #8
+	WORD $0x0f188f39 // rshrn v25.4h, v25.4s, #8
+	WORD $0x0f188f5a // rshrn v26.4h, v26.4s, #8
+	WORD $0x0f188f7b // rshrn v27.4h, v27.4s, #8
+	WORD $0x0f188f9c // rshrn v28.4h, v28.4s, #8
+	WORD $0x0f188fbd // rshrn v29.4h, v29.4s, #8
+	WORD $0x0f188fde // rshrn v30.4h, v30.4s, #8
+	WORD $0x0f188fff // rshrn v31.4h, v31.4s, #8
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0xfc008019 // stur d25, [x0, #8]
+	WORD $0xfc01001a // stur d26, [x0, #16]
+	WORD $0xfc01801b // stur d27, [x0, #24]
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00803d // stur d29, [x1, #8]
+	WORD $0xfc01003e // stur d30, [x1, #16]
+	WORD $0xfc01803f // stur d31, [x1, #24]
+	WORD $0x91008021 // add x1, x1, #32
+	WORD $0xf10004e7 // subs x7, x7, #1
+	BGT group14
+
+chosen10:
+
+chosen3:
+	B chosen1
+
+otherwise2:
+	WORD $0xf10006bf // cmp x21, #1
+	BNE otherwise16
+	WORD $0xf100051f // cmp x8, #1
+	BNE otherwise18
+	WORD $0x9100204d // add x13, x2, #8
+	WORD $0x9100206e // add x14, x3, #8
+
+group19:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f602139 // smlal v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40295a // smlal v26.4s, v10.4h, v0.h[4]
+	WORD $0x0f60297b // smlal v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f6021bd // smlal v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f4029de // smlal v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f6029ff // smlal v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0xfc008019 // stur d25, [x0, #8]
+	WORD $0xfc01001a // stur d26, [x0, #16]
+	WORD $0xfc01801b // stur d27, [x0, #24]
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00803d // stur d29, [x1, #8]
+	WORD $0xfc01003e // stur d30, [x1, #16]
+	WORD $0xfc01803f // stur d31, [x1, #24]
+	WORD $0x91008021 // add x1, x1, #32
+	BGT group19
+	B chosen17
+
+otherwise18:
+	WORD $0xf100091f // cmp x8, #2
+	BNE otherwise20
+	WORD $0x9100204d // add x13, x2, #8
+	WORD $0x9100206e // add x14, x3, #8
+
+group21:
+	WORD $0x3ce96850 // ldr q16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x3cea6851 // ldr q17, [x2, x10]
+	WORD $0x3ceb6852 // ldr q18, [x2, x11]
+	WORD $0x3cec6853 // ldr q19, [x2, x12]
+	WORD $0x3ce96874 // ldr q20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x3cea6875 // ldr q21, [x3, x10]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x3ceb6876 // ldr q22, [x3, x11]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x3cec6877 // ldr q23, [x3, x12]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x6f08a610 // uxtl2 v16.8h, v16.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x0f40a939 // smull v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41a15a // smull v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41a97b // smull v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f40a9bd // smull v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f41a1de // smull v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f41a9ff // smull v31.4s, v15.4h, v1.h[4]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x6f08a631 // uxtl2 v17.8h, v17.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x6f08a652 // uxtl2 v18.8h, v18.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x6f08a673 // uxtl2 v19.8h, v19.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x6f08a694 // uxtl2 v20.8h, v20.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x6f08a6b5 // uxtl2 v21.8h, v21.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x6f08a6d6 // uxtl2 v22.8h, v22.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x6f08a6f7 // uxtl2 v23.8h, v23.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x3ce96850 // ldr q16, [x2, x9]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x3cea6851 // ldr q17, [x2, x10]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x3ceb6852 // ldr q18, [x2, x11]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x3cec6853 // ldr q19, [x2, x12]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	WORD $0x3ce96874 // ldr q20, [x3, x9]
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x3cea6875 // ldr q21, [x3, x10]
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0x3ceb6876 // ldr q22, [x3, x11]
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0x3cec6877 // ldr q23, [x3, x12]
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x6f08a610 // uxtl2 v16.8h, v16.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x6f08a631 // uxtl2 v17.8h, v17.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x6f08a652 // uxtl2 v18.8h, v18.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x6f08a673 // uxtl2 v19.8h, v19.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x6f08a694 // uxtl2 v20.8h, v20.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x6f08a6b5 // uxtl2 v21.8h, v21.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x6f08a6d6 // uxtl2 v22.8h, v22.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x6f08a6f7 // uxtl2 v23.8h, v23.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0xfc008019 // stur d25, [x0, #8]
+	WORD $0xfc01001a // stur d26, [x0, #16]
+	WORD $0xfc01801b // stur d27, [x0, #24]
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00803d // stur d29, [x1, #8]
+	WORD $0xfc01003e // stur d30, [x1, #16]
+	WORD $0xfc01803f // stur d31, [x1, #24]
+	WORD $0x91008021 // add x1, x1, #32
+	BGT group21
+	B chosen17
+
+otherwise20:
+	WORD $0xf1000d1f // cmp x8, #3
+	BNE otherwise22
+	WORD $0x9100204d // add x13, x2, #8
+	WORD $0x9100206e // add x14, x3, #8
+
+group23:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x6f08a610 // uxtl2 v16.8h, v16.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x6f08a631 // uxtl2 v17.8h, v17.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x6f08a652 // uxtl2 v18.8h, v18.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x6f08a673 // uxtl2 v19.8h, v19.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x6f08a694 // uxtl2 v20.8h, v20.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x6f08a6b5 // uxtl2 v21.8h, v21.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x6f08a6d6 // uxtl2 v22.8h, v22.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x6f08a6f7 // uxtl2 v23.8h, v23.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x0f602139 // smlal v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40295a // smlal v26.4s, v10.4h, v0.h[4]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x0f60297b // smlal v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x0f6021bd // smlal v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f4029de // smlal v30.4s, v14.4h, v0.h[4]
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x0f6029ff // smlal v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x6f08a610 // uxtl2 v16.8h, v16.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x6f08a631 // uxtl2 v17.8h, v17.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x6f08a652 // uxtl2 v18.8h, v18.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x6f08a673 // uxtl2 v19.8h, v19.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x6f08a694 // uxtl2 v20.8h, v20.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x6f08a6b5 // uxtl2 v21.8h, v21.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x6f08a6d6 // uxtl2 v22.8h, v22.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x6f08a6f7 // uxtl2 v23.8h, v23.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0xfc008019 // stur d25, [x0, #8]
+	WORD $0xfc01001a // stur d26, [x0, #16]
+	WORD $0xfc01801b // stur d27, [x0, #24]
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00803d // stur d29, [x1, #8]
+	WORD $0xfc01003e // stur d30, [x1, #16]
+	WORD $0xfc01803f // stur d31, [x1, #24]
+	WORD $0x91008021 // add x1, x1, #32
+	BGT group23
+	B chosen17
+
+otherwise22:
+	WORD $0x92400104 // and x4, x8, #1
+	WORD $0xd1000508 // sub x8, x8, #1
+	WORD $0xd341fd08 // lsr x8, x8, #1
+	WORD $0xf100009f // cmp x4, #0
+	BNE otherwise25
+
+group26:
+	WORD $0x3ce96850 // ldr q16, [x2, x9]
+	WORD $0x3cea6851 // ldr q17, [x2, x10]
+	WORD $0x3ceb6852 // ldr q18, [x2, x11]
+	WORD $0x3cec6853 // ldr q19, [x2, x12]
+	WORD $0x3ce96874 // ldr q20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x6f08a610 // uxtl2 v16.8h, v16.16b
+	WORD $0x6f08a631 // uxtl2 v17.8h, v17.16b
+	WORD $0x6f08a652 // uxtl2 v18.8h, v18.16b
+	WORD $0x6f08a673 // uxtl2 v19.8h, v19.16b
+	WORD $0x6f08a694 // uxtl2 v20.8h, v20.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f40a939 // smull v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41a15a // smull v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41a97b // smull v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x3cea6875 // ldr q21, [x3, x10]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x6f08a6b5 // uxtl2 v21.8h, v21.16b
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f40a9bd // smull v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x3ceb6876 // ldr q22, [x3, x11]
+	WORD $0x3cec6877 // ldr q23, [x3, x12]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x6f08a6d6 // uxtl2 v22.8h, v22.16b
+	WORD $0x6f08a6f7 // uxtl2 v23.8h, v23.16b
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x0f41a1de // smull v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f41a9ff // smull v31.4s, v15.4h, v1.h[4]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100404d // add x13, x2, #16
+	WORD $0x9100406e // add x14, x3, #16
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0xaa0803ef // mov x15, x8
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+
+step27:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910041ad // add x13, x13, #16
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x910041ce // add x14, x14, #16
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x6f08a610 // uxtl2 v16.8h, v16.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x6f08a631 // uxtl2 v17.8h, v17.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x6f08a652 // uxtl2 v18.8h, v18.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x6f08a673 // uxtl2 v19.8h, v19.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x6f08a694 // uxtl2 v20.8h, v20.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x6f08a6b5 // uxtl2 v21.8h, v21.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x6f08a6d6 // uxtl2 v22.8h, v22.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x6f08a6f7 // uxtl2 v23.8h, v23.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step27
+	WORD $0x3ce96850 // ldr q16, [x2, x9]
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x6f08a610 // uxtl2 v16.8h, v16.16b
+	WORD $0x3cea6851 // ldr q17, [x2, x10]
+	WORD $0x3ceb6852 // ldr q18, [x2, x11]
+	WORD $0x3cec6853 // ldr q19, [x2, x12]
+	WORD $0x3ce96874 // ldr q20, [x3, x9]
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x6f08a631 // uxtl2 v17.8h, v17.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x6f08a652 // uxtl2 v18.8h, v18.16b
+	WORD $0x6f08a673 // uxtl2 v19.8h, v19.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x6f08a694 // uxtl2 v20.8h, v20.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x3cea6875 // ldr q21, [x3, x10]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x6f08a6b5 // uxtl2 v21.8h, v21.16b
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x3ceb6876 // ldr q22, [x3, x11]
+	WORD $0x3cec6877 // ldr q23, [x3, x12]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x6f08a6d6 // uxtl2 v22.8h, v22.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x6f08a6f7 // uxtl2 v23.8h, v23.16b
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x9100404d // add x13, x2, #16
+	WORD $0x9100406e // add x14, x3, #16
+	WORD $0xaa0803ef // mov x15, x8
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+
+step28:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910041ad // add x13, x13, #16
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x910041ce // add x14, x14, #16
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x6f08a610 // uxtl2 v16.8h, v16.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x6f08a631 // uxtl2 v17.8h, v17.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x6f08a652 // uxtl2 v18.8h, v18.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x6f08a673 // uxtl2 v19.8h, v19.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x6f08a694 // uxtl2 v20.8h, v20.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x6f08a6b5 // uxtl2 v21.8h, v21.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x6f08a6d6 // uxtl2 v22.8h, v22.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x6f08a6f7 // uxtl2 v23.8h, v23.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step28
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0xfc008019 // stur d25, [x0, #8]
+	WORD $0xfc01001a // stur d26, [x0, #16]
+	WORD $0xfc01801b // stur d27, [x0, #24]
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00803d // stur d29, [x1, #8]
+	WORD $0xfc01003e // stur d30, [x1, #16]
+	WORD $0xfc01803f // stur d31, [x1, #24]
+	WORD $0x91008021 // add x1, x1, #32
+	WORD $0xf10004e7 // subs x7, x7, #1
+	BGT group26
+	B chosen24
+
+otherwise25:
+
+group29:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100204d // add x13, x2, #8
+	WORD $0x9100206e // add x14, x3, #8
+	WORD $0xaa0803ef // mov x15, x8
+
+step30:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910041ad // add x13, x13, #16
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x910041ce // add x14, x14, #16
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x6f08a610 // uxtl2 v16.8h, v16.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x6f08a631 // uxtl2 v17.8h, v17.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x6f08a652 // uxtl2 v18.8h, v18.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x6f08a673 // uxtl2 v19.8h, v19.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x6f08a694 // uxtl2 v20.8h, v20.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x6f08a6b5 // uxtl2 v21.8h, v21.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x6f08a6d6 // uxtl2 v22.8h, v22.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x6f08a6f7 // uxtl2 v23.8h, v23.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step30
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0x4f305718 // shl v24.4s, v24.4s, #16
+	WORD $0x4f305739 // shl v25.4s, v25.4s, #16
+	WORD $0x4f30575a // shl v26.4s, v26.4s, #16
+	WORD $0x4f30577b // shl v27.4s, v27.4s, #16
+	WORD $0x4f30579c // shl v28.4s, v28.4s, #16
+	WORD $0x4f3057bd // shl v29.4s, v29.4s, #16
+	WORD $0x4f3057de // shl v30.4s, v30.4s, #16
+	WORD $0x4f3057ff // shl v31.4s, v31.4s, #16
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x9100204d // add x13, x2, #8
+	WORD $0x9100206e // add x14, x3, #8
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f602139 // smlal v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40295a // smlal v26.4s, v10.4h, v0.h[4]
+	WORD $0x0f60297b // smlal v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f6021bd // smlal v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f4029de // smlal v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f6029ff // smlal v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0xaa0803ef // mov x15, x8
+
+step31:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910041ad // add x13, x13, #16
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x910041ce // add x14, x14, #16
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x6f08a610 // uxtl2 v16.8h, v16.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x6f08a631 // uxtl2 v17.8h, v17.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x6f08a652 // uxtl2 v18.8h, v18.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x6f08a673 // uxtl2 v19.8h, v19.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x6f08a694 // uxtl2 v20.8h, v20.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x6f08a6b5 // uxtl2 v21.8h, v21.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x6f08a6d6 // uxtl2 v22.8h, v22.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x6f08a6f7 // uxtl2 v23.8h, v23.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step31
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0xfc008019 // stur d25, [x0, #8]
+	WORD $0xfc01001a // stur d26, [x0, #16]
+	WORD $0xfc01801b // stur d27, [x0, #24]
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00803d // stur d29, [x1, #8]
+	WORD $0xfc01003e // stur d30, [x1, #16]
+	WORD $0xfc01803f // stur d31, [x1, #24]
+	WORD $0x91008021 // add x1, x1, #32
+	WORD $0xf10004e7 // subs x7, x7, #1
+	BGT group29
+
+chosen24:
+
+chosen17:
+	B chosen1
+
+otherwise16:
+	WORD $0xf1000abf // cmp x21, #2
+	BNE otherwise32
+	WORD $0xf100051f // cmp x8, #1
+	BNE otherwise34
+	WORD $0x9100204d // add x13, x2, #8
+	WORD $0x9100206e // add x14, x3, #8
+
+group35:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0xfc008019 // stur d25, [x0, #8]
+	WORD $0xfc01001a // stur d26, [x0, #16]
+	WORD $0xfc01801b // stur d27, [x0, #24]
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00803d // stur d29, [x1, #8]
+	WORD $0xfc01003e // stur d30, [x1, #16]
+	WORD $0xfc01803f // stur d31, [x1, #24]
+	WORD $0x91008021 // add x1, x1, #32
+	BGT group35
+	B chosen33
+
+otherwise34:
+	WORD $0xf100091f // cmp x8, #2
+	BNE otherwise36
+	WORD $0x9100204d // add x13, x2, #8
+	WORD $0x9100206e // add x14, x3, #8
+
+group37:
+	WORD $0x3ce96850 // ldr q16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0x3cea6851 // ldr q17, [x2, x10]
+	WORD $0x3ceb6852 // ldr q18, [x2, x11]
+	WORD $0x3cec6853 // ldr q19, [x2, x12]
+	WORD $0x3ce96874 // ldr q20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x3cea6875 // ldr q21, [x3, x10]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x3ceb6876 // ldr q22, [x3, x11]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x3cec6877 // ldr q23, [x3, x12]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x6f08a610 // uxtl2 v16.8h, v16.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x0f40a939 // smull v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41a15a // smull v26.4s, v10.4h, v1.h[0]
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0f41a97b // smull v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f40a9bd // smull v29.4s, v13.4h, v0.h[4]
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0f41a1de // smull v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f41a9ff // smull v31.4s, v15.4h, v1.h[4]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x6f08a631 // uxtl2 v17.8h, v17.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x6f08a652 // uxtl2 v18.8h, v18.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x6f08a673 // uxtl2 v19.8h, v19.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x6f08a694 // uxtl2 v20.8h, v20.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x6f08a6b5 // uxtl2 v21.8h, v21.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x6f08a6d6 // uxtl2 v22.8h, v22.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x6f08a6f7 // uxtl2 v23.8h, v23.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0xfc008019 // stur d25, [x0, #8]
+	WORD $0xfc01001a // stur d26, [x0, #16]
+	WORD $0xfc01801b // stur d27, [x0, #24]
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00803d // stur d29, [x1, #8]
+	WORD $0xfc01003e // stur d30, [x1, #16]
+	WORD $0xfc01803f // stur d31, [x1, #24]
+	WORD $0x91008021 // add x1, x1, #32
+	BGT group37
+	B chosen33
+
+otherwise36:
+	WORD $0xf1000d1f // cmp x8, #3
+	BNE otherwise38
+	WORD $0x9100204d // add x13, x2, #8
+	WORD $0x9100206e // add x14, x3, #8
+
+group39:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x6f08a610 // uxtl2 v16.8h, v16.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x6f08a631 // uxtl2 v17.8h, v17.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x6f08a652 // uxtl2 v18.8h, v18.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x6f08a673 // uxtl2 v19.8h, v19.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x6f08a694 // uxtl2 v20.8h, v20.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x6f08a6b5 // uxtl2 v21.8h, v21.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x6f08a6d6 // uxtl2 v22.8h, v22.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x6f08a6f7 // uxtl2 v23.8h, v23.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0xfc008019 // stur d25, [x0, #8]
+	WORD $0xfc01001a // stur d26, [x0, #16]
+	WORD $0xfc01801b // stur d27, [x0, #24]
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00803d // stur d29, [x1, #8]
+	WORD $0xfc01003e // stur d30, [x1, #16]
+	WORD $0xfc01803f // stur d31, [x1, #24]
+	WORD $0x91008021 // add x1, x1, #32
+	BGT group39
+	B chosen33
+
+otherwise38:
+	WORD $0x92400104 // and x4, x8, #1
+	WORD $0xd1000508 // sub x8, x8, #1
+	WORD $0xd341fd08 // lsr x8, x8, #1
+	WORD $0xf100009f // cmp x4, #0
+	BNE otherwise41
+
+group42:
+	WORD $0x3ce96850 // ldr q16, [x2, x9]
+	WORD $0x3cea6851 // ldr q17, [x2, x10]
+	WORD $0x3ceb6852 // ldr q18, [x2, x11]
+	WORD $0x3cec6853 // ldr q19, [x2, x12]
+	WORD $0x3ce96874 // ldr q20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x6f08a610 // uxtl2 v16.8h, v16.16b
+	WORD $0x6f08a631 // uxtl2 v17.8h, v17.16b
+	WORD $0x6f08a652 // uxtl2 v18.8h, v18.16b
+	WORD $0x6f08a673 // uxtl2 v19.8h, v19.16b
+	WORD $0x6f08a694 // uxtl2 v20.8h, v20.16b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f40a939 // smull v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41a15a // smull v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41a97b // smull v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x3cea6875 // ldr q21, [x3, x10]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x6f08a6b5 // uxtl2 v21.8h, v21.16b
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f40a9bd // smull v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x3ceb6876 // ldr q22, [x3, x11]
+	WORD $0x3cec6877 // ldr q23, [x3, x12]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x6f08a6d6 // uxtl2 v22.8h, v22.16b
+	WORD $0x6f08a6f7 // uxtl2 v23.8h, v23.16b
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x0f41a1de // smull v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f41a9ff // smull v31.4s, v15.4h, v1.h[4]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100404d // add x13, x2, #16
+	WORD $0x9100406e // add x14, x3, #16
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0xaa0803ef // mov x15, x8
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+
+step43:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910041ad // add x13, x13, #16
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x910041ce // add x14, x14, #16
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x6f08a610 // uxtl2 v16.8h, v16.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x6f08a631 // uxtl2 v17.8h, v17.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x6f08a652 // uxtl2 v18.8h, v18.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x6f08a673 // uxtl2 v19.8h, v19.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x6f08a694 // uxtl2 v20.8h, v20.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x6f08a6b5 // uxtl2 v21.8h, v21.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x6f08a6d6 // uxtl2 v22.8h, v22.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x6f08a6f7 // uxtl2 v23.8h, v23.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step43
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0xfc008019 // stur d25, [x0, #8]
+	WORD $0xfc01001a // stur d26, [x0, #16]
+	WORD $0xfc01801b // stur d27, [x0, #24]
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00803d // stur d29, [x1, #8]
+	WORD $0xfc01003e // stur d30, [x1, #16]
+	WORD $0xfc01803f // stur d31, [x1, #24]
+	WORD $0x91008021 // add x1, x1, #32
+	WORD $0xf10004e7 // subs x7, x7, #1
+	BGT group42
+	B chosen40
+
+otherwise41:
+
+group44:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x9100204d // add x13, x2, #8
+	WORD $0x9100206e // add x14, x3, #8
+	WORD $0xaa0803ef // mov x15, x8
+
+step45:
+	WORD $0x3ce969b0 // ldr q16, [x13, x9]
+	WORD $0xf10005ef // subs x15, x15, #1
+	WORD $0x3cea69b1 // ldr q17, [x13, x10]
+	WORD $0x3ceb69b2 // ldr q18, [x13, x11]
+	WORD $0x3cec69b3 // ldr q19, [x13, x12]
+	WORD $0x910041ad // add x13, x13, #16
+	WORD $0x3ce969d4 // ldr q20, [x14, x9]
+	WORD $0x3cea69d5 // ldr q21, [x14, x10]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0x3ceb69d6 // ldr q22, [x14, x11]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0x3cec69d7 // ldr q23, [x14, x12]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x4cdfa4c0 // ld1 {v0.8h-v1.8h}, [x6], #32
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x910041ce // add x14, x14, #16
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f402118 // smlal v24.4s, v8.4h, v0.h[0]
+	WORD $0x0f402939 // smlal v25.4s, v9.4h, v0.h[4]
+	WORD $0x0f41215a // smlal v26.4s, v10.4h, v1.h[0]
+	WORD $0x0f41297b // smlal v27.4s, v11.4h, v1.h[4]
+	WORD $0x0f40219c // smlal v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f4029bd // smlal v29.4s, v13.4h, v0.h[4]
+	WORD $0x0f4121de // smlal v30.4s, v14.4h, v1.h[0]
+	WORD $0x0f4129ff // smlal v31.4s, v15.4h, v1.h[4]
+	WORD $0x6f08a610 // uxtl2 v16.8h, v16.16b
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x6f08a631 // uxtl2 v17.8h, v17.16b
+	WORD $0x4f502939 // smlal2 v25.4s, v9.8h, v0.h[5]
+	WORD $0x6f08a652 // uxtl2 v18.8h, v18.16b
+	WORD $0x4f51215a // smlal2 v26.4s, v10.8h, v1.h[1]
+	WORD $0x6f08a673 // uxtl2 v19.8h, v19.16b
+	WORD $0x4f51297b // smlal2 v27.4s, v11.8h, v1.h[5]
+	WORD $0x6f08a694 // uxtl2 v20.8h, v20.16b
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x6f08a6b5 // uxtl2 v21.8h, v21.16b
+	WORD $0x4f5029bd // smlal2 v29.4s, v13.8h, v0.h[5]
+	WORD $0x6f08a6d6 // uxtl2 v22.8h, v22.16b
+	WORD $0x4f5121de // smlal2 v30.4s, v14.8h, v1.h[1]
+	WORD $0x6f08a6f7 // uxtl2 v23.8h, v23.16b
+	WORD $0x4f5129ff // smlal2 v31.4s, v15.8h, v1.h[5]
+	WORD $0x0f602218 // smlal v24.4s, v16.4h, v0.h[2]
+	WORD $0x0f602a39 // smlal v25.4s, v17.4h, v0.h[6]
+	WORD $0x0f61225a // smlal v26.4s, v18.4h, v1.h[2]
+	WORD $0x0f612a7b // smlal v27.4s, v19.4h, v1.h[6]
+	WORD $0x0f60229c // smlal v28.4s, v20.4h, v0.h[2]
+	WORD $0x0f602abd // smlal v29.4s, v21.4h, v0.h[6]
+	WORD $0x0f6122de // smlal v30.4s, v22.4h, v1.h[2]
+	WORD $0x0f612aff // smlal v31.4s, v23.4h, v1.h[6]
+	WORD $0x4f702218 // smlal2 v24.4s, v16.8h, v0.h[3]
+	WORD $0x4f702a39 // smlal2 v25.4s, v17.8h, v0.h[7]
+	WORD $0x4f71225a // smlal2 v26.4s, v18.8h, v1.h[3]
+	WORD $0x4f712a7b // smlal2 v27.4s, v19.8h, v1.h[7]
+	WORD $0x4f70229c // smlal2 v28.4s, v20.8h, v0.h[3]
+	WORD $0x4f702abd // smlal2 v29.4s, v21.8h, v0.h[7]
+	WORD $0x4f7122de // smlal2 v30.4s, v22.8h, v1.h[3]
+	WORD $0x4f712aff // smlal2 v31.4s, v23.8h, v1.h[7]
+	BGT step45
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x2e612b18 // sqxtun v24.4h, v24.4s
+	WORD $0x2e612b39 // sqxtun v25.4h, v25.4s
+	WORD $0x2e612b5a // sqxtun v26.4h, v26.4s
+	WORD $0x2e612b7b // sqxtun v27.4h, v27.4s
+	WORD $0x2e612b9c // sqxtun v28.4h, v28.4s
+	WORD $0x2e612bbd // sqxtun v29.4h, v29.4s
+	WORD $0x2e612bde // sqxtun v30.4h, v30.4s
+	WORD $0x2e612bff // sqxtun v31.4h, v31.4s
+	WORD $0x2e676f18 // umin v24.4h, v24.4h, v7.4h
+	WORD $0x2e676f39 // umin v25.4h, v25.4h, v7.4h
+	WORD $0x2e676f5a // umin v26.4h, v26.4h, v7.4h
+	WORD $0x2e676f7b // umin v27.4h, v27.4h, v7.4h
+	WORD $0x2e676f9c // umin v28.4h, v28.4h, v7.4h
+	WORD $0x2e676fbd // umin v29.4h, v29.4h, v7.4h
+	WORD $0x2e676fde // umin v30.4h, v30.4h, v7.4h
+	WORD $0x2e676fff // umin v31.4h, v31.4h, v7.4h
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0xfc008019 // stur d25, [x0, #8]
+	WORD $0xfc01001a // stur d26, [x0, #16]
+	WORD $0xfc01801b // stur d27, [x0, #24]
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00803d // stur d29, [x1, #8]
+	WORD $0xfc01003e // stur d30, [x1, #16]
+	WORD $0xfc01803f // stur d31, [x1, #24]
+	WORD $0x91008021 // add x1, x1, #32
+	WORD $0xf10004e7 // subs x7, x7, #1
+	BGT group44
+
+chosen40:
+
+chosen33:
+	B chosen1
+
+otherwise32:
+	WORD $0x9100204d // add x13, x2, #8
+	WORD $0x9100206e // add x14, x3, #8
+
+group46:
+	WORD $0xfc696850 // ldr d16, [x2, x9]
+	WORD $0xf10004e7 // subs x7, x7, #1
+	WORD $0xfc6a6851 // ldr d17, [x2, x10]
+	WORD $0xfc6b6852 // ldr d18, [x2, x11]
+	WORD $0xfc6c6853 // ldr d19, [x2, x12]
+	WORD $0xfc696874 // ldr d20, [x3, x9]
+	WORD $0x2f08a608 // uxtl v8.8h, v16.8b
+	WORD $0xfc6a6875 // ldr d21, [x3, x10]
+	WORD $0x2f08a629 // uxtl v9.8h, v17.8b
+	WORD $0xfc6b6876 // ldr d22, [x3, x11]
+	WORD $0x2f08a64a // uxtl v10.8h, v18.8b
+	WORD $0xfc6c6877 // ldr d23, [x3, x12]
+	WORD $0x2f08a66b // uxtl v11.8h, v19.8b
+	WORD $0x2f08a68c // uxtl v12.8h, v20.8b
+	WORD $0x4cdf74c0 // ld1 {v0.8h}, [x6], #16
+	WORD $0x2f08a6ad // uxtl v13.8h, v21.8b
+	WORD $0x2f08a6ce // uxtl v14.8h, v22.8b
+	WORD $0xf8a96a60 // prfm pldl1keep, [x19, x9]
+	WORD $0x2f08a6ef // uxtl v15.8h, v23.8b
+	WORD $0x0f40a118 // smull v24.4s, v8.4h, v0.h[0]
+	WORD $0xf8a96a80 // prfm pldl1keep, [x20, x9]
+	WORD $0x0f60a139 // smull v25.4s, v9.4h, v0.h[2]
+	WORD $0x0f40a95a // smull v26.4s, v10.4h, v0.h[4]
+	WORD $0x29c228a9 // ldp w9, w10, [x5, #16]!
+	WORD $0x0f60a97b // smull v27.4s, v11.4h, v0.h[6]
+	WORD $0x0f40a19c // smull v28.4s, v12.4h, v0.h[0]
+	WORD $0x0f60a1bd // smull v29.4s, v13.4h, v0.h[2]
+	WORD $0x294130ab // ldp w11, w12, [x5, #8]
+	WORD $0x0f40a9de // smull v30.4s, v14.4h, v0.h[4]
+	WORD $0x0f60a9ff // smull v31.4s, v15.4h, v0.h[6]
+	WORD $0x4f502118 // smlal2 v24.4s, v8.8h, v0.h[1]
+	WORD $0x4f702139 // smlal2 v25.4s, v9.8h, v0.h[3]
+	WORD $0x4f50295a // smlal2 v26.4s, v10.8h, v0.h[5]
+	WORD $0x4f70297b // smlal2 v27.4s, v11.8h, v0.h[7]
+	WORD $0x4f50219c // smlal2 v28.4s, v12.8h, v0.h[1]
+	WORD $0x4f7021bd // smlal2 v29.4s, v13.8h, v0.h[3]
+	WORD $0x4f5029de // smlal2 v30.4s, v14.8h, v0.h[5]
+	WORD $0x4f7029ff // smlal2 v31.4s, v15.8h, v0.h[7]
+	WORD $0x0f1c8718 // shrn v24.4h, v24.4s, #4
+	WORD $0x0f1c8739 // shrn v25.4h, v25.4s, #4
+	WORD $0x0f1c875a // shrn v26.4h, v26.4s, #4
+	WORD $0x0f1c877b // shrn v27.4h, v27.4s, #4
+	WORD $0x0f1c879c // shrn v28.4h, v28.4s, #4
+	WORD $0x0f1c87bd // shrn v29.4h, v29.4s, #4
+	WORD $0x0f1c87de // shrn v30.4h, v30.4s, #4
+	WORD $0xfc000018 // stur d24, [x0, #0]
+	WORD $0x0f1c87ff // shrn v31.4h, v31.4s, #4
+	WORD $0xfc008019 // stur d25, [x0, #8]
+	WORD $0xfc01001a // stur d26, [x0, #16]
+	WORD $0xfc01801b // stur d27, [x0, #24]
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0xfc00003c // stur d28, [x1, #0]
+	WORD $0xfc00803d // stur d29, [x1, #8]
+	WORD $0xfc01003e // stur d30, [x1, #16]
+	WORD $0xfc01803f // stur d31, [x1, #24]
+	WORD $0x91008021 // add x1, x1, #32
+	BGT group46
 
 chosen1:
 	RET
@@ -7206,6 +14629,247 @@ taps18last:
 	WORD $0x6f0c8d6a // sqrshrun2 v10.16b, v11.8h, #4
 	WORD $0xac812808 // stp q8, q10, [x0], #32
 	BGT words17
+
+chosen1:
+	RET
+
+// func resizeColumnsExactNEON(dst *byte, ring *int16, taps *int64, count, n, arithmetic, bits int)
+TEXT ·resizeColumnsExactNEON(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD dst+0(FP), R0
+	MOVD ring+8(FP), R1
+	MOVD taps+16(FP), R2
+	MOVD count+24(FP), R3
+	MOVD n+32(FP), R4
+	MOVD arithmetic+40(FP), R5
+	MOVD bits+48(FP), R6
+	WORD $0xcb0603e6 // neg x6, x6
+	WORD $0xd1000463 // sub x3, x3, #1
+	WORD $0x4e040cc6 // dup v6.4s, w6
+	WORD $0xf10008bf // cmp x5, #2
+	BNE otherwise2
+
+words3:
+	WORD $0xaa0203e5 // mov x5, x2
+	WORD $0xaa0303e6 // mov x6, x3
+	WORD $0xbd4008a0 // ldr s0, [x5, #8]
+	WORD $0xf84104a7 // ldr x7, [x5], #16
+	WORD $0x8b070027 // add x7, x1, x7
+	WORD $0x4c4024f0 // ld1 {v16.8h-v19.8h}, [x7]
+	WORD $0x0f40a218 // smull v24.4s, v16.4h, v0.h[0]
+	WORD $0x4f40a219 // smull2 v25.4s, v16.8h, v0.h[0]
+	WORD $0x0f40a23a // smull v26.4s, v17.4h, v0.h[0]
+	WORD $0x4f40a23b // smull2 v27.4s, v17.8h, v0.h[0]
+	WORD $0x0f40a25c // smull v28.4s, v18.4h, v0.h[0]
+	WORD $0x4f40a25d // smull2 v29.4s, v18.8h, v0.h[0]
+	WORD $0x0f40a27e // smull v30.4s, v19.4h, v0.h[0]
+	WORD $0x4f40a27f // smull2 v31.4s, v19.8h, v0.h[0]
+	CBZ R6, summed4
+
+taps5:
+	WORD $0xbd4008a0 // ldr s0, [x5, #8]
+	WORD $0xf10004c6 // subs x6, x6, #1
+	WORD $0xf84104a7 // ldr x7, [x5], #16
+	BLE taps5last
+
+taps5again:
+	WORD $0x8b070027 // add x7, x1, x7
+	WORD $0xf10004c6 // subs x6, x6, #1
+	WORD $0x4c4024f0 // ld1 {v16.8h-v19.8h}, [x7]
+	WORD $0x0f402218 // smlal v24.4s, v16.4h, v0.h[0]
+	WORD $0x4f402219 // smlal2 v25.4s, v16.8h, v0.h[0]
+	WORD $0x0f40223a // smlal v26.4s, v17.4h, v0.h[0]
+	WORD $0x4f40223b // smlal2 v27.4s, v17.8h, v0.h[0]
+	WORD $0x0f40225c // smlal v28.4s, v18.4h, v0.h[0]
+	WORD $0x4f40225d // smlal2 v29.4s, v18.8h, v0.h[0]
+	WORD $0x0f40227e // smlal v30.4s, v19.4h, v0.h[0]
+	WORD $0x4f40227f // smlal2 v31.4s, v19.8h, v0.h[0]
+	WORD $0xbd4008a0 // ldr s0, [x5, #8]
+	WORD $0xf84104a7 // ldr x7, [x5], #16
+	BGT taps5again
+
+taps5last:
+	WORD $0x8b070027 // add x7, x1, x7
+	WORD $0x4c4024f0 // ld1 {v16.8h-v19.8h}, [x7]
+	WORD $0x0f402218 // smlal v24.4s, v16.4h, v0.h[0]
+	WORD $0x4f402219 // smlal2 v25.4s, v16.8h, v0.h[0]
+	WORD $0x0f40223a // smlal v26.4s, v17.4h, v0.h[0]
+	WORD $0x4f40223b // smlal2 v27.4s, v17.8h, v0.h[0]
+	WORD $0x0f40225c // smlal v28.4s, v18.4h, v0.h[0]
+	WORD $0x4f40225d // smlal2 v29.4s, v18.8h, v0.h[0]
+	WORD $0x0f40227e // smlal v30.4s, v19.4h, v0.h[0]
+	WORD $0x4f40227f // smlal2 v31.4s, v19.8h, v0.h[0]
+
+summed4:
+	WORD $0x4ea65718 // srshl v24.4s, v24.4s, v6.4s
+	WORD $0x4ea65739 // srshl v25.4s, v25.4s, v6.4s
+	WORD $0x4ea6579c // srshl v28.4s, v28.4s, v6.4s
+	WORD $0x4ea657bd // srshl v29.4s, v29.4s, v6.4s
+	WORD $0x4ea6575a // srshl v26.4s, v26.4s, v6.4s
+	WORD $0x4ea6577b // srshl v27.4s, v27.4s, v6.4s
+	WORD $0x4ea657de // srshl v30.4s, v30.4s, v6.4s
+	WORD $0x4e591b18 // uzp1 v24.8h, v24.8h, v25.8h
+	WORD $0x4ea657ff // srshl v31.4s, v31.4s, v6.4s
+	WORD $0x4e5d1b9c // uzp1 v28.8h, v28.8h, v29.8h
+	WORD $0x4e5b1b5a // uzp1 v26.8h, v26.8h, v27.8h
+	WORD $0x2e212b08 // sqxtun v8.8b, v24.8h
+	WORD $0x4e5f1bde // uzp1 v30.8h, v30.8h, v31.8h
+	WORD $0x2e212b8a // sqxtun v10.8b, v28.8h
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0xf1008084 // subs x4, x4, #32
+	WORD $0x6e212b48 // sqxtun2 v8.16b, v26.8h
+	WORD $0x6e212bca // sqxtun2 v10.16b, v30.8h
+	WORD $0xac812808 // stp q8, q10, [x0], #32
+	BGT words3
+	B chosen1
+
+otherwise2:
+	WORD $0xf10004bf // cmp x5, #1
+	BNE otherwise6
+
+words7:
+	WORD $0xaa0203e5 // mov x5, x2
+	WORD $0xaa0303e6 // mov x6, x3
+	WORD $0xbd4008a0 // ldr s0, [x5, #8]
+	WORD $0xf84104a7 // ldr x7, [x5], #16
+	WORD $0x8b070027 // add x7, x1, x7
+	WORD $0x4c4024f0 // ld1 {v16.8h-v19.8h}, [x7]
+	WORD $0x0f40a218 // smull v24.4s, v16.4h, v0.h[0]
+	WORD $0x4f40a219 // smull2 v25.4s, v16.8h, v0.h[0]
+	WORD $0x4f508214 // mul v20.8h, v16.8h, v0.h[1]
+	WORD $0x0f40a23a // smull v26.4s, v17.4h, v0.h[0]
+	WORD $0x4f40a23b // smull2 v27.4s, v17.8h, v0.h[0]
+	WORD $0x4f508235 // mul v21.8h, v17.8h, v0.h[1]
+	WORD $0x0f40a25c // smull v28.4s, v18.4h, v0.h[0]
+	WORD $0x4f40a25d // smull2 v29.4s, v18.8h, v0.h[0]
+	WORD $0x4f508256 // mul v22.8h, v18.8h, v0.h[1]
+	WORD $0x0f40a27e // smull v30.4s, v19.4h, v0.h[0]
+	WORD $0x4f40a27f // smull2 v31.4s, v19.8h, v0.h[0]
+	WORD $0x4f508277 // mul v23.8h, v19.8h, v0.h[1]
+	CBZ R6, summed8
+
+taps9:
+	WORD $0xbd4008a0 // ldr s0, [x5, #8]
+	WORD $0xf10004c6 // subs x6, x6, #1
+	WORD $0xf84104a7 // ldr x7, [x5], #16
+	WORD $0x8b070027 // add x7, x1, x7
+	WORD $0x4c4024f0 // ld1 {v16.8h-v19.8h}, [x7]
+	BLE taps9last
+
+taps9again:
+	WORD $0xf10004c6 // subs x6, x6, #1
+	WORD $0x0f402218 // smlal v24.4s, v16.4h, v0.h[0]
+	WORD $0x4f402219 // smlal2 v25.4s, v16.8h, v0.h[0]
+	WORD $0x6f500214 // mla v20.8h, v16.8h, v0.h[1]
+	WORD $0x0f40223a // smlal v26.4s, v17.4h, v0.h[0]
+	WORD $0x4f40223b // smlal2 v27.4s, v17.8h, v0.h[0]
+	WORD $0x6f500235 // mla v21.8h, v17.8h, v0.h[1]
+	WORD $0x0f40225c // smlal v28.4s, v18.4h, v0.h[0]
+	WORD $0x4f40225d // smlal2 v29.4s, v18.8h, v0.h[0]
+	WORD $0x6f500256 // mla v22.8h, v18.8h, v0.h[1]
+	WORD $0x0f40227e // smlal v30.4s, v19.4h, v0.h[0]
+	WORD $0x4f40227f // smlal2 v31.4s, v19.8h, v0.h[0]
+	WORD $0x6f500277 // mla v23.8h, v19.8h, v0.h[1]
+	WORD $0xbd4008a0 // ldr s0, [x5, #8]
+	WORD $0xf84104a7 // ldr x7, [x5], #16
+	WORD $0x8b070027 // add x7, x1, x7
+	WORD $0x4c4024f0 // ld1 {v16.8h-v19.8h}, [x7]
+	BGT taps9again
+
+taps9last:
+	WORD $0x0f402218 // smlal v24.4s, v16.4h, v0.h[0]
+	WORD $0x4f402219 // smlal2 v25.4s, v16.8h, v0.h[0]
+	WORD $0x6f500214 // mla v20.8h, v16.8h, v0.h[1]
+	WORD $0x0f40223a // smlal v26.4s, v17.4h, v0.h[0]
+	WORD $0x4f40223b // smlal2 v27.4s, v17.8h, v0.h[0]
+	WORD $0x6f500235 // mla v21.8h, v17.8h, v0.h[1]
+	WORD $0x0f40225c // smlal v28.4s, v18.4h, v0.h[0]
+	WORD $0x4f40225d // smlal2 v29.4s, v18.8h, v0.h[0]
+	WORD $0x6f500256 // mla v22.8h, v18.8h, v0.h[1]
+	WORD $0x0f40227e // smlal v30.4s, v19.4h, v0.h[0]
+	WORD $0x4f40227f // smlal2 v31.4s, v19.8h, v0.h[0]
+	WORD $0x6f500277 // mla v23.8h, v19.8h, v0.h[1]
+
+summed8:
+	WORD $0x4e595b18 // uzp2 v24.8h, v24.8h, v25.8h
+	WORD $0x4e5d5b9c // uzp2 v28.8h, v28.8h, v29.8h
+	WORD $0x4e5b5b5a // uzp2 v26.8h, v26.8h, v27.8h
+	WORD $0x4e5f5bde // uzp2 v30.8h, v30.8h, v31.8h
+	WORD $0x4e748718 // add v24.8h, v24.8h, v20.8h
+	WORD $0x4e76879c // add v28.8h, v28.8h, v22.8h
+	WORD $0x4e75875a // add v26.8h, v26.8h, v21.8h
+	WORD $0x4e7787de // add v30.8h, v30.8h, v23.8h
+	WORD $0x2f0a8f08 // sqrshrun v8.8b, v24.8h, #6
+	WORD $0x2f0a8f8a // sqrshrun v10.8b, v28.8h, #6
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0xf1008084 // subs x4, x4, #32
+	WORD $0x6f0a8f48 // sqrshrun2 v8.16b, v26.8h, #6
+	WORD $0x6f0a8fca // sqrshrun2 v10.16b, v30.8h, #6
+	WORD $0xac812808 // stp q8, q10, [x0], #32
+	BGT words7
+	B chosen1
+
+otherwise6:
+
+words10:
+	WORD $0xaa0203e5 // mov x5, x2
+	WORD $0xaa0303e6 // mov x6, x3
+	WORD $0xbd4008a0 // ldr s0, [x5, #8]
+	WORD $0xf84104a7 // ldr x7, [x5], #16
+	WORD $0x8b070027 // add x7, x1, x7
+	WORD $0x4c4024f0 // ld1 {v16.8h-v19.8h}, [x7]
+	WORD $0x4f40c210 // sqdmulh v16.8h, v16.8h, v0.h[0]
+	WORD $0x4f40c231 // sqdmulh v17.8h, v17.8h, v0.h[0]
+	WORD $0x4f40c252 // sqdmulh v18.8h, v18.8h, v0.h[0]
+	WORD $0x4f40c273 // sqdmulh v19.8h, v19.8h, v0.h[0]
+	WORD $0x4f1f0614 // sshr v20.8h, v16.8h, #1
+	WORD $0x4f1f0635 // sshr v21.8h, v17.8h, #1
+	WORD $0x4f1f0656 // sshr v22.8h, v18.8h, #1
+	WORD $0x4f1f0677 // sshr v23.8h, v19.8h, #1
+	CBZ R6, summed11
+
+taps12:
+	WORD $0xbd4008a0 // ldr s0, [x5, #8]
+	WORD $0xf10004c6 // subs x6, x6, #1
+	WORD $0xf84104a7 // ldr x7, [x5], #16
+	WORD $0x8b070027 // add x7, x1, x7
+	WORD $0x4c4024f0 // ld1 {v16.8h-v19.8h}, [x7]
+	BLE taps12last
+
+taps12again:
+	WORD $0xf10004c6 // subs x6, x6, #1
+	WORD $0x4f40c210 // sqdmulh v16.8h, v16.8h, v0.h[0]
+	WORD $0x4f40c231 // sqdmulh v17.8h, v17.8h, v0.h[0]
+	WORD $0x4f40c252 // sqdmulh v18.8h, v18.8h, v0.h[0]
+	WORD $0x4f40c273 // sqdmulh v19.8h, v19.8h, v0.h[0]
+	WORD $0xbd4008a0 // ldr s0, [x5, #8]
+	WORD $0xf84104a7 // ldr x7, [x5], #16
+	WORD $0x4f1f1614 // ssra v20.8h, v16.8h, #1
+	WORD $0x4f1f1635 // ssra v21.8h, v17.8h, #1
+	WORD $0x4f1f1656 // ssra v22.8h, v18.8h, #1
+	WORD $0x4f1f1677 // ssra v23.8h, v19.8h, #1
+	WORD $0x8b070027 // add x7, x1, x7
+	WORD $0x4c4024f0 // ld1 {v16.8h-v19.8h}, [x7]
+	BGT taps12again
+
+taps12last:
+	WORD $0x4f40c210 // sqdmulh v16.8h, v16.8h, v0.h[0]
+	WORD $0x4f40c231 // sqdmulh v17.8h, v17.8h, v0.h[0]
+	WORD $0x4f40c252 // sqdmulh v18.8h, v18.8h, v0.h[0]
+	WORD $0x4f40c273 // sqdmulh v19.8h, v19.8h, v0.h[0]
+	WORD $0x4f1f1614 // ssra v20.8h, v16.8h, #1
+	WORD $0x4f1f1635 // ssra v21.8h, v17.8h, #1
+	WORD $0x4f1f1656 // ssra v22.8h, v18.8h, #1
+	WORD $0x4f1f1677 // ssra v23.8h, v19.8h, #1
+
+summed11:
+	WORD $0x2f0e8e88 // sqrshrun v8.8b, v20.8h, #2
+	WORD $0x2f0e8eca // sqrshrun v10.8b, v22.8h, #2
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0xf1008084 // subs x4, x4, #32
+	WORD $0x6f0e8ea8 // sqrshrun2 v8.16b, v21.8h, #2
+	WORD $0x6f0e8eea // sqrshrun2 v10.16b, v23.8h, #2
+	WORD $0xac812808 // stp q8, q10, [x0], #32
+	BGT words10
 
 chosen1:
 	RET

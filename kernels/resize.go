@@ -124,10 +124,10 @@ func squashes(x, y *sampler) bool { return y.maxTaps() >= 24 && y.step/8 > x.ste
 
 // The hooks, which resize_*.go define for each architecture.
 var (
-	// set lays out the horizontal taps of a fixed-point resize, and reports whether assembly can do
+	// set lays out the taps of a fixed-point resize, and reports whether assembly can do
 	// them. If so, it returns the int16 values in a slot of the ring and the bytes that are read of a
 	// source row, and the next two may be called.
-	_ func(z *simdResizer, x *taps, channels int) (slotLen, reach int, ok bool) = (*simdResizer).set
+	_ func(z *simdResizer, x, y *taps, channels int) (slotLen, reach int, ok bool) = (*simdResizer).set
 
 	// horizontal filters the source rows a and b into a slot. It prefetches ahead bytes further on.
 	_ func(z *simdResizer, slot []int16, a, b []byte, ahead int) = (*simdResizer).horizontal

@@ -17,6 +17,8 @@ type simdResizer struct {
 	half, step      int // of the vectors, and in bytes from one prefetch to the next
 	slotBytes       int
 	layout          tapLayout
+	arithmetic      int
+	bits            [2]int   // of the weights across and down
 	shared          bool     // one load holds all of a group's taps, and not just a pair
 	plane           []uint32 // scratch, with a doubleword for each value
 }
@@ -30,10 +32,11 @@ const (
 	bySixteen                  // sixteen, with AVX-512
 )
 
-func (z *simdResizer) set(x *taps, channels int) (slotLen, reach int, ok bool) {
+func (z *simdResizer) set(x, y *taps, channels int) (slotLen, reach int, ok bool) {
 	z.channels, z.pairs = channels, x.width/2
+	z.arithmetic, z.bits = int(x.arithmetic), [2]int{x.bits, y.bits}
 	switch {
-	case hasAVX512() && z.setValues(x, 16, 16):
+	case hasAVX512() && x.arithmetic == Native && z.setValues(x, 16, 16):
 		z.layout = bySixteen
 	case anySIMD() && z.pairs <= 4 && channels != 4 && z.setValues(x, 8, 4):
 		z.layout = byFour
@@ -62,7 +65,7 @@ func (z *simdResizer) pacePrefetches(rowBytes int) {
 // setValues gives a vector so many consecutive values, of which each group shares a load of four times
 // as many bytes. It reports whether a load holds a pair of all of its group's taps.
 //
-// A vector's entry in the table is a shuffle, and then each pair's weights. Each of those is made for the
+// A vector's entry in the table is a shuffle, and then each part of each pair's weights. Each of those is made for the
 // whole row in plane, and dealt out. Values past the row's end load what the last does, with any weights.
 func (z *simdResizer) setValues(x *taps, vector, group int) bool {
 	pixels, channels := len(x.start), z.channels
@@ -87,11 +90,13 @@ func (z *simdResizer) setValues(x *taps, vector, group int) bool {
 	}
 
 	z.vectors, z.slotBytes = n/vector, roundUp(n, 4*vector)*4
-	z.table = sized(z.table, n*(z.pairs+1))
-	table := rows{pix: slice.Cast[byte](z.table), stride: 4 * vector * (z.pairs + 1)}
-	for k := range z.pairs + 1 {
+	parts := x.parts()
+	entry := 1 + z.pairs*parts
+	z.table = sized(z.table, n*entry)
+	table := rows{pix: slice.Cast[byte](z.table), stride: 4 * vector * entry}
+	for k := range entry {
 		if k > 0 {
-			spreadDwordsAVX2(&plane[0], &slice.Cast[uint32](x.weights)[k-1], z.pairs, pixels, channels, 1, 0)
+			spreadDwordsAVX2(&plane[0], &x.pairsOf((k - 1) % parts)[(k-1)/parts], z.pairs, pixels, channels, 1, 0)
 		}
 		copyRows(table.skip(0, 4*vector*k), rows{pix: slice.Cast[byte](plane), stride: 4 * vector}, 4*vector, z.vectors)
 	}
@@ -164,32 +169,39 @@ func (z *simdResizer) setPixels(x *taps) {
 	}
 	z.vectors = roundUp(n, 8*perLane) / (2 * perLane)
 	z.slotBytes = z.vectors * 32
-	z.offsets, z.table = sized(z.offsets, z.vectors*2*perLane), sized(z.table, z.vectors*8*z.pairs)
+	z.offsets, z.table = sized(z.offsets, z.vectors*2*perLane), sized(z.table, z.vectors*8*z.pairs*x.parts())
 	// Lanes past the last pixel may hold anything, so long as they load from inside the row.
 	clear(z.offsets[len(z.offsets)-8*perLane:])
 	if z.pairs > given {
 		clear(z.table)
 	}
+	for part := range x.parts() {
+		z.dealPixels(x, part)
+	}
+}
 
-	weights, offsets, channels, vectorStep := slice.Cast[uint32](x.weights), z.offsets, uint32(z.channels), 2*z.pairs
-	if perLane == 4 {
-		lanes := slice.Cast[[4]uint32](z.table)
+// dealPixels fills in the offsets, and one part of the weights.
+func (z *simdResizer) dealPixels(x *taps, part int) {
+	weights, offsets, channels, given, pairStep := x.pairsOf(part), z.offsets, uint32(z.channels), x.width/2, 2*x.parts()
+	table, vectorStep := z.table[8*part:], pairStep*z.pairs
+	if channels == 1 {
+		lanes := slice.Cast[[4]uint32](table)
 		for pixel, start := range x.start {
 			v, lane := pixel>>5<<2|pixel>>2&3, pixel>>4&1
 			offsets[(2*v+lane)*4+pixel&3] = uint32(start)
 			for k, pair := range weights[pixel*given:][:given] {
-				lanes[v*vectorStep+2*k+lane][pixel&3] = pair
+				lanes[v*vectorStep+pairStep*k+lane][pixel&3] = pair
 			}
 		}
 		return
 	}
-	lanes := slice.Cast[[2]uint64](z.table)
+	lanes := slice.Cast[[2]uint64](table)
 	for pixel, start := range x.start {
 		v, lane := pixel>>3<<2|pixel&3, pixel>>2&1
 		offsets[2*v+lane] = uint32(start) * channels
 		for k, pair := range weights[pixel*given:][:given] {
 			twice := uint64(pair) * (1<<32 + 1)
-			lanes[v*vectorStep+2*k+lane] = [2]uint64{twice, twice}
+			lanes[v*vectorStep+pairStep*k+lane] = [2]uint64{twice, twice}
 		}
 	}
 }
@@ -200,13 +212,13 @@ func (z *simdResizer) horizontal(slot []int16, a, b []byte, ahead int) {
 	case z.layout == bySixteen:
 		resizeRowsAVX512(&slot[0], &a[0], &b[0], ahead, offsets, table, z.vectors, z.pairs, z.channels, z.pairs*oneIf(z.shared))
 	case z.layout == byFour && z.shared:
-		resizeValuesAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, z.vectors, z.pairs, z.channels, z.half, z.step)
+		resizeValuesAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, z.vectors, z.pairs, z.channels, z.half, z.step, z.arithmetic, z.bits[0])
 	case z.layout == byFour:
-		resizeSpreadRGBAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, z.vectors, z.pairs, z.channels, z.half, z.step)
+		resizeSpreadRGBAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, z.vectors, z.pairs, z.channels, z.half, z.step, z.arithmetic, z.bits[0])
 	case z.channels == 1:
-		resizeGrayPixelsAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, z.vectors, z.pairs, z.channels, z.half, z.step, &tapShuffles[1])
+		resizeGrayPixelsAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, z.vectors, z.pairs, z.channels, z.half, z.step, &tapShuffles[1], z.arithmetic, z.bits[0])
 	default:
-		resizePixelsAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, z.vectors, z.pairs, z.channels, z.half, z.step, &tapShuffles[z.channels])
+		resizePixelsAVX2(&slot[0], &a[0], &b[0], ahead, offsets, table, z.vectors, z.pairs, z.channels, z.half, z.step, &tapShuffles[z.channels], z.arithmetic, z.bits[0])
 	}
 }
 
@@ -221,7 +233,7 @@ func (z *simdResizer) vertical(dst []byte, ring []int16, pairs []ringTap) {
 	} else if z.channels > 1 {
 		order, values = z.channels, z.channels
 	}
-	resizeColumnsAVX2(&dst[0], &ring[0], &pairs[0].offset, len(pairs), z.slotBytes, 8*values, &packOrders[order])
+	resizeColumnsAVX2(&dst[0], &ring[0], &pairs[0].offset, len(pairs), z.slotBytes, 8*values, &packOrders[order], z.arithmetic, z.bits[1])
 }
 
 func clipMidSIMD(slot []int16) (done int) {

@@ -18,6 +18,9 @@ type simdResizer struct {
 	steps   int // taps by planes, pairs of them by values, and half steps by pixels
 	windows int // in a group, by planes
 
+	arithmetic Arithmetic
+	bits       [2]int // of the weights across and down
+
 	channels       int
 	values, rowLen int // in a filtered row, without and with its padding
 	rows           []rowTap
@@ -34,21 +37,22 @@ const (
 
 // A rowTap is one filtered row's share in an output row. Assembly reads it.
 type rowTap struct {
-	offset int64 // in the ring, in bytes
-	weight int16
+	offset       int64 // in the ring, in bytes
+	weight, high int16 // as in [taps]
 }
 
-func (z *simdResizer) set(x *taps, channels int) (slotLen, reach int, ok bool) {
+func (z *simdResizer) set(x, y *taps, channels int) (slotLen, reach int, ok bool) {
 	if !anySIMD() || channels > 4 {
 		return 0, 0, false
 	}
 	n := len(x.start)
 	z.channels, z.values = channels, n*channels
+	z.arithmetic, z.bits = x.arithmetic, [2]int{x.bits, y.bits}
 	z.rowLen = roundUp(roundUp(n, 8)*channels+2, 64) // the last pixel may be stored as four values
-	switch {
-	case channels%2 == 1 && z.setPlanes(x):
+	switch native := x.arithmetic == Native; {
+	case native && channels%2 == 1 && z.setPlanes(x):
 		z.layout = byPlanes
-	case channels <= 2 && z.setWindows(x):
+	case native && channels <= 2 && z.setWindows(x):
 		z.layout = byValues
 	default:
 		z.layout = byPixels
@@ -157,19 +161,21 @@ func (z *simdResizer) setPixels(x *taps) {
 	if z.channels == 1 {
 		half = 2
 	}
-	pairs := roundUp(given, half)
+	pairs, parts := roundUp(given, half), x.parts()
 	z.groups, z.steps = (n+group-1)/group, pairs/half
-	z.offsets, z.table = sized(z.offsets, (z.groups+1)*group), sized(z.table, z.groups*group*pairs)
+	z.offsets, z.table = sized(z.offsets, (z.groups+1)*group), sized(z.table, z.groups*group*pairs*parts)
 	clear(z.offsets[n:])
 	clear(z.table)
 
-	weights, firstStep := slice.Cast[uint32](x.weights), (2-z.steps%2)*half
-	for pixel, start := range x.start {
-		z.offsets[pixel] = uint32(int(start) * z.channels)
-		from, to := weights[pixel*given:][:given], z.table[pixel/group*group*pairs:]
-		for k, step := 0, firstStep; k < given; k, step = k+step, 2*half {
-			for i, pair := range from[k:min(k+step, given)] {
-				to[k*group+pixel%group*step+i] = pair
+	for part := range parts {
+		weights, table, firstStep := x.pairsOf(part), z.table[(parts-1-part)*group*pairs:], (2-z.steps%2)*half
+		for pixel, start := range x.start {
+			z.offsets[pixel] = uint32(int(start) * z.channels)
+			from, to := weights[pixel*given:][:given], table[pixel/group*group*pairs*parts:]
+			for k, step := 0, firstStep; k < given; k, step = k+step, 2*half {
+				for i, pair := range from[k:min(k+step, given)] {
+					to[k*group+pixel%group*step+i] = pair
+				}
 			}
 		}
 	}
@@ -185,13 +191,13 @@ func (z *simdResizer) horizontal(slot []int16, a, b []byte, ahead int) {
 	case z.layout == byValues:
 		resizeWindowsNEON(upper, lower, &a[0], &b[0], ahead, offsets, table, z.groups, z.steps, 2*z.channels)
 	case z.channels == 1:
-		resizeRows1NEON(upper, lower, &a[0], &b[0], ahead, offsets, table, z.groups, z.steps)
+		resizeRows1NEON(upper, lower, &a[0], &b[0], ahead, offsets, table, z.groups, z.steps, int(z.arithmetic), z.bits[0])
 	case z.channels == 2:
-		resizeRows2NEON(upper, lower, &a[0], &b[0], ahead, offsets, table, z.groups, z.steps)
+		resizeRows2NEON(upper, lower, &a[0], &b[0], ahead, offsets, table, z.groups, z.steps, int(z.arithmetic), z.bits[0])
 	case z.channels == 3:
-		resizeRows3NEON(upper, lower, &a[0], &b[0], ahead, offsets, table, z.groups, z.steps)
+		resizeRows3NEON(upper, lower, &a[0], &b[0], ahead, offsets, table, z.groups, z.steps, int(z.arithmetic), z.bits[0])
 	case z.channels == 4:
-		resizeRows4NEON(upper, lower, &a[0], &b[0], ahead, offsets, table, z.groups, z.steps)
+		resizeRows4NEON(upper, lower, &a[0], &b[0], ahead, offsets, table, z.groups, z.steps, int(z.arithmetic), z.bits[0])
 	}
 }
 
@@ -200,12 +206,19 @@ func (z *simdResizer) vertical(dst []byte, ring []int16, pairs []ringTap) {
 	z.rows = z.rows[:0]
 	for _, pair := range pairs {
 		for i, weight := range pair.weights {
-			if weight != 0 {
-				z.rows = append(z.rows, rowTap{pair.offset + int64(2*i*z.rowLen), weight})
+			if weight|pair.high[i] != 0 {
+				z.rows = append(z.rows, rowTap{pair.offset + int64(2*i*z.rowLen), weight, pair.high[i]})
 			}
 		}
 	}
-	resizeColumnsNEON(&dst[0], &ring[0], &z.rows[0].offset, len(z.rows), z.values)
+	switch {
+	case len(z.rows) == 0: // Pillow's box can fall between two pixels
+		clear(dst[:z.values])
+	case z.arithmetic == Native:
+		resizeColumnsNEON(&dst[0], &ring[0], &z.rows[0].offset, len(z.rows), z.values)
+	default:
+		resizeColumnsExactNEON(&dst[0], &ring[0], &z.rows[0].offset, len(z.rows), z.values, int(z.arithmetic), z.bits[1])
+	}
 }
 
 func clipMidSIMD(slot []int16) (done int) {

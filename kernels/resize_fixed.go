@@ -66,12 +66,13 @@ func (z *resizer) prepare(x, y *sampler, channels int) {
 	}
 
 	z.listRows(y.arithmetic == Native && y.step < 2*y.radius)
-	z.slotLen, z.reach, z.useSIMD = z.simd.set(&z.x, channels)
+	z.slotLen, z.reach, z.useSIMD = z.simd.set(&z.x, &z.y, channels)
 	switch {
-	case x.arithmetic != Native:
-		z.slotLen, z.reach, z.useSIMD = z.exact.set(z), 0, false
-	case !z.useSIMD:
+	case z.useSIMD && !key.averagesPairs():
+	case x.arithmetic == Native:
 		z.slotLen, z.reach = z.generic.set(&z.x, channels)
+	default:
+		z.slotLen, z.reach, z.useSIMD = z.exact.set(z), 0, false
 	}
 	z.slotMask = 1<<bits.Len(uint(z.y.width/2)) - 1
 	z.ring = sized(z.ring, (z.slotMask+1)*z.slotLen)

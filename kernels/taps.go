@@ -35,6 +35,14 @@ type taps struct {
 
 func (t *taps) of(i int) []int16 { return t.weights[i*t.width:][:t.width] }
 
+// parts returns the words that a weight takes.
+func (t *taps) parts() int { return 1 + min(len(t.high), 1) }
+
+// pairsOf returns the low or the high words of the weights, two at a time.
+func (t *taps) pairsOf(part int) []uint32 {
+	return slice.Cast[uint32]([2][]int16{t.weights, t.high}[part])
+}
+
 // set lists the taps of s. Starts ascend, unless just one of the mirrors is on.
 func (t *taps) set(s *sampler) {
 	t.arithmetic, t.high = s.arithmetic, t.high[:0]

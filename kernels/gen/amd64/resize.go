@@ -24,8 +24,9 @@ func resize() {
 	resizeValuesAVX2("resizeSpreadRGB", false)
 	resizePixelsAVX2("resizePixels", 2, loadLanes)
 	resizePixelsAVX2("resizeGrayPixels", 8, loadDwords)
+	resizeColumnsAVX2()
+	resizeColumnsAVX512()
 	for _, s := range both {
-		resizeColumns(s)
 		clipWords(s)
 	}
 }
@@ -139,17 +140,23 @@ func blendIn(into, v VecVirtual, dwords U8) VecVirtual {
 
 // A rowFilter holds what AVX2's horizontal kernels have in common. A vector has so many loads.
 type rowFilter struct {
+	arithmetic
 	slot, offsets, table, vectors GPVirtual
 	rows, later                   [2]GPVirtual
-	half                          VecVirtual
+	round                         narrower
+	half                          VecVirtual // which native sums start from
 	loads                         int
+	pairBytes                     int // of a pair's weights, in the table
 }
 
-func newRowFilter(loads int) *rowFilter {
+func newRowFilter(a arithmetic, loads int) *rowFilter {
 	f := &rowFilter{
+		arithmetic: a, round: a.acrossNarrower(), loads: loads, pairBytes: 32 * a.parts(),
 		slot: arg("slot"), offsets: arg("offsets"), table: arg("table"), vectors: arg("vectors"),
 		rows: [2]GPVirtual{arg("a"), arg("b")}, later: [2]GPVirtual{arg("ahead"), arg("ahead")},
-		half: avx2.constant(1 << 7), loads: loads,
+	}
+	if a == native {
+		f.half = avx2.constant(1 << 7)
 	}
 	for i, row := range f.rows {
 		ADDQ(row, f.later[i])
@@ -181,25 +188,41 @@ func (f *rowFilter) turnToB() {
 	CMOVQEQ(f.later[1], f.later[0])
 }
 
-// addPairs adds to from a pair of taps for each shuffle.
-func addPairs(sums, from, taps [2]VecVirtual, shuffles []VecVirtual, weights Mem) {
+// addPairs adds to the sums a pair of taps for each shuffle.
+func (f *rowFilter) addPairs(sums *[2]weighted, taps [2]VecVirtual, shuffles []VecVirtual, weights Mem) {
 	for k, shuffle := range shuffles {
-		w := avx2.load(weights.Offset(32 * k))
-		for i, sum := range sums {
+		parts := group{avx2, f.parts()}.each(func(v VecVirtual, part int) { VMOVDQU(weights.Offset(k*f.pairBytes+32*part), v) })
+		for i := range sums {
 			pair := YMM()
 			VPSHUFB(shuffle, taps[i], pair)
-			VPMADDWD(w, pair, pair)
-			VPADDD(pair, from[i], sum)
+			for part, w := range parts {
+				product := YMM()
+				VPMADDWD(w, pair, product)
+				if f.half != nil && sums[i][part] == nil {
+					VPADDD(f.half, product, product)
+				}
+				sums[i].add(part, product, VPADDD)
+			}
 		}
-		from = sums
 	}
 }
 
-func (f *rowFilter) put(sums [2]VecVirtual, v int) {
-	VPSRLD(U8(8), sums[0], sums[0])
-	VPSLLD(U8(8), sums[1], sums[1])
-	VPBLENDW(U8(0xaa), sums[1], sums[0], sums[0])
-	VMOVDQU(sums[0], at(f.slot).Offset(32*v))
+// emptySums returns sums for a loop to add to.
+func (f *rowFilter) emptySums() (sums [2]weighted) {
+	for i := range sums {
+		for part := range f.parts() {
+			if f.half != nil {
+				sums[i][part] = avx2.load(f.half)
+			} else {
+				sums[i][part] = avx2.zero()
+			}
+		}
+	}
+	return sums
+}
+
+func (f *rowFilter) put(sums [2]weighted, v int) {
+	VMOVDQU(f.round(sums[0], sums[1]), at(f.slot).Offset(32*v))
 }
 
 func (f *rowFilter) advance(n int, top LabelRef) {
@@ -215,110 +238,146 @@ func atRows(rows [2]GPVirtual, offset int) [2]Mem {
 
 // resizeValuesAVX2 has one load for all of a lane's taps, or for RGB, whose taps spread the widest, one for each pair.
 func resizeValuesAVX2(name string, shared bool) {
-	avx2.function(name, resizeRowsSignature+", half, step int)",
+	avx2.function(name, resizeRowsSignature+", half, step"+roundingSignature,
 		"filters rows a and b into a slot of a multiple of four vectors, with up to four pairs of taps.",
 		"Each vector prefetches step bytes further on: ahead of a, and for the last half vectors, of b.",
-		"Each lane has a source offset, and each vector has a shuffle and pairs vectors of weights in table.")
-	f, nextPair, count, step := newRowFilter(2), YMM(), arg("pairs"), arg("step")
-	if shared {
-		VPBROADCASTQ(argMem("channels"), nextPair)
-		VPSHUFB(avx2.everywhere(0x01000100), nextPair, nextPair)
-		VPADDW(nextPair, nextPair, nextPair)
-	}
-	for pairs := mostUnrolled; pairs > 1 || shared && pairs > 0; pairs-- {
-		top, fewer, entry := label("vectors"), label("fewer"), 32*(pairs+1)
-		CMPQ(count, U8(pairs))
-		JNE(fewer)
-		place(top)
-		f.turnToB()
-		for v := range 4 {
-			f.prefetch(step)
-			offset := f.offsetsOf(v, 0)
-			offsets, sums, from := [2]GPVirtual{offset(0), offset(1)}, [2]VecVirtual{YMM(), YMM()}, [2]VecVirtual{f.half, f.half}
-			shuffle := avx2.load(at(f.table).Offset(v * entry))
-			var taps [2]VecVirtual
-			for k := range pairs {
-				if k == 0 || !shared {
-					taps = loadLanes(atRows(f.rows, 2*3*k), func(lane int) GPVirtual { return offsets[lane] })
-				} else {
-					VPADDW(nextPair, shuffle, shuffle)
-				}
-				addPairs(sums, from, taps, []VecVirtual{shuffle}, at(f.table).Offset(v*entry+32*(k+1)))
-				from = sums
-			}
-			f.put(sums, v)
+		"Each lane has a source offset, and each vector has a shuffle and each pair's weights in table.")
+	byArithmetic(func(a arithmetic) {
+		f, nextPair, count, step := newRowFilter(a, 2), YMM(), arg("pairs"), arg("step")
+		if shared {
+			VPBROADCASTQ(argMem("channels"), nextPair)
+			VPSHUFB(avx2.everywhere(0x01000100), nextPair, nextPair)
+			VPADDW(nextPair, nextPair, nextPair)
 		}
-		ADDQ(U32(4*entry), f.table)
-		f.advance(4, top)
+		for pairs := a.unrolledAcross(); pairs > 1 || shared && pairs > 0; pairs-- {
+			fewer := label("fewer")
+			CMPQ(count, U8(pairs))
+			JNE(fewer)
+			f.values(pairs, shared, nextPair, step)
+			done()
+			place(fewer)
+		}
 		done()
-		place(fewer)
+	})
+}
+
+// values writes the loop over a row. If a load is shared, nextPair moves the shuffle on.
+func (f *rowFilter) values(pairs int, shared bool, nextPair VecVirtual, step GPVirtual) {
+	top, entry := label("vectors"), 32+pairs*f.pairBytes
+	place(top)
+	f.turnToB()
+	for v := range 4 {
+		f.prefetch(step)
+		offset := f.offsetsOf(v, 0)
+		offsets, shuffle := [2]GPVirtual{offset(0), offset(1)}, avx2.load(at(f.table).Offset(v*entry))
+		var taps [2]VecVirtual
+		var sums [2]weighted
+		for k := range pairs {
+			if k == 0 || !shared {
+				taps = loadLanes(atRows(f.rows, 2*3*k), func(lane int) GPVirtual { return offsets[lane] })
+			} else {
+				VPADDW(nextPair, shuffle, shuffle)
+			}
+			f.addPairs(&sums, taps, []VecVirtual{shuffle}, at(f.table).Offset(v*entry+32+k*f.pairBytes))
+		}
+		f.put(sums, v)
 	}
-	done()
+	ADDQ(U32(4*entry), f.table)
+	f.advance(4, top)
+}
+
+// unrolledAcross returns the most pairs of taps that get straight-line code. OpenCV never has more.
+func (a arithmetic) unrolledAcross() int {
+	if a == openCV {
+		return 1
+	}
+	return mostUnrolled
 }
 
 func resizePixelsAVX2(name string, pixels int, loadTaps tapLoader) {
-	s := avx2
-	s.function(name, resizeRowsSignature+", half, step int, shuffles *[2][16]byte)",
+	avx2.function(name, resizeRowsSignature+", half, step int, shuffles *[2][16]byte"+roundingSignature,
 		"filters rows a and b into a slot of a multiple of four vectors.",
-		"Each pixel has a source offset, and each vector has pairs vectors of weights in table.",
+		"Each pixel has a source offset, and each vector has each pair's weights in table.",
 		"The shuffles pick the first and the second pair of four taps. Over four pairs must be even,",
 		"and then each four taps prefetch step bytes further on, as a vector does in resizeValuesAVX2.")
-	f, quadBytes := newRowFilter(pixels), arg("channels")
-	SHLQ(U8(2), quadBytes)
-	shuffles, from := []VecVirtual{YMM(), YMM()}, arg("shuffles")
-	for i, shuffle := range shuffles {
-		VBROADCASTI128(at(from).Offset(16*i), shuffle)
-	}
-
-	unrolledBy(arg("pairs"), func(pairs int) {
-		top, prefetches := label("vectors"), 1+2/pixels
-		if pairs == 0 {
-			place(top)
-			f.turnToB()
-			sums, end, moved, quad := [2]VecVirtual{s.load(f.half), s.load(f.half)}, arg("pairs"), [2]GPVirtual{copyOf(f.rows[0]), copyOf(f.rows[1])}, label("quad")
-			var held []GPVirtual // as many offsets as there are registers for
-			for pixel := range prefetches {
-				held = append(held, f.offsetsOf(0, 0)(pixel))
-			}
-			SHLQ(U8(5), end)
-			ADDQ(f.table, end)
-			place(quad)
-			f.prefetch(argMem("step"))
-			addPairs(sums, sums, loadTaps(atRows(moved, 0), func(pixel int) GPVirtual {
-				if pixel < len(held) {
-					return held[pixel]
-				}
-				return f.offsetsOf(0, 0)(pixel)
-			}), shuffles, at(f.table))
-			ADDQ(quadBytes, moved[0])
-			ADDQ(quadBytes, moved[1])
-			ADDQ(U8(64), f.table)
-			CMPQ(f.table, end)
-			JCS(quad)
-			f.put(sums, 0)
-			f.advance(1, top)
+	byArithmetic(func(a arithmetic) {
+		f := pixelFilter{rowFilter: newRowFilter(a, pixels), loadTaps: loadTaps, quadBytes: arg("channels"), prefetches: 1 + 2/pixels}
+		SHLQ(U8(2), f.quadBytes)
+		from := arg("shuffles")
+		f.shuffles = group{avx2, 2}.each(func(v VecVirtual, i int) { VBROADCASTI128(at(from).Offset(16*i), v) })
+		if a == openCV {
+			f.fewPairs(1)
+			done()
 			return
 		}
-
-		var further [2]GPVirtual
-		if pairs > 2 {
-			for i, row := range f.rows {
-				further[i] = copyOf(row)
-				ADDQ(quadBytes, further[i])
+		unrolledBy(arg("pairs"), func(pairs int) {
+			if pairs == 0 {
+				f.manyPairs()
+			} else {
+				f.fewPairs(pairs)
 			}
-		}
-		place(top)
-		unroll := 8 / pixels // eight pixels, which seldom span over two cache lines
-		for v := range unroll {
-			sums, weights := [2]VecVirtual{YMM(), YMM()}, at(f.table).Offset(32*pairs*v)
-			addPairs(sums, [2]VecVirtual{f.half, f.half}, loadTaps(atRows(f.rows, 0), f.offsetsOf(v, prefetches)), shuffles[:min(pairs, 2)], weights)
-			prefetches = 0
-			if pairs > 2 {
-				addPairs(sums, sums, loadTaps(atRows(further, 0), f.offsetsOf(v, 0)), shuffles[:pairs-2], weights.Offset(64))
-			}
-			f.put(sums, v)
-		}
-		ADDQ(U32(32*pairs*unroll), f.table)
-		f.advance(unroll, top)
+		})
 	})
+}
+
+// A pixelFilter writes the loops over a row that take four taps of each pixel with a load.
+type pixelFilter struct {
+	*rowFilter
+	loadTaps   tapLoader
+	shuffles   []VecVirtual
+	quadBytes  GPVirtual
+	prefetches int
+}
+
+func (f *pixelFilter) manyPairs() {
+	top, quad := label("vectors"), label("quad")
+	place(top)
+	f.turnToB()
+	sums, end, moved := f.emptySums(), arg("pairs"), [2]GPVirtual{copyOf(f.rows[0]), copyOf(f.rows[1])}
+	var held []GPVirtual // as many offsets as there are registers for
+	for pixel := range f.prefetches {
+		held = append(held, f.offsetsOf(0, 0)(pixel))
+	}
+	SHLQ(U8(4+f.parts()), end)
+	ADDQ(f.table, end)
+	place(quad)
+	f.prefetch(argMem("step"))
+	f.addPairs(&sums, f.loadTaps(atRows(moved, 0), func(pixel int) GPVirtual {
+		if pixel < len(held) {
+			return held[pixel]
+		}
+		return f.offsetsOf(0, 0)(pixel)
+	}), f.shuffles, at(f.table))
+	ADDQ(f.quadBytes, moved[0])
+	ADDQ(f.quadBytes, moved[1])
+	ADDQ(U32(2*f.pairBytes), f.table)
+	CMPQ(f.table, end)
+	JCS(quad)
+	f.put(sums, 0)
+	f.advance(1, top)
+}
+
+func (f *pixelFilter) fewPairs(pairs int) {
+	var further [2]GPVirtual
+	if pairs > 2 {
+		for i, row := range f.rows {
+			further[i] = copyOf(row)
+			ADDQ(f.quadBytes, further[i])
+		}
+	}
+	top, prefetches := label("vectors"), f.prefetches
+	place(top)
+	unroll := 8 / f.loads // eight pixels, which seldom span over two cache lines
+	for v := range unroll {
+		var sums [2]weighted
+		weights := at(f.table).Offset(f.pairBytes * pairs * v)
+		f.addPairs(&sums, f.loadTaps(atRows(f.rows, 0), f.offsetsOf(v, prefetches)), f.shuffles[:min(pairs, 2)], weights)
+		prefetches = 0
+		if pairs > 2 {
+			f.addPairs(&sums, f.loadTaps(atRows(further, 0), f.offsetsOf(v, 0)), f.shuffles[:pairs-2], weights.Offset(2*f.pairBytes))
+		}
+		f.put(sums, v)
+	}
+	ADDQ(U32(f.pairBytes*pairs*unroll), f.table)
+	f.advance(unroll, top)
 }

@@ -6,110 +6,121 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// resizeColumns packs four vectors of sums at a time. Packing works within lanes, which a permute undoes.
-func resizeColumns(s isa) {
-	signature, doc := "func(dst *byte, ring *int16, taps *int64, pairs, slotBytes int", []string{
-		"filters slots of the ring into a row. Each tap is 16 bytes: a slot's offset and its two weights.",
-	}
-	if !s.wide() {
-		signature += ", step int, order *[48]byte"
-		doc = append(doc, "order has a shuffle and then a permutation, which close up a packed vector to step bytes.")
-	}
-	s.function("resizeColumns", signature+")", doc...)
-	ring, taps := arg("ring"), arg("taps")
-	ends := narrowColumns
-	if s.wide() {
-		ends = wideColumns
-	}
-	start, finish := ends()
-	addTap := func(sums []VecVirtual, values Mem, weights VecVirtual) {
-		for i, sum := range sums {
-			from := values.Offset(i * s.bytes)
-			if s.wide() {
-				VPDPWSSD(from, weights, sum)
-			} else {
-				product := YMM()
-				VPMADDWD(from, weights, product)
-				VPADDD(product, sum, sum)
-			}
-		}
-	}
+const (
+	resizeColumnsSignature = "func(dst *byte, ring *int16, taps *int64, pairs, slotBytes int"
+	resizeColumnsDoc       = "filters slots of the ring into a row. Each tap is 16 bytes: a slot's offset, its two weights, and their high words."
+)
 
-	unrolledBy(arg("pairs"), func(pairs int) {
-		slots, weights := make([]GPVirtual, max(pairs, 1)), make([]VecVirtual, max(pairs, 1))
-		for k := range slots {
-			slots[k], weights[k] = copyOf(at(taps).Offset(16*k)), s.splat(at(taps).Offset(16*k+8))
-			ADDQ(ring, slots[k])
+// A columnFilter writes the vertical pass, which packs four vectors of sums at a time. Packing works
+// within lanes, which a permute undoes.
+type columnFilter struct {
+	isa
+	parts   int // the words that a weight takes
+	addPair func(sum *weighted, values Mem, weights []VecVirtual)
+	finish  func(sums *[4]weighted)
+}
+
+// sweep writes the loop for so many pairs, or with 0 for any number.
+func (f *columnFilter) sweep(pairs int) {
+	ring, taps := arg("ring"), arg("taps")
+	weightsOf := func(tap Mem) []VecVirtual {
+		return group{f.isa, f.parts}.each(func(v VecVirtual, part int) { VPBROADCASTD(tap.Offset(8+4*part), v) })
+	}
+	slots, held := make([]GPVirtual, max(pairs, 1)), make([][]VecVirtual, max(pairs, 1))
+	for k := range slots {
+		slots[k] = copyOf(at(taps).Offset(16 * k))
+		ADDQ(ring, slots[k])
+		if f.parts == 1 { // or else the sums need the registers
+			held[k] = weightsOf(at(taps).Offset(16 * k))
 		}
-		sweep("vectors", argMem("slotBytes"), 4*s.bytes, func(i GPVirtual) {
-			sums := make([]VecVirtual, 4)
+	}
+	sweep("vectors", argMem("slotBytes"), 4*f.bytes, func(i GPVirtual) {
+		var sums [4]weighted
+		addTap := func(slot GPVirtual, weights []VecVirtual) {
 			for v := range sums {
-				sums[v] = start(plus(slots[0], i).Offset(v*s.bytes), weights[0])
+				f.addPair(&sums[v], plus(slot, i).Offset(v*f.bytes), weights)
 			}
-			for k := 1; k < pairs; k++ {
-				addTap(sums, plus(slots[k], i), weights[k])
+		}
+		for k, weights := range held {
+			if weights == nil {
+				weights = weightsOf(at(taps).Offset(16 * k))
 			}
-			if pairs == 0 {
-				tap, left := copyOf(taps), arg("pairs")
-				DECQ(left)
-				repeat("pair", left, func() {
-					ADDQ(U8(16), tap)
-					slot := copyOf(at(tap))
-					ADDQ(ring, slot)
-					addTap(sums, plus(slot, i), s.splat(at(tap).Offset(8)))
-				})
-			}
-			finish(sums)
-		})
+			addTap(slots[k], weights)
+		}
+		if pairs == 0 {
+			tap, left := copyOf(taps), arg("pairs")
+			DECQ(left)
+			repeat("pair", left, func() {
+				ADDQ(U8(16), tap)
+				slot := copyOf(at(tap))
+				ADDQ(ring, slot)
+				addTap(slot, weightsOf(at(tap)))
+			})
+		}
+		f.finish(&sums)
 	})
 }
 
-// wideColumns returns what starts a sum with its first pair of taps, and what rounds and stores four sums.
-func wideColumns() (start func(Mem, VecVirtual) VecVirtual, finish func([]VecVirtual)) {
+func resizeColumnsAVX512() {
 	s := avx512
+	s.function("resizeColumns", resizeColumnsSignature+")", resizeColumnsDoc)
 	dst, half, order := arg("dst"), s.constant(1<<19), s.load(dwordsBy(16, func(i int) int { return i%4*4 + i/4 }))
-	return func(values Mem, weights VecVirtual) VecVirtual {
-			sum := s.load(half)
-			VPDPWSSD(values, weights, sum)
-			return sum
-		}, func(sums []VecVirtual) {
-			for _, sum := range sums {
-				VPSRAD(U8(20), sum, sum)
-			}
-			v := packBytes(sums)
-			VPERMD(v, order, v)
-			VMOVDQU64(v, at(dst))
-			ADDQ(U8(64), dst)
+	f := columnFilter{isa: s, parts: 1}
+	f.addPair = func(sum *weighted, values Mem, weights []VecVirtual) {
+		if sum[0] == nil {
+			sum[0] = s.load(half)
 		}
+		VPDPWSSD(values, weights[0], sum[0])
+	}
+	f.finish = func(sums *[4]weighted) {
+		var levels []VecVirtual
+		for _, sum := range sums {
+			VPSRAD(U8(20), sum[0], sum[0])
+			levels = append(levels, sum[0])
+		}
+		v := packBytes(levels)
+		VPERMD(v, order, v)
+		VMOVDQU64(v, at(dst))
+		ADDQ(U8(64), dst)
+	}
+	unrolledBy(arg("pairs"), f.sweep)
 }
 
-// narrowColumns is wideColumns for AVX2. A sum's low word cannot change its rounding, so the high
-// words of two vectors of sums are interleaved, and rounded together:
-//
-//	a     .  a0 .  a1 .  a2 .  a3
-//	b     .  b0 .  b1 .  b2 .  b3
-//	both  a0 b0 a1 b1 a2 b2 a3 b3
-func narrowColumns() (start func(Mem, VecVirtual) VecVirtual, finish func([]VecVirtual)) {
-	dst, step, sixteenth, order, shuffle := arg("dst"), arg("step"), avx2.constant(1<<11*0x10001), arg("order"), YMM()
+func resizeColumnsAVX2() {
+	avx2.function("resizeColumns", resizeColumnsSignature+", step int, order *[48]byte"+roundingSignature, resizeColumnsDoc,
+		"order has a shuffle and then a permutation, which close up a packed vector to step bytes.")
+	dst, step, order, shuffle := arg("dst"), arg("step"), arg("order"), YMM()
 	VBROADCASTI128(at(order), shuffle)
 	permutation := avx2.load(at(order).Offset(16))
-	return func(values Mem, weights VecVirtual) VecVirtual {
-			sum := YMM()
-			VPMADDWD(values, weights, sum)
-			return sum
-		}, func(sums []VecVirtual) {
-			for _, v := range []int{0, 2} {
-				VPSRLD(U8(16), sums[v], sums[v])
-				VPBLENDW(U8(0xaa), sums[v+1], sums[v], sums[v])
-				VPMULHRSW(sixteenth, sums[v], sums[v])
-			}
-			v := sums[0]
-			VPACKUSWB(sums[2], v, v)
+	byArithmetic(func(a arithmetic) {
+		round := a.downNarrower()
+		f := columnFilter{isa: avx2, parts: a.parts(), addPair: a.addPairOfRows}
+		f.finish = func(sums *[4]weighted) {
+			v := round(sums[0], sums[1])
+			VPACKUSWB(round(sums[2], sums[3]), v, v)
 			VPSHUFB(shuffle, v, v)
 			VPERMD(v, permutation, v)
 			VMOVDQU(v, at(dst))
 			ADDQ(step, dst)
 		}
+		unrolledBy(arg("pairs"), f.sweep)
+	})
+}
+
+// addPairOfRows is AVX2's. OpenCV keeps only the high word of each product.
+func (a arithmetic) addPairOfRows(sum *weighted, values Mem, weights []VecVirtual) {
+	multiply, add, from := VPMADDWD, VPADDD, Op(values)
+	switch a {
+	case openCV:
+		multiply, add = VPMULHW, VPADDW
+	case pillow:
+		from = avx2.load(values)
+	}
+	for part, w := range weights {
+		product := YMM()
+		multiply(from, w, product)
+		sum.add(part, product, add)
+	}
 }
 
 // packBytes clips up to four vectors of doublewords, a to d, to bytes. Each lane becomes:

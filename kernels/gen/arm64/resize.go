@@ -2,7 +2,7 @@ package main
 
 import "fmt"
 
-// For the filters that resizePlanes cannot do, the horizontal pass takes four output pixels of two
+// For the filters that resizePlanes cannot do, and for every library's arithmetic, the horizontal pass takes four output pixels of two
 // rows at a time, into eight sums.
 //
 // In colour, a sum's lanes are a pixel's channels. One load brings four taps, widening
@@ -10,7 +10,7 @@ import "fmt"
 // sum's lanes are taps: one load brings eight, and ADDP adds across at the end.
 //
 // A step is one load for each sum, and the first may be half a step. The table has each
-// step's weights, pixel by pixel.
+// step's weights, pixel by pixel. For Pillow it has a group's steps twice: with the high words, and then the low.
 //
 // One or two channels would leave lanes idle, so they go another way while the taps lie
 // close together. Then a sum's lanes are four values of the output. For eight of those, one
@@ -27,12 +27,15 @@ func resize() {
 		resizeRows(channels)
 	}
 	resizeColumns()
+	resizeColumnsExact()
 	clipWords()
 }
 
 // Vectors of the horizontal pass. Weights are in v0 to v3.
 const (
-	spreadTaps = 4  // two shuffles
+	spreadTaps = 4 // two shuffles
+	dropBits   = 6 // a weight's fraction bits, negated
+	mostLevel  = 7
 	firstSum   = 24 // of eight: the upper row's pixels, then the lower's
 )
 
@@ -47,52 +50,77 @@ func spread(channels, first int) func(int) int {
 }
 
 func resizeRows(channels int) {
-	function(fmt.Sprint("resizeRows", channels), "func(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps int)",
-		"filters rows a and b, in groups of four pixels.", func(k *kernel) {
+	function(fmt.Sprint("resizeRows", channels), "func(upper, lower *int16, a, b *byte, ahead int, offsets, table *uint32, groups, halfSteps, arithmetic, bits int)",
+		"filters rows a and b, in groups of four pixels. bits are those of a weight's fraction.", func(k *kernel) {
 			if channels == 2 || channels == 3 {
 				k.setBytes(spreadTaps, spread(channels, 0))
 				k.setBytes(spreadTaps+1, spread(channels, 2))
 			}
+			k.asm("neg x10, x10\n dup v%d.4s, w10\n movi v%d.8h, #255\n mov x21, x9", dropBits, mostLevel)
 			k.asm("add x19, x2, x4\n add x20, x3, x4")
 			k.asm("ldp w9, w10, [x5]\n ldp w11, w12, [x5, #8]")
-			// Short filters, which are the common ones, get a loop with no branch in it.
-			k.choose("x8", []int{1, 2, 3, 0}, func(halfSteps int) {
-				if halfSteps > 0 {
-					k.skipHalves(channels, 1, 2)
-					k.resizeGroups(channels, 2-halfSteps%2, func() {
-						k.turnIf(channels == 3 && halfSteps < 3, 8, "pixel made", "Resize: across, RGB, any %d taps", 2*halfSteps)
-						if halfSteps == 3 {
-							k.resizeStep(channels, 2, 13)
-						}
-					})
-					return
+			k.choose("x21", []int{native, pillow, torch, openCV}, func(arithmetic int) {
+				f := pixelFilter{kernel: k, channels: channels, arithmetic: arithmetic}
+				if arithmetic == openCV {
+					f.row(1)
+				} else {
+					k.choose("x8", []int{1, 2, 3, 0}, f.row)
 				}
-				k.asm("and x4, x8, #1\n sub x8, x8, #1\n lsr x8, x8, #1")
-				k.choose("x4", []int{0, 1}, func(odd int) {
-					k.resizeGroups(channels, 2-odd, func() {
-						k.skipHalves(channels, 2-odd, 2)
-						k.asm("mov x15, x8")
-						k.repeat("step", "x15", 1, func() {
-							k.turnIf(channels == 3 && odd == 0, 8, "pixel made", "Resize: across, RGB, any 4 more taps")
-							k.resizeStep(channels, 2, 13)
-							k.skipHalves(channels, 2, 13)
-						})
-					})
-				})
 			})
 		})
 }
 
-// resizeGroups writes the loop over a row. A group's offsets are in x9 to x12, and are
+// A pixelFilter writes the loops of resizeRows for one arithmetic.
+type pixelFilter struct {
+	*kernel
+	channels, arithmetic int
+}
+
+// row does so many half steps, or with 0 any number. Short filters, which are the common ones, get
+// a loop with no branch in it.
+func (f *pixelFilter) row(halfSteps int) {
+	listed := f.channels == 3 && f.arithmetic == native
+	if halfSteps > 0 {
+		f.skipHalves(f.channels, 1, 2)
+		f.groups(2-halfSteps%2, func() {
+			f.turnIf(listed && halfSteps < 3, 8, "pixel made", "Resize: across, RGB, any %d taps", 2*halfSteps)
+			if halfSteps == 3 {
+				f.resizeStep(f.channels, 2, 13, false)
+			}
+		})
+		return
+	}
+	f.asm("and x4, x8, #1\n sub x8, x8, #1\n lsr x8, x8, #1")
+	f.choose("x4", []int{0, 1}, func(odd int) {
+		f.groups(2-odd, func() {
+			f.skipHalves(f.channels, 2-odd, 2)
+			f.asm("mov x15, x8")
+			f.repeat("step", "x15", 1, func() {
+				f.turnIf(listed && odd == 0, 8, "pixel made", "Resize: across, RGB, any 4 more taps")
+				f.resizeStep(f.channels, 2, 13, false)
+				f.skipHalves(f.channels, 2, 13)
+			})
+		})
+	})
+}
+
+// groups writes the loop over a row. A group's offsets are in x9 to x12, and are
 // loaded during the group before.
-func (k *kernel) resizeGroups(channels, firstHalves int, laterSteps func()) {
-	k.repeat("group", "x7", 1, func() {
-		k.asm("prfm pldl1keep, [x19, x9]\n prfm pldl1keep, [x20, x9]")
-		k.resizeStep(channels, firstHalves, 2)
+func (f *pixelFilter) groups(firstHalves int, laterSteps func()) {
+	f.repeat("group", "x7", 1, func() {
+		f.asm("prfm pldl1keep, [x19, x9]\n prfm pldl1keep, [x20, x9]")
+		f.resizeStep(f.channels, firstHalves, 2, true)
 		laterSteps()
-		k.asm("ldp w9, w10, [x5, #16]!\n ldp w11, w12, [x5, #8]")
+		if f.arithmetic == pillow { // those were the weights' high words
+			for i := range 8 {
+				f.asm("shl v%[1]d.4s, v%[1]d.4s, #16", firstSum+i)
+			}
+			f.resizeStep(f.channels, firstHalves, 2, false)
+			laterSteps()
+		}
+		f.asm("ldp w9, w10, [x5, #16]!\n ldp w11, w12, [x5, #8]")
 		for row := range 2 {
-			k.storeSums(channels, firstSum+4*row, row)
+			f.storeSums(firstSum+4*row, row)
 		}
 	})
 }
@@ -102,10 +130,9 @@ func (k *kernel) skipHalves(channels, n, rows int) {
 	k.asm("add x13, x%d, #%[3]d\n add x14, x%[2]d, #%[3]d", rows, rows+1, n*max(2*channels, 4))
 }
 
-// resizeStep adds one or two halves of a step to the sums, from the rows in two x registers. Those
-// in x2 and x3 start the sums.
-func (k *kernel) resizeStep(channels, n, rows int) {
-	starts, load := rows == 2, "dq"[n-1]
+// resizeStep adds one or two halves of a step to the sums, or starts them, from the rows in two x registers.
+func (k *kernel) resizeStep(channels, n, rows int, starts bool) {
+	load := "dq"[n-1]
 	if channels == 1 {
 		load = 'd'
 		k.asm("ld1 %s, [x6], #%d", list(0, 4, halves[n-1].words), 32*n)
@@ -142,21 +169,37 @@ func (k *kernel) widenPair(channels, to, from, pair, shuffle int) {
 	}
 }
 
-// storeSums rounds four sums to Q6, and stores them at an x register, which it advances.
-func (k *kernel) storeSums(channels, sum, to int) {
-	if channels == 1 {
-		k.asm(`
+// storeSums narrows four sums, and stores them at an x register, which it advances.
+func (f *pixelFilter) storeSums(sum, to int) {
+	if f.channels == 1 {
+		f.asm(`
 			addp v%[1]d.4s, v%[1]d.4s, v%[2]d.4s
 			addp v%[3]d.4s, v%[3]d.4s, v%[4]d.4s
-			addp v%[1]d.4s, v%[1]d.4s, v%[3]d.4s
-			rshrn v%[1]d.4h, v%[1]d.4s, #8
-			str d%[1]d, [x%[5]d], #8`, sum, sum+1, sum+2, sum+3, to)
+			addp v%[1]d.4s, v%[1]d.4s, v%[3]d.4s`, sum, sum+1, sum+2, sum+3)
+		f.narrowSum(sum)
+		f.asm("str d%d, [x%d], #8", sum, to)
 		return
 	}
 	for pixel := range 4 {
-		k.asm("rshrn v%[1]d.4h, v%[1]d.4s, #8\n stur d%[1]d, [x%[2]d, #%[3]d]", sum+pixel, to, 2*channels*pixel)
+		f.narrowSum(sum + pixel)
+		f.asm("stur d%d, [x%d, #%d]", sum+pixel, to, 2*f.channels*pixel)
 	}
-	k.asm("add x%[1]d, x%[1]d, #%[2]d", to, 8*channels)
+	f.asm("add x%[1]d, x%[1]d, #%[2]d", to, 8*f.channels)
+}
+
+// narrowSum makes of a sum the words that the ring holds.
+func (f *pixelFilter) narrowSum(sum int) {
+	switch f.arithmetic {
+	case native:
+		f.asm("rshrn v%[1]d.4h, v%[1]d.4s, #8", sum)
+	case openCV:
+		f.asm("shrn v%[1]d.4h, v%[1]d.4s, #4", sum)
+	default:
+		f.asm(`
+			srshl v%[1]d.4s, v%[1]d.4s, v%[2]d.4s
+			sqxtun v%[1]d.4h, v%[1]d.4s
+			umin v%[1]d.4h, v%[1]d.4h, v%[3]d.4h`, sum, dropBits, mostLevel)
+	}
 }
 
 func resizeWindows() {
