@@ -610,6 +610,24 @@ func storeBytesAVX512(dst *byte, src *byte, table *uint32, entries int, entrySte
 //go:noescape
 func storeDividedBytesAVX512(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 
+// storeChain1AVX2 converts a row. Groups lie srcStep and dstStep bytes apart, but for the last, which
+// overlaps the one before. An entry's vector lies entryStep bytes after the previous one's.
+//
+//go:noescape
+func storeChain1AVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
+
+// storeChain2AVX2 converts a row. Groups lie srcStep and dstStep bytes apart, but for the last, which
+// overlaps the one before. An entry's vector lies entryStep bytes after the previous one's.
+//
+//go:noescape
+func storeChain2AVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
+
+// storeChain3AVX2 converts a row. Groups lie srcStep and dstStep bytes apart, but for the last, which
+// overlaps the one before. An entry's vector lies entryStep bytes after the previous one's.
+//
+//go:noescape
+func storeChain3AVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
+
 // moveChannels2AVX2 reorders a row of w >= 32 pixels, and flips those bits of each byte. In dst, pixels
 // lie pixelStep bytes apart, and the vectors of a lane's pixels vectorStep.
 //

@@ -322,6 +322,24 @@ func storeFloat16NEON(dst, src *byte, n, planes int, table *float32, plane0, pla
 //go:noescape
 func storeBFloat16NEON(dst, src *byte, n, planes int, table *float32, plane0, plane1, plane2, plane3 int)
 
+// storeChain1NEON converts n >= 16 pixels to planes, each at its offset from dst. With no planes, it
+// converts n >= 48 interleaved bytes.
+//
+//go:noescape
+func storeChain1NEON(dst, src *byte, n, planes int, table *float32, plane0, plane1, plane2, plane3 int)
+
+// storeChain2NEON converts n >= 16 pixels to planes, each at its offset from dst. With no planes, it
+// converts n >= 48 interleaved bytes.
+//
+//go:noescape
+func storeChain2NEON(dst, src *byte, n, planes int, table *float32, plane0, plane1, plane2, plane3 int)
+
+// storeChain3NEON converts n >= 16 pixels to planes, each at its offset from dst. With no planes, it
+// converts n >= 48 interleaved bytes.
+//
+//go:noescape
+func storeChain3NEON(dst, src *byte, n, planes int, table *float32, plane0, plane1, plane2, plane3 int)
+
 // moveToPlanesNEON splits w >= 16 pixels into planes, each at its offset from dst, and flips bits of every byte.
 //
 //go:noescape

@@ -24937,6 +24937,3148 @@ pixels10last:
 chosen1:
 	RET
 
+// func storeChain1NEON(dst, src *byte, n, planes int, table *float32, plane0, plane1, plane2, plane3 int)
+TEXT ·storeChain1NEON(SB), NOSPLIT|NOFRAME, $0-72
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD planes+24(FP), R3
+	MOVD table+32(FP), R4
+	MOVD plane0+40(FP), R5
+	MOVD plane1+48(FP), R6
+	MOVD plane2+56(FP), R7
+	MOVD plane3+64(FP), R8
+	WORD $0x4cdf2880 // ld1 {v0.4s-v3.4s}, [x4], #64
+	WORD $0x4cdf2884 // ld1 {v4.4s-v7.4s}, [x4], #64
+	WORD $0x3dc00088 // ldr q8, [x4]
+	WORD $0xf100007f // cmp x3, #0
+	BNE otherwise2
+	WORD $0xd100c042 // sub x2, x2, #48
+	WORD $0xd2800009 // mov x9, #0
+
+bytes3:
+	WORD $0x8b09002a // add x10, x1, x9
+	WORD $0x3cc0014b // ldur q11, [x10, #0]
+	WORD $0x3cc0414c // ldur q12, [x10, #4]
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4e03016b // tbl v11.16b, {v11.16b}, v3.16b
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	WORD $0xad438480 // ldp q0, q1, [x4, #112]
+	WORD $0x3cc0814d // ldur q13, [x10, #8]
+	WORD $0x3cc1814e // ldur q14, [x10, #24]
+	WORD $0x0e217970 // fcvtl v16.4s, v11.4h
+	WORD $0x4e217971 // fcvtl2 v17.4s, v11.8h
+	WORD $0x0e217992 // fcvtl v18.4s, v12.4h
+	WORD $0x4e217993 // fcvtl2 v19.4s, v12.8h
+	WORD $0x4e0801ad // tbl v13.16b, {v13.16b}, v8.16b
+	WORD $0x4e0301ce // tbl v14.16b, {v14.16b}, v3.16b
+	WORD $0x6e29de1c // fmul v28.4s, v16.4s, v9.4s
+	WORD $0x6e20de3d // fmul v29.4s, v17.4s, v0.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x9100c131 // add x17, x9, #48
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	BEQ bytes3last
+
+bytes3again:
+
+	// Stores: chain1, interleaved: a turn is 48 x value
+	WORD $0xad408480 // ldp q0, q1, [x4, #16]
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e25d7b1 // fadd v17.4s, v29.4s, v5.4s
+	WORD $0x6e29de5e // fmul v30.4s, v18.4s, v9.4s
+	WORD $0xad41a889 // ldp q9, q10, [x4, #48]
+	WORD $0x0e2179b4 // fcvtl v20.4s, v13.4h
+	WORD $0x6e20de7f // fmul v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x4e2179b5 // fcvtl2 v21.4s, v13.8h
+	WORD $0x0e2179d6 // fcvtl v22.4s, v14.4h
+	WORD $0x4e2179d7 // fcvtl2 v23.4s, v14.8h
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x4e26d7d2 // fadd v18.4s, v30.4s, v6.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x3cc1c14f // ldur q15, [x10, #28]
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0xad47a889 // ldp q9, q10, [x4, #240]
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x4e0701ef // tbl v15.16b, {v15.16b}, v7.16b
+	WORD $0x3cc2014b // ldur q11, [x10, #32]
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x0e2179f8 // fcvtl v24.4s, v15.4h
+	WORD $0x4e2179f9 // fcvtl2 v25.4s, v15.8h
+	WORD $0x4e08016b // tbl v11.16b, {v11.16b}, v8.16b
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad468480 // ldp q0, q1, [x4, #208]
+	WORD $0x8b09080b // add x11, x0, x9, lsl #2
+	WORD $0x0e21797a // fcvtl v26.4s, v11.4h
+	WORD $0x4e21797b // fcvtl2 v27.4s, v11.8h
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	WORD $0x6e29de9c // fmul v28.4s, v20.4s, v9.4s
+	WORD $0x6e20debd // fmul v29.4s, v21.4s, v0.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0xad438480 // ldp q0, q1, [x4, #112]
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e26d7b5 // fadd v21.4s, v29.4s, v6.4s
+	WORD $0x6e29dede // fmul v30.4s, v22.4s, v9.4s
+	WORD $0x6e20deff // fmul v31.4s, v23.4s, v0.4s
+	WORD $0xad44a889 // ldp q9, q10, [x4, #144]
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x4e24d7d6 // fadd v22.4s, v30.4s, v4.4s
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x9101016c // add x12, x11, #64
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0xad41a889 // ldp q9, q10, [x4, #48]
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x8b09002a // add x10, x1, x9
+	WORD $0x9100c131 // add x17, x9, #48
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x3cc0014b // ldur q11, [x10, #0]
+	WORD $0x3cc0414c // ldur q12, [x10, #4]
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad408480 // ldp q0, q1, [x4, #16]
+	WORD $0x4e03016b // tbl v11.16b, {v11.16b}, v3.16b
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	WORD $0x3cc0814d // ldur q13, [x10, #8]
+	WORD $0x3cc1814e // ldur q14, [x10, #24]
+	WORD $0x4c00299c // st1 {v28.4s-v31.4s}, [x12]
+	WORD $0x6e29df1c // fmul v28.4s, v24.4s, v9.4s
+	WORD $0x6e20df3d // fmul v29.4s, v25.4s, v0.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x0e217970 // fcvtl v16.4s, v11.4h
+	WORD $0x4e217971 // fcvtl2 v17.4s, v11.8h
+	WORD $0xad468480 // ldp q0, q1, [x4, #208]
+	WORD $0x0e217992 // fcvtl v18.4s, v12.4h
+	WORD $0x4e217993 // fcvtl2 v19.4s, v12.8h
+	WORD $0x4e26d798 // fadd v24.4s, v28.4s, v6.4s
+	WORD $0x4e24d7b9 // fadd v25.4s, v29.4s, v4.4s
+	WORD $0x6e29df5e // fmul v30.4s, v26.4s, v9.4s
+	WORD $0x6e20df7f // fmul v31.4s, v27.4s, v0.4s
+	WORD $0xad47a889 // ldp q9, q10, [x4, #240]
+	WORD $0x4e0801ad // tbl v13.16b, {v13.16b}, v8.16b
+	WORD $0x4e0301ce // tbl v14.16b, {v14.16b}, v3.16b
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x4e25d7da // fadd v26.4s, v30.4s, v5.4s
+	WORD $0x6e2adf1c // fmul v28.4s, v24.4s, v10.4s
+	WORD $0x4e26d7fb // fadd v27.4s, v31.4s, v6.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x9102016d // add x13, x11, #128
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x4e29cf1c // fmla v28.4s, v24.4s, v9.4s
+	WORD $0xad44a889 // ldp q9, q10, [x4, #144]
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0x6e2adf5e // fmul v30.4s, v26.4s, v10.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x4e29cf5e // fmla v30.4s, v26.4s, v9.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0xad438480 // ldp q0, q1, [x4, #112]
+	WORD $0x4c0029bc // st1 {v28.4s-v31.4s}, [x13]
+	WORD $0x6e29de1c // fmul v28.4s, v16.4s, v9.4s
+	WORD $0x6e20de3d // fmul v29.4s, v17.4s, v0.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	BNE bytes3again
+
+bytes3last:
+	WORD $0xad408480 // ldp q0, q1, [x4, #16]
+	WORD $0x0e2179b4 // fcvtl v20.4s, v13.4h
+	WORD $0x4e2179b5 // fcvtl2 v21.4s, v13.8h
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e25d7b1 // fadd v17.4s, v29.4s, v5.4s
+	WORD $0x6e29de5e // fmul v30.4s, v18.4s, v9.4s
+	WORD $0x6e20de7f // fmul v31.4s, v19.4s, v0.4s
+	WORD $0xad41a889 // ldp q9, q10, [x4, #48]
+	WORD $0x0e2179d6 // fcvtl v22.4s, v14.4h
+	WORD $0x4e2179d7 // fcvtl2 v23.4s, v14.8h
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x4e26d7d2 // fadd v18.4s, v30.4s, v6.4s
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x3cc1c14f // ldur q15, [x10, #28]
+	WORD $0x8b09080b // add x11, x0, x9, lsl #2
+	WORD $0x3cc2014b // ldur q11, [x10, #32]
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0xad47a889 // ldp q9, q10, [x4, #240]
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x4e0701ef // tbl v15.16b, {v15.16b}, v7.16b
+	WORD $0x4e08016b // tbl v11.16b, {v11.16b}, v8.16b
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x0e2179f8 // fcvtl v24.4s, v15.4h
+	WORD $0x4e2179f9 // fcvtl2 v25.4s, v15.8h
+	WORD $0x0e21797a // fcvtl v26.4s, v11.4h
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x4e21797b // fcvtl2 v27.4s, v11.8h
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad468480 // ldp q0, q1, [x4, #208]
+	WORD $0x9101016c // add x12, x11, #64
+	WORD $0x9102016d // add x13, x11, #128
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	WORD $0x6e29de9c // fmul v28.4s, v20.4s, v9.4s
+	WORD $0x6e20debd // fmul v29.4s, v21.4s, v0.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0xad438480 // ldp q0, q1, [x4, #112]
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e26d7b5 // fadd v21.4s, v29.4s, v6.4s
+	WORD $0x6e29dede // fmul v30.4s, v22.4s, v9.4s
+	WORD $0x6e20deff // fmul v31.4s, v23.4s, v0.4s
+	WORD $0xad44a889 // ldp q9, q10, [x4, #144]
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x4e24d7d6 // fadd v22.4s, v30.4s, v4.4s
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0xad41a889 // ldp q9, q10, [x4, #48]
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad408480 // ldp q0, q1, [x4, #16]
+	WORD $0x4c00299c // st1 {v28.4s-v31.4s}, [x12]
+	WORD $0x6e29df1c // fmul v28.4s, v24.4s, v9.4s
+	WORD $0x6e20df3d // fmul v29.4s, v25.4s, v0.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0xad468480 // ldp q0, q1, [x4, #208]
+	WORD $0x4e26d798 // fadd v24.4s, v28.4s, v6.4s
+	WORD $0x4e24d7b9 // fadd v25.4s, v29.4s, v4.4s
+	WORD $0x6e29df5e // fmul v30.4s, v26.4s, v9.4s
+	WORD $0x6e20df7f // fmul v31.4s, v27.4s, v0.4s
+	WORD $0xad47a889 // ldp q9, q10, [x4, #240]
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x4e25d7da // fadd v26.4s, v30.4s, v5.4s
+	WORD $0x6e2adf1c // fmul v28.4s, v24.4s, v10.4s
+	WORD $0x4e26d7fb // fadd v27.4s, v31.4s, v6.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x4e29cf1c // fmla v28.4s, v24.4s, v9.4s
+	WORD $0xad44a889 // ldp q9, q10, [x4, #144]
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x6e2adf5e // fmul v30.4s, v26.4s, v10.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x4e29cf5e // fmla v30.4s, v26.4s, v9.4s
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0x4c0029bc // st1 {v28.4s-v31.4s}, [x13]
+	B chosen1
+
+otherwise2:
+	WORD $0xf1000c7f // cmp x3, #3
+	BNE otherwise4
+	WORD $0xd1004042 // sub x2, x2, #16
+	WORD $0x8b0000a5 // add x5, x5, x0
+	WORD $0x8b0000c6 // add x6, x6, x0
+	WORD $0x8b0000e7 // add x7, x7, x0
+	WORD $0xd2800009 // mov x9, #0
+
+pixels5:
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4c40414c // ld3 {v12.16b-v14.16b}, [x10]
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x8b0908cc // add x12, x6, x9, lsl #2
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
+	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x6e29de1c // fmul v28.4s, v16.4s, v9.4s
+	WORD $0x6e29de3d // fmul v29.4s, v17.4s, v9.4s
+	WORD $0x6e29de5e // fmul v30.4s, v18.4s, v9.4s
+	WORD $0x6e29de7f // fmul v31.4s, v19.4s, v9.4s
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	BEQ pixels5last
+
+pixels5again:
+
+	// Stores: chain1, RGB planes: a turn is 48 x value
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
+	WORD $0x8b0908ed // add x13, x7, x9, lsl #2
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	WORD $0x6e29de9c // fmul v28.4s, v20.4s, v9.4s
+	WORD $0x6e29debd // fmul v29.4s, v21.4s, v9.4s
+	WORD $0x6e29dede // fmul v30.4s, v22.4s, v9.4s
+	WORD $0x6e29deff // fmul v31.4s, v23.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e25d7b5 // fadd v21.4s, v29.4s, v5.4s
+	WORD $0x4c40414c // ld3 {v12.16b-v14.16b}, [x10]
+	WORD $0x4e25d7d6 // fadd v22.4s, v30.4s, v5.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x6e21de9c // fmul v28.4s, v20.4s, v1.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x4e20ce9c // fmla v28.4s, v20.4s, v0.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0x4e20cede // fmla v30.4s, v22.4s, v0.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x4c00299c // st1 {v28.4s-v31.4s}, [x12]
+	WORD $0x6e29df1c // fmul v28.4s, v24.4s, v9.4s
+	WORD $0x6e29df3d // fmul v29.4s, v25.4s, v9.4s
+	WORD $0x6e29df5e // fmul v30.4s, v26.4s, v9.4s
+	WORD $0x6e29df7f // fmul v31.4s, v27.4s, v9.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e26d798 // fadd v24.4s, v28.4s, v6.4s
+	WORD $0x4e26d7b9 // fadd v25.4s, v29.4s, v6.4s
+	WORD $0x4e26d7da // fadd v26.4s, v30.4s, v6.4s
+	WORD $0x4e26d7fb // fadd v27.4s, v31.4s, v6.4s
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x6e21df1c // fmul v28.4s, v24.4s, v1.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x6e21df5e // fmul v30.4s, v26.4s, v1.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x4e20cf1c // fmla v28.4s, v24.4s, v0.4s
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0x4e20cf5e // fmla v30.4s, v26.4s, v0.4s
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
+	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x4c0029bc // st1 {v28.4s-v31.4s}, [x13]
+	WORD $0x6e29de1c // fmul v28.4s, v16.4s, v9.4s
+	WORD $0x6e29de3d // fmul v29.4s, v17.4s, v9.4s
+	WORD $0x6e29de5e // fmul v30.4s, v18.4s, v9.4s
+	WORD $0x6e29de7f // fmul v31.4s, v19.4s, v9.4s
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x8b0908cc // add x12, x6, x9, lsl #2
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	BNE pixels5again
+
+pixels5last:
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x8b0908ed // add x13, x7, x9, lsl #2
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	WORD $0x6e29de9c // fmul v28.4s, v20.4s, v9.4s
+	WORD $0x6e29debd // fmul v29.4s, v21.4s, v9.4s
+	WORD $0x6e29dede // fmul v30.4s, v22.4s, v9.4s
+	WORD $0x6e29deff // fmul v31.4s, v23.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e25d7b5 // fadd v21.4s, v29.4s, v5.4s
+	WORD $0x4e25d7d6 // fadd v22.4s, v30.4s, v5.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x6e21de9c // fmul v28.4s, v20.4s, v1.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e20ce9c // fmla v28.4s, v20.4s, v0.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0x4e20cede // fmla v30.4s, v22.4s, v0.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4c00299c // st1 {v28.4s-v31.4s}, [x12]
+	WORD $0x6e29df1c // fmul v28.4s, v24.4s, v9.4s
+	WORD $0x6e29df3d // fmul v29.4s, v25.4s, v9.4s
+	WORD $0x6e29df5e // fmul v30.4s, v26.4s, v9.4s
+	WORD $0x6e29df7f // fmul v31.4s, v27.4s, v9.4s
+	WORD $0x4e26d798 // fadd v24.4s, v28.4s, v6.4s
+	WORD $0x4e26d7b9 // fadd v25.4s, v29.4s, v6.4s
+	WORD $0x4e26d7da // fadd v26.4s, v30.4s, v6.4s
+	WORD $0x4e26d7fb // fadd v27.4s, v31.4s, v6.4s
+	WORD $0x6e21df1c // fmul v28.4s, v24.4s, v1.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x6e21df5e // fmul v30.4s, v26.4s, v1.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x4e20cf1c // fmla v28.4s, v24.4s, v0.4s
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0x4e20cf5e // fmla v30.4s, v26.4s, v0.4s
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0x4c0029bc // st1 {v28.4s-v31.4s}, [x13]
+	B chosen1
+
+otherwise4:
+	WORD $0xf100047f // cmp x3, #1
+	BNE otherwise6
+	WORD $0xd1004042 // sub x2, x2, #16
+	WORD $0x8b0000a5 // add x5, x5, x0
+	WORD $0xd2800009 // mov x9, #0
+
+pixels7:
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4c40714c // ld1 {v12.16b}, [x10]
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	BEQ pixels7last
+
+pixels7again:
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x6e29de1c // fmul v28.4s, v16.4s, v9.4s
+	WORD $0x6e29de3d // fmul v29.4s, v17.4s, v9.4s
+	WORD $0x6e29de5e // fmul v30.4s, v18.4s, v9.4s
+	WORD $0x6e29de7f // fmul v31.4s, v19.4s, v9.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x4c40714c // ld1 {v12.16b}, [x10]
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	BNE pixels7again
+
+pixels7last:
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x6e29de1c // fmul v28.4s, v16.4s, v9.4s
+	WORD $0x6e29de3d // fmul v29.4s, v17.4s, v9.4s
+	WORD $0x6e29de5e // fmul v30.4s, v18.4s, v9.4s
+	WORD $0x6e29de7f // fmul v31.4s, v19.4s, v9.4s
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	B chosen1
+
+otherwise6:
+	WORD $0xf100107f // cmp x3, #4
+	BNE otherwise8
+	WORD $0xd1004042 // sub x2, x2, #16
+	WORD $0x8b0000a5 // add x5, x5, x0
+	WORD $0x8b0000c6 // add x6, x6, x0
+	WORD $0x8b0000e7 // add x7, x7, x0
+	WORD $0x8b000108 // add x8, x8, x0
+	WORD $0xd2800009 // mov x9, #0
+
+pixels9:
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4c40014c // ld4 {v12.16b-v15.16b}, [x10]
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x8b0908cc // add x12, x6, x9, lsl #2
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
+	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x6e29de1c // fmul v28.4s, v16.4s, v9.4s
+	WORD $0x6e29de3d // fmul v29.4s, v17.4s, v9.4s
+	WORD $0x6e29de5e // fmul v30.4s, v18.4s, v9.4s
+	WORD $0x6e29de7f // fmul v31.4s, v19.4s, v9.4s
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x2f08a5f1 // uxtl v17.8h, v15.8b
+	WORD $0x6f08a5f3 // uxtl2 v19.8h, v15.16b
+	WORD $0x8b0908ed // add x13, x7, x9, lsl #2
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	WORD $0x6e29de9c // fmul v28.4s, v20.4s, v9.4s
+	WORD $0x6e29debd // fmul v29.4s, v21.4s, v9.4s
+	WORD $0x6e29dede // fmul v30.4s, v22.4s, v9.4s
+	WORD $0x6e29deff // fmul v31.4s, v23.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e25d7b5 // fadd v21.4s, v29.4s, v5.4s
+	WORD $0x4e25d7d6 // fadd v22.4s, v30.4s, v5.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x6e21de9c // fmul v28.4s, v20.4s, v1.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e20ce9c // fmla v28.4s, v20.4s, v0.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0x4e20cede // fmla v30.4s, v22.4s, v0.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x8b09090e // add x14, x8, x9, lsl #2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4c00299c // st1 {v28.4s-v31.4s}, [x12]
+	WORD $0x6e29df1c // fmul v28.4s, v24.4s, v9.4s
+	WORD $0x6e29df3d // fmul v29.4s, v25.4s, v9.4s
+	WORD $0x6e29df5e // fmul v30.4s, v26.4s, v9.4s
+	WORD $0x6e29df7f // fmul v31.4s, v27.4s, v9.4s
+	WORD $0xad49a889 // ldp q9, q10, [x4, #304]
+	WORD $0x4e26d798 // fadd v24.4s, v28.4s, v6.4s
+	WORD $0x4e26d7b9 // fadd v25.4s, v29.4s, v6.4s
+	WORD $0x4e26d7da // fadd v26.4s, v30.4s, v6.4s
+	WORD $0x4e26d7fb // fadd v27.4s, v31.4s, v6.4s
+	WORD $0x6e21df1c // fmul v28.4s, v24.4s, v1.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x6e21df5e // fmul v30.4s, v26.4s, v1.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x4e20cf1c // fmla v28.4s, v24.4s, v0.4s
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0x4e20cf5e // fmla v30.4s, v26.4s, v0.4s
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	BEQ pixels9last
+
+pixels9again:
+	WORD $0xad4a8480 // ldp q0, q1, [x4, #336]
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0x4c0029bc // st1 {v28.4s-v31.4s}, [x13]
+	WORD $0x6e29de3d // fmul v29.4s, v17.4s, v9.4s
+	WORD $0x6e29de7f // fmul v31.4s, v19.4s, v9.4s
+	WORD $0x6e29de1c // fmul v28.4s, v16.4s, v9.4s
+	WORD $0x4c40014c // ld4 {v12.16b-v15.16b}, [x10]
+	WORD $0x6e29de5e // fmul v30.4s, v18.4s, v9.4s
+	WORD $0x4e27d7b1 // fadd v17.4s, v29.4s, v7.4s
+	WORD $0x4e27d7f3 // fadd v19.4s, v31.4s, v7.4s
+	WORD $0x4e27d790 // fadd v16.4s, v28.4s, v7.4s
+	WORD $0x4e27d7d2 // fadd v18.4s, v30.4s, v7.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x4c0029dc // st1 {v28.4s-v31.4s}, [x14]
+	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
+	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
+	WORD $0x6e29de1c // fmul v28.4s, v16.4s, v9.4s
+	WORD $0x6e29de3d // fmul v29.4s, v17.4s, v9.4s
+	WORD $0x6e29de5e // fmul v30.4s, v18.4s, v9.4s
+	WORD $0x6e29de7f // fmul v31.4s, v19.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x2f08a5f1 // uxtl v17.8h, v15.8b
+	WORD $0x6f08a5f3 // uxtl2 v19.8h, v15.16b
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x8b0908cc // add x12, x6, x9, lsl #2
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	WORD $0x6e29de9c // fmul v28.4s, v20.4s, v9.4s
+	WORD $0x6e29debd // fmul v29.4s, v21.4s, v9.4s
+	WORD $0x6e29dede // fmul v30.4s, v22.4s, v9.4s
+	WORD $0x6e29deff // fmul v31.4s, v23.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e25d7b5 // fadd v21.4s, v29.4s, v5.4s
+	WORD $0x4e25d7d6 // fadd v22.4s, v30.4s, v5.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x6e21de9c // fmul v28.4s, v20.4s, v1.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e20ce9c // fmla v28.4s, v20.4s, v0.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0x4e20cede // fmla v30.4s, v22.4s, v0.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x8b0908ed // add x13, x7, x9, lsl #2
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x8b09090e // add x14, x8, x9, lsl #2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0x4c00299c // st1 {v28.4s-v31.4s}, [x12]
+	WORD $0x6e29df1c // fmul v28.4s, v24.4s, v9.4s
+	WORD $0x6e29df3d // fmul v29.4s, v25.4s, v9.4s
+	WORD $0x6e29df5e // fmul v30.4s, v26.4s, v9.4s
+	WORD $0x6e29df7f // fmul v31.4s, v27.4s, v9.4s
+	WORD $0xad49a889 // ldp q9, q10, [x4, #304]
+	WORD $0x4e26d798 // fadd v24.4s, v28.4s, v6.4s
+	WORD $0x4e26d7b9 // fadd v25.4s, v29.4s, v6.4s
+	WORD $0x4e26d7da // fadd v26.4s, v30.4s, v6.4s
+	WORD $0x4e26d7fb // fadd v27.4s, v31.4s, v6.4s
+	WORD $0x6e21df1c // fmul v28.4s, v24.4s, v1.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x6e21df5e // fmul v30.4s, v26.4s, v1.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4e20cf1c // fmla v28.4s, v24.4s, v0.4s
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0x4e20cf5e // fmla v30.4s, v26.4s, v0.4s
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	BNE pixels9again
+
+pixels9last:
+	WORD $0xad4a8480 // ldp q0, q1, [x4, #336]
+	WORD $0x4c0029bc // st1 {v28.4s-v31.4s}, [x13]
+	WORD $0x6e29de1c // fmul v28.4s, v16.4s, v9.4s
+	WORD $0x6e29de3d // fmul v29.4s, v17.4s, v9.4s
+	WORD $0x6e29de5e // fmul v30.4s, v18.4s, v9.4s
+	WORD $0x6e29de7f // fmul v31.4s, v19.4s, v9.4s
+	WORD $0x4e27d790 // fadd v16.4s, v28.4s, v7.4s
+	WORD $0x4e27d7b1 // fadd v17.4s, v29.4s, v7.4s
+	WORD $0x4e27d7d2 // fadd v18.4s, v30.4s, v7.4s
+	WORD $0x4e27d7f3 // fadd v19.4s, v31.4s, v7.4s
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0x4c0029dc // st1 {v28.4s-v31.4s}, [x14]
+	B chosen1
+
+otherwise8:
+	WORD $0xd1004042 // sub x2, x2, #16
+	WORD $0x8b0000a5 // add x5, x5, x0
+	WORD $0x8b0000c6 // add x6, x6, x0
+	WORD $0xd2800009 // mov x9, #0
+
+pixels10:
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4c40814c // ld2 {v12.16b-v13.16b}, [x10]
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x6e29de1c // fmul v28.4s, v16.4s, v9.4s
+	WORD $0x6e29de3d // fmul v29.4s, v17.4s, v9.4s
+	WORD $0x6e29de5e // fmul v30.4s, v18.4s, v9.4s
+	WORD $0x6e29de7f // fmul v31.4s, v19.4s, v9.4s
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x8b0908cc // add x12, x6, x9, lsl #2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	BEQ pixels10last
+
+pixels10again:
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	WORD $0x6e29de9c // fmul v28.4s, v20.4s, v9.4s
+	WORD $0x6e29debd // fmul v29.4s, v21.4s, v9.4s
+	WORD $0x6e29dede // fmul v30.4s, v22.4s, v9.4s
+	WORD $0x6e29deff // fmul v31.4s, v23.4s, v9.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e25d7b5 // fadd v21.4s, v29.4s, v5.4s
+	WORD $0x4e25d7d6 // fadd v22.4s, v30.4s, v5.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x4c40814c // ld2 {v12.16b-v13.16b}, [x10]
+	WORD $0x6e21de9c // fmul v28.4s, v20.4s, v1.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x4e20ce9c // fmla v28.4s, v20.4s, v0.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0x4e20cede // fmla v30.4s, v22.4s, v0.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x4c00299c // st1 {v28.4s-v31.4s}, [x12]
+	WORD $0x6e29de1c // fmul v28.4s, v16.4s, v9.4s
+	WORD $0x6e29de3d // fmul v29.4s, v17.4s, v9.4s
+	WORD $0x6e29de5e // fmul v30.4s, v18.4s, v9.4s
+	WORD $0x6e29de7f // fmul v31.4s, v19.4s, v9.4s
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x8b0908cc // add x12, x6, x9, lsl #2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	BNE pixels10again
+
+pixels10last:
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	WORD $0x6e29de9c // fmul v28.4s, v20.4s, v9.4s
+	WORD $0x6e29debd // fmul v29.4s, v21.4s, v9.4s
+	WORD $0x6e29dede // fmul v30.4s, v22.4s, v9.4s
+	WORD $0x6e29deff // fmul v31.4s, v23.4s, v9.4s
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e25d7b5 // fadd v21.4s, v29.4s, v5.4s
+	WORD $0x4e25d7d6 // fadd v22.4s, v30.4s, v5.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x6e21de9c // fmul v28.4s, v20.4s, v1.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e20ce9c // fmla v28.4s, v20.4s, v0.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0x4e20cede // fmla v30.4s, v22.4s, v0.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0x4c00299c // st1 {v28.4s-v31.4s}, [x12]
+
+chosen1:
+	RET
+
+// func storeChain2NEON(dst, src *byte, n, planes int, table *float32, plane0, plane1, plane2, plane3 int)
+TEXT ·storeChain2NEON(SB), NOSPLIT|NOFRAME, $0-72
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD planes+24(FP), R3
+	MOVD table+32(FP), R4
+	MOVD plane0+40(FP), R5
+	MOVD plane1+48(FP), R6
+	MOVD plane2+56(FP), R7
+	MOVD plane3+64(FP), R8
+	WORD $0x4cdf2880 // ld1 {v0.4s-v3.4s}, [x4], #64
+	WORD $0x4cdf2884 // ld1 {v4.4s-v7.4s}, [x4], #64
+	WORD $0x3dc00088 // ldr q8, [x4]
+	WORD $0xf100007f // cmp x3, #0
+	BNE otherwise2
+	WORD $0xd100c042 // sub x2, x2, #48
+	WORD $0xd2800009 // mov x9, #0
+
+bytes3:
+	WORD $0x8b09002a // add x10, x1, x9
+	WORD $0x3cc0014b // ldur q11, [x10, #0]
+	WORD $0x3cc0414c // ldur q12, [x10, #4]
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4e03016b // tbl v11.16b, {v11.16b}, v3.16b
+	WORD $0xad438480 // ldp q0, q1, [x4, #112]
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	WORD $0x3cc0814d // ldur q13, [x10, #8]
+	WORD $0x3cc1814e // ldur q14, [x10, #24]
+	WORD $0x8b09080b // add x11, x0, x9, lsl #2
+	WORD $0x3cc1c14f // ldur q15, [x10, #28]
+	WORD $0x0e217970 // fcvtl v16.4s, v11.4h
+	WORD $0x4e217971 // fcvtl2 v17.4s, v11.8h
+	WORD $0x0e217992 // fcvtl v18.4s, v12.4h
+	WORD $0x4e217993 // fcvtl2 v19.4s, v12.8h
+	WORD $0x4e0801ad // tbl v13.16b, {v13.16b}, v8.16b
+	WORD $0x4e0301ce // tbl v14.16b, {v14.16b}, v3.16b
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x4e0701ef // tbl v15.16b, {v15.16b}, v7.16b
+	WORD $0x9100c131 // add x17, x9, #48
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	BEQ bytes3last
+
+bytes3again:
+
+	// Stores: chain2, interleaved: a turn is 48 x value
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x0e2179b4 // fcvtl v20.4s, v13.4h
+	WORD $0x4e2179b5 // fcvtl2 v21.4s, v13.8h
+	WORD $0xad408480 // ldp q0, q1, [x4, #16]
+	WORD $0x0e2179d6 // fcvtl v22.4s, v14.4h
+	WORD $0x4e2179d7 // fcvtl2 v23.4s, v14.8h
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x4e25d7b1 // fadd v17.4s, v29.4s, v5.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x0e2179f8 // fcvtl v24.4s, v15.4h
+	WORD $0x4e2179f9 // fcvtl2 v25.4s, v15.8h
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0xad41a889 // ldp q9, q10, [x4, #48]
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x3cc2014b // ldur q11, [x10, #32]
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x4e26d7d2 // fadd v18.4s, v30.4s, v6.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x4e08016b // tbl v11.16b, {v11.16b}, v8.16b
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0xad47a889 // ldp q9, q10, [x4, #240]
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x0e21797a // fcvtl v26.4s, v11.4h
+	WORD $0x4e21797b // fcvtl2 v27.4s, v11.8h
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x9101016c // add x12, x11, #64
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad468480 // ldp q0, q1, [x4, #208]
+	WORD $0x8b09002a // add x10, x1, x9
+	WORD $0x9100c131 // add x17, x9, #48
+	WORD $0x3cc0014b // ldur q11, [x10, #0]
+	WORD $0x3cc0414c // ldur q12, [x10, #4]
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x4e03016b // tbl v11.16b, {v11.16b}, v3.16b
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	WORD $0x3cc0814d // ldur q13, [x10, #8]
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x0e217970 // fcvtl v16.4s, v11.4h
+	WORD $0x4e217971 // fcvtl2 v17.4s, v11.8h
+	WORD $0xad438480 // ldp q0, q1, [x4, #112]
+	WORD $0x0e217992 // fcvtl v18.4s, v12.4h
+	WORD $0x4e217993 // fcvtl2 v19.4s, v12.8h
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x4e26d7b5 // fadd v21.4s, v29.4s, v6.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e0801ad // tbl v13.16b, {v13.16b}, v8.16b
+	WORD $0x3cc1814e // ldur q14, [x10, #24]
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0xad44a889 // ldp q9, q10, [x4, #144]
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x4e0301ce // tbl v14.16b, {v14.16b}, v3.16b
+	WORD $0x3cc1c14f // ldur q15, [x10, #28]
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x4e24d7d6 // fadd v22.4s, v30.4s, v4.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x4e0701ef // tbl v15.16b, {v15.16b}, v7.16b
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0xad41a889 // ldp q9, q10, [x4, #48]
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x9102016d // add x13, x11, #128
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x8b09080b // add x11, x0, x9, lsl #2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad408480 // ldp q0, q1, [x4, #16]
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0x4c00299c // st1 {v28.4s-v31.4s}, [x12]
+	WORD $0x6e2adf1c // fmul v28.4s, v24.4s, v10.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x4e29cf1c // fmla v28.4s, v24.4s, v9.4s
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0xad468480 // ldp q0, q1, [x4, #208]
+	WORD $0x4e26d798 // fadd v24.4s, v28.4s, v6.4s
+	WORD $0x6e2adf5e // fmul v30.4s, v26.4s, v10.4s
+	WORD $0x4e24d7b9 // fadd v25.4s, v29.4s, v4.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x4e29cf5e // fmla v30.4s, v26.4s, v9.4s
+	WORD $0xad47a889 // ldp q9, q10, [x4, #240]
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x6e2adf1c // fmul v28.4s, v24.4s, v10.4s
+	WORD $0x4e25d7da // fadd v26.4s, v30.4s, v5.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x4e26d7fb // fadd v27.4s, v31.4s, v6.4s
+	WORD $0x4e29cf1c // fmla v28.4s, v24.4s, v9.4s
+	WORD $0xad44a889 // ldp q9, q10, [x4, #144]
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x6e2adf5e // fmul v30.4s, v26.4s, v10.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x4e29cf5e // fmla v30.4s, v26.4s, v9.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0xad438480 // ldp q0, q1, [x4, #112]
+	WORD $0x4c0029bc // st1 {v28.4s-v31.4s}, [x13]
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	BNE bytes3again
+
+bytes3last:
+	WORD $0x0e2179b4 // fcvtl v20.4s, v13.4h
+	WORD $0x4e2179b5 // fcvtl2 v21.4s, v13.8h
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x0e2179d6 // fcvtl v22.4s, v14.4h
+	WORD $0x4e2179d7 // fcvtl2 v23.4s, v14.8h
+	WORD $0xad408480 // ldp q0, q1, [x4, #16]
+	WORD $0x0e2179f8 // fcvtl v24.4s, v15.4h
+	WORD $0x4e2179f9 // fcvtl2 v25.4s, v15.8h
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x4e25d7b1 // fadd v17.4s, v29.4s, v5.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x3cc2014b // ldur q11, [x10, #32]
+	WORD $0x9101016c // add x12, x11, #64
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0xad41a889 // ldp q9, q10, [x4, #48]
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x4e08016b // tbl v11.16b, {v11.16b}, v8.16b
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x4e26d7d2 // fadd v18.4s, v30.4s, v6.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x0e21797a // fcvtl v26.4s, v11.4h
+	WORD $0x4e21797b // fcvtl2 v27.4s, v11.8h
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0xad47a889 // ldp q9, q10, [x4, #240]
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x9102016d // add x13, x11, #128
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad468480 // ldp q0, q1, [x4, #208]
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0xad438480 // ldp q0, q1, [x4, #112]
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x4e26d7b5 // fadd v21.4s, v29.4s, v6.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0xad44a889 // ldp q9, q10, [x4, #144]
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x4e24d7d6 // fadd v22.4s, v30.4s, v4.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0xad41a889 // ldp q9, q10, [x4, #48]
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad408480 // ldp q0, q1, [x4, #16]
+	WORD $0x4c00299c // st1 {v28.4s-v31.4s}, [x12]
+	WORD $0x6e2adf1c // fmul v28.4s, v24.4s, v10.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x4e29cf1c // fmla v28.4s, v24.4s, v9.4s
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0xad468480 // ldp q0, q1, [x4, #208]
+	WORD $0x4e26d798 // fadd v24.4s, v28.4s, v6.4s
+	WORD $0x6e2adf5e // fmul v30.4s, v26.4s, v10.4s
+	WORD $0x4e24d7b9 // fadd v25.4s, v29.4s, v4.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x4e29cf5e // fmla v30.4s, v26.4s, v9.4s
+	WORD $0xad47a889 // ldp q9, q10, [x4, #240]
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x6e2adf1c // fmul v28.4s, v24.4s, v10.4s
+	WORD $0x4e25d7da // fadd v26.4s, v30.4s, v5.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x4e26d7fb // fadd v27.4s, v31.4s, v6.4s
+	WORD $0x4e29cf1c // fmla v28.4s, v24.4s, v9.4s
+	WORD $0xad44a889 // ldp q9, q10, [x4, #144]
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x6e2adf5e // fmul v30.4s, v26.4s, v10.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x4e29cf5e // fmla v30.4s, v26.4s, v9.4s
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0x4c0029bc // st1 {v28.4s-v31.4s}, [x13]
+	B chosen1
+
+otherwise2:
+	WORD $0xf1000c7f // cmp x3, #3
+	BNE otherwise4
+	WORD $0xd1004042 // sub x2, x2, #16
+	WORD $0x8b0000a5 // add x5, x5, x0
+	WORD $0x8b0000c6 // add x6, x6, x0
+	WORD $0x8b0000e7 // add x7, x7, x0
+	WORD $0xd2800009 // mov x9, #0
+
+pixels5:
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4c40414c // ld3 {v12.16b-v14.16b}, [x10]
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x8b0908cc // add x12, x6, x9, lsl #2
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
+	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	BEQ pixels5last
+
+pixels5again:
+
+	// Stores: chain2, RGB planes: a turn is 48 x value
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x8b0908ed // add x13, x7, x9, lsl #2
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x6e2adebd // fmul v29.4s, v21.4s, v10.4s
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x4c40414c // ld3 {v12.16b-v14.16b}, [x10]
+	WORD $0x6e2adeff // fmul v31.4s, v23.4s, v10.4s
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0x4e29cebd // fmla v29.4s, v21.4s, v9.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0x4e29ceff // fmla v31.4s, v23.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e25d7b5 // fadd v21.4s, v29.4s, v5.4s
+	WORD $0x4e25d7d6 // fadd v22.4s, v30.4s, v5.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x6e21de9c // fmul v28.4s, v20.4s, v1.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x4e20ce9c // fmla v28.4s, v20.4s, v0.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0x4e20cede // fmla v30.4s, v22.4s, v0.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x4c00299c // st1 {v28.4s-v31.4s}, [x12]
+	WORD $0x6e2adf1c // fmul v28.4s, v24.4s, v10.4s
+	WORD $0x6e2adf3d // fmul v29.4s, v25.4s, v10.4s
+	WORD $0x6e2adf5e // fmul v30.4s, v26.4s, v10.4s
+	WORD $0x6e2adf7f // fmul v31.4s, v27.4s, v10.4s
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x4e29cf1c // fmla v28.4s, v24.4s, v9.4s
+	WORD $0x4e29cf3d // fmla v29.4s, v25.4s, v9.4s
+	WORD $0x4e29cf5e // fmla v30.4s, v26.4s, v9.4s
+	WORD $0x4e29cf7f // fmla v31.4s, v27.4s, v9.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x4e26d798 // fadd v24.4s, v28.4s, v6.4s
+	WORD $0x4e26d7b9 // fadd v25.4s, v29.4s, v6.4s
+	WORD $0x4e26d7da // fadd v26.4s, v30.4s, v6.4s
+	WORD $0x4e26d7fb // fadd v27.4s, v31.4s, v6.4s
+	WORD $0x6e21df1c // fmul v28.4s, v24.4s, v1.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x6e21df5e // fmul v30.4s, v26.4s, v1.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x4e20cf1c // fmla v28.4s, v24.4s, v0.4s
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0x4e20cf5e // fmla v30.4s, v26.4s, v0.4s
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
+	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
+	WORD $0x8b0908cc // add x12, x6, x9, lsl #2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0x4c0029bc // st1 {v28.4s-v31.4s}, [x13]
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0xeb02013f // cmp x9, x2
+	BNE pixels5again
+
+pixels5last:
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x8b0908ed // add x13, x7, x9, lsl #2
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x6e2adebd // fmul v29.4s, v21.4s, v10.4s
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x6e2adeff // fmul v31.4s, v23.4s, v10.4s
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0x4e29cebd // fmla v29.4s, v21.4s, v9.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0x4e29ceff // fmla v31.4s, v23.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e25d7b5 // fadd v21.4s, v29.4s, v5.4s
+	WORD $0x4e25d7d6 // fadd v22.4s, v30.4s, v5.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x6e21de9c // fmul v28.4s, v20.4s, v1.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e20ce9c // fmla v28.4s, v20.4s, v0.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0x4e20cede // fmla v30.4s, v22.4s, v0.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4c00299c // st1 {v28.4s-v31.4s}, [x12]
+	WORD $0x6e2adf1c // fmul v28.4s, v24.4s, v10.4s
+	WORD $0x6e2adf3d // fmul v29.4s, v25.4s, v10.4s
+	WORD $0x6e2adf5e // fmul v30.4s, v26.4s, v10.4s
+	WORD $0x6e2adf7f // fmul v31.4s, v27.4s, v10.4s
+	WORD $0x4e29cf1c // fmla v28.4s, v24.4s, v9.4s
+	WORD $0x4e29cf3d // fmla v29.4s, v25.4s, v9.4s
+	WORD $0x4e29cf5e // fmla v30.4s, v26.4s, v9.4s
+	WORD $0x4e29cf7f // fmla v31.4s, v27.4s, v9.4s
+	WORD $0x4e26d798 // fadd v24.4s, v28.4s, v6.4s
+	WORD $0x4e26d7b9 // fadd v25.4s, v29.4s, v6.4s
+	WORD $0x4e26d7da // fadd v26.4s, v30.4s, v6.4s
+	WORD $0x4e26d7fb // fadd v27.4s, v31.4s, v6.4s
+	WORD $0x6e21df1c // fmul v28.4s, v24.4s, v1.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x6e21df5e // fmul v30.4s, v26.4s, v1.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x4e20cf1c // fmla v28.4s, v24.4s, v0.4s
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0x4e20cf5e // fmla v30.4s, v26.4s, v0.4s
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0x4c0029bc // st1 {v28.4s-v31.4s}, [x13]
+	B chosen1
+
+otherwise4:
+	WORD $0xf100047f // cmp x3, #1
+	BNE otherwise6
+	WORD $0xd1004042 // sub x2, x2, #16
+	WORD $0x8b0000a5 // add x5, x5, x0
+	WORD $0xd2800009 // mov x9, #0
+
+pixels7:
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4c40714c // ld1 {v12.16b}, [x10]
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	BEQ pixels7last
+
+pixels7again:
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4c40714c // ld1 {v12.16b}, [x10]
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	BNE pixels7again
+
+pixels7last:
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	B chosen1
+
+otherwise6:
+	WORD $0xf100107f // cmp x3, #4
+	BNE otherwise8
+	WORD $0xd1004042 // sub x2, x2, #16
+	WORD $0x8b0000a5 // add x5, x5, x0
+	WORD $0x8b0000c6 // add x6, x6, x0
+	WORD $0x8b0000e7 // add x7, x7, x0
+	WORD $0x8b000108 // add x8, x8, x0
+	WORD $0xd2800009 // mov x9, #0
+
+pixels9:
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4c40014c // ld4 {v12.16b-v15.16b}, [x10]
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x8b0908cc // add x12, x6, x9, lsl #2
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
+	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x2f08a5f1 // uxtl v17.8h, v15.8b
+	WORD $0x6f08a5f3 // uxtl2 v19.8h, v15.16b
+	WORD $0x8b0908ed // add x13, x7, x9, lsl #2
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x6e2adebd // fmul v29.4s, v21.4s, v10.4s
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x6e2adeff // fmul v31.4s, v23.4s, v10.4s
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0x4e29cebd // fmla v29.4s, v21.4s, v9.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0x4e29ceff // fmla v31.4s, v23.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e25d7b5 // fadd v21.4s, v29.4s, v5.4s
+	WORD $0x4e25d7d6 // fadd v22.4s, v30.4s, v5.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x6e21de9c // fmul v28.4s, v20.4s, v1.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e20ce9c // fmla v28.4s, v20.4s, v0.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0x4e20cede // fmla v30.4s, v22.4s, v0.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x8b09090e // add x14, x8, x9, lsl #2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4c00299c // st1 {v28.4s-v31.4s}, [x12]
+	WORD $0x6e2adf1c // fmul v28.4s, v24.4s, v10.4s
+	WORD $0x6e2adf3d // fmul v29.4s, v25.4s, v10.4s
+	WORD $0x6e2adf5e // fmul v30.4s, v26.4s, v10.4s
+	WORD $0x6e2adf7f // fmul v31.4s, v27.4s, v10.4s
+	WORD $0x4e29cf1c // fmla v28.4s, v24.4s, v9.4s
+	WORD $0x4e29cf3d // fmla v29.4s, v25.4s, v9.4s
+	WORD $0x4e29cf5e // fmla v30.4s, v26.4s, v9.4s
+	WORD $0x4e29cf7f // fmla v31.4s, v27.4s, v9.4s
+	WORD $0xad49a889 // ldp q9, q10, [x4, #304]
+	WORD $0x4e26d798 // fadd v24.4s, v28.4s, v6.4s
+	WORD $0x4e26d7b9 // fadd v25.4s, v29.4s, v6.4s
+	WORD $0x4e26d7da // fadd v26.4s, v30.4s, v6.4s
+	WORD $0x4e26d7fb // fadd v27.4s, v31.4s, v6.4s
+	WORD $0x6e21df1c // fmul v28.4s, v24.4s, v1.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x6e21df5e // fmul v30.4s, v26.4s, v1.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x4e20cf1c // fmla v28.4s, v24.4s, v0.4s
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0x4e20cf5e // fmla v30.4s, v26.4s, v0.4s
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0xad4a8480 // ldp q0, q1, [x4, #336]
+	BEQ pixels9last
+
+pixels9again:
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0x4c0029bc // st1 {v28.4s-v31.4s}, [x13]
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x4c40014c // ld4 {v12.16b-v15.16b}, [x10]
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x4e27d7b1 // fadd v17.4s, v29.4s, v7.4s
+	WORD $0x4e27d7f3 // fadd v19.4s, v31.4s, v7.4s
+	WORD $0x4e27d790 // fadd v16.4s, v28.4s, v7.4s
+	WORD $0x4e27d7d2 // fadd v18.4s, v30.4s, v7.4s
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
+	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x4c0029dc // st1 {v28.4s-v31.4s}, [x14]
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x2f08a5f1 // uxtl v17.8h, v15.8b
+	WORD $0x6f08a5f3 // uxtl2 v19.8h, v15.16b
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x8b0908cc // add x12, x6, x9, lsl #2
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x6e2adebd // fmul v29.4s, v21.4s, v10.4s
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x6e2adeff // fmul v31.4s, v23.4s, v10.4s
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0x4e29cebd // fmla v29.4s, v21.4s, v9.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0x4e29ceff // fmla v31.4s, v23.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e25d7b5 // fadd v21.4s, v29.4s, v5.4s
+	WORD $0x4e25d7d6 // fadd v22.4s, v30.4s, v5.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x6e21de9c // fmul v28.4s, v20.4s, v1.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e20ce9c // fmla v28.4s, v20.4s, v0.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0x4e20cede // fmla v30.4s, v22.4s, v0.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x8b0908ed // add x13, x7, x9, lsl #2
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x8b09090e // add x14, x8, x9, lsl #2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0x4c00299c // st1 {v28.4s-v31.4s}, [x12]
+	WORD $0x6e2adf1c // fmul v28.4s, v24.4s, v10.4s
+	WORD $0x6e2adf3d // fmul v29.4s, v25.4s, v10.4s
+	WORD $0x6e2adf5e // fmul v30.4s, v26.4s, v10.4s
+	WORD $0x6e2adf7f // fmul v31.4s, v27.4s, v10.4s
+	WORD $0x4e29cf1c // fmla v28.4s, v24.4s, v9.4s
+	WORD $0x4e29cf3d // fmla v29.4s, v25.4s, v9.4s
+	WORD $0x4e29cf5e // fmla v30.4s, v26.4s, v9.4s
+	WORD $0x4e29cf7f // fmla v31.4s, v27.4s, v9.4s
+	WORD $0xad49a889 // ldp q9, q10, [x4, #304]
+	WORD $0x4e26d798 // fadd v24.4s, v28.4s, v6.4s
+	WORD $0x4e26d7b9 // fadd v25.4s, v29.4s, v6.4s
+	WORD $0x4e26d7da // fadd v26.4s, v30.4s, v6.4s
+	WORD $0x4e26d7fb // fadd v27.4s, v31.4s, v6.4s
+	WORD $0x6e21df1c // fmul v28.4s, v24.4s, v1.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x6e21df5e // fmul v30.4s, v26.4s, v1.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4e20cf1c // fmla v28.4s, v24.4s, v0.4s
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0x4e20cf5e // fmla v30.4s, v26.4s, v0.4s
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0xad4a8480 // ldp q0, q1, [x4, #336]
+	BNE pixels9again
+
+pixels9last:
+	WORD $0x4c0029bc // st1 {v28.4s-v31.4s}, [x13]
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0x4e27d790 // fadd v16.4s, v28.4s, v7.4s
+	WORD $0x4e27d7b1 // fadd v17.4s, v29.4s, v7.4s
+	WORD $0x4e27d7d2 // fadd v18.4s, v30.4s, v7.4s
+	WORD $0x4e27d7f3 // fadd v19.4s, v31.4s, v7.4s
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0x4c0029dc // st1 {v28.4s-v31.4s}, [x14]
+	B chosen1
+
+otherwise8:
+	WORD $0xd1004042 // sub x2, x2, #16
+	WORD $0x8b0000a5 // add x5, x5, x0
+	WORD $0x8b0000c6 // add x6, x6, x0
+	WORD $0xd2800009 // mov x9, #0
+
+pixels10:
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4c40814c // ld2 {v12.16b-v13.16b}, [x10]
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x8b0908cc // add x12, x6, x9, lsl #2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x6e2adebd // fmul v29.4s, v21.4s, v10.4s
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x6e2adeff // fmul v31.4s, v23.4s, v10.4s
+	BEQ pixels10last
+
+pixels10again:
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0x4e29cebd // fmla v29.4s, v21.4s, v9.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0x4e29ceff // fmla v31.4s, v23.4s, v9.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e25d7b5 // fadd v21.4s, v29.4s, v5.4s
+	WORD $0x4e25d7d6 // fadd v22.4s, v30.4s, v5.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x4c40814c // ld2 {v12.16b-v13.16b}, [x10]
+	WORD $0x6e21de9c // fmul v28.4s, v20.4s, v1.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x4e20ce9c // fmla v28.4s, v20.4s, v0.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0x4e20cede // fmla v30.4s, v22.4s, v0.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x4c00299c // st1 {v28.4s-v31.4s}, [x12]
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0x8b0908cc // add x12, x6, x9, lsl #2
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4c00297c // st1 {v28.4s-v31.4s}, [x11]
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x6e2adebd // fmul v29.4s, v21.4s, v10.4s
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x6e2adeff // fmul v31.4s, v23.4s, v10.4s
+	BNE pixels10again
+
+pixels10last:
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0x4e29cebd // fmla v29.4s, v21.4s, v9.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0x4e29ceff // fmla v31.4s, v23.4s, v9.4s
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e25d7b5 // fadd v21.4s, v29.4s, v5.4s
+	WORD $0x4e25d7d6 // fadd v22.4s, v30.4s, v5.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x6e21de9c // fmul v28.4s, v20.4s, v1.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e20ce9c // fmla v28.4s, v20.4s, v0.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0x4e20cede // fmla v30.4s, v22.4s, v0.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0x4c00299c // st1 {v28.4s-v31.4s}, [x12]
+
+chosen1:
+	RET
+
+// func storeChain3NEON(dst, src *byte, n, planes int, table *float32, plane0, plane1, plane2, plane3 int)
+TEXT ·storeChain3NEON(SB), NOSPLIT|NOFRAME, $0-72
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD planes+24(FP), R3
+	MOVD table+32(FP), R4
+	MOVD plane0+40(FP), R5
+	MOVD plane1+48(FP), R6
+	MOVD plane2+56(FP), R7
+	MOVD plane3+64(FP), R8
+	WORD $0x4cdf2880 // ld1 {v0.4s-v3.4s}, [x4], #64
+	WORD $0x4cdf2884 // ld1 {v4.4s-v7.4s}, [x4], #64
+	WORD $0x3dc00088 // ldr q8, [x4]
+	WORD $0xf100007f // cmp x3, #0
+	BNE otherwise2
+	WORD $0xd100c042 // sub x2, x2, #48
+	WORD $0xd2800009 // mov x9, #0
+
+bytes3:
+	WORD $0x8b09002a // add x10, x1, x9
+	WORD $0x3cc0014b // ldur q11, [x10, #0]
+	WORD $0x3cc0414c // ldur q12, [x10, #4]
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4e03016b // tbl v11.16b, {v11.16b}, v3.16b
+	WORD $0xad438480 // ldp q0, q1, [x4, #112]
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	WORD $0x3cc0814d // ldur q13, [x10, #8]
+	WORD $0x3cc1814e // ldur q14, [x10, #24]
+	WORD $0x3cc1c14f // ldur q15, [x10, #28]
+	WORD $0x0e217970 // fcvtl v16.4s, v11.4h
+	WORD $0x4e217971 // fcvtl2 v17.4s, v11.8h
+	WORD $0x0e217992 // fcvtl v18.4s, v12.4h
+	WORD $0x4e217993 // fcvtl2 v19.4s, v12.8h
+	WORD $0x4e0801ad // tbl v13.16b, {v13.16b}, v8.16b
+	WORD $0x4e0301ce // tbl v14.16b, {v14.16b}, v3.16b
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x4e0701ef // tbl v15.16b, {v15.16b}, v7.16b
+	WORD $0x0e2179b4 // fcvtl v20.4s, v13.4h
+	WORD $0x4e2179b5 // fcvtl2 v21.4s, v13.8h
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x0e2179d6 // fcvtl v22.4s, v14.4h
+	WORD $0x4e2179d7 // fcvtl2 v23.4s, v14.8h
+	WORD $0xad408480 // ldp q0, q1, [x4, #16]
+	WORD $0x0e2179f8 // fcvtl v24.4s, v15.4h
+	WORD $0x4e2179f9 // fcvtl2 v25.4s, v15.8h
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x4e25d7b1 // fadd v17.4s, v29.4s, v5.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x3cc2014b // ldur q11, [x10, #32]
+	WORD $0x9100c131 // add x17, x9, #48
+	WORD $0x8b09080b // add x11, x0, x9, lsl #2
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0xad41a889 // ldp q9, q10, [x4, #48]
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x4e08016b // tbl v11.16b, {v11.16b}, v8.16b
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x4e26d7d2 // fadd v18.4s, v30.4s, v6.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x0e21797a // fcvtl v26.4s, v11.4h
+	WORD $0x4e21797b // fcvtl2 v27.4s, v11.8h
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0xad47a889 // ldp q9, q10, [x4, #240]
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x9101016c // add x12, x11, #64
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x9102016d // add x13, x11, #128
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0xad42a889 // ldp q9, q10, [x4, #80]
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad458480 // ldp q0, q1, [x4, #176]
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x6e2adf90 // fmul v16.4s, v28.4s, v10.4s
+	WORD $0x6e21dfb1 // fmul v17.4s, v29.4s, v1.4s
+	WORD $0x4e29cf90 // fmla v16.4s, v28.4s, v9.4s
+	WORD $0xad48a889 // ldp q9, q10, [x4, #272]
+	WORD $0x4e20cfb1 // fmla v17.4s, v29.4s, v0.4s
+	WORD $0xad428480 // ldp q0, q1, [x4, #80]
+	WORD $0x6e2adfd2 // fmul v18.4s, v30.4s, v10.4s
+	WORD $0x6e21dff3 // fmul v19.4s, v31.4s, v1.4s
+	WORD $0x4e29cfd2 // fmla v18.4s, v30.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x4e20cff3 // fmla v19.4s, v31.4s, v0.4s
+	WORD $0xad468480 // ldp q0, q1, [x4, #208]
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0xad438480 // ldp q0, q1, [x4, #112]
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e26d7b5 // fadd v21.4s, v29.4s, v6.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0xad44a889 // ldp q9, q10, [x4, #144]
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x4e24d7d6 // fadd v22.4s, v30.4s, v4.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0xad41a889 // ldp q9, q10, [x4, #48]
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0xad45a889 // ldp q9, q10, [x4, #176]
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad488480 // ldp q0, q1, [x4, #272]
+	WORD $0x6e2adf94 // fmul v20.4s, v28.4s, v10.4s
+	WORD $0x6e21dfb5 // fmul v21.4s, v29.4s, v1.4s
+	WORD $0x4e29cf94 // fmla v20.4s, v28.4s, v9.4s
+	WORD $0xad42a889 // ldp q9, q10, [x4, #80]
+	WORD $0x4e20cfb5 // fmla v21.4s, v29.4s, v0.4s
+	WORD $0xad458480 // ldp q0, q1, [x4, #176]
+	WORD $0x6e2adfd6 // fmul v22.4s, v30.4s, v10.4s
+	WORD $0x6e21dff7 // fmul v23.4s, v31.4s, v1.4s
+	WORD $0x4e29cfd6 // fmla v22.4s, v30.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x4e20cff7 // fmla v23.4s, v31.4s, v0.4s
+	WORD $0xad408480 // ldp q0, q1, [x4, #16]
+	WORD $0x6e2adf1c // fmul v28.4s, v24.4s, v10.4s
+	BEQ bytes3last
+
+bytes3again:
+
+	// Stores: chain3, interleaved: a turn is 48 x value
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x4e29cf1c // fmla v28.4s, v24.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x8b09002a // add x10, x1, x9
+	WORD $0x4c002994 // st1 {v20.4s-v23.4s}, [x12]
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0xad468480 // ldp q0, q1, [x4, #208]
+	WORD $0x6e2adf5e // fmul v30.4s, v26.4s, v10.4s
+	WORD $0x4e26d798 // fadd v24.4s, v28.4s, v6.4s
+	WORD $0x3cc0014b // ldur q11, [x10, #0]
+	WORD $0x3cc0414c // ldur q12, [x10, #4]
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x4e29cf5e // fmla v30.4s, v26.4s, v9.4s
+	WORD $0xad47a889 // ldp q9, q10, [x4, #240]
+	WORD $0x4e24d7b9 // fadd v25.4s, v29.4s, v4.4s
+	WORD $0x4e03016b // tbl v11.16b, {v11.16b}, v3.16b
+	WORD $0x4e07018c // tbl v12.16b, {v12.16b}, v7.16b
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x6e2adf1c // fmul v28.4s, v24.4s, v10.4s
+	WORD $0x4e25d7da // fadd v26.4s, v30.4s, v5.4s
+	WORD $0x0e217970 // fcvtl v16.4s, v11.4h
+	WORD $0x4e217971 // fcvtl2 v17.4s, v11.8h
+	WORD $0x0e217992 // fcvtl v18.4s, v12.4h
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x4e29cf1c // fmla v28.4s, v24.4s, v9.4s
+	WORD $0xad44a889 // ldp q9, q10, [x4, #144]
+	WORD $0x4e26d7fb // fadd v27.4s, v31.4s, v6.4s
+	WORD $0x4e217993 // fcvtl2 v19.4s, v12.8h
+	WORD $0x3cc0814d // ldur q13, [x10, #8]
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x6e2adf5e // fmul v30.4s, v26.4s, v10.4s
+	WORD $0x4e0801ad // tbl v13.16b, {v13.16b}, v8.16b
+	WORD $0x3cc1814e // ldur q14, [x10, #24]
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x4e29cf5e // fmla v30.4s, v26.4s, v9.4s
+	WORD $0xad48a889 // ldp q9, q10, [x4, #272]
+	WORD $0x0e2179b4 // fcvtl v20.4s, v13.4h
+	WORD $0x4e0301ce // tbl v14.16b, {v14.16b}, v3.16b
+	WORD $0x4e2179b5 // fcvtl2 v21.4s, v13.8h
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0xad428480 // ldp q0, q1, [x4, #80]
+	WORD $0x6e2adf98 // fmul v24.4s, v28.4s, v10.4s
+	WORD $0x3cc1c14f // ldur q15, [x10, #28]
+	WORD $0x0e2179d6 // fcvtl v22.4s, v14.4h
+	WORD $0x4e2179d7 // fcvtl2 v23.4s, v14.8h
+	WORD $0x6e21dfb9 // fmul v25.4s, v29.4s, v1.4s
+	WORD $0x4e29cf98 // fmla v24.4s, v28.4s, v9.4s
+	WORD $0xad45a889 // ldp q9, q10, [x4, #176]
+	WORD $0x4e0701ef // tbl v15.16b, {v15.16b}, v7.16b
+	WORD $0x3cc2014b // ldur q11, [x10, #32]
+	WORD $0x9100c131 // add x17, x9, #48
+	WORD $0x8b09080b // add x11, x0, x9, lsl #2
+	WORD $0x4e20cfb9 // fmla v25.4s, v29.4s, v0.4s
+	WORD $0xad488480 // ldp q0, q1, [x4, #272]
+	WORD $0x6e2adfda // fmul v26.4s, v30.4s, v10.4s
+	WORD $0x4e08016b // tbl v11.16b, {v11.16b}, v8.16b
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x9101016c // add x12, x11, #64
+	WORD $0x6e21dffb // fmul v27.4s, v31.4s, v1.4s
+	WORD $0x4e29cfda // fmla v26.4s, v30.4s, v9.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4e20cffb // fmla v27.4s, v31.4s, v0.4s
+	WORD $0xad438480 // ldp q0, q1, [x4, #112]
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x4c0029b8 // st1 {v24.4s-v27.4s}, [x13]
+	WORD $0x0e2179f8 // fcvtl v24.4s, v15.4h
+	WORD $0x4e2179f9 // fcvtl2 v25.4s, v15.8h
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0xad408480 // ldp q0, q1, [x4, #16]
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x0e21797a // fcvtl v26.4s, v11.4h
+	WORD $0x4e21797b // fcvtl2 v27.4s, v11.8h
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0xad41a889 // ldp q9, q10, [x4, #48]
+	WORD $0x4e25d7b1 // fadd v17.4s, v29.4s, v5.4s
+	WORD $0x9102016d // add x13, x11, #128
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x4e26d7d2 // fadd v18.4s, v30.4s, v6.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0xad47a889 // ldp q9, q10, [x4, #240]
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0xad42a889 // ldp q9, q10, [x4, #80]
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad458480 // ldp q0, q1, [x4, #176]
+	WORD $0x6e2adf90 // fmul v16.4s, v28.4s, v10.4s
+	WORD $0x6e21dfb1 // fmul v17.4s, v29.4s, v1.4s
+	WORD $0x4e29cf90 // fmla v16.4s, v28.4s, v9.4s
+	WORD $0xad48a889 // ldp q9, q10, [x4, #272]
+	WORD $0x4e20cfb1 // fmla v17.4s, v29.4s, v0.4s
+	WORD $0xad428480 // ldp q0, q1, [x4, #80]
+	WORD $0x6e2adfd2 // fmul v18.4s, v30.4s, v10.4s
+	WORD $0x6e21dff3 // fmul v19.4s, v31.4s, v1.4s
+	WORD $0x4e29cfd2 // fmla v18.4s, v30.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x4e20cff3 // fmla v19.4s, v31.4s, v0.4s
+	WORD $0xad468480 // ldp q0, q1, [x4, #208]
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0xad438480 // ldp q0, q1, [x4, #112]
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0xad44a889 // ldp q9, q10, [x4, #144]
+	WORD $0x4e26d7b5 // fadd v21.4s, v29.4s, v6.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x4e24d7d6 // fadd v22.4s, v30.4s, v4.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0xad41a889 // ldp q9, q10, [x4, #48]
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0xad45a889 // ldp q9, q10, [x4, #176]
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad488480 // ldp q0, q1, [x4, #272]
+	WORD $0x6e2adf94 // fmul v20.4s, v28.4s, v10.4s
+	WORD $0x6e21dfb5 // fmul v21.4s, v29.4s, v1.4s
+	WORD $0x4e29cf94 // fmla v20.4s, v28.4s, v9.4s
+	WORD $0xad42a889 // ldp q9, q10, [x4, #80]
+	WORD $0x4e20cfb5 // fmla v21.4s, v29.4s, v0.4s
+	WORD $0xad458480 // ldp q0, q1, [x4, #176]
+	WORD $0x6e2adfd6 // fmul v22.4s, v30.4s, v10.4s
+	WORD $0x6e21dff7 // fmul v23.4s, v31.4s, v1.4s
+	WORD $0x4e29cfd6 // fmla v22.4s, v30.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0x4e20cff7 // fmla v23.4s, v31.4s, v0.4s
+	WORD $0xad408480 // ldp q0, q1, [x4, #16]
+	WORD $0x6e2adf1c // fmul v28.4s, v24.4s, v10.4s
+	BNE bytes3again
+
+bytes3last:
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x4c002994 // st1 {v20.4s-v23.4s}, [x12]
+	WORD $0x4e29cf1c // fmla v28.4s, v24.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0xad468480 // ldp q0, q1, [x4, #208]
+	WORD $0x6e2adf5e // fmul v30.4s, v26.4s, v10.4s
+	WORD $0x4e26d798 // fadd v24.4s, v28.4s, v6.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x4e24d7b9 // fadd v25.4s, v29.4s, v4.4s
+	WORD $0x4e29cf5e // fmla v30.4s, v26.4s, v9.4s
+	WORD $0xad47a889 // ldp q9, q10, [x4, #240]
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x6e2adf1c // fmul v28.4s, v24.4s, v10.4s
+	WORD $0x4e25d7da // fadd v26.4s, v30.4s, v5.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x4e26d7fb // fadd v27.4s, v31.4s, v6.4s
+	WORD $0x4e29cf1c // fmla v28.4s, v24.4s, v9.4s
+	WORD $0xad44a889 // ldp q9, q10, [x4, #144]
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x6e2adf5e // fmul v30.4s, v26.4s, v10.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x4e29cf5e // fmla v30.4s, v26.4s, v9.4s
+	WORD $0xad48a889 // ldp q9, q10, [x4, #272]
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0xad428480 // ldp q0, q1, [x4, #80]
+	WORD $0x6e2adf98 // fmul v24.4s, v28.4s, v10.4s
+	WORD $0x6e21dfb9 // fmul v25.4s, v29.4s, v1.4s
+	WORD $0x4e29cf98 // fmla v24.4s, v28.4s, v9.4s
+	WORD $0xad45a889 // ldp q9, q10, [x4, #176]
+	WORD $0x4e20cfb9 // fmla v25.4s, v29.4s, v0.4s
+	WORD $0xad488480 // ldp q0, q1, [x4, #272]
+	WORD $0x6e2adfda // fmul v26.4s, v30.4s, v10.4s
+	WORD $0x6e21dffb // fmul v27.4s, v31.4s, v1.4s
+	WORD $0x4e29cfda // fmla v26.4s, v30.4s, v9.4s
+	WORD $0x4e20cffb // fmla v27.4s, v31.4s, v0.4s
+	WORD $0x4c0029b8 // st1 {v24.4s-v27.4s}, [x13]
+	B chosen1
+
+otherwise2:
+	WORD $0xf1000c7f // cmp x3, #3
+	BNE otherwise4
+	WORD $0xd1004042 // sub x2, x2, #16
+	WORD $0x8b0000a5 // add x5, x5, x0
+	WORD $0x8b0000c6 // add x6, x6, x0
+	WORD $0x8b0000e7 // add x7, x7, x0
+	WORD $0xd2800009 // mov x9, #0
+
+pixels5:
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4c40414c // ld3 {v12.16b-v14.16b}, [x10]
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
+	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0xad42a889 // ldp q9, q10, [x4, #80]
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x6e2adf90 // fmul v16.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb1 // fmul v17.4s, v29.4s, v10.4s
+	WORD $0x6e2adfd2 // fmul v18.4s, v30.4s, v10.4s
+	WORD $0x6e2adff3 // fmul v19.4s, v31.4s, v10.4s
+	WORD $0x4e29cf90 // fmla v16.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb1 // fmla v17.4s, v29.4s, v9.4s
+	WORD $0x4e29cfd2 // fmla v18.4s, v30.4s, v9.4s
+	WORD $0x4e29cff3 // fmla v19.4s, v31.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x8b0908cc // add x12, x6, x9, lsl #2
+	WORD $0x8b0908ed // add x13, x7, x9, lsl #2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x6e2adebd // fmul v29.4s, v21.4s, v10.4s
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x6e2adeff // fmul v31.4s, v23.4s, v10.4s
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0x4e29cebd // fmla v29.4s, v21.4s, v9.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0x4e29ceff // fmla v31.4s, v23.4s, v9.4s
+	WORD $0xad45a889 // ldp q9, q10, [x4, #176]
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e25d7b5 // fadd v21.4s, v29.4s, v5.4s
+	WORD $0x4e25d7d6 // fadd v22.4s, v30.4s, v5.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x6e21de9c // fmul v28.4s, v20.4s, v1.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e20ce9c // fmla v28.4s, v20.4s, v0.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0x4e20cede // fmla v30.4s, v22.4s, v0.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x6e2adf94 // fmul v20.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb5 // fmul v21.4s, v29.4s, v10.4s
+	WORD $0x6e2adfd6 // fmul v22.4s, v30.4s, v10.4s
+	WORD $0x6e2adff7 // fmul v23.4s, v31.4s, v10.4s
+	WORD $0x4e29cf94 // fmla v20.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb5 // fmla v21.4s, v29.4s, v9.4s
+	WORD $0x4e29cfd6 // fmla v22.4s, v30.4s, v9.4s
+	WORD $0x4e29cff7 // fmla v23.4s, v31.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	BEQ pixels5last
+
+pixels5again:
+
+	// Stores: chain3, RGB planes: a turn is 48 x value
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0x6e2adf1c // fmul v28.4s, v24.4s, v10.4s
+	WORD $0x6e2adf3d // fmul v29.4s, v25.4s, v10.4s
+	WORD $0x4c40414c // ld3 {v12.16b-v14.16b}, [x10]
+	WORD $0x6e2adf5e // fmul v30.4s, v26.4s, v10.4s
+	WORD $0x6e2adf7f // fmul v31.4s, v27.4s, v10.4s
+	WORD $0x4c002994 // st1 {v20.4s-v23.4s}, [x12]
+	WORD $0x4e29cf1c // fmla v28.4s, v24.4s, v9.4s
+	WORD $0x4e29cf3d // fmla v29.4s, v25.4s, v9.4s
+	WORD $0x4e29cf5e // fmla v30.4s, v26.4s, v9.4s
+	WORD $0x4e29cf7f // fmla v31.4s, v27.4s, v9.4s
+	WORD $0xad48a889 // ldp q9, q10, [x4, #272]
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x4e26d798 // fadd v24.4s, v28.4s, v6.4s
+	WORD $0x4e26d7b9 // fadd v25.4s, v29.4s, v6.4s
+	WORD $0x4e26d7da // fadd v26.4s, v30.4s, v6.4s
+	WORD $0x4e26d7fb // fadd v27.4s, v31.4s, v6.4s
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x6e21df1c // fmul v28.4s, v24.4s, v1.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x6e21df5e // fmul v30.4s, v26.4s, v1.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x4e20cf1c // fmla v28.4s, v24.4s, v0.4s
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0x4e20cf5e // fmla v30.4s, v26.4s, v0.4s
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x6e2adf98 // fmul v24.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb9 // fmul v25.4s, v29.4s, v10.4s
+	WORD $0x6e2adfda // fmul v26.4s, v30.4s, v10.4s
+	WORD $0x6e2adffb // fmul v27.4s, v31.4s, v10.4s
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x4e29cf98 // fmla v24.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb9 // fmla v25.4s, v29.4s, v9.4s
+	WORD $0x4e29cfda // fmla v26.4s, v30.4s, v9.4s
+	WORD $0x4e29cffb // fmla v27.4s, v31.4s, v9.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0x4c0029b8 // st1 {v24.4s-v27.4s}, [x13]
+	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
+	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0xad42a889 // ldp q9, q10, [x4, #80]
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x6e2adf90 // fmul v16.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb1 // fmul v17.4s, v29.4s, v10.4s
+	WORD $0x6e2adfd2 // fmul v18.4s, v30.4s, v10.4s
+	WORD $0x6e2adff3 // fmul v19.4s, v31.4s, v10.4s
+	WORD $0x4e29cf90 // fmla v16.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb1 // fmla v17.4s, v29.4s, v9.4s
+	WORD $0x4e29cfd2 // fmla v18.4s, v30.4s, v9.4s
+	WORD $0x4e29cff3 // fmla v19.4s, v31.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x8b0908cc // add x12, x6, x9, lsl #2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0x8b0908ed // add x13, x7, x9, lsl #2
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x6e2adebd // fmul v29.4s, v21.4s, v10.4s
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x6e2adeff // fmul v31.4s, v23.4s, v10.4s
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0x4e29cebd // fmla v29.4s, v21.4s, v9.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0x4e29ceff // fmla v31.4s, v23.4s, v9.4s
+	WORD $0xad45a889 // ldp q9, q10, [x4, #176]
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e25d7b5 // fadd v21.4s, v29.4s, v5.4s
+	WORD $0x4e25d7d6 // fadd v22.4s, v30.4s, v5.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x6e21de9c // fmul v28.4s, v20.4s, v1.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e20ce9c // fmla v28.4s, v20.4s, v0.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0x4e20cede // fmla v30.4s, v22.4s, v0.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x6e2adf94 // fmul v20.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb5 // fmul v21.4s, v29.4s, v10.4s
+	WORD $0x6e2adfd6 // fmul v22.4s, v30.4s, v10.4s
+	WORD $0x6e2adff7 // fmul v23.4s, v31.4s, v10.4s
+	WORD $0x4e29cf94 // fmla v20.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb5 // fmla v21.4s, v29.4s, v9.4s
+	WORD $0x4e29cfd6 // fmla v22.4s, v30.4s, v9.4s
+	WORD $0x4e29cff7 // fmla v23.4s, v31.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	BNE pixels5again
+
+pixels5last:
+	WORD $0x6e2adf1c // fmul v28.4s, v24.4s, v10.4s
+	WORD $0x6e2adf3d // fmul v29.4s, v25.4s, v10.4s
+	WORD $0x6e2adf5e // fmul v30.4s, v26.4s, v10.4s
+	WORD $0x6e2adf7f // fmul v31.4s, v27.4s, v10.4s
+	WORD $0x4c002994 // st1 {v20.4s-v23.4s}, [x12]
+	WORD $0x4e29cf1c // fmla v28.4s, v24.4s, v9.4s
+	WORD $0x4e29cf3d // fmla v29.4s, v25.4s, v9.4s
+	WORD $0x4e29cf5e // fmla v30.4s, v26.4s, v9.4s
+	WORD $0x4e29cf7f // fmla v31.4s, v27.4s, v9.4s
+	WORD $0xad48a889 // ldp q9, q10, [x4, #272]
+	WORD $0x4e26d798 // fadd v24.4s, v28.4s, v6.4s
+	WORD $0x4e26d7b9 // fadd v25.4s, v29.4s, v6.4s
+	WORD $0x4e26d7da // fadd v26.4s, v30.4s, v6.4s
+	WORD $0x4e26d7fb // fadd v27.4s, v31.4s, v6.4s
+	WORD $0x6e21df1c // fmul v28.4s, v24.4s, v1.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x6e21df5e // fmul v30.4s, v26.4s, v1.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x4e20cf1c // fmla v28.4s, v24.4s, v0.4s
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0x4e20cf5e // fmla v30.4s, v26.4s, v0.4s
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0x6e2adf98 // fmul v24.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb9 // fmul v25.4s, v29.4s, v10.4s
+	WORD $0x6e2adfda // fmul v26.4s, v30.4s, v10.4s
+	WORD $0x6e2adffb // fmul v27.4s, v31.4s, v10.4s
+	WORD $0x4e29cf98 // fmla v24.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb9 // fmla v25.4s, v29.4s, v9.4s
+	WORD $0x4e29cfda // fmla v26.4s, v30.4s, v9.4s
+	WORD $0x4e29cffb // fmla v27.4s, v31.4s, v9.4s
+	WORD $0x4c0029b8 // st1 {v24.4s-v27.4s}, [x13]
+	B chosen1
+
+otherwise4:
+	WORD $0xf100047f // cmp x3, #1
+	BNE otherwise6
+	WORD $0xd1004042 // sub x2, x2, #16
+	WORD $0x8b0000a5 // add x5, x5, x0
+	WORD $0xd2800009 // mov x9, #0
+
+pixels7:
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4c40714c // ld1 {v12.16b}, [x10]
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	BEQ pixels7last
+
+pixels7again:
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0xad42a889 // ldp q9, q10, [x4, #80]
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x6e2adf90 // fmul v16.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb1 // fmul v17.4s, v29.4s, v10.4s
+	WORD $0x6e2adfd2 // fmul v18.4s, v30.4s, v10.4s
+	WORD $0x6e2adff3 // fmul v19.4s, v31.4s, v10.4s
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4e29cf90 // fmla v16.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb1 // fmla v17.4s, v29.4s, v9.4s
+	WORD $0x4e29cfd2 // fmla v18.4s, v30.4s, v9.4s
+	WORD $0x4e29cff3 // fmla v19.4s, v31.4s, v9.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x4c40714c // ld1 {v12.16b}, [x10]
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	BNE pixels7again
+
+pixels7last:
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0xad42a889 // ldp q9, q10, [x4, #80]
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0x6e2adf90 // fmul v16.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb1 // fmul v17.4s, v29.4s, v10.4s
+	WORD $0x6e2adfd2 // fmul v18.4s, v30.4s, v10.4s
+	WORD $0x6e2adff3 // fmul v19.4s, v31.4s, v10.4s
+	WORD $0x4e29cf90 // fmla v16.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb1 // fmla v17.4s, v29.4s, v9.4s
+	WORD $0x4e29cfd2 // fmla v18.4s, v30.4s, v9.4s
+	WORD $0x4e29cff3 // fmla v19.4s, v31.4s, v9.4s
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
+	B chosen1
+
+otherwise6:
+	WORD $0xf100107f // cmp x3, #4
+	BNE otherwise8
+	WORD $0xd1004042 // sub x2, x2, #16
+	WORD $0x8b0000a5 // add x5, x5, x0
+	WORD $0x8b0000c6 // add x6, x6, x0
+	WORD $0x8b0000e7 // add x7, x7, x0
+	WORD $0x8b000108 // add x8, x8, x0
+	WORD $0xd2800009 // mov x9, #0
+
+pixels9:
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4c40014c // ld4 {v12.16b-v15.16b}, [x10]
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
+	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0xad42a889 // ldp q9, q10, [x4, #80]
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x6e2adf90 // fmul v16.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb1 // fmul v17.4s, v29.4s, v10.4s
+	WORD $0x6e2adfd2 // fmul v18.4s, v30.4s, v10.4s
+	WORD $0x6e2adff3 // fmul v19.4s, v31.4s, v10.4s
+	WORD $0x4e29cf90 // fmla v16.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb1 // fmla v17.4s, v29.4s, v9.4s
+	WORD $0x4e29cfd2 // fmla v18.4s, v30.4s, v9.4s
+	WORD $0x4e29cff3 // fmla v19.4s, v31.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x8b0908cc // add x12, x6, x9, lsl #2
+	WORD $0x8b0908ed // add x13, x7, x9, lsl #2
+	WORD $0x8b09090e // add x14, x8, x9, lsl #2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x6e2adebd // fmul v29.4s, v21.4s, v10.4s
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x6e2adeff // fmul v31.4s, v23.4s, v10.4s
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
+	WORD $0x2f08a5f1 // uxtl v17.8h, v15.8b
+	BEQ pixels9last
+
+pixels9again:
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0x4e29cebd // fmla v29.4s, v21.4s, v9.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0x4e29ceff // fmla v31.4s, v23.4s, v9.4s
+	WORD $0xad45a889 // ldp q9, q10, [x4, #176]
+	WORD $0x6f08a5f3 // uxtl2 v19.8h, v15.16b
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e25d7b5 // fadd v21.4s, v29.4s, v5.4s
+	WORD $0x4e25d7d6 // fadd v22.4s, v30.4s, v5.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x6e21de9c // fmul v28.4s, v20.4s, v1.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x4e20ce9c // fmla v28.4s, v20.4s, v0.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0x4e20cede // fmla v30.4s, v22.4s, v0.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x6e2adf94 // fmul v20.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb5 // fmul v21.4s, v29.4s, v10.4s
+	WORD $0x6e2adfd6 // fmul v22.4s, v30.4s, v10.4s
+	WORD $0x6e2adff7 // fmul v23.4s, v31.4s, v10.4s
+	WORD $0x4e29cf94 // fmla v20.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb5 // fmla v21.4s, v29.4s, v9.4s
+	WORD $0x4e29cfd6 // fmla v22.4s, v30.4s, v9.4s
+	WORD $0x4e29cff7 // fmla v23.4s, v31.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x6e2adf1c // fmul v28.4s, v24.4s, v10.4s
+	WORD $0x4c40014c // ld4 {v12.16b-v15.16b}, [x10]
+	WORD $0x6e2adf3d // fmul v29.4s, v25.4s, v10.4s
+	WORD $0x6e2adf5e // fmul v30.4s, v26.4s, v10.4s
+	WORD $0x6e2adf7f // fmul v31.4s, v27.4s, v10.4s
+	WORD $0x4c002994 // st1 {v20.4s-v23.4s}, [x12]
+	WORD $0x4e29cf1c // fmla v28.4s, v24.4s, v9.4s
+	WORD $0x4e29cf3d // fmla v29.4s, v25.4s, v9.4s
+	WORD $0x4e29cf5e // fmla v30.4s, v26.4s, v9.4s
+	WORD $0x4e29cf7f // fmla v31.4s, v27.4s, v9.4s
+	WORD $0xad48a889 // ldp q9, q10, [x4, #272]
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x4e26d798 // fadd v24.4s, v28.4s, v6.4s
+	WORD $0x4e26d7b9 // fadd v25.4s, v29.4s, v6.4s
+	WORD $0x4e26d7da // fadd v26.4s, v30.4s, v6.4s
+	WORD $0x4e26d7fb // fadd v27.4s, v31.4s, v6.4s
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x6e21df1c // fmul v28.4s, v24.4s, v1.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x6e21df5e // fmul v30.4s, v26.4s, v1.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x4e20cf1c // fmla v28.4s, v24.4s, v0.4s
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0x4e20cf5e // fmla v30.4s, v26.4s, v0.4s
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0xad4a8480 // ldp q0, q1, [x4, #336]
+	WORD $0x6e2adf98 // fmul v24.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb9 // fmul v25.4s, v29.4s, v10.4s
+	WORD $0x6e2adfda // fmul v26.4s, v30.4s, v10.4s
+	WORD $0x6e2adffb // fmul v27.4s, v31.4s, v10.4s
+	WORD $0x4e29cf98 // fmla v24.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb9 // fmla v25.4s, v29.4s, v9.4s
+	WORD $0x4e29cfda // fmla v26.4s, v30.4s, v9.4s
+	WORD $0x4e29cffb // fmla v27.4s, v31.4s, v9.4s
+	WORD $0xad49a889 // ldp q9, q10, [x4, #304]
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x8b0908cc // add x12, x6, x9, lsl #2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0x4c0029b8 // st1 {v24.4s-v27.4s}, [x13]
+	WORD $0x2f08a5d9 // uxtl v25.8h, v14.8b
+	WORD $0x6f08a5db // uxtl2 v27.8h, v14.16b
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0xad4ba889 // ldp q9, q10, [x4, #368]
+	WORD $0x0e217b38 // fcvtl v24.4s, v25.4h
+	WORD $0x4e217b39 // fcvtl2 v25.4s, v25.8h
+	WORD $0x4e27d790 // fadd v16.4s, v28.4s, v7.4s
+	WORD $0x4e27d7b1 // fadd v17.4s, v29.4s, v7.4s
+	WORD $0x4e27d7d2 // fadd v18.4s, v30.4s, v7.4s
+	WORD $0x4e27d7f3 // fadd v19.4s, v31.4s, v7.4s
+	WORD $0x0e217b7a // fcvtl v26.4s, v27.4h
+	WORD $0x4e217b7b // fcvtl2 v27.4s, v27.8h
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x6e2adf90 // fmul v16.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb1 // fmul v17.4s, v29.4s, v10.4s
+	WORD $0x6e2adfd2 // fmul v18.4s, v30.4s, v10.4s
+	WORD $0x6e2adff3 // fmul v19.4s, v31.4s, v10.4s
+	WORD $0x4e29cf90 // fmla v16.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb1 // fmla v17.4s, v29.4s, v9.4s
+	WORD $0x4e29cfd2 // fmla v18.4s, v30.4s, v9.4s
+	WORD $0x4e29cff3 // fmla v19.4s, v31.4s, v9.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x8b0908ed // add x13, x7, x9, lsl #2
+	WORD $0x4c0029d0 // st1 {v16.4s-v19.4s}, [x14]
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x8b09090e // add x14, x8, x9, lsl #2
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0xad42a889 // ldp q9, q10, [x4, #80]
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x6e2adf90 // fmul v16.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb1 // fmul v17.4s, v29.4s, v10.4s
+	WORD $0x6e2adfd2 // fmul v18.4s, v30.4s, v10.4s
+	WORD $0x6e2adff3 // fmul v19.4s, v31.4s, v10.4s
+	WORD $0x4e29cf90 // fmla v16.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb1 // fmla v17.4s, v29.4s, v9.4s
+	WORD $0x4e29cfd2 // fmla v18.4s, v30.4s, v9.4s
+	WORD $0x4e29cff3 // fmla v19.4s, v31.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x6e2adebd // fmul v29.4s, v21.4s, v10.4s
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x6e2adeff // fmul v31.4s, v23.4s, v10.4s
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
+	WORD $0x2f08a5f1 // uxtl v17.8h, v15.8b
+	BNE pixels9again
+
+pixels9last:
+	WORD $0x6f08a5f3 // uxtl2 v19.8h, v15.16b
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0x4e29cebd // fmla v29.4s, v21.4s, v9.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0x4e29ceff // fmla v31.4s, v23.4s, v9.4s
+	WORD $0xad45a889 // ldp q9, q10, [x4, #176]
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e25d7b5 // fadd v21.4s, v29.4s, v5.4s
+	WORD $0x4e25d7d6 // fadd v22.4s, v30.4s, v5.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x6e21de9c // fmul v28.4s, v20.4s, v1.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e20ce9c // fmla v28.4s, v20.4s, v0.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0x4e20cede // fmla v30.4s, v22.4s, v0.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0xad478480 // ldp q0, q1, [x4, #240]
+	WORD $0x6e2adf94 // fmul v20.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb5 // fmul v21.4s, v29.4s, v10.4s
+	WORD $0x6e2adfd6 // fmul v22.4s, v30.4s, v10.4s
+	WORD $0x6e2adff7 // fmul v23.4s, v31.4s, v10.4s
+	WORD $0x4e29cf94 // fmla v20.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb5 // fmla v21.4s, v29.4s, v9.4s
+	WORD $0x4e29cfd6 // fmla v22.4s, v30.4s, v9.4s
+	WORD $0x4e29cff7 // fmla v23.4s, v31.4s, v9.4s
+	WORD $0xad46a889 // ldp q9, q10, [x4, #208]
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x6e2adf1c // fmul v28.4s, v24.4s, v10.4s
+	WORD $0x6e2adf3d // fmul v29.4s, v25.4s, v10.4s
+	WORD $0x6e2adf5e // fmul v30.4s, v26.4s, v10.4s
+	WORD $0x6e2adf7f // fmul v31.4s, v27.4s, v10.4s
+	WORD $0x4c002994 // st1 {v20.4s-v23.4s}, [x12]
+	WORD $0x4e29cf1c // fmla v28.4s, v24.4s, v9.4s
+	WORD $0x4e29cf3d // fmla v29.4s, v25.4s, v9.4s
+	WORD $0x4e29cf5e // fmla v30.4s, v26.4s, v9.4s
+	WORD $0x4e29cf7f // fmla v31.4s, v27.4s, v9.4s
+	WORD $0xad48a889 // ldp q9, q10, [x4, #272]
+	WORD $0x4e26d798 // fadd v24.4s, v28.4s, v6.4s
+	WORD $0x4e26d7b9 // fadd v25.4s, v29.4s, v6.4s
+	WORD $0x4e26d7da // fadd v26.4s, v30.4s, v6.4s
+	WORD $0x4e26d7fb // fadd v27.4s, v31.4s, v6.4s
+	WORD $0x6e21df1c // fmul v28.4s, v24.4s, v1.4s
+	WORD $0x6e21df3d // fmul v29.4s, v25.4s, v1.4s
+	WORD $0x6e21df5e // fmul v30.4s, v26.4s, v1.4s
+	WORD $0x6e21df7f // fmul v31.4s, v27.4s, v1.4s
+	WORD $0x4e20cf1c // fmla v28.4s, v24.4s, v0.4s
+	WORD $0x4e20cf3d // fmla v29.4s, v25.4s, v0.4s
+	WORD $0x4e20cf5e // fmla v30.4s, v26.4s, v0.4s
+	WORD $0x4e20cf7f // fmla v31.4s, v27.4s, v0.4s
+	WORD $0xad4a8480 // ldp q0, q1, [x4, #336]
+	WORD $0x6e2adf98 // fmul v24.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb9 // fmul v25.4s, v29.4s, v10.4s
+	WORD $0x6e2adfda // fmul v26.4s, v30.4s, v10.4s
+	WORD $0x6e2adffb // fmul v27.4s, v31.4s, v10.4s
+	WORD $0x4e29cf98 // fmla v24.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb9 // fmla v25.4s, v29.4s, v9.4s
+	WORD $0x4e29cfda // fmla v26.4s, v30.4s, v9.4s
+	WORD $0x4e29cffb // fmla v27.4s, v31.4s, v9.4s
+	WORD $0xad49a889 // ldp q9, q10, [x4, #304]
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0x4c0029b8 // st1 {v24.4s-v27.4s}, [x13]
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0xad4ba889 // ldp q9, q10, [x4, #368]
+	WORD $0x4e27d790 // fadd v16.4s, v28.4s, v7.4s
+	WORD $0x4e27d7b1 // fadd v17.4s, v29.4s, v7.4s
+	WORD $0x4e27d7d2 // fadd v18.4s, v30.4s, v7.4s
+	WORD $0x4e27d7f3 // fadd v19.4s, v31.4s, v7.4s
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0x6e2adf90 // fmul v16.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb1 // fmul v17.4s, v29.4s, v10.4s
+	WORD $0x6e2adfd2 // fmul v18.4s, v30.4s, v10.4s
+	WORD $0x6e2adff3 // fmul v19.4s, v31.4s, v10.4s
+	WORD $0x4e29cf90 // fmla v16.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb1 // fmla v17.4s, v29.4s, v9.4s
+	WORD $0x4e29cfd2 // fmla v18.4s, v30.4s, v9.4s
+	WORD $0x4e29cff3 // fmla v19.4s, v31.4s, v9.4s
+	WORD $0x4c0029d0 // st1 {v16.4s-v19.4s}, [x14]
+	B chosen1
+
+otherwise8:
+	WORD $0xd1004042 // sub x2, x2, #16
+	WORD $0x8b0000a5 // add x5, x5, x0
+	WORD $0x8b0000c6 // add x6, x6, x0
+	WORD $0xd2800009 // mov x9, #0
+
+pixels10:
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0x4c40814c // ld2 {v12.16b-v13.16b}, [x10]
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0xad42a889 // ldp q9, q10, [x4, #80]
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	BEQ pixels10last
+
+pixels10again:
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x6e2adf90 // fmul v16.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb1 // fmul v17.4s, v29.4s, v10.4s
+	WORD $0x6e2adfd2 // fmul v18.4s, v30.4s, v10.4s
+	WORD $0x6e2adff3 // fmul v19.4s, v31.4s, v10.4s
+	WORD $0x4e29cf90 // fmla v16.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb1 // fmla v17.4s, v29.4s, v9.4s
+	WORD $0x4e29cfd2 // fmla v18.4s, v30.4s, v9.4s
+	WORD $0x4e29cff3 // fmla v19.4s, v31.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x8b0908cc // add x12, x6, x9, lsl #2
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x9b03052a // madd x10, x9, x3, x1
+	WORD $0x91004131 // add x17, x9, #16
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x6e2adebd // fmul v29.4s, v21.4s, v10.4s
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x6e2adeff // fmul v31.4s, v23.4s, v10.4s
+	WORD $0x4c40814c // ld2 {v12.16b-v13.16b}, [x10]
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0x4e29cebd // fmla v29.4s, v21.4s, v9.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0x4e29ceff // fmla v31.4s, v23.4s, v9.4s
+	WORD $0xad45a889 // ldp q9, q10, [x4, #176]
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e25d7b5 // fadd v21.4s, v29.4s, v5.4s
+	WORD $0x4e25d7d6 // fadd v22.4s, v30.4s, v5.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
+	WORD $0x2f08a591 // uxtl v17.8h, v12.8b
+	WORD $0x6f08a593 // uxtl2 v19.8h, v12.16b
+	WORD $0x6e21de9c // fmul v28.4s, v20.4s, v1.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x0e217a30 // fcvtl v16.4s, v17.4h
+	WORD $0x4e217a31 // fcvtl2 v17.4s, v17.8h
+	WORD $0x4e20ce9c // fmla v28.4s, v20.4s, v0.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0x4e20cede // fmla v30.4s, v22.4s, v0.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0x0e217a72 // fcvtl v18.4s, v19.4h
+	WORD $0x4e217a73 // fcvtl2 v19.4s, v19.8h
+	WORD $0x6e2adf94 // fmul v20.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb5 // fmul v21.4s, v29.4s, v10.4s
+	WORD $0x6e2adfd6 // fmul v22.4s, v30.4s, v10.4s
+	WORD $0x6e2adff7 // fmul v23.4s, v31.4s, v10.4s
+	WORD $0xad418480 // ldp q0, q1, [x4, #48]
+	WORD $0x4e29cf94 // fmla v20.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb5 // fmla v21.4s, v29.4s, v9.4s
+	WORD $0x4e29cfd6 // fmla v22.4s, v30.4s, v9.4s
+	WORD $0x4e29cff7 // fmla v23.4s, v31.4s, v9.4s
+	WORD $0xad40a889 // ldp q9, q10, [x4, #16]
+	WORD $0xeb02023f // cmp x17, x2
+	WORD $0x8b0908ab // add x11, x5, x9, lsl #2
+	WORD $0x9a82b231 // csel x17, x17, x2, lt
+	WORD $0xeb02013f // cmp x9, x2
+	WORD $0x6e2ade1c // fmul v28.4s, v16.4s, v10.4s
+	WORD $0x6e2ade3d // fmul v29.4s, v17.4s, v10.4s
+	WORD $0x6e2ade5e // fmul v30.4s, v18.4s, v10.4s
+	WORD $0x6e2ade7f // fmul v31.4s, v19.4s, v10.4s
+	WORD $0x4c002994 // st1 {v20.4s-v23.4s}, [x12]
+	WORD $0x2f08a5b5 // uxtl v21.8h, v13.8b
+	WORD $0x6f08a5b7 // uxtl2 v23.8h, v13.16b
+	WORD $0x4e29ce1c // fmla v28.4s, v16.4s, v9.4s
+	WORD $0x4e29ce3d // fmla v29.4s, v17.4s, v9.4s
+	WORD $0x4e29ce5e // fmla v30.4s, v18.4s, v9.4s
+	WORD $0x4e29ce7f // fmla v31.4s, v19.4s, v9.4s
+	WORD $0x0e217ab4 // fcvtl v20.4s, v21.4h
+	WORD $0x4e217ab5 // fcvtl2 v21.4s, v21.8h
+	WORD $0x4e24d790 // fadd v16.4s, v28.4s, v4.4s
+	WORD $0x4e24d7b1 // fadd v17.4s, v29.4s, v4.4s
+	WORD $0x4e24d7d2 // fadd v18.4s, v30.4s, v4.4s
+	WORD $0x4e24d7f3 // fadd v19.4s, v31.4s, v4.4s
+	WORD $0x0e217af6 // fcvtl v22.4s, v23.4h
+	WORD $0x4e217af7 // fcvtl2 v23.4s, v23.8h
+	WORD $0xad42a889 // ldp q9, q10, [x4, #80]
+	WORD $0x6e21de1c // fmul v28.4s, v16.4s, v1.4s
+	WORD $0x6e21de3d // fmul v29.4s, v17.4s, v1.4s
+	WORD $0x6e21de5e // fmul v30.4s, v18.4s, v1.4s
+	WORD $0x6e21de7f // fmul v31.4s, v19.4s, v1.4s
+	BNE pixels10again
+
+pixels10last:
+	WORD $0x4e20ce1c // fmla v28.4s, v16.4s, v0.4s
+	WORD $0x4e20ce3d // fmla v29.4s, v17.4s, v0.4s
+	WORD $0x4e20ce5e // fmla v30.4s, v18.4s, v0.4s
+	WORD $0x4e20ce7f // fmla v31.4s, v19.4s, v0.4s
+	WORD $0xad448480 // ldp q0, q1, [x4, #144]
+	WORD $0x6e2adf90 // fmul v16.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb1 // fmul v17.4s, v29.4s, v10.4s
+	WORD $0x6e2adfd2 // fmul v18.4s, v30.4s, v10.4s
+	WORD $0x6e2adff3 // fmul v19.4s, v31.4s, v10.4s
+	WORD $0x4e29cf90 // fmla v16.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb1 // fmla v17.4s, v29.4s, v9.4s
+	WORD $0x4e29cfd2 // fmla v18.4s, v30.4s, v9.4s
+	WORD $0x4e29cff3 // fmla v19.4s, v31.4s, v9.4s
+	WORD $0xad43a889 // ldp q9, q10, [x4, #112]
+	WORD $0x8b0908cc // add x12, x6, x9, lsl #2
+	WORD $0xaa1103e9 // mov x9, x17
+	WORD $0x6e2ade9c // fmul v28.4s, v20.4s, v10.4s
+	WORD $0x6e2adebd // fmul v29.4s, v21.4s, v10.4s
+	WORD $0x6e2adede // fmul v30.4s, v22.4s, v10.4s
+	WORD $0x6e2adeff // fmul v31.4s, v23.4s, v10.4s
+	WORD $0x4c002970 // st1 {v16.4s-v19.4s}, [x11]
+	WORD $0x4e29ce9c // fmla v28.4s, v20.4s, v9.4s
+	WORD $0x4e29cebd // fmla v29.4s, v21.4s, v9.4s
+	WORD $0x4e29cede // fmla v30.4s, v22.4s, v9.4s
+	WORD $0x4e29ceff // fmla v31.4s, v23.4s, v9.4s
+	WORD $0xad45a889 // ldp q9, q10, [x4, #176]
+	WORD $0x4e25d794 // fadd v20.4s, v28.4s, v5.4s
+	WORD $0x4e25d7b5 // fadd v21.4s, v29.4s, v5.4s
+	WORD $0x4e25d7d6 // fadd v22.4s, v30.4s, v5.4s
+	WORD $0x4e25d7f7 // fadd v23.4s, v31.4s, v5.4s
+	WORD $0x6e21de9c // fmul v28.4s, v20.4s, v1.4s
+	WORD $0x6e21debd // fmul v29.4s, v21.4s, v1.4s
+	WORD $0x6e21dede // fmul v30.4s, v22.4s, v1.4s
+	WORD $0x6e21deff // fmul v31.4s, v23.4s, v1.4s
+	WORD $0x4e20ce9c // fmla v28.4s, v20.4s, v0.4s
+	WORD $0x4e20cebd // fmla v29.4s, v21.4s, v0.4s
+	WORD $0x4e20cede // fmla v30.4s, v22.4s, v0.4s
+	WORD $0x4e20ceff // fmla v31.4s, v23.4s, v0.4s
+	WORD $0x6e2adf94 // fmul v20.4s, v28.4s, v10.4s
+	WORD $0x6e2adfb5 // fmul v21.4s, v29.4s, v10.4s
+	WORD $0x6e2adfd6 // fmul v22.4s, v30.4s, v10.4s
+	WORD $0x6e2adff7 // fmul v23.4s, v31.4s, v10.4s
+	WORD $0x4e29cf94 // fmla v20.4s, v28.4s, v9.4s
+	WORD $0x4e29cfb5 // fmla v21.4s, v29.4s, v9.4s
+	WORD $0x4e29cfd6 // fmla v22.4s, v30.4s, v9.4s
+	WORD $0x4e29cff7 // fmla v23.4s, v31.4s, v9.4s
+	WORD $0x4c002994 // st1 {v20.4s-v23.4s}, [x12]
+
+chosen1:
+	RET
+
 // func moveToPlanesNEON(dst, src *byte, w, channels, flip, plane0, plane1, plane2, plane3 int)
 TEXT ·moveToPlanesNEON(SB), NOSPLIT|NOFRAME, $0-72
 	MOVD dst+0(FP), R0

@@ -40,6 +40,7 @@ type Store struct {
 	divide    bool     // whether assembly must divide, or may use the folded coefficients
 	table     [][]byte // for uint8 rows: every value's element, by channel
 	irregular bool     // no scales and offsets give that table
+	chains    []chain  // by channel, if those give it
 	simd      simdStore
 	cycles    []cycle // for float32 rows
 
@@ -144,28 +145,40 @@ func (f *Format) validate(channels int, in raster.DType) error {
 
 func finite(v float32) bool { return v-v == 0 }
 
-// tabulate lists every byte's element. On the way it finds out whether the division
-// can be folded into the coefficients without changing one.
+// tabulate lists every byte's element.
 func (s *Store) tabulate(values [][256]float32) {
-	s.irregular = values != nil
+	if values != nil {
+		s.fit(values)
+	} else {
+		for _, ch := range s.channels {
+			s.table = append(s.table, s.encodeAll(func(x int) float32 { return ch.at(float32(x)) }))
+		}
+	}
+	s.divide = s.out.Size() == 1 && !s.folds()
+}
+
+// encodeAll returns the elements of each byte's value.
+func (s *Store) encodeAll(value func(x int) float32) []byte {
 	size := s.out.Size()
+	elements := make([]byte, 256*size)
+	for x := range 256 {
+		s.encode(elements[x*size:], value(x))
+	}
+	return elements
+}
+
+// folds reports whether the division can be folded into the coefficients without changing a byte.
+func (s *Store) folds() bool {
 	undivided := s.quantizer
 	undivided.quantum = 1
-	for _, ch := range s.channels {
-		table := make([]byte, 256*size)
-		for x := range 256 {
-			if values != nil {
-				s.encode(table[x*size:], values[ch.from][x])
-				continue
-			}
-			s.encode(table[x*size:], ch.at(float32(x)))
-			if size == 1 {
-				v := ch.folded(s.quantum).at(float32(x))
-				s.divide = s.divide || !finite(v) || undivided.quantize(v) != table[x]
+	for c, ch := range s.channels {
+		for x, element := range s.table[c] {
+			if v := ch.folded(s.quantum).at(float32(x)); !finite(v) || undivided.quantize(v) != element {
+				return false
 			}
 		}
-		s.table = append(s.table, table)
 	}
+	return true
 }
 
 func (ch storeChannel) at(x float32) float32 { return float32(x*ch.scale) + ch.offset }
@@ -259,7 +272,7 @@ func (s *Store) convert(dst, src []byte, w, plane, stride int) {
 	if s.flipsSigns && flipSigns(dst, src) {
 		return
 	}
-	if !s.irregular && s.simd.convert(s, dst, src, w, plane, stride) {
+	if s.simd.convert(s, dst, src, w, plane, stride) {
 		return
 	}
 	if !s.planar {

@@ -5,6 +5,8 @@ package kernels
 import (
 	"slices"
 
+	syscpu "golang.org/x/sys/cpu"
+
 	"github.com/fixpix/fixpix/raster"
 )
 
@@ -12,6 +14,7 @@ import (
 type simdStore struct {
 	narrow, wide storeTable
 	mover        *channelMover
+	factors      int // of the store's chains, if it has any
 }
 
 type storeTable struct {
@@ -24,12 +27,27 @@ type storeEntry struct {
 	shuffle       [16]uint32
 	scale, offset [16]float32
 	loads         [16]uint32
+	factors       [3]struct{ high, low [8]float32 } // a chain's gain, first and second
 }
 
 func (z *simdStore) set(s *Store) {
-	z.narrow.set(s, 8, 16)
-	z.wide.set(s, 16, 64)
 	z.mover = newChannelMover(s)
+	switch {
+	case !s.irregular:
+		z.narrow.set(s, 8, 16)
+		z.wide.set(s, 16, 64)
+	case s.chains != nil && syscpu.X86.HasFMA:
+		z.narrow.set(s, 8, 16)
+		z.factors = factorsIn(s.chains)
+	}
+}
+
+// setChain gives the ith value of a vector a chain, in place of a scale and an offset.
+func (e *storeEntry) setChain(i int, c *chain) {
+	e.offset[i] = c.offset
+	for k, f := range [...]factor{c.gain, c.first, c.second} {
+		e.factors[k].high[i], e.factors[k].low[i] = f.high, f.low
+	}
 }
 
 func (t *storeTable) set(s *Store, values, window int) {
@@ -49,6 +67,9 @@ func (t *storeTable) set(s *Store, values, window int) {
 			}
 			ch := s.coefficients(c)
 			from[i], entry.scale[i], entry.offset[i] = pixel*channels+ch.from, ch.scale, ch.offset
+			if s.chains != nil {
+				entry.setChain(i, &s.chains[c])
+			}
 		}
 		for load, perLoad := 0, window/4; load*perLoad < values; load++ {
 			// RGB's planes share their loads, which start on a pixel. Interleaved, both lanes share one.
@@ -81,7 +102,7 @@ func (z *simdStore) convert(s *Store, dst, src []byte, w, plane, stride int) boo
 		return true
 	}
 	t := &z.narrow
-	if hasAVX512() && w >= z.wide.pixels {
+	if hasAVX512() && !s.irregular && w >= z.wide.pixels {
 		t = &z.wide
 	}
 	if !anySIMD() || t.entries == nil || w < t.pixels {
@@ -98,6 +119,12 @@ func (z *simdStore) convert(s *Store, dst, src []byte, w, plane, stride int) boo
 		ahead = 2 * stride
 	}
 	switch wide := t == &z.wide; {
+	case z.factors == 1:
+		storeChain1AVX2(to, from, table, n, plane, srcStep, dstStep, lastSrc, lastDst, ahead, q)
+	case z.factors == 2:
+		storeChain2AVX2(to, from, table, n, plane, srcStep, dstStep, lastSrc, lastDst, ahead, q)
+	case z.factors == 3:
+		storeChain3AVX2(to, from, table, n, plane, srcStep, dstStep, lastSrc, lastDst, ahead, q)
 	case s.out == raster.Float32 && wide:
 		storeFloat32AVX512(to, from, table, n, plane, srcStep, dstStep, lastSrc, lastDst, ahead, q)
 	case s.out == raster.Float32:

@@ -15,11 +15,14 @@ import (
 // RGB takes one sweep with all three entries. Its group is 16 pixels, which AVX2 does in halves.
 func store() {
 	for _, s := range both {
-		storeRow(s, "storeFloat32", 4, storeFloat32)
-		storeRow(s, "storeFloat16", 2, storeFloat16)
-		storeRow(s, "storeBFloat16", 2, storeBFloat16)
-		storeRow(s, "storeBytes", 1, storeBytes(false))
-		storeRow(s, "storeDividedBytes", 1, storeBytes(true))
+		storeRow(s, "storeFloat32", 4, 0, storeFloat32)
+		storeRow(s, "storeFloat16", 2, 0, storeFloat16)
+		storeRow(s, "storeBFloat16", 2, 0, storeBFloat16)
+		storeRow(s, "storeBytes", 1, 0, storeBytes(false))
+		storeRow(s, "storeDividedBytes", 1, 0, storeBytes(true))
+	}
+	for factors := 1; factors <= 3; factors++ {
+		storeRow(avx2, fmt.Sprint("storeChain", factors), 4, factors, storeFloat32)
 	}
 	for channels := 2; channels <= 4; channels++ {
 		moveChannels(channels)
@@ -54,17 +57,21 @@ const (
 	entryScale   = 64
 	entryOffset  = 128
 	entryLoads   = 192 // the offsets in the group of the vector's load, or of its two lanes'
-	entryBytes   = 256
+	entryGain    = 256 // a chain's factors, each as a vector of high parts and one of low parts
+	entryFirst   = 320
+	entrySecond  = 384
+	entryBytes   = 448
 )
 
 // An encoder loads its constants, and returns what writes a vector of floats.
 type encoder func(s isa) func(v VecVirtual, to Mem)
 
-func storeRow(s isa, name string, size int, newEncoder encoder) {
+// storeRow scales and offsets its values, unless it is to do a chain of so many factors, which needs FMA.
+func storeRow(s isa, name string, size, factors int, newEncoder encoder) {
 	s.function(name, "func(dst, src *byte, table *uint32, entries, entryStep, srcStep, dstStep, lastSrc, lastDst, ahead int, quantizer *float32)",
 		"converts a row. Groups lie srcStep and dstStep bytes apart, but for the last, which",
 		"overlaps the one before. An entry's vector lies entryStep bytes after the previous one's.")
-	k := storeKernel{isa: s, encode: newEncoder(s), stored: s.bytes / 4 * size, lead: prefetchBytes / size, table: arg("table"), entryStep: arg("entryStep"), ahead: arg("ahead")}
+	k := storeKernel{isa: s, factors: factors, encode: newEncoder(s), stored: s.bytes / 4 * size, lead: prefetchBytes / size, table: arg("table"), entryStep: arg("entryStep"), ahead: arg("ahead")}
 	if s.wide() {
 		n, most := arg("srcStep"), copyOf(U32(64))
 		CMPQ(n, most)
@@ -97,6 +104,7 @@ func storeRow(s isa, name string, size int, newEncoder encoder) {
 type storeKernel struct {
 	isa
 	encode                  func(v VecVirtual, to Mem)
+	factors                 int
 	stored                  int // bytes that a vector makes
 	lead                    int // bytes of src that are prefetched: few enough that the stores do not evict them
 	table, entryStep, ahead GPVirtual
@@ -205,7 +213,11 @@ func (k *storeKernel) rgbConverters() []converter {
 
 func (k *storeKernel) converter(entry int) converter {
 	e := at(k.table).Offset(entry * entryBytes)
-	shuffle, scale, offset := k.load(e.Offset(entryShuffle)), k.load(e.Offset(entryScale)), k.load(e.Offset(entryOffset))
+	shuffle, compute := k.load(e.Offset(entryShuffle)), k.line
+	if k.factors > 0 {
+		compute = k.chain
+	}
+	valueOf := compute(e)
 	return func(pixels VecVirtual, to Mem) {
 		v := k.vec()
 		if k.wide() {
@@ -214,9 +226,39 @@ func (k *storeKernel) converter(entry int) converter {
 			VPSHUFB(shuffle, pixels, v)
 		}
 		VCVTDQ2PS(v, v)
+		k.encode(valueOf(v), to)
+	}
+}
+
+// line returns what scales and offsets a vector, as an entry says.
+func (k *storeKernel) line(entry Mem) func(v VecVirtual) VecVirtual {
+	scale, offset := k.load(entry.Offset(entryScale)), k.load(entry.Offset(entryOffset))
+	return func(v VecVirtual) VecVirtual {
 		VMULPS(scale, v, v)
 		VADDPS(offset, v, v)
-		k.encode(v, to)
+		return v
+	}
+}
+
+// chain is line for a chain. There are registers for only its first factor.
+func (k *storeKernel) chain(entry Mem) func(v VecVirtual) VecVirtual {
+	times := func(v VecVirtual, high, low Op) VecVirtual {
+		product := k.vec()
+		VMULPS(low, v, product)
+		VFMADD231PS(high, v, product)
+		return product
+	}
+	high, low := k.load(entry.Offset(entryFirst)), k.load(entry.Offset(entryFirst+32))
+	return func(v VecVirtual) VecVirtual {
+		if k.factors > 1 {
+			v = times(v, entry.Offset(entryGain), entry.Offset(entryGain+32))
+		}
+		VADDPS(entry.Offset(entryOffset), v, v)
+		v = times(v, high, low)
+		if k.factors > 2 {
+			v = times(v, entry.Offset(entrySecond), entry.Offset(entrySecond+32))
+		}
+		return v
 	}
 }
 

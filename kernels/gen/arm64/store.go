@@ -16,9 +16,12 @@ import (
 // Interleaved rows go by 24 bytes, which hold whole pixels: three TBLs reorder them into words,
 // from loads at 0, 4 and 8, and the coefficients repeat every three vectors.
 func store() {
-	storeRow("Float32", 4, storeFloat32)
-	storeRow("Float16", 2, storeFloat16)
-	storeRow("BFloat16", 2, storeBFloat16)
+	storeRow("Float32", 4, 0, storeFloat32)
+	storeRow("Float16", 2, 0, storeFloat16)
+	storeRow("BFloat16", 2, 0, storeBFloat16)
+	for factors := 1; factors <= 3; factors++ {
+		storeRow(fmt.Sprint("Chain", factors), 4, factors, storeFloat32)
+	}
 }
 
 // The table is loaded as it lies: four scales from v0 and four offsets from v4. The three
@@ -29,12 +32,17 @@ var storeShuffles = [3]int{3, 7, 8}
 // vectors from v on at an address. That may use v28 to v31.
 type encoder func(k *kernel) func(v int, to string)
 
-func storeRow(dtype string, size int, newEncoder encoder) {
+// storeRow scales and offsets its values, unless it is to do a chain of so many factors.
+func storeRow(dtype string, size, factors int, newEncoder encoder) {
 	function("store"+dtype, "func(dst, src *byte, n, planes int, table *float32, plane0, plane1, plane2, plane3 int)",
 		"converts n >= 16 pixels to planes, each at its offset from dst. With no planes, it\nconverts n >= 48 interleaved bytes.", func(k *kernel) {
 			k.asm("ld1 {v0.4s-v3.4s}, [x4], #64\n ld1 {v4.4s-v7.4s}, [x4], #64\n ldr q8, [x4]")
 			encode := newEncoder(k)
 			convert := func(v int, to string, coefficients func(i int) int) {
+				if factors > 0 {
+					encode(k.chain(factors, v, coefficients), to)
+					return
+				}
 				for i := range 4 {
 					k.asm(`
 						fmul v%[1]d.4s, v%[1]d.4s, v%[2]d.4s
@@ -50,6 +58,37 @@ func storeRow(dtype string, size int, newEncoder encoder) {
 				}
 			})
 		})
+}
+
+// chain computes on the four vectors from v on, and returns the first of the four that it leaves the result in.
+// There are no registers for the factors, which follow the shuffle at x4: three pairs for each set of coefficients.
+func (k *kernel) chain(factors, v int, coefficients func(i int) int) int {
+	const spare = 28
+	loads := 0
+	times := func(factor, to, from int) {
+		for i := range 4 {
+			if i == 0 || coefficients(i) != coefficients(i-1) {
+				loads++
+				k.asm("ldp q%d, q%d, [x4, #%d]", loads%2*9, loads%2*9+1, 16+32*(3*coefficients(i)+factor))
+			}
+			high, low := loads%2*9, loads%2*9+1 // v0 and v1 take turns with v9 and v10
+			if factor == 0 && factors == 1 {    // a power of two
+				k.asm("fmul v%d.4s, v%d.4s, v%d.4s", to+i, from+i, high)
+			} else {
+				k.asm("fmul v%[1]d.4s, v%[2]d.4s, v%[3]d.4s\n fmla v%[1]d.4s, v%[2]d.4s, v%[4]d.4s", to+i, from+i, low, high)
+			}
+		}
+	}
+	times(0, spare, v)
+	for i := range 4 {
+		k.asm("fadd v%d.4s, v%d.4s, v%d.4s", v+i, spare+i, 4+coefficients(i))
+	}
+	times(1, spare, v)
+	if factors < 3 {
+		return spare
+	}
+	times(2, v, spare)
+	return v
 }
 
 // A converter stores the four vectors of floats from v on, each by the coefficients it is told.
