@@ -134,7 +134,7 @@ func zipSplits(p *place) ([]split, error) {
 		return nil, nil
 	}
 	read := func() (*reading, error) {
-		archive, err := shard.OpenFile(p.ctx, p.FS, p.path)
+		archive, err := p.openFile(p.path)
 		if err != nil {
 			return nil, err
 		}
@@ -156,7 +156,7 @@ func (p *place) readZip(archive *shard.File) (*reading, error) {
 		return nil, err
 	}
 	inside := *p.opening
-	inside.store, inside.listing, inside.inArchive = &store{files, p.maxFileBytes, p.encoding}, newListing(), true
+	inside.store, inside.listing, inside.inArchive = &store{FS: files, maxFileBytes: p.maxFileBytes, encoding: p.encoding}, newListing(), true
 	if inside.has("xl/workbook.xml") {
 		return nil, errors.New("it is an Excel workbook: save the sheet as CSV")
 	}

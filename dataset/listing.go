@@ -16,13 +16,13 @@ import (
 
 	"github.com/fixpix/fixpix/internal/format/picture"
 	"github.com/fixpix/fixpix/internal/format/plaintext"
-	"github.com/fixpix/fixpix/internal/storage"
 )
 
 // A listing is what has been seen of the storage. Each folder is listed once, when it is first asked for.
 type listing struct {
 	folders sync.Map // of *entries, by every spelling of their path
 	heads   sync.Map // of []byte, by path
+	exists  sync.Map // of bool, by path
 	fault   atomic.Pointer[error]
 }
 
@@ -54,7 +54,7 @@ func isHidden(name string) bool {
 
 // note keeps the first failure of the storage. What is concluded after one cannot be trusted.
 func (o *opening) note(name string, err error) {
-	if errors.Is(err, storage.ErrFault) {
+	if isOutage(err) {
 		err = in(name, err)
 		o.fault.CompareAndSwap(nil, &err)
 	}
@@ -69,8 +69,12 @@ func (o *opening) failure() error {
 }
 
 func (o *opening) has(name string) bool {
+	if known, ok := o.exists.Load(name); ok {
+		return known.(bool)
+	}
 	_, err := o.Stat(o.ctx, name)
 	o.note(name, err)
+	o.exists.Store(name, err == nil)
 	return err == nil
 }
 
@@ -179,7 +183,7 @@ func (o *opening) beside(name string) folder {
 	if errors.Is(f.err, fs.ErrNotExist) {
 		respelt, known := o.folders.Load("\x00" + f.path)
 		if !known {
-			respelt = o.folder(o.respell(o.ctx, f.path)).entries
+			respelt = o.folder(respell(f.path, o.has)).entries
 			o.folders.Store("\x00"+f.path, respelt)
 		}
 		f.entries = respelt.(*entries)
@@ -289,7 +293,7 @@ func where[T any](items []T, test func(T) bool) (passed []T) {
 
 // concurrently does n jobs that wait on storage, and returns the error of the first that fails.
 func concurrently(n int, job func(i int) error) error {
-	const atOnce = 16
+	const atOnce = 32
 	var (
 		workers sync.WaitGroup
 		next    atomic.Int64

@@ -10,6 +10,7 @@ import (
 	"github.com/fixpix/fixpix/internal/base/packed"
 	"github.com/fixpix/fixpix/internal/base/setting"
 	"github.com/fixpix/fixpix/internal/format/picture"
+	"github.com/fixpix/fixpix/internal/storage"
 )
 
 const maxPathBytes = 4096
@@ -19,15 +20,17 @@ const maxPathBytes = 4096
 func (o *opening) resolve(root, folder, listed string) (string, error) {
 	name := path.Clean(strings.ReplaceAll(listed, `\`, "/"))
 	switch {
+	case storage.IsAddress(root) && storage.IsAddress(listed) && !strings.ContainsAny(listed, "?%") && o.holds(root, listed):
+		return o.Abs(listed), nil
 	case strings.Contains(listed, "://"):
-		return "", fmt.Errorf("%.200q is a URL: download the images, and list their files", listed)
+		return "", setting.Errorf("%.200q is a URL: give the address of the folder that holds it with %v, or download the images", storage.Redact(listed), imagesOption)
 	case len(name) > maxPathBytes:
 		return "", fmt.Errorf("%.40q... is too long for a file's name", listed)
 	case (name[0] == '/' || strings.Contains(name, ":")) && absolute.MatchString(name):
 	case name != ".." && !strings.HasPrefix(name, "../"):
 		return under(folder) + name, nil
 	default:
-		name = path.Join(folder, name)
+		name = storage.Join(folder, name)
 	}
 	if !o.allowOutside && !o.holds(root, name) {
 		return "", setting.Errorf("%.200q is outside the data set's folder %s: allow that with %v", listed, root, outsideOption)
@@ -108,18 +111,23 @@ func (l *locator) keepsBase(base string) bool {
 
 // count returns how many of some names are there, and why any was refused.
 func (l *locator) count(names []string) (found int, refusal error) {
-	for _, listed := range names {
-		name, err := l.path(listed)
-		if refusal = cmp.Or(refusal, err); err != nil || !l.o.has(name) && !l.o.has(l.o.respell(l.o.ctx, name)) {
+	paths, refusals, there := make([]string, len(names)), make([]error, len(names)), make([]bool, len(names))
+	_ = concurrently(len(names), func(i int) error {
+		paths[i], refusals[i] = l.path(names[i])
+		there[i] = refusals[i] == nil && l.o.has(respell(paths[i], l.o.has))
+		return nil
+	})
+	for i, name := range paths {
+		if !there[i] {
 			continue
 		}
 		// Splits often reuse names, so a name that has lost its folders must stay in its own.
-		was, is := kindOf(path.Dir(strings.Join(partsOf(listed), "/"))), kindOf(strings.TrimPrefix(path.Dir(name), under(l.root)))
+		was, is := kindOf(path.Dir(strings.Join(partsOf(names[i]), "/"))), kindOf(strings.TrimPrefix(path.Dir(name), under(l.root)))
 		if was == "" || is == "" || was == is {
 			found++
 		}
 	}
-	return found, refusal
+	return found, cmp.Or(refusals...)
 }
 
 // A search is where a list's files may be.
@@ -145,7 +153,7 @@ func (o *opening) locate(s search, all []string) (best *locator, err error) {
 	if s.given != "" {
 		s.root, s.usual = s.given, []string{s.given}
 	}
-	folders, extensions := where(slices.Compact(s.usual), o.has), []string{""}
+	folders, extensions := where(slices.Compact(s.usual), o.mayBeFolder), []string{""}
 	if !picture.IsOrArray(names[0]) {
 		extensions = append(extensions, ".jpg", ".png", ".jpeg", ".tif")
 	}
@@ -177,9 +185,14 @@ func (o *opening) locate(s search, all []string) (best *locator, err error) {
 		return best, nil
 	}
 	if err == nil && s.given != "" {
-		err = fmt.Errorf("its files, such as %.200q, are not in %s", names[0], s.given)
+		err = fmt.Errorf("its files, such as %.200q, are not in %s", storage.Redact(names[0]), s.given)
 	}
-	return nil, cmp.Or(err, setting.Errorf("its files, such as %.200q, are not in %q: give their folder with %v", names[0], folders, s.option))
+	return nil, cmp.Or(err, setting.Errorf("its files, such as %.200q, are not in %q: give their folder with %v", storage.Redact(names[0]), folders, s.option))
+}
+
+// mayBeFolder gives a web server the benefit of the doubt, since it need not answer for a folder.
+func (o *opening) mayBeFolder(name string) bool {
+	return storage.IsWeb(name) || o.has(name)
 }
 
 func descending(from int) (numbers []int) {

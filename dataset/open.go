@@ -23,6 +23,9 @@ import (
 //   - or a pattern for those, as in [path.Match], with ** for any depth of folders and
 //     with braces, as in train-{000..127}.tar.
 //
+// A path may be a gs://, s3:// or https:// address, in a program that imports the package
+// [github.com/fixpix/fixpix/dataset/remote].
+//
 // It never guesses. Images or annotations that its reading of a folder leaves unexplained are
 // an error, which says what to do. [Options.Open] takes a split, a list of classes, a file
 // system and more.
@@ -41,6 +44,11 @@ func (o Options) OpenContext(ctx context.Context, paths ...string) (*Set, error)
 	opening, err := o.start(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if o.FS == nil {
+		if paths, err = opening.connect(paths); err != nil {
+			return nil, err
+		}
 	}
 	readings, origins, err := opening.readAll(paths)
 	var set *Set
@@ -78,6 +86,7 @@ func (o *opening) readAll(patterns []string) (readings []*reading, paths []strin
 	if err != nil {
 		return nil, nil, err
 	}
+	o.dropAnchors(names)
 	var starts []int
 	for i := range places {
 		if i == 0 || readers[i] == nil || readers[i] != readers[i-1] {

@@ -23,7 +23,8 @@ import (
 
 // Options says how to open a data set. The zero value is what [Open] takes.
 type Options struct {
-	// FS holds the paths. If it is nil they are the operating system's.
+	// FS holds the paths. If it is nil they are the operating system's, or addresses: see
+	// [github.com/fixpix/fixpix/dataset/remote].
 	FS fs.FS
 
 	Labels
@@ -65,6 +66,10 @@ type Options struct {
 	// [DefaultCacheBytes].
 	CacheDir   string
 	CacheBytes int64
+
+	// Progress, if set, is told as shard files are opened, and indexed if they must be. The total may grow.
+	// Its calls never overlap.
+	Progress func(opened, total int) `json:"-"`
 }
 
 // DefaultCacheBytes is the default budget for inflated copies of gzip shards.
@@ -93,7 +98,8 @@ type opening struct {
 	*store
 	*request
 	*listing
-	cache *shard.Cache
+	cache    *shard.Cache
+	progress *progress
 
 	split, format string
 	images, masks string
@@ -133,7 +139,7 @@ func (o *Options) start(ctx context.Context) (_ *opening, err error) {
 		return files.Clean(folder)
 	}
 	return &opening{
-		ctx: ctx, store: files, request: wanted, listing: newListing(), cache: o.shardCache(),
+		ctx: ctx, store: files, request: wanted, listing: newListing(), cache: o.shardCache(), progress: &progress{tell: o.Progress},
 		split: o.Split, format: strings.ToLower(o.Format), images: clean(o.Images), masks: clean(o.Masks), allowOutside: o.AllowOutside,
 	}, wanted.checkRoles()
 }

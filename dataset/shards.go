@@ -204,7 +204,9 @@ func (o *opening) readShards(paths []string) (*reading, error) {
 		return nil, err
 	}
 	r := &reading{sources: make([]Source, len(paths)), legend: usual.classes}
+	opened := o.progress.add(len(paths))
 	err = concurrently(len(paths), func(i int) error {
+		defer opened()
 		s, err := o.openShard(paths[i], usual.keys)
 		if err == nil {
 			r.sources[i] = s
@@ -248,17 +250,32 @@ type shardFile struct {
 }
 
 func (o *opening) openShard(name string, usual map[string]string) (*shardFile, error) {
-	var place string
-	if _, host := o.FS.(storage.Host); host {
-		place = o.Abs(name)
-	}
 	format := o.shardFormat(name)
-	s, err := o.cache.Open(o.ctx, o.FS, name, place, format.Format)
-	if errors.Is(err, shard.ErrBudget) {
-		return nil, setting.Errorf("it cannot seek, and a copy that can would take %s past its budget of %s: "+
-			"raise %v, empty that folder, or unpack the shards", o.cache.Dir, humanize.IBytes(uint64(o.cache.Budget)), budgetOption)
+	s, err := o.cache.Open(o.ctx, o.FS, name, o.placeInCache(name), format.Format)
+	return &shardFile{o.request, s, format, name, o.maxFileBytes, o.encoding, usual}, o.explainBudget(err)
+}
+
+// openFile returns a file to read at any offset.
+func (o *opening) openFile(name string) (*shard.File, error) {
+	f, err := o.cache.OpenFile(o.ctx, o.FS, name, o.placeInCache(name))
+	return f, o.explainBudget(err)
+}
+
+// placeInCache tells a file from all others, unless it is in an archive or in the caller's file system.
+func (o *opening) placeInCache(name string) string {
+	switch o.FS.(type) {
+	case storage.Host, storage.Network:
+		return o.Abs(name)
 	}
-	return &shardFile{o.request, s, format, name, o.maxFileBytes, o.encoding, usual}, err
+	return ""
+}
+
+func (o *opening) explainBudget(err error) error {
+	if errors.Is(err, shard.ErrBudget) {
+		return setting.Errorf("it cannot seek, and a copy that can would take %s past its budget of %s: "+
+			"raise %v, or unpack the shards", o.cache.Dir, humanize.IBytes(uint64(o.cache.Budget)), budgetOption)
+	}
+	return err
 }
 
 func (f *shardFile) Read(ctx context.Context, i int, rec *Record) error {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -22,6 +23,7 @@ type store struct {
 	storage.FS
 	maxFileBytes int64
 	encoding     plaintext.Encoding
+	anchors      []anchor
 }
 
 func extension(name string) string { return strings.ToLower(path.Ext(name)) }
@@ -37,7 +39,7 @@ func under(folder string) string {
 
 // parent returns the folder that holds a file or a folder.
 func parent(name string) string {
-	if path.Base(name) == "." || path.Base(name) == ".." {
+	if origin, rest := storage.SplitAddress(name); path.Base(name) == "." || path.Base(name) == ".." || origin != "" && rest == "" {
 		return under(name) + ".."
 	}
 	folder, _ := path.Split(strings.TrimSuffix(name, "/"))
@@ -61,24 +63,23 @@ func (s *store) holds(folder, name string) bool {
 	return strings.HasPrefix(whole+"/", under(s.Abs(folder)))
 }
 
-func (s *store) exists(ctx context.Context, name string) bool {
-	_, err := s.Stat(ctx, name)
-	return err == nil
-}
-
 // respell returns the path under which a file exists, if that differs from name only in the
 // spelling of accents or the case of the extension, as when a list comes from another system.
-func (s *store) respell(ctx context.Context, name string) string {
-	if base := path.Base(name); base == "." || base == ".." || name == parent(name) || s.exists(ctx, name) {
+func respell(name string, exists func(string) bool) string {
+	if base := path.Base(name); base == "." || base == ".." || name == parent(name) || exists(name) {
 		return name
 	}
-	folder, base := under(s.respell(ctx, parent(name))), path.Base(name)
+	folder, base := under(respell(parent(name), exists)), path.Base(name)
+	var others []string
 	for _, form := range []string{base, norm.NFC.String(base), norm.NFD.String(base)} {
 		for _, ext := range []string{path.Ext(form), extension(form), strings.ToUpper(path.Ext(form))} {
-			if other := folder + stem(form) + ext; other != name && s.exists(ctx, other) {
-				return other
+			if other := folder + stem(form) + ext; other != name && !slices.Contains(others, other) {
+				others = append(others, other)
 			}
 		}
+	}
+	if i := slices.IndexFunc(others, exists); i >= 0 {
+		return others[i]
 	}
 	return name
 }
@@ -86,10 +87,28 @@ func (s *store) respell(ctx context.Context, name string) string {
 // open returns a file, however its name is spelt.
 func (s *store) open(ctx context.Context, name string) (fs.File, error) {
 	f, err := s.Open(ctx, name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return s.Open(ctx, s.respell(ctx, name))
+	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+		return f, err
 	}
-	return f, err
+	fault := s.checkAnchors(ctx)
+	name = respell(name, func(name string) bool {
+		if fault == nil {
+			if _, err = s.Stat(ctx, name); isOutage(err) {
+				fault = err
+			}
+		}
+		return err == nil
+	})
+	if fault != nil {
+		return nil, fault
+	}
+	return s.Open(ctx, name)
+}
+
+// isOutage reports whether err is a fault of the storage, other than a refusal. A bucket may refuse
+// to say that a name is not there, or to list the folder above a data set.
+func isOutage(err error) bool {
+	return errors.Is(err, storage.ErrFault) && !errors.Is(err, fs.ErrPermission)
 }
 
 // appendFile appends a whole file to buf.
@@ -111,6 +130,14 @@ func (s *store) appendFile(ctx context.Context, buf []byte, name string) ([]byte
 const headBytes = 4096
 
 func (s *store) readHead(ctx context.Context, name string) ([]byte, error) {
+	if storage.IsAddress(name) { // whose server would start to send all of it
+		if f, err := s.OpenAt(ctx, name); err == nil {
+			defer f.Close()
+			return io.ReadAll(io.NewSectionReader(storage.Bind(ctx, f), 0, headBytes))
+		} else if !errors.Is(err, storage.ErrNoSeek) {
+			return nil, err
+		}
+	}
 	f, err := s.Open(ctx, name)
 	if err != nil {
 		return nil, err

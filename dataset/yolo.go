@@ -192,8 +192,8 @@ func (l *yoloLayout) find(place string) (string, error) {
 	var refusal error
 	for _, try := range tries {
 		name, err := o.resolve(l.root.path, l.root.path, try)
-		if refusal = cmp.Or(refusal, err); err == nil && o.has(o.respell(o.ctx, name)) {
-			return o.respell(o.ctx, name), nil
+		if refusal = cmp.Or(refusal, err); err == nil && o.has(respell(name, o.has)) {
+			return respell(name, o.has), nil
 		}
 	}
 	return "", cmp.Or(refusal, setting.Errorf("%s is not in %s: give the images' folder with %v", tries[0], l.root.path, imagesOption))

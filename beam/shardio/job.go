@@ -175,15 +175,10 @@ func columnsOf(p *augment.Pipeline) (columns []tfrecord.Column) {
 	return columns
 }
 
-func (j *job) openSource(ctx context.Context, r *recipe.Recipe) (source *dataset.Set, err error) {
+func (j *job) openSource(ctx context.Context, r *recipe.Recipe) (*dataset.Set, error) {
 	opts := j.Dataset
 	opts.Targets, opts.MaxFileBytes = &r.Targets, r.Decode.MaxFileBytes
-	if j.Bucket != "" {
-		if opts.FS, err = openBucket(ctx, j.Bucket); err != nil {
-			return nil, err
-		}
-	}
-	return opts.Open(j.Sources...)
+	return opts.OpenContext(ctx, j.Sources...)
 }
 
 // loaderOptions deals the samples of all epochs to the shards in turn, each with all its

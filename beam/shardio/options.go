@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/fixpix/fixpix/dataset"
+	_ "github.com/fixpix/fixpix/dataset/remote" // a source may be an address
+	"github.com/fixpix/fixpix/internal/storage"
 )
 
 // DefaultShardBytes is the most that a shard holds, unless [Options] says otherwise.
@@ -27,9 +29,9 @@ type Options struct {
 	Eval   bool   // turns random steps off, or makes them central
 
 	// Sources are paths for [dataset.Open], at which the launcher and every worker must
-	// find the same data. They are the machine's, unless there is a Bucket.
+	// find the same data. They may be gs://, s3:// or https:// addresses, for which each
+	// machine finds its own credentials.
 	Sources []string
-	Bucket  string          // a URL whose scheme was given to [RegisterBucket]
 	Dataset dataset.Options // without FS; Targets and MaxFileBytes are the recipe's
 
 	// Out is a folder in one of Beam's file systems. It must be new or empty, unless
@@ -60,7 +62,7 @@ func (o *Options) settle() error {
 	case o.Recipe == "" || len(o.Sources) == 0 || o.Out == "":
 		return errors.New("a job needs a recipe, a source and an output folder")
 	case o.Dataset.FS != nil:
-		return errors.New("an fs.FS cannot be sent to workers: use RegisterBucket and Options.Bucket")
+		return errors.New("an fs.FS cannot be sent to workers: give paths or addresses")
 	case o.Shards < 0 || o.ShardBytes < 0:
 		return errors.New("the number and the size of shards cannot be negative")
 	case o.Shards > 0 && o.ShardBytes > 0:
@@ -73,6 +75,10 @@ func (o *Options) settle() error {
 		return err
 	}
 	for _, path := range append([]string{o.Out, o.Dataset.Images, o.Dataset.Masks}, o.Sources...) {
+		if storage.IsWeb(strings.ToLower(path)) && storage.Redact(path) != path {
+			return fmt.Errorf("%s has a password or a query, which the runner would keep and show with the job: "+
+				"give a gs:// or s3:// address, and the workers their own credentials", storage.Redact(path))
+		}
 		if !utf8.ValidString(path) {
 			return fmt.Errorf("the path %q cannot be sent to workers: it is not UTF-8", path)
 		}
@@ -86,32 +92,22 @@ func (o *Options) settlePaths() error {
 		return err
 	}
 	anchor := func(path string) string {
-		if path == "" || filepath.IsAbs(path) {
+		if path == "" || filepath.IsAbs(path) || storage.IsAddress(path) {
 			return path
 		}
 		return here + string(filepath.Separator) + path // not cleaned: link/.. is not the link's folder
 	}
-	if !isURL(o.Out) {
+	if !storage.IsAddress(o.Out) {
 		o.Out = filepath.ToSlash(filepath.Clean(anchor(o.Out)))
 	}
 	o.Out = strings.TrimRight(o.Out, "/") + "/"
 	for i, source := range o.Sources {
-		if isURL(source) {
-			return fmt.Errorf("the source %s is a URL: mount its bucket, or use RegisterBucket and give a path within it", source)
-		}
-		if o.Bucket != "" {
-			continue
-		}
 		o.Sources[i] = anchor(source)
 		// The folder would become a class, or its shards samples, while workers were listing the source.
-		if strings.HasPrefix(o.Out, filepath.ToSlash(filepath.Clean(o.Sources[i]))+"/") {
+		if strings.HasPrefix(o.Out, storage.Join(filepath.ToSlash(o.Sources[i]), "")+"/") {
 			return fmt.Errorf("the output folder %s is inside the source %s: choose one outside it", o.Out, source)
 		}
 	}
-	if o.Bucket == "" {
-		o.Dataset.Images, o.Dataset.Masks = anchor(o.Dataset.Images), anchor(o.Dataset.Masks)
-	}
+	o.Dataset.Images, o.Dataset.Masks = anchor(o.Dataset.Images), anchor(o.Dataset.Masks)
 	return nil
 }
-
-func isURL(path string) bool { return strings.Index(path, "://") > 0 }

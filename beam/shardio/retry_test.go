@@ -4,12 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -19,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fixpix/fixpix/beam/internal/beamtest"
+	"github.com/fixpix/fixpix/internal/testkit/buckettest"
 )
 
 func init() { beam.RegisterDoFn(reflect.TypeFor[retryFn]()) }
@@ -161,46 +161,22 @@ func TestNoManifestWithoutEveryShard(t *testing.T) {
 	require.NoFileExists(t, filepath.Join(o.Out, manifestName))
 }
 
-// A flakyFS fails the first read of one file.
-type flakyFS struct {
-	fs.FS
-	name             string
-	opening, reading error
-	once             sync.Once
-}
-
-func (f *flakyFS) Open(name string) (file fs.File, err error) {
-	fails := false
-	if name == f.name {
-		f.once.Do(func() { fails = true })
-	}
-	if fails && f.opening != nil {
-		return nil, &fs.PathError{Op: "open", Path: name, Err: f.opening}
-	}
-	if file, err = f.FS.Open(name); fails && err == nil {
-		file = unreadable{file, f.reading}
-	}
-	return file, err
-}
-
-type unreadable struct {
-	fs.File
-	err error
-}
-
-func (u unreadable) Read([]byte) (int, error) { return 0, u.err }
-
 func TestAStorageFaultIsRetriedAndNotSkipped(t *testing.T) {
-	busy := errors.New("503: slow down")
-	for _, bucket := range []*flakyFS{{opening: syscall.EIO}, {opening: busy}, {reading: busy}} {
-		o := photoJob(t, cropRecipe)
-		bucket.FS, bucket.name = os.DirFS(o.Sources[0]), beamtest.PhotoName(22) // which the fingerprint does not read
-		RegisterBucket("flaky", func(context.Context, string) (fs.FS, error) { return bucket, nil })
-		remote := o
-		remote.Bucket, remote.Sources, remote.Skip = "flaky://", []string{"."}, true
-		n, err := runBundles(t, remote, []int{0, 1, 2, 3})
-		require.NoError(t, err)
-		require.EqualValues(t, 1, n["failed"])
-		require.Zero(t, requireLocalRows(t, o).Skipped)
-	}
+	o := photoJob(t, cropRecipe)
+	bucket := &buckettest.Proxy{To: buckettest.Files(os.DirFS(o.Sources[0]))}
+	buckettest.Serve(t, bucket)
+	var refusals atomic.Int32
+	bucket.Spoil(func(_ int64, r *http.Request) buckettest.Fault {
+		// The fingerprint does not read this photo.
+		if r.Header.Get("Range") == "" && strings.HasSuffix(r.URL.Path, beamtest.PhotoName(22)) && refusals.Add(1) <= 2 {
+			return buckettest.Forbidden
+		}
+		return buckettest.None
+	})
+	remote := o
+	remote.Sources, remote.Skip = []string{"s3://data"}, true
+	n, err := runBundles(t, remote, []int{0, 1, 2, 3})
+	require.NoError(t, err)
+	require.EqualValues(t, 1, n["failed"])
+	require.Zero(t, requireLocalRows(t, o).Skipped)
 }

@@ -1,8 +1,6 @@
 package shardio
 
 import (
-	"context"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -14,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fixpix/fixpix/beam/internal/beamtest"
+	"github.com/fixpix/fixpix/internal/testkit/buckettest"
 )
 
 func TestPartnersViewsAndEpochsEqualALocalRun(t *testing.T) {
@@ -132,9 +131,9 @@ func TestJobsAreNotMixed(t *testing.T) {
 func TestBucketToBucket(t *testing.T) {
 	o := photoJob(t, cropRecipe)
 	run(t, o)
-	RegisterBucket("dir", func(_ context.Context, url string) (fs.FS, error) { return os.DirFS(url[len("dir://"):]), nil })
+	buckettest.Serve(t, buckettest.Files(os.DirFS(filepath.Dir(o.Sources[0]))))
 	remote := o
-	remote.Bucket, remote.Sources, remote.Out = "dir://"+filepath.Dir(o.Sources[0]), []string{filepath.Base(o.Sources[0])}, "memfs://"+o.Out
+	remote.Sources, remote.Out = []string{"gs://data/" + filepath.Base(o.Sources[0])}, "memfs://"+o.Out
 	run(t, remote)
 	for name, want := range beamtest.Files(t, o.Out) {
 		got, err := filesystem.Read(t.Context(), memfs.New(t.Context()), remote.Out+"/"+name)
@@ -152,19 +151,19 @@ func TestMistakesAreRefusedAtLaunch(t *testing.T) {
 		"bad.yaml:2": func(o *Options) {
 			o.Recipe = beamtest.WriteFile(t, t.TempDir(), "bad.yaml", []byte("version: 1\nstep: []"))
 		},
-		"nowhere":                 func(o *Options) { o.Sources = []string{"nowhere"} },
-		"is a URL":                func(o *Options) { o.Sources = []string{"dir://photos"} },
-		`not been called for "x"`: func(o *Options) { o.Bucket = "x://photos" },
-		"cannot be sent":          func(o *Options) { o.Dataset.FS = os.DirFS(".") },
-		`"x" not registered`:      func(o *Options) { o.Out = "x://shards" },
-		"inside the source":       func(o *Options) { o.Out = o.Sources[0] + "/shards" },
-		"holds recipe.yaml":       func(o *Options) { o.Out = filepath.Dir(o.Recipe) },
-		"not UTF-8":               func(o *Options) { o.Out += "/\xff" },
-		"too many for 23":         func(o *Options) { o.Shards = 24 },
-		"over the limit":          func(o *Options) { o.Shards = 100_000 },
-		"cannot be negative":      func(o *Options) { o.Shards = -1 },
-		"not both":                func(o *Options) { o.ShardBytes = 1 },
-		"number of epochs":        func(o *Options) { o.Epochs = -1 },
+		"nowhere":               func(o *Options) { o.Sources = []string{"nowhere"} },
+		"must start with gs://": func(o *Options) { o.Sources = []string{"dir://photos"} },
+		"https://127.0.0.1/a.tar has a password or a query": func(o *Options) { o.Sources = []string{"https://me:secret@127.0.0.1/a.tar"} },
+		"cannot be sent":     func(o *Options) { o.Dataset.FS = os.DirFS(".") },
+		`"x" not registered`: func(o *Options) { o.Out = "x://shards" },
+		"inside the source":  func(o *Options) { o.Out = o.Sources[0] + "/shards" },
+		"holds recipe.yaml":  func(o *Options) { o.Out = filepath.Dir(o.Recipe) },
+		"not UTF-8":          func(o *Options) { o.Out += "/\xff" },
+		"too many for 23":    func(o *Options) { o.Shards = 24 },
+		"over the limit":     func(o *Options) { o.Shards = 100_000 },
+		"cannot be negative": func(o *Options) { o.Shards = -1 },
+		"not both":           func(o *Options) { o.ShardBytes = 1 },
+		"number of epochs":   func(o *Options) { o.Epochs = -1 },
 	} {
 		o := good
 		change(&o)

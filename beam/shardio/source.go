@@ -3,6 +3,7 @@ package shardio
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 
 	"github.com/fixpix/fixpix/dataset"
@@ -22,7 +23,7 @@ func (j *job) fingerprint(ctx context.Context, source *dataset.Set) (string, err
 		switch {
 		case ctx.Err() != nil:
 			return "", ctx.Err()
-		case isStorageFault(err):
+		case errors.Is(err, dataset.ErrStorage):
 			return "", fmt.Errorf("%s: %w", rec.Name, err)
 		case err != nil:
 			fmt.Fprintln(digest, "bad")

@@ -101,16 +101,9 @@ func (w *worker) writeShard(ctx context.Context, shard int) (Counts, error) {
 }
 
 func (w *worker) writeRecords(ctx context.Context, file io.Writer, shard int) (records int64, err error) {
-	var fault error
 	opts := w.loaderOptions(loader.Shard{Index: shard, Count: w.Shards})
 	if w.Skip {
-		opts.Skip = func(err *augment.SampleError) {
-			if isStorageFault(err) { // skipping it would make attempts differ, and lose a good sample
-				fault = err
-			} else {
-				log.Warn(ctx, "skipped ", err)
-			}
-		}
+		opts.Skip = func(err *augment.SampleError) { log.Warn(ctx, "skipped ", err) }
 	}
 	l, err := loader.New(w.recipe, w.source, opts)
 	if err != nil {
@@ -118,9 +111,6 @@ func (w *worker) writeRecords(ctx context.Context, file io.Writer, shard int) (r
 	}
 	encoder := encoder{columns: columnsOf(l.Pipeline())}
 	for batch, err := range l.Batches(ctx) {
-		if err == nil {
-			err = fault
-		}
 		if err == nil {
 			err = encoder.write(file, batch)
 		}

@@ -57,6 +57,7 @@ and empty classes are listed as suspect, and do not make it fail.`,
 	cmd.Flags().BoolVar(&f.all, "all", false, "list every class and suspect sample, however many")
 	addFlags(cmd.Flags(), job.ImportTable(&f.importing))
 	addFlags(cmd.Flags(), f.source.Table())
+	showIndexing(cmd, &f.source)
 	return cmd
 }
 

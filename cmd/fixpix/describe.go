@@ -49,6 +49,7 @@ The sample is the source's, as "fixpix run" takes it, or else a stand-in.`,
 	flags.Var(option.Int(&d.key.Index), "index", "plan sample `I`, as in a batch's array of that name")
 	flags.Var(option.Int(&d.key.View), "view", "plan view `N`, counting from 0")
 	d.register(flags)
+	showIndexing(cmd, &d.source)
 	return cmd
 }
 

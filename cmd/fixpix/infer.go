@@ -67,6 +67,7 @@ dequantises the scores, and its base name is the model's unless another is given
 	flags.Var(option.OneOf(&f.onError, job.Fail, job.Skip), "on-error", "what a bad image does, as `fail|skip`; a skipped one's line has an error")
 	addFlags(flags, job.ImportTable(&f.importing))
 	addFlags(flags, f.source.Table())
+	showIndexing(cmd, &f.source)
 	return cmd
 }
 

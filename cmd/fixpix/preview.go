@@ -37,6 +37,7 @@ of it in successive epochs. The draws are those of "fixpix run" with the same se
 	flags.Var(option.Count(&p.count), "count", fmt.Sprintf("show `N` samples, up to %d", preview.MaxCount))
 	flags.Var(option.Int(&p.key.Index), "index", "show the samples from `I` on (default some from all over the source)")
 	p.register(flags)
+	showIndexing(cmd, &p.source)
 	return cmd
 }
 

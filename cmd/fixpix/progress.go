@@ -7,7 +7,10 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"github.com/fixpix/fixpix/internal/job"
 )
 
 // A progress is a bar with the rate and the time left. It shows only on a terminal.
@@ -61,4 +64,25 @@ func (p *progress) println(words ...any) {
 func (p *progress) finish() {
 	p.clear()
 	p.bar = nil
+}
+
+// showIndexing counts a source's shards, if opening them takes a while: in place on a terminal, and else in a line now and then.
+func showIndexing(cmd *cobra.Command, source *job.Source) {
+	const wait, betweenLines = time.Second, 10 * time.Second
+	var due time.Time
+	source.Dataset.Progress = func(opened, total int) {
+		p, now := progress{to: cmd.ErrOrStderr()}, time.Now()
+		switch {
+		case opened == 0:
+			due = now.Add(wait)
+		case now.Before(due):
+		case !p.onTerminal():
+			fmt.Fprintf(p.to, "fixpix: indexed %d of %d shards\n", opened, total)
+			due = now.Add(betweenLines)
+		case opened < total:
+			fmt.Fprintf(p.to, "\rindexed %d of %d shards", opened, total)
+		default:
+			fmt.Fprintf(p.to, "\r%*s\r", len(fmt.Sprint("indexed  of  shards", total, total)), "")
+		}
+	}
 }

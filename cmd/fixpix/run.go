@@ -48,6 +48,7 @@ list, TFRecord or tar shards, a COCO, YOLO, VOC or LabelMe data set, a zip file,
 	flags.BoolVar(&f.resume, "resume", false, "go on after the last batch that DIR holds")
 	addFlags(flags, job.ImportTable(&f.importing))
 	addFlags(flags, f.Table())
+	showIndexing(cmd, &f.Source)
 	return cmd
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/dataset"
+	_ "github.com/fixpix/fixpix/dataset/remote" // a source may be an address
 	"github.com/fixpix/fixpix/infer/tflite"
 	"github.com/fixpix/fixpix/internal/base/setting"
 	"github.com/fixpix/fixpix/loader"

@@ -66,6 +66,6 @@ func (o *Source) Table() []option.Option {
 		{Flag: "images", Value: option.String(&d.Images), Usage: "find the images that a list or annotations name in `DIR`"},
 		{Flag: "masks", Value: option.String(&d.Masks), Usage: "find each image's mask by its name in `DIR`"},
 		{Flag: "allow-outside", Value: option.Switch(&d.AllowOutside), Usage: "let a list or annotations name files outside the data set's folder"},
-		{Flag: "disk-cache-size", Value: option.Size(&d.CacheBytes, dataset.DefaultCacheBytes), Usage: "the budget for inflated copies of gzip shards, as a `SIZE`"},
+		{Flag: "disk-cache-size", Value: option.Size(&d.CacheBytes, dataset.DefaultCacheBytes), Usage: "the budget for copies of gzip shards and others that cannot seek, as a `SIZE`"},
 	}
 }

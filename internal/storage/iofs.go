@@ -38,9 +38,9 @@ type foreign struct {
 	fsys fs.FS
 }
 
-// await makes a call, but returns as soon as the context ends. If the call succeeds after
+// Await makes a call, but returns as soon as the context ends. If the call succeeds after
 // that, its value goes to discard.
-func await[T any](ctx context.Context, call func() (T, error), discard func(T)) (v T, err error) {
+func Await[T any](ctx context.Context, call func() (T, error), discard func(T)) (v T, err error) {
 	if ctx.Done() == nil || ctx.Err() != nil {
 		return direct(ctx, call)
 	}
@@ -72,15 +72,15 @@ func await[T any](ctx context.Context, call func() (T, error), discard func(T)) 
 }
 
 func (f foreign) Stat(ctx context.Context, name string) (fs.FileInfo, error) {
-	return await(ctx, func() (fs.FileInfo, error) { return fs.Stat(f.fsys, path.Clean(name)) }, nil)
+	return Await(ctx, func() (fs.FileInfo, error) { return fs.Stat(f.fsys, path.Clean(name)) }, nil)
 }
 
 func (f foreign) ReadDir(ctx context.Context, name string) ([]fs.DirEntry, error) {
-	return await(ctx, func() ([]fs.DirEntry, error) { return fs.ReadDir(f.fsys, path.Clean(name)) }, nil)
+	return Await(ctx, func() ([]fs.DirEntry, error) { return fs.ReadDir(f.fsys, path.Clean(name)) }, nil)
 }
 
 func (f foreign) open(ctx context.Context, name string) (*foreignFile, error) {
-	file, err := await(ctx, func() (fs.File, error) { return f.fsys.Open(path.Clean(name)) }, func(late fs.File) { _ = late.Close() })
+	file, err := Await(ctx, func() (fs.File, error) { return f.fsys.Open(path.Clean(name)) }, func(late fs.File) { _ = late.Close() })
 	return &foreignFile{file: file}, err
 }
 
@@ -119,7 +119,7 @@ func (f *foreignFile) read(ctx context.Context, p []byte, read func([]byte) (int
 	}
 	own := buffers.Get().(*[]byte)
 	*own = slices.Grow((*own)[:0], len(p))[:len(p)]
-	n, err := await(ctx, func() (int, error) {
+	n, err := Await(ctx, func() (int, error) {
 		f.inUse.RLock()
 		defer f.inUse.RUnlock()
 		return read(*own)
@@ -143,7 +143,7 @@ func (f *foreignFile) ReadAt(ctx context.Context, p []byte, offset int64) (int, 
 			return 0, err
 		}
 		n, err := io.ReadFull(f.file, p)
-		if errors.Is(err, io.ErrUnexpectedEOF) {
+		if err == io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull's own, and not a broken connection's
 			err = io.EOF
 		}
 		return n, err

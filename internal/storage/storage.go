@@ -43,16 +43,34 @@ type File interface {
 	io.Closer
 }
 
+// A Pinned file gives the bytes of one version of an object, or else [ErrChanged]. It holds no descriptor.
+type Pinned interface {
+	File
+
+	// Version tells the object from others that have had its name.
+	Version() string
+}
+
 // ErrNoSeek is the error for a file that can only be read through.
 var ErrNoSeek = errors.New("its file system cannot seek")
 
 // ErrFault matches a failure of the disk or the network, which says nothing of the data.
 var ErrFault = errors.New("the storage failed")
 
+// ErrChanged is the error for a file that is no longer the one that was opened.
+var ErrChanged = Fault(errors.New("the file has changed since it was opened"))
+
 type failure struct{ error }
 
-func (f failure) Unwrap() error      { return f.error }
 func (failure) Is(target error) bool { return target == ErrFault }
+
+// Unwrap hides the EOF of a broken connection, which a parser would take for the file's end.
+func (f failure) Unwrap() error {
+	if errors.Is(f.error, io.EOF) || errors.Is(f.error, io.ErrUnexpectedEOF) {
+		return nil
+	}
+	return f.error
+}
 
 // Fault marks an error as an [ErrFault].
 func Fault(err error) error { return failure{err} }
@@ -65,7 +83,10 @@ func classify(err error) error {
 	if cause := (*fs.PathError)(nil); errors.As(err, &cause) {
 		err = cause.Err
 	}
-	for _, lasting := range []error{io.EOF, fs.ErrNotExist, fs.ErrPermission, fs.ErrInvalid, syscall.EISDIR, syscall.ENOTDIR, syscall.ENAMETOOLONG, syscall.EINVAL, syscall.ELOOP} {
+	if err == io.EOF { //nolint:errorlint // a wrapped one is a broken connection
+		return err
+	}
+	for _, lasting := range []error{fs.ErrNotExist, fs.ErrPermission, fs.ErrInvalid, syscall.EISDIR, syscall.ENOTDIR, syscall.ENAMETOOLONG, syscall.EINVAL, syscall.ELOOP} {
 		if errors.Is(err, lasting) {
 			return err
 		}

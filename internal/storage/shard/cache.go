@@ -1,27 +1,17 @@
 package shard
 
 import (
-	"bufio"
 	"bytes"
-	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
-	"sync/atomic"
-	"time"
-
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zlib"
 
 	"github.com/fixpix/fixpix/internal/base/wholefile"
-	"github.com/fixpix/fixpix/internal/storage"
 )
 
 const (
@@ -30,16 +20,18 @@ const (
 	indexMagic  = "fixpix index 1\n"
 )
 
-// ErrBudget is the error when a copy does not fit the cache.
-var ErrBudget = errors.New("the cache folder's budget is spent")
-
-// A Cache is a folder of indexes and inflated copies, which processes may share.
+// A Cache is a folder of indexes and inflated copies, which processes may share. To make room for a
+// copy, it evicts those that were used longest ago.
 type Cache struct {
 	Dir    string // if empty, indexes are not kept
 	Budget int64  // bytes, for all the copies in Dir
 
-	measure sync.Once
-	used    atomic.Int64
+	swept sync.Once
+
+	mu      sync.Mutex
+	writing int64 // bytes of the copies that are under way
+	kept    int64 // bytes of the whole copies, when they were last counted
+	lease   lease
 }
 
 // An index is where the samples are in one version of a file.
@@ -100,140 +92,10 @@ func (c *Cache) load(entry string, version stamp) (index, error) {
 // save does without a folder that cannot be written: the index is then built again next time.
 func (c *Cache) save(entry string, x index) {
 	if c.Dir != "" && os.MkdirAll(c.Dir, 0o700) == nil {
-		c.measure.Do(c.survey)
+		c.swept.Do(c.sweep)
 		_ = wholefile.Replace(c.path(entry+indexSuffix), func(w io.Writer) error {
 			_, err := w.Write(x.encode())
 			return err
 		})
 	}
-}
-
-// copySize returns the size of an entry's inflated copy, or -1.
-func (c *Cache) copySize(entry string) int64 {
-	info, err := os.Stat(c.path(entry + copySuffix))
-	if err != nil {
-		return -1
-	}
-	return info.Size()
-}
-
-// remove deletes an entry's copy.
-func (c *Cache) remove(entry string) error {
-	size := c.copySize(entry)
-	if c.Dir == "" || size < 0 {
-		return nil
-	}
-	c.used.Add(-size)
-	return os.Remove(c.path(entry + copySuffix))
-}
-
-// survey adds up the copies in the folder, and deletes what killed processes left half written.
-func (c *Cache) survey() {
-	entries, _ := os.ReadDir(c.Dir) // if it cannot be read, writing will say so
-	for _, entry := range entries {
-		switch info, err := entry.Info(); {
-		case err != nil:
-		case strings.HasSuffix(entry.Name(), copySuffix):
-			c.used.Add(info.Size())
-		case isLeftover(entry.Name()) && time.Since(info.ModTime()) > time.Hour:
-			_ = os.Remove(c.path(entry.Name()))
-		}
-	}
-}
-
-// isLeftover passes over other programs' files, since the folder may be any.
-func isLeftover(name string) bool {
-	return wholefile.IsPartial(name, "") && (strings.Contains(name, copySuffix) || strings.Contains(name, indexSuffix))
-}
-
-// inflate writes an entry's copy of a file.
-func (c *Cache) inflate(ctx context.Context, entry string, fsys storage.FS, name string) error {
-	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
-		return unusableFolder(err)
-	}
-	c.measure.Do(c.survey)
-	f, err := fsys.Open(ctx, name)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	r, err := inflated(bufio.NewReaderSize(f, 1<<20))
-	if err != nil {
-		return fmt.Errorf("it cannot be inflated: %w", err)
-	}
-	c.used.Add(-max(c.copySize(entry), 0)) // which is about to be replaced
-	m := meter{Cache: c, from: r}
-	err = wholefile.Replace(c.path(entry+copySuffix), func(w io.Writer) error {
-		_, err := io.Copy(w, &m)
-		return err
-	})
-	if err != nil {
-		c.used.Add(max(c.copySize(entry), 0) - m.bytes)
-	}
-	if m.err != nil {
-		return m.err
-	} else if err != nil {
-		return unusableFolder(err)
-	}
-	return nil
-}
-
-func unusableFolder(err error) error {
-	return fmt.Errorf("it must be inflated into the cache folder, which $FIXPIX_CACHE_DIR can move: %w", err)
-}
-
-// A meter charges what it reads to the budget.
-type meter struct {
-	*Cache
-	from  io.Reader
-	bytes int64
-	err   error
-}
-
-func (m *meter) Read(p []byte) (int, error) {
-	n, err := m.from.Read(p)
-	m.bytes += int64(n)
-	switch {
-	case m.used.Add(int64(n)) > m.Budget:
-		m.err = ErrBudget
-	case err != nil && !errors.Is(err, io.EOF):
-		m.err = fmt.Errorf("it is damaged or cut short, and cannot be inflated past byte %d: %w", m.bytes, err)
-	default:
-		return n, err
-	}
-	return 0, m.err
-}
-
-// decompressor returns the reader for a file that begins with head, or nil if it is plain.
-// A plain shard may start with either magic number by chance, so some of it is tried.
-func decompressor(head []byte) func(io.Reader) (io.Reader, error) {
-	for _, open := range []func(io.Reader) (io.Reader, error){
-		func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
-		func(r io.Reader) (io.Reader, error) { return zlib.NewReader(r) },
-	} {
-		if r, err := open(bytes.NewReader(head)); err == nil {
-			if n, err := io.CopyN(io.Discard, r, 16); n == 16 || errors.Is(err, io.EOF) { // an empty shard ends cleanly
-				return open
-			}
-		}
-	}
-	return nil
-}
-
-func inflated(r *bufio.Reader) (io.Reader, error) {
-	head, _ := r.Peek(endBytes) // an error comes again with the next read
-	if open := decompressor(head); open != nil {
-		return open(r)
-	}
-	return r, nil
-}
-
-// Head returns the start of the contents of a file that begins with head, be it gzip,
-// zlib or plain.
-func Head(head []byte) []byte {
-	if open := decompressor(head); open != nil {
-		r, _ := open(bytes.NewReader(head))               // as it has just done
-		head, _ = io.ReadAll(io.LimitReader(r, endBytes)) // head is cut short, of course
-	}
-	return head
 }

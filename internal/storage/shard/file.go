@@ -21,6 +21,9 @@ type File struct {
 	name string
 	was  identity // when it was examined
 
+	pinned  storage.Pinned // if not nil, it stays open, and takes no place in the pool
+	unclaim func()         // if not nil, it lets the cache evict the file, which is a copy
+
 	// Guarded by the pool's lock.
 	handle *handle // nil unless it is in the pool
 	closed bool
@@ -38,13 +41,10 @@ var pool = struct {
 	files      []*File // the longest open first
 }{Cond: sync.NewCond(new(sync.Mutex))}
 
-// ErrChanged is the error for a file that is no longer the one that was opened.
-var ErrChanged = storage.Fault(errors.New("the file has changed since it was opened"))
-
 // OpenFile returns a file of fsys, which takes no place among the open ones until it is read.
 func OpenFile(ctx context.Context, fsys storage.FS, name string) (*File, error) {
-	was, err := examine(ctx, fsys, name)
-	return &File{fsys: fsys, name: name, was: was}, err
+	f := &File{fsys: fsys, name: name}
+	return f, f.examine(ctx)
 }
 
 // Size returns the file's length.
@@ -52,6 +52,9 @@ func (f *File) Size() int64 { return f.was.size }
 
 // ReadAt implements [storage.ReaderAt].
 func (f *File) ReadAt(ctx context.Context, p []byte, offset int64) (int, error) {
+	if f.pinned != nil {
+		return f.pinned.ReadAt(ctx, p, offset)
+	}
 	h := f.acquire()
 	if h == nil {
 		return 0, fs.ErrClosed
@@ -69,7 +72,7 @@ func (f *File) ReadAt(ctx context.Context, p []byte, offset int64) (int, error) 
 	case failed != nil:
 		return 0, failed
 	case !f.was.describes(info):
-		return 0, ErrChanged
+		return 0, storage.ErrChanged
 	}
 	return n, err
 }
@@ -86,13 +89,19 @@ func (f *File) open(ctx context.Context, h *handle) (storage.File, error) {
 		return h.file, nil
 	}
 	if f.was.modified.IsZero() { // then only its contents can tell
-		if now, err := examine(ctx, f.fsys, f.name); err == nil && now.content != f.was.content {
-			return nil, ErrChanged
+		switch now, err := OpenFile(ctx, f.fsys, f.name); {
+		case errors.Is(err, storage.ErrFault):
+			return nil, err
+		case err == nil && now.was.content != f.was.content:
+			return nil, storage.ErrChanged
 		}
 	}
 	file, err := f.fsys.OpenAt(ctx, f.name)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = ErrChanged
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = storage.ErrChanged
+	case errors.Is(err, fs.ErrPermission): // which it had, so none of its samples is to blame
+		err = storage.Fault(err)
 	}
 	h.file = file
 	return file, err
@@ -136,8 +145,22 @@ func (f *File) leave() (h *handle) {
 
 // Close waits for the reads in progress. Later ones fail.
 func (f *File) Close() error {
+	if f.pinned != nil {
+		return f.pinned.Close()
+	}
+	if f.unclaim != nil {
+		defer f.unclaim()
+	}
 	pool.L.Lock()
-	for f.closed = true; f.handle != nil && f.handle.readers > 0; {
+	f.closed = true
+	pool.L.Unlock()
+	return f.rest()
+}
+
+// rest waits for the reads in progress, and gives up the file's place until it is next read.
+func (f *File) rest() error {
+	pool.L.Lock()
+	for f.handle != nil && f.handle.readers > 0 {
 		pool.Wait()
 	}
 	h := f.leave()

@@ -1,9 +1,18 @@
 package shard
 
 import (
+	"context"
 	"io"
 	"slices"
 	"time"
+
+	"github.com/fixpix/fixpix/internal/storage"
+)
+
+const (
+	leastBytes   = 4 << 10
+	maxDoublings = 10 // 4 MiB
+	slow         = time.Millisecond
 )
 
 // A readAhead serves a scan's small reads. On a local disk it hops from header to header.
@@ -18,12 +27,16 @@ type readAhead struct {
 // NewReadAhead returns a reader for one goroutine that makes many small reads of r, in order.
 func NewReadAhead(r io.ReaderAt, size int64) io.ReaderAt { return &readAhead{from: r, size: size} }
 
+// scanner returns a reader for going through the whole file.
+func (f *File) scanner(ctx context.Context) io.ReaderAt {
+	r := &readAhead{from: storage.Bind(ctx, f), size: f.Size()}
+	if f.pinned != nil { // which is known to be slow
+		r.doublings = maxDoublings
+	}
+	return r
+}
+
 func (r *readAhead) ReadAt(p []byte, offset int64) (int, error) {
-	const (
-		leastBytes   = 4 << 10
-		maxDoublings = 11 // 8 MiB
-		slow         = time.Millisecond
-	)
 	if offset < 0 || offset >= r.size {
 		return 0, io.EOF
 	}

@@ -7,15 +7,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/fixpix/fixpix/internal/base/scratch"
 	"github.com/fixpix/fixpix/internal/storage"
@@ -37,12 +34,6 @@ type Shard struct {
 	content stamp
 }
 
-// endBytes is how much of each end of a file tells it from others.
-const endBytes = 4096
-
-// A stamp is a digest of a file.
-type stamp [sha256.Size]byte
-
 // Open indexes a file of fsys. place, unless empty, tells it from all other files on this
 // machine, so that a new version takes the old one's room in the cache.
 func (c *Cache) Open(ctx context.Context, fsys storage.FS, name, place string, format Format) (*Shard, error) {
@@ -50,88 +41,47 @@ func (c *Cache) Open(ctx context.Context, fsys storage.FS, name, place string, f
 	if err != nil {
 		return nil, err
 	}
-	version := stamp(sha256.Sum256(fmt.Appendln(nil, format.Name, cmp.Or(place, name), source.was.modified.UnixNano(), source.was.content)))
+	f, spans, err := c.index(ctx, source, place, format)
+	if err != nil {
+		return nil, err
+	}
+	return &Shard{f, spans, source.was.content}, nil
+}
+
+// OpenFile is the function [OpenFile], but copies a file that cannot seek. place is as for [Cache.Open].
+func (c *Cache) OpenFile(ctx context.Context, fsys storage.FS, name, place string) (*File, error) {
+	f, err := OpenFile(ctx, fsys, name)
+	if err == nil && f.was.needsCopy {
+		f, _, err = c.index(ctx, f, place, Format{"whole", func(io.ReaderAt, int64) ([]Span, error) { return nil, nil }})
+	}
+	return f, err
+}
+
+// index returns the source or, if it cannot seek, its copy, and where the samples are in that.
+func (c *Cache) index(ctx context.Context, source *File, place string, format Format) (f *File, spans []Span, err error) {
+	was := source.was
+	version := stamp(sha256.Sum256(fmt.Appendln(nil, format.Name, cmp.Or(place, source.name), was.modified.UnixNano(), was.content, was.version)))
 	id := version
 	if place != "" {
 		id = sha256.Sum256([]byte(place))
 	}
-	entry, copied := hex.EncodeToString(id[:16]), source.was.needsCopy
-	if copied && c.Dir == "" {
-		return nil, errors.New("it must be inflated into a cache folder, and there is none: set FIXPIX_CACHE_DIR")
-	}
+	entry := hex.EncodeToString(id[:16])
 	x, err := c.load(entry, version)
-	indexed := err == nil && (!copied || c.copySize(entry) == x.size)
-	s := &Shard{File: source, spans: x.spans, content: source.was.content}
-	if copied && !indexed {
-		if err := c.inflate(ctx, entry, fsys, name); err != nil {
-			return nil, err
+	indexed := err == nil
+	if f = source; was.needsCopy {
+		_ = source.Close() // it was only read
+		if f, indexed, err = c.openCopy(ctx, entry, source, x, indexed); err != nil {
+			return nil, nil, err
 		}
-	}
-	if copied {
-		if s.File, err = OpenFile(ctx, storage.Host{}, c.path(entry+copySuffix)); err != nil {
-			return nil, err
-		}
-		s.was.modified = time.Time{} // another process may write the same copy again
 	}
 	if indexed {
-		return s, nil
+		return f, x.spans, nil
 	}
-	scanned := &File{fsys: s.fsys, name: s.name, was: s.was}
-	spans, err := format.Scan(NewReadAhead(storage.Bind(ctx, scanned), s.Size()), s.Size())
-	if err = errors.Join(err, scanned.Close()); err != nil {
-		return nil, errors.Join(err, c.remove(entry))
+	if spans, err = format.Scan(f.scanner(ctx), f.Size()); err != nil {
+		return nil, nil, errors.Join(err, f.Close(), c.remove(entry))
 	}
-	c.save(entry, index{version, s.Size(), spans})
-	s.spans = slices.Clone(spans) // without the room it had for growing
-	return s, nil
-}
-
-// An identity is what can be learnt of a file without reading it through.
-type identity struct {
-	size      int64
-	modified  time.Time
-	content   stamp // of its size and its two ends
-	needsCopy bool
-}
-
-func (id *identity) describes(info fs.FileInfo) bool {
-	return info.Size() == id.size && (id.modified.IsZero() || info.ModTime().Equal(id.modified))
-}
-
-func examine(ctx context.Context, fsys storage.FS, name string) (id identity, err error) {
-	var stream fs.File
-	var f interface {
-		Stat() (fs.FileInfo, error)
-		io.Closer
-	}
-	random, err := fsys.OpenAt(ctx, name)
-	if f = random; errors.Is(err, storage.ErrNoSeek) {
-		stream, err = fsys.Open(ctx, name)
-		f = stream
-	}
-	if err != nil {
-		return id, err
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return id, err
-	}
-	id.size, id.modified = info.Size(), info.ModTime()
-	n := min(max(id.size, 0), endBytes)
-	ends := make([]byte, 2*n)
-	if stream != nil {
-		_, err = io.ReadFull(stream, ends[:n])
-	} else if r := storage.Bind(ctx, random); n > 0 {
-		err = cmp.Or(readFull(r, ends[:n], 0), readFull(r, ends[n:], id.size-n))
-	}
-	var sum [4]byte
-	if summed, ok := info.(interface{ Checksum() uint32 }); ok { // in a zip file
-		binary.LittleEndian.PutUint32(sum[:], summed.Checksum())
-	}
-	id.needsCopy = stream != nil || decompressor(ends[:n]) != nil
-	id.content = sha256.Sum256(binary.LittleEndian.AppendUint64(append(ends, sum[:]...), uint64(id.size)))
-	return id, err
+	c.save(entry, index{version, f.Size(), spans})
+	return f, slices.Clone(spans), f.rest() // without the room that they had for growing
 }
 
 // Len returns the number of samples.
@@ -153,12 +103,14 @@ func (s *Shard) Append(ctx context.Context, buf []byte, i int, limit int64) ([]b
 	return all, nil
 }
 
+var errCutShort = storage.Fault(errors.New("the file has been cut short since it was opened"))
+
 func readFull(r io.ReaderAt, p []byte, offset int64) error {
 	switch n, err := r.ReadAt(p, offset); {
 	case n == len(p):
 		return nil
 	case errors.Is(err, io.EOF):
-		return fmt.Errorf("the file has been cut short since it was opened: %w", io.ErrUnexpectedEOF)
+		return errCutShort
 	default:
 		return err
 	}

@@ -98,17 +98,67 @@ func TestAPlainFileNeedsNoCacheFolder(t *testing.T) {
 
 func TestAFailedCopyLeavesNothing(t *testing.T) {
 	dir, file := t.TempDir(), gzipped(t, strings.Repeat("ab", 30))
-	fsys := fstest.MapFS{"a": {Data: file}, "b": {Data: file}, "cut": {Data: file[:len(file)-3]}}
+	fsys := fstest.MapFS{"large": {Data: gzipped(t, strings.Repeat("ab", 51))}, "cut": {Data: file[:len(file)-3]}}
 	open := func(name string) error {
 		_, err := (&Cache{Dir: dir, Budget: 100}).Open(t.Context(), storage.FromFS(fsys), name, "", halves(new(int)))
 		return err
 	}
 	require.ErrorContains(t, open("cut"), "damaged or cut short")
-	require.NoError(t, open("a"))
-	require.ErrorIs(t, open("b"), ErrBudget)
+	require.ErrorIs(t, open("large"), ErrBudget)
 	entries, err := os.ReadDir(dir)
 	require.NoError(t, err)
-	assert.Len(t, entries, 2, "one index and one copy")
+	assert.Empty(t, entries)
+}
+
+func TestTheCopyUsedLongestAgoIsEvicted(t *testing.T) {
+	dir, scans, fsys := t.TempDir(), 0, fstest.MapFS{}
+	open := func(name string) (*Shard, error) { // each with a Cache of its own, as another process has
+		fsys[name] = &fstest.MapFile{Data: gzipped(t, strings.Repeat(name, 30))}
+		return (&Cache{Dir: dir, Budget: 100}).Open(t.Context(), storage.FromFS(fsys), name, name, halves(&scans))
+	}
+	copied := func(names string) (again string) {
+		t.Helper()
+		for name := range strings.SplitSeq(names, "") {
+			before := scans
+			s, err := open(name)
+			require.NoError(t, err)
+			require.NoError(t, s.Close())
+			if scans > before {
+				again += name
+			}
+			time.Sleep(20 * time.Millisecond) // for a coarse file clock
+		}
+		return again
+	}
+	require.Equal(t, "abc", copied("abca"))
+	require.Equal(t, "d", copied("dac"))
+	require.Equal(t, "b", copied("b"))
+
+	var inUse []*Shard
+	for name := range strings.SplitSeq("abc", "") {
+		s, err := open(name)
+		require.NoError(t, err)
+		inUse = append(inUse, s)
+	}
+	_, err := open("e")
+	require.ErrorIs(t, err, ErrBudget)
+	require.NoError(t, inUse[2].Close())
+	require.Equal(t, "e", copied("e"))
+	for i, s := range inUse[:2] {
+		data, err := s.Append(t.Context(), nil, 0, 100)
+		require.NoError(t, err)
+		require.Equal(t, strings.Repeat("ab"[i:i+1], 15), string(data))
+		require.NoError(t, s.Close())
+	}
+
+	// A killed process leaves its lease, unlocked.
+	copies, _ := filepath.Glob(filepath.Join(dir, "*"+copySuffix))
+	lease := strings.NewReplacer(dir+string(filepath.Separator), "", copySuffix, "").Replace(strings.Join(copies, "\n"))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "1"+leaseSuffix), []byte(lease), 0o600))
+	require.Equal(t, "fgh", copied("fgh"))
+	entries, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	assert.Len(t, entries, 6, "three copies and their indexes")
 }
 
 func TestAShardThatIsReplacedIsAnError(t *testing.T) {
@@ -131,7 +181,7 @@ func TestAShardThatIsReplacedIsAnError(t *testing.T) {
 			}
 			c.write("uvwxyz")
 			_, err = s.Append(t.Context(), nil, 0, 100)
-			require.ErrorIs(t, err, ErrChanged)
+			require.ErrorIs(t, err, storage.ErrChanged)
 			require.ErrorIs(t, err, storage.ErrFault)
 			require.NoError(t, s.Close())
 		}

@@ -3,14 +3,10 @@ package given
 
 import (
 	"context"
-	"io/fs"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"github.com/fixpix/fixpix/beam/shardio"
 )
 
-var (
-	ctx        context.Context
-	openBucket func(context.Context, string) (fs.FS, error)
-)
+var ctx context.Context

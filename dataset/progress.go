@@ -1,0 +1,26 @@
+package dataset
+
+import "sync"
+
+// A progress counts the shard files of one opening.
+type progress struct {
+	tell func(opened, total int) // may be nil
+
+	mu            sync.Mutex
+	opened, total int
+}
+
+// add counts some files that are about to be opened, and returns the function to call after each.
+func (p *progress) add(files int) (opened func()) {
+	p.move(0, files)
+	return func() { p.move(1, 0) }
+}
+
+func (p *progress) move(opened, total int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.opened, p.total = p.opened+opened, p.total+total
+	if p.tell != nil {
+		p.tell(p.opened, p.total)
+	}
+}
