@@ -60,7 +60,12 @@ func BenchmarkDistance(b *testing.B) {
 			})
 		}
 	}
-	b.Run("files", func(b *testing.B) { compare(b, http.StripPrefix("/data", http.FileServer(http.Dir(dir))), "s3://data") })
+	b.Run("files", func(b *testing.B) { // a server that takes next to no time
+		server := http.NewServeMux()
+		server.Handle("/data", buckettest.Files(files))
+		server.Handle("/data/", http.StripPrefix("/data", http.FileServer(http.Dir(dir))))
+		compare(b, server, "s3://data")
+	})
 	for name, start := range map[string]func(testing.TB) *buckettest.Server{
 		"SeaweedFS":       buckettest.SeaweedFS,
 		"fake-gcs-server": func(tb testing.TB) *buckettest.Server { return buckettest.FakeGCS(tb, "filesystem") },
