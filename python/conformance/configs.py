@@ -109,7 +109,12 @@ def gemma4(r: Random) -> Config:
 
 def ernie(r: Random) -> Config:
     size = {"shortest_edge": r.randint(100, 9000), "longest_edge": r.randint(9000, 60000)}
-    return {"size": size, "patch_size": r.randint(2, 16), "merge_size": r.randint(1, 3), "temporal_patch_size": r.randint(1, 3)}
+    return {
+        "size": size,
+        "patch_size": r.randint(2, 16),
+        "merge_size": r.randint(1, 3),
+        "temporal_patch_size": r.randint(1, 3),
+    }
 
 
 def qwen(r: Random) -> Config:
@@ -125,7 +130,12 @@ def llava_next(r: Random) -> Config:
 
 def internvl(r: Random) -> Config:
     least = r.randint(1, 3)
-    return {"size": exact(r), "crop_to_patches": switch(r, 0.8), "min_patches": least, "max_patches": least + r.randint(0, 9)}
+    return {
+        "size": exact(r),
+        "crop_to_patches": switch(r, 0.8),
+        "min_patches": least,
+        "max_patches": least + r.randint(0, 9),
+    }
 
 
 def idefics(r: Random) -> Config:
@@ -188,4 +198,8 @@ def timm(r: Random) -> Config:
         mean=[r.random() for _ in range(3)],
         std=[r.uniform(0.1, 1) for _ in range(3)],
     )
-    return {"architecture": "resnet18", "num_classes": 2, "pretrained_cfg": keys | {"input_size": [3, height, r.choice([height, side(r)])]}}
+    return {
+        "architecture": "resnet18",
+        "num_classes": 2,
+        "pretrained_cfg": keys | {"input_size": [3, height, r.choice([height, side(r)])]},
+    }

@@ -39,7 +39,9 @@ def drawn(r: Random, width: int, height: int, channels: int) -> Image.Image:
     """Returns noise over blots, in which any error of position or weight shows."""
     noise = np.random.default_rng(r.getrandbits(32))
     blots = Image.fromarray(noise.integers(0, 256, (5, 5, channels), np.uint8)).resize((width, height))
-    return Image.fromarray((np.asarray(blots) + noise.integers(-70, 71, (height, width, channels))).clip(0, 255).astype(np.uint8))
+    return Image.fromarray(
+        (np.asarray(blots) + noise.integers(-70, 71, (height, width, channels))).clip(0, 255).astype(np.uint8)
+    )
 
 
 def encoded(picture: Image.Image, kind: str) -> bytes:
@@ -68,7 +70,9 @@ def compare(got: dict[str, Any], want: dict[str, Any], tolerance: float) -> None
         if not np.array_equal(ours, theirs):
             error = abs(ours.astype(float) - theirs)
             if not (error <= tolerance).all():
-                raise MismatchError(f"{name}: {(error > tolerance).mean():.2%} of values differ, by up to {error.max():.3g}")
+                raise MismatchError(
+                    f"{name}: {(error > tolerance).mean():.2%} of values differ, by up to {error.max():.3g}"
+                )
 
 
 def tolerance_of(config: Config, reference: Any) -> float:
@@ -115,7 +119,9 @@ def main() -> int:
     for name in filter(re.compile(args.only).search, [*configs.CLASSES, "timm"]):
         r, answered = Random(f"{name} {args.seed}"), 0
         for config, calls in cases(name, r, args.variants, files):
-            for backend in [None] if name == "timm" else [None, "pil", "torchvision"][: 2 + ("max_image_size" in config)]:
+            for backend in (
+                [None] if name == "timm" else [None, "pil", "torchvision"][: 2 + ("max_image_size" in config)]
+            ):
                 try:
                     answered += (count := check(config, backend, calls))
                     total.update({"configs": count > 0, "calls": count})

@@ -39,7 +39,10 @@ def arrays(config: Config, backend: str) -> Config | None:
         reference = load(save(config, Path(folder)), backend)
     for sizes in ([(53, 37), (90, 201)], [(90, 201)]):  # not every config can join two
         if want := expect(reference, [pattern(*size) for size in sizes]):
-            digests = {name: f"{a.dtype} {list(a.shape)} {hashlib.sha256(a.tobytes()).hexdigest()[:12]}" for name, a in want.items()}
+            digests = {
+                name: f"{a.dtype} {list(a.shape)} {hashlib.sha256(a.tobytes()).hexdigest()[:12]}"
+                for name, a in want.items()
+            }
             return {"config": config, "backend": backend, "images": sizes, "arrays": digests}
     return None
 
@@ -87,7 +90,11 @@ def rules() -> Iterator[tuple[str, Config, Rule]]:
         return size.height, size.width
 
     canvases = [[336, 672], [672, 336], [672, 672], [1008, 336], [336, 1008]]
-    yield "CLIP", {"do_center_crop": False}, lambda h, w: shared.get_resize_output_image_size(blank(h, w), 224, False, None, first)
+    yield (
+        "CLIP",
+        {"do_center_crop": False},
+        lambda h, w: shared.get_resize_output_image_size(blank(h, w), 224, False, None, first),
+    )
     yield "Detr", {}, lambda h, w: shared.get_size_with_aspect_ratio((h, w), 800, 1333)
     yield "PI0", {"do_pad": False}, lambda h, w: images.get_image_size_for_max_height_width((h, w), 224, 224)
     yield "Sam", {"do_pad": False}, lambda h, w: module("sam").SamImageProcessor()._get_preprocess_shape((h, w), 1024)

@@ -22,7 +22,9 @@ torch.set_num_threads(1)
 
 
 def save(config: Config, folder: Path) -> Path:
-    (folder / ("config.json" if "pretrained_cfg" in config else "preprocessor_config.json")).write_text(json.dumps(config))
+    (folder / ("config.json" if "pretrained_cfg" in config else "preprocessor_config.json")).write_text(
+        json.dumps(config)
+    )
     return folder
 
 
