@@ -21,6 +21,10 @@ func TestAModelGoesWhereverARecipeDoes(t *testing.T) {
 	for _, line := range []string{"describe qwen", "preview qwen pets", "check qwen pets", "demo pets --time 1ms --recipe qwen"} {
 		succeeds(t, line+flags)
 	}
+	for _, class := range []string{"Detr", "Mllama"} {
+		put(t, class+".json", []byte(`{"image_processor_type": "`+class+`ImageProcessor"}`))
+		succeeds(t, "preview "+class+".json pets --count 1")
+	}
 
 	fails(t, "run qwen pets --discard", "--budget 1024")
 	fails(t, "run qwen pets --discard --budget 0", "each 1 or more")

@@ -41,6 +41,16 @@ func calibrate(steps []augment.Op, channels int) (levels, error) {
 		_, mixesChannels := op.(augment.Grayscale)
 		return !isScaling(op) && !mixesChannels
 	})
+	for i, op := range steps { // a library's arithmetic would not take the probe's floats
+		switch op := op.(type) {
+		case augment.Rescale:
+			op.Arithmetic = ""
+			steps[i] = op
+		case augment.Normalize:
+			op.Arithmetic = ""
+			steps[i] = op
+		}
+	}
 	probe, err := raster.Wrap(append(make([]byte, channels), slices.Repeat([]byte{255}, channels)...), raster.Size{H: 1, W: 2}, channels)
 	if err != nil {
 		return levels{}, err
@@ -61,6 +71,14 @@ func calibrate(steps []augment.Op, channels int) (levels, error) {
 	}
 	values, err := augment.Values[float32](batch, "image")
 	return levels{values[:len(values)/2], values[len(values)/2:]}, err
+}
+
+func isCut(op augment.Op) bool {
+	switch op.(type) {
+	case augment.Patchify, augment.Tile:
+		return true
+	}
+	return false
 }
 
 func isScaling(op augment.Op) bool {

@@ -27,15 +27,20 @@ type output struct {
 	levels       levels // what the scalings make of 0 and 255
 }
 
-// NewViewer returns a viewer of the pipeline that c describes, whatever its output's format.
+// NewViewer returns a viewer of the pipeline that c describes, whatever its output's format. Patches
+// and tiles are shown as the image that they are cut from.
 func NewViewer(c augment.Config, className func(label int) string) (*Viewer, error) {
-	c.Output = augment.Output{DType: raster.Float32}
+	if len(c.Branches) == 0 { // an image is shown at its own size
+		c.Output.PadTo = augment.Arg[raster.Size]{}
+	}
+	c.Output = augment.Output{DType: raster.Float32, PadTo: c.Output.PadTo}
+	c.Steps = slices.DeleteFunc(slices.Clone(c.Steps), isCut)
 	if c.Targets.Boxes != nil {
 		boxes := *c.Targets.Boxes
 		boxes.Format, boxes.Normalized = augment.XYXY, true
 		c.Targets.Boxes = &boxes
 	}
-	pipeline, err := augment.New(c)
+	pipeline, err := augment.NewVarying(c)
 	if err != nil {
 		return nil, err
 	}
@@ -87,6 +92,12 @@ func (v *Viewer) Len() int { return len(v.outputs) * (1 + len(v.targets.Images))
 // Cells returns each output's image with its targets drawn on, and after it each further image.
 // They are all at one scale.
 func (v *Viewer) Cells(sample augment.Sample, key rng.Key) ([]Cell, error) {
+	if v.pipeline.Varies() {
+		var err error
+		if v, err = v.fitted(sample, key); err != nil {
+			return nil, err
+		}
+	}
 	batch, err := v.pipeline.NewBatch(1)
 	if err != nil {
 		return nil, err
@@ -112,6 +123,19 @@ func (v *Viewer) Cells(sample augment.Sample, key rng.Key) ([]Cell, error) {
 		}
 	}
 	return cells, nil
+}
+
+// fitted returns a viewer of just the size that a sample comes to. Without branches, there is one output.
+func (v *Viewer) fitted(sample augment.Sample, key rng.Key) (*Viewer, error) {
+	extent, err := v.pipeline.Measure(sample, key)
+	if err != nil {
+		return nil, err
+	}
+	fitted := *v
+	fitted.outputs, fitted.span = slices.Clone(v.outputs), max(extent.Size.H, extent.Size.W)
+	fitted.outputs[0].size = extent.Size
+	fitted.pipeline, err = v.pipeline.Padded(extent)
+	return &fitted, err
 }
 
 func (v *Viewer) furtherImage(batch *augment.Batch, o *output, target augment.ImageTarget) Cell {
