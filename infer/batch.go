@@ -29,6 +29,7 @@ type batch struct {
 type call struct {
 	buffer *buffer
 	row    int
+	cells  int     // its patches or tiles, if there are several budgets
 	gone   bool    // the caller no longer waits; under the batcher's lock, as flight is
 	flight *flight // once it is being sent
 

@@ -41,6 +41,7 @@ type Batcher struct {
 	model    Model
 	binding  *binding
 	buffers  buffers
+	budgeted bool // the recipe has several budgets
 
 	workers chan struct{} // one for each image that may be preprocessed now
 	flights chan struct{} // holds one for each batch that is with the model
@@ -74,9 +75,19 @@ func NewBatcher(r *recipe.Recipe, model Model, opts Options) (*Batcher, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, describes := model.(Describer); !describes && len(opts.Inputs) == 0 {
+		opts.Inputs = ownInputs(r.Output.Arrays)
+	}
 	binding, err := bind(pipeline, model, opts.Inputs)
 	if err != nil {
 		return nil, err
+	}
+	least, most := budgetRange(pipeline)
+	if least != most {
+		smallest, _ := pipeline.Padded(augment.Extent{Cells: least}) // the largest has been built
+		if _, err := bind(smallest, model, opts.Inputs); err != nil {
+			return nil, err
+		}
 	}
 	defaultSize := opts.MaxSize == 0 && len(opts.Sizes) == 0
 	if err := opts.settle(binding.size, binding.most); err != nil {
@@ -90,7 +101,7 @@ func NewBatcher(r *recipe.Recipe, model Model, opts Options) (*Batcher, error) {
 		return nil, err
 	}
 	b := &Batcher{
-		opts: opts, pipeline: pipeline, model: model, binding: binding,
+		opts: opts, pipeline: pipeline, model: model, binding: binding, budgeted: least != most,
 		workers:  make(chan struct{}, opts.Workers),
 		flights:  make(chan struct{}, opts.InFlight),
 		closing:  make(chan struct{}),
@@ -218,6 +229,10 @@ func (b *Batcher) prepare(ctx context.Context, req *Request) (*call, error) {
 			fault.Index = noIndex
 		}
 		return nil, err
+	}
+	if b.budgeted {
+		extent, _ := b.pipeline.Measure(req.Sample, rng.Key{}) // Apply has planned the same
+		c.cells = extent.Cells
 	}
 	c.result.SourceSize, c.result.Transform, filled = row.SourceSize(), b.binding.transform(row), true
 	return c, nil

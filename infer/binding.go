@@ -48,7 +48,7 @@ func bind(pipeline *augment.Pipeline, model Model, chosen map[string]string) (*b
 	if pipeline.Branches() != nil {
 		b.branch = fedBranch(images, sources)
 	}
-	if i := indexOfAny(sources, images); i >= 0 && len(signature.Inputs[i].Shape) == 3 {
+	if i := indexOfAny(sources, images); i >= 0 && len(signature.Inputs[i].Shape) == unbatchedRank(pipeline) {
 		b.size, b.unbatched = 1, true
 	}
 	for i, want := range signature.Inputs {
@@ -62,6 +62,25 @@ func bind(pipeline *augment.Pipeline, model Model, chosen map[string]string) (*b
 		b.feeds = append(b.feeds, feed{want.Name, array})
 	}
 	return b, nil
+}
+
+// unbatchedRank returns the number of axes of one sample's image.
+func unbatchedRank(pipeline *augment.Pipeline) int {
+	if len(pipeline.CellArrays()) > 0 {
+		return len(pipeline.Specs(1)[0].Shape) - 1
+	}
+	return 3
+}
+
+// ownInputs returns the arrays that feed the inputs which a recipe lists.
+func ownInputs(listed []augment.OutputArray) map[string]string {
+	inputs := map[string]string{}
+	for _, a := range listed {
+		if inputs[a.Name] = a.Name; a.From == augment.FromImage {
+			inputs[a.Name] = "image"
+		}
+	}
+	return inputs
 }
 
 // imageArrays returns the name of each branch, or else "image".
@@ -160,7 +179,7 @@ func (b *binding) check(want, got augment.Spec, isImage bool) error {
 	}
 	if !shapes.Fit(want.Shape, shape) {
 		fault := "shape"
-		if n := len(shape); isImage {
+		if n := len(shape); isImage && n >= 3 {
 			lead, x, y, z := shape[:n-3:n-3], shape[n-3], shape[n-2], shape[n-1]
 			if x > z && shapes.Fit(want.Shape, append(lead, z, x, y)) {
 				fault = "layout (set output.layout to nchw)"

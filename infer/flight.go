@@ -48,7 +48,11 @@ func (f *flight) pack() {
 
 // fly calls the model, and answers every call.
 func (b *Batcher) fly(ctx context.Context, f *flight) {
-	outputs, err := b.infer(ctx, b.binding.inputs(f.buffer.Batch, f.size))
+	inputs := b.binding.inputs(f.buffer.Batch, f.size)
+	if b.budgeted {
+		b.trim(f, inputs)
+	}
+	outputs, err := b.infer(ctx, inputs)
 	if err == nil {
 		err = b.binding.checkOutputs(outputs, f.size)
 	} else if b.alive.Err() != nil {

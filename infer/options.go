@@ -44,7 +44,7 @@ type Options struct {
 	// Inputs names, for each of the model's inputs, the batch's array that feeds it. An
 	// input of a [Describer] that is not listed takes the array of its own name, or else
 	// the image, if there is just one. If it describes no inputs, these are its inputs. Any
-	// other model gets "image", or each branch, by default.
+	// other model gets by default the arrays that the recipe's output lists, or else "image" or each branch.
 	Inputs map[string]string
 }
 
