@@ -63,13 +63,15 @@ func TestTilesByHand(t *testing.T) {
 func TestPatchesHoldTheImage(t *testing.T) {
 	kerneltest.EachTier(t, func(t *testing.T) {
 		r := rand.New(rand.NewPCG(1, 2))
-		for seed := range uint64(300) {
-			side, merge, frames, channels := pick(r, 1, 3, 14, 16, 40), 1+r.IntN(3), 1+r.IntN(2), pick(r, 1, 3, 4)
+		for seed := range uint64(400) {
+			side, merge, frames, channels := pick(r, 1, 3, 14, 16, 70), 1+r.IntN(3), 1+r.IntN(2), pick(r, 1, 3, 4)
 			grid := hw(merge*(1+r.IntN(3)), merge*(1+r.IntN(3)))
 			size, src := hw(grid.H*side, grid.W*side), noise(seed, hw(1+r.IntN(90), 1+r.IntN(90)), channels)
 			fixed, scale := Resize{Size: Const(size)}, Rescale{Scale: Const(0.5), Offset: 1}
 			steps := pick(r, []Op{fixed, Invert{}}, []Op{fixed, Rotate{Degrees: Const(30.0)}, scale}, []Op{Letterbox{Size: Const(size)}, scale},
-				[]Op{scale, CenterCrop{Size: Const(size)}}, []Op{fixed, CutMix{}, scale}, []Op{fixed, MixUp{}})
+				[]Op{scale, CenterCrop{Size: Const(size)}}, []Op{fixed, CutMix{}, scale}, []Op{fixed, MixUp{}},
+				[]Op{Resize{Size: HW(size.W, size.H)}, Rot90{}, Flip{Mode: FlipVertical}}, []Op{fixed, randomColor(r)}, []Op{fixed, GaussianBlur{Sigma: Const(2.0)}},
+				[]Op{fixed, GaussianNoise{Sigma: Const(9.0)}}, []Op{fixed, Erase{Size: HW(1, 1)}}, []Op{fixed, Sharpness{Factor: Const(2.0)}})
 			c := Config{Input: Input{Channels: Const(channels)}, Steps: steps}
 			c.Output = Output{Layout: pick(r, NHWC, NCHW), DType: pick(r, 0, 0, raster.Float16)}
 			sample, key := set{{Image: src}, {Image: noise(1, size, channels)}}.sample(0), rng.Key{Seed: int64(seed)}
@@ -151,7 +153,7 @@ func TestSizeRules(t *testing.T) {
 			if _, tiled := c.op.(Tile); tiled {
 				e.Size = e.Grid
 			}
-			assert.Equal(t, c.want[i], [2]int{e.Size.H, e.Size.W}, "%s of %v", name, size)
+			assert.Equal(t, hw(c.want[i][0], c.want[i][1]), e.Size, "%s of %v", name, size)
 		}
 	}
 }
@@ -207,7 +209,7 @@ func TestExactScalings(t *testing.T) {
 			once := Normalize{Mean: []float64{0.485}, Std: []float64{0.229}, Arithmetic: arithmetic}
 			again := Normalize{Mean: []float64{0}, Std: []float64{0.229}, MaxValue: Const(1.0), Arithmetic: arithmetic}
 			for x, got := range values[float32](run(t, sized(all, once, again), Sample{Image: all}, rng.Key{}), "image") {
-				require.Equal(t, want(float32(x))/std, got, "%s of %d", arithmetic, x) //nolint:testifylint // the bits must be equal
+				require.Equal(t, want(float32(x))/std, got, "%s of %d", arithmetic, x)
 			}
 		}
 	})

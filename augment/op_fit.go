@@ -89,7 +89,8 @@ func (op *ResizeToFit) rule(b *builder) (_ sizeRule, mostPixels int64) {
 		n, rule := constantOf(b, "patches", op.Patches, between(1, maxCells)), s.mostPatches
 		if s.way == SnapNearest {
 			b.failf("snap", "must be up or down, with patches")
-		} else if s.way == SnapDown {
+		}
+		if s.way == SnapDown {
 			rule = s.patchesByArea
 		}
 		return rule(float64(n)), int64(n) * int64(s.multiple*s.multiple)

@@ -47,56 +47,63 @@ func (s *Store) IntoCells(pix []byte, size raster.Size, c *Cells) Target {
 	return t.Crop(size.Bounds())
 }
 
-// cropCells is Crop for such a target. Its stride and plane are those of one row, on its way to the cells.
+// cropCells is Crop for such a target. Its stride and plane are those within a cell.
 func (t Target) cropCells(r image.Rectangle) Target {
 	t.size, t.cut.origin = raster.Size{H: r.Dy(), W: r.Dx()}, t.cut.origin.Add(r.Min)
-	t.rowBytes, t.stride = t.size.W*t.channels*t.dtype.Size(), t.size.W*t.pixelBytes()
+	t.rowBytes, t.stride = t.size.W*t.channels*t.dtype.Size(), t.cut.Size.W*t.pixelBytes()
 	t.packed, t.overrunRows = false, 0
 	if t.plane != 0 {
-		t.plane = t.stride
+		t.plane = t.cut.Frames * t.cut.Size.H * t.stride
 	}
 	return t
 }
 
-// emitCells converts row y while it is in L1, and deals it out to its cells.
-func (w *Workspace) emitCells(t *Target, y int, src []byte) {
-	c, planes, pixel := &t.cut, 1, t.pixelBytes()
-	if t.plane != 0 {
-		planes = t.channels
-	}
-	if t.store != nil {
-		w.uncut = sized(w.uncut, planes*t.stride)
-		w.store(t, w.uncut, src, t.size.W)
-		src = w.uncut
-	}
-	y += c.origin.Y
-	line := c.Size.W * pixel
-	frame := c.Size.H * line
-	cell := planes * c.Frames * frame
+// narrowCell is the width below which a cell's rows are too short to be stored one at a time.
+const narrowCell = 64
 
-	// copyRun copies n pixels into each of count cells, which lie a merged square apart.
-	copyRun := func(x, n, count int) {
-		at := c.Index(y/c.Size.H, x/c.Size.W, c.columns)*cell + y%c.Size.H*line + x%c.Size.W*pixel
-		to, from := rows{t.pix, at, c.Merge * c.Merge * cell}, rows{src, (x - c.origin.X) * pixel, c.Merge * line}
-		for range planes {
-			for range c.Frames {
-				copyRows(to, from, n*pixel, count)
-				to.start += frame
-			}
-			from.start += t.plane
+// emitCells stores row y. Narrow cells are gathered first, in the type that they come in, and stored whole
+// with their last row. So a target's rows must come in order.
+func (w *Workspace) emitCells(t *Target, y int, src []byte) {
+	c, pixel := &t.cut, t.channels*t.dtype.Size()
+	at := c.origin.Add(image.Pt(0, y))
+	for len(src) > 0 {
+		n := min(c.Size.W-at.X%c.Size.W, len(src)/pixel)
+		if n == c.Size.W && n < narrowCell {
+			n = len(src) / pixel / n * n
+			w.gatherCells(t, at, src[:n*pixel])
+		} else {
+			w.storeInCell(t, at, src[:n*pixel], n)
 		}
+		at.X, src = at.X+n, src[n*pixel:]
 	}
-	x, end := c.origin.X, c.origin.X+t.size.W
-	if inside := x % c.Size.W; inside != 0 {
-		n := min(c.Size.W-inside, end-x)
-		copyRun(x, n, 1)
-		x += n
+}
+
+// gatherCells takes a row of some whole cells, which starts at a point of the image.
+func (w *Workspace) gatherCells(t *Target, at image.Point, src []byte) {
+	c := &t.cut
+	line, top := c.Size.W*t.channels*t.dtype.Size(), max(at.Y-at.Y%c.Size.H, c.origin.Y)
+	count, held := len(src)/line, at.Y-top+1
+	w.gathered = sized(w.gathered, count*c.Size.H*line)
+	cells := rows{pix: w.gathered, stride: c.Size.H * line}
+	copyRows(cells.skip(0, (held-1)*line), rows{pix: src, stride: line}, line, count)
+	if (at.Y+1)%c.Size.H != 0 && at.Y+1 != c.origin.Y+t.size.H {
+		return
 	}
-	whole := (end - x) / c.Size.W
-	for i := range min(c.Merge, whole) {
-		copyRun(x+i*c.Size.W, c.Size.W, (whole-i+c.Merge-1)/c.Merge)
+	for i := range count {
+		w.storeInCell(t, image.Pt(at.X+i*c.Size.W, top), cells.at(i)[:held*line], held*c.Size.W)
 	}
-	if x += whole * c.Size.W; x < end {
-		copyRun(x, end-x, 1)
+}
+
+// storeInCell stores pixels that lie together in one cell, from a point of the image on, in each frame.
+func (w *Workspace) storeInCell(t *Target, at image.Point, src []byte, pixels int) {
+	c, frame := &t.cut, t.cut.Size.H*t.stride
+	cell := max(t.channels*t.plane, c.Frames*frame)
+	dst := t.pix[c.Index(at.Y/c.Size.H, at.X/c.Size.W, c.columns)*cell+at.Y%c.Size.H*t.stride+at.X%c.Size.W*t.pixelBytes():]
+	for i := range c.Frames {
+		if t.store == nil {
+			copy(dst[i*frame:], src)
+		} else {
+			w.store(t, dst[i*frame:], src, pixels)
+		}
 	}
 }

@@ -14,10 +14,12 @@ const runBytes = 10 << 10
 func (w *Workspace) emitRun(t *Target, y, h int, src []byte) {
 	n, pixels := h*t.rowBytes, h*t.size.W
 	for i := range t.colors {
-		dst := t.pix[y*t.stride:]
+		var dst []byte
 		if y+h > t.overrunRows || i < len(t.colors)-1 {
 			w.colored[i&1] = sized(w.colored[i&1], n+slack)
 			dst = w.colored[i&1]
+		} else {
+			dst = t.pix[y*t.stride:]
 		}
 		t.colors[i].apply(dst, w.readable(src, n+slack, 0), pixels)
 		if t.colors[i].keepsAlpha {
@@ -25,9 +27,11 @@ func (w *Workspace) emitRun(t *Target, y, h int, src []byte) {
 		}
 		src = dst
 	}
-	switch dst := t.pix[y*t.stride:]; {
-	case t.cut.Cells != nil:
+	if t.cut.Cells != nil {
 		w.emitCells(t, y, src[:n])
+		return
+	}
+	switch dst := t.pix[y*t.stride:]; {
 	case t.store != nil:
 		w.store(t, dst, src[:n], pixels)
 	case &dst[0] != &src[0]:

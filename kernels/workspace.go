@@ -13,7 +13,7 @@ type Workspace struct {
 	band     []byte    // rows on their way to the target
 	packed   []byte    // short ones, closed up
 	colored  [2][]byte // a row between colour steps
-	uncut    []byte    // a row on its way to cells
+	gathered []byte    // a row of patches, one after another
 	staged   [2][]byte // source rows that lack slack
 	ordered  []float32 // a row in the order that it is stored
 	straight []float32 // a row that has been unpremultiplied
