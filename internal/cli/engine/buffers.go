@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"encoding/binary"
 	"io"
+	"math/bits"
 	"slices"
 	"sync"
 	"time"
@@ -21,37 +22,45 @@ const (
 // A bufferID is positive, and never reused.
 type bufferID int64
 
-// A buffer is the memory of one batch. It is with the loader, lent to the client, or spare.
+// maxSlack is how many times larger than need be a spare buffer may be, and still serve.
+const maxSlack = 16
+
+// A buffer is the memory of one batch or array. It is being filled, lent to the client, or spare.
 type buffer struct {
 	*memory
 	id       bufferID
+	used     int
 	lentOn   *conn
 	returned time.Time
 }
 
-// buffers is a loader's memory. The zero value has none yet.
+// buffers is a loader's or a processor's memory. The zero value has none yet.
 type buffers struct {
+	varying bool // sizes differ, so a new buffer has room to spare: pages that are never touched cost nothing
+
 	mu      sync.Mutex
 	all     map[bufferID]*buffer
-	filling map[*byte]*buffer // with the loader, by their first bytes
+	filling map[*byte]*buffer // by their first bytes
 	spare   []*buffer         // the longest unused first
 	lastID  bufferID
 	trimmer *time.Timer // nil unless a trim is due
 	failure error       // of the last allocation that failed
 }
 
-// allocate is a loader's Allocate. Every call has the same size.
+// allocate returns the start of a buffer, or nil. It is a loader's Allocate.
 func (bs *buffers) allocate(size int) []byte {
 	bs.mu.Lock()
 	defer bs.mu.Unlock()
 	if bs.all == nil {
 		bs.all, bs.filling = map[bufferID]*buffer{}, map[*byte]*buffer{}
 	}
-	var b *buffer
-	if last := len(bs.spare) - 1; last >= 0 {
-		b, bs.spare = bs.spare[last], bs.spare[:last]
-	} else {
-		m, err := newMemory(size)
+	b := bs.takeSpare(size)
+	if b == nil {
+		room := size
+		if bs.varying {
+			room = max(size, 2<<bits.Len(uint(size))) // unless that overflows
+		}
+		m, err := newMemory(room)
 		if err != nil {
 			bs.failure = err
 			return nil
@@ -60,8 +69,39 @@ func (bs *buffers) allocate(size int) []byte {
 		b = &buffer{memory: m, id: bs.lastID}
 		bs.all[b.id] = b
 	}
-	bs.filling[&b.data[0]] = b
-	return b.data
+	bs.filling[&b.data[0]], b.used = b, size
+	return b.data[:size]
+}
+
+// takeSpare returns the spare that fits and was used last, whose pages the CPU may still cache, or nil.
+func (bs *buffers) takeSpare(size int) *buffer {
+	for i, b := range slices.Backward(bs.spare) {
+		if size <= len(b.data) && len(b.data)/maxSlack <= size {
+			bs.spare = slices.Delete(bs.spare, i, i+1)
+			return b
+		}
+	}
+	return nil
+}
+
+func (bs *buffers) lastFailure() error {
+	bs.mu.Lock()
+	defer bs.mu.Unlock()
+	return bs.failure
+}
+
+// release takes back what allocate returned, if it is not to be lent.
+func (bs *buffers) release(data []byte) {
+	bs.mu.Lock()
+	defer bs.mu.Unlock()
+	bs.keep(bs.filling[&data[0]])
+	delete(bs.filling, &data[0])
+}
+
+func (bs *buffers) keep(b *buffer) {
+	b.lentOn, b.returned = nil, time.Now()
+	bs.spare = append(bs.spare, b)
+	bs.trimLater()
 }
 
 // lend gives the client the buffer that begins with data, and says so in rep. Its file goes
@@ -81,7 +121,7 @@ func (bs *buffers) lend(data []byte, c *conn, rep *reply) error {
 		}
 	}
 	b.lentOn, c.mapped[b.id] = c, true
-	rep.Buffer, rep.memory, rep.Size = b.id, b.file, len(b.data)
+	rep.Loans, rep.files = append(rep.Loans, loan{b.id, len(b.data), b.used}), append(rep.files, b.file)
 	return nil
 }
 
@@ -103,9 +143,7 @@ func (bs *buffers) giveBack(id bufferID, reusable bool) {
 	switch b := bs.all[id]; {
 	case b == nil || b.lentOn == nil: // abandoned with its connection
 	case reusable:
-		b.lentOn, b.returned = nil, time.Now()
-		bs.spare = append(bs.spare, b)
-		bs.trimLater()
+		bs.keep(b)
 	default:
 		bs.abandon(b)
 	}

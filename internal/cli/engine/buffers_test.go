@@ -35,12 +35,12 @@ func TestOnlyABufferThatNobodyHasIsReused(t *testing.T) {
 	bs, c, dropped := new(buffers), newConn(), newConn()
 	free, forked, lost := lendOne(t, bs, c), lendOne(t, bs, c), lendOne(t, bs, dropped)
 	bs.abandonLentOn(dropped)
-	handBack(t, bs, free.Buffer, free.Buffer, -forked.Buffer, lost.Buffer)
+	handBack(t, bs, free.Loans[0].Buffer, free.Loans[0].Buffer, -forked.Loans[0].Buffer, lost.Loans[0].Buffer)
 
-	require.Equal(t, &reply{Buffer: free.Buffer, Forget: []bufferID{forked.Buffer}, Size: 64, memory: free.memory}, lendOne(t, bs, c))
+	require.Equal(t, &reply{Loans: free.Loans, Forget: []bufferID{forked.Loans[0].Buffer}, files: free.files}, lendOne(t, bs, c))
 	fresh := lendOne(t, bs, c)
-	require.Greater(t, fresh.Buffer, lost.Buffer)
-	require.NotNil(t, fresh.memory)
+	require.Greater(t, fresh.Loans[0].Buffer, lost.Loans[0].Buffer)
+	require.NotNil(t, fresh.files[0])
 }
 
 func TestSparesAreFreedOnlyOnceIdle(t *testing.T) {
@@ -50,7 +50,7 @@ func TestSparesAreFreedOnlyOnceIdle(t *testing.T) {
 		for range 5 {
 			var ids []bufferID
 			for range held {
-				ids = append(ids, lendOne(t, bs, c).Buffer)
+				ids = append(ids, lendOne(t, bs, c).Loans[0].Buffer)
 			}
 			handBack(t, bs, ids...)
 			time.Sleep(spareLife * 2 / 3)

@@ -104,8 +104,12 @@ func (c *conn) send(rep *reply) error {
 	}
 	c.message = append(binary.LittleEndian.AppendUint32(c.message[:0], uint32(len(text))), text...)
 	var rights []byte
-	if rep.memory != nil {
-		rights = syscall.UnixRights(int(rep.memory.Fd()))
+	if len(rep.files) > 0 {
+		fds := make([]int, len(rep.files))
+		for i, file := range rep.files {
+			fds[i] = int(file.Fd())
+		}
+		rights = syscall.UnixRights(fds...)
 	}
 	n, _, err := c.socket.WriteMsgUnix(c.message, rights, nil)
 	if err == nil && n < len(c.message) {
@@ -122,7 +126,7 @@ func (c *conn) reserve(size int) (*reply, error) {
 	}
 	c.inbox.unmap()
 	c.inbox = m
-	return &reply{Size: size, memory: m.file}, nil
+	return &reply{Size: size, files: []*os.File{m.file}}, nil
 }
 
 // onHangUp has f called if the client drops the connection. It is never called once stop has returned.

@@ -1,5 +1,5 @@
-// Package engine is the process behind the Python package: it runs one loader or one
-// pipeline for the program that started it.
+// Package engine is the process behind the Python package: it runs one loader, pipeline or
+// processor for the program that started it.
 //
 // The client gives it a control socket and a pipe. Each byte on the socket carries a new
 // connection. On a connection the client sends a request and reads its reply, each a

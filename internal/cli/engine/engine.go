@@ -45,14 +45,19 @@ func Serve(control, returns *os.File) error {
 	return nil
 }
 
-// A server holds what its client has opened: a loader or a pipeline.
+// A server holds what its client has opened: a loader, a pipeline or a processor.
 type server struct {
 	buffers buffers
 	reads   *reads
 
-	mu       sync.Mutex
-	feed     *feed
-	pipeline *pipeline
+	mu     sync.Mutex
+	feed   *feed
+	shared answerer // which many threads may use at once
+}
+
+// An answerer is a pipeline or a processor.
+type answerer interface {
+	answer(c *conn, req *request) (*reply, error)
 }
 
 // accept serves each connection that is sent over the control socket.
@@ -97,7 +102,7 @@ func (s *server) answer(c *conn, req *request) (rep *reply, err error) {
 		return c.supplier.answer(req.Supply, c.inbox.bytes())
 	}
 	s.mu.Lock()
-	if p := s.pipeline; p != nil { // many threads may use it at once
+	if p := s.shared; p != nil {
 		s.mu.Unlock()
 		return p.answer(c, req)
 	}
@@ -108,7 +113,9 @@ func (s *server) answer(c *conn, req *request) (rep *reply, err error) {
 	case req.OpenLoader != nil:
 		s.feed, rep, err = openFeed(req.OpenLoader, &s.buffers, s.reads)
 	case req.OpenPipeline != nil:
-		s.pipeline, rep, err = openPipeline(req.OpenPipeline)
+		s.shared, rep, err = openPipeline(req.OpenPipeline)
+	case req.OpenProcessor != nil:
+		s.shared, rep, err = openProcessor(req.OpenProcessor, &s.buffers)
 	default:
 		err = fmt.Errorf("%w: nothing is open", errProtocol)
 	}

@@ -21,8 +21,9 @@ var errProtocol = errors.New("the client broke the protocol")
 
 // A request has one field set.
 type request struct {
-	OpenLoader   *opening `json:"open_loader"`
-	OpenPipeline *opening `json:"open_pipeline"`
+	OpenLoader    *opening `json:"open_loader"`
+	OpenPipeline  *opening `json:"open_pipeline"`
+	OpenProcessor *opening `json:"open_processor"`
 
 	Needs  *opening `json:"needs"`  // what a loader's recipe takes of each sample
 	Supply []item   `json:"supply"` // an object's next samples that were wanted
@@ -36,6 +37,8 @@ type request struct {
 	Reserve int     `json:"reserve"` // this many bytes for the connection's samples
 	Row     bool    `json:"row"`     // the memory of the connection's results
 	Sample  *sample `json:"sample"`  // to apply the pipeline to, or the partner that was asked for
+
+	Process *processing `json:"process"`
 }
 
 // An opening is a job to open. Its paths are bytes, since they need not be UTF-8.
@@ -89,7 +92,10 @@ type reply struct {
 	Stats    *stats    `json:"stats,omitempty"`
 	Sheet    []byte    `json:"sheet,omitempty"` // a PNG file
 
-	Buffer bufferID   `json:"buffer,omitempty"` // that holds the batch
+	Model   *model   `json:"model,omitempty"`
+	Extents []extent `json:"extents,omitempty"`
+
+	Loans  []loan     `json:"loans,omitempty"`  // a batch's buffer, or that of each array without data
 	Forget []bufferID `json:"forget,omitempty"` // buffers that will not be sent again
 
 	Needs  *needs `json:"needs,omitempty"`
@@ -97,16 +103,37 @@ type reply struct {
 
 	Partner *int `json:"partner,omitempty"` // the index of a sample that the client must send
 
-	Size   int      `json:"size,omitempty"` // of memory, or of a batch
-	memory *os.File // sent along, for the client to map
+	Size  int        `json:"size,omitempty"` // of memory, or of a batch
+	files []*os.File // sent along, for the client to map
 }
 
 // An array is one of a batch's, and where it lies in the batch's memory.
 type array struct {
-	Name   string `json:"name"`
-	DType  string `json:"dtype"`
-	Shape  []int  `json:"shape"`
-	Offset int    `json:"offset"`
+	Name   string  `json:"name"`
+	DType  string  `json:"dtype"`
+	Shape  []int   `json:"shape"`
+	Offset int     `json:"offset"`
+	Data   *[]byte `json:"data,omitempty"` // if it lies in no memory
+}
+
+// A loan is a buffer that the client may keep until it hands it back. Its file comes along.
+type loan struct {
+	Buffer bufferID `json:"buffer"`
+	Size   int      `json:"size"`
+	Used   int      `json:"used"` // the bytes that hold something
+}
+
+func bytesOf(spec augment.Spec) int {
+	size := spec.DType.Size()
+	for _, n := range spec.Shape {
+		size *= n
+	}
+	return size
+}
+
+func channelsOf(r *recipe.Recipe) int {
+	channels, _ := r.Input.Channels.Or(3).Constant()
+	return channels
 }
 
 // An extra tells the client how to send one of a recipe's extras.
@@ -139,12 +166,8 @@ func describe(r *recipe.Recipe, specs []augment.Spec) *reply {
 		}
 	}
 	for _, spec := range specs {
-		rep.Arrays = append(rep.Arrays, array{spec.Name, spec.DType.String(), spec.Shape, rep.Size})
-		size := spec.DType.Size()
-		for _, n := range spec.Shape {
-			size *= n
-		}
-		rep.Size += (size + alignment - 1) / alignment * alignment
+		rep.Arrays = append(rep.Arrays, array{Name: spec.Name, DType: spec.DType.String(), Shape: spec.Shape, Offset: rep.Size})
+		rep.Size += (bytesOf(spec) + alignment - 1) / alignment * alignment
 	}
 	return rep
 }

@@ -41,10 +41,7 @@ func describeNeeds(o *opening) (*reply, error) {
 		return nil, err
 	}
 	targets := built.Needs(r.Targets)
-	n := &needs{Channels: 3, Mask: targets.Mask != nil, Boxes: targets.Boxes != nil, Keypoints: targets.Keypoints != nil}
-	if channels, set := r.Input.Channels.Constant(); set {
-		n.Channels = channels
-	}
+	n := &needs{Channels: channelsOf(r), Mask: targets.Mask != nil, Boxes: targets.Boxes != nil, Keypoints: targets.Keypoints != nil}
 	n.MaskColors = n.Mask && len(targets.Mask.Colors) > 0
 	if n.Boxes {
 		n.BoxFormat = targets.Boxes.InputFormat

@@ -5,6 +5,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/fixpix/fixpix/augment"
@@ -29,7 +30,7 @@ type bench struct {
 	population int // of the partners that the client has
 }
 
-func openPipeline(o *opening) (*pipeline, *reply, error) {
+func openPipeline(o *opening) (answerer, *reply, error) {
 	var opts job.Recipe
 	r, err := o.read(opts.Table())
 	if err != nil {
@@ -59,7 +60,7 @@ func (p *pipeline) answer(c *conn, req *request) (rep *reply, err error) {
 	case req.Sample != nil:
 		return &reply{}, p.apply(b, req.Sample)
 	case req.Row:
-		return &reply{Size: len(b.out.data), memory: b.out.file}, nil
+		return &reply{Size: len(b.out.data), files: []*os.File{b.out.file}}, nil
 	}
 	return nil, fmt.Errorf("%w: a pipeline has no such request", errProtocol)
 }

@@ -12,6 +12,7 @@ from ._arrays import ArraySpec, Batch
 from ._errors import ConfigError, EngineError, Error, SampleError
 from ._loader import Loader
 from ._pipeline import Pipeline
+from ._processor import Extent, Inputs, Processor
 from ._sheet import Sheet
 
 __all__ = [
@@ -20,8 +21,11 @@ __all__ = [
     "ConfigError",
     "EngineError",
     "Error",
+    "Extent",
+    "Inputs",
     "Loader",
     "Pipeline",
+    "Processor",
     "SampleError",
     "Sheet",
     "ops",

@@ -29,7 +29,9 @@ class Layout:
 
     def __init__(self, opened: Mapping[str, Any], *, batched: bool) -> None:
         arrays = opened["arrays"]
-        self._arrays = [(a["name"], _spec(a["dtype"], a["shape"][0 if batched else 1 :]), a["offset"]) for a in arrays]
+        self._arrays = [
+            (a["name"], spec_of(a["dtype"], a["shape"][0 if batched else 1 :]), a["offset"]) for a in arrays
+        ]
         self.bfloat16 = {a["name"] for a in arrays if a["dtype"] == "bfloat16"}  # whatever type NumPy has for it
         self.branches: list[str] = opened.get("branches", [])
         self.has_names: bool = opened.get("names", False)
@@ -64,7 +66,12 @@ def aligned_copy(block: Bytes) -> Bytes:
     return copy
 
 
-def _spec(dtype: str, shape: list[int]) -> ArraySpec:
+def as_tensor(torch: Any, array: NDArray[Any], *, bfloat16: bool) -> Any:
+    """Returns PyTorch's view of an array, whatever type NumPy has for bfloat16."""
+    return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16) if bfloat16 else torch.from_numpy(array)
+
+
+def spec_of(dtype: str, shape: list[int]) -> ArraySpec:
     if dtype == "text":  # the last axis is the bytes of one text
         return ArraySpec(tuple(shape[:-1]), np.dtype(f"S{shape[-1]}"))
     return ArraySpec(tuple(shape), _dtype(dtype))

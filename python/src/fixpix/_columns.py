@@ -11,7 +11,8 @@ import numpy as np
 
 from ._engine import Message
 from ._errors import ConfigError
-from ._tables import Row, cell, columns_of, instance_of, is_list
+from ._pictures import is_pillow
+from ._tables import Row, cell, columns_of, is_list
 
 MULTI_HOT = "multi_hot"
 
@@ -30,7 +31,7 @@ def _key(column: str) -> str:
 def _is_picture(value: Any) -> bool:
     if isinstance(value, str):
         return re.search(r"\.(jpe?g|png|webp|bmp|gif|tiff?)$", value, re.I) is not None
-    if isinstance(value, (bytes, os.PathLike, Mapping)) or instance_of(value, "PIL.Image", "Image"):
+    if isinstance(value, (bytes, os.PathLike, Mapping)) or is_pillow(value):
         return True
     return getattr(value, "ndim", 0) >= 2 or is_list(value) and len(value) > 0 and is_list(value[0])
 

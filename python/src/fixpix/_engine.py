@@ -24,7 +24,7 @@ _PATIENCE = 0.2  # seconds between looks at whether a silent engine lives
 _LENGTH_BYTES = 4
 _NO_SIGPIPE = getattr(socket, "MSG_NOSIGNAL", 0)
 _CLOSE_ON_EXEC = getattr(socket, "MSG_CMSG_CLOEXEC", 0)
-_RIGHTS_BYTES = socket.CMSG_SPACE(4)
+_RIGHTS_BYTES = socket.CMSG_SPACE(4 * 32)  # the most descriptors in a reply
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
@@ -156,7 +156,7 @@ class Connection:
         self.mappings: dict[int | str, Mapping] = {}  # what the engine has sent over it
 
     def call(self, engine: Peer, request: Message) -> Message:
-        """Returns the reply to a request, with the descriptor of any memory that came along under "memory"."""
+        """Returns the reply to a request, with the descriptors of any memory that came along under "files"."""
         text = _encode(request).encode()
         descriptors: list[Descriptor] = []
         try:
@@ -164,8 +164,7 @@ class Connection:
             reply: Message = json.loads(self._receive(engine, descriptors))
         except ConnectionError:
             raise engine.death() from None
-        if descriptors:
-            reply["memory"] = descriptors[0]
+        reply["files"] = descriptors
         return reply
 
     def _send(self, engine: Peer, data: bytes) -> None:

@@ -16,7 +16,7 @@ _LEAST_ROOM = 1 << 24  # pages that are never touched cost nothing
 
 
 def mapped(reply: Message) -> Mapping:
-    return Mapping(checked(reply)["memory"], reply["size"])
+    return Mapping(checked(reply)["files"][0], reply["size"])
 
 
 def deposit(engine: Peer, connection: Connection, parts: Iterable[Part]) -> list[Message]:

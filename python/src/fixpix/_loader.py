@@ -11,12 +11,11 @@ from ._arrays import ArraySpec, Batch, Layout
 from ._engine import Connection, Engine, Message
 from ._errors import ConfigError, SampleError, sample_error
 from ._log import log, log_lost_boxes
-from ._memory import Mapping as Memory
 from ._object_session import ObjectSession
 from ._op import to_json
 from ._options import LoaderOptions, Path, Recipe, check_order, opening, paths_of
 from ._samples import whole
-from ._session import Client, Session
+from ._session import Client, Session, borrow
 from ._sheet import Sheet
 from ._tables import Items, as_table
 
@@ -147,13 +146,8 @@ class Loader(Client):
     def _fetch(self, engine: Engine, connection: Connection, position: _Position) -> Message:
         """Asks for the batch at a position, and returns the reply with that batch in it."""
         reply = connection.call(engine, {"next": position.state})
-        for buffer in reply.get("forget", ()):
-            del connection.mappings[buffer]
-        if "buffer" in reply:
-            buffer, file = reply["buffer"], reply.pop("memory")
-            if buffer not in connection.mappings:
-                connection.mappings[buffer] = Memory(file, reply["size"])
-            reply["batch"] = self._layout.views(engine.lender.lend(buffer, connection.mappings[buffer], file))
+        for block in borrow(engine, connection, reply):
+            reply["batch"] = self._layout.views(block)
         return reply
 
     def _note_lost_boxes(self, count: int, *, ends_epoch: bool) -> None:

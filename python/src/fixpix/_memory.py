@@ -103,9 +103,9 @@ class Lender:
         os.set_blocking(ends[0], False)
         self._pid = os.getpid()
 
-    def lend(self, buffer: int, mapping: Mapping, file: Descriptor) -> Bytes:
+    def lend(self, buffer: int, mapping: Mapping, file: Descriptor, used: int) -> Bytes:
         block = np.asarray(_Lease(self, buffer, mapping, file))
-        return block if len(_leases) <= _MOST_LENT else aligned_copy(block)
+        return block if len(_leases) <= _MOST_LENT else aligned_copy(block[:used])
 
     def give_back(self, buffer: int, *, reusable: bool) -> None:
         if os.getpid() == self._pid:

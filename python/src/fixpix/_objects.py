@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import io
 import os
 import sys
 import traceback
@@ -16,12 +15,12 @@ from ._columns import Columns
 from ._engine import Message
 from ._errors import ConfigError, SampleError
 from ._log import log
+from ._pictures import from_pillow, is_path, is_pillow, spread_gray
 from ._samples import Part, flatten, path_part, whole
 from ._tables import Row, Table, cell, instance_of, is_list
 
 _MOST_PEEKED = 64  # items that are looked at for their columns
 _MOST_NORMALIZED = 2  # a box that runs from 0 to 1 may overhang its image
-_PNG_MODES = ("1", "L", "LA", "P", "RGB", "RGBA", "I;16")
 
 
 def is_bad_picture(error: BaseException) -> bool:
@@ -102,7 +101,7 @@ class ObjectSource:
         digest = hashlib.sha256(repr((own, self._columns.chosen)).encode())
         if own is None and self.table.in_memory:
             for image in self.table.column(self._columns.image):
-                if _is_path(image):
+                if is_path(image):
                     digest.update(os.path.basename(os.fsencode(image)) + b"\0")
                 elif isinstance(image, bytes):
                     digest.update(b"%d\0" % len(image))
@@ -131,12 +130,12 @@ class ObjectSource:
         """Returns the images' paths, if all are at hand."""
         at_hand = self.table.in_memory and self.table.fingerprint() is None
         images = list(self.table.column(self._columns.image)) if at_hand else []
-        return list(map(os.fsencode, images)) if all(map(_is_path, images)) else []
+        return list(map(os.fsencode, images)) if all(map(is_path, images)) else []
 
     def name(self, row: Row) -> str:
         image = cell(row, self._columns.image)
         name = image.get("path") if isinstance(image, Mapping) else getattr(image, "filename", image)
-        return os.fsencode(name).decode(errors="replace") if name is not None and _is_path(name) else ""
+        return os.fsencode(name).decode(errors="replace") if name is not None and is_path(name) else ""
 
     def pictures(self, row: Row) -> dict[tuple[str, str], Any]:
         """Returns a row's pictures by role and name, each a path, a file's bytes or an array."""
@@ -153,22 +152,17 @@ class ObjectSource:
             value = _stored_file(value)
         if value is None:
             return None
-        if _is_path(value):
+        if is_path(value):
             return _Path(os.path.join(self._folders.get(role, b""), os.fsencode(value)))
         if isinstance(value, (bytes, bytearray, memoryview)):
             return value
-        if instance_of(value, "PIL.Image", "Image"):
-            plain = "RGB" if self._needs["mask_colors"] else "L"
-            if role != "mask":
-                plain = {1: "L", 3: "RGB"}.get(self._needs["channels"], "") if role == "image" else ""
-            if value.mode not in (plain, "I", "F") or "transparency" in value.info:
-                return _as_file(value)
+        if is_pillow(value):
+            channels = {"image": self._needs["channels"], "mask": 3 if self._needs["mask_colors"] else 1}
+            return from_pillow(value, channels.get(role))
         pixels = np.asarray(value)
         if role != "mask" and pixels.dtype.kind == "i" and pixels.size and 0 <= pixels.min() and pixels.max() < 256:
             pixels = pixels.astype(np.uint8)  # as from nested lists
-        if role == "image" and self._needs["channels"] == 3 and pixels.ndim > 1 and pixels.shape[2:] in ((), (1,)):
-            pixels = np.broadcast_to(np.atleast_3d(pixels), (*pixels.shape[:2], 3))  # as a gray file is read
-        return pixels
+        return spread_gray(pixels, self._needs["channels"]) if role == "image" else pixels
 
     def sample(self, row: Row, pictures: Mapping[tuple[str, str], Any]) -> tuple[Message, list[Part]]:
         """Returns a row's plain fields, and its arrays. A value that is refused raises ValueError."""
@@ -214,10 +208,6 @@ class _Path(bytes):
     """A file's name, and not its contents."""
 
 
-def _is_path(value: object) -> bool:
-    return isinstance(value, (str, os.PathLike))
-
-
 def _labels(cells: Iterable[Any]) -> Iterator[Any]:
     """Yields the labels in some cells, each of one, several or none. Whole numbers become ints."""
     for value in cells:
@@ -246,11 +236,3 @@ def _stored_file(file: Mapping[str, Any]) -> Any:
         with sys.modules["datasets"].utils.file_utils.xopen(file["path"], "rb") as opened:
             return opened.read()
     return file["path"]
-
-
-def _as_file(image: Any) -> bytes:
-    """Returns a Pillow image as a plain PNG, so that its gray, palette or alpha is read as a file's would be."""
-    if image.mode not in _PNG_MODES:
-        image = image.convert("RGBA" if "A" in image.mode.upper().replace("LAB", "") else "RGB")
-    image.save(file := io.BytesIO(), "PNG", compress_level=0, exif=b"", icc_profile=None)
-    return file.getvalue()

@@ -67,6 +67,10 @@ def flatten(sample: Mapping[str, Any], declared: Extras) -> tuple[dict[str, Any]
     return fields, parts
 
 
+def image_part(image: Picture) -> Part:
+    return _part("image", "", image)
+
+
 def path_part(role: str, name: str, path: bytes) -> Part:
     """Returns a picture that the engine is to read itself."""
     return Part(role, name, "path", np.frombuffer(path, np.uint8))

@@ -1,4 +1,4 @@
-"""What a loader and a pipeline share: an engine that is started whenever this process has none."""
+"""What loaders, pipelines and processors share: an engine that is started whenever this process has none."""
 
 from __future__ import annotations
 
@@ -9,8 +9,10 @@ import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ._arrays import Bytes
 from ._engine import Connection, Engine, Message
 from ._errors import ConfigError, EngineError, Error, from_fault
+from ._memory import Mapping
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -133,6 +135,19 @@ class Client:
         twin = object.__new__(type(self))
         twin.__dict__.update({name: copy.copy(value) for name, value in self.__dict__.items()})
         return twin
+
+
+def borrow(engine: Engine, connection: Connection, reply: Message) -> list[Bytes]:
+    """Returns the buffers that a reply lends. Each goes back once its last view has been collected."""
+    for buffer in reply.get("forget", ()):
+        del connection.mappings[buffer]
+    blocks = []
+    for loan, file in zip(reply.get("loans", ()), reply.pop("files")):
+        buffer = loan["buffer"]
+        if buffer not in connection.mappings:
+            connection.mappings[buffer] = Mapping(file, loan["size"])
+        blocks.append(engine.lender.lend(buffer, connection.mappings[buffer], file, loan["used"]))
+    return blocks
 
 
 def checked(reply: Message) -> Message:

@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch.utils.data import IterableDataset, get_worker_info
 
-from ._arrays import Batch, is_text
+from ._arrays import Batch, as_tensor, is_text
 from ._errors import ConfigError
 from ._loader import Loader
 from ._padding import labelled_pixels, repeat_real_rows
@@ -60,9 +60,7 @@ class Dataset(IterableDataset[dict[str, Any]]):
     def _converted(self, name: str, array: NDArray[Any]) -> Any:
         if is_text(array):
             return np.char.decode(array, "utf-8", "surrogateescape").tolist()  # a file's name may be any bytes
-        if name in self._loader._layout.bfloat16:
-            return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
-        return torch.from_numpy(array)
+        return as_tensor(torch, array, bfloat16=name in self._loader._layout.bfloat16)
 
 
 def _class_ids(loader: Loader, batch: Batch) -> Batch:
