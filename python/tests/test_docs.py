@@ -32,6 +32,10 @@ def test_blocks_run(name, photos, tmp_path, monkeypatch):
     Path("photos").symlink_to(photos)
     Path("detect.yaml").write_text(json.dumps({**RECIPE, "targets": {"boxes": {"max": 4}}}))
     assert command("run", "detect.yaml", "photos", "--field", "boxes=", "--out", "batches").returncode == 0
+    (model := Path("Qwen2.5-VL-7B-Instruct")).mkdir()
+    (model / "preprocessor_config.json").write_text('{"image_processor_type": "Qwen2VLImageProcessor"}')
+    for picture in ("cat.jpg", "dog.png"):
+        Path(picture).write_bytes(png(pixels(0)))
     given = {"step": step, "jpeg_bytes": png(pixels(0)), "epoch": 0, "i": 0}
     with suppress(TrainedEnoughError):
         exec(compile(BLOCKS[name], name, "exec"), given)
