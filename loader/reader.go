@@ -12,7 +12,8 @@ import (
 //
 // While the source is fast there is one reader for each worker, so a sample stays on one
 // core and nothing is handed over or woken. A slow read that left a worker idle starts more
-// readers, and a reader ends if its read was fast and it then had to queue for a worker.
+// readers, and a reader ends if its read was fast and it then had to queue for a worker, unless
+// reads have of late been slow on average.
 
 // A read is slow if it takes longer than this.
 const slowRead = 100 * time.Microsecond
@@ -40,6 +41,19 @@ func (r *run) readersFor(read, work time.Duration, bytes int) int {
 	each := 2 + min(2*read/max(work, 1), maxReads)
 	usual := r.slowBytes.Add(int64(bytes)) / r.slowReads.Add(1) // one small file says little of the rest
 	return min(int(each)*len(r.workers), r.opts.Reads, int(r.readAheadBytes()/(max(int64(bytes), usual)+1)))
+}
+
+// stayAhead reports whether recent reads were slow on average, given one more. A source that fetches
+// in blocks is fast for hundreds of samples, and then needs all its readers again.
+func (r *run) stayAhead(read time.Duration) bool {
+	const memory = time.Second
+	owed := time.Duration(r.slowTime.Load())
+	if owed == 0 && read <= slowRead {
+		return false
+	}
+	owed = min(max(owed+read-slowRead, 0), memory)
+	r.slowTime.Store(int64(owed)) // it does no harm if another reader's is lost
+	return owed > 0
 }
 
 // growTo starts readers until there are n.
@@ -127,5 +141,5 @@ func (r *run) fill(s *step, first, end int, rec *dataset.Record) (work time.Dura
 	if slow && !queued && it.err == nil {
 		r.growTo(r.readersFor(in.took, work, len(rec.Encoded)+len(rec.EncodedMask)))
 	}
-	return work, slow || !queued
+	return work, r.stayAhead(in.took) || !queued
 }

@@ -55,6 +55,7 @@ type run struct {
 
 	readAheadBytes       func() int64 // the budget for the files that readers hold
 	slowReads, slowBytes atomic.Int64 // of the reads that have asked for more readers
+	slowTime             atomic.Int64 // what recent reads took beyond slowRead each; see stayAhead
 
 	mu        sync.Mutex
 	queue     []*step // planned and not yet taken; the first Prefetch are admitted

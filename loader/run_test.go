@@ -61,6 +61,17 @@ func TestSlowReadsOverlapBeyondThePrefetchedBatches(t *testing.T) {
 	})
 }
 
+func TestReadersOutlastTheFastReadsBetweenBlocks(t *testing.T) {
+	var r run
+	require.False(t, r.stayAhead(slowRead))
+	require.True(t, r.stayAhead(30*time.Millisecond))
+	fast := 0
+	for r.stayAhead(0) {
+		fast++
+	}
+	assert.Equal(t, 298, fast, "until the mean is down to slowRead")
+}
+
 func TestOneSlowSampleDoesNotIdleTheOthers(t *testing.T) {
 	var others atomic.Int64
 	overtaken := make(chan struct{})
