@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/fixpix/fixpix/internal/base/exact"
@@ -53,43 +54,70 @@ func openCVPosition(center float64) (pixel int, fraction float32) {
 	return int(whole), at - float32(whole)
 }
 
-// exactWeights fills weights with those of output i, whose first tap is the pixel lo, and returns the largest.
-func (s *sampler) exactWeights(weights []float64, i, lo int) (largest float64) {
-	center, sum := s.position(i), 0.0
-	for k := range weights {
-		x := float64((float64(lo+k) - center + 0.5) * s.squeeze)
-		var weight float64
-		switch distance := math.Abs(x); {
-		case s.filter == Bicubic && distance < 2 && s.arithmetic == Torch:
-			weight = fusedCubic(distance)
-		case s.filter == Bicubic && distance < 2:
-			weight = cubic(distance)
-		case s.filter == Bilinear && distance < 1:
-			weight = 1 - distance
-		case s.filter == Lanczos3 && distance < 3:
-			weight = lanczos3(distance)
-		case s.filter == Hamming && distance < 1:
-			weight = hamming(distance)
-		case s.filter == Box && -0.5 < x && x <= 0.5:
-			weight = 1
+// exactWeights fills weights with the filter's for output i, whose first tap is the pixel lo. It returns
+// what they are to be divided by. The commonest filters have loops without a call, which keep to registers.
+func (s *sampler) exactWeights(weights []float64, i, lo int) (sum float64) {
+	center, squeeze := s.position(i), s.squeeze
+	offset := func(k int) float64 { return float64((float64(lo+k) - center + 0.5) * squeeze) }
+	switch {
+	case s.filter == Bilinear:
+		for k := range weights {
+			weights[k] = 1 - upTo(1, math.Abs(offset(k)))
+			sum += weights[k]
 		}
-		weights[k], sum = weight, sum+weight
+	case s.filter == Bicubic && s.arithmetic == Torch:
+		for k := range weights {
+			weights[k] = fusedCubic(upTo(2, math.Abs(offset(k))))
+			sum += weights[k]
+		}
+	case s.filter == Bicubic:
+		for k := range weights {
+			weights[k] = cubic(upTo(2, math.Abs(offset(k))))
+			sum += weights[k]
+		}
+	default:
+		for k := range weights {
+			weights[k] = pillowWeight(s.filter, offset(k))
+			sum += weights[k]
+		}
 	}
-	if sum == 0 {
-		return 0
-	}
+	return cmp.Or(sum, 1)
+}
+
+// normalWeights is exactWeights with the division done. It returns the largest weight.
+func (s *sampler) normalWeights(weights []float64, i, lo int) float64 {
+	sum, largest := s.exactWeights(weights, i, lo), int64(0)
 	for k := range weights {
 		weights[k] /= sum
-		if weights[k] > largest {
-			largest = weights[k]
-		}
+		largest = max(largest, int64(math.Float64bits(weights[k]))) // which order positive floats, without a branch
 	}
-	return largest
+	return math.Float64frombits(uint64(largest))
+}
+
+// upTo is min for a distance that seldom passes a filter's radius, and is never NaN.
+func upTo[T float32 | float64](radius, distance T) T {
+	if distance > radius {
+		return radius
+	}
+	return distance
+}
+
+// pillowWeight has the filters that only Pillow has.
+func pillowWeight(filter Filter, x float64) float64 {
+	switch distance := math.Abs(x); {
+	case filter == Lanczos3 && distance < 3:
+		return lanczos3(distance)
+	case filter == Hamming && distance < 1:
+		return hamming(distance)
+	case filter == Box && -0.5 < x && x <= 0.5:
+		return 1
+	}
+	return 0
 }
 
 // fusedCubic is [cubic] as torch's compiler has it.
 func fusedCubic[T float32 | float64](x T) T {
-	t, v := &cubicTerms[int(x)&1], float64(x)
+	t, v := &cubicTerms[min(int(x), 1)], float64(x)
 	sum := T(exact.FusedMulAdd(t[0], v, t[1]))
 	sum = T(exact.FusedMulAdd(float64(sum), v, t[2]))
 	return T(exact.FusedMulAdd(float64(sum), v, t[3]))
@@ -121,19 +149,16 @@ func (s *sampler) singleSupport(i int) (lo, hi int) {
 	return s.inside(int(float64(center-reach)+0.5), int(float64(center+reach)+0.5))
 }
 
-// singleWeights is [sampler.exactWeights] for torch's filter of float32 pixels.
+// singleWeights is [sampler.normalWeights] for torch's filter of float32 pixels.
 func (s *sampler) singleWeights(weights []float32, i, lo int) {
 	center, stretch := s.singleRuler(i)
 	var sum float32
 	for k := range weights {
 		distance := float32(math.Abs(float64(float32(lo+k)-center)+0.5) * float64(1/stretch))
-		switch {
-		case s.filter == Bilinear:
-			weights[k] = max(1-distance, 0)
-		case distance < 2:
-			weights[k] = fusedCubic(distance)
-		default:
-			weights[k] = 0
+		if s.filter == Bilinear {
+			weights[k] = 1 - upTo(1, distance)
+		} else {
+			weights[k] = fusedCubic(upTo(2, distance))
 		}
 		sum += weights[k]
 	}

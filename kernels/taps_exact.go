@@ -58,7 +58,7 @@ func (t *taps) weighAsPillow(s *sampler) {
 	clear(t.real)
 	largest := 0.0
 	for i, lo := range t.start {
-		largest = max(largest, s.exactWeights(t.real[i*t.width:][:t.count[i]], s.output(i), int(lo)))
+		largest = max(largest, s.normalWeights(t.real[i*t.width:][:t.count[i]], s.output(i), int(lo)))
 	}
 	if s.arithmetic == Torch {
 		t.bits = t.precision.of(s, largest)
@@ -93,7 +93,7 @@ func (p *torchPrecision) of(s *sampler, largest float64) int {
 		for i := others[0]; i < others[1]; i++ {
 			lo, hi := s.exactSupport(i)
 			p.weights = sized(p.weights, hi-lo)
-			largest = max(largest, s.exactWeights(p.weights, i, lo))
+			largest = max(largest, s.normalWeights(p.weights, i, lo))
 		}
 	}
 	p.madeFor, p.bits = whole, mostTorchBits
