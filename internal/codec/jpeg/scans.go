@@ -12,8 +12,7 @@ func (d *Decoder) decodeScans() error {
 		for i := range out.used {
 			s, l := &d.progressive.stores[i], d.frame.planeLayout(i)
 			for row := y * l.perFrame.Y; row < (y+1)*l.perFrame.Y; row++ {
-				at := image.Pt(s.region.Min.X, row)
-				out.transform(&l, at, s.blocksFrom(at)[:64*s.region.Dx()])
+				out.transform(&l, image.Pt(s.region.Min.X, row), s.row(row))
 			}
 		}
 		out.finishRow(y)
@@ -38,19 +37,12 @@ func (d *Decoder) gatherScans() (scans int, err error) {
 	return scans, d.eachScan(ended)
 }
 
-// blocksFrom returns a store's coefficients from one of its blocks on.
-func (s *store) blocksFrom(at image.Point) []int16 {
-	at = at.Sub(s.region.Min)
-	return s.coefs[64*(at.Y*s.region.Dx()+at.X):]
-}
-
 // take implements [consumer], for a sequential scan that lacks some of the components.
 func (p *progressive) take(l *layout, at image.Point, coefs []int16) {
 	for ; len(coefs) > 0; at.X++ {
 		for _, b := range l.blocks() {
-			if s := &p.stores[b.component]; !s.region.Empty() {
-				copy(s.blocksFrom(scalePoint(at, b.step).Add(b.offset)), coefs[:64])
-			}
+			block, _ := p.stores[b.component].span(scalePoint(at, b.step).Add(b.offset), 1)
+			copy(block, coefs)
 			coefs = coefs[64:]
 		}
 	}
