@@ -84,8 +84,9 @@ def draw_sizes(rng: random.Random, longest: int) -> tuple[Size, Size]:
         width = rng.randint(1, 12)
         return (100 * width + rng.randint(0, 3) ** 5, width), (side(), side())
     if kind == 2:  # hundreds of taps
-        order = rng.choice([1, -1])
-        return (rng.randint(1, 20), 10 * longest)[::order], (side(), rng.randint(1, 9))[::order]
+        wide = rng.choice([True, False])
+        short, long, other, few = rng.randint(1, 20), 10 * longest, side(), rng.randint(1, 9)
+        return ((short, long), (other, few)) if wide else ((long, short), (few, other))
     return (height, width), (related(height), related(width))
 
 
