@@ -66,23 +66,19 @@ func (p *progress) finish() {
 	p.bar = nil
 }
 
-// showIndexing counts a source's shards, if opening them takes a while: in place on a terminal, and else in a line now and then.
+// showIndexing counts a source's shards: in place on a terminal, and else in a line now and then.
 func showIndexing(cmd *cobra.Command, source *job.Source) {
-	const wait, betweenLines = time.Second, 10 * time.Second
-	var due time.Time
-	source.Dataset.Progress = func(opened, total int) {
-		p, now := progress{to: cmd.ErrOrStderr()}, time.Now()
+	source.ShowIndexing(func(opened, total int) time.Duration {
+		p, line := progress{to: cmd.ErrOrStderr()}, fmt.Sprintf("indexed %d of %d shards", opened, total)
 		switch {
-		case opened == 0:
-			due = now.Add(wait)
-		case now.Before(due):
 		case !p.onTerminal():
-			fmt.Fprintf(p.to, "fixpix: indexed %d of %d shards\n", opened, total)
-			due = now.Add(betweenLines)
+			p.println("fixpix:", line)
+			return 10 * time.Second
 		case opened < total:
-			fmt.Fprintf(p.to, "\rindexed %d of %d shards", opened, total)
+			fmt.Fprint(p.to, "\r", line)
 		default:
-			fmt.Fprintf(p.to, "\r%*s\r", len(fmt.Sprint("indexed  of  shards", total, total)), "")
+			fmt.Fprintf(p.to, "\r%*s\r", len(line), "")
 		}
-	}
+		return 0
+	})
 }

@@ -111,7 +111,7 @@ func (s *server) answer(c *conn, req *request) (rep *reply, err error) {
 	case s.feed != nil:
 		return s.feed.answer(c, req)
 	case req.OpenLoader != nil:
-		s.feed, rep, err = openFeed(req.OpenLoader, &s.buffers, s.reads)
+		s.feed, rep, err = openFeed(c, req.OpenLoader, &s.buffers, s.reads)
 	case req.OpenPipeline != nil:
 		s.shared, rep, err = openPipeline(req.OpenPipeline)
 	case req.OpenProcessor != nil:

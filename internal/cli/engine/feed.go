@@ -8,6 +8,7 @@ import (
 	"iter"
 	"path/filepath"
 	"runtime"
+	"time"
 
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/dataset"
@@ -64,7 +65,7 @@ type previewing struct {
 	Epoch int   `json:"epoch"`
 }
 
-func openFeed(o *opening, bs *buffers, q *reads) (*feed, *reply, error) {
+func openFeed(c *conn, o *opening, bs *buffers, q *reads) (*feed, *reply, error) {
 	opts := job.Defaults()
 	r, err := o.read(opts.Table())
 	if err != nil {
@@ -72,6 +73,12 @@ func openFeed(o *opening, bs *buffers, q *reads) (*feed, *reply, error) {
 	}
 	f := &feed{recipe: r, name: filepath.Base(string(o.RecipeName)), buffers: bs}
 	opts.Loader.Allocate = bs.allocate
+	opts.Source.ShowIndexing(func(opened, total int) time.Duration {
+		if c.send(&reply{Notice: fmt.Sprintf("indexed %d of %d shards", opened, total)}) == nil {
+			_, _ = c.receive() // if the client has gone, the last reply will find that
+		}
+		return 10 * time.Second
+	})
 	skipped := func(err *augment.SampleError) { f.skipped = append(f.skipped, faultOf(err)) }
 	if o.Object != nil {
 		o.Object.reads = q

@@ -71,7 +71,8 @@ func (o *opening) paths() []string {
 }
 
 type reply struct {
-	Error *fault `json:"error,omitempty"`
+	Error  *fault `json:"error,omitempty"`
+	Notice string `json:"notice,omitempty"` // for the log; the client sends an empty request, and waits on
 
 	Arrays []array `json:"arrays,omitempty"`
 	Recipe string  `json:"recipe,omitempty"` // its fingerprint

@@ -63,7 +63,7 @@ func fetch(t *testing.T, address string) (string, error) {
 func TestNamesStayText(t *testing.T) {
 	tree := fstest.MapFS{"d/empty": {}}
 	for _, name := range []string{"a b", "a+b", "100%", "%41", "a?b=c&d", "#1", "é/ü", `a\b`, "a\nb", "<a>", "a;b", "...", "*"} {
-		tree["d/"+name] = &fstest.MapFile{Data: []byte(name)}
+		tree["d/"+name] = &fstest.MapFile{Data: []byte("of " + name)}
 	}
 	for _, root := range buckettest.Roots(buckettest.Serve(t, buckettest.Files(tree))) {
 		f, _ := connect(t, root)
@@ -182,6 +182,18 @@ func TestAnOutageIsAFaultThatGivesItsCause(t *testing.T) {
 		require.NotErrorIs(t, err, io.ErrUnexpectedEOF)
 		assert.Regexp(t, cause, err.Error())
 	}
+}
+
+func TestAWebPageIsNotTakenForTheFile(t *testing.T) {
+	server := buckettest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/html")
+		fmt.Fprint(w, map[string]string{"/a.jpg": "<!DOCTYPE html><p>Back soon", "/mislabelled.jpg": "JFIF"}[r.URL.Path])
+	}))
+	_, err := fetch(t, server+"/a.jpg")
+	require.ErrorIs(t, err, storage.ErrFault)
+	got, err := fetch(t, server+"/mislabelled.jpg")
+	require.NoError(t, err)
+	assert.Equal(t, "JFIF", got)
 }
 
 func TestCancellingEndsAStalledRead(t *testing.T) {

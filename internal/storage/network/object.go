@@ -1,6 +1,7 @@
 package network
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -26,6 +27,7 @@ type object struct {
 	info
 	known   bool // there has been a response
 	seeks   bool
+	isHTML  bool // by its Content-Type
 	gzipped bool // by its Content-Encoding, so that its contents are what it inflates to
 	head    []byte
 
@@ -55,24 +57,40 @@ func (s *site) open(ctx context.Context, key string) (fs.File, error) {
 	if err := s.retry(ctx, body.connect); err != nil {
 		return nil, err
 	}
-	if body.isDir {
-		return nil, errors.Join(errFolder, body.Close())
-	} else if !body.gzipped {
-		return body, nil
-	}
-	contents, err := gzip.NewReader(body)
+	contents, err := s.contentsOf(body)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("it is served as gzip, but cannot be inflated: %w", err), body.Close())
+		return nil, errors.Join(err, body.Close())
 	}
-	return inflating{body, contents}, nil
+	return decoded{body, contents}, nil
 }
 
-type inflating struct {
+func (s *site) contentsOf(body *stream) (contents io.Reader, err error) {
+	if contents = body; body.gzipped {
+		if contents, err = gzip.NewReader(body); err != nil {
+			return nil, fmt.Errorf("it is served as gzip, but cannot be inflated: %w", err)
+		}
+	}
+	if _, isWeb := s.service.(*web); !isWeb || !body.isHTML {
+		return contents, nil
+	}
+	// Some servers call anything HTML.
+	buffered := bufio.NewReader(contents)
+	head, err := buffered.Peek(512)
+	if errors.Is(err, storage.ErrFault) {
+		return nil, err
+	} else if strings.HasPrefix(http.DetectContentType(head), "text/html") {
+		return nil, errPage
+	}
+	return buffered, nil
+}
+
+// A decoded file is a stream, read through its contents.
+type decoded struct {
 	fs.File
 	contents io.Reader
 }
 
-func (f inflating) Read(p []byte) (int, error) { return f.contents.Read(p) }
+func (f decoded) Read(p []byte) (int, error) { return f.contents.Read(p) }
 
 // Stat implements [fs.File].
 func (o *object) Stat() (fs.FileInfo, error) { return o.info, nil }
@@ -139,7 +157,8 @@ func (o *object) accept(resp *http.Response) (start int64, err error) {
 		return start, nil
 	}
 	now.modified, _ = http.ParseTime(h.Get("Last-Modified")) // if it has one
-	now.isDir = strings.HasSuffix(resp.Request.URL.Path, "/") && strings.HasPrefix(h.Get("Content-Type"), "text/html")
+	o.isHTML = strings.HasPrefix(h.Get("Content-Type"), "text/html")
+	now.isDir = o.isHTML && strings.HasSuffix(resp.Request.URL.Path, "/")
 	o.info, o.known, o.gzipped = now, true, gzipped
 	o.seeks = !gzipped && (partial || now.size >= 0 && now.size <= headBytes)
 	return start, nil

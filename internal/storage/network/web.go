@@ -122,13 +122,15 @@ func (w *web) stat(ctx context.Context, s *site, key string) (fs.FileInfo, error
 	return o.info, nil
 }
 
-func (*web) readDir(context.Context, *site, string) ([]fs.DirEntry, error) { return nil, noListing{} }
+func (*web) readDir(context.Context, *site, string) ([]fs.DirEntry, error) { return nil, errNoListing }
 
-// noListing counts as a folder that may not be read.
-type noListing struct{}
+var (
+	errNoListing = denial("a web server's folders cannot be listed: name the files, as in train-{000..127}.tar, or a list of them")
+	errPage      = storage.Fault(denial("the server sent a web page in place of the file, as for a login or an outage"))
+)
 
-func (noListing) Is(target error) bool { return target == fs.ErrPermission }
+// A denial counts as a lack of permission.
+type denial string
 
-func (noListing) Error() string {
-	return "a web server's folders cannot be listed: name the files, as in train-{000..127}.tar, or a list of them"
-}
+func (d denial) Error() string      { return string(d) }
+func (denial) Is(target error) bool { return target == fs.ErrPermission }

@@ -14,6 +14,7 @@ from typing import IO, Any, Protocol
 
 from ._descriptors import Descriptor, above_streams
 from ._errors import EngineError
+from ._log import log
 from ._memory import Lender, Mapping
 
 PROTOCOL = 4
@@ -117,12 +118,12 @@ class Engine:
 
     def _last_words(self, most: int = 2000) -> str:
         """Returns both ends of its stderr, since Go gives the cause of a crash before the stacks."""
-        log = self._stderr.fileno()
-        size = os.fstat(log).st_size
+        stderr = self._stderr.fileno()
+        size = os.fstat(stderr).st_size
         if size <= 2 * most:
-            text = os.pread(log, size, 0)
+            text = os.pread(stderr, size, 0)
         else:
-            text = os.pread(log, most, 0) + b"\n[...]\n" + os.pread(log, most, size - most)
+            text = os.pread(stderr, most, 0) + b"\n[...]\n" + os.pread(stderr, most, size - most)
         return text.decode(errors="replace").strip()
 
     def kill(self) -> None:
@@ -157,11 +158,16 @@ class Connection:
 
     def call(self, engine: Peer, request: Message) -> Message:
         """Returns the reply to a request, with the descriptors of any memory that came along under "files"."""
-        text = _encode(request).encode()
         descriptors: list[Descriptor] = []
         try:
-            self._send(engine, len(text).to_bytes(_LENGTH_BYTES, "little") + text)
-            reply: Message = json.loads(self._receive(engine, descriptors))
+            while True:
+                text = _encode(request).encode()
+                self._send(engine, len(text).to_bytes(_LENGTH_BYTES, "little") + text)
+                reply: Message = json.loads(self._receive(engine, descriptors))
+                if "notice" not in reply:
+                    break
+                log.warning("fixpix: %s", reply["notice"])
+                request = {}
         except ConnectionError:
             raise engine.death() from None
         reply["files"] = descriptors
