@@ -14,6 +14,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/fixpix/fixpix/internal/format/picture"
+	"github.com/fixpix/fixpix/internal/storage"
 )
 
 // maxBraceNames is far more shards than any data set has.
@@ -24,7 +25,9 @@ func (o *opening) expand(pattern string) (groups [][]string, err error) {
 	if pattern == "" {
 		return nil, errors.New("a source's path is empty")
 	}
-	if pattern = o.Clean(pattern); !strings.ContainsAny(pattern, "*?[{") || o.has(pattern) {
+	pattern = o.Clean(pattern)
+	surely := storage.IsWeb(pattern) && braces.MatchString(pattern) // since a server may answer to any name
+	if !strings.ContainsAny(pattern, "*?[{") || !surely && o.has(pattern) {
 		return [][]string{{pattern}}, nil
 	}
 	alternatives, err := expandBraces(pattern)
