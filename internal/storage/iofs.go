@@ -143,7 +143,7 @@ func (f *foreignFile) ReadAt(ctx context.Context, p []byte, offset int64) (int, 
 			return 0, err
 		}
 		n, err := io.ReadFull(f.file, p)
-		if err == io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull's own, and not a broken connection's
+		if err == io.ErrUnexpectedEOF { // ReadFull's own, and not a broken connection's
 			err = io.EOF
 		}
 		return n, err
