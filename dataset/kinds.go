@@ -11,6 +11,7 @@ import (
 
 	"github.com/fixpix/fixpix/decode"
 	"github.com/fixpix/fixpix/internal/format/labelme"
+	"github.com/fixpix/fixpix/internal/format/parquet"
 	"github.com/fixpix/fixpix/internal/format/picture"
 	"github.com/fixpix/fixpix/internal/format/table"
 	"github.com/fixpix/fixpix/internal/format/tfrecord"
@@ -24,7 +25,7 @@ import (
 var (
 	// unread are the data files that nothing here reads, by extension.
 	unread = map[string]string{
-		".parquet": "Parquet", ".arrow": "Arrow", ".feather": "Arrow", ".h5": "HDF5", ".hdf5": "HDF5", ".mdb": "LMDB", ".lmdb": "LMDB",
+		".arrow": "Arrow", ".feather": "Arrow", ".h5": "HDF5", ".hdf5": "HDF5", ".mdb": "LMDB", ".lmdb": "LMDB",
 		".rec": "RecordIO", ".array_record": "ArrayRecord", ".beton": "FFCV", ".mds": "MDS", ".mat": "a MATLAB file", ".geojson": "GeoJSON",
 		".xlsx": "a workbook", ".xls": "a workbook", ".ods": "a workbook", ".odgt": "ODGT", ".pts": "landmarks",
 	}
@@ -64,7 +65,10 @@ func (f folder) isSidecar(name string) bool {
 	return false
 }
 
-const archiveKind = "an archive or a shard"
+const (
+	archiveKind = "an archive or a shard"
+	parquetKind = "Parquet"
+)
 
 // kindOfFile says what data a file holds that is not named as a picture. It returns "" for one that holds none.
 func (o *opening) kindOfFile(name string, sidecar bool) string {
@@ -83,6 +87,8 @@ func (o *opening) kindOfFile(name string, sidecar bool) string {
 		return ""
 	}
 	switch head := o.head(name); {
+	case hasParquetName(name), parquet.Begins(head):
+		return parquetKind
 	case tfrecord.Begins(shard.Head(head)):
 		return "TFRecord"
 	case webdataset.Begins(shard.Head(head)), isZip(head):

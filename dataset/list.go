@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -112,6 +111,17 @@ type list struct {
 	*table.Table
 	path string
 	columns
+
+	parquet *parquetTable // nil unless the table is that one, or some of its rows
+	named   []string      // the classes that the labels number, if the files say
+}
+
+// at says where a row is, for an error.
+func (l *list) at(row int) string {
+	if l.parquet != nil {
+		return l.parquet.name(int(l.Lines[row] - 1))
+	}
+	return fmt.Sprint("line ", l.Lines[row])
 }
 
 func (o *opening) loadList(name string) (*list, error) {
@@ -139,13 +149,17 @@ func (o *opening) loadList(name string) (*list, error) {
 	if err := l.findColumns(); err != nil {
 		return nil, err
 	}
+	return l, l.checkNames()
+}
+
+func (l *list) checkNames() error {
 	extensions := picture.IsOrArray(l.image.Cells[0])
 	for row, name := range l.image.Cells {
 		if name == "" || extensions && path.Ext(name) == "" || len(name) > maxPathBytes {
-			return nil, fmt.Errorf("line %d: %.80q is not the name of an image", l.Lines[row], name)
+			return fmt.Errorf("%s: %.80q is not the name of an image", l.at(row), name)
 		}
 	}
-	return l, nil
+	return nil
 }
 
 // splits parts the rows by the split column, or else by the split folders that their images are in.
@@ -159,7 +173,7 @@ func (l *list) splits() (splits []split, err error) {
 	switch {
 	case l.splitBy != nil:
 		of = splitsOfCells(l.splitBy)
-	case own == "" && !l.declines("split"):
+	case own == "" && !l.declines("split") && !l.image.HoldsFiles:
 		if whole, err = l.locateImages(l.image.Cells, ""); err != nil {
 			return nil, err
 		}
@@ -224,6 +238,9 @@ func (l *list) locateImages(names []string, split string) (*located, error) {
 }
 
 func (l *list) read(split string, images *located) (*reading, error) {
+	if l.image.HoldsFiles {
+		return l.parquet.read(l)
+	}
 	rows, err := l.gather()
 	if err == nil && rows.labels != nil && rows.classes == nil {
 		err = l.checkNumberedFolders(split)
@@ -255,31 +272,25 @@ func (l *list) read(split string, images *located) (*reading, error) {
 	digests.Go(func() { l.nameFiles(s) })
 	s.description.Fingerprint = l.fingerprintOf(rows, s.labels, extras)
 	digests.Wait()
-	s.annotate = func(_ context.Context, i int, rec *Record) error {
-		rows.annotate(i, rec)
-		for name, column := range extras {
-			values, err := column.parse(column.cells.At(i))
-			if err != nil {
-				return fmt.Errorf("the extra %q: %w", name, err)
-			}
-			setExtra(rec, name, values)
-		}
-		return nil
-	}
-	rows.groups = nil
+	s.annotate, rows.groups = rows.annotator(extras), nil
 	file := l.path
 	r := s.reading(func(a *account) {
 		a.usePaths(s.files()...)
 		a.useFiles(append(forms, file)...)
 	})
+	l.supply(r, rows, extras)
+	r.restates = (restates && len(r.gives) == 1 || len(r.gives) == 0) && (l.splitBy == nil || images.areInFolderOf(split))
+	return r, nil
+}
+
+// supply notes the targets that a list's cells give.
+func (l *list) supply(r *reading, rows *listRows, extras map[string]extraColumn) {
 	r.give(rows.boxes != nil, "boxes")
 	r.give(rows.several != nil, multiHot)
 	r.give(true, slices.Sorted(maps.Keys(extras))...)
 	for _, c := range l.Columns {
 		r.stored = append(r.stored, strings.Clone(c.Name))
 	}
-	r.restates = (restates && len(r.gives) == 1 || len(r.gives) == 0) && (l.splitBy == nil || images.areInFolderOf(split))
-	return r, nil
 }
 
 // addCompanions finds the masks and further images that columns name, or the masks in a folder beside the images.

@@ -98,7 +98,7 @@ func anyColumn(*table.Column) bool { return true }
 
 func namesPictures(c *table.Column) bool {
 	i := slices.IndexFunc(c.Cells, func(cell string) bool { return cell != "" })
-	return i >= 0 && picture.IsOrArray(c.Cells[i])
+	return c.HoldsFiles || i >= 0 && picture.IsOrArray(c.Cells[i])
 }
 
 func (l *list) findColumns() error {

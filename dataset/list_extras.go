@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -42,6 +43,21 @@ func (l *list) extraColumns(rows *listRows) (map[string]extraColumn, error) {
 	return extras, nil
 }
 
+// annotator returns the function that gives a sample its boxes and extras.
+func (r *listRows) annotator(extras map[string]extraColumn) func(context.Context, int, *Record) error {
+	return func(_ context.Context, i int, rec *Record) error {
+		r.annotate(i, rec)
+		for name, column := range extras {
+			values, err := column.parse(column.cells.At(i))
+			if err != nil {
+				return fmt.Errorf("the extra %q: %w", name, err)
+			}
+			setExtra(rec, name, values)
+		}
+		return nil
+	}
+}
+
 // joinedTexts returns a JSON list for each sample, of the texts in all of its rows.
 func (l *list) joinedTexts(rows *listRows, c *table.Column) ([]string, error) {
 	cells := make([]string, len(rows.groups))
@@ -50,7 +66,7 @@ func (l *list) joinedTexts(rows *listRows, c *table.Column) ([]string, error) {
 		for _, row := range group {
 			texts, err := textsOfCell(c.Cells[row])
 			if err != nil {
-				return nil, fmt.Errorf("line %d: %w", l.Lines[row], err)
+				return nil, fmt.Errorf("%s: %w", l.at(int(row)), err)
 			}
 			all = append(all, texts...)
 		}
@@ -88,9 +104,5 @@ func (l *list) askForText(err error) error {
 	if err == nil || decided || missing == nil {
 		return err
 	}
-	var names []string
-	for _, c := range l.Columns {
-		names = append(names, c.Name)
-	}
-	return fmt.Errorf("%w. If none does: %w", whichField(names, missing[0]), err)
+	return fmt.Errorf("%w. If none does: %w", whichField(namesOfColumns(l.Columns), missing[0]), err)
 }

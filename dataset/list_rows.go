@@ -139,7 +139,9 @@ func (l *list) gather() (*listRows, error) {
 	if err != nil {
 		return r, err
 	}
-	r.classes, err = texts.number(l, r.labels, r.boxLabels, r.several)
+	if r.classes, err = texts.number(l, r.labels, r.boxLabels, r.several); r.classes == nil {
+		r.classes = l.named
+	}
 	return r, l.askForText(err)
 }
 
@@ -163,7 +165,7 @@ func (l *list) labelCells(several bool) ([]string, error) {
 		case several && names != nil:
 			cells[row] = string(list)
 		case len(names) > 1:
-			return nil, setting.Errorf("line %d: %s has the classes %.60q: "+severalLabels, l.Lines[row], l.image.Cells[row], names, fieldOption("label", ""))
+			return nil, setting.Errorf("%s: %s has the classes %.60q: "+severalLabels, l.at(row), l.image.Cells[row], names, fieldOption("label", ""))
 		case len(names) == 1:
 			cells[row] = names[0]
 		}
@@ -216,7 +218,7 @@ func (l *list) gatherBoxes(r *listRows, labels []string, texts *labelTexts) erro
 		for _, row := range rows {
 			boxes, err := l.boxesIn(int(row))
 			if err != nil {
-				return fmt.Errorf("line %d: %w", l.Lines[row], err)
+				return fmt.Errorf("%s: %w", l.at(int(row)), err)
 			}
 			if r.boxes = append(r.boxes, boxes...); labels == nil || len(boxes) == 0 {
 				continue
@@ -226,7 +228,7 @@ func (l *list) gatherBoxes(r *listRows, labels []string, texts *labelTexts) erro
 				names = slices.Repeat(labels[row:row+1], len(boxes))
 			}
 			if len(names) != len(boxes) {
-				return fmt.Errorf("line %d: it has %d boxes, but %d labels for them", l.Lines[row], len(boxes), len(names))
+				return fmt.Errorf("%s: it has %d boxes, but %d labels for them", l.at(int(row)), len(boxes), len(names))
 			}
 			for _, name := range names {
 				r.boxLabels = append(r.boxLabels, texts.place(name, row))

@@ -60,7 +60,7 @@ func (o *opening) numberClasses(own []string, splits []split, chosen int) (all [
 func (o *opening) numberAsNeighbours(r *reading, name string) {
 	const maxAbove = 2
 	own, below := r.classes(), ""
-	for above := 0; len(own) > 0 && above <= maxAbove; above++ {
+	for above := 0; len(own) > 0 && !r.numbered && above <= maxAbove; above++ {
 		var splits []split
 		base := o.baseName(name)
 		if kind := kindOf(base); kind == "train" {

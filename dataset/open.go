@@ -17,6 +17,7 @@ import (
 //   - an image file, whatever its extension, or an .npz file of one sample;
 //   - a folder of images, of class folders, or of images and masks;
 //   - a list of images and their targets, as CSV, TSV, plain lines or JSON Lines;
+//   - a Parquet file, or a folder of them such as a Hugging Face data set's;
 //   - a TFRecord file, a WebDataset tar file, either in gzip, or a folder of them;
 //   - COCO, YOLO, Pascal VOC or LabelMe annotations, or the folder of such a data set;
 //   - a folder of splits, or a zip file, of any of those;
@@ -140,6 +141,7 @@ var fileFormats []*fileFormat
 func init() { // which breaks a cycle of initialisation
 	fileFormats = []*fileFormat{
 		{"npz", isNPZ, (*opening).readNPZ},
+		{"parquet", (*place).isParquet, (*opening).readParquetFiles},
 		{"shards", func(p *place) bool { return !p.isDir && p.shardFormat(p.path) != nil }, (*opening).readShardFiles},
 		{"images", (*place).isImage, (*opening).readImages},
 	}

@@ -43,6 +43,7 @@ func formats() []format {
 		{"yolo", "YOLO", takesMaskKind | takesImages, yoloSplits},
 		{"labelme", "LabelMe", takesMaskKind | takesImages, labelMeSplits},
 		{"shards", "shards", takesFields, shardSplits},
+		{"parquet", "Parquet", takesFields | takesImages | takesMasks, parquetSplits},
 		{"list", "a list", takesFields | takesImages | takesMasks, listSplits},
 		{"masks", "images and masks", takesMaskKind | takesImages | takesMasks, maskFolderSplits},
 		{"images", "images", 0, furtherFolderSplits},
@@ -70,6 +71,7 @@ type reading struct {
 	supply
 
 	numbering []string // the data set's classes, if they are more than the sources' own
+	numbered  bool     // as in the splits beside the path that was given
 	legend    []string // names for labels that the sources only number
 
 	use     func(*account) // marks the files that it explains
@@ -234,7 +236,7 @@ func (p *place) settleAmong(formats []format) (best *reading, err error) {
 
 // withWayPast adds to the error of a folder's list or COCO file how to do without it, if the folders say as much.
 func (p *place) withWayPast(err error, failed format, later []format) error {
-	if !p.isDir || p.format != "" || failed.name != "list" && failed.name != "coco" {
+	if !p.isDir || p.format != "" || !slices.Contains([]string{"list", "parquet", "coco"}, failed.name) {
 		return err
 	}
 	r, refusal := p.settleAmong(later)
@@ -261,7 +263,7 @@ func (p *place) nothingFits() error {
 	switch {
 	case err != nil || len(strays) == 0:
 		return cmp.Or(err, errors.New("the folder holds no images"))
-	case slices.ContainsFunc(strays, func(s stray) bool { return s.kind == archiveKind }):
+	case slices.ContainsFunc(strays, func(s stray) bool { return s.kind == archiveKind || s.kind == parquetKind }):
 		return fmt.Errorf("the folder holds no images, only %s: give the file that you mean", describeStrays(strays))
 	}
 	return fmt.Errorf("the folder holds no images, and no data set that is read, only %s", describeStrays(strays))
@@ -300,7 +302,7 @@ func (r *reading) refusal(strays []stray) error {
 func (o *opening) checkOptions(f format) error {
 	for _, role := range slices.Sorted(maps.Keys(o.fields)) {
 		if name := o.fields[role]; name != "" && f.takes&takesFields == 0 && !o.isText(role) && (role != "mask" || f.takes&takesMaskKind == 0) {
-			return fmt.Errorf("read as %s, it has no field %q to take the %s from: only lists, TFRecord and tar files name their fields", f.title, name, role)
+			return fmt.Errorf("read as %s, it has no field %q to take the %s from: only lists, Parquet, TFRecord and tar files name their fields", f.title, name, role)
 		}
 	}
 	switch {

@@ -42,7 +42,7 @@ var tfrecordName = regexp.MustCompile(`(?i)\.(tfrecords?|tfrec|record)(-\d+-of-\
 // shardFormat goes by the name too, so that a file with a damaged start is not taken for an image. It returns nil for no shard.
 func (o *opening) shardFormat(name string) *shardFormat {
 	ext, _, _ := strings.Cut(extension(name), "-")
-	if slices.Contains(harmless, ext) || slices.Contains(textExtensions, ext) || unread[ext] != "" || picture.IsOrArray(name) {
+	if slices.Contains(harmless, ext) || slices.Contains(textExtensions, ext) || unread[ext] != "" || hasParquetName(name) || picture.IsOrArray(name) {
 		return nil
 	}
 	switch head := shard.Head(o.head(name)); {
@@ -56,10 +56,10 @@ func (o *opening) shardFormat(name string) *shardFormat {
 	return nil
 }
 
-// holdsShards reports whether there are shards in a folder or below it.
+// holdsShards reports whether there are shards or Parquet files in a folder or below it.
 func (f folder) holdsShards() bool {
 	_, found := f.first(func(f folder) bool {
-		return slices.ContainsFunc(someOf(f.others), func(name string) bool { return f.o.shardFormat(f.join(name)) != nil })
+		return slices.ContainsFunc(someOf(f.others), func(name string) bool { return hasParquetName(name) || f.o.shardFormat(f.join(name)) != nil })
 	})
 	return found
 }
@@ -135,15 +135,21 @@ func (f folder) shardFamilies() (map[string][]string, error) {
 			return nil, fmt.Errorf("%s is named like the shards beside it, but is damaged", name)
 		}
 	}
-	// Shards of several names are one split, unless the names say otherwise or each has a series of its own.
+	return f.o.splitsOfFamilies(families), nil
+}
+
+// splitsOfFamilies makes one split of shards of several names, unless the names say otherwise or each has a series of its own.
+func (o *opening) splitsOfFamilies(families map[string][]string) map[string][]string {
 	all := slices.Sorted(maps.Keys(families))
-	series := where(all, func(family string) bool { return family != "" && shardSeries.MatchString(families[family][0]) })
+	series := where(all, func(family string) bool {
+		return family != "" && shardSeries.MatchString(path.Base(families[family][0]))
+	})
 	named := slices.ContainsFunc(all, func(family string) bool { return kindOf(family) != "" || isOfTFDS(families[family][0]) })
-	apart := len(series) >= 2 && len(series) <= maxSplits && f.o.format == ""
-	if chosen := f.o.split != "" && families[f.o.split] != nil; named || apart || chosen {
-		return families, nil
+	apart := len(series) >= 2 && len(series) <= maxSplits && o.format == ""
+	if chosen := o.split != "" && families[o.split] != nil; named || apart || chosen {
+		return families
 	}
-	return map[string][]string{"": slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(families))...)))}, nil
+	return map[string][]string{"": slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(families))...)))}
 }
 
 var shardSeries = regexp.MustCompile(`[-_]\d+(-of-\d+)?(\.|$)`)
@@ -154,6 +160,17 @@ func withoutDigits(name string) string {
 
 var shardCount = regexp.MustCompile(`-\d+-of-(\d+)`)
 
+// checkShardCount refuses the shards of a split if their names say that there are more.
+func (o *opening) checkShardCount(names []string, format string) error {
+	first := path.Base(names[0])
+	if count := shardCount.FindStringSubmatch(first); count != nil && o.format == "" {
+		if n, _ := strconv.Atoi(count[1]); n > len(names) {
+			return setting.Errorf("it has only %d of the %d shards that %s is one of: fetch the rest, or take these with %v", len(names), n, first, formatOption(format))
+		}
+	}
+	return nil
+}
+
 func (f folder) readShardFolder(split string, families map[string][]string) (*reading, error) {
 	names, paths := families[split], []string{}
 	for _, name := range names {
@@ -162,10 +179,8 @@ func (f folder) readShardFolder(split string, families map[string][]string) (*re
 	if i := slices.IndexFunc(paths, func(name string) bool { return f.o.shardFormat(name) != f.o.shardFormat(paths[0]) }); i >= 0 && f.o.format == "" {
 		return nil, setting.Errorf("%s and %s are shards of two formats: give those that you mean, or take them all with %v", names[0], names[i], formatOption("shards"))
 	}
-	if count := shardCount.FindStringSubmatch(names[0]); count != nil && f.o.format == "" {
-		if n, _ := strconv.Atoi(count[1]); n > len(names) {
-			return nil, setting.Errorf("it has only %d of the %d shards that %s is one of: fetch the rest, or take these with %v", len(names), n, names[0], formatOption("shards"))
-		}
+	if err := f.o.checkShardCount(names, "shards"); err != nil {
+		return nil, err
 	}
 	r, err := f.o.readShards(paths)
 	if err != nil {

@@ -21,6 +21,9 @@ type Column struct {
 	Name, Key string
 	Cells     []string
 	HasLists  bool // some cell is a list in JSON Lines, and not a string that looks like one
+
+	// HoldsFiles marks a column of Parquet whose values are files. Its cells only name their rows.
+	HoldsFiles bool
 }
 
 // Key returns a column's name without what people vary: case, spaces and punctuation.
@@ -62,7 +65,7 @@ func ReadBare(text string) (*Table, error) { return bareLayout(text).read() }
 func (t *Table) Select(keep func(row int) bool) *Table {
 	part := &Table{HasHeader: t.HasHeader}
 	for _, c := range t.Columns {
-		part.Columns = append(part.Columns, &Column{Name: c.Name, Key: c.Key, HasLists: c.HasLists})
+		part.Columns = append(part.Columns, &Column{Name: c.Name, Key: c.Key, HasLists: c.HasLists, HoldsFiles: c.HoldsFiles})
 	}
 	for row, line := range t.Lines {
 		if keep(row) {
