@@ -88,7 +88,9 @@ type parquetTable struct {
 
 func (o *opening) openParquet(paths []string) (*parquetTable, error) {
 	t := &parquetTable{o: o, parquetRows: &parquetRows{files: make([]*parquetFile, len(paths))}}
+	opened := o.progress.add(len(paths))
 	err := concurrently(len(paths), func(i int) (err error) {
+		defer opened()
 		t.files[i], err = o.openParquetFile(paths[i])
 		return inFile(paths[i], err)
 	})
@@ -103,7 +105,7 @@ func (o *opening) openParquet(paths []string) (*parquetTable, error) {
 
 func (o *opening) openParquetFile(name string) (_ *parquetFile, err error) {
 	f := &parquetFile{path: name, columns: map[string]*parquet.Column{}}
-	if f.stored, err = shard.OpenFile(o.ctx, o.FS, name); err != nil {
+	if f.stored, err = o.openFile(name); err != nil {
 		return nil, err
 	}
 	if f.File, err = parquet.Open(o.ctx, f.stored, f.stored.Size()); err != nil {

@@ -18,8 +18,6 @@ import (
 // ErrNull is the error for a row that has no value.
 var ErrNull = errors.New("it is null")
 
-var errChanged = storage.Fault(errors.New("the file has changed since it was opened"))
-
 // Blobs reads a column of large values in any order. It is safe for concurrent use.
 //
 // The first read in a page notes where each of its values lies, so that a value is one request for its own

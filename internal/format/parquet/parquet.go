@@ -222,8 +222,8 @@ func readFull(ctx context.Context, r storage.ReaderAt, p []byte, offset int64) e
 	switch n, err := r.ReadAt(ctx, p, offset); {
 	case n == len(p):
 		return nil
-	case errors.Is(err, io.EOF) && !errors.Is(err, storage.ErrFault):
-		return storage.Fault(fmt.Errorf("the file has been cut short since it was opened: %w", io.ErrUnexpectedEOF))
+	case errors.Is(err, io.EOF):
+		return storage.ErrChanged
 	default:
 		return err
 	}

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+
+	"github.com/fixpix/fixpix/internal/storage"
 )
 
 // A Snappy stream is its length and then elements, each a literal or a copy of earlier output. Images hardly
@@ -194,10 +196,10 @@ func (x *excerpts) inflate(buf, stream []byte, i, n int) ([]byte, error) {
 		case e.back > 0 && n <= len(borrowed):
 			buf, borrowed = append(buf, borrowed[:n]...), borrowed[n:]
 		default:
-			return nil, errChanged
+			return nil, storage.ErrChanged
 		}
 		if e = parseElement(stream); e.length == 0 && len(buf) < end {
-			return nil, errChanged
+			return nil, storage.ErrChanged
 		}
 		stream = stream[e.tag:]
 	}
