@@ -121,7 +121,10 @@ func readRecipe(name string) ([]byte, error) {
 		if _, err := recipe.Load(name); err != nil {
 			return nil, err
 		}
-		return recipe.Preset(name)
+		if text, err := recipe.Preset(name); err == nil {
+			return text, nil
+		}
+		return recipe.Import(name, recipe.ImportOptions{})
 	}
 	f, err := os.Open(name)
 	if err != nil {
