@@ -87,6 +87,11 @@ def check(config: Config, backend: str | None, calls: list[list[bytes]]) -> int:
     with tempfile.TemporaryDirectory() as name:
         folder = save(config, Path(name))
         reference = load(folder, backend)
+        if getattr(reference, "backend", "") == "torchvision" and config.get("resample") in (
+            configs.BOX,
+            configs.HAMMING,
+        ):
+            return 0  # it lacks those filters, and answers only for an image that needs no resizing
         answered = [(files, want) for files in calls if (want := expect(reference, opened(files)))]
         if answered:
             with fixpix.Processor(folder, backend=backend) as processor:

@@ -38,5 +38,5 @@ def expect(reference: Any, pictures: list[Image.Image]) -> dict[str, Any] | None
         pictures = [picture.convert("RGB") for picture in pictures]
     try:
         return {name: np.asarray(value) for name, value in reference(images=pictures, return_tensors="pt").items()}
-    except (ValueError, RuntimeError, TypeError):
+    except (ValueError, RuntimeError, TypeError, AttributeError):
         return None

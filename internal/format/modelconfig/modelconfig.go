@@ -69,10 +69,14 @@ func (o object) object(key string) (inner object) {
 
 // OpenFolder reads the config of a model's folder. It prefers the files that transformers does.
 func OpenFolder(dir string) (*Config, error) {
-	for _, file := range []struct{ name, needs string }{{processorFile, "image_processor"}, {modelFile, "pretrained_cfg"}, {imageFile, ""}} {
+	files := []struct{ name, needs string }{{processorFile, "image_processor"}, {modelFile, "pretrained_cfg"}, {imageFile, ""}}
+	missing := fmt.Errorf("%s: %w", dir, ErrNotModel)
+	for _, file := range files {
 		path := filepath.Join(dir, file.name)
 		switch keys, err := readObject(path); {
 		case errors.Is(err, fs.ErrNotExist):
+		case err != nil && file.name == modelFile: // Python writes Infinity there, which is not JSON
+			missing = err
 		case err != nil:
 			return nil, err
 		case file.needs == "" || keys.has(file.needs):
@@ -81,7 +85,7 @@ func OpenFolder(dir string) (*Config, error) {
 			return c, nil
 		}
 	}
-	return nil, fmt.Errorf("%s: %w", dir, ErrNotModel)
+	return nil, missing
 }
 
 // FindClass looks in the model's own config, beside c's file, for a class that c does not name.

@@ -59,6 +59,7 @@ func TestSpellingsOfOneConfigAgree(t *testing.T) {
 		{typed("Detr", ""), typed("Detr", `"size": 800`), typed("Detr", `"size": null, "do_pad": true, "pad_and_return_pixel_mask": false`)},
 		{typed("Detr", `"do_pad": false`), typed("Detr", `"pad_and_return_pixel_mask": false`)},
 		{typed("Qwen2VL", `"max_pixels": 50000`), typed("Qwen2VL", `"size": {"min_pixels": 3136, "max_pixels": 50000}`)},
+		{typed("Qwen2VL", ""), typed("Qwen2VL", `"min_pixels": 3136, "max_pixels": 1003520, "size": {"min_pixels": 1, "longest_edge": 2}`)},
 	} {
 		for _, other := range spellings[1:] {
 			assert.Equal(t, mustRecipe(t, spellings[0], ""), mustRecipe(t, other, ""), other)
@@ -159,6 +160,7 @@ func TestAFoldersFilesArePreferredAsInTransformers(t *testing.T) {
 	require.ErrorIs(t, err, ErrNotModel)
 	for _, step := range []struct{ file, text, want string }{
 		{imageFile, typed("ViT", ""), "ViTImageProcessor"},
+		{modelFile, `{"limit": Infinity}`, "ViTImageProcessor"},
 		{modelFile, `{"model_type": "beit"}`, "ViTImageProcessor"},
 		{imageFile, `{"size": 224}`, "BeitImageProcessor"},
 		{processorFile, `{"processor_class": "Other"}`, "BeitImageProcessor"},

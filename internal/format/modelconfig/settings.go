@@ -35,11 +35,13 @@ type settings struct {
 	minTiles, maxTiles   int
 }
 
-// inertKeys change no image's arrays in any class. They are about the file, the device, labels, text or video.
+// inertKeys change no image's arrays in any class. They are about the file, the device, labels, text, video or sound.
 const inertKeys = `image_processor_type feature_extractor_type processor_class video_processor_type auto_map transformers_version
 	device disable_grouping return_tensors use_fast image_seq_length image_seq_len chat_template video_sampling
 	format do_convert_annotations return_segmentation_masks do_reduce_labels reduce_labels mask_size mask_pad_size
-	ocr_lang tesseract_config pan_and_scan_max_num_crops pan_and_scan_min_crop_size pan_and_scan_min_ratio_to_activate`
+	ocr_lang tesseract_config pan_and_scan_max_num_crops pan_and_scan_min_crop_size pan_and_scan_min_ratio_to_activate
+	ignore_index num_labels tokenizer_class chunk_length dither feature_size hop_length n_fft n_samples nb_max_frames
+	padding_side padding_value return_attention_mask sampling_rate`
 
 func listed(key string, lists ...string) bool {
 	return slices.ContainsFunc(lists, func(list string) bool { return slices.Contains(strings.Fields(list), key) })
@@ -132,6 +134,9 @@ func (s *settings) read(config object, c class) error {
 		case config.has(key):
 			return unknownKey(key)
 		}
+	}
+	if keys.has("min_pixels") && keys.has("max_pixels") { // they overrule a size, however that is spelt
+		delete(keys, "size")
 	}
 	// Of the two old spellings, OWL-ViT's overrules its new one, and DETR's yields.
 	if keys.has("rescale") {
