@@ -126,6 +126,9 @@ output:
 
 func TestThePrintedRecipeIsTheLoadedOne(t *testing.T) {
 	for _, a := range answers(t) {
+		if a.Arrays == nil {
+			continue
+		}
 		dir := model(t, string(a.Config))
 		for _, budget := range [][]int{nil, {3}, {2000, 9000}} {
 			o := recipe.ImportOptions{Backend: a.Backend, Budget: budget}

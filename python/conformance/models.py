@@ -82,7 +82,7 @@ def tolerance_of(config: Config, reference: Any) -> float:
     return 1e-5 * max(1, 255 * reference.rescale_factor * 0.224 / float(np.min(reference.image_std)))
 
 
-def check(config: Config, backend: str | None, calls: list[list[bytes]]) -> int:
+def check(config: Config, backend: Any, calls: list[list[bytes]]) -> int:
     """Returns how many of the calls transformers answers. fixpix must answer those alike."""
     with tempfile.TemporaryDirectory() as name:
         folder = save(config, Path(name))

@@ -7,6 +7,7 @@ A line has a config, and either digests of its arrays or SIZES images' sizes bef
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import importlib
 import itertools
@@ -109,6 +110,20 @@ def rules() -> Iterator[tuple[str, Config, Rule]]:
     yield "Mllama", {"size": 560}, lambda h, w: module("mllama").get_optimal_tiled_canvas(h, w, 4, 560)
 
 
+def configs_and_rules() -> Iterator[tuple[Config, Rule]]:
+    for name, keys, rule in rules():
+        yield configs.default(name + "ImageProcessor") | keys, rule
+    # timm always crops what these two rules leave, so a recipe of the one step stands for its config.
+    resize = importlib.import_module("timm.data.transforms").ResizeKeepRatio
+    for key, longest in ("within", 1), ("cover", 0):
+        step = {"resize_to_fit": {key: [248, 213], "rounding": "half_even"}}
+        yield {"version": 2, "steps": [step]}, functools.partial(timm_size, resize, longest)
+
+
+def timm_size(resize: Any, longest: int, h: int, w: int) -> Any:
+    return resize.get_params(importlib.import_module("torch").empty(0, h, w), (248, 213), longest)
+
+
 def source_sizes(r: Random) -> Iterator[tuple[int, int]]:
     """Yields sizes of every scale and shape, half of them round, where the rules' ties are."""
     while True:
@@ -118,9 +133,9 @@ def source_sizes(r: Random) -> Iterator[tuple[int, int]]:
 
 
 def size_lines(count: int) -> Iterator[Config]:
-    for name, keys, rule in rules():
+    for seed, (config, rule) in enumerate(configs_and_rules()):
         sizes: list[list[int]] = []
-        for h, w in source_sizes(Random(name)):
+        for h, w in source_sizes(Random(seed)):
             try:
                 after = [int(side) for side in rule(h, w)]
             except ValueError:  # too thin for it
@@ -129,7 +144,7 @@ def size_lines(count: int) -> Iterator[Config]:
                 sizes.append([h, w, *after])
             if len(sizes) == count:
                 break
-        yield {"config": configs.default(name + "ImageProcessor") | keys, "sizes": sizes}
+        yield {"config": config, "sizes": sizes}
 
 
 def main(out: str, sizes: str = "20") -> None:
