@@ -30,6 +30,7 @@ import (
 //	partner_index   int64 [N,P]    -1 in spare slots
 //	partner_label   int32 [N,P]    likewise
 //	partner_weight  float32 [N,P]  the sample's own is one less their sum
+//	partner_NAME    [N,P,...]      for each of [Targets.Extras]; its pad or 0 in spare slots
 type Spec = batch.Spec
 
 // An Array is a [Spec] and its Data: packed elements in row-major order and the machine's byte order.

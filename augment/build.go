@@ -80,6 +80,7 @@ func (b *builder) finish() {
 		columns.PartnerIndex = b.addArray("partner_index", raster.Int64, batch.MinusOne(raster.Int64), slots)
 		columns.PartnerLabel = b.addArray("partner_label", raster.Int32, batch.MinusOne(raster.Int32), slots)
 		columns.PartnerWeight = b.addArray("partner_weight", raster.Float32, nil, slots)
+		b.addPartnerExtras(slots)
 	}
 	if b.config.Output.Names {
 		b.path = "output.names"

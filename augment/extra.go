@@ -53,6 +53,18 @@ func (b *builder) addExtras(path string, extras []Extra, at place, boxAxis ...in
 	return built
 }
 
+// addPartnerExtras adds an array for the partners' values of each extra, unless the recipe has taken its name.
+func (b *builder) addPartnerExtras(slots int) {
+	for i := range b.pipeline.program.Extras {
+		field := &b.pipeline.program.Extras[i]
+		name := "partner_" + field.Name
+		if _, taken := b.pipeline.schema.Find(name); !taken {
+			_, shape := b.config.Targets.Extras[i].build(b)
+			field.Partners = b.addArray(name, field.DType, field.Pad, slices.Concat([]int{slots}, shape)...)
+		}
+	}
+}
+
 // build returns the field, but for its column, and the shape of one sample's or box's share.
 func (e *Extra) build(b *builder) (field render.Extra, shape []int) {
 	field.Extra = sample.Extra{Name: e.Name, DType: cmp.Or(e.DType, raster.Float32), TextBytes: e.MaxBytes, CutsTexts: e.Truncate, Stride: 1}

@@ -14,7 +14,7 @@ import (
 // Both samples' boxes are kept.
 //
 // Partners are drawn by the key from [Sample.Partners], and go through the earlier steps
-// with draws of their own. The batch tells their indexes, labels and weights.
+// with draws of their own. The batch tells their indexes, labels, weights and extras.
 type MixUp struct {
 	Alpha Arg[float64] // 1 if unset
 }

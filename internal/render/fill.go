@@ -47,7 +47,7 @@ func (w *Worker) Fill(row *batch.Row, s *sample.Sample, key rng.Key) error {
 		}
 	}
 	if p.Columns.PartnerIndex.Exists() {
-		w.storePartners(row, &p.Columns)
+		w.storePartners(row, p)
 	}
 	batch.Values[bool](row, p.Columns.Valid)[0] = true
 	return nil

@@ -6,6 +6,7 @@ import (
 	"image"
 
 	"github.com/fixpix/fixpix/internal/base/fault"
+	"github.com/fixpix/fixpix/internal/base/slice"
 	"github.com/fixpix/fixpix/internal/batch"
 	"github.com/fixpix/fixpix/internal/plan"
 	"github.com/fixpix/fixpix/internal/sample"
@@ -17,6 +18,9 @@ type mixer struct {
 	placed []destination // the destinations, narrowed to one part
 	shares []share       // the sample's own first
 	other  *Worker       // takes the partners
+
+	// partnerExtras has, for each extra, the values of the shares that are partners, end to end.
+	partnerExtras [][]byte
 }
 
 // A share is how much of an image one sample makes.
@@ -129,11 +133,14 @@ func (w *Worker) takePartner(dst []destination, s *plan.Stage, k int, scale *pla
 	other, part := w.other, s.Mix.Parts()[k]
 	other.program = w.program
 	defer other.forget()
-	for _, index := range w.plan.Candidates(s.Mix, k) {
-		partner, failure := fetchPartner(partners, index)
+	for _, drawn := range w.plan.Candidates(s.Mix, k) {
+		partner, index, failure := fetchPartner(partners, drawn)
 		partner.Partners = partners
 		if failure == nil {
 			failure = other.begin(&partner, w.plan.PartnerKey(s.Mix, k), s.Mix.Steps, nil)
+		}
+		if failure == nil {
+			failure = other.keepExtras(&partner)
 		}
 		if failure == nil {
 			other.shares[0].index, other.instances.before = index, w.instances.before+w.instances.count
@@ -169,10 +176,36 @@ func countPartners(partners sample.Partners) (_ int, err error) {
 	return partners.Len(), nil
 }
 
-func fetchPartner(partners sample.Partners, index int) (_ sample.Sample, err error) {
+// fetchPartner returns the partner that a drawn number stands for, and its index.
+func fetchPartner(partners sample.Partners, drawn int) (partner sample.Sample, index int, err error) {
 	defer fault.Foreign(&err)
 	defer fault.Catch(&err)
-	return partners.Partner(index)
+	index = drawn
+	if some, ok := partners.(sample.PartnerIndexer); ok {
+		index = some.PartnerIndex(drawn)
+	}
+	partner, err = partners.Partner(index)
+	return partner, index, err
+}
+
+// startShares forgets the partners of the sample before.
+func (m *mixer) startShares(own share, extras int) {
+	m.shares, m.partnerExtras = append(m.shares[:0], own), slice.Resize(m.partnerExtras, extras)
+	for i := range m.partnerExtras {
+		m.partnerExtras[i] = m.partnerExtras[i][:0]
+	}
+}
+
+// keepExtras copies a partner's extras, whose memory the next partner may take.
+func (w *Worker) keepExtras(partner *sample.Sample) error {
+	for i := range w.program.Extras {
+		e := &w.program.Extras[i]
+		w.partnerExtras[i] = slice.Resize(w.partnerExtras[i], e.Bytes)
+		if err := e.Read(w.partnerExtras[i], partner); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (w *Worker) takeIn(other *Worker, part plan.MixPart, size raster.Size) {
@@ -186,9 +219,19 @@ func (w *Worker) takeIn(other *Worker, part plan.MixPart, size raster.Size) {
 		s.weight *= part.Weight
 		w.shares = append(w.shares, s)
 	}
+	for i, values := range other.partnerExtras {
+		w.partnerExtras[i] = append(w.partnerExtras[i], values...)
+	}
 }
 
-func (m *mixer) storePartners(row *batch.Row, c *Columns) {
+func (m *mixer) storePartners(row *batch.Row, p *Program) {
+	for i := range p.Extras {
+		if column := p.Extras[i].Partners; column.Exists() {
+			row.Blank(column)
+			copy(row.Bytes(column), m.partnerExtras[i])
+		}
+	}
+	c := &p.Columns
 	row.Blank(c.PartnerIndex, c.PartnerLabel, c.PartnerWeight)
 	for i, s := range m.shares[1:] {
 		batch.Values[int64](row, c.PartnerIndex)[i] = int64(s.index)

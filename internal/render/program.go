@@ -37,6 +37,8 @@ type Extra struct {
 	sample.Extra
 	Column batch.Column
 	Bytes  int // of one sample's or box's
+
+	Partners batch.Column // has the partners' values, if it exists
 }
 
 // An Output is one image of a row, with its targets: that of a branch, or one of a branch's count.

@@ -124,7 +124,7 @@ func (w *Worker) open(s *sample.Sample, key rng.Key) error {
 	if err != nil {
 		return err
 	}
-	w.shares = append(w.shares[:0], share{index: key.Index, label: label, weight: 1})
+	w.startShares(share{index: key.Index, label: label, weight: 1}, len(w.program.Extras))
 	if err := w.openLayers(s); err != nil {
 		return err
 	}

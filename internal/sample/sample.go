@@ -73,6 +73,12 @@ type Partners interface {
 	Partner(index int) (Sample, error)
 }
 
+// A PartnerIndexer is [Partners] that draw from only some of a data set, or from some samples more than others.
+type PartnerIndexer interface {
+	// PartnerIndex returns the index that a number below Len stands for.
+	PartnerIndex(drawn int) int
+}
+
 // An Error says why a sample gave no row.
 type Error struct {
 	Name  string // the sample's, if it has one
