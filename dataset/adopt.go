@@ -3,26 +3,42 @@ package dataset
 import (
 	"context"
 	"errors"
+	"fmt"
 )
 
-// Adopt returns a source of your own as [Options.Open] would return files: its labels are numbered
-// and its masks are checked by the options, and any error but an [ErrStorage] is a bad sample.
-func (o Options) Adopt(ctx context.Context, source Source) (*Set, error) {
-	if o.Format != "" || o.Split != "" {
+// Adopt returns sources of your own as [Options.Open] would return files: their labels are numbered, their
+// masks are checked and their samples are chosen by the options, and any error but an [ErrStorage] is a bad sample.
+func (o Options) Adopt(ctx context.Context, sources ...Source) (*Set, error) {
+	if o.Format != "" || o.storedSplit() != "" {
 		return nil, errors.New("a format or a split chooses among files, and this source has none: give the part that you want")
+	}
+	if err := o.checkChoice(len(sources)); err != nil {
+		return nil, err
 	}
 	opening, err := o.start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	set, err := Concat(o.Labels, source)
+	set, err := Concat(o.Labels, sources...)
 	if err != nil {
 		return nil, err
 	}
 	if set.opened = opening.request; opening.needsMask() {
-		return set, set.checkMasks(ctx, o.Targets.Mask)
+		if err := set.checkMasks(ctx, o.Targets.Mask); err != nil {
+			return nil, err
+		}
 	}
-	return set, nil
+	sizes, classes := make([]int, len(sources)), make([]mixedClasses, len(sources))
+	for i, source := range sources {
+		d := Describe(source)
+		sizes[i], classes[i] = d.Samples, mixedClasses{fmt.Sprint("source ", i+1), d.Classes, nil, d.Targets}
+	}
+	if o.Mix != nil {
+		if err := opening.checkClassesMatch(classes); err != nil {
+			return nil, err
+		}
+	}
+	return o.choose(ctx, set, sizes)
 }
 
 // SetLabels gives a record several labels. The [Set] that reads it numbers them, and makes them the

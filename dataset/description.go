@@ -30,6 +30,9 @@ type Description struct {
 	// order. They add up to the source's length. A local shuffle keeps each together.
 	Files []int
 
+	// Weights, unless nil, says how often each sample is to come in an epoch, in proportion to the others.
+	Weights []float64
+
 	// Fingerprint changes when the list of samples does, and FileNames when the names do of the files
 	// that the list leads to, so that a run is not resumed on other data. Both stay the same when the data is moved.
 	Fingerprint, FileNames string
@@ -83,6 +86,9 @@ func (d Description) String() string {
 		text += ", with " + strings.Join(d.Targets, ", ")
 	} else if d.Format != "" {
 		text += ", with no labels or targets"
+	}
+	if d.Weights != nil {
+		text += ", drawn by weight"
 	}
 	if len(d.PassedOver) > 0 {
 		text += "\npassed over: " + strings.Join(d.PassedOver[:min(len(d.PassedOver), maxShown)], "; ")

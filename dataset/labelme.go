@@ -86,6 +86,11 @@ func (f folder) readLabelMe(stems []string, images, annotations folder) (*readin
 		f.o.fingerprintAsFolder(s, images)
 	}
 	numbers := numbersOf(s.description.Classes)
+	for i := 0; byFlags && i < len(all); i++ {
+		if s.labels = append(s.labels, noCell); len(all[i].file.Flags) == 1 {
+			s.labels[i] = numbers[all[i].file.Flags[0]]
+		}
+	}
 	r := s.reading(func(a *account) { a.usePaths(s.images, files) })
 	r.give(byFlags, "labels")
 	r.give(!byFlags && s.wantsBoxes(), "boxes")
@@ -95,8 +100,6 @@ func (f folder) readLabelMe(stems []string, images, annotations folder) (*readin
 		switch {
 		case byFlags && len(file.Flags) > 1:
 			return fmt.Errorf("it has the flags %q, but a label is one class", file.Flags)
-		case byFlags && len(file.Flags) == 1:
-			rec.Label = labelOf(numbers[file.Flags[0]])
 		case !byFlags && !s.wantsBoxes() && !s.wantsMask():
 			return nil
 		case !byFlags:

@@ -12,6 +12,7 @@ import (
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/internal/base/setting"
 	"github.com/fixpix/fixpix/internal/base/suggest"
+	"github.com/fixpix/fixpix/internal/format/plaintext"
 )
 
 // Labels says how classes are numbered. The zero value takes labels as they are stored.
@@ -172,6 +173,36 @@ const multiHot = "multi_hot"
 type several struct {
 	labels []int32
 	width  int
+}
+
+// multiHotWidth returns how many classes the declared multiHot has room for, or 0 if there is none.
+func (r *request) multiHotWidth() int {
+	hot, declared := r.extra(multiHot)
+	if !declared {
+		return 0
+	}
+	width := 1
+	for _, n := range hot.Shape {
+		width *= n
+	}
+	return width
+}
+
+// parseLabels reads the several labels of one sample, as a list's cell has them.
+func (r *request) parseLabels(text string) ([]int32, error) {
+	text = plaintext.Trim(text)
+	names := labelParter([]string{text})(text)
+	if r.listsClass(text) {
+		names = []string{text}
+	}
+	labels := make([]int32, len(names))
+	for i, name := range names {
+		var err error
+		if labels[i], err = r.parseLabel(name); err != nil {
+			return nil, err
+		}
+	}
+	return labels, nil
 }
 
 func (n *numbering) setMultiHot(rec *Record) error {

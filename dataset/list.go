@@ -268,6 +268,9 @@ func (l *list) read(split string, images *located) (*reading, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.cells, err = l.chosenCells(rows); err != nil {
+		return nil, err
+	}
 	var digests sync.WaitGroup
 	digests.Go(func() { l.nameFiles(s) })
 	s.description.Fingerprint = l.fingerprintOf(rows, s.labels, extras)

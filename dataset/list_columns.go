@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -117,6 +118,9 @@ func (l *list) findColumns() error {
 		}
 	}
 	l.mask, l.splitBy = d.take("mask", maskColumns...), d.take("split", slices.Concat(splitColumns, d.keysWhere(holdsSplits))...)
+	if l.splitBy != nil && l.choosesBy(l.splitBy) && l.split == "" { // a condition says which rows, in place of the default split
+		l.splitBy = nil
+	}
 	l.findNamedTargets(d)
 	pictures := d.keysWhere(namesPictures)
 	usual := slices.Concat(where(imageColumns, func(key string) bool { return slices.Contains(pictures, key) }), pictures, imageColumns)
@@ -166,8 +170,14 @@ func isNumber(cell string) bool {
 }
 
 func (l *list) findLabel(d *dealer) error {
+	if chosen := strings.Split(d.chosen["label"], ","); len(chosen) > 1 && d.all[d.chosen["label"]] == nil {
+		return l.takeClassColumns(d, chosen)
+	}
 	usual := labelColumns
 	if !l.HasHeader {
+		if len(d.free) > 1 {
+			d.drop(l.choosesBy)
+		}
 		// Among the four numbers of a box, as in Tiny ImageNet's list, the one word is the class.
 		words := d.keysWhere(func(c *table.Column) bool { return !isNumber(c.Cells[0]) })
 		if usual = nil; len(d.free) == 1 {
@@ -178,10 +188,9 @@ func (l *list) findLabel(d *dealer) error {
 	}
 	l.label = d.take("label", usual...)
 	_, decided := l.fields["label"]
-	isBit := func(cell string) bool {
-		n, whole := plaintext.WholeNumber(cell)
-		return whole && (n == 0 || n == 1)
-	}
+	d.drop(func(c *table.Column) bool { // unless it may be a class's, which a choice must not renumber
+		return l.choosesBy(c) && (!allOf(c.Cells, isBit) || strings.Contains(c.Key, "fold") || strings.Contains(c.Key, "weight") || len(d.free) == 1)
+	})
 	switch {
 	case d.err != nil:
 		return d.err
@@ -192,6 +201,27 @@ func (l *list) findLabel(d *dealer) error {
 		return l.askForText(whichField(slices.Sorted(slices.Values(d.keysWhere(anyColumn))), "label"))
 	}
 	return nil
+}
+
+func isBit(cell string) bool {
+	n, whole := plaintext.WholeNumber(cell)
+	return whole && (n == 0 || n == 1)
+}
+
+// takeClassColumns takes a column of 0 and 1 for each class.
+func (l *list) takeClassColumns(d *dealer, keys []string) error {
+	for _, key := range keys {
+		d.chosen["label"] = key
+		c := d.take("label")
+		if c == nil {
+			return cmp.Or(d.err, errors.New("the name of a class's column is empty"))
+		}
+		if row := slices.IndexFunc(c.Cells, func(cell string) bool { return !isBit(cell) }); row >= 0 {
+			return fmt.Errorf("the column %s is a class's, so its cells must be 0 or 1, but that of %s is %.40q", c.Name, l.image.Cells[row], c.Cells[row])
+		}
+		l.oneHot = append(l.oneHot, c)
+	}
+	return d.err
 }
 
 // holdsSplits reports whether a column's values are the names of several splits, and nothing else.

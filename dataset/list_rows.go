@@ -95,8 +95,7 @@ func groupRows(names []string) (groups [][]int32) {
 // gather reads the labels and the boxes. The rows of one image make one sample if it may have several of either.
 func (l *list) gather() (*listRows, error) {
 	r, texts := new(listRows), new(labelTexts)
-	hot, wantsSeveral := l.extra(multiHot)
-	wantsSeveral = wantsSeveral && l.extras[multiHot] == nil && (l.label != nil || l.oneHot != nil)
+	wantsSeveral := l.multiHotWidth() > 0 && l.extras[multiHot] == nil && (l.label != nil || l.oneHot != nil)
 	if l.boxes != nil || wantsSeveral {
 		r.groups = groupRows(l.image.Cells)
 	}
@@ -111,10 +110,7 @@ func (l *list) gather() (*listRows, error) {
 	}
 	switch {
 	case wantsSeveral:
-		r.several, r.width = []int32{}, 1
-		for _, n := range hot.Shape {
-			r.width *= n
-		}
+		r.several, r.width = []int32{}, l.multiHotWidth()
 		parts := labelParter(cells)
 		for _, rows := range r.groups {
 			for _, row := range rows {

@@ -42,6 +42,9 @@ func (o Options) OpenContext(ctx context.Context, paths ...string) (*Set, error)
 	if len(paths) == 0 {
 		return nil, errors.New("no source was given")
 	}
+	if err := o.checkChoice(len(paths)); err != nil {
+		return nil, err
+	}
 	opening, err := o.start(ctx)
 	if err != nil {
 		return nil, err
@@ -51,13 +54,16 @@ func (o Options) OpenContext(ctx context.Context, paths ...string) (*Set, error)
 			return nil, err
 		}
 	}
-	readings, origins, err := opening.readAll(paths)
+	readings, origins, sizes, err := opening.readEach(paths, o.Mix != nil)
 	var set *Set
 	if err = cmp.Or(opening.failure(), err); err == nil {
 		set, err = opening.join(o.Labels, readings, origins)
 	}
 	if err == nil && opening.needsMask() {
 		err = set.checkMasks(ctx, o.Targets.Mask)
+	}
+	if err == nil {
+		set, err = o.choose(ctx, set, sizes)
 	}
 	if err != nil {
 		for _, r := range where(readings, func(r *reading) bool { return r != nil }) {

@@ -28,6 +28,7 @@ type Options struct {
 	FS fs.FS
 
 	Labels
+	Choice
 
 	// MaxFileBytes limits one sample's file, and is [decode.DefaultMaxFileBytes] if zero.
 	MaxFileBytes int64
@@ -125,7 +126,7 @@ func (o *Options) start(ctx context.Context) (_ *opening, err error) {
 	if files.encoding, err = plaintext.Named(o.Encoding); err != nil {
 		return nil, err
 	}
-	wanted := &request{targets: o.Targets, fields: maps.Clone(o.Fields)}
+	wanted := &request{targets: o.Targets, fields: maps.Clone(o.Fields), choiceColumns: o.columns()}
 	if wanted.classes, err = o.settle(nil); err != nil {
 		return nil, err
 	}
@@ -140,7 +141,7 @@ func (o *Options) start(ctx context.Context) (_ *opening, err error) {
 	}
 	return &opening{
 		ctx: ctx, store: files, request: wanted, listing: newListing(), cache: o.shardCache(), progress: &progress{tell: o.Progress},
-		split: o.Split, format: strings.ToLower(o.Format), images: clean(o.Images), masks: clean(o.Masks), allowOutside: o.AllowOutside,
+		split: o.storedSplit(), format: strings.ToLower(o.Format), images: clean(o.Images), masks: clean(o.Masks), allowOutside: o.AllowOutside,
 	}, wanted.checkRoles()
 }
 

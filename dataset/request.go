@@ -15,6 +15,8 @@ type request struct {
 	targets *augment.Targets // nil for all that there is
 	fields  map[string]string
 	classes *classList // the caller's
+
+	choiceColumns []string // that a [Choice] goes by
 }
 
 // roles are the keys of [Options.Fields] that are not the names of targets.

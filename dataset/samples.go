@@ -22,6 +22,7 @@ type samples struct {
 	masks   *packed.Paths            // nil for none; "" where a sample has none
 	further map[string]*packed.Paths // likewise
 	texts   map[string]*packed.Paths // the files of text extras, likewise
+	cells   map[string][]string      // of the columns that a [Choice] goes by
 
 	// annotate adds what the format knows of a sample, whose files have been read.
 	annotate func(ctx context.Context, i int, rec *Record) error

@@ -12,10 +12,11 @@ import (
 	"github.com/fixpix/fixpix/internal/base/fault"
 )
 
-// A Set is one or more sources end to end, with their labels in one numbering.
+// A Set is one or more sources end to end, or a selection of their samples, with their labels in one numbering.
 type Set struct {
 	parts       []part
 	ends        []int // the number of samples up to the end of each part
+	chosen      []int // the places among those of the samples that it has; nil for all
 	description Description
 
 	// Of a set that Open made:
@@ -79,6 +80,9 @@ func concat(labels Labels, sources []Source, of []*reading) (*Set, error) {
 	fingerprint.add(named.names...)
 	fingerprint.add(strconv.Itoa(labels.Offset))
 	s.description = Description{Samples: s.Len(), Classes: classes.names, FirstLabel: labels.Offset, Files: joinFiles(sources, descriptions)}
+	if s.description.Weights, err = joinWeights(descriptions); err != nil {
+		return nil, err
+	}
 	for i, d := range descriptions {
 		fingerprint.add(strconv.Itoa(sources[i].Len()), d.Fingerprint)
 		if s.description.add(d); d.FileNames != "" {
@@ -128,6 +132,9 @@ func joinFiles(sources []Source, descriptions []Description) (files []int) {
 
 // Len implements [Source].
 func (s *Set) Len() int {
+	if s.chosen != nil {
+		return len(s.chosen)
+	}
 	if len(s.ends) == 0 {
 		return 0
 	}
@@ -139,7 +146,7 @@ func (s *Set) Read(ctx context.Context, i int, rec *Record) error {
 	if err := checkIndex(s, i); err != nil {
 		return err
 	}
-	n, i := locate(s.ends, i)
+	n, i := locate(s.ends, s.stored(i))
 	err := s.parts[n].Read(ctx, i, rec)
 	if s.opened != nil && s.opened.declines("label") {
 		rec.Label = augment.Arg[int]{}

@@ -30,11 +30,14 @@ type shardFormat struct {
 	// parse fills in a record from the stored sample in its buffer, and returns the image's part of that.
 	// If seen is not nil, it notes there what the sample holds.
 	parse func(s *shardFile, rec *Record, seen *contents) (image []byte, err error)
+
+	// cell returns what a stored sample has in a column, as text.
+	cell func(stored []byte, column string) (cell string, found bool, err error)
 }
 
 var (
-	tfrecordShards = &shardFormat{tfrecord.Format, parseExample}
-	tarShards      = &shardFormat{webdataset.Format, parseMembers}
+	tfrecordShards = &shardFormat{tfrecord.Format, parseExample, cellOfExample}
+	tarShards      = &shardFormat{webdataset.Format, parseMembers, cellOfMembers}
 )
 
 var tfrecordName = regexp.MustCompile(`(?i)\.(tfrecords?|tfrec|record)(-\d+-of-\d+)?$|-\d{5}-of-\d{5}$`)
@@ -262,12 +265,14 @@ type shardFile struct {
 	maxFileBytes int64
 	encoding     plaintext.Encoding
 	usual        map[string]string // the keys that the data set gives for some roles
+	files        storage.FS
+	cacheDir     string
 }
 
 func (o *opening) openShard(name string, usual map[string]string) (*shardFile, error) {
 	format := o.shardFormat(name)
 	s, err := o.cache.Open(o.ctx, o.FS, name, o.placeInCache(name), format.Format)
-	return &shardFile{o.request, s, format, name, o.maxFileBytes, o.encoding, usual}, o.explainBudget(err)
+	return &shardFile{o.request, s, format, name, o.maxFileBytes, o.encoding, usual, o.FS, o.cache.Dir}, o.explainBudget(err)
 }
 
 // openFile returns a file to read at any offset.

@@ -57,11 +57,7 @@ func parseExample(f *shardFile, rec *Record, seen *contents) ([]byte, error) {
 	if !found {
 		x.fail(whichField(x.keys(), "image"))
 	}
-	if labels := x.labels("label"); len(labels) > 1 {
-		x.fail(setting.Errorf("it has %d labels: read them as an extra, with %v for none", len(labels), fieldOption("label", "")))
-	} else if len(labels) == 1 {
-		rec.Label = labelOf(labels[0])
-	}
+	x.setLabels(rec)
 	if x.wantsMask() {
 		mask, _ := x.file("mask")
 		rec.EncodedMask = append(rec.EncodedMask, mask...)
@@ -76,6 +72,20 @@ func parseExample(f *shardFile, rec *Record, seen *contents) ([]byte, error) {
 		})...)
 	}
 	return image, x.err
+}
+
+// setLabels gives a record its label, or its several if those are declared and no feature holds them as they are.
+func (x *example) setLabels(rec *Record) {
+	_, key := x.feature("label")
+	_, storesHot := x.features[cmp.Or(x.fields[multiHot], multiHot)]
+	switch labels, width := x.labels("label"), x.multiHotWidth(); {
+	case key != "" && width > 0 && !storesHot:
+		SetLabels(rec, labels, width)
+	case len(labels) > 1:
+		x.fail(setting.Errorf("it has %d labels: "+severalLabels, len(labels), fieldOption("label", "")))
+	case len(labels) == 1:
+		rec.Label = labelOf(labels[0])
+	}
 }
 
 // namesLabel reports whether a field's name is that of a class's number.

@@ -43,7 +43,11 @@ func parseMembers(f *shardFile, rec *Record, seen *contents) ([]byte, error) {
 		return nil, err
 	}
 	label, found, err := m.take("label", m.notText([]string{"cls", "cls.txt", "class", "label"})...)
-	if found {
+	if width := m.multiHotWidth(); found && width > 0 && rec.Extras[multiHot] == nil {
+		var labels []int32
+		labels, err = m.parseLabels(string(label))
+		SetLabels(rec, labels, width)
+	} else if found {
 		var stored int32
 		stored, err = m.parseLabel(string(label))
 		rec.Label = labelOf(stored)

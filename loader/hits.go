@@ -45,7 +45,7 @@ func (s *Stats) countLookup(l lookup) {
 // cacheAdvice names the cure if over a twentieth of the lookups missed for a cause that has one.
 func (l *Loader) cacheAdvice(s Stats) error {
 	o, few := &l.opts, (s.CacheHits+s.CacheMisses)/20
-	moving := s.CacheMisses > few && o.Shard.Count > 1 && !o.Sticky && (o.Shuffle || o.Endless)
+	moving := s.CacheMisses > few && o.Shard.Count > 1 && !o.Sticky && l.quota == nil && (o.Shuffle || o.Endless)
 	full := s.overflows > few
 	sticky, size := setting.Switch("Sticky", "sticky"), setting.Flag("CacheBytes", "cache-size", "")
 	switch {

@@ -3,19 +3,20 @@
 // It orders and shards the samples, reads ahead, spreads the work over cores, caches,
 // and resumes where it stopped. A sample's bytes depend on the recipe, the seed, the
 // epoch and its position in the source, and on nothing else, but that a sticky host mixes it
-// with partners from its own share.
+// with partners from its own share, and that weights may repeat it with other draws.
 package loader
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
-	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/dataset"
+	"github.com/fixpix/fixpix/internal/base/setting"
 	"github.com/fixpix/fixpix/internal/cache"
 	"github.com/fixpix/fixpix/recipe"
 	"github.com/fixpix/fixpix/rng"
@@ -31,7 +32,8 @@ type Loader struct {
 	pool     *augment.Pool
 	schedule schedule
 	order    order
-	share    share // nil unless the host is sticky
+	share    share  // nil unless the host is sticky
+	quota    *quota // nil if every sample comes once an epoch
 	cache    cache.Cache
 	budget   *cache.Budget
 	workers  []*worker
@@ -41,13 +43,12 @@ type Loader struct {
 	looping  atomic.Bool
 
 	lostBoxes []string // the arrays that count them
-	mixes     bool
 
 	mu       sync.Mutex
 	position position // of the next batch to hand over
 }
 
-// New returns a loader at the start of its first epoch. r comes from [recipe.Load], or from
+// New returns a loader at the start of an epoch. r comes from [recipe.Load], or from
 // [recipe.New] for a pipeline written in Go.
 func New(r *recipe.Recipe, source dataset.Source, opts Options) (*Loader, error) {
 	switch {
@@ -73,30 +74,46 @@ func New(r *recipe.Recipe, source dataset.Source, opts Options) (*Loader, error)
 		return nil, err
 	}
 	l.pool.Allocate = opts.Allocate
-	l.mixes = slices.ContainsFunc(l.Specs(), func(s augment.Spec) bool { return s.Name == partnerIndexArray })
 	if set, opened := source.(*dataset.Set); opened {
 		if err := set.Check(context.Background(), l.pipeline.Needs(r.Targets)); err != nil {
 			return nil, err
 		}
 	}
 	description := dataset.Describe(source)
-	if l.schedule, err = newSchedule(source.Len(), l.pipeline.Views(), &opts); err != nil {
-		return nil, err
-	}
-	if l.order, l.share, err = newOrder(source.Len(), description.Files, &opts); err != nil {
+	if err := l.arrange(description); err != nil {
 		return nil, err
 	}
 	if err := l.fitMemory(); err != nil {
 		return nil, err
 	}
-	l.origin = newOrigin(r, source.Len(), description, &opts)
+	l.origin = newOrigin(r, description, l.quota, &opts)
 	if err := l.makeCache(); err != nil {
 		return nil, err
 	}
 	for range opts.Workers {
 		l.workers = append(l.workers, newWorker(l, r))
 	}
+	if err := l.SeekEpoch(opts.StartEpoch); err != nil {
+		return nil, setting.Errorf("%v: %w", setting.Flag("StartEpoch", "start-epoch", ""), err)
+	}
 	return l, nil
+}
+
+// arrange settles which samples an epoch has, their order, and its steps.
+func (l *Loader) arrange(source dataset.Description) (err error) {
+	o, length := &l.opts, cmp.Or(l.opts.EpochLength, source.Samples)
+	if l.schedule, err = newSchedule(length, l.pipeline.Views(), o); err != nil {
+		return err
+	}
+	if source.Weights == nil && length == source.Samples {
+		l.order, l.share, err = newOrder(length, source.Files, o)
+		return err
+	}
+	if l.quota, err = newQuota(source, length, o); err != nil {
+		return err
+	}
+	l.order, err = newSlotOrder(l.quota, source.Files, o)
+	return err
 }
 
 func (l *Loader) makeCache() error {
@@ -246,7 +263,24 @@ func lostBoxArrays(p *augment.Pipeline) (names []string) {
 	return names
 }
 
-// key returns the key of a sample's draws.
-func (l *Loader) key(it item) rng.Key {
-	return rng.Key{Seed: l.opts.Seed, Epoch: it.epoch, Index: it.index, View: it.view}
+// itemAt returns the item at a place of an epoch.
+func (l *Loader) itemAt(epoch int, place int64) item {
+	views := int64(l.pipeline.Views())
+	it := item{epoch: epoch, index: l.order.at(epoch, int(place/views)), view: int(place % views)}
+	if l.quota != nil {
+		it.index, it.repeat = l.quota.sample(epoch, it.index)
+	}
+	return it
 }
+
+// key returns the key of a sample's draws. A repeat has a seed of its own.
+func (l *Loader) key(it item) rng.Key {
+	key := rng.Key{Seed: l.opts.Seed, Epoch: it.epoch, Index: it.index, View: it.view}
+	if it.repeat > 0 {
+		seeds := rng.Key{Seed: key.Seed, Index: it.repeat}.Stream(repeatsStream)
+		key.Seed = int64(seeds.Uint64())
+	}
+	return key
+}
+
+var repeatsStream = rng.StreamID{}.Child("repeats", 0)

@@ -32,6 +32,14 @@ type Options struct {
 	// [Loader.Batches] takes one.
 	Epochs int
 
+	// StartEpoch is where the loader starts, as after [Loader.SeekEpoch].
+	StartEpoch int
+
+	// EpochLength is how many samples an epoch has on all hosts together, or if zero as many as
+	// the source. Each sample comes as often as its share of [dataset.Description.Weights] says,
+	// rounded up or down at random. Another length needs Shuffle, as weights do.
+	EpochLength int
+
 	// Shuffle gives each epoch an order of its own.
 	Shuffle bool
 
@@ -92,6 +100,8 @@ const (
 	CacheDecoded Cache = "decoded" // pixels
 )
 
+var epochLengthOption = setting.Flag("EpochLength", "epoch-length", "")
+
 // withDefaults returns o checked, and with the defaults that do not depend on memory.
 func (o Options) withDefaults() (Options, error) {
 	o.BatchSize = cmp.Or(o.BatchSize, DefaultBatchSize)
@@ -115,6 +125,8 @@ func (o Options) withDefaults() (Options, error) {
 		err = setting.Errorf("%v: the shuffle window cannot be %d", window, o.ShuffleWindow)
 	case o.ShuffleWindow > 0 && !o.Shuffle:
 		err = setting.Errorf("%v needs shuffling to be on: set %v", window, setting.Switch("Shuffle", "shuffle"))
+	case o.EpochLength < 0:
+		err = setting.Errorf("%v: an epoch cannot have %d samples", epochLengthOption, o.EpochLength)
 	case o.CacheBytes < 0:
 		err = setting.Errorf("%v: the cache's budget cannot be %d", setting.Flag("CacheBytes", "cache-size", ""), o.CacheBytes)
 	}

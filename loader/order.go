@@ -7,7 +7,7 @@ import (
 	"github.com/fixpix/fixpix/rng"
 )
 
-// An order says which sample has each place of an epoch. It keeps what it worked out
+// An order says which sample, or which slot of a [quota], has each place of an epoch. It keeps what it worked out
 // for the last call, and is not safe for concurrent use.
 type order interface {
 	at(epoch, place int) int
@@ -23,14 +23,8 @@ const (
 
 // newOrder returns a host's order, and its share if it is sticky.
 func newOrder(length int, files []int, o *Options) (order, share, error) {
-	if o.ShuffleWindow > 0 && len(files) > 0 {
-		total := 0
-		for _, n := range files {
-			total += n
-		}
-		if total != length || slices.Min(files) < 0 {
-			return nil, nil, fmt.Errorf("the source has %d samples, but the lengths of its files are negative or add up to %d", length, total)
-		}
+	if err := checkFiles(length, files, o); err != nil {
+		return nil, nil, err
 	}
 	if o.Sticky {
 		s := newStickyOrder(length, files, o)
@@ -44,11 +38,21 @@ func newOrder(length int, files []int, o *Options) (order, share, error) {
 	case len(files) == 0:
 		files = blocks(length, o.ShuffleWindow)
 	}
-	starts := []int{0}
-	for i, n := range files {
-		starts = append(starts, starts[i]+n)
+	return newLocalShuffle(files, o), nil, nil
+}
+
+func checkFiles(length int, files []int, o *Options) error {
+	if o.ShuffleWindow == 0 || len(files) == 0 {
+		return nil
 	}
-	return &localShuffle{seed: o.Seed, hosts: o.Shard.Count, window: o.ShuffleWindow, starts: starts, epoch: -1}, nil, nil
+	total := 0
+	for _, n := range files {
+		total += n
+	}
+	if total != length || slices.Min(files) < 0 {
+		return fmt.Errorf("the source has %d samples, but the lengths of its files are negative or add up to %d", length, total)
+	}
+	return nil
 }
 
 // A stickyOrder goes through a host's share as a lone host goes through a source.
@@ -111,6 +115,14 @@ type localShuffle struct {
 	files []int // in the epoch's order
 	ends  []int // the samples up to the end of each of those
 	shuffler
+}
+
+func newLocalShuffle(files []int, o *Options) *localShuffle {
+	starts := []int{0}
+	for i, n := range files {
+		starts = append(starts, starts[i]+n)
+	}
+	return &localShuffle{seed: o.Seed, hosts: o.Shard.Count, window: o.ShuffleWindow, starts: starts, epoch: -1}
 }
 
 // blocks cuts a source that has no files of its own into runs, of which a window mixes 16.

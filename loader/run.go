@@ -16,6 +16,7 @@ const padding = -1
 // An item names the sample and the view that go in one row, and holds how the row went.
 type item struct {
 	epoch, index, view int
+	repeat             int // how many of the epoch's earlier slots the sample has
 	lookup             lookup
 	err                error
 }
@@ -101,11 +102,10 @@ func (r *run) plan() bool {
 		done:     make(chan struct{}),
 	}
 	s.unfilled.Store(int64(len(s.rows)))
-	views := int64(r.pipeline.Views())
 	for i := range s.rows {
 		s.rows[i] = item{epoch: r.next.epoch, index: padding}
 		if epoch, place, ok := r.schedule.place(r.next, i); ok {
-			s.rows[i] = item{epoch: epoch, index: r.order.at(epoch, int(place/views)), view: int(place % views)}
+			s.rows[i] = r.itemAt(epoch, place)
 		}
 	}
 	for _, before := range r.queue {

@@ -62,6 +62,14 @@ func newSchedule(samples, views int, o *Options) (schedule, error) {
 		s.length, s.stride, o.BatchSize, o.Shard.Count)
 }
 
+// startOf returns the first position of an epoch. It counts the steps of a run that ends there.
+func (s *schedule) startOf(epoch int) position {
+	if s.endless {
+		return position{epoch: epoch, batches: s.stepsFor(int64(epoch) * s.wanted)}
+	}
+	return position{epoch: epoch, batches: int64(epoch) * s.stepsFor(s.wanted)}
+}
+
 // end returns the epoch before which a loop that starts at p stops.
 func (s *schedule) end(p position) int {
 	if s.endless {

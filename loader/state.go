@@ -1,12 +1,14 @@
 package loader
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"iter"
 	"strings"
 
 	"github.com/fixpix/fixpix/dataset"
+	"github.com/fixpix/fixpix/internal/base/setting"
 	"github.com/fixpix/fixpix/recipe"
 	"github.com/fixpix/fixpix/rng"
 )
@@ -28,8 +30,12 @@ type origin struct {
 	equivalents iter.Seq[string] // the fingerprints that may stand in Recipe's place
 }
 
-func newOrigin(r *recipe.Recipe, samples int, source dataset.Description, o *Options) origin {
-	return origin{r.ResumeFingerprint(), source.Fingerprint, source.FileNames, int64(samples), o.Seed, describeOrder(samples, o), r.Equivalents()}
+func newOrigin(r *recipe.Recipe, source dataset.Description, q *quota, o *Options) origin {
+	order := describeOrder(source.Samples, o)
+	if q != nil {
+		order += ", " + q.String()
+	}
+	return origin{r.ResumeFingerprint(), source.Fingerprint, source.FileNames, int64(source.Samples), o.Seed, order, r.Equivalents()}
 }
 
 // describeOrder words the options that decide which samples come before a position.
@@ -46,13 +52,18 @@ func describeOrder(samples int, o *Options) string {
 	if o.Sticky || o.ShuffleWindow > 0 {
 		order += fmt.Sprintf(", on %d shards", o.Shard.Count)
 	}
-	if o.Sticky && o.Endless && samples%o.Shard.Count != 0 { // the smaller shares run ahead, as far as the last epoch
+	if sharesRunAhead(samples, o) { // as far as the last epoch
 		order += ", endless"
 		if o.Epochs > 0 {
 			order += fmt.Sprintf(" for %d epochs", o.Epochs)
 		}
 	}
 	return order
+}
+
+// sharesRunAhead reports whether some hosts start each epoch sooner than others.
+func sharesRunAhead(samples int, o *Options) bool {
+	return o.Sticky && o.Endless && samples%o.Shard.Count != 0
 }
 
 func (o origin) hasRecipe(fingerprint string) bool {
@@ -121,6 +132,24 @@ func (l *Loader) Restore(data []byte) error {
 	if err != nil {
 		return err
 	}
+	return l.seek(p)
+}
+
+// SeekEpoch moves the loader, between loops, to the start of any epoch, be it earlier or later.
+// The epoch has the samples and the draws that it has in a run from the first. So a new loader
+// with another recipe can go on where an old one ended.
+func (l *Loader) SeekEpoch(epoch int) error {
+	switch epochs := cmp.Or(l.opts.Epochs, rng.MaxEpoch); {
+	case epoch < 0 || epoch >= epochs:
+		return setting.Errorf("the run has no epoch %d: they count from 0, and %v is %d", epoch, setting.Flag("Epochs", "epochs", ""), epochs)
+	case epoch > 0 && sharesRunAhead(l.source.Len(), &l.opts):
+		return setting.Errorf("sticky hosts with shares of two sizes start no later epoch together if the batches are endless: leave out %v",
+			setting.Switch("Endless", "endless"))
+	}
+	return l.seek(l.schedule.startOf(epoch))
+}
+
+func (l *Loader) seek(p position) error {
 	if !l.looping.CompareAndSwap(false, true) {
 		return errLooping
 	}

@@ -29,7 +29,7 @@ type worker struct {
 
 	// For reading the partners of mixing steps.
 	ctx           context.Context
-	index         int // of the sample that they are mixed with
+	mixed         item // the sample that they are mixed with
 	partner       *opener.Opener
 	partnerRecord dataset.Record
 	partnerReads  time.Duration
@@ -66,7 +66,7 @@ func (w *worker) apply(batch *augment.Batch, first int, views []item, in input) 
 		return
 	}
 	keep := in.cached == nil && w.cache.Prepare(in.record, w.own)
-	sample.Partners, w.index = w, index
+	sample.Partners, w.mixed = w, views[0]
 	if len(views) == 1 {
 		views[0].err = w.pipeline.Apply(batch.Row(first), sample, w.key(views[0]))
 	} else {
@@ -74,9 +74,6 @@ func (w *worker) apply(batch *augment.Batch, first int, views []item, in input) 
 	}
 	if keep && slices.ContainsFunc(views, func(it item) bool { return it.err == nil }) {
 		w.cache.Keep(index, in.record, w.own)
-	}
-	if w.mixes && w.share != nil {
-		w.renumberPartners(batch, first, views)
 	}
 	lookup := w.lookupOf(in, index)
 	for i := range views {

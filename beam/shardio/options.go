@@ -63,6 +63,8 @@ func (o *Options) settle() error {
 		return errors.New("a job needs a recipe, a source and an output folder")
 	case o.Dataset.FS != nil:
 		return errors.New("an fs.FS cannot be sent to workers: give paths or addresses")
+	case o.Dataset.Weighs():
+		return errors.New("a job writes every sample once an epoch, so it takes no weights: give them to the loader that reads its shards")
 	case o.Shards < 0 || o.ShardBytes < 0:
 		return errors.New("the number and the size of shards cannot be negative")
 	case o.Shards > 0 && o.ShardBytes > 0:

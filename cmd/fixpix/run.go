@@ -62,8 +62,12 @@ func (f *runFlags) settle(cmd *cobra.Command) error {
 	case f.resume && f.discard:
 		return errors.New("--resume needs --out DIR, the folder to go on in")
 	}
-	if f.Loader.Endless && !cmd.Flags().Changed("epochs") {
+	switch {
+	case cmd.Flags().Changed("epochs"):
+	case f.Loader.Endless:
 		f.Loader.Epochs = 0
+	default:
+		f.Loader.Epochs = max(f.Loader.StartEpoch, 0) + 1
 	}
 	return nil
 }

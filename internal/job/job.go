@@ -41,8 +41,10 @@ func Defaults() Options {
 	}
 }
 
-// Shuffles reports whether the job shuffles. A window implies it.
-func (o *Options) Shuffles() bool { return o.Loader.Shuffle || o.Loader.ShuffleWindow > 0 }
+// Shuffles reports whether the job shuffles. A window, weights and an epoch's length imply it.
+func (o *Options) Shuffles() bool {
+	return o.Loader.Shuffle || o.Loader.ShuffleWindow > 0 || o.Loader.EpochLength > 0 || o.Source.Dataset.Weighs()
+}
 
 // Open adjusts r, and returns a loader of the samples at paths, and their source for the caller
 // to close. If bad samples are to be skipped, skipped is told of each.
@@ -115,14 +117,25 @@ type Source struct {
 // annotations and lists, and so decide which sample has which index. If r is nil, the samples
 // have all the targets that there are.
 func (o *Source) Open(r *recipe.Recipe, paths []string) (*dataset.Set, error) {
-	opts, err := o.WithClasses()
+	opts, err := o.For(r)
 	if err != nil {
 		return nil, err
 	}
-	if r != nil {
-		opts.Targets, opts.MaxFileBytes = &r.Targets, r.Decode.MaxFileBytes
-	}
 	return opts.Open(paths...)
+}
+
+// For returns the options that read a data set for a recipe, which may be nil.
+func (o *Source) For(r *recipe.Recipe) (dataset.Options, error) {
+	opts, err := o.WithClasses()
+	if err != nil || r == nil {
+		return opts, err
+	}
+	if r.Eval && opts.Holdout != 0 && opts.Split == "" { // the default would score a model on what it was trained on
+		return opts, setting.Errorf("evaluation with %v must say which side it takes: give %v, or %v",
+			setting.Flag("Holdout", "holdout", ""), setting.Text("Split", "split", "val"), setting.Text("Split", "split", "train"))
+	}
+	opts.Targets, opts.MaxFileBytes = &r.Targets, r.Decode.MaxFileBytes
+	return opts, nil
 }
 
 // WithClasses returns the data set's options, with the classes that ClassFile lists.

@@ -18,6 +18,7 @@ func (o *Options) Table() []option.Option {
 		{Flag: "batch", Value: option.Count(&l.BatchSize), Usage: "`N` rows in each batch"},
 		{Flag: "seed", Value: option.Int(&l.Seed), Usage: "the `N` that picks every random draw"},
 		{Flag: "epochs", Value: option.Count(&l.Epochs), Usage: "go over the data `N` times"},
+		{Flag: "start-epoch", Value: option.Int(&l.StartEpoch), Usage: "start at epoch `N`, counting from 0, to go on with another recipe"},
 	}
 	loading := []option.Option{
 		{Flag: "shuffle", Value: option.Switch(&l.Shuffle), Usage: "give each epoch an order of its own"},
@@ -33,7 +34,15 @@ func (o *Options) Table() []option.Option {
 		{Flag: "prefetch", Value: option.Count(&l.Prefetch), Usage: "make `N` batches ahead (default 2, or 8 samples a worker)"},
 		{Flag: "reads", Value: option.Count(&l.Reads), Usage: "keep up to `N` reads in flight on slow storage (default 256 a worker, up to 1024)"},
 	}
-	return slices.Concat(basics, o.Recipe.Table(), loading, o.Source.Table())
+	c := &o.Source.Dataset.Choice
+	weighing := []option.Option{
+		{Flag: "balance", Value: option.Switch(&c.Balance), Usage: "draw every class equally often"},
+		{Flag: "weight-column", Value: option.String(&c.WeightColumn), Usage: "draw each sample as often as its cell in the column `NAME` says"},
+		{Flag: "weights", Value: option.NumberFile(&c.Weights), Usage: "or as often as `FILE` says, which has a number for each sample"},
+		{Flag: "mix", Value: option.Numbers(&c.Mix), Usage: "give the sources these shares of an epoch, as `N,N...`"},
+		{Flag: "epoch-length", Value: option.Count(&l.EpochLength), Usage: "draw `N` samples an epoch, on all hosts together (default as many as there are)"},
+	}
+	return slices.Concat(basics, o.Recipe.Table(), loading, o.Source.Table(), weighing)
 }
 
 // Table returns the flags and keywords that set o.
@@ -60,6 +69,9 @@ func (o *Source) Table() []option.Option {
 		{Flag: "label-offset", Value: option.Int(&d.Offset), Usage: "add `N` to every label; -1 for labels that start at 1"},
 		{Flag: "num-classes", Value: option.Count(&d.NumClasses), Usage: "refuse a label of `N` or more"},
 		{Flag: "split", Value: option.String(&d.Split), Usage: "take the part `NAME` of a data set that has several (default train)"},
+		{Flag: "where", Value: option.Each(&d.Where, dataset.ParseCondition), Usage: "take the rows that meet a `CONDITION`, such as fold=0,1 or fold!=2"},
+		{Flag: "holdout", Value: option.Fraction(&d.Holdout), Usage: "set this `SHARE` of each class aside as the split val, whatever the seed"},
+		{Flag: "indexes", Value: option.NumberFile(&d.Indexes), Usage: "take the samples whose indexes `FILE` lists, in that order"},
 		{Flag: "format", Value: option.String(&d.Format), Usage: "read the files as `" + strings.Join(dataset.Formats(), "|") + "`, and pass over any that this leaves unexplained"},
 		{Flag: "encoding", Value: option.String(&d.Encoding), Usage: "read text files in the encoding `NAME`, such as gbk or windows-1252 (default UTF-8)"},
 		{Flag: "field", Value: option.Roles(&d.Fields), Usage: "as `ROLE=NAME`, the column, feature or extension that holds the image, label, mask, boxes, split or an extra"},

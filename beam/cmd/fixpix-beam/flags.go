@@ -27,7 +27,7 @@ RECIPE and SOURCE are as for "fixpix run". Beside the flags below it takes Beam'
 // sharedFlags are the flags of "fixpix run" that apply here too.
 var sharedFlags = []string{
 	"seed", "epochs", "eval", "shuffle", "shuffle-window", "on-error",
-	"classes", "label-offset", "num-classes", "split", "format", "encoding", "field", "images", "masks", "allow-outside",
+	"classes", "label-offset", "num-classes", "split", "where", "holdout", "format", "encoding", "field", "images", "masks", "allow-outside",
 }
 
 // parseFlags adds the command's flags to Beam's, and reads them from before, between and

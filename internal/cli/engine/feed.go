@@ -107,6 +107,10 @@ func (f *feed) answer(c *conn, req *request) (*reply, error) {
 	case req.Seek != nil:
 		err := f.seek(*req.Seek)
 		return &reply{Position: f.position()}, err
+	case req.Epoch != nil:
+		f.endLoop()
+		err := f.loader.SeekEpoch(*req.Epoch)
+		return &reply{Position: f.position()}, err
 	case req.Preview != nil:
 		return f.preview(c, req.Preview)
 	case req.Stats:

@@ -28,8 +28,9 @@ type request struct {
 	Needs  *opening `json:"needs"`  // what a loader's recipe takes of each sample
 	Supply []item   `json:"supply"` // an object's next samples that were wanted
 
-	Next  *string `json:"next"` // the batch that follows this state
-	Seek  *string `json:"seek"` // to this state
+	Next  *string `json:"next"`  // the batch that follows this state
+	Seek  *string `json:"seek"`  // to this state
+	Epoch *int    `json:"epoch"` // to the start of this one
 	Stats bool    `json:"stats"`
 
 	Preview *previewing `json:"preview"`

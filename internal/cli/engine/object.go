@@ -65,6 +65,8 @@ type object struct {
 	Targets     []string `json:"targets"`
 	Fingerprint string   `json:"fingerprint"`
 
+	Listed dataset.Catalog `json:"catalog"` // empty unless an option chooses by it
+
 	BoxFormat       augment.BoxFormat `json:"box_format"`
 	BoxesNormalized bool              `json:"boxes_normalized"`
 
@@ -77,11 +79,11 @@ func (o *object) open(ctx context.Context, opts *job.Options, r *recipe.Recipe, 
 	if _, err := opts.Recipe.Build(r); err != nil {
 		return nil, nil, err
 	}
-	reading, err := opts.Source.WithClasses()
+	reading, err := opts.Source.For(r)
 	if err != nil {
 		return nil, nil, err
 	}
-	o.recipe, reading.Targets = r, &r.Targets
+	o.recipe = r
 	source, err := reading.Adopt(ctx, o)
 	if err != nil {
 		return nil, nil, err
@@ -103,6 +105,9 @@ func (o *object) Len() int { return o.Length }
 func (o *object) Describe() dataset.Description {
 	return dataset.Description{Format: "a Python " + o.Kind, Targets: o.Targets, Classes: o.Classes, Fingerprint: o.Fingerprint}
 }
+
+// Catalog implements [dataset.Cataloger].
+func (o *object) Catalog(context.Context, []string) (dataset.Catalog, error) { return o.Listed, nil }
 
 // Read implements [dataset.Source]. The files that an item names are read here, and so in parallel.
 func (o *object) Read(ctx context.Context, i int, rec *dataset.Record) error {

@@ -59,7 +59,7 @@ func Decode(options []Option, keywords map[string]json.RawMessage) error {
 			if o.IsSwitch() { // whose error quotes strconv
 				err = errors.New("it must be True or False")
 			}
-			return fmt.Errorf("%s cannot be %q: %w", keyword, asText(data), err)
+			return fmt.Errorf("%s cannot be %.200q: %w", keyword, asText(data), err)
 		}
 	}
 	return nil

@@ -51,6 +51,7 @@ class Examples:
                     "the recipe mixes labels, and the source names no classes: give their number as one_hot"
                 )
         self._classes = one_hot
+        self._mixes_multi_hot = self._y == "multi_hot" and "partner_multi_hot" in loader.spec
         self._rows = WeightedRows(loader, self._y)
 
         target = loader.spec[self._y]
@@ -59,6 +60,8 @@ class Examples:
             target, losses = ArraySpec(target.shape, np.dtype(np.int32)), target.shape
         elif one_hot:
             target = ArraySpec((*target.shape, one_hot), np.dtype(np.float32))
+        elif self._mixes_multi_hot:
+            target = ArraySpec(target.shape, np.dtype(np.float32))
         inputs = {f"x/{name}": loader.spec[name] for name in self._inputs.names}
         self.spec = {**inputs, "y": target, "weight": ArraySpec(losses, np.dtype(np.float32))}
 
@@ -90,6 +93,9 @@ class Examples:
             raise ConfigError("the samples have no labels: give y, the name of the array to learn")
         elif self._classes:
             y = _class_shares(batch, self._classes)
+        elif self._mixes_multi_hot:
+            theirs = batch["partner_multi_hot"].astype(np.float32) - y[:, None]
+            y = (y + np.einsum("np,np...->n...", batch["partner_weight"], theirs)).astype(np.float32)
         inputs = {f"x/{name}": batch[name] for name in self._inputs.names}
         return {**inputs, "y": y, "weight": counts.astype(np.float32)}
 

@@ -108,8 +108,15 @@ class Loader(Client):
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Moves to a saved position. One of another recipe, source, seed or order is refused."""
+        self._seek({"seek": to_json(state)})
+
+    def seek_epoch(self, epoch: int) -> None:
+        """Moves to the start of an epoch, earlier or later. It has the same batches as in a run from the first."""
+        self._seek({"epoch": whole("epoch", epoch)})
+
+    def _seek(self, request: Message) -> None:
         with self._session.turn:
-            reply = self._session.call({"seek": to_json(state)})
+            reply = self._session.call(request)
             self._position = _Position(**reply["position"], laps=self._position.laps)
             self._left = None
 

@@ -32,7 +32,7 @@ class ObjectSession(Session):
         if self._source is None:
             wanted = checked(connection.call(engine, {"needs": opening}))
             with lock_of(self._table.items):
-                self._source = ObjectSource(self._table, wanted, self._options)
+                self._source = ObjectSource(self._table, wanted, self._options, opening["options"])
             if not self._ordered:
                 check_order(self._source.paths, opening["options"])
         self._supplier = Supplier(self._source, engine, skips=opening["options"].get("on_error") == "skip")

@@ -11,13 +11,14 @@ from typing import Any
 
 import numpy as np
 
+from . import _catalog
 from ._columns import Columns
 from ._engine import Message
 from ._errors import ConfigError, SampleError
 from ._log import log
 from ._pictures import from_pillow, is_path, is_pillow, spread_gray
 from ._samples import Part, flatten, path_part, whole
-from ._tables import Row, Table, cell, instance_of, is_list
+from ._tables import Row, Table, cell, columns_of, instance_of, is_list
 
 _MOST_PEEKED = 64  # items that are looked at for their columns
 _MOST_NORMALIZED = 2  # a box that runs from 0 to 1 may overhang its image
@@ -35,7 +36,7 @@ def is_bad_picture(error: BaseException) -> bool:
 class ObjectSource:
     """A table, as one recipe reads it."""
 
-    def __init__(self, table: Table, wanted: Message, options: Mapping[str, Any]) -> None:
+    def __init__(self, table: Table, wanted: Message, options: Mapping[str, Any], keywords: Message) -> None:
         self.table = table
         self._needs, self._extras = wanted["needs"], wanted.get("extras", {})
         self._folders = {role: os.fsencode(options.get(f"{role}s") or "") for role in ("image", "mask")}
@@ -44,7 +45,8 @@ class ObjectSource:
         rows = self._peek()
         field = {str(role): str(name) for role, name in (options.get("field") or {}).items() if name is not None}
         self._columns = columns = Columns(rows, self._needs, self._extras, field)
-        table.keep(columns.chosen)
+        chosen_by = sorted(_catalog.columns_named(keywords).intersection(c for row in rows for c in columns_of(row)))
+        table.keep([*columns.chosen, *chosen_by])
         classes = self._find_classes(rows)
         self._numbers = {name: number for number, name in reversed(list(enumerate(classes)))}
         held = {"labels": columns.label, "mask": columns.mask, "boxes": columns.boxes, "keypoints": columns.keypoints}
@@ -56,6 +58,36 @@ class ObjectSource:
             "fingerprint": self._fingerprint(),
             **self._box_format(rows),
         }
+        if _catalog.is_needed(keywords):
+            self.description["catalog"] = self._list(chosen_by)
+
+    def _list(self, columns: list[str]) -> Message:
+        """Returns each sample's name, label and cells. An object that has no columns at hand is read through once."""
+        label = None if self._columns.several else self._columns.label
+        wanted = [*columns, *([label] if label and label not in columns else [])]
+        if self.table.in_memory:
+            names = [path.decode(errors="replace") for path in self.paths()]
+            cells = {name: list(self.table.column(name)) for name in wanted}
+        else:
+            names, cells = [], {name: [] for name in wanted}
+            for index in range(len(self.table)):
+                row = self.table.row(index) if columns else next(self._good_rows(range(index, index + 1)), {})
+                names.append(self.name(row))
+                for name, values in cells.items():
+                    values.append(cell(row, name))
+        return {
+            "names": names or None,
+            "labels": list(map(self._number_or_none, cells[label])) if label else None,
+            "columns": {name: list(map(_catalog.as_cell, cells[name])) for name in columns},
+        }
+
+    def _number_or_none(self, value: Any) -> int:
+        """Returns -1 for a cell that is not one label, which reading its sample reports."""
+        try:
+            (number,) = map(self._number, _labels([value]))
+        except (ValueError, TypeError):
+            return -1
+        return number if abs(number) < 2**31 else -1
 
     def _peek(self) -> list[Row]:
         """Returns the first good row, and more if the first may have no boxes or labels to go by."""

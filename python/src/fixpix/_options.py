@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict, Union
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ._engine import Message
 from ._errors import ConfigError
@@ -21,6 +22,7 @@ Path = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
 Recipe = Union[Path, Mapping[str, Any], Sequence[Step], Op]
 
 _PATHS = (str, bytes, os.PathLike)
+_LISTS = ("where", "indexes", "weights", "mix")  # the keywords that take a sequence
 _NEWEST_VERSION = 2  # of recipes: the one whose defaults the op classes describe
 
 
@@ -39,6 +41,7 @@ class LoaderOptions(RecipeOptions, total=False):
     batch_size: int | None
     seed: int | None
     epochs: int | None
+    start_epoch: int | None
     shuffle: bool | None
     shuffle_window: int | None
     shard: tuple[int, int] | str | None
@@ -55,6 +58,9 @@ class LoaderOptions(RecipeOptions, total=False):
     label_offset: int | None
     num_classes: int | None
     split: str | None
+    where: str | Sequence[str] | None
+    holdout: float | None
+    indexes: Sequence[int] | NDArray[Any] | Path | None
     format: str | None
     encoding: str | None
     field: Mapping[str, str | int] | None
@@ -62,6 +68,11 @@ class LoaderOptions(RecipeOptions, total=False):
     masks: Path | None
     allow_outside: bool | None
     disk_cache_size: int | str | None
+    balance: bool | None
+    weight_column: str | None
+    weights: Sequence[float] | NDArray[Any] | Path | None
+    mix: Sequence[float] | None
+    epoch_length: int | None
 
 
 def opening(recipe: Recipe, options: Mapping[str, object], paths: Iterable[bytes] = ()) -> Message:
@@ -128,6 +139,10 @@ def _value(keyword: str, value: object) -> object:
         value = value.tolist()
     if keyword in ("shard", "budget") and isinstance(value, (tuple, list)):
         return [part if type(part) is int else str(part) for part in value]
+    if keyword in _LISTS and not isinstance(value, _PATHS) and hasattr(value, "__getitem__"):
+        items: Any = value.tolist() if hasattr(value, "tolist") else value
+        if not isinstance(items, Mapping):
+            return [item if type(item) is int else _value(f"an item of {keyword}", item) for item in items]
     if keyword == "field" and isinstance(value, Mapping):
         return {str(role): _text(str(name)) for role, name in value.items() if name is not None}
     if isinstance(value, _PATHS):
