@@ -110,6 +110,7 @@ func (t *parquetTable) readChosen(l *list) error {
 	}
 	pictures := slices.Concat([]*table.Column{l.image, l.mask}, slices.Collect(maps.Values(l.further)))
 	values := slices.Concat([]*table.Column{l.label, l.splitBy, l.boxLabels, l.width, l.height}, l.boxes, l.oneHot, slices.Collect(maps.Values(l.extras)))
+	values = append(values, where(t.Columns, l.choosesBy)...)
 	for _, c := range t.Columns {
 		switch {
 		case slices.Contains(values, c) && c.HoldsFiles:

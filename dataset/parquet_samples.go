@@ -27,6 +27,8 @@ type parquetSamples struct {
 	maxFileBytes int64
 	needsMask    bool
 	description  Description
+	cells        map[string][]string // of the columns that a [Choice] goes by
+	pathColumn   string              // that may name the images
 
 	// The pictures' columns in each file.
 	images, masks []*parquet.Blobs
@@ -46,10 +48,15 @@ func (t *parquetTable) read(l *list) (*reading, error) {
 	if err != nil {
 		return nil, err
 	}
+	cells, err := l.chosenCells(rows)
+	if err != nil {
+		return nil, err
+	}
 	s := &parquetSamples{
 		parquetRows: t.parquetRows, lines: l.Lines, labels: rows.labels, annotate: rows.annotator(extras),
 		pages:        parquet.NewCache(min(maxPageBytes, memory.RoomIn(memory.Limits()).Bytes/4), l.cache.Dir, l.cache.Budget),
 		maxFileBytes: l.maxFileBytes, needsMask: l.needsMask(), further: map[string][]*parquet.Blobs{},
+		cells: cells, pathColumn: l.image.Name + ".path",
 	}
 	blobs := func(c *table.Column) (all []*parquet.Blobs) {
 		if c == nil {
