@@ -59,9 +59,10 @@ func write(t *testing.T, values [][]byte, each int, codec format.CompressionCode
 			body = append(binary.LittleEndian.AppendUint32(body, uint32(len(v))), v...)
 		}
 		stored := body
-		if codec == format.Snappy {
+		switch codec {
+		case format.Snappy:
 			stored = snappy.Encode(nil, body)
-		} else if codec == format.Zstd {
+		case format.Zstd:
 			stored = zstdEncoder.EncodeAll(body, nil)
 		}
 		page := append(marshal(&format.PageHeader{
@@ -103,8 +104,7 @@ func TestAnEpochReadsAFileAboutOnce(t *testing.T) {
 								for _, i := range part {
 									i += start
 									got, err := blobs.Append(t.Context(), nil, i/each, i%each, 1<<20)
-									assert.NoError(t, err)
-									assert.True(t, bytes.Equal(values[i], got), i)
+									assert.True(t, err == nil && bytes.Equal(values[i], got), "value %d: %v", i, err)
 								}
 							})
 						}

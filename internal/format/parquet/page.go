@@ -59,7 +59,7 @@ func (h *header) isDictionary() bool { return h.Type == format.DictionaryPage }
 
 // usesDictionary reports whether the page holds only the numbers of a dictionary's values.
 func (h *header) usesDictionary() bool {
-	return h.encoding == format.RLEDictionary || h.encoding == format.PlainDictionary
+	return h.encoding == format.RLEDictionary || h.encoding == format.PlainDictionary //nolint:staticcheck // older files have it
 }
 
 // pageParts are the sizes of what follows a header. The two versions of a page differ in what its body holds:
