@@ -84,6 +84,17 @@ func TestAWebServerGivesNamedFiles(t *testing.T) {
 	}
 }
 
+func TestParquetReadsFromEveryScheme(t *testing.T) {
+	tree := parquetTree(t, "data/train-0.parquet=ab data/train-1.parquet=cd data/test-0.parquet=unlabelled", "README.md", "# Pets")
+	for _, root := range buckettest.Roots(buckettest.Serve(t, buckettest.Files(tree))) {
+		const want = "a=1, b=0, c=2, d=1 fox/cat/dog"
+		assert.Equal(t, want, parquetOutcome(t, plain, root+"/data/train-{0..1}.parquet"))
+		if !storage.IsWeb(root) {
+			assert.Equal(t, want, parquetOutcome(t, plain, root))
+		}
+	}
+}
+
 func TestAServerThatIgnoresRangeIsCopied(t *testing.T) {
 	tree := layout("", "a.tar", tarOf(t, "a.jpg", "a", "b.jpg", strings.Repeat("b", 5000)), "a.zip", zipped(t, layout("cat/a.jpg cat/b.jpg cat/c.jpg dog/d.png dog/e.png dog/f.png")))
 	files := buckettest.Files(tree)

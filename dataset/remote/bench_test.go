@@ -20,7 +20,7 @@ import (
 // BenchmarkDistance compares shards that are 30 ms away with the same in the page cache, taking turns.
 // The server and the proxy take their time from the same cores as the loader.
 func BenchmarkDistance(b *testing.B) {
-	const shards = 32
+	const shards = 48
 	names, _ := filepath.Glob(filepath.Join(os.Getenv("FIXPIX_CORPUS"), "photos", "*"))
 	if len(names) == 0 {
 		b.Skip("set FIXPIX_CORPUS")
