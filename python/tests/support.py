@@ -114,6 +114,15 @@ def eventually(condition):
 
 CAPTIONS = ["a cat", "un chien très âgé", "two\nlines, and a comma", "猫", "0012"]
 
+# Models whose image is patches or tiles, each with the shape of a row.
+CUT = {
+    "patches": ({"image_processor_type": "Siglip2ImageProcessor", "patch_size": 4, "max_num_patches": 20}, (20, 48)),
+    "tiles": (
+        {"image_processor_type": "MllamaImageProcessor", "size": {"height": 16, "width": 16}, "max_image_tiles": 4},
+        (4, 3, 16, 16),
+    ),
+}
+
 CLIP = {
     "version": 2,
     "targets": {"extras": [{"name": "caption", "dtype": "text", "max_bytes": 32}]},

@@ -16,6 +16,7 @@ from ._arrays import ArraySpec, Batch, is_text
 from ._errors import ConfigError, SampleError
 from ._options import LoaderOptions, Path, Recipe
 from ._padding import WeightedRows, labelled_pixels
+from ._tables import Items
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -50,7 +51,7 @@ class Loader:
     def __init__(
         self,
         recipe: Recipe,
-        source: Path | Iterable[Path],
+        source: Path | Iterable[Path] | Items,
         *,
         sharding: NamedSharding | None = None,
         device_prefetch: int = 2,

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from support import png
 
 import fixpix
 
@@ -29,6 +30,28 @@ def test_jax_classifier(photos, compilations):
     cut, _ = example.train_step(weights, ragged)
     assert compilations() == before + 1
     np.testing.assert_allclose(masked["dense"], cut["dense"], atol=1e-6)
+
+
+def test_jax_naflex(tmp_path, compilations):
+    pytest.importorskip("jax")
+    import jax_naflex as example
+
+    random = np.random.default_rng(0)
+    for i, width in enumerate(np.geomspace(4, 900, 45).astype(int)):
+        image = random.integers(0, 200, (3600 // width, width, 3), np.uint8)
+        image[..., i % 2] += 50
+        (tmp_path / str(i % 2)).mkdir(exist_ok=True)
+        (tmp_path / str(i % 2) / f"{i}.png").write_bytes(png(image))
+    losses = example.train(tmp_path, epochs=10)
+    assert losses[-1] < losses[0] / 2
+    assert compilations() == 1
+
+    (batch,) = fixpix.Loader(example.MODEL, tmp_path, batch_size=45)
+    assert len(np.unique(batch["patch_grid"], axis=0)) > 15 and not batch["patch_valid"].all()
+    weights = {**example.initial_weights(2), "head": np.ones((example.WIDTH, 2)).cumsum(axis=0)}
+    want = example.logits_of(weights, batch)
+    batch["image"][~batch["patch_valid"]] = 9
+    np.testing.assert_array_equal(example.logits_of(weights, batch), want)
 
 
 def test_keras_segmentation(corpus, compilations):
