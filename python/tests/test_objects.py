@@ -163,6 +163,16 @@ def test_what_is_in_doubt_is_refused(targets, items, options, message):
         fixpix.Loader({**RECIPE, "targets": targets}, items, **options)
 
 
+def test_a_mask_that_is_not_declared_is_no_label(photos):
+    loader = fixpix.Loader(RECIPE, [(str(path), str(path)) for path in files(photos)])
+    assert not loader.classes and (next(iter(loader))["label"] == -1).all()
+
+
+def test_an_address_is_refused_and_not_skipped():
+    with pytest.raises(fixpix.Error, match=r"\(http://127.0.0.1:1/a.jpg\): an item's path cannot be an address"):
+        list(fixpix.Loader(RECIPE, [(pixels(0), 0), ("http://127.0.0.1:1/a.jpg?sig=SECRET", 0)], on_error="skip"))
+
+
 def test_bad_samples_are_skipped(tmp_path):
     good = png(pixels(0))
     items = [(good, 0), (good[:60], 0), (tmp_path / "gone.png", 0), (good, 1.5), (None, 0), (good, 1)]

@@ -199,6 +199,10 @@ type namedFile struct {
 }
 
 func (f *namedFile) read(ctx context.Context, rec *dataset.Record, opts decode.Options) error {
+	if storage.IsAddress(f.path) { // data does not choose what the engine connects to
+		rec.Name = storage.Redact(f.path)
+		return storage.Fault(errors.New("an item's path cannot be an address: have the object fetch the file's bytes"))
+	}
 	if f.DType = "file"; f.Role == "image" {
 		rec.Name = f.path
 	}

@@ -36,6 +36,10 @@ def _is_picture(value: Any) -> bool:
     return getattr(value, "ndim", 0) >= 2 or is_list(value) and len(value) > 0 and is_list(value[0])
 
 
+def _is_one_number(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.size == 1
+
+
 class Columns:
     """Chooses by the first rows, the recipe's needs and the option `field`. What is in doubt is refused."""
 
@@ -81,7 +85,7 @@ class Columns:
             )
 
     def _label(self, pictures: list[str]) -> str | None:
-        plain = [name for name in self._examples if name not in pictures or np.size(self._examples[name]) == 1]
+        plain = [name for name in self._examples if name not in pictures or _is_one_number(self._examples[name])]
         plain = [name for name in plain if "." not in name and not isinstance(self._examples[name], (bytes, Mapping))]
         usual = self._named([*_LABELS, "1"], plain) or self._named(["1"], self._examples if self.several else ())
         likely = [name for name in plain if name not in self.chosen and re.search("label|class", _key(name))]

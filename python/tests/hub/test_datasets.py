@@ -35,6 +35,7 @@ def stored(pairs, tmp_path_factory):
 VIEWS = {
     "plain": lambda data: data,
     "torch": lambda data: data.with_format("torch"),
+    "some columns": lambda data: data.add_column("image", ["x.png"] * SAMPLES).with_format("np", ["img", "label"]),
     "undecoded": lambda data: data.cast_column("img", datasets.Image(decode=False)),
     "transformed": lambda data: data.with_transform(lambda batch: {"image": batch["img"], "label": batch["label"]}),
 }
