@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"encoding/binary"
 	"io"
-	"math/bits"
 	"slices"
 	"sync"
 	"time"
@@ -22,21 +21,26 @@ const (
 // A bufferID is positive, and never reused.
 type bufferID int64
 
-// maxSlack is how many times larger than need be a spare buffer may be, and still serve.
-const maxSlack = 16
+// Where sizes vary, a few roomy buffers serve them all, and so stay in the CPU's cache. Pages that are
+// never touched cost nothing, but an array must not keep many times its own size from being freed.
+const (
+	leastRoom = 1 << 24
+	maxSlack  = 16
+)
 
 // A buffer is the memory of one batch or array. It is being filled, lent to the client, or spare.
 type buffer struct {
 	*memory
 	id       bufferID
-	used     int
+	used     int // bytes
+	touched  int // the most that it has ever used
 	lentOn   *conn
 	returned time.Time
 }
 
 // buffers is a loader's or a processor's memory. The zero value has none yet.
 type buffers struct {
-	varying bool // sizes differ, so a new buffer has room to spare: pages that are never touched cost nothing
+	varying bool // sizes differ
 
 	mu      sync.Mutex
 	all     map[bufferID]*buffer
@@ -58,7 +62,7 @@ func (bs *buffers) allocate(size int) []byte {
 	if b == nil {
 		room := size
 		if bs.varying {
-			room = max(size, 2<<bits.Len(uint(size))) // unless that overflows
+			room = max(leastRoom, size, 2*size) // unless that overflows
 		}
 		m, err := newMemory(room)
 		if err != nil {
@@ -69,14 +73,14 @@ func (bs *buffers) allocate(size int) []byte {
 		b = &buffer{memory: m, id: bs.lastID}
 		bs.all[b.id] = b
 	}
-	bs.filling[&b.data[0]], b.used = b, size
+	bs.filling[&b.data[0]], b.used, b.touched = b, size, max(b.touched, size)
 	return b.data[:size]
 }
 
 // takeSpare returns the spare that fits and was used last, whose pages the CPU may still cache, or nil.
 func (bs *buffers) takeSpare(size int) *buffer {
 	for i, b := range slices.Backward(bs.spare) {
-		if size <= len(b.data) && len(b.data)/maxSlack <= size {
+		if size <= len(b.data) && b.touched/maxSlack <= size {
 			bs.spare = slices.Delete(bs.spare, i, i+1)
 			return b
 		}

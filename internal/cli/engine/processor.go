@@ -44,6 +44,8 @@ type processing struct {
 	Images  []part `json:"images"`
 	Arrays  bool   `json:"arrays"`  // are wanted
 	Extents bool   `json:"extents"` // are wanted
+
+	Returned []bufferID `json:"returned"` // buffers handed back here, since the pipe would wake the engine once more
 }
 
 // An extent is an [augment.Extent].
@@ -89,6 +91,9 @@ func (p *processor) answer(c *conn, req *request) (rep *reply, err error) {
 	call := req.Process
 	if call == nil {
 		return nil, fmt.Errorf("%w: a processor has no such request", errProtocol)
+	}
+	for _, id := range call.Returned {
+		p.buffers.giveBack(id, true)
 	}
 	rep = new(reply)
 	inputs := make([]fixpix.Input, len(call.Images))

@@ -29,8 +29,9 @@ class Layout:
 
     def __init__(self, opened: Mapping[str, Any], *, batched: bool) -> None:
         arrays = opened["arrays"]
+        first = 0 if batched else 1
         self._arrays = [
-            (a["name"], spec_of(a["dtype"], a["shape"][0 if batched else 1 :]), a["offset"]) for a in arrays
+            (a["name"], ArraySpec(*numpy_form(a["dtype"], a["shape"][first:])), a["offset"]) for a in arrays
         ]
         self.bfloat16 = {a["name"] for a in arrays if a["dtype"] == "bfloat16"}  # whatever type NumPy has for it
         self.branches: list[str] = opened.get("branches", [])
@@ -71,10 +72,11 @@ def as_tensor(torch: Any, array: NDArray[Any], *, bfloat16: bool) -> Any:
     return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16) if bfloat16 else torch.from_numpy(array)
 
 
-def spec_of(dtype: str, shape: list[int]) -> ArraySpec:
+def numpy_form(dtype: str, shape: list[int]) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    """Returns NumPy's shape and type for the engine's."""
     if dtype == "text":  # the last axis is the bytes of one text
-        return ArraySpec(tuple(shape[:-1]), np.dtype(f"S{shape[-1]}"))
-    return ArraySpec(tuple(shape), _dtype(dtype))
+        return tuple(shape[:-1]), np.dtype(f"S{shape[-1]}")
+    return tuple(shape), _dtype(dtype)
 
 
 def _dtype(name: str) -> np.dtype[Any]:

@@ -7,6 +7,7 @@ import json
 import os
 import signal
 import socket
+import struct
 import subprocess
 import tempfile
 from collections import deque
@@ -25,8 +26,10 @@ _PATIENCE = 0.2  # seconds between looks at whether a silent engine lives
 _LENGTH_BYTES = 4
 _NO_SIGPIPE = getattr(socket, "MSG_NOSIGNAL", 0)
 _CLOSE_ON_EXEC = getattr(socket, "MSG_CMSG_CLOEXEC", 0)
+_TRUNCATED = int(socket.MSG_CTRUNC)
 _RIGHTS_BYTES = socket.CMSG_SPACE(4 * 32)  # the most descriptors in a reply
-_encode = json.JSONEncoder(separators=(",", ":")).encode
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_decode = json.JSONDecoder().raw_decode
 
 
 def executable() -> str:
@@ -46,7 +49,9 @@ class _Socket(socket.socket):
 
 def _socket_pair() -> tuple[_Socket, _Socket]:
     ours, theirs = (_Socket(fileno=above_streams(end.detach())) for end in socket.socketpair())
-    ours.settimeout(_PATIENCE)
+    ours.setblocking(True)  # Python's own timeout would poll before each call
+    for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+        ours.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", 0, int(_PATIENCE * 1e6)))
     return ours, theirs
 
 
@@ -96,7 +101,7 @@ class Engine:
         with theirs:
             try:
                 self._control.sendmsg([b"\0"], rights, _NO_SIGPIPE)
-            except (ConnectionError, socket.timeout):
+            except (ConnectionError, BlockingIOError):
                 raise self.death() from None
         return Connection(ours)
 
@@ -163,7 +168,7 @@ class Connection:
             while True:
                 text = _encode(request).encode()
                 self._send(engine, len(text).to_bytes(_LENGTH_BYTES, "little") + text)
-                reply: Message = json.loads(self._receive(engine, descriptors))
+                reply: Message = _decode(self._receive(engine, descriptors))[0]
                 if "notice" not in reply:
                     break
                 log.warning("fixpix: %s", reply["notice"])
@@ -178,20 +183,20 @@ class Connection:
         while rest:
             try:
                 rest = rest[self._socket.send(rest, _NO_SIGPIPE) :]
-            except socket.timeout as error:
-                _keep_waiting(engine, error)
+            except BlockingIOError:
+                _keep_waiting(engine)
 
     def _receive(self, engine: Peer, descriptors: list[Descriptor]) -> str:
         data = bytearray()
         while len(data) < _LENGTH_BYTES + int.from_bytes(data[:_LENGTH_BYTES], "little"):
             try:
                 part, rights, flags, _ = self._socket.recvmsg(1 << 16, _RIGHTS_BYTES, _CLOSE_ON_EXEC)
-            except socket.timeout as error:
-                _keep_waiting(engine, error)
+            except BlockingIOError:
+                _keep_waiting(engine)
                 continue
             for _, _, numbers in rights:
                 descriptors.extend(map(Descriptor, array.array("i", numbers)))
-            if flags and flags & int(socket.MSG_CTRUNC):
+            if flags & _TRUNCATED:
                 raise EngineError("cannot receive shared memory: this process has too many open files")
             if not part:
                 raise ConnectionResetError
@@ -203,9 +208,7 @@ class Connection:
         self.mappings.clear()
 
 
-def _keep_waiting(engine: Peer, timeout: OSError) -> None:
+def _keep_waiting(engine: Peer) -> None:
     """Raises unless the engine is merely slow. A fork may hold a dead one's socket open."""
-    if timeout.args != ("timed out",):  # the user's alarm handler raised it
-        raise timeout
     if not engine.alive():
         raise ConnectionResetError

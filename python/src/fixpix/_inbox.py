@@ -20,20 +20,27 @@ def mapped(reply: Message) -> Mapping:
 
 
 def deposit(engine: Peer, connection: Connection, parts: Iterable[Part]) -> list[Message]:
-    """Copies arrays into the connection's memory, which packs and converts them, and returns where each lies."""
+    """Copies parts into the connection's memory, which packs and converts them, and returns where each lies."""
     places: list[Message] = []
     copies = []
     end = 0
     for role, name, dtype, values in parts:
-        stored = np.dtype(np.uint8 if dtype in ("file", "path") else dtype)
         start = end + -end % ALIGNMENT
-        end = start + values.size * stored.itemsize
-        places.append({"role": role, "name": name, "dtype": dtype, "shape": values.shape, "start": start, "end": end})
-        copies.append((values, stored, start))
+        if isinstance(values, bytes):
+            end = start + len(values)
+            places.append({"role": role, "name": name, "dtype": dtype, "start": start, "end": end})
+        else:
+            end = start + values.size * np.dtype(dtype).itemsize
+            places.append(
+                {"role": role, "name": name, "dtype": dtype, "start": start, "end": end, "shape": values.shape}
+            )
+        copies.append((values, dtype, start, end))
     memory = connection.mappings.get("inbox")
     if memory is None or memory.size < end:
         memory = connection.mappings["inbox"] = mapped(connection.call(engine, {"reserve": max(2 * end, _LEAST_ROOM)}))
-    block = np.asarray(memory)
-    for values, stored, start in copies:
-        np.ndarray(values.shape, stored, block, start)[...] = values
+    for values, dtype, start, end in copies:
+        if isinstance(values, bytes):
+            memory.bytes[start:end] = values
+        else:
+            np.ndarray(values.shape, dtype, memory.bytes, start)[...] = values
     return places

@@ -6,6 +6,7 @@ The finalizers here may run on any thread, inside any lock, or in a forked child
 from __future__ import annotations
 
 import ctypes
+import functools
 import mmap
 import os
 import weakref
@@ -29,6 +30,7 @@ _MAP_FIXED = 0x10
 # Each batch in shared memory takes a mapping and a descriptor. While this process keeps this many, further ones are
 # copied out.
 _MOST_LENT = 128
+_MOST_UNSENT = 2
 
 _leases: dict[int, weakref.ref[_Lease]] = {}  # by id
 
@@ -43,6 +45,11 @@ class Mapping:
         self.size = size
         self._address = self._map(file, mmap.MAP_SHARED)
         self.__array_interface__ = {"version": 3, "shape": (size,), "typestr": "|u1", "data": (self._address, False)}
+
+    @functools.cached_property
+    def bytes(self) -> memoryview:
+        """The memory, which is good only for as long as this is."""
+        return memoryview((ctypes.c_char * self.size).from_address(self._address or 0)).cast("B")
 
     def make_private(self, file: Descriptor) -> None:
         """Keeps later writes to this process. The address and the bytes stay, and nothing is copied."""
@@ -102,13 +109,27 @@ class Lender:
         # The engine then polls it. A blocking read would have Go's monitor thread wake fifty times a batch.
         os.set_blocking(ends[0], False)
         self._pid = os.getpid()
+        self._unsent: list[int] = []
+        self._most_unsent = 0
+
+    def unsent(self) -> list[int]:
+        """Returns the buffers to hand back with a request. From the first call on, a few wait for that."""
+        self._most_unsent, buffers = _MOST_UNSENT, []
+        try:
+            while self._unsent:
+                buffers.append(self._unsent.pop(0))
+        except IndexError:  # another thread took the last
+            pass
+        return buffers
 
     def lend(self, buffer: int, mapping: Mapping, file: Descriptor, used: int) -> Bytes:
         block = np.asarray(_Lease(self, buffer, mapping, file))
         return block if len(_leases) <= _MOST_LENT else aligned_copy(block[:used])
 
     def give_back(self, buffer: int, *, reusable: bool) -> None:
-        if os.getpid() == self._pid:
+        if reusable and len(self._unsent) < self._most_unsent:
+            self._unsent.append(buffer)
+        elif os.getpid() == self._pid:
             self._end.write((buffer if reusable else -buffer).to_bytes(8, "little", signed=True))
 
     def close(self) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import base64
+import binascii
 import importlib
 import os
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import as_tensor, spec_of
+from ._arrays import as_tensor, numpy_form
 from ._engine import Connection, Engine, Message
 from ._errors import ConfigError, SampleError
 from ._inbox import deposit
@@ -121,7 +121,7 @@ class Processor(Client):
 
         def ask(engine: Engine, connection: Connection) -> Message:
             call = {"images": deposit(engine, connection, parts), "arrays": arrays, "extents": extents}
-            reply = connection.call(engine, {"process": call})
+            reply = connection.call(engine, {"process": {**call, "returned": engine.lender.unsent()}})
             reply["inputs"] = _inputs(reply.get("arrays", ()), borrow(engine, connection, reply))
             return reply
 
@@ -129,7 +129,7 @@ class Processor(Client):
 
     def _part(self, image: Any, *, pixels: bool) -> Part:
         if isinstance(image, (bytes, bytearray, memoryview)):
-            return Part("image", "", "file", np.frombuffer(image, np.uint8))
+            return Part("image", "", "file", bytes(image))
         if is_path(image):
             path = os.fsencode(image)
             return path_part("image", "", path if os.path.isabs(path) else os.path.join(os.getcwdb(), path))
@@ -197,7 +197,7 @@ def _channels_last(pixels: NDArray[Any], channels: int) -> NDArray[Any]:
 def _inputs(arrays: Sequence[Message], blocks: list[NDArray[np.uint8]]) -> Inputs:
     inputs, shared = Inputs(), iter(blocks)
     for array in arrays:
-        spec = spec_of(array["dtype"], array["shape"])
-        memory = bytearray(base64.b64decode(array["data"])) if "data" in array else next(shared)
-        inputs[array["name"]] = np.ndarray(spec.shape, spec.dtype, memory)
+        shape, dtype = numpy_form(array["dtype"], array["shape"])
+        memory = bytearray(binascii.a2b_base64(array["data"])) if "data" in array else next(shared)
+        inputs[array["name"]] = np.ndarray(shape, dtype, memory)
     return inputs

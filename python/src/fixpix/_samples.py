@@ -34,8 +34,8 @@ class Targets(TypedDict, total=False):
 class Part(NamedTuple):
     role: str
     name: str
-    dtype: str  # that the values are to be given, or "file" or "path"
-    values: NDArray[Any]
+    dtype: str  # that the values are to be given, or for bytes "file" or "path"
+    values: NDArray[Any] | bytes
 
 
 def flatten(sample: Mapping[str, Any], declared: Extras) -> tuple[dict[str, Any], list[Part]]:
@@ -73,7 +73,7 @@ def image_part(image: Picture) -> Part:
 
 def path_part(role: str, name: str, path: bytes) -> Part:
     """Returns a picture that the engine is to read itself."""
-    return Part(role, name, "path", np.frombuffer(path, np.uint8))
+    return Part(role, name, "path", bytes(path))
 
 
 def whole(what: str, value: SupportsIndex) -> int:
@@ -112,9 +112,11 @@ def _part(role: str, name: str, value: Any) -> Part:
         if role in ("image", "mask", "images"):
             if isinstance(value, (str, os.PathLike)):
                 raise ValueError("it is a path: give the file's bytes, or its pixels")
-            values = np.frombuffer(value, np.uint8) if isinstance(value, bytes) else np.asarray(value)
+            if isinstance(value, bytes):
+                return Part(role, name, "file", value)
+            values = np.asarray(value)
             if values.ndim == 1 and values.dtype == np.uint8:
-                return Part(role, name, "file", values)
+                return Part(role, name, "file", values.tobytes())
         else:
             values = np.asarray(value)
         if values.dtype.kind not in "buif":

@@ -75,7 +75,7 @@ class Supplier:
             item, arrays = self._item(index, row)
             items.append(item)
             parts.append(arrays)
-            size += sum(part.values.nbytes for part in arrays)
+            size += sum(len(part.values) if isinstance(part.values, bytes) else part.values.nbytes for part in arrays)
             if size > _MOST_BYTES:
                 yield items, parts
                 items, parts, size = [], [], 0
@@ -130,7 +130,9 @@ class Supplier:
 
 
 def _settled(part: Part) -> Part:
-    return part._replace(values=part.values.copy()) if part.values.flags.writeable else part
+    if isinstance(part.values, bytes) or not part.values.flags.writeable:
+        return part
+    return part._replace(values=part.values.copy())
 
 
 def _hold_all() -> list[Any]:
