@@ -273,3 +273,16 @@ func TestSeveralLabelsComeFromColumnsAndShards(t *testing.T) {
 	opts.Fields["label"] = "cat,age"
 	assert.Contains(t, outcome(t, opts, "a.csv"), `its cells must be 0 or 1, but that of 1.jpg is "31"`)
 }
+
+func TestParquetIsChosenFrom(t *testing.T) {
+	tree := parquetTree(t, "d.parquet=pyarrow 0.parquet=ab 1.parquet=cd")
+	opts := Options{FS: tree, Choice: Choice{Where: conditions(t, "label!=0")}}
+	assert.Equal(t, "a=1, c=2, d=1", parquetOutcome(t, opts, "d.parquet"))
+
+	opts = Options{FS: tree, Split: "val", Choice: Choice{Holdout: 0.5}}
+	held := parquetOutcome(t, opts, "d.parquet")
+	assert.Contains(t, []string{"a=1", "d=1"}, held)
+	for _, paths := range [][]string{{"0.parquet", "1.parquet"}, {"1.parquet", "0.parquet"}} {
+		assert.Equal(t, held, strings.Fields(parquetOutcome(t, opts, paths...))[0], "the images' paths decide")
+	}
+}

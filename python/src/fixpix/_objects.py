@@ -67,6 +67,9 @@ class ObjectSource:
         wanted = [*columns, *([label] if label and label not in columns else [])]
         if self.table.in_memory:
             names = [path.decode(errors="replace") for path in self.paths()]
+            if not names:  # a stored path may be that of several images
+                stored = self.table.stored_paths(self._columns.image)
+                names = [f"{index}/{path}" if path else "" for index, path in enumerate(stored)]
             cells = {name: list(self.table.column(name)) for name in wanted}
         else:
             names, cells = [], {name: [] for name in wanted}

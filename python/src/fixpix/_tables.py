@@ -78,6 +78,10 @@ class Table:
     def column(self, name: str) -> Iterable[Any]:
         return (cell(self.row(i), name) for i in range(len(self)))
 
+    def stored_paths(self, column: str) -> list[str | None]:
+        """Returns the paths that a column's files were stored with, if those are at hand."""
+        return []
+
     def keep(self, columns: Iterable[str]) -> None:
         """Lets rows lack all other columns."""
 
@@ -192,6 +196,13 @@ class _Arrow(_Transformed):
     def column(self, name: str) -> Iterable[Any]:
         rows = self.items.select_columns(_holding([name], self.items.column_names))
         return (cell(row, name) for batch in rows.iter(batch_size=4096) for row in batch.to_pylist())
+
+    def stored_paths(self, column: str) -> list[str | None]:
+        feature = self.items.features.get(column)
+        if instance_of(feature, "datasets", "Image"):
+            batches = self.items.select_columns([column]).iter(batch_size=4096)
+            return [path for batch in batches for path in batch.flatten()[f"{column}.path"].to_pylist()]
+        return list(self.column(column)) if getattr(feature, "dtype", "").endswith("string") else []
 
     def keep(self, columns: Iterable[str]) -> None:
         self.items = self.items.select_columns(_holding(columns, self.items.column_names))

@@ -127,3 +127,18 @@ def test_a_picture_that_pillow_cannot_read_is_a_bad_sample():
     with pytest.raises(fixpix.SampleError, match="sample 0") as raised:
         list(fixpix.Loader(RECIPE, data))
     assert isinstance(raised.value.__cause__, Image.UnidentifiedImageError)
+
+
+def test_a_holdout_goes_by_the_stored_paths(photos):
+    files = sorted(photos.glob("*/*"))
+    rows = {
+        "image": [{"bytes": file.read_bytes(), "path": file.name} for file in files],
+        "label": [file.parent.name for file in files],
+    }
+    dataset = datasets.Dataset.from_dict(rows).cast_column("image", datasets.Image()).shuffle(seed=1)
+
+    def held_out(source):
+        (batch,) = fixpix.Loader(RECIPE, source, holdout=0.3, split="val", eval=True)
+        return sorted(image.tobytes() for image in batch["image"][batch["valid"]])
+
+    assert held_out(dataset) == held_out(photos)
