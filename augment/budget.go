@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/fixpix/fixpix/internal/base/setting"
@@ -67,7 +68,7 @@ func (p *Pipeline) Padded(to Extent) (*Pipeline, error) {
 	}
 	padded := *p
 	if padded.schema = p.schema.Resized(room); padded.schema.MaxRows() < 1 {
-		return nil, fmt.Errorf("a row would take %d bytes, over the limit of %d", padded.schema.RowBytes(), int64(raster.MaxBytes))
+		return nil, fmt.Errorf("a row would be over the limit of %d bytes", int64(raster.MaxBytes))
 	}
 	padded.program.Outputs = nil
 	for _, out := range p.program.Outputs {
@@ -84,6 +85,7 @@ type cut struct {
 	path      string
 	prefix    string // of its arrays
 	flat      bool   // a cell's values lie along one axis
+	least     int64  // the fewest cells that an image can have
 	budget    int64  // the most cells that the steps leave, or 0 if that is not known
 	thumbnail bool
 }
@@ -108,9 +110,9 @@ type axes struct{ h, w, cells int }
 // addCapacity settles how much an output's arrays hold.
 func (b *builder) addCapacity(out *render.Output) axes {
 	budgets := b.budgets()
-	out.Capacity, out.Padding = batch.Capacity{Size: raster.Size{H: 1, W: 1}, Cells: 1}, b.paint("", nil)
+	out.Capacity, out.Padding = batch.Capacity{Size: raster.Size{H: 1, W: 1}}, b.paint("", nil)
 	if b.cut != nil {
-		out.Cut = &b.cut.Cut
+		out.Capacity, out.Cut = batch.Capacity{Cells: 1}, &b.cut.Cut
 	}
 	switch {
 	case len(budgets) > 0:
@@ -146,9 +148,12 @@ func (b *builder) budgets() (all []batch.Capacity) {
 			b.failf("pad_to", "is %v, but the steps leave %v", size, b.Size)
 		}
 		return []batch.Capacity{{Size: size}}
+	case b.cut != nil && len(config.Budgets) > 0 && int64(slices.Max(config.Budgets)) < b.cut.least:
+		b.failf("budgets", "must reach %d, since %s makes at least so many %s", b.cut.least, b.cut.path, b.cut.Noun)
 	case b.cut != nil && len(config.Budgets) == 0 && b.cut.budget > 0:
-		b.path = b.cut.path
-		b.fail("", between(1, maxCells)(int(min(b.cut.budget, maxCells+1))))
+		if b.path = b.cut.path; b.cut.budget > maxCells {
+			b.failf("", "may make %d %s, over the limit of %d", b.cut.budget, b.cut.Noun, maxCells)
+		}
 		return []batch.Capacity{{Cells: int(min(b.cut.budget, maxCells))}}
 	}
 	for _, n := range slices.Compact(slices.Sorted(slices.Values(config.Budgets))) {
@@ -162,9 +167,10 @@ func (b *builder) budgets() (all []batch.Capacity) {
 func (b *builder) refuseVarying() {
 	switch {
 	case b.cut != nil:
+		example := setting.Flag("", "budget", "1024")
+		example[setting.Go] = "Recipe.SetBudget(1024)" // which, unlike Output.Budgets, also makes the size rule fit
 		b.path = b.cut.path
-		b.fail("", setting.Errorf("the number of patches depends on the sample, so the output's shape would vary: give the most that a row holds, as in %v",
-			setting.Flag("Output.Budgets", "budget", "1024")))
+		b.fail("", setting.Errorf("the number of patches depends on the sample, so the output's shape would vary: give the most that a row holds, as in %v", example))
 	case b.loosenedBy != "":
 		b.path = b.loosenedBy
 		b.fail("", setting.Errorf("the size after this step depends on the sample, so the output's shape would vary: add a step with a constant size after it, "+
@@ -179,7 +185,8 @@ func (b *builder) refuseVarying() {
 func (b *builder) shape(a axes, channels int, planar bool) []int {
 	c := b.cut
 	if c != nil && c.flat {
-		return []int{a.cells, cmp.Or(channels, 1) * c.Frames * c.Size.H * c.Size.W}
+		values := int64(cmp.Or(channels, 1)*c.Frames) * int64(c.Size.H*c.Size.W)
+		return []int{a.cells, int(min(values, math.MaxInt))} // a row of so many is refused
 	}
 	var cells []int
 	if c != nil {

@@ -110,7 +110,7 @@ func (b *builder) addArray(name string, dtype raster.DType, blank []byte, shape 
 	}
 	column := schema.Add(name, dtype, blank, shape...)
 	if schema.MaxRows() < 1 { // after each array, so that the sum cannot overflow
-		b.failf("", "a row takes %d bytes with the array %q, over the limit of %d", schema.RowBytes(), name, int64(raster.MaxBytes))
+		b.failf("", "a row takes at least %d bytes with the array %q, over the limit of %d", schema.RowBytes(), name, int64(raster.MaxBytes))
 	}
 	return column
 }

@@ -1,6 +1,7 @@
 package augment_test
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -195,6 +196,19 @@ func TestBudgets(t *testing.T) {
 	require.ErrorContains(t, tryRun(c, Sample{Image: counting(3, 2)}), "size [3, 2], over the budget of [2, 4]")
 }
 
+func TestABudgetHoldsEveryDraw(t *testing.T) {
+	fit := func(n int) Op { return ResizeToFit{Patches: Const(n), Multiple: Const(2), Snap: SnapUp} }
+	for want, steps := range map[int][]Op{
+		16: {OneOf{Steps: []Op{fit(16), fit(4)}}},
+		25: {fit(25), RandomApply{Steps: []Op{fit(4)}}},
+		36: {fit(36), OneOf{Steps: []Op{fit(4), Invert{}}}},
+	} {
+		assert.Equal(t, want, must(New(gray(Targets{}, append(steps, Patchify{Size: Const(2)})...))).Specs(1)[0].Shape[1])
+	}
+	_, err := New(gray(Targets{}, RandomApply{Steps: []Op{fit(4)}}, Patchify{Size: Const(2)}))
+	require.ErrorContains(t, err, "the number of patches depends on the sample")
+}
+
 func TestExactScalings(t *testing.T) {
 	all := must(raster.New(hw(1, 256), 1, raster.Uint8))
 	for i := range all.Pix {
@@ -224,6 +238,9 @@ func TestCellsAreChecked(t *testing.T) {
 		"output.pad_to: is for whole":  {Steps: []Op{tiles}, Output: Output{PadTo: HW(2, 2)}},
 		"output.budgets: counts":       {Steps: []Op{fixedSize(2)}, Output: Output{Budgets: []int{4}}},
 		"output.budgets: must be":      {Steps: []Op{patches}, Output: Output{Budgets: []int{1 << 30}}},
+		"budgets: must reach 4":        {Steps: []Op{fixedSize(4), patches}, Output: Output{Budgets: []int{3}}},
+		"budgets: must reach 2":        {Steps: []Op{Tile{Size: HW(2, 2), Rule: TileByAspect, Grids: [][2]int{{1, 2}, {2, 2}}}}, Output: Output{Budgets: []int{1}}},
+		"a row takes at least":         {Steps: []Op{Patchify{Size: Const(4096), Frames: Const(64)}}, Output: Output{Budgets: []int{64}}},
 		"concatenate needs":            {Steps: []Op{fixedSize(2)}, Output: Output{Join: JoinConcatenate}},
 		"valid needs a step":           {Steps: []Op{fixedSize(2)}, Output: Output{Arrays: []OutputArray{{Name: "v", From: FromValid}}}},
 		"arrays[0].dtype: must be":     {Steps: []Op{tiles}, Output: Output{Arrays: []OutputArray{{Name: "v", From: FromGrid, DType: raster.Uint8}}}},
@@ -234,5 +251,84 @@ func TestCellsAreChecked(t *testing.T) {
 	} {
 		_, err := New(c)
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+// cellsOf cuts an array of one whole image of some size, as a Tile step would.
+func cellsOf(a Array, size, cell raster.Size, planar bool) (cells []byte) {
+	planes := 1
+	if planar && len(a.Shape) == 4 {
+		planes = a.Shape[1]
+	}
+	pixel := len(a.Data) / planes / size.H / size.W
+	for top := 0; top < size.H; top += cell.H {
+		for left := 0; left < size.W; left += cell.W {
+			for i := range planes * cell.H {
+				cells = append(cells, a.Data[((i/cell.H*size.H+top+i%cell.H)*size.W+left)*pixel:][:cell.W*pixel]...)
+			}
+		}
+	}
+	return cells
+}
+
+// Tiles and their thumbnail hold every layer as two pipelines of whole images do, whatever the row held before.
+func TestTilesHoldEveryTarget(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for seed := range uint64(150) {
+		var samples set
+		for i := range uint64(4) {
+			size := hw(20+r.IntN(40), 20+r.IntN(40))
+			mask := noise(seed+i, size, 1)
+			for k := range mask.Pix {
+				mask.Pix[k] %= 3
+			}
+			samples = append(samples, Sample{
+				Image: noise(seed+i, size, 3), Mask: mask, Instances: 2, Images: map[string]raster.Source{"twin": noise(i, size, 3), "depth": noise(i, size, 1)},
+				Boxes: [][4]float32{{0, 0, 3, 3}, {5, 6, 18, 19}}, BoxLabels: []int32{int32(2 * i), int32(2*i + 1)}, Keypoints: [][3]float32{{1, 1, 2}, {9, 9, 2}},
+			})
+		}
+		cell, grid := hw(pick(r, 5, 16, 70), pick(r, 5, 16, 70)), hw(1+r.IntN(2), 1+r.IntN(3))
+		canvas, scale := hw(grid.H*cell.H, grid.W*cell.W), []Op{Rescale{Scale: Const(0.5), Offset: 1}}
+		before := pick(r, nil, []Op{RandomCrop{Size: HW(15, 16)}, RandomFlip{}}, []Op{Rotate{Degrees: Const(30.0)}, randomColor(r)},
+			[]Op{Mosaic{Size: HW(40, 50)}}, []Op{TrainingOnly{Steps: []Op{RandomResizedCrop{Size: HW(30, 30)}}}})
+		after := pick(r, nil, scale, []Op{Normalize{Mean: []float64{0.5}, Std: []float64{0.2}, Arithmetic: ArithmeticTorch}})
+		c := Config{Targets: Targets{
+			Mask: &MaskTarget{DType: pick(r, raster.Uint8, raster.Uint16, raster.Int32)}, Boxes: &BoxTarget{Max: 4, Normalized: r.IntN(2) == 0}, Keypoints: &KeypointTarget{Count: 1},
+			Images: []ImageTarget{{Name: "twin", Scale: true, Color: true}, {Name: "depth", Channels: Const(1), DType: pick(r, raster.Uint8, raster.Float32)}},
+		}}
+		c.Output = pick(r, Output{}, Output{DType: raster.Float16, BGR: true}, Output{DType: raster.Int8, Quantize: &Quantize{Scale: 1, ZeroPoint: -7}})
+		c.Output.Layout = pick(r, NHWC, NCHW)
+		key, how := rng.Key{Seed: int64(seed)}, pick(r, "", ArithmeticPillow)
+		whole := func(size raster.Size) *Batch {
+			c.Steps = slices.Concat(before, []Op{Resize{Size: Const(size), Arithmetic: how}}, after)
+			return run(t, c, samples.sample(0), key)
+		}
+		large, small := whole(canvas), whole(cell)
+		if !slices.Equal(values[int32](large, "box_labels"), values[int32](small, "box_labels")) {
+			continue // the small image has lost a box, but a thumbnail's ids are those of its tiles
+		}
+
+		tile := Tile{Size: Const(cell), Rule: TileByAspect, Grids: [][2]int{{grid.H, grid.W}}, Thumbnail: pick(r, ThumbnailFirst, ThumbnailLast), AlwaysThumbnail: true, Arithmetic: how}
+		c.Steps, c.Output.Budgets = slices.Concat(before, []Op{tile}, after), []int{grid.H*grid.W + 2}
+		pipe := must(New(c))
+		b := must(pipe.NewBatch(1))
+		for _, a := range b.Arrays() {
+			copy(a.Data, bytes.Repeat([]byte{1}, len(a.Data)))
+		}
+		require.NoError(t, pipe.Apply(b.Row(0), samples.sample(0), key))
+		for i, a := range large.Arrays() {
+			got, want := b.Arrays()[slices.IndexFunc(b.Arrays(), func(own Array) bool { return own.Name == a.Name })].Data, a.Data
+			if slices.Contains(pipe.CellArrays(), a.Name) {
+				tiles, thumbnail := cellsOf(a, canvas, cell, c.Output.Layout == NCHW), small.Arrays()[i].Data
+				if want = slices.Concat(tiles, thumbnail); tile.Thumbnail == ThumbnailFirst {
+					want = slices.Concat(thumbnail, tiles)
+				}
+				padding := got[len(want):]
+				require.Equal(t, bytes.Repeat(padding[:a.DType.Size()], len(padding)/a.DType.Size()), padding)
+				require.NotEqual(t, byte(1), padding[0])
+				got = got[:len(want)]
+			}
+			require.True(t, bytes.Equal(want, got), "seed %d, %s: %s", seed, a.Name, describe(c))
+		}
 	}
 }

@@ -17,9 +17,10 @@ type RandomApply struct {
 func (RandomApply) name() string { return "random_apply" }
 
 func (op RandomApply) build(b *builder) plan.Func {
-	in := b.Shape
+	in, mostPixels := b.Shape, b.mostPixels
 	steps := b.nested(op.Steps)
 	b.eitherShape(in)
+	b.mostPixels = looserBound(b.mostPixels, mostPixels)
 	return sometimes(b, op.Probability.Or(0.5), func(p *plan.Plan) error { return p.Run(steps) })
 }
 
@@ -38,16 +39,17 @@ func (op OneOf) build(b *builder) plan.Func {
 	}
 	// Each alternative starts from the same image.
 	in, samples, mostSamples, random := b.Shape, b.samples, b.samples, b.training()
-	resizings := b.resizings
+	resizings, pixelsIn, mostPixels := b.resizings, b.mostPixels, int64(1)
 	var shapes []plan.Shape
 	steps := b.alternatives(op.Steps, func() {
 		shapes, mostSamples = append(shapes, b.Shape), max(mostSamples, b.samples)
-		b.Shape, b.samples = in, samples
+		mostPixels = looserBound(mostPixels, b.mostPixels)
+		b.Shape, b.samples, b.mostPixels = in, samples, pixelsIn
 	})
 	if b.err != nil {
 		return nil
 	}
-	b.Shape, b.samples = shapes[0], mostSamples
+	b.Shape, b.samples, b.mostPixels = shapes[0], mostSamples, mostPixels
 	ends, total := make([]float64, len(steps)), 0.0
 	for i := range steps {
 		b.eitherShape(shapes[i])
@@ -98,4 +100,12 @@ func (b *builder) eitherShape(other plan.Shape) {
 	if other.Size != b.Size {
 		b.setSize(raster.Size{}, false)
 	}
+}
+
+// looserBound returns the greater of two upper bounds, where 0 stands for none.
+func looserBound(a, b int64) int64 {
+	if a == 0 || b == 0 {
+		return 0
+	}
+	return max(a, b)
 }

@@ -37,13 +37,17 @@ func (op Patchify) build(b *builder) plan.Func {
 		}
 		return raster.Size{H: s.H / side, W: s.W / side}, nil
 	}
-	budget := b.mostPixels / int64(side*side)
+	least, budget := int64(merge*merge), b.mostPixels/int64(side*side)
 	if b.Sized() {
 		g, err := grid(b.Size)
 		b.fail("", err)
 		budget = int64(g.H) * int64(g.W)
+		least = budget
 	}
-	b.setCut(&cut{Cut: render.Cut{Cells: cells, Noun: "patches", PerToken: merge * merge * pool * pool}, prefix: "patch", flat: true, budget: budget})
+	b.setCut(&cut{
+		Cut:    render.Cut{Cells: cells, Noun: "patches", PerToken: merge * merge * pool * pool},
+		prefix: "patch", flat: true, least: least, budget: budget,
+	})
 	return func(p *plan.Plan) (err error) {
 		p.Cells.Grid, err = grid(p.Size)
 		p.Cells.Total = p.Cells.Grid.H * p.Cells.Grid.W

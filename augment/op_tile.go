@@ -83,10 +83,14 @@ func (op Tile) build(b *builder) plan.Func {
 		}
 		return 1
 	}
+	least := t.most
+	for _, grid := range t.grids {
+		least = min(least, grid.H*grid.W)
+	}
 	b.setSize(raster.Size{}, false)
 	b.setCut(&cut{
 		Cut:    render.Cut{Cells: kernels.Cells{Size: t.size, Merge: 1, Frames: 1}, Noun: "tiles", PerToken: 1},
-		prefix: "tile", budget: int64(t.most + thumbnails(t.most)), thumbnail: thumbnail != "",
+		prefix: "tile", least: int64(least + thumbnails(least)), budget: int64(t.most + thumbnails(t.most)), thumbnail: thumbnail != "",
 	})
 	return func(p *plan.Plan) error {
 		grid, id, err := t.choose(p.Size)

@@ -55,18 +55,18 @@ func (w *Worker) fit(out *Output) error {
 	switch {
 	case w.measuring:
 	case out.Cut != nil && p.Cells.Total > room.Cells:
-		return setting.Errorf("the image takes %d %s, over the budget of %d: raise %v", p.Cells.Total, out.Cut.Noun, room.Cells, BudgetOption)
+		return setting.Errorf("the image takes %d %s, over the budget of %d: raise %v", p.Cells.Total, out.Cut.Noun, room.Cells, budgetOption)
 	case out.Cut != nil || room.Size == raster.Size{}:
 	case p.Size.H > room.Size.H || p.Size.W > room.Size.W:
-		return setting.Errorf("the steps leave an image of size %v, over the budget of %v: raise %v", p.Size, room.Size, BudgetOption)
+		return setting.Errorf("the steps leave an image of size %v, over the budget of %v: raise %v", p.Size, room.Size, budgetOption)
 	default:
 		p.PadTo(room.Size, out.Padding)
 	}
 	return nil
 }
 
-// BudgetOption is what gives a varying output its static shape.
-var BudgetOption = setting.Flag("Output.Budgets or Output.PadTo", "budget", "")
+// budgetOption is what gives a varying output its static shape.
+var budgetOption = setting.Flag("Output.Budgets or Output.PadTo", "budget", "")
 
 // aim points a destination at the cells that an output writes of a layer, and pads what follows the last.
 func (d *destination) aim(row *batch.Row, out *Output, store *Store, cells *plan.Cells) {
