@@ -98,3 +98,13 @@ func TestMeasureNeedsOnlyAHeader(t *testing.T) {
 	assert.Equal(t, raster.Size{H: 6, W: 10}, e.Grid, "the image is made to fit the budget")
 	require.Error(t, p.Process(header, new(fixpix.Tensor[uint8])))
 }
+
+func TestOnlyATensorThatVariesIsResized(t *testing.T) {
+	p, in := processor(t, parsed(t, patches)), fixpix.Bytes(newPicture(t, 0).file)
+	pixels, grid := fixpix.Tensor[uint8]{Data: make([]uint8, 3)}, fixpix.Tensor[int64]{Name: "grid", Data: make([]int64, 1)}
+	require.ErrorContains(t, p.Process(in, &pixels, &grid), "has 2 elements, but the tensor's Data has 1")
+	grid.Data = make([]int64, 2)
+	require.NoError(t, p.Process(in, &pixels, &grid))
+	assert.Len(t, pixels.Data, 63*300)
+	assert.Equal(t, []int64{7, 9}, grid.Data)
+}

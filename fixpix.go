@@ -2,6 +2,7 @@ package fixpix
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/recipe"
@@ -15,7 +16,7 @@ type Processor struct {
 	trainingErr error
 }
 
-// Load returns the processor of a recipe's file, or of the preset with that name.
+// Load returns the processor of a recipe's file, of a model's folder or config, or of the preset with that name.
 func Load(pathOrPreset string) (*Processor, error) {
 	r, err := recipe.Load(pathOrPreset)
 	if err != nil {
@@ -47,7 +48,7 @@ func (p *Processor) Spec(name string) (augment.Spec, error) {
 	if err != nil {
 		return augment.Spec{}, err
 	}
-	return p.eval.spec(a)
+	return augment.Spec{Name: a.Name, DType: a.DType, Shape: slices.Clone(a.Shape)}, nil
 }
 
 // Measure returns what an image comes to: its size, its grid, and how many patches, tiles or tokens it
@@ -76,7 +77,7 @@ func (p *Processor) modeOf(in *Input) (*mode, error) {
 
 // Process takes an image through the recipe, and fills one tensor or several. The image is read
 // once for all of them. With tensors that have been used before it allocates nothing, except to
-// open a [File], and inside the decoders of formats other than JPEG, PNG and WebP.
+// open a [File], to turn to another shape where shapes vary, and inside the decoders of formats other than JPEG, PNG and WebP.
 //
 // If the input is at fault, the error is an [*augment.SampleError], and the tensors hold nothing of use.
 func (p *Processor) Process(in Input, tensors ...Output) error {

@@ -60,24 +60,24 @@ func (m *mode) joined(shape []int, a *array, row []int, images, cells int) []int
 	return append(append(shape, images), row[1:]...)
 }
 
-// spec describes an array for one image, with -1 for each length that depends on it.
-func (m *mode) spec(a *array) (augment.Spec, error) {
-	rooms := []augment.Extent{{Size: raster.Size{H: 1, W: 1}, Cells: 1}, {Size: raster.Size{H: 2, W: 2}, Cells: 2}}
-	var shapes [2][]int
-	for i, room := range rooms {
-		if !m.varies {
-			room = augment.Extent{}
-		}
-		p, err := m.padTo(room)
-		if err != nil {
-			return augment.Spec{}, err
-		}
-		shapes[i] = m.joined(nil, a, p.Specs(1)[a.index].Shape, 1, room.Cells)
-	}
-	for i, n := range shapes[1] {
-		if n != shapes[0][i] {
-			shapes[0][i] = -1
+// describe gives an array the shape that it has for one image, with -1 for each length that depends on it.
+func (m *mode) describe(a *array, small, large []augment.Spec) {
+	a.Shape = m.joined(nil, a, small[a.index].Shape, 1, 1)
+	for i, n := range m.joined(nil, a, large[a.index].Shape, 1, 2) {
+		if n != a.Shape[i] {
+			a.Shape[i], a.varies = -1, true
 		}
 	}
-	return augment.Spec{Name: a.Name, DType: a.DType, Shape: shapes[0]}, nil
+}
+
+// specsAt returns the arrays of a row that has room for n cells, or for n pixels a side, if the room varies at all.
+func (m *mode) specsAt(n int) ([]augment.Spec, error) {
+	if !m.varies {
+		return m.pipeline.Specs(1), nil
+	}
+	p, err := m.pipeline.Padded(augment.Extent{Size: raster.Size{H: n, W: n}, Cells: n})
+	if err != nil {
+		return nil, err
+	}
+	return p.Specs(1), nil
 }

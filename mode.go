@@ -36,6 +36,7 @@ type array struct {
 	index    int                // in a batch's arrays
 	branch   augment.BranchInfo // zero if it belongs to none
 	hasCells bool
+	varies   bool // its shape follows the image; Spec has -1 there
 }
 
 func newMode(r recipe.Recipe) (*mode, error) {
@@ -46,8 +47,14 @@ func newMode(r recipe.Recipe) (*mode, error) {
 	m := &mode{pipeline: pipeline, decode: r.Decode, arrays: map[string]*array{}, join: cmp.Or(r.Output.Join, augment.JoinStack), nested: r.Output.Nested}
 	branches, withCells := pipeline.Branches(), pipeline.CellArrays()
 	m.varies, m.cut = !hasOneShape(pipeline, m.join), len(withCells) > 0
-	for i, spec := range pipeline.Specs(1) {
+	small, errSmall := m.specsAt(1)
+	large, errLarge := m.specsAt(2)
+	if err := cmp.Or(errSmall, errLarge); err != nil {
+		return nil, err
+	}
+	for i, spec := range small {
 		a := &array{Spec: spec, index: i, branch: branchOf(spec.Name, branches), hasCells: slices.Contains(withCells, spec.Name)}
+		m.describe(a, small, large)
 		if len(r.Output.Arrays) == 0 {
 			m.listed = append(m.listed, a.Name)
 		}
@@ -138,7 +145,7 @@ func (m *mode) process(in *Input, tensors []Output) error {
 			return err
 		}
 		w.shape = m.joined(w.shape[:0], a, w.specs[a.index].Shape, 1, room[0].Cells)
-		if err := t.reserve(augment.Spec{Name: a.Name, DType: a.DType, Shape: w.shape}, m.varies); err != nil {
+		if err := t.reserve(augment.Spec{Name: a.Name, DType: a.DType, Shape: w.shape}, a.varies); err != nil {
 			return err
 		}
 		w.memory[a.index] = t.bytes()
