@@ -18,14 +18,14 @@ import (
 // are gray, gray and alpha, RGB or RGBA.
 type layout struct {
 	raster.Size
-	samples int
-	deep    bool   // a sample has 16 bits, big-endian; otherwise it has a byte
-	float   bool   // or else it is a float32, in the machine's order
-	maxval  int    // the sample for white, if the file states one other than 255
-	cmyk    bool   // the four samples are inks
-	bands   bool   // the samples are no colours, and so convert to no other channels
-	spare   bool   // a fourth sample follows RGB, such as near infrared, and is not alpha
-	key     []byte // the bytes of the one colour that is transparent, if any
+	samples  int
+	deep     bool   // a sample has 16 bits, big-endian; otherwise it has a byte
+	float    bool   // or else it is a float32, in the machine's order
+	maxval   int    // the sample for white, if the file states one other than 255
+	cmyk     bool   // the four samples are inks
+	spectral bool   // the samples are no colours, and so convert to no other channels
+	spare    bool   // a fourth sample follows RGB, such as near infrared, and is not alpha
+	key      []byte // the bytes of the one colour that is transparent, if any
 
 	indexed bool // the first sample is an index, and the second, if any, is alpha
 	palette pixel.Palette
@@ -57,7 +57,7 @@ func isColour(samples int) bool { return samples == 1 || samples == 3 }
 // info describes the picture as a source, but for its orientation.
 func (l *layout) info() raster.Info {
 	info := raster.Info{Size: l.Size, Channels: l.channels(), DType: raster.Uint8, White: l.white()}
-	info.Alpha = !l.bands && !l.spare && pixel.HasAlpha(info.Channels)
+	info.Alpha = !l.spectral && !l.spare && pixel.HasAlpha(info.Channels)
 	if l.float {
 		info.DType = raster.Float32
 	}
@@ -141,7 +141,7 @@ func (b *bitmap) reshape(l *layout) error {
 	switch {
 	case l.float:
 		dtype = raster.Float32
-	case l.deep && l.bands:
+	case l.deep && l.spectral:
 		dtype = raster.Uint16
 	case l.deep:
 		channels *= 2 // as bytes, which kernels can turn
@@ -178,14 +178,18 @@ func (b *bitmap) read(dst *raster.Image, at image.Point, background color.Color)
 func (b *bitmap) readLevels(dst, region *raster.Image, background color.Color) {
 	flatten := background != nil
 	if b.indexed && b.samples == 1 && !flatten {
-		palette := b.palette.To(dst.Channels)
+		palette, gray := b.palette.To(dst.Channels), b.scratch[:dst.W]
 		for y := range dst.H {
-			palette.Expand(dst.Row(y), dst.Channels, region.Row(y))
+			if b.palette.ExpandBilevel(gray, region.Row(y)) {
+				pixel.Convert(dst.Row(y), dst.Channels, gray, 1)
+			} else {
+				palette.Expand(dst.Row(y), dst.Channels, region.Row(y))
+			}
 		}
 		return
 	}
 	for y := range dst.H {
-		if b.bands && b.deep {
+		if b.spectral && b.deep {
 			pixel.NarrowRow(dst.Row(y), region.Row(y))
 			continue
 		}

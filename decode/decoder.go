@@ -232,11 +232,11 @@ func (d *Decoder) reduced(factor int) (raster.Info, error) {
 	return info.Reduced(factor), nil
 }
 
-func (d *Decoder) hasBands() bool { return d.codec == &d.whole && d.whole.header.bands }
+func (d *Decoder) isSpectral() bool { return d.codec == &d.whole && d.whole.header.spectral }
 
 // checkChannels refuses a number of channels that the file cannot be read as.
 func (d *Decoder) checkChannels(n int) error {
-	if !d.hasBands() {
+	if !d.isSpectral() {
 		return pixel.CheckChannels(n)
 	}
 	if n != d.info.Channels {

@@ -48,7 +48,7 @@ func (d *Decoder) UseIndex(x *Index) {
 
 type jpegCodec struct {
 	jpeg.Decoder
-	packed Packed // by the last Pack
+	packed Packed // by the last PackInScratch
 }
 
 func (c *jpegCodec) open(data []byte, opts *Options) (raster.Info, error) {

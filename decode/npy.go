@@ -31,7 +31,7 @@ func (f *npyFormat) open(data []byte, h *header, _ *Options) (err error) {
 	if len(shape) < 2 || len(shape) > 3 || h.samples < 1 || h.samples > raster.MaxChannels {
 		return unsupportedf("an array of shape %v, where an image's is [H W] or [H W C] with 1 to %d channels", shape, raster.MaxChannels)
 	}
-	h.H, h.W, h.bands = shape[0], shape[1], !isColour(h.samples)
+	h.H, h.W, h.spectral = shape[0], shape[1], !isColour(h.samples)
 	switch t := f.file.Type; {
 	case t == npz.Uint8:
 	case t == npz.Type{Kind: 'u', Size: 2}:

@@ -11,9 +11,18 @@ import (
 // safe for concurrent use.
 type Packed struct{ file jpeg.Packed }
 
-// Pack decodes all of the file that d was Reset to. The result is nil unless that is an undamaged
-// JPEG. It lies in d's scratch until the next Reset: to keep it, call [Packed.CopyTo].
+// Pack decodes all of the file that d was Reset to. The result is nil unless that is an undamaged JPEG.
 func (d *Decoder) Pack() *Packed {
+	p := d.PackInScratch()
+	if p == nil {
+		return nil
+	}
+	return p.CopyTo(make([]byte, p.Len()))
+}
+
+// PackInScratch is Pack for a caller with memory of its own. The result lies in d's scratch, and is
+// good only for its lengths and [Packed.CopyTo], until d's next Reset or ResetPacked.
+func (d *Decoder) PackInScratch() *Packed {
 	if c, ok := d.codec.(*jpegCodec); ok && c.Pack(&c.packed.file) {
 		return &c.packed
 	}

@@ -31,7 +31,6 @@ func TestPackedStandsForItsFile(t *testing.T) {
 	var d decode.Decoder
 	require.NoError(t, d.Reset(file))
 	packed := d.Pack()
-	packed = packed.CopyTo(make([]byte, packed.Len()))
 	require.NoError(t, d.Reset(grainyJPEG(t, 30, 90)))
 	require.NotNil(t, d.Pack(), "which reuses the scratch")
 

@@ -35,7 +35,7 @@ func (p *tiffPage) readNumbers(h *header, format int) error {
 		return unsupportedf("%s samples with photometric interpretation %d", name, p.photometric)
 	}
 	p.numbers = npz.Type{Kind: kind, Size: p.bits / 8}
-	h.samples, h.float, h.bands = p.samples, true, !isColour(p.samples)
+	h.samples, h.float, h.spectral = p.samples, true, !isColour(p.samples)
 	return nil
 }
 

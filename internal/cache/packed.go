@@ -52,7 +52,7 @@ func (c *packed) suitsPixels(o *opener.Opener) bool {
 func (c *packed) keepPacked(index int, rec *dataset.Record, o *opener.Opener) bool {
 	kept, n := &record{Record: *rec}, int64(0)
 	for f := range o.Files() {
-		p := f.Pack()
+		p := f.PackInScratch()
 		if p == nil || p.Len() > maxGrowth*f.Len() {
 			continue
 		}

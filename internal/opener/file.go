@@ -52,10 +52,10 @@ func (f *File) Len() int { return f.length }
 
 func timeInto(sum *time.Duration, start time.Duration) { *sum += clock.Now() - start }
 
-// Pack is the decoder's, timed, as are the methods that read.
-func (f *File) Pack() *decode.Packed {
+// PackInScratch is the decoder's, timed, as are the methods that read.
+func (f *File) PackInScratch() *decode.Packed {
 	defer timeInto(f.decoding, clock.Now())
-	return f.Decoder.Pack()
+	return f.Decoder.PackInScratch()
 }
 
 // Read implements [raster.Source].

@@ -130,3 +130,28 @@ func (p *Palette) Expand(dst []byte, channels int, indices []byte) {
 		copy(dst[i*channels:], p[indices[i]][:channels])
 	}
 }
+
+// ExpandBilevel is Expand to one channel for a row of a black-and-white scan, eight pixels at a time.
+// It reports false unless every index is 0 or 1, and those two entries are opaque grays.
+func (p *Palette) ExpandBilevel(gray, indices []byte) bool {
+	const ones = 0x0101010101010101
+	zero, one := p[0][0], p[1][0]
+	if p[0] != [4]byte{zero, zero, zero, 255} || p[1] != [4]byte{one, one, one, 255} {
+		return false
+	}
+	zeros, change := ones*uint64(zero), uint64(zero^one)
+	for ; len(indices) >= 8 && len(gray) >= 8; indices, gray = indices[8:], gray[8:] {
+		eight := binary.LittleEndian.Uint64(indices)
+		if eight&^ones != 0 {
+			return false
+		}
+		binary.LittleEndian.PutUint64(gray, zeros^eight*change)
+	}
+	for i, index := range indices {
+		if index > 1 {
+			return false
+		}
+		gray[i] = p[index][0]
+	}
+	return true
+}

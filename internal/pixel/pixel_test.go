@@ -37,3 +37,19 @@ func TestNarrowRoundsToNearest(t *testing.T) {
 		require.Equal(t, uint8(math.Round(float64(v)/257)), Narrow(uint16(v)), v)
 	}
 }
+
+func TestExpandBilevel(t *testing.T) {
+	p := Palette{{250, 250, 250, 255}, {9, 9, 9, 255}, {1, 1, 1, 255}}
+	for n := 1; n < 20; n++ {
+		indices, want, got := bytes.Repeat([]byte{0, 1, 1}, n)[:n], make([]byte, n), make([]byte, n)
+		p.Expand(want, 1, indices)
+		require.True(t, p.ExpandBilevel(got, indices))
+		require.Equal(t, want, got)
+		indices[n*2/3] = 2
+		require.False(t, p.ExpandBilevel(got, indices))
+	}
+	for _, other := range [][4]byte{{9, 9, 8, 255}, {9, 9, 9, 0}} {
+		p[1] = other
+		require.False(t, p.ExpandBilevel([]byte{0}, []byte{1}))
+	}
+}
