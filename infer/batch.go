@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/fixpix/fixpix/augment"
 )
 
 // patience is how long finished rows wait for a slow image in their batch. After that they
@@ -29,9 +31,9 @@ type batch struct {
 type call struct {
 	buffer *buffer
 	row    int
-	cells  int     // its patches or tiles, if there are several budgets
-	gone   bool    // the caller no longer waits; under the batcher's lock, as flight is
-	flight *flight // once it is being sent
+	extent augment.Extent // if there are several budgets
+	gone   bool           // the caller no longer waits; under the batcher's lock, as flight is
+	flight *flight        // once it is being sent
 
 	result Result
 	err    error

@@ -224,15 +224,14 @@ func (b *Batcher) prepare(ctx context.Context, req *Request) (*call, error) {
 	filled := false
 	defer func() { b.finish(t, c, filled) }()
 	row := c.buffer.Row(c.row)
-	if err := b.pipeline.Apply(row, req.Sample, rng.Key{}); err != nil {
+	if err = b.pipeline.Apply(row, req.Sample, rng.Key{}); err == nil && b.budgeted {
+		c.extent, err = b.pipeline.Measure(req.Sample, rng.Key{})
+	}
+	if err != nil {
 		if fault := (*augment.SampleError)(nil); errors.As(err, &fault) {
 			fault.Index = noIndex
 		}
 		return nil, err
-	}
-	if b.budgeted {
-		extent, _ := b.pipeline.Measure(req.Sample, rng.Key{}) // Apply has planned the same
-		c.cells = extent.Cells
 	}
 	c.result.SourceSize, c.result.Transform, filled = row.SourceSize(), b.binding.transform(row), true
 	return c, nil

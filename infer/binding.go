@@ -48,7 +48,7 @@ func bind(pipeline *augment.Pipeline, model Model, chosen map[string]string) (*b
 	if pipeline.Branches() != nil {
 		b.branch = fedBranch(images, sources)
 	}
-	if i := indexOfAny(sources, images); i >= 0 && len(signature.Inputs[i].Shape) == unbatchedRank(pipeline) {
+	if i := indexOfAny(sources, images); i >= 0 && len(signature.Inputs[i].Shape) == unbatchedRank(pipeline, sources[i]) {
 		b.size, b.unbatched = 1, true
 	}
 	for i, want := range signature.Inputs {
@@ -64,12 +64,14 @@ func bind(pipeline *augment.Pipeline, model Model, chosen map[string]string) (*b
 	return b, nil
 }
 
-// unbatchedRank returns the number of axes of one sample's image.
-func unbatchedRank(pipeline *augment.Pipeline) int {
-	if len(pipeline.CellArrays()) > 0 {
-		return len(pipeline.Specs(1)[0].Shape) - 1
+// unbatchedRank returns the number of axes of one image in an array, whole or as patches or tiles.
+func unbatchedRank(pipeline *augment.Pipeline, array string) int {
+	specs := pipeline.Specs(1)
+	rank := len(specs[slices.Index(names(specs), array)].Shape) - 1
+	if slices.ContainsFunc(pipeline.Branches(), func(b augment.BranchInfo) bool { return b.Name == array && b.Count > 0 }) {
+		rank--
 	}
-	return 3
+	return rank
 }
 
 // ownInputs returns the arrays that feed the inputs which a recipe lists.

@@ -21,7 +21,7 @@ func budgetRange(p *augment.Pipeline) (least, most int) {
 func (b *Batcher) trim(f *flight, inputs []augment.Array) {
 	var needed augment.Extent
 	for _, c := range f.calls {
-		needed.Cells = max(needed.Cells, c.cells)
+		needed.Cells = max(needed.Cells, c.extent.Cells)
 	}
 	budget, _ := b.pipeline.Budget(needed)
 	_, full := budgetRange(b.pipeline)

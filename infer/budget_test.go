@@ -46,3 +46,12 @@ func TestABatchTakesTheSmallestBudgetThatHoldsIt(t *testing.T) {
 	}
 	require.NoError(t, b.Close(t.Context()))
 }
+
+func TestABranchsPatchesAreBatched(t *testing.T) {
+	r := recipe.New(augment.Resize{Size: augment.HW(2, 2)})
+	r.Branches = []augment.Branch{{Name: "patches", Steps: []augment.Op{augment.Patchify{Size: augment.Const(1)}}}}
+	signature := infer.Signature{Inputs: []augment.Spec{{Name: "patches", DType: raster.Uint8, Shape: []int{infer.Free, 4, 3}}}}
+	b, err := infer.NewBatcher(r, described{infer.ModelFunc(echo), signature}, infer.Options{})
+	require.NoError(t, err)
+	require.NoError(t, b.Close(t.Context()))
+}
