@@ -73,14 +73,6 @@ func calibrate(steps []augment.Op, channels int) (levels, error) {
 	return levels{values[:len(values)/2], values[len(values)/2:]}, err
 }
 
-func isCut(op augment.Op) bool {
-	switch op.(type) {
-	case augment.Patchify, augment.Tile:
-		return true
-	}
-	return false
-}
-
 func isScaling(op augment.Op) bool {
 	switch op.(type) {
 	case augment.Rescale, augment.Normalize:

@@ -30,11 +30,8 @@ type output struct {
 // NewViewer returns a viewer of the pipeline that c describes, whatever its output's format. Patches
 // and tiles are shown as the image that they are cut from.
 func NewViewer(c augment.Config, className func(label int) string) (*Viewer, error) {
-	if len(c.Branches) == 0 { // an image is shown at its own size
-		c.Output.PadTo = augment.Arg[raster.Size]{}
-	}
+	c = uncut(c)
 	c.Output = augment.Output{DType: raster.Float32, PadTo: c.Output.PadTo}
-	c.Steps = slices.DeleteFunc(slices.Clone(c.Steps), isCut)
 	if c.Targets.Boxes != nil {
 		boxes := *c.Targets.Boxes
 		boxes.Format, boxes.Normalized = augment.XYXY, true
@@ -54,6 +51,37 @@ func NewViewer(c augment.Config, className func(label int) string) (*Viewer, err
 		}
 	}
 	return v, nil
+}
+
+// uncut leaves each image whole, and at its own size unless there are branches, whose shapes must not vary.
+func uncut(c augment.Config) augment.Config {
+	const side = 448
+	var whole augment.Op = augment.Letterbox{Size: augment.HW(side, side)}
+	if len(c.Branches) == 0 {
+		whole = augment.Rot90{K: augment.Const(0)} // which does nothing
+		c.Output.PadTo = augment.Arg[raster.Size]{}
+	}
+	c.Steps, c.Branches = replaceCuts(c.Steps, whole), slices.Clone(c.Branches)
+	for i := range c.Branches {
+		c.Branches[i].Steps = replaceCuts(c.Branches[i].Steps, whole)
+	}
+	return c
+}
+
+// replaceCuts returns the steps with another in place of each that makes patches or tiles.
+func replaceCuts(steps []augment.Op, other augment.Op) []augment.Op {
+	steps = slices.Clone(steps)
+	for i, op := range steps {
+		switch op := op.(type) {
+		case augment.Patchify, augment.Tile:
+			steps[i] = other
+		case augment.TrainingOnly:
+			steps[i] = augment.TrainingOnly{Steps: replaceCuts(op.Steps, other)}
+		case augment.EvalOnly:
+			steps[i] = augment.EvalOnly{Steps: replaceCuts(op.Steps, other)}
+		}
+	}
+	return steps
 }
 
 func (v *Viewer) addOutputs(c *augment.Config, b augment.Branch) (err error) {

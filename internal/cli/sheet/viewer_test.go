@@ -119,3 +119,16 @@ func TestEachBranchHasItsOwnMarks(t *testing.T) {
 	assert.Equal(t, []int32{3, 0, 0, 0, 3, 0, 0, 0}, cells[4].Marks.Mask.IDs)
 	assert.Equal(t, color.RGBA{4, 5, 6, 255}, cells[5].Image.At(3, 1))
 }
+
+func TestCellsAreShownAsTheirImageWhereverTheStepIs(t *testing.T) {
+	for _, cut := range []augment.Op{augment.Patchify{Size: augment.Const(4)}, augment.Tile{Size: augment.HW(4, 4), MaxTiles: augment.Const(4)}} {
+		steps := []augment.Op{cut}
+		for i, c := range []augment.Config{
+			{Steps: steps}, {Steps: []augment.Op{augment.TrainingOnly{Steps: steps}}}, {Branches: []augment.Branch{{Name: "a", Steps: steps}}},
+		} {
+			picture := cellsOf(t, c, augment.Sample{})[0].Image
+			assert.Equal(t, image.Pt(1, 1).Mul([]int{8, 8, 448}[i]), picture.Bounds().Size())
+			assert.Equal(t, orange, picture.At(7, 7))
+		}
+	}
+}
