@@ -47,7 +47,7 @@ func ExampleApply() {
 func ExampleNew_varyingShape() {
 	_, err := augment.New(augment.Config{Steps: []augment.Op{augment.Resize{Shorter: augment.Const(256)}}})
 	fmt.Println(err)
-	// Output: steps[0].resize: the size after this step depends on the sample, so the output's shape would vary: add a step with a constant size after it, such as resize: {size: [224, 224]} or center_crop
+	// Output: steps[0].resize: the size after this step depends on the sample, so the output's shape would vary: add a step with a constant size after it, such as resize: {size: [224, 224]} or center_crop, or pad to a height and a width with Output.PadTo
 }
 
 func ExampleRow_Transform() {

@@ -133,6 +133,10 @@ func TestThePrintedRecipeIsTheLoadedOne(t *testing.T) {
 		for _, budget := range [][]int{nil, {3}, {2000, 9000}} {
 			o := recipe.ImportOptions{Backend: a.Backend, Budget: budget}
 			loaded, err := o.Load(dir)
+			if err != nil && len(budget) == 1 && strings.Contains(string(a.Config), "Mllama") {
+				require.ErrorContains(t, err, "knows them by their numbers")
+				continue
+			}
 			require.NoError(t, err)
 			text, err := recipe.Import(filepath.Join(dir, "preprocessor_config.json"), o)
 			if _, bad := augment.NewVarying(loaded.Config); bad != nil && budget != nil {
