@@ -23,7 +23,8 @@ const (
 // budget. Each rule rounds as published models' do, in float64.
 //
 // Set at most one of Within, Cover, Near, Longer, Pixels and Patches. With none, the longer side snaps,
-// and the other follows as with Longer. Its arguments are constants.
+// and the other follows as with Longer. Patches may also go with Pixels, for the few images that the
+// rounding of that would leave too large. Its arguments are constants.
 type ResizeToFit struct {
 	Within  Arg[raster.Size] // scale to lie inside this, round to pixels, and snap
 	Cover   Arg[raster.Size] // the same, to cover this
@@ -67,7 +68,7 @@ type sizeRule func(h, w float64) (float64, float64)
 
 // rule also returns the most pixels that the rule leaves, if that is a budget of its own.
 func (op *ResizeToFit) rule(b *builder) (_ sizeRule, mostPixels int64) {
-	set := []bool{op.Within.IsSet(), op.Cover.IsSet(), op.Near.IsSet(), op.Longer.IsSet(), op.Pixels.IsSet(), op.Patches.IsSet()}
+	set := []bool{op.Within.IsSet(), op.Cover.IsSet(), op.Near.IsSet(), op.Longer.IsSet(), op.Pixels.IsSet() || op.Patches.IsSet()}
 	if none := !cmp.Or(set...); !none || !op.Multiple.IsSet() {
 		b.exactlyOne("within, cover, near, longer, pixels or patches", set...)
 	}
@@ -83,22 +84,35 @@ func (op *ResizeToFit) rule(b *builder) (_ sizeRule, mostPixels int64) {
 		return s.box(constantOf(b, "cover", op.Cover, validSize), true, op.OnlyShrink, rounding), 0
 	case op.Near.IsSet():
 		return s.near(constantOf(b, "near", op.Near, validSize)), 0
-	case op.Pixels.IsSet():
-		return s.pixels(constantOf(b, "pixels", op.Pixels, rangeOf(between(0, float64(raster.MaxBytes))))), 0
-	case op.Patches.IsSet():
-		n, rule := constantOf(b, "patches", op.Patches, between(1, maxCells)), s.mostPatches
-		if s.way == SnapNearest {
-			b.failf("snap", "must be up or down, with patches")
-		}
-		if s.way == SnapDown {
-			rule = s.patchesByArea
-		}
-		return rule(float64(n)), int64(n) * int64(s.multiple*s.multiple)
+	case op.Pixels.IsSet() || op.Patches.IsSet():
+		return op.budgetRule(b, s)
 	case op.Longer.IsSet():
 		longer := float64(constantOf(b, "longer", op.Longer, validSide))
 		return s.follow(func(float64) float64 { return longer }, 1), 0
 	}
 	return s.follow(s.side, s.multiple), 0
+}
+
+// budgetRule is rule for Pixels, Patches or both.
+func (op *ResizeToFit) budgetRule(b *builder, s snapper) (rule sizeRule, mostPixels int64) {
+	if op.Pixels.IsSet() {
+		rule = s.pixels(constantOf(b, "pixels", op.Pixels, rangeOf(between(0, float64(raster.MaxBytes)))))
+	}
+	if !op.Patches.IsSet() {
+		return rule, 0
+	}
+	n := float64(constantOf(b, "patches", op.Patches, between(1, maxCells)))
+	switch {
+	case rule != nil:
+		rule = s.capped(rule, n)
+	case s.way == SnapUp:
+		rule = s.mostPatches(n)
+	case s.way == SnapDown:
+		rule = s.patchesByArea(n)
+	default:
+		b.failf("snap", "must be up or down, with patches")
+	}
+	return rule, int64(n * s.multiple * s.multiple)
 }
 
 // A snapper makes sides multiples.
@@ -215,5 +229,16 @@ func (s snapper) patchesByArea(n float64) sizeRule {
 			return s.multiple, length
 		}
 		return length, s.multiple
+	}
+}
+
+// capped follows a rule wherever that leaves at most n squares.
+func (s snapper) capped(rule sizeRule, n float64) sizeRule {
+	smaller := s.patchesByArea(n)
+	return func(h, w float64) (float64, float64) {
+		if high, wide := rule(h, w); high*wide <= n*s.multiple*s.multiple {
+			return high, wide
+		}
+		return smaller(h, w)
 	}
 }
