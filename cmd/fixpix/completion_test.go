@@ -17,7 +17,7 @@ func TestCompletion(t *testing.T) {
 		"preview pets/":           ":0",
 		"demo --recipe k":         "keras :0",
 		"run clip pets --out p":   ":16",
-		"run clip pets --cache e": "none encoded decoded :4",
+		"run clip pets --cache e": "none encoded packed decoded :4",
 	} {
 		assert.Equal(t, strings.Fields(want), strings.Fields(succeeds(t, "__complete "+line)), line)
 	}
