@@ -46,11 +46,12 @@ class Inputs(dict[str, Any]):
         except KeyError:
             raise AttributeError(name) from None
 
-    def to(self, *arguments: Any, **keywords: Any) -> Inputs:
+    def to(self, device: Any = None, dtype: Any = None, *, non_blocking: bool = False) -> Inputs:
         """Moves PyTorch's tensors as `Tensor.to` does, but casts only those of floats."""
+        given = [argument for argument in (device, dtype) if argument is not None]  # a dtype alone may come first
         for name, value in self.items():
             if hasattr(value, "to"):
-                moved = value.to(*arguments, **keywords)
+                moved = value.to(*given, non_blocking=non_blocking)
                 self[name] = moved if value.is_floating_point() else value.to(moved.device)
         return self
 
