@@ -29,6 +29,22 @@ func (f turnedFile) Info() (raster.Info, error) {
 	return info, err
 }
 
+func (f turnedFile) Self() raster.Source { return f }
+
+// blanked embeds a decoder, but has a Read of its own.
+type blanked struct{ *decode.Decoder }
+
+func (blanked) Read(dst *raster.Image, _ image.Point) error {
+	clear(dst.Pix)
+	return nil
+}
+
+func TestASourceThatEmbedsADecoderKeepsItsRead(t *testing.T) {
+	source := blanked{new(decode.Decoder)}
+	require.NoError(t, source.Reset(noisyJPEG(hw(9, 9))))
+	require.Equal(t, make([]byte, 12), apply(t, source, Resize{Size: HW(2, 2)}).Pix)
+}
+
 func noisyJPEG(size raster.Size) []byte {
 	var file bytes.Buffer
 	pixels := &image.RGBA{Pix: noise(1, size, 4).Pix, Stride: 4 * size.W, Rect: size.Bounds()}

@@ -220,6 +220,9 @@ func (d *Decoder) ReadBands(dst raster.BandSink, region image.Rectangle, channel
 	return d.codec.readBands(dst, region, channels, factor, cores)
 }
 
+// Self implements [raster.BandSource].
+func (d *Decoder) Self() raster.Source { return d }
+
 // reduced describes the picture shrunk by factor.
 func (d *Decoder) reduced(factor int) (raster.Info, error) {
 	info, err := d.Info()

@@ -19,6 +19,8 @@ type byBands struct {
 	seed  uint64
 }
 
+func (m byBands) Self() raster.Source { return m }
+
 func (m byBands) ReadBands(dst raster.BandSink, region image.Rectangle, _, _ int) error {
 	var writes []func()
 	for i := range m.parts {

@@ -10,6 +10,10 @@ type BandSource interface {
 	// ReadBands hands dst a region of the stored image, shrunk by factor as a [Reducer] does, as
 	// uint8 pixels of so many channels.
 	ReadBands(dst BandSink, region image.Rectangle, channels, factor int) error
+
+	// Self returns the source itself. That tells it from a type that only embeds it, whose own Read
+	// must not be passed over.
+	Self() Source
 }
 
 // A BandSink takes the rows of a region, which count from the region's top.

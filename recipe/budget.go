@@ -14,7 +14,7 @@ import (
 //
 // If it makes patches or tiles, the numbers are its [augment.Output.Budgets], and count any thumbnail. The last
 // ResizeToFit of pixels or patches, or a Tile that chooses its grid, is then made to fit the largest.
-// Otherwise they are the height and the width to pad to, or one number for both.
+// Otherwise they are the height and the width to pad to, or one number for both. A recipe of one size stays as it is.
 func (r *Recipe) SetBudget(numbers ...int) error {
 	if len(numbers) == 0 || slices.Min(numbers) < 1 || slices.Max(numbers) > raster.MaxSide {
 		return fmt.Errorf("a budget is one or more numbers from 1 to %d", raster.MaxSide)
@@ -30,11 +30,17 @@ func (r *Recipe) SetBudget(numbers ...int) error {
 		c.Output.Budgets = slices.Clone(numbers)
 	case len(numbers) > 2:
 		return errors.New("the recipe makes no patches or tiles, so its budget is a height and a width")
+	case !c.Output.PadTo.IsSet() && builds(c): // its size is constant
 	default:
 		c.Output.PadTo = augment.HW(numbers[0], numbers[len(numbers)-1])
 	}
 	r.Config = c
 	return nil
+}
+
+func builds(c augment.Config) bool {
+	_, err := augment.New(c)
+	return err == nil
 }
 
 // A fitter makes the steps of one mode keep to a budget. It goes from the last to the first, and changes only copies.
@@ -126,6 +132,7 @@ func (f *fitter) fitAlternatives(op augment.OneOf, l areaLimit) (_ augment.Op, b
 func fitSize(op augment.ResizeToFit, l areaLimit) augment.ResizeToFit {
 	if pixels, ok := op.Pixels.Constant(); ok {
 		op.Pixels = augment.Const(augment.Range{Lo: min(pixels.Lo, l.area), Hi: min(pixels.Hi, l.area)})
+		op.Patches, l.drawn = op.Patches.Or(1), l.drawn && op.Patches.IsSet() // since its rounding may exceed the area
 	}
 	side, _ := op.Multiple.Or(1).Constant()
 	if own, ok := op.Patches.Constant(); ok && side > 0 {

@@ -1,12 +1,17 @@
 package recipe
 
 import (
+	"errors"
+	"image"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/fixpix/fixpix/augment"
+	"github.com/fixpix/fixpix/raster"
+	"github.com/fixpix/fixpix/rng"
 )
 
 func TestABudgetReachesTheStepsWhereverTheyAre(t *testing.T) {
@@ -50,4 +55,34 @@ func TestABudgetKeepsTheNumbersOfGrids(t *testing.T) {
 	r.Output.Arrays = []augment.OutputArray{{Name: "id", From: augment.FromGridID}}
 	require.ErrorContains(t, r.SetBudget(2), "knows them by their numbers")
 	require.NoError(t, r.SetBudget(2, 4))
+}
+
+func TestEveryImageFitsABudgetOfPixels(t *testing.T) {
+	rule := augment.ResizeToFit{Pixels: augment.Const(augment.Range{Lo: 65536, Hi: 1 << 24}), Multiple: augment.Const(32)}
+	r := New(rule, augment.Patchify{Size: augment.Const(16), Merge: augment.Const(2)})
+	require.NoError(t, r.SetBudget(256))
+	p, err := r.Build()
+	require.NoError(t, err)
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		size := raster.Size{H: 1 + random.IntN(1<<random.IntN(13)), W: 1 + random.IntN(1<<random.IntN(13))}
+		e, err := p.Measure(augment.Sample{Image: sizeOnly(size)}, rng.Key{})
+		require.NoError(t, err)
+		require.LessOrEqual(t, e.Cells, 256, size)
+		require.Greater(t, e.Cells, 256/4, size)
+	}
+}
+
+type sizeOnly raster.Size
+
+func (s sizeOnly) Info() (raster.Info, error) {
+	return raster.Info{Size: raster.Size(s), Channels: 3, DType: raster.Uint8}, nil
+}
+
+func (sizeOnly) Read(*raster.Image, image.Point) error { return errors.ErrUnsupported }
+
+func TestARecipeOfOneSizeNeedsNoBudget(t *testing.T) {
+	r := New(augment.Resize{Size: augment.HW(8, 8)})
+	require.NoError(t, r.SetBudget(1024))
+	assert.False(t, r.Output.PadTo.IsSet())
 }

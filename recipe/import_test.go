@@ -111,7 +111,7 @@ func TestImportPrintsAShortRecipe(t *testing.T) {
 	assert.Equal(t, `# Qwen2VLImageProcessor, as transformers' torchvision back end runs it.
 version: 2
 steps:
-  - resize_to_fit: {pixels: [3136, 200704], multiple: 28, method: bicubic, arithmetic: torch}
+  - resize_to_fit: {patches: 256, pixels: [3136, 200704], multiple: 28, method: bicubic, arithmetic: torch}
   - patchify: {size: 14, merge: 2, frames: 2}
   - normalize: {mean: [0.48145466, 0.4578275, 0.40821073], std: [0.26862954, 0.26130258, 0.27577711], arithmetic: torch}
 output:

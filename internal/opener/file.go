@@ -74,6 +74,9 @@ func (f *File) ReadBands(dst raster.BandSink, region image.Rectangle, channels, 
 	return f.Decoder.ReadBands(&f.sink, region, channels, factor)
 }
 
+// Self implements [raster.BandSource].
+func (f *File) Self() raster.Source { return f }
+
 // A timedSink takes a sink's own time off that of decoding. A file is read on one core, so there is one part.
 type timedSink struct {
 	sink     raster.BandSink

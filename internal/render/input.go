@@ -49,6 +49,12 @@ func (in *input) widens() bool { return in.info.White != 0 && in.info.DType == r
 // direct reports whether the source itself gives the pixels that are wanted.
 func (in *input) direct() bool { return in.background == nil && !in.widens() }
 
+// bands returns the source, if it can give those pixels in bands.
+func (in *input) bands() (raster.BandSource, bool) {
+	bands, ok := in.source.(raster.BandSource)
+	return bands, ok && in.direct() && in.info.DType == raster.Uint8 && bands.Self() == in.source
+}
+
 // InfoOf returns what a source says of itself, once it has been told the options.
 func InfoOf(source raster.Source, opts *raster.ReadOptions) (_ raster.Info, err error) {
 	defer fault.Foreign(&err)

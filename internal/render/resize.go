@@ -42,7 +42,7 @@ func (r *Renderer) resizePart(dst kernels.Target, src *input, part image.Rectang
 	if rows, ok := src.source.(raster.RowSource); ok && reduction == 1 && src.direct() {
 		return r.resizeRows(dst, rows, part.Min, o.Transpose, resize)
 	}
-	if bands, ok := src.source.(raster.BandSource); ok && src.direct() && src.info.DType == raster.Uint8 && src.regionOf(part, reduction) == nil {
+	if bands, ok := src.bands(); ok && src.regionOf(part, reduction) == nil {
 		return r.resizeBands(dst, bands, part.Min, reduction, o.Transpose, resize)
 	}
 	pixels, err := r.readOriented(src, part, reduction, o)
