@@ -295,13 +295,12 @@ func (l *list) settleBoxFormat(r *listRows) error {
 	if l.targets != nil {
 		recipe = *l.targets.Boxes
 	}
-	fractions := false
-	small := allOf(r.boxes, func(box [4]float32) bool {
-		fractions = fractions || slices.ContainsFunc(box[:], func(v float32) bool { return v != float32(int(v)) })
-		return slices.Max(box[:]) < maxNormalized
-	})
-	r.format, r.normalized = l.boxFormat, small && fractions || recipe.InputNormalized
-	switch vague := len(l.boxes) == 1 || strings.HasSuffix(l.boxes[0].Key, "x") && l.boxFormat == augment.XYWH; {
+	normalized, err := areNormalized(r.boxes)
+	if err != nil && !recipe.InputNormalized {
+		return err
+	}
+	r.format, r.normalized = l.boxFormat, normalized || recipe.InputNormalized
+	switch vague := l.boxNamesAreVague(); {
 	case recipe.InputFormat != "" && (vague || r.format == ""):
 		r.format = recipe.InputFormat
 	case vague && r.normalized && l.boxFormat != "":
@@ -309,6 +308,28 @@ func (l *list) settleBoxFormat(r *listRows) error {
 			l.boxes[0].Name)
 	}
 	return nil
+}
+
+// boxNamesAreVague reports whether the boxes are in one column, or in four whose x may be a corner's or the centre's.
+func (l *list) boxNamesAreVague() bool {
+	return len(l.boxes) == 1 || strings.HasSuffix(l.boxes[0].Key, "x") && l.boxFormat == augment.XYWH
+}
+
+// areNormalized reports whether boxes run from 0 to 1. It refuses a stray one among such, which would make specks of the rest.
+func areNormalized(boxes [][4]float32) (bool, error) {
+	var fractional, large int
+	var stray [4]float32
+	for _, box := range boxes {
+		if slices.Max(box[:]) >= maxNormalized {
+			large, stray = large+1, box
+		} else if slices.ContainsFunc(box[:], func(v float32) bool { return v != float32(int(v)) }) {
+			fractional++
+		}
+	}
+	if large > 0 && fractional > large {
+		return false, fmt.Errorf("%d boxes run from 0 to 1, but not %v: mend it, or set targets.boxes.input_normalized in the recipe to clip it", fractional, stray)
+	}
+	return large == 0 && fractional > 0, nil
 }
 
 // parseList reads a cell such as [1, 2] or ['cat', 'dog'].

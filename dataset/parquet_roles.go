@@ -4,13 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/fixpix/fixpix/augment"
-	"github.com/fixpix/fixpix/internal/base/setting"
 	"github.com/fixpix/fixpix/internal/format/plaintext"
 	"github.com/fixpix/fixpix/internal/format/table"
 )
@@ -143,64 +138,4 @@ func (t *parquetTable) classesOf(l *list) []string {
 		return t.classes[l.label.Name]
 	}
 	return nil
-}
-
-// boxFormat returns the format of a list's boxes. On the Hub a bbox may be COCO's or Pascal VOC's, so unless
-// the recipe says which, the numbers must: the objects' areas, or boxes that would end before they start.
-func (t *parquetTable) boxFormat(l *list) (augment.BoxFormat, error) {
-	if len(l.boxes) != 1 || !l.wantsBoxes() || l.targets != nil && l.targets.Boxes.InputFormat != "" {
-		return l.boxFormat, nil
-	}
-	const stray = 20 // one box in so many may be a mistake
-	areas, err := t.areasOf(l.boxes[0])
-	if err != nil {
-		return "", err
-	}
-	var all, inverted, bySize, byCorners int
-	for row := range l.Lines {
-		boxes, err := l.boxesIn(row)
-		if err != nil {
-			return "", in(l.at(row), err)
-		}
-		own := areas(row)
-		for i, b := range boxes {
-			if all++; b[2] < b[0] || b[3] < b[1] {
-				inverted++
-			}
-			if len(own) == len(boxes) && isNear(own[i], b[2]*b[3]) {
-				bySize++
-			}
-			if len(own) == len(boxes) && isNear(own[i], (b[2]-b[0])*(b[3]-b[1])) {
-				byCorners++
-			}
-		}
-	}
-	switch most := all - all/stray; {
-	case all == 0 || inverted > all/stray || bySize >= most && byCorners < most:
-		return augment.XYWH, nil
-	case byCorners >= most && bySize < most:
-		return augment.XYXY, nil
-	}
-	return "", setting.Errorf("%s could hold each box's corners, or its corner and its size: say which with targets.boxes.input_format in the recipe, "+
-		"as xyxy or xywh, or give %v for no boxes", l.boxes[0].Name, fieldOption("boxes", ""))
-}
-
-func isNear(area, product float32) bool {
-	return math.Abs(float64(area)-float64(product)) <= float64(area)/50
-}
-
-// areasOf returns a function that gives a row's numbers in the column named area beside the boxes, if there is one.
-func (t *parquetTable) areasOf(boxes *table.Column) (func(row int) []float32, error) {
-	leaf := boxes.Name[:strings.LastIndexByte(boxes.Name, '.')+1] + "area"
-	if t.files[0].columns[leaf] == nil {
-		return func(int) []float32 { return nil }, nil
-	}
-	cells, err := t.readCells([]string{leaf})
-	return func(row int) (areas []float32) {
-		for word := range strings.FieldsFuncSeq(cells[0][row], partsNumbers) {
-			area, _ := strconv.ParseFloat(word, 32) // or else it fits no box
-			areas = append(areas, float32(area))
-		}
-		return areas
-	}, err
 }

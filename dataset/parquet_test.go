@@ -57,22 +57,24 @@ configs:
 	classesCard = "---\ndataset_info:\n  features:\n  - {name: label, dtype: {class_label: {names: {'0': x, '1': y, '2': z}}}}\n---"
 )
 
-func TestParquetLayouts(t *testing.T) {
+func parquetCases(t *testing.T) []layoutCase {
+	t.Helper()
 	tree := func(fixtures string, files ...string) fstest.MapFS { return parquetTree(t, fixtures, files...) }
 	one := func(fixture string) fstest.MapFS { return tree("x.parquet=" + fixture) }
 	const (
 		pets    = " fox/cat/dog"
 		all     = "a=1, b=0, c=2, d=1"
 		configs = "big/0.parquet=ab held/0.parquet=cd small/0.parquet=unlabelled"
-		boxes   = "a 2@ 0@9,9,11,12, b" + pets
+		boxes   = "a 2@ 0@9,1,11,4, b" + pets
 	)
 	hub := tree("data/train-00000-of-00002-0a1b.parquet=ab data/train-00001-of-00002-cafe.parquet=cd data/test-00000-of-00001-77.parquet=unlabelled assets/teaser.png=a",
 		"README.md", "# Pets", ".gitattributes", "*.parquet filter=lfs")
 	named := tree("train-00000-of-00002.parquet=pandas_a train-00001-of-00002.parquet=pandas_bc val-00000-of-00001.parquet=pandas_a")
 	inFolders := tree("train/0000.parquet=pandas_a train/0001.parquet=pandas_bc val/0000.parquet=pandas_a")
 	asCorners := Options{Targets: &augment.Targets{Boxes: &augment.BoxTarget{InputFormat: augment.XYXY}}}
+	asCentres := Options{Targets: &augment.Targets{Boxes: &augment.BoxTarget{InputFormat: augment.CXCYWH}}}
 	several := Options{Fields: fields("label", "seen"), Targets: &augment.Targets{Extras: []augment.Extra{{Name: multiHot, Shape: []int{3}}}}}
-	for _, c := range []layoutCase{
+	return []layoutCase{
 		{"the Hub's names", hub, "", plain, all + pets},
 		{"a test split", hub, "", Options{Split: "test"}, "d" + pets},
 		{"no such split", hub, "", val, `error: no split "val", only ["test" "train"]`},
@@ -129,12 +131,20 @@ func TestParquetLayouts(t *testing.T) {
 
 		{"a structure of lists", one("sizes"), "", withBoxes, boxes},
 		{"a list of structures", one("listed"), "", withBoxes, boxes},
-		{"boxes in doubt", one("doubtful"), "", withBoxes, "error: objects.bbox could hold each box's corners"},
+		{"boxes in doubt", one("doubtful"), "", withBoxes, "error: objects.bbox fit several formats: say which with targets.boxes.input_format"},
+		{"maybe centres", one("centres"), "", withBoxes, "error: input_format in the recipe, as xywh or cxcywh"},
+		{"whatever their areas", one("centres_by_area"), "", withBoxes, "error: input_format in the recipe, as xywh or cxcywh"},
+		{"or in four columns", one("sides"), "", withBoxes, "error: x, y, w, h fit several formats"},
+		{"the recipe says centres", one("centres"), "", asCentres, "a 2@ 0@8,7.5,10,10.5, b" + pets},
 		{"and not wanted", one("doubtful"), "", plain, "a, b"},
 		{"the recipe says", one("doubtful"), "", asCorners, "a 2@4,4,8,8 0@1,1,2,3, b" + pets},
-		{"areas say corners", one("corners_by_area"), "", withBoxes, "a 2@ 0@1,1,2,3, b" + pets},
+		{"areas say corners, but not which way round", one("corners_by_area"), "", withBoxes, "error: as xyxy, yxyx"},
 		{"areas say sizes", one("sizes_by_area"), "", withBoxes, "a 2@ 0@1,1,3,4, b" + pets},
-	} {
+	}
+}
+
+func TestParquetLayouts(t *testing.T) {
+	for _, c := range parquetCases(t) {
 		t.Run(c.name, func(t *testing.T) {
 			if c.opts.FS = c.tree; c.paths == "" {
 				c.paths = "."

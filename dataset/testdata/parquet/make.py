@@ -68,11 +68,13 @@ def objects(name: str, boxes: list[list[int]], **more: list[float]) -> None:
     save(name, image=(Image(), images("ab")), objects=(fields, [first, {key: [] for key in first}]))
 
 
-objects("sizes", [[4, 4, 8, 8], [9, 9, 2, 3]])
+objects("sizes", [[4, 4, 8, 8], [9, 1, 2, 3]])
+objects("centres", [[8, 8, 8, 8], [9, 9, 2, 3]])
 objects("doubtful", [[4, 4, 8, 8], [1, 1, 2, 3]])
 objects("corners_by_area", [[4, 4, 12, 12], [1, 1, 2, 3]], area=[64, 2])
 objects("sizes_by_area", [[4, 4, 8, 8], [1, 1, 2, 3]], area=[64, 6])
-listed = [[{"bbox": [4, 4, 8, 8], "category": 2}, {"bbox": [9, 9, 2, 3], "category": 0}], []]
+objects("centres_by_area", [[4, 4, 8, 8], [1, 2, 2, 3]], area=[64, 6])
+listed = [[{"bbox": [4, 4, 8, 8], "category": 2}, {"bbox": [9, 1, 2, 3], "category": 0}], []]
 save("listed", image=(Image(), images("ab")), objects=(List({"bbox": box, "category": label}), listed))
 
 pq.write_table(pa.table({"image": images("abcd"), "label": [1, 0, 2, 1]}), "pyarrow.parquet", row_group_size=3)
@@ -82,3 +84,4 @@ frame.iloc[[1, 2]].to_parquet("pandas_bc.parquet")
 frame.iloc[[3, 0, 2]].to_parquet("pandas_dac.parquet", compression="zstd")  # with an index column
 frame.assign(split=["train", "val", "train", "val"], **{"class": [1, 0, None, 2]}).to_parquet("pandas_split.parquet")
 pd.DataFrame({"file_name": ["a.png", "b.png"], "label": ["dog", "cat"]}).to_parquet("metadata.parquet")
+pd.DataFrame({"image": [PHOTOS["a"]], "x": [8], "y": [8], "w": [8], "h": [8]}).to_parquet("sides.parquet")
