@@ -126,7 +126,8 @@ func (p *place) unexplained(r *reading) ([]stray, error) {
 			return a.strays, nil
 		}
 		// Splits may share a folder. One that cannot be read explains nothing.
-		if other, err := r.others[0].read(); err == nil {
+		other, err := r.others[0].read()
+		if p.note(r.others[0].name, err); err == nil {
 			if r.use = other.use; other.account != nil {
 				r.use = other.account.addTo
 			}

@@ -87,7 +87,9 @@ func (o *opening) classesIn(folders ...folder) ([]string, error) {
 	for _, f := range folders {
 		for _, name := range classFiles {
 			if i := slices.IndexFunc(f.others, func(other string) bool { return strings.EqualFold(other, name) }); i >= 0 {
-				return parseFile(o.ctx, o.store, f.join(f.others[i]), parseClasses)
+				classes, err := parseFile(o.ctx, o.store, f.join(f.others[i]), parseClasses)
+				o.note(f.path, err)
+				return classes, err
 			}
 		}
 	}

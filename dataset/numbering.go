@@ -32,7 +32,8 @@ func (o *opening) numberClasses(own []string, splits []split, chosen int) (all [
 	counts := make([]int, len(splits)) // where no name says which is for training, it is likely to have most classes
 	for i, s := range splits {
 		if mayTrain(i) && s.classes != nil && len(splits) <= maxSplits {
-			classes, _ := s.classes() // an error comes again if it matters
+			classes, err := s.classes()
+			o.note(s.name, err) // any other error comes again if it matters
 			counts[i] = len(classes)
 		}
 	}
@@ -42,7 +43,7 @@ func (o *opening) numberClasses(own []string, splits []split, chosen int) (all [
 			continue
 		}
 		earlier, err := splits[i].classes()
-		if err == nil {
+		if o.note(names[i], err); err == nil {
 			all, err = extended(all, earlier)
 		}
 		if err != nil {
@@ -79,7 +80,7 @@ func (o *opening) numberAsNeighbours(r *reading, name string) {
 }
 
 // neighbours returns the split named base and the others of its data set, for their classes at the path below.
-// They are no part of the source, so one that cannot be read, or has none of the classes own, does not count.
+// They are no part of the source, so one that is damaged, or has none of the classes own, does not count.
 func (f folder) neighbours(base, below string, own []string) (splits []split) {
 	for _, name := range f.splitsLike(base) {
 		inner := below
@@ -87,7 +88,8 @@ func (f folder) neighbours(base, below string, own []string) (splits []split) {
 			inner = strings.ReplaceAll(below, base, name)
 		}
 		splits = append(splits, split{name: name, classes: func() ([]string, error) {
-			classes, _ := f.o.withSplit("").classesAt(f.join(name) + inner)
+			classes, err := f.o.withSplit("").classesAt(f.join(name) + inner)
+			f.o.note(f.join(name)+inner, err)
 			if whole, err := extended(classes, own); err == nil && len(whole) == len(classes)+len(own) {
 				return nil, nil
 			}

@@ -37,10 +37,14 @@ func (f *tripFS) Open(name string) (fs.File, error) {
 // Storage may stall or fail at any call. A stall ends with the context, and a failure never changes what is read.
 func TestStorageMayStallOrFailAtAnyCall(t *testing.T) {
 	outage := errors.New("503")
-	for i, c := range layoutCases(t) {
-		if i%4 > 0 || strings.HasPrefix(c.want, "error") || c.paths != "" {
+	for i, c := range append(layoutCases(t), parquetCases(t)...) {
+		if strings.HasPrefix(c.want, "error") || testing.Short() && i%4 > 0 {
 			continue
 		}
+		paths := strings.Fields(cmp.Or(c.paths, "."))
+		c.opts.FS, c.opts.CacheDir = c.tree, cacheOf(t)
+		want, err := sketchAll(t.Context(), t, c.opts, paths)
+		require.NoError(t, err, c.name)
 		for at, tripped := int64(1), true; tripped; at += 1 + at/8 {
 			for _, stalls := range []bool{false, true} {
 				ctx, cancel := context.WithCancel(t.Context())
@@ -53,15 +57,15 @@ func TestStorageMayStallOrFailAtAnyCall(t *testing.T) {
 				}}
 				files.left.Store(at)
 				c.opts.FS, c.opts.CacheDir = files, cacheOf(t)
-				got, err := sketchAll(ctx, t, c.opts)
+				got, err := sketchAll(ctx, t, c.opts, paths)
 				switch tripped = files.left.Load() <= 0; {
 				case err == nil:
 					require.False(t, tripped && stalls, c.name)
-					require.Equal(t, c.want, got, "%s, at call %d", c.name, at)
+					assert.Equal(t, want, got, "%s, at call %d", c.name, at)
 				case stalls:
 					require.ErrorIs(t, err, context.Canceled, c.name)
 				default:
-					require.ErrorIs(t, err, ErrStorage, "%s, at call %d", c.name, at)
+					assert.ErrorIs(t, err, ErrStorage, "%s, at call %d", c.name, at)
 					require.NotErrorIs(t, err, ErrBadSample)
 				}
 				cancel()
@@ -133,9 +137,9 @@ func TestASetDoesNotKeepTheListing(t *testing.T) {
 	}
 }
 
-func sketchAll(ctx context.Context, t *testing.T, opts Options) (string, error) {
+func sketchAll(ctx context.Context, t *testing.T, opts Options, paths []string) (string, error) {
 	t.Helper()
-	set, err := opts.OpenContext(ctx, ".")
+	set, err := opts.OpenContext(ctx, paths...)
 	if err != nil {
 		return "", err
 	}
