@@ -16,12 +16,14 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fixpix/fixpix/internal/base/memory"
 	"github.com/fixpix/fixpix/internal/base/setting"
+	"github.com/fixpix/fixpix/internal/storage"
 	"github.com/fixpix/fixpix/kernels"
 )
 
@@ -80,9 +82,22 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintln(stderr, "fixpix: interrupted")
 		return exitInterrupted
 	default:
-		fmt.Fprintln(stderr, "fixpix:", setting.Command.Message(err))
+		fmt.Fprintln(stderr, "fixpix:", withoutCredentials(setting.Command.Message(err), args))
 		return exitFailure
 	}
+}
+
+// withoutCredentials redacts the web addresses among the arguments, wherever a message quotes them.
+func withoutCredentials(message string, args []string) string {
+	for _, arg := range args {
+		if strings.HasPrefix(arg, "-") {
+			_, arg, _ = strings.Cut(arg, "=")
+		}
+		if storage.IsWeb(strings.ToLower(arg)) {
+			message = strings.ReplaceAll(message, arg, storage.Redact(arg))
+		}
+	}
+	return message
 }
 
 func version() string {

@@ -11,6 +11,7 @@ import (
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/internal/base/setting"
 	"github.com/fixpix/fixpix/internal/job"
+	"github.com/fixpix/fixpix/internal/job/option"
 	"github.com/fixpix/fixpix/kernels"
 	"github.com/fixpix/fixpix/loader"
 	"github.com/fixpix/fixpix/recipe"
@@ -43,7 +44,7 @@ list, Parquet, TFRecord or tar shards, a COCO, YOLO, VOC or LabelMe data set, a 
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.out, "out", "", "write the batches into `DIR`")
+	flags.Var(option.Path(&f.out), "out", "write the batches into `DIR`")
 	flags.BoolVar(&f.discard, "discard", false, "do all the work, write nothing, and report the speed")
 	flags.BoolVar(&f.resume, "resume", false, "go on after the last batch that DIR holds")
 	addFlags(flags, job.ImportTable(&f.importing))

@@ -49,7 +49,7 @@ func (o *Options) Table() []option.Option {
 func (o *Recipe) Table() []option.Option {
 	return []option.Option{
 		{Flag: "eval", Value: option.Switch(&o.Eval), Usage: "turn random steps off, or make them central"},
-		{Flag: "model", Value: option.String(&o.Model), Usage: "fill in or check the recipe's output from a .tflite `FILE`"},
+		{Flag: "model", Value: option.Path(&o.Model), Usage: "fill in or check the recipe's output from a .tflite `FILE`"},
 	}
 }
 
@@ -65,7 +65,7 @@ func ImportTable(o *recipe.ImportOptions) []option.Option {
 func (o *Source) Table() []option.Option {
 	d := &o.Dataset
 	return []option.Option{
-		{Flag: "classes", Value: option.String(&o.ClassFile), Usage: "number the classes as in `FILE`, which has one name on each line"},
+		{Flag: "classes", Value: option.Path(&o.ClassFile), Usage: "number the classes as in `FILE`, which has one name on each line"},
 		{Flag: "label-offset", Value: option.Int(&d.Offset), Usage: "add `N` to every label; -1 for labels that start at 1"},
 		{Flag: "num-classes", Value: option.Count(&d.NumClasses), Usage: "refuse a label of `N` or more"},
 		{Flag: "split", Value: option.String(&d.Split), Usage: "take the part `NAME` of a data set that has several (default train)"},

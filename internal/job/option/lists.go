@@ -36,6 +36,9 @@ func Numbers(numbers *[]float64) Value {
 // NumberFile is the path of a text file of numbers, apart by spaces, commas or lines. In JSON it may be the numbers themselves.
 func NumberFile[T int | float64](numbers *[]T) Value {
 	parse := func(path string) ([]T, error) {
+		if err := checkLocal(path); err != nil {
+			return nil, err
+		}
 		data, err := os.ReadFile(path)
 		if err != nil {
 			return nil, err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fixpix/fixpix/internal/base/setting"
 	"github.com/fixpix/fixpix/internal/base/suggest"
+	"github.com/fixpix/fixpix/internal/storage"
 )
 
 // An Option is a flag of the command and a keyword of Python.
@@ -59,7 +60,7 @@ func Decode(options []Option, keywords map[string]json.RawMessage) error {
 			if o.IsSwitch() { // whose error quotes strconv
 				err = errors.New("it must be True or False")
 			}
-			return fmt.Errorf("%s cannot be %.200q: %w", keyword, asText(data), err)
+			return fmt.Errorf("%s cannot be %.200q: %w", keyword, storage.Redact(asText(data)), err)
 		}
 	}
 	return nil

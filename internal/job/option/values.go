@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/fixpix/fixpix/internal/base/suggest"
+	"github.com/fixpix/fixpix/internal/storage"
 )
 
 // typed is a [Value] of type T.
@@ -56,8 +57,25 @@ func Func(set func(string) error) Value {
 	return &typed[text]{"", parse, func(t text) error { return set(string(t)) }}
 }
 
-// String is any text, or a path. Its default is empty.
+// String is any text. Its default is empty.
 func String(s *string) Value { return Func(storeIn(s)) }
+
+// Path is a file or a folder on this machine. Its default is what the variable holds.
+func Path(path *string) Value {
+	parse := func(s string) (text, error) { return text(s), nil }
+	return &typed[text]{*path, parse, func(t text) error {
+		*path = string(t)
+		return checkLocal(*path)
+	}}
+}
+
+// checkLocal refuses an address, which the system would take for a folder named "gs:".
+func checkLocal(path string) error {
+	if storage.IsAddress(path) {
+		return errors.New("it must be a path on this machine, not an address")
+	}
+	return nil
+}
 
 // onOff is a value that package flag knows as a switch.
 type onOff struct{ Value }
