@@ -73,7 +73,7 @@ func (c *call) each(work func(w *worker, i int) error) error {
 	others.Wait()
 	for i, err := range errs {
 		if fault := (*augment.SampleError)(nil); errors.As(err, &fault) {
-			fault.Index = i
+			return &augment.SampleError{Name: fault.Name, Index: i, Err: fault.Err}
 		}
 		if err != nil {
 			return err

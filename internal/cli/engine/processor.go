@@ -108,9 +108,6 @@ func (p *processor) answer(c *conn, req *request) (rep *reply, err error) {
 	if call.Arrays && err == nil {
 		err = p.process(c, inputs, rep)
 	}
-	if bad := (*augment.SampleError)(nil); errors.As(err, &bad) { // which leaves out the index of an input without a key
-		err = &augment.SampleError{Name: bad.Name, Index: bad.Index, Err: bad.Err}
-	}
 	return rep, err
 }
 
@@ -119,7 +116,7 @@ func (p *processor) measure(inputs []fixpix.Input) ([]extent, error) {
 	for i, in := range inputs {
 		e, err := p.Measure(in)
 		if bad := (*augment.SampleError)(nil); errors.As(err, &bad) {
-			bad.Index = i
+			return nil, &augment.SampleError{Name: bad.Name, Index: i, Err: bad.Err}
 		}
 		if err != nil {
 			return nil, err

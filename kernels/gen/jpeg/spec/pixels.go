@@ -56,8 +56,10 @@ const (
 
 // Red is y + cr + round(RedFromCr*cr / 2^15), or y + round(RedFromTwiceCr*2*cr / 2^15). Blue is likewise.
 var (
-	RedFromCr, RedFromTwiceCr   = exactFraction(91881, 1, 1), exactFraction(91881, 0, 2)
-	BlueFromCb, BlueFromTwiceCb = exactFraction(116130, 1, 1), exactFraction(116130, 0, 2)
+	RedFromCr       = exactFraction(91881, 1, 1)
+	RedFromTwiceCr  = exactFraction(91881, 0, 2)
+	BlueFromCb      = exactFraction(116130, 1, 1)
+	BlueFromTwiceCb = exactFraction(116130, 0, 2)
 )
 
 // exactFraction returns a 15-bit fraction, so that whole + times*fraction rounds as the
