@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/internal/sample"
@@ -30,7 +31,7 @@ func TestAStrayBoxDoesNotTurnFractionsIntoPixels(t *testing.T) {
 	files := layout("a.png", "list.csv", "image,xmin,ymin,xmax,ymax\na.png,.25,.25,.5,.5\na.png,.5,.5,.75,.75\na.png,.25,.25,75,.75\n")
 	opts := Options{FS: files, Targets: &augment.Targets{Boxes: &augment.BoxTarget{}}}
 	_, _, err := readAll(t, opts, "list.csv")
-	assert.ErrorContains(t, err, "2 boxes run from 0 to 1, but not [0.25 0.25 75 0.75]")
+	require.ErrorContains(t, err, "2 boxes run from 0 to 1, but not [0.25 0.25 75 0.75]")
 
 	opts.Targets.Boxes.InputNormalized = true
 	records, _, err := readAll(t, opts, "list.csv")

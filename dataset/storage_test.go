@@ -65,7 +65,7 @@ func TestStorageMayStallOrFailAtAnyCall(t *testing.T) {
 				case stalls:
 					require.ErrorIs(t, err, context.Canceled, c.name)
 				default:
-					assert.ErrorIs(t, err, ErrStorage, "%s, at call %d", c.name, at)
+					require.ErrorIs(t, err, ErrStorage, "%s, at call %d", c.name, at)
 					require.NotErrorIs(t, err, ErrBadSample)
 				}
 				cancel()
