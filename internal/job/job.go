@@ -49,11 +49,20 @@ func (o *Options) Shuffles() bool {
 // Open adjusts r, and returns a loader of the samples at paths, and their source for the caller
 // to close. If bad samples are to be skipped, skipped is told of each.
 func (o *Options) Open(r *recipe.Recipe, paths []string, skipped func(*augment.SampleError)) (*loader.Loader, *dataset.Set, error) {
+	return o.OpenWith(r, func(reading dataset.Options) (*dataset.Set, error) { return reading.Open(paths...) }, skipped)
+}
+
+// OpenWith is [Options.Open] for the source that open returns.
+func (o *Options) OpenWith(r *recipe.Recipe, open func(dataset.Options) (*dataset.Set, error), skipped func(*augment.SampleError)) (*loader.Loader, *dataset.Set, error) {
 	// The recipe is checked first, since listing a large source takes a while.
 	if _, err := o.Recipe.Build(r); err != nil {
 		return nil, nil, err
 	}
-	source, err := o.Source.Open(r, paths)
+	reading, err := o.Source.For(r)
+	if err != nil {
+		return nil, nil, err
+	}
+	source, err := open(reading)
 	if err != nil {
 		return nil, nil, err
 	}

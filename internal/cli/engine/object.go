@@ -76,22 +76,8 @@ type object struct {
 
 // open is [job.Options.Open] for an object.
 func (o *object) open(ctx context.Context, opts *job.Options, r *recipe.Recipe, skipped func(*augment.SampleError)) (*loader.Loader, *dataset.Set, error) {
-	if _, err := opts.Recipe.Build(r); err != nil {
-		return nil, nil, err
-	}
-	reading, err := opts.Source.For(r)
-	if err != nil {
-		return nil, nil, err
-	}
 	o.recipe = r
-	source, err := reading.Adopt(ctx, o)
-	if err != nil {
-		return nil, nil, err
-	}
-	if opts.Loader.Shuffle = opts.Shuffles(); opts.OnError == job.Skip {
-		opts.Loader.Skip = skipped
-	}
-	l, err := loader.New(r, source, opts.Loader)
+	l, source, err := opts.OpenWith(r, func(reading dataset.Options) (*dataset.Set, error) { return reading.Adopt(ctx, o) }, skipped)
 	if err == nil && !mixes(r, l.Specs()) { // a worker stands idle while a partner is read
 		o.reads.linger.Store(int64(usualLinger))
 	}
