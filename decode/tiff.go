@@ -10,6 +10,7 @@ import (
 
 	"github.com/fixpix/fixpix/internal/base/arith"
 	"github.com/fixpix/fixpix/internal/codec/exif"
+	"github.com/fixpix/fixpix/internal/codec/fax"
 	"github.com/fixpix/fixpix/internal/codec/lzw"
 	"github.com/fixpix/fixpix/internal/format/npz"
 	"github.com/fixpix/fixpix/raster"
@@ -83,6 +84,7 @@ type tiffFormat struct {
 	tiffPage
 
 	zlib     io.Reader
+	fax      fax.Reader
 	lzw      *lzw.Reader
 	source   bytes.Buffer // which flate reads in place
 	reversed []byte
@@ -102,6 +104,7 @@ type tiffPage struct {
 	bits, samples   int
 	photometric     int
 	compression     int
+	faxCoding       fax.Coding
 	planes          int // 1 if samples are interleaved
 	predictor       int
 	numbers         npz.Type // of samples that are read as float32
@@ -174,12 +177,7 @@ func (p *tiffPage) readCompression() error {
 	switch p.compression {
 	case tiffPlain, tiffPackBits:
 	case tiffGroup3, tiffGroup4:
-		if p.bits != 1 || p.samples != 1 {
-			return corruptf("fax compression needs 1 bit a pixel")
-		}
-		if p.compression == tiffGroup3 && p.value(tagT4Options, 0) != 0 {
-			return unsupportedf("two-dimensional or padded Group 3 fax compression")
-		}
+		return p.readFaxCoding()
 	case tiffLZW, tiffDeflate, tiffOldDeflate:
 		p.predictor = p.value(tagPredictor, 1)
 		if p.predictor > tiffFloatPredictor || p.predictor == tiffDifferences && p.bits < 8 ||
@@ -300,7 +298,7 @@ func (p *tiffPage) readBlocks(h *header, opts *Options) error {
 	if int64(p.offsets.Len()) < blocks {
 		return corruptf("it has %d strips or tiles, not %d", p.offsets.Len(), blocks)
 	}
-	if p.compression != tiffGroup3 && p.compression != tiffGroup4 {
+	if !p.isFax() {
 		const maxRatio = 4096 // LZW's is the greatest
 		h.tooShort = int64(h.H)*int64(h.W) > int64(len(p.data))*maxRatio*8/int64(p.samples*p.bits)
 	}

@@ -9,7 +9,6 @@ import (
 	"math/bits"
 
 	"github.com/klauspost/compress/zlib"
-	"golang.org/x/image/ccitt"
 
 	"github.com/fixpix/fixpix/internal/base/slice"
 	"github.com/fixpix/fixpix/internal/codec/lzw"
@@ -54,23 +53,30 @@ func (f *tiffFormat) stream(block int) (stream []byte, cut bool) {
 	return stream, end > size
 }
 
+// trimStream cuts a stream at a length that no compression needs for so many rows, each of rowBytes.
+func trimStream(stream []byte, rows, rowBytes int) []byte {
+	return stream[:min(int64(len(stream)), 16*int64(rows)*int64(rowBytes)+1024)]
+}
+
+// highBitsFirst returns a stream in the usual fill order.
+func (f *tiffFormat) highBitsFirst(stream []byte) []byte {
+	if !f.lowBitsFirst {
+		return stream
+	}
+	f.reversed = slice.Resize(f.reversed, len(stream))
+	for i, v := range stream {
+		f.reversed[i] = bits.Reverse8(v)
+	}
+	return f.reversed
+}
+
 // decompress returns a reader of a block of so many rows, each of rowBytes.
 func (f *tiffFormat) decompress(stream []byte, rows, rowBytes int) (io.Reader, error) {
-	if f.lowBitsFirst {
-		// No compression takes as much as this, and plain streams run to the file's end.
-		stream = stream[:min(int64(len(stream)), 16*int64(rows)*int64(rowBytes)+1024)]
-		f.reversed = slice.Resize(f.reversed, len(stream))
-		for i, v := range stream {
-			f.reversed[i] = bits.Reverse8(v)
-		}
-		stream = f.reversed
+	if f.lowBitsFirst { // plain streams run to the file's end
+		stream = f.highBitsFirst(trimStream(stream, rows, rowBytes))
 	}
 	f.source = *bytes.NewBuffer(stream)
 	switch f.compression {
-	case tiffGroup3:
-		return ccitt.NewReader(&f.source, ccitt.MSB, ccitt.Group3, f.block.W, rows, &ccitt.Options{Invert: true}), nil
-	case tiffGroup4:
-		return ccitt.NewReader(&f.source, ccitt.MSB, ccitt.Group4, f.block.W, rows, &ccitt.Options{Invert: true}), nil
 	case tiffLZW:
 		if len(stream) >= 2 && stream[0] == 0 && stream[1]&1 != 0 {
 			return nil, unsupportedf("LZW compression of the kind before TIFF 5.0")
@@ -97,6 +103,9 @@ func (f *tiffFormat) decompress(stream []byte, rows, rowBytes int) (io.Reader, e
 
 // decodeBlock fills dst, or one channel of it if the file is planar.
 func (f *tiffFormat) decodeBlock(dst *raster.Image, plane int, stream []byte) error {
+	if f.isFax() {
+		return f.decodeFax(dst, stream)
+	}
 	samples := f.samples / f.planes
 	f.rows = slice.Resize(f.rows, packedBytes(f.block.W*samples, f.bits))
 	r, err := f.decompress(stream, dst.H, len(f.rows))
