@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 
@@ -83,10 +82,10 @@ var (
 type tiffFormat struct {
 	tiffPage
 
-	zlib     io.Reader
+	zlib     checkedInflater
 	fax      fax.Reader
 	lzw      *lzw.Reader
-	source   bytes.Buffer // which flate reads in place
+	source   bytes.Buffer
 	reversed []byte
 	rows     []byte
 	sums     []byte // a row with its predictor undone

@@ -8,8 +8,6 @@ import (
 	"io"
 	"math/bits"
 
-	"github.com/klauspost/compress/zlib"
-
 	"github.com/fixpix/fixpix/internal/base/slice"
 	"github.com/fixpix/fixpix/internal/codec/lzw"
 	"github.com/fixpix/fixpix/internal/pixel"
@@ -75,7 +73,6 @@ func (f *tiffFormat) decompress(stream []byte, rows, rowBytes int) (io.Reader, e
 	if f.lowBitsFirst { // plain streams run to the file's end
 		stream = f.highBitsFirst(trimStream(stream, rows, rowBytes))
 	}
-	f.source = *bytes.NewBuffer(stream)
 	switch f.compression {
 	case tiffLZW:
 		if len(stream) >= 2 && stream[0] == 0 && stream[1]&1 != 0 {
@@ -87,17 +84,11 @@ func (f *tiffFormat) decompress(stream []byte, rows, rowBytes int) (io.Reader, e
 		f.lzw.Reset(stream, lzw.TIFF, 8)
 		return f.lzw, nil
 	case tiffDeflate, tiffOldDeflate:
-		if r, ok := f.zlib.(zlib.Resetter); ok {
-			return f.zlib, r.Reset(&f.source, nil)
-		}
-		r, err := zlib.NewReader(&f.source)
-		if err == nil {
-			f.zlib = r
-		}
-		return r, err
+		return &f.zlib, f.zlib.reset(stream)
 	case tiffPackBits:
 		return &packBitsReader{src: stream}, nil
 	}
+	f.source = *bytes.NewBuffer(stream)
 	return &f.source, nil
 }
 

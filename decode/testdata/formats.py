@@ -109,6 +109,7 @@ def main() -> None:
         magick("os2.bmp", few, "-type palette -define bmp:format=bmp2"),
         magick("rle8.bmp", rgb.quantize(40), "-type palette -compress rle"),
         pillow("group3.tif", bilevel, compression="group3"),
+        pillow("group3-2d-padded.tif", bilevel, compression="group3", tiffinfo={292: 5}),
         pillow("cmyk.tif", rgb.convert("CMYK"), compression="packbits"),
         pillow("gray-alpha.tif", gray_alpha, compression="tiff_lzw"),
         pillow("palette-alpha.tif", rgba.convert("PA")),
