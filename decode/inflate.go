@@ -74,8 +74,8 @@ func updateAdler32(sum uint32, p []byte) uint32 {
 	for ; len(p) >= block; p = p[block:] {
 		// The sums of the bytes at each of a word's eight offsets, and the sums of those sums.
 		var even, odd, evens, odds uint64
-		for i := 0; i < block; i += 16 {
-			v, w := binary.LittleEndian.Uint64(p[i:i+8]), binary.LittleEndian.Uint64(p[i+8:i+16])
+		for i, q := 0, (*[block]byte)(p); i <= block-16; i += 16 {
+			v, w := binary.LittleEndian.Uint64(q[i:]), binary.LittleEndian.Uint64(q[i+8:])
 			even, odd = even+v&lowBytes, odd+v>>8&lowBytes
 			evens, odds = evens+even, odds+odd
 			even, odd = even+w&lowBytes, odd+w>>8&lowBytes

@@ -43,7 +43,6 @@ const (
 
 const (
 	runBits   = 13 // of the longest code of a run
-	shortBits = 9  // of the codes in shortRuns
 	modeBits  = 7  // of the longest code of a mode
 	eolZeros  = 11 // an end-of-line code is at least so many zeros, and a one
 	minMakeUp = 64
@@ -65,10 +64,17 @@ type entry uint16
 func (e entry) value() int     { return int(e >> 4) }
 func (e entry) length() uint64 { return uint64(e & 15) }
 
+// A pair holds two runs of 1 to 63 and the length of both codes that its index begins with, or is 0.
+type pair uint16
+
+func (p pair) first() int     { return int(p >> 10) }
+func (p pair) second() int    { return int(p >> 4 & 63) }
+func (p pair) length() uint64 { return uint64(p & 15) }
+
 var (
-	modes     [1 << modeBits]entry
-	runs      [2][1 << runBits]entry   // white and black
-	shortRuns [2][1 << shortBits]entry // the common terminating codes, which stay in the L1 cache
+	modes [1 << modeBits]entry
+	runs  [2][1 << runBits]entry // white and black
+	pairs [2][1 << runBits]pair  // by the colour of the first run
 )
 
 func init() {
@@ -80,10 +86,17 @@ func init() {
 			run := i
 			if i >= minMakeUp {
 				run = (i - minMakeUp + 1) * minMakeUp
-			} else if len(code) <= shortBits {
-				define(shortRuns[colour][:], shortBits, code, run)
 			}
 			define(runs[colour][:], runBits, code, run)
+		}
+	}
+	short := func(e entry) bool { return e.value() > 0 && e.value() < minMakeUp }
+	for colour := range pairs {
+		for i, first := range &runs[colour] {
+			second := runs[1-colour][i<<first.length()%(1<<runBits)]
+			if length := first.length() + second.length(); short(first) && short(second) && length <= runBits {
+				pairs[colour][i] = pair(first.value()<<10 | second.value()<<4 | int(length))
+			}
 		}
 	}
 }

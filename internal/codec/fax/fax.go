@@ -135,29 +135,37 @@ func (r *Reader) readEOL() error {
 
 // decodeRuns decodes a row of one-dimensional coding.
 func (r *Reader) decodeRuns() error {
-	row, n, pos := r.row, 1, r.pos
+	n := 1
 	for a0 := 0; a0 < r.width; {
-		// One peek serves several short codes.
-		word, count := r.peek(pos), 57/shortBits
-		for ; count > 0 && a0 < r.width; count-- {
-			e := shortRuns[^n&1][word>>(64-shortBits)]
-			if e == 0 || e.value() > r.width-a0 {
-				break
-			}
-			word, pos, a0 = word<<e.length(), pos+e.length(), a0+e.value()
-			n = change(row, n, a0)
+		n, a0 = r.readPairs(n, a0)
+		var err error
+		if a0, err = r.readRun(r.pos, ^n&1, a0); err != nil {
+			return err
 		}
-		if count > 0 && a0 < r.width {
-			var err error
-			if a0, err = r.readRun(pos, ^n&1, a0); err != nil {
-				return err
-			}
-			n, pos = change(row, n, a0), r.pos
-		}
+		n = change(r.row, n, a0)
 	}
-	r.pos = pos
 	r.finishRow(n)
 	return nil
+}
+
+// readPairs adds pairs of short runs to a row of n elements that has reached a0, and returns both
+// anew. It stops before the row's last run.
+func (r *Reader) readPairs(n, a0 int) (int, int) {
+	row, table, pos := r.row, &pairs[^n&1], r.pos
+	for {
+		word := r.peek(pos)
+		for range 57 / runBits {
+			p := table[word>>(64-runBits)]
+			if p == 0 || p.first()+p.second() >= r.width-a0 {
+				r.pos = pos
+				return n, a0
+			}
+			a1 := a0 + p.first()
+			a0 = a1 + p.second()
+			row[n], row[n+1] = int32(a1), int32(a0)
+			n, word, pos = n+2, word<<p.length(), pos+p.length()
+		}
+	}
 }
 
 // decodeModes decodes a row of two-dimensional coding.
@@ -183,13 +191,11 @@ func (r *Reader) decodeModes() error {
 		case mode == pass:
 			a0 = int(above[b+1])
 		default:
-			word <<= e.length()
-			first := shortRuns[^n&1][word>>(64-shortBits)]
-			second := shortRuns[n&1][word<<first.length()>>(64-shortBits)]
-			if first != 0 && second != 0 && first.value()+second.value() <= r.width-a0 {
-				n = change(row, n, a0+first.value())
-				a0 += first.value() + second.value()
-				n, pos = change(row, n, a0), pos+first.length()+second.length()
+			if p := pairs[^n&1][word<<e.length()>>(64-runBits)]; p != 0 && p.first()+p.second() <= r.width-a0 {
+				a1 := a0 + p.first()
+				a0 = a1 + p.second()
+				row[n], row[n+1] = int32(a1), int32(a0)
+				n, pos = n+2, pos+p.length()
 				break
 			}
 			for range 2 {
@@ -203,6 +209,7 @@ func (r *Reader) decodeModes() error {
 		if a0 == r.width {
 			break
 		}
+		b += (int(above[b]) - a0 - 1) >> 31 & 2 // the loop's first step, without a branch to mispredict
 		for int(above[b]) <= a0 {
 			b += 2
 		}
@@ -249,22 +256,26 @@ func (r *Reader) finishRow(n int) {
 }
 
 // fill paints the spans between changing elements, the last of which is at least len(dst).
+// It marks each element, and a pixel's colour is then the parity of the marks up to it. That
+// takes no branch for a span, whose length cannot be predicted.
 func fill(dst []byte, changes []int32, white byte) {
-	const ones, step = 0x0101010101010101, 16
-	colour, x := uint64(white)*ones, 0
-	for _, c := range changes {
-		end := min(int(c), len(dst))
-		for ; x < end && x <= len(dst)-step; x += step { // later spans paint over the excess
-			span := dst[x : x+step : x+step]
-			binary.LittleEndian.PutUint64(span, colour)
-			binary.LittleEndian.PutUint64(span[8:], colour)
+	clear(dst)
+	for _, x := range changes {
+		if uint(x) >= uint(len(dst)) {
+			break
 		}
-		for ; x < end; x++ {
-			dst[x] = byte(colour)
-		}
-		if end == len(dst) {
-			return
-		}
-		colour, x = colour^ones, end
+		dst[x] = 1
+	}
+	const ones = 0x0101010101010101 // each byte of a product by it is the sum of the bytes up to there
+	marks, x := uint64(white), 0
+	for ; x <= len(dst)-8; x += 8 {
+		pixels := dst[x : x+8 : x+8]
+		sums := binary.LittleEndian.Uint64(pixels) * ones
+		binary.LittleEndian.PutUint64(pixels, (sums^marks&1*ones)&ones)
+		marks += sums >> 56
+	}
+	for ; x < len(dst); x++ {
+		marks += uint64(dst[x])
+		dst[x] = byte(marks & 1)
 	}
 }
