@@ -289,49 +289,6 @@ func (l *list) boxesIn(row int) (boxes [][4]float32, err error) {
 	return boxes, nil
 }
 
-// settleBoxFormat lets the recipe say what the columns' names do not.
-func (l *list) settleBoxFormat(r *listRows) error {
-	var recipe augment.BoxTarget
-	if l.targets != nil {
-		recipe = *l.targets.Boxes
-	}
-	normalized, err := areNormalized(r.boxes)
-	if err != nil && !recipe.InputNormalized {
-		return err
-	}
-	r.format, r.normalized = l.boxFormat, normalized || recipe.InputNormalized
-	switch vague := l.boxNamesAreVague(); {
-	case recipe.InputFormat != "" && (vague || r.format == ""):
-		r.format = recipe.InputFormat
-	case vague && r.normalized && l.boxFormat != "":
-		return fmt.Errorf("%s runs from 0 to 1, and so could be a box's corner or its centre: say which with targets.boxes.input_format in the recipe, as xywh or cxcywh",
-			l.boxes[0].Name)
-	}
-	return nil
-}
-
-// boxNamesAreVague reports whether the boxes are in one column, or in four whose x may be a corner's or the centre's.
-func (l *list) boxNamesAreVague() bool {
-	return len(l.boxes) == 1 || strings.HasSuffix(l.boxes[0].Key, "x") && l.boxFormat == augment.XYWH
-}
-
-// areNormalized reports whether boxes run from 0 to 1. It refuses a stray one among such, which would make specks of the rest.
-func areNormalized(boxes [][4]float32) (bool, error) {
-	var fractional, large int
-	var stray [4]float32
-	for _, box := range boxes {
-		if slices.Max(box[:]) >= maxNormalized {
-			large, stray = large+1, box
-		} else if slices.ContainsFunc(box[:], func(v float32) bool { return v != float32(int(v)) }) {
-			fractional++
-		}
-	}
-	if large > 0 && fractional > large {
-		return false, fmt.Errorf("%d boxes run from 0 to 1, but not %v: mend it, or set targets.boxes.input_normalized in the recipe to clip it", fractional, stray)
-	}
-	return large == 0 && fractional > 0, nil
-}
-
 // parseList reads a cell such as [1, 2] or ['cat', 'dog'].
 func parseList(cell string) (items []string, isList bool) {
 	if !strings.HasPrefix(cell, "[") || !strings.HasSuffix(cell, "]") {

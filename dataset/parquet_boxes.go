@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"math"
 	"strconv"
 	"strings"
 
@@ -42,51 +41,6 @@ func (t *parquetTable) boxFormat(l *list) (augment.BoxFormat, error) {
 	}
 	return "", setting.Errorf("the boxes in %s fit several formats: say which with targets.boxes.input_format in the recipe, as %s, or give %v for no boxes",
 		strings.Join(namesOfColumns(l.boxes), ", "), formats, fieldOption("boxes", ""))
-}
-
-// A boxTally counts the boxes that speak for or against a format.
-type boxTally struct {
-	all         int
-	inverted    int // as corners
-	overhanging int // the image's top or left, as a centre and a size
-
-	bySize, byCorners int // that have their stated areas, if read so
-}
-
-// add counts an image's boxes. One with no width or height, such as a row of -1, holds a place and says nothing.
-func (t *boxTally) add(boxes [][4]float32, areas []float32) {
-	const leastBefore = 0.4 // of a box's size, before its centre: a half, less some slack for rounding
-	for i, b := range boxes {
-		if b[2] <= 0 || b[3] <= 0 {
-			continue
-		}
-		if t.all++; b[2] < b[0] || b[3] < b[1] {
-			t.inverted++
-		}
-		if b[0] < leastBefore*b[2] || b[1] < leastBefore*b[3] {
-			t.overhanging++
-		}
-		if len(areas) == len(boxes) && isNear(areas[i], b[2]*b[3]) {
-			t.bySize++
-		}
-		if len(areas) == len(boxes) && isNear(areas[i], (b[2]-b[0])*(b[3]-b[1])) {
-			t.byCorners++
-		}
-	}
-}
-
-// areFew reports whether so many of the boxes may be mistakes.
-func (t *boxTally) areFew(n int) bool { return n <= t.all/20 }
-
-func (t *boxTally) mayBeCentres() bool { return t.areFew(t.overhanging) }
-
-func (t *boxTally) mayBeCorners() bool {
-	areasSaySizes := t.areFew(t.all-t.bySize) && !t.areFew(t.all-t.byCorners)
-	return t.areFew(t.inverted) && !areasSaySizes
-}
-
-func isNear(area, product float32) bool {
-	return math.Abs(float64(area)-float64(product)) <= float64(area)/50
 }
 
 // areasOf returns a function that gives a row's numbers in the column named area beside the boxes, if there is one.

@@ -25,6 +25,7 @@ type needs struct {
 	MaskColors bool              `json:"mask_colors"`
 	Boxes      bool              `json:"boxes"`
 	BoxFormat  augment.BoxFormat `json:"box_format"` // empty if the recipe does not say
+	Normalized bool              `json:"boxes_normalized"`
 	BoxExtras  []string          `json:"box_extras"`
 	Keypoints  bool              `json:"keypoints"`
 	Images     []string          `json:"images"`
@@ -44,7 +45,7 @@ func describeNeeds(o *opening) (*reply, error) {
 	n := &needs{Channels: channelsOf(r), Mask: targets.Mask != nil, Boxes: targets.Boxes != nil, Keypoints: targets.Keypoints != nil}
 	n.MaskColors = n.Mask && len(targets.Mask.Colors) > 0
 	if n.Boxes {
-		n.BoxFormat = targets.Boxes.InputFormat
+		n.BoxFormat, n.Normalized = targets.Boxes.InputFormat, targets.Boxes.InputNormalized
 		for _, e := range targets.Boxes.Extras {
 			n.BoxExtras = append(n.BoxExtras, e.Name)
 		}

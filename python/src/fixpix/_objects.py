@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _catalog
+from . import _boxes, _catalog
 from ._columns import Columns
 from ._engine import Message
 from ._errors import ConfigError, SampleError
@@ -21,7 +21,6 @@ from ._samples import Part, flatten, path_part, whole
 from ._tables import Row, Table, cell, columns_of, instance_of, is_list
 
 _MOST_PEEKED = 64  # items that are looked at for their columns
-_MOST_NORMALIZED = 2  # a box that runs from 0 to 1 may overhang its image
 
 
 def is_bad_picture(error: BaseException) -> bool:
@@ -151,15 +150,8 @@ class ObjectSource:
         if self.table.box_format:
             return {"box_format": self.table.box_format, "boxes_normalized": True}
         boxes = [np.ravel(value) for row in rows if (value := cell(row, column)) is not None]
-        values = np.concatenate([np.zeros(0), *boxes]).astype(float)
-        normalized = bool((values < _MOST_NORMALIZED).all() and (values % 1).any())
-        if self._needs["box_format"] or not column.endswith("bbox"):
-            return {"boxes_normalized": normalized}
-        if normalized:
-            raise ConfigError(
-                f"{column} runs from 0 to 1, so its format is in doubt: set the recipe's targets.boxes.input_format"
-            )
-        return {"box_format": "xywh"}  # as in COCO
+        whole_boxes = np.concatenate([np.zeros(0), *(each for each in boxes if each.size % 4 == 0)])
+        return _boxes.describe(column, whole_boxes.astype(float).reshape(-1, 4), self._needs)
 
     def paths(self) -> list[bytes]:
         """Returns the images' paths, if all are at hand."""

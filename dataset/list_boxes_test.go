@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"testing"
 
@@ -37,5 +38,24 @@ func TestAStrayBoxDoesNotTurnFractionsIntoPixels(t *testing.T) {
 	records, _, err := readAll(t, opts, "list.csv")
 	if assert.NoError(t, err) {
 		assert.True(t, records[0].BoxesNormalized)
+	}
+}
+
+func TestABBoxOfCornersIsNotTakenForSizes(t *testing.T) {
+	for _, format := range []augment.BoxFormat{augment.XYWH, augment.XYXY, augment.YXYX} {
+		random, list := rand.New(rand.NewPCG(1, 0)), "image,bbox\n"
+		for range 12 {
+			x, y := 50*random.Float64(), 50*random.Float64()
+			list += fmt.Sprintf("a.png,%v\n", sample.BoxOf(sample.Rect{Top: y, Left: x, Bottom: y + 20, Right: x + 20}, format))
+		}
+		opts := Options{FS: layout("a.png", "list.csv", list), Targets: &augment.Targets{Boxes: &augment.BoxTarget{}}}
+		records, _, err := readAll(t, opts, "list.csv")
+		if format != augment.XYWH {
+			require.ErrorContains(t, err, "look like corners")
+			opts.Targets.Boxes.InputFormat = format
+			records, _, err = readAll(t, opts, "list.csv")
+		}
+		require.NoError(t, err)
+		assert.Equal(t, format, records[0].BoxFormat)
 	}
 }
