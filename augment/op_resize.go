@@ -20,7 +20,7 @@ const (
 	MethodBicubic  Method = "bicubic" // Keys's, with a = -0.5
 	MethodLanczos3 Method = "lanczos3"
 	MethodArea     Method = "area"
-	MethodBox      Method = "box" // only with ArithmeticPillow, as is the next
+	MethodBox      Method = "box" // only with Pillow's arithmetic, as is the next
 	MethodHamming  Method = "hamming"
 )
 

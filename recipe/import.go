@@ -2,10 +2,12 @@ package recipe
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/internal/base/setting"
 	"github.com/fixpix/fixpix/internal/format/modelconfig"
+	"github.com/fixpix/fixpix/internal/storage"
 )
 
 // ImportOptions say how a model's config becomes a recipe.
@@ -72,6 +74,9 @@ func newSource(name string, data []byte) (source, error) {
 
 // openSource reads a file, or a model's folder.
 func openSource(path string) (source, error) {
+	if storage.IsAddress(path) {
+		return source{}, fmt.Errorf("%s is an address, but recipes and models are not downloaded: give a local copy", storage.Redact(path))
+	}
 	if isFolder(path) {
 		model, err := modelconfig.OpenFolder(path)
 		if err != nil {

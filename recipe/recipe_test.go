@@ -179,6 +179,9 @@ func TestLoad(t *testing.T) {
 	require.ErrorIs(t, err, fs.ErrNotExist)
 	require.ErrorContains(t, err, `did you mean "imagenet-train"?`)
 
+	_, err = Load("https://user:secret@127.0.0.1/model?token=secret")
+	require.ErrorContains(t, err, "https://127.0.0.1/model is an address")
+
 	_, err = Load("huge")
 	require.ErrorContains(t, err, "huge: a recipe has at most 1048576 bytes")
 

@@ -18,6 +18,7 @@ __all__ = [
     "Affine",
     "Anchor",
     "Arg",
+    "Arithmetic",
     "Autocontrast",
     "Brightness",
     "CenterCrop",
@@ -49,6 +50,8 @@ __all__ = [
     "OneOf",
     "Op",
     "PadToBoundingBox",
+    "PadToMultiple",
+    "Patchify",
     "Perspective",
     "Pivot",
     "Point",
@@ -83,6 +86,7 @@ __all__ = [
     "Rect",
     "Rescale",
     "Resize",
+    "ResizeToFit",
     "Rot90",
     "Rotate",
     "Rounding",
@@ -91,11 +95,15 @@ __all__ = [
     "Section",
     "Sharpness",
     "Size",
+    "Snap",
     "Solarize",
     "Space",
     "SplitPair",
     "Spread",
     "Step",
+    "Thumbnail",
+    "Tile",
+    "TileRule",
     "TrainingOnly",
     "TrivialAugment",
 ]
@@ -103,6 +111,11 @@ __all__ = [
 Anchor = Literal[
     "center",
     "top_left",
+]
+Arithmetic = Literal[
+    "pillow",
+    "torch",
+    "opencv",
 ]
 Fill = Literal[
     "reflect",
@@ -125,6 +138,8 @@ Method = Literal[
     "bicubic",
     "lanczos3",
     "area",
+    "box",
+    "hamming",
 ]
 Pivot = Literal[
     "channel",
@@ -137,10 +152,26 @@ Policy = Literal[
 Rounding = Literal[
     "floor",
     "half_even",
+    "half_up",
+    "down",
+]
+Snap = Literal[
+    "nearest",
+    "up",
+    "down",
 ]
 Space = Literal[
     "hsv",
     "gray",
+]
+Thumbnail = Literal[
+    "first",
+    "last",
+]
+TileRule = Literal[
+    "resolution",
+    "aspect",
+    "scale",
 ]
 
 
@@ -155,8 +186,9 @@ class Affine(Op):
         zoom: above 1 enlarges; 1 if unset
         degrees: counter-clockwise
         shift: (y, x); in pixels, down and right
-        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area". "bilinear" is
-            the default. Steps that warp take only the first two.
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
         fill: "reflect" (cba|abc|cba), "nearest" (aaa|abc|ccc), "wrap" (abc|abc|abc), "constant" (the
             step's `value`). "reflect" is the default, or "constant" where boxes are declared, since a
             reflected object has no box.
@@ -217,8 +249,9 @@ class CenterCrop(Op):
 
     Args:
         size: (height, width)
-        rounding: "floor", "half_even". "floor" is TensorFlow's, and the default; "half_even" is
-            torchvision's.
+        rounding: "floor", "half_even", "half_up" (only for ResizeToFit), "down" (only for CenterCrop:
+            floor, but an odd pixel of padding goes before the image). "floor" is TensorFlow's, and the
+            default; "half_even" is torchvision's.
         value: of the padding: one number, or one for each channel; 0 if empty
     """
 
@@ -294,11 +327,14 @@ class CropAndResize(Op):
     Args:
         box: (top, left, bottom, right)
         size: (height, width)
-        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area". "bilinear" is
-            the default. Steps that warp take only the first two.
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
         antialias: a constant; True if unset
         align_corners: match the centres of the corner pixels, not their outer edges
         clip: clip to 0-255 between the horizontal and the vertical pass, as Pillow does
+        arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
+            (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
     """
 
     def __init__(
@@ -310,6 +346,7 @@ class CropAndResize(Op):
         antialias: bool | None = None,
         align_corners: bool | None = None,
         clip: bool | None = None,
+        arithmetic: Arithmetic | None = None,
     ) -> None:
         super().__init__("crop_and_resize")
         self._set("box", box)
@@ -318,6 +355,7 @@ class CropAndResize(Op):
         self._set("antialias", antialias)
         self._set("align_corners", align_corners)
         self._set("clip", clip)
+        self._set("arithmetic", arithmetic, Arithmetic)
 
 
 class CropAt(Op):
@@ -585,11 +623,14 @@ class Letterbox(Op):
     Args:
         size: (height, width)
         anchor: "center", "top_left". "center" is the default.
-        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area". "bilinear" is
-            the default. Steps that warp take only the first two.
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
         antialias: a constant; True if unset
         align_corners: match the centres of the corner pixels, not their outer edges
         clip: clip to 0-255 between the horizontal and the vertical pass, as Pillow does
+        arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
+            (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
     """
 
     def __init__(
@@ -602,6 +643,7 @@ class Letterbox(Op):
         antialias: bool | None = None,
         align_corners: bool | None = None,
         clip: bool | None = None,
+        arithmetic: Arithmetic | None = None,
     ) -> None:
         super().__init__("letterbox")
         self._set("size", size)
@@ -611,6 +653,7 @@ class Letterbox(Op):
         self._set("antialias", antialias)
         self._set("align_corners", align_corners)
         self._set("clip", clip)
+        self._set("arithmetic", arithmetic, Arithmetic)
 
 
 class MixUp(Op):
@@ -618,7 +661,7 @@ class MixUp(Op):
     boxes are kept.
 
     Partners are drawn by the key from `sample.partners`, and go through the earlier steps with draws of their
-    own. The batch tells their indexes, labels and weights.
+    own. The batch tells their indexes, labels, weights and extras.
 
     In a recipe's file it is `mix_up`.
 
@@ -671,6 +714,8 @@ class Normalize(Op):
         mean: one number, or one for each channel
         std: one number, or one for each channel
         max_value: a constant; 255 if unset
+        arithmetic: `arithmetic` needs uint8 input. Pillow's first multiplies by 1/`max_value` in float64.
+            Torch's takes (x - `mean`·`max_value`)/(`std`·`max_value`). All else is float32.
     """
 
     def __init__(
@@ -679,11 +724,13 @@ class Normalize(Op):
         mean: float | Sequence[float] | None = None,
         std: float | Sequence[float] | None = None,
         max_value: float | None = None,
+        arithmetic: Arithmetic | None = None,
     ) -> None:
         super().__init__("normalize")
         self._set("mean", mean)
         self._set("std", std)
         self._set("max_value", max_value)
+        self._set("arithmetic", arithmetic, Arithmetic)
 
 
 class OneOf(Op):
@@ -733,6 +780,60 @@ class PadToBoundingBox(Op):
         self._set("value", value)
 
 
+class PadToMultiple(Op):
+    """PadToMultiple pads the image until its sides are multiples.
+
+    In a recipe's file it is `pad_to_multiple`.
+
+    Args:
+        multiple: a constant
+        anchor: "center", "top_left". "center" is the default.
+    """
+
+    def __init__(
+        self,
+        *,
+        multiple: int | None = None,
+        anchor: Anchor | None = None,
+        value: float | Sequence[float] | None = None,
+    ) -> None:
+        super().__init__("pad_to_multiple")
+        self._set("multiple", multiple)
+        self._set("anchor", anchor, Anchor)
+        self._set("value", value)
+
+
+class Patchify(Op):
+    """Patchify stores the image as square patches, row by row, in an array of [patches, values]. A patch is
+    (frame, y, x, channel), or with `NCHW` (channel, frame, y, x). Zeros pad the patches to a budget: see
+    `Output`. The arrays patch_valid, patch_grid and patch_positions say which are real, and where.
+
+    The image's sides must be multiples of `size`·`merge`. Only Rescale and Normalize may follow. Its
+    arguments are constants.
+
+    In a recipe's file it is `patchify`.
+
+    Args:
+        merge: each square of so many patches a side is stored together, and is one token; 1 if unset
+        pool: the same for counting tokens, but the order stays; 1 if unset
+        frames: copies of each patch, for a model that takes video; 1 if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        size: int | Arg | None = None,
+        merge: int | Arg | None = None,
+        pool: int | Arg | None = None,
+        frames: int | Arg | None = None,
+    ) -> None:
+        super().__init__("patchify")
+        self._set("size", size)
+        self._set("merge", merge)
+        self._set("pool", pool)
+        self._set("frames", frames)
+
+
 class Perspective(Op):
     """Perspective moves each of the image's corners by so many pixels, and keeps its size. The corners must stay
     those of a convex shape, in their order.
@@ -744,8 +845,9 @@ class Perspective(Op):
         top_right: (y, x)
         bottom_right: (y, x)
         bottom_left: (y, x)
-        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area". "bilinear" is
-            the default. Steps that warp take only the first two.
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
         fill: "reflect" (cba|abc|cba), "nearest" (aaa|abc|ccc), "wrap" (abc|abc|abc), "constant" (the
             step's `value`). "reflect" is the default, or "constant" where boxes are declared, since a
             reflected object has no box.
@@ -832,8 +934,9 @@ class RandomAffine(Op):
         zoom: (low, high)
         degrees: (low, high)
         shift: (y, x); the most either way, as shares of the height and the width
-        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area". "bilinear" is
-            the default. Steps that warp take only the first two.
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
         fill: "reflect" (cba|abc|cba), "nearest" (aaa|abc|ccc), "wrap" (abc|abc|abc), "constant" (the
             step's `value`). "reflect" is the default, or "constant" where boxes are declared, since a
             reflected object has no box.
@@ -1148,8 +1251,9 @@ class RandomPerspective(Op):
 
     Args:
         distortion: 0.5 if unset
-        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area". "bilinear" is
-            the default. Steps that warp take only the first two.
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
         fill: "reflect" (cba|abc|cba), "nearest" (aaa|abc|ccc), "wrap" (abc|abc|abc), "constant" (the
             step's `value`). "reflect" is the default, or "constant" where boxes are declared, since a
             reflected object has no box.
@@ -1198,11 +1302,14 @@ class RandomResize(Op):
         shorter: (low, high); whole numbers
         step: from one shorter side to the next, counting from the lowest; 1 if unset
         max_longer: if set, an image that would be longer gets this longer side instead
-        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area". "bilinear" is
-            the default. Steps that warp take only the first two.
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
         antialias: a constant; True if unset
         align_corners: match the centres of the corner pixels, not their outer edges
         clip: clip to 0-255 between the horizontal and the vertical pass, as Pillow does
+        arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
+            (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
     """
 
     def __init__(
@@ -1215,6 +1322,7 @@ class RandomResize(Op):
         antialias: bool | None = None,
         align_corners: bool | None = None,
         clip: bool | None = None,
+        arithmetic: Arithmetic | None = None,
     ) -> None:
         super().__init__("random_resize")
         self._set("shorter", shorter)
@@ -1224,6 +1332,7 @@ class RandomResize(Op):
         self._set("antialias", antialias)
         self._set("align_corners", align_corners)
         self._set("clip", clip)
+        self._set("arithmetic", arithmetic, Arithmetic)
 
 
 class RandomResizedCrop(Op):
@@ -1237,11 +1346,14 @@ class RandomResizedCrop(Op):
         size: (height, width)
         scale: (low, high); the part's share of the area; 0.08 to 1 if unset
         ratio: (low, high); its width over its height; 3/4 to 4/3 if unset
-        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area". "bilinear" is
-            the default. Steps that warp take only the first two.
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
         antialias: a constant; True if unset
         align_corners: match the centres of the corner pixels, not their outer edges
         clip: clip to 0-255 between the horizontal and the vertical pass, as Pillow does
+        arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
+            (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
     """
 
     def __init__(
@@ -1254,6 +1366,7 @@ class RandomResizedCrop(Op):
         antialias: bool | None = None,
         align_corners: bool | None = None,
         clip: bool | None = None,
+        arithmetic: Arithmetic | None = None,
     ) -> None:
         super().__init__("random_resized_crop")
         self._set("size", size)
@@ -1263,6 +1376,7 @@ class RandomResizedCrop(Op):
         self._set("antialias", antialias)
         self._set("align_corners", align_corners)
         self._set("clip", clip)
+        self._set("arithmetic", arithmetic, Arithmetic)
 
 
 class RandomRot90(Op):
@@ -1283,8 +1397,9 @@ class RandomRotation(Op):
     Args:
         factor: the most full turns, either way
         degrees: (low, high)
-        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area". "bilinear" is
-            the default. Steps that warp take only the first two.
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
         fill: "reflect" (cba|abc|cba), "nearest" (aaa|abc|ccc), "wrap" (abc|abc|abc), "constant" (the
             step's `value`). "reflect" is the default, or "constant" where boxes are declared, since a
             reflected object has no box.
@@ -1374,6 +1489,7 @@ class Rescale(Op):
 
     Args:
         scale: a constant
+        arithmetic: `arithmetic` needs uint8 input. Pillow's multiplies in float64, and torch's in float32.
     """
 
     def __init__(
@@ -1381,10 +1497,12 @@ class Rescale(Op):
         *,
         scale: float | None = None,
         offset: float | None = None,
+        arithmetic: Arithmetic | None = None,
     ) -> None:
         super().__init__("rescale")
         self._set("scale", scale)
         self._set("offset", offset)
+        self._set("arithmetic", arithmetic, Arithmetic)
 
 
 class Resize(Op):
@@ -1399,11 +1517,16 @@ class Resize(Op):
         size: (height, width)
         shorter: keeps the aspect ratio, and truncates the other side
         longer: keeps the aspect ratio, and rounds the other side
-        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area". "bilinear" is
-            the default. Steps that warp take only the first two.
+        max_longer: `max_longer`, a constant beside `shorter`, shrinks an image that would be longer, and
+            rounds as DETR does.
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
         antialias: widen the filter by the scale when shrinking; a constant, True if unset
         align_corners: match the centres of the corner pixels, not their outer edges
         clip: clip to 0-255 between the horizontal and the vertical pass, as Pillow does
+        arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
+            (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
     """
 
     def __init__(
@@ -1412,19 +1535,85 @@ class Resize(Op):
         size: Size | Arg | None = None,
         shorter: int | Arg | None = None,
         longer: int | Arg | None = None,
+        max_longer: int | None = None,
         method: Method | None = None,
         antialias: bool | None = None,
         align_corners: bool | None = None,
         clip: bool | None = None,
+        arithmetic: Arithmetic | None = None,
     ) -> None:
         super().__init__("resize")
         self._set("size", size)
         self._set("shorter", shorter)
         self._set("longer", longer)
+        self._set("max_longer", max_longer)
         self._set("method", method, Method)
         self._set("antialias", antialias)
         self._set("align_corners", align_corners)
         self._set("clip", clip)
+        self._set("arithmetic", arithmetic, Arithmetic)
+
+
+class ResizeToFit(Op):
+    """ResizeToFit keeps the aspect ratio as far as sides that are multiples allow, and fits a box or a budget.
+    Each rule rounds as published models' do, in float64.
+
+    Set at most one of `within`, `cover`, `near`, `longer`, `pixels` and `patches`. With none, the longer side
+    snaps, and the other follows as with `longer`. `patches` may also go with `pixels`, for the few images that
+    the rounding of that would leave too large. Its arguments are constants.
+
+    In a recipe's file it is `resize_to_fit`.
+
+    Args:
+        within: (height, width); scale to lie inside this, round to pixels, and snap
+        cover: (height, width); the same, to cover this
+        near: (height, width); scale to this height or this width, whichever is the lesser change, and snap
+        longer: give the longer side this; the other is truncated, and snaps
+        pixels: (low, high); snap; if that leaves this range of areas, scale to its end and snap inwards
+        patches: the largest size of at most so many squares of `multiple`; `snap` is up or down
+        only_shrink: with `within` or `cover`: enlarge nothing
+        rounding: with those: floor, half_up or half_even
+        multiple: 1 if unset
+        snap: "nearest", "up", "down". "nearest" is the default, and takes halves to the even multiple.
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
+        antialias: a constant; True if unset
+        arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
+            (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
+    """
+
+    def __init__(
+        self,
+        *,
+        within: Size | Arg | None = None,
+        cover: Size | Arg | None = None,
+        near: Size | Arg | None = None,
+        longer: int | Arg | None = None,
+        pixels: Range | Arg | None = None,
+        patches: int | Arg | None = None,
+        only_shrink: bool | None = None,
+        rounding: Rounding | None = None,
+        multiple: int | Arg | None = None,
+        snap: Snap | None = None,
+        method: Method | None = None,
+        antialias: bool | None = None,
+        arithmetic: Arithmetic | None = None,
+    ) -> None:
+        super().__init__("resize_to_fit")
+        self._set("within", within)
+        self._set("cover", cover)
+        self._set("near", near)
+        self._set("longer", longer)
+        self._set("pixels", pixels)
+        self._set("patches", patches)
+        self._set("only_shrink", only_shrink)
+        self._set("rounding", rounding, Rounding)
+        self._set("multiple", multiple)
+        self._set("snap", snap, Snap)
+        self._set("method", method, Method)
+        self._set("antialias", antialias)
+        self._set("arithmetic", arithmetic, Arithmetic)
 
 
 class Rot90(Op):
@@ -1451,8 +1640,9 @@ class Rotate(Op):
     In a recipe's file it is `rotate`.
 
     Args:
-        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area". "bilinear" is
-            the default. Steps that warp take only the first two.
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
         fill: "reflect" (cba|abc|cba), "nearest" (aaa|abc|ccc), "wrap" (abc|abc|abc), "constant" (the
             step's `value`). "reflect" is the default, or "constant" where boxes are declared, since a
             reflected object has no box.
@@ -1506,8 +1696,9 @@ class ScaleJitter(Op):
     Args:
         size: (height, width)
         scale: (low, high); 0.1 to 2 if unset
-        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area". "bilinear" is
-            the default. Steps that warp take only the first two.
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
         antialias: a constant; True if unset
     """
 
@@ -1584,6 +1775,62 @@ class SplitPair(Op):
         self._set("target", target)
 
 
+class Tile(Op):
+    """Tile stores the image as a grid of tiles, row by row, along an axis of their own. Zeros pad them to the
+    most that it allows. The arrays tile_valid, tile_grid and tile_positions say which are real, and where.
+    Boxes and the transform belong to the whole grid.
+
+    Set `grids` or `max_tiles`. Only Rescale and Normalize may follow. Its arguments are constants.
+
+    In a recipe's file it is `tile`.
+
+    Args:
+        size: (height, width)
+        rule: "resolution", "aspect", "scale". Without one the image keeps its scale, and is padded at its
+            bottom and right to whole tiles.
+        grids: rows and columns, for a `rule` to choose from
+        min_tiles: with `max_tiles`: every grid in that range; 1 if unset
+        max_tiles: without the thumbnail
+        thumbnail: the image that reaches this step, resized to one tile
+        always_thumbnail: even beside a single tile
+        value: of the padding inside tiles
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
+        antialias: a constant; True if unset
+        arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
+            (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
+    """
+
+    def __init__(
+        self,
+        *,
+        size: Size | Arg | None = None,
+        rule: TileRule | None = None,
+        grids: Sequence[Sequence[int]] | None = None,
+        min_tiles: int | Arg | None = None,
+        max_tiles: int | Arg | None = None,
+        thumbnail: Thumbnail | None = None,
+        always_thumbnail: bool | None = None,
+        value: float | Sequence[float] | None = None,
+        method: Method | None = None,
+        antialias: bool | None = None,
+        arithmetic: Arithmetic | None = None,
+    ) -> None:
+        super().__init__("tile")
+        self._set("size", size)
+        self._set("rule", rule, TileRule)
+        self._set("grids", grids)
+        self._set("min_tiles", min_tiles)
+        self._set("max_tiles", max_tiles)
+        self._set("thumbnail", thumbnail, Thumbnail)
+        self._set("always_thumbnail", always_thumbnail)
+        self._set("value", value)
+        self._set("method", method, Method)
+        self._set("antialias", antialias)
+        self._set("arithmetic", arithmetic, Arithmetic)
+
+
 class TrainingOnly(Op):
     """TrainingOnly holds steps that evaluation leaves out. In training they count as if they stood in its place,
     so wrapping a step moves no draw. It belongs in the outermost list of steps.
@@ -1607,8 +1854,9 @@ class TrivialAugment(Op):
     In a recipe's file it is `trivial_augment`.
 
     Args:
-        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area". "bilinear" is
-            the default. Steps that warp take only the first two.
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
     """
 
     def __init__(
