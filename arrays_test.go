@@ -80,7 +80,7 @@ func TestArraysAreJoinedAsTheRecipeSays(t *testing.T) {
 	var fault *augment.SampleError
 	require.ErrorAs(t, err, &fault)
 	assert.Equal(t, 1, fault.Index)
-	assert.ErrorContains(t, err, "sample 1")
+	require.ErrorContains(t, err, "sample 1")
 	spec, err := p.Spec("pixel_values")
 	require.NoError(t, err)
 	assert.Equal(t, []int{1, -1, 300}, spec.Shape)

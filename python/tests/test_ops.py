@@ -28,7 +28,14 @@ VALUES = {
     "Spread": [0.25, (0.25, 0.5)],
     "Arg": [ops.Arg("given")],
     "Sequence[float]": [[0.5, 0.25, 0.125], [1.0]],
+    "Sequence[Sequence[int]]": [[[1, 2], [2, 2]]],
     "Sequence[Step]": [[ops.Flip()]],
+}
+
+# Arguments that others go with, in the ops that have several forms.
+FORMS = {
+    ops.ResizeToFit: [{"multiple": 1, "snap": "up"}, {"within": (16, 12)}],
+    ops.Tile: [{"size": (8, 8), "max_tiles": 4, "thumbnail": "first"}, {"size": (8, 8), "rule": "aspect"}],
 }
 
 
@@ -39,6 +46,8 @@ def choices(annotation):
 
 def refusal(op):
     recipe = {"version": 2, "input": {"size": (32, 32)}, "steps": [op, ops.Resize(size=(8, 8))]}
+    if isinstance(op, (ops.Patchify, ops.Tile)):
+        recipe["steps"].reverse()
     if isinstance(op, ops.SplitPair):
         recipe["targets"] = {"images": [{"name": "other"}]}
     if isinstance(op, ops.ForOutput):
@@ -52,9 +61,11 @@ def refusal(op):
 def completed(cls, given):
     """Returns the engine's objection to some arguments, once those that it asks for have been added."""
     parameters = inspect.signature(cls).parameters
+    if any(not refusal(cls(**{**form, **given})) for form in FORMS.get(cls, [])):
+        return None
     error = refusal(cls(**given))
     for name, parameter in parameters.items():
-        if error and name not in given and re.search(rf"\b{name}\b", error.partition("steps[0]")[2].partition(".")[2]):
+        if error and name not in given and re.search(rf"\b{name}\b", error.partition("steps[")[2].partition(".")[2]):
             if any(not completed(cls, {**given, name: value}) for value in choices(parameter.annotation)[0]):
                 return None
     return error

@@ -16,6 +16,6 @@ completes() {
 completes 'fixpix desc' describe
 completes 'fixpix run imagenet-' 'imagenet-eval imagenet-train'
 completes 'fixpix run keras photos --shuffle-' --shuffle-window
-completes 'fixpix run keras photos --cache ' 'none encoded decoded'
+completes 'fixpix run keras photos --cache ' 'none encoded packed decoded'
 completes 'fixpix demo --recipe sim' simclr
 completes 'fixpix presets pix' pix2pix

@@ -72,13 +72,14 @@ func (m *module) addClass(key string, t reflect.Type, fields []reflect.StructFie
 		}
 	}
 	c := class{Name: t.Name(), Key: key, Doc: names.translate(goType.Doc, t.Name())}
+	constants := strings.Contains(strings.Join(strings.Fields(goType.Doc), " "), "Its arguments are constants")
 	for _, f := range fields {
 		comment := cmp.Or(fieldComment(goType, f.Name), m.twinComment(f, goType.Doc))
 		p := param{Key: setting.SnakeCase(f.Name), Doc: names.translate(comment, "")}
 		if p.Type, err = m.annotation(f.Type); err != nil {
 			return fmt.Errorf("%s: %w", f.Name, err)
 		}
-		if strings.Contains(comment, "a constant") {
+		if constants || strings.Contains(comment, "a constant") {
 			p.Type = strings.TrimSuffix(p.Type, " | Arg")
 		}
 		if w, ok := m.Words[p.Type]; ok {
