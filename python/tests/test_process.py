@@ -328,3 +328,16 @@ def test_python_exits_quietly_with_everything_open(photos):
     """
     with script(program, photos) as python:
         assert (python.stdout.read(), python.wait()) == ("done\n", 0)
+
+
+def test_an_engines_parts_may_be_collected_before_it():
+    loader = fixpix.Loader(RECIPE, np.zeros((2, 8, 8, 3), np.uint8))
+    (batch,) = loader
+    engine = loader._session._engine
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        for part in (engine._stderr, engine.lender._end, engine.lender.engine_end, engine._process):
+            part.__del__()
+        del batch
+        engine.__del__()
+    assert not caught and not engine.alive()

@@ -1,6 +1,7 @@
 """File descriptors that are safe to hand to a child."""
 
 import fcntl
+import io
 import os
 
 _STANDARD_STREAMS = 3
@@ -31,3 +32,10 @@ class Descriptor:
     def __del__(self) -> None:
         if hasattr(self, "number"):
             self._close(self.number)
+
+
+class File(io.FileIO):
+    """A file that may be left to the collector, which in a cycle may come to it before its owner."""
+
+    def __del__(self) -> None:
+        self.close()

@@ -11,9 +11,9 @@ import struct
 import subprocess
 import tempfile
 from collections import deque
-from typing import IO, Any, Protocol
+from typing import Any, Protocol
 
-from ._descriptors import Descriptor, above_streams
+from ._descriptors import Descriptor, File, above_streams
 from ._errors import EngineError
 from ._log import log
 from ._memory import Lender, Mapping
@@ -55,11 +55,19 @@ def _socket_pair() -> tuple[_Socket, _Socket]:
     return ours, theirs
 
 
-def _nameless_file() -> IO[bytes]:
+def _nameless_file() -> File:
     try:
-        return open(os.memfd_create("fixpix-stderr"), "r+b", 0)
+        return File(os.memfd_create("fixpix-stderr"), "r+")
     except (AttributeError, OSError):
-        return tempfile.TemporaryFile(buffering=0)
+        with tempfile.TemporaryFile() as file:
+            return File(os.dup(file.fileno()), "r+")
+
+
+class _Process(subprocess.Popen[bytes]):
+    """A process that does not warn if the collector comes to it before the Engine that will end it."""
+
+    def __del__(self) -> None:
+        pass
 
 
 class Peer(Protocol):
@@ -81,7 +89,7 @@ class Engine:
         control, returns = theirs.fileno(), self.lender.engine_end.fileno()
         command = [executable(), "engine", f"--protocol={PROTOCOL}", f"--control={control}", f"--returns={returns}"]
         try:
-            self._process = subprocess.Popen(
+            self._process = _Process(
                 command,
                 cwd=directory,
                 pass_fds=(control, returns),
@@ -150,8 +158,6 @@ class Engine:
     def __del__(self) -> None:
         if hasattr(self, "_process"):
             self.kill()
-        if hasattr(self, "_stderr"):
-            self._stderr.close()
 
 
 class Connection:

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from ._arrays import Bytes, aligned_copy
-from ._descriptors import Descriptor, above_streams
+from ._descriptors import Descriptor, File, above_streams
 from ._errors import EngineError
 
 # Before Python 3.13, the mmap module keeps a descriptor open for each mapping.
@@ -104,7 +104,7 @@ class Lender:
     def __init__(self) -> None:
         # Keeping the end that the engine reads open too means that a write never raises SIGPIPE.
         ends = [above_streams(end) for end in os.pipe()]
-        self.engine_end, self._end = open(ends[0], "rb", 0), open(ends[1], "wb", 0)
+        self.engine_end, self._end = File(ends[0], "r"), File(ends[1], "w")
         os.set_blocking(ends[1], False)
         # The engine then polls it. A blocking read would have Go's monitor thread wake fifty times a batch.
         os.set_blocking(ends[0], False)
@@ -129,17 +129,12 @@ class Lender:
     def give_back(self, buffer: int, *, reusable: bool) -> None:
         if reusable and len(self._unsent) < self._most_unsent:
             self._unsent.append(buffer)
-        elif os.getpid() == self._pid:
+        elif os.getpid() == self._pid and not self._end.closed:
             self._end.write((buffer if reusable else -buffer).to_bytes(8, "little", signed=True))
 
     def close(self) -> None:
         self._end.close()
         self.engine_end.close()
-
-    def __del__(self) -> None:
-        if hasattr(self, "_end"):
-            self._pid = -1
-            self.close()
 
 
 class _Lease:
