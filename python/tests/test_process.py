@@ -6,6 +6,7 @@ import pickle
 import signal
 import sys
 import threading
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
 
@@ -331,7 +332,7 @@ def test_python_exits_quietly_with_everything_open(photos):
 
 
 def test_an_engines_parts_may_be_collected_before_it():
-    loader = fixpix.Loader(RECIPE, np.zeros((2, 8, 8, 3), np.uint8))
+    loader = fixpix.Loader(RECIPE, [pixels(0)])
     (batch,) = loader
     engine = loader._session._engine
     with warnings.catch_warnings(record=True) as caught:
