@@ -210,7 +210,7 @@ func (w *Worker) keepExtras(partner *sample.Sample) error {
 
 func (w *Worker) takeIn(other *Worker, part plan.MixPart, size raster.Size) {
 	if x := w.output.Boxes; x != nil {
-		place := plan.ScaleAndShift(1, 1, float64(part.Rect.Min.X), float64(part.Rect.Min.Y))
+		place := plan.ForwardBy(plan.ScaleAndShift(1, 1, float64(part.Rect.Min.X), float64(part.Rect.Min.Y)))
 		other.objects.move(x, &place, size)
 		w.objects.take(&other.objects)
 	}

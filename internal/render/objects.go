@@ -55,14 +55,14 @@ func (o *objects) reset(x *Boxes, n int) {
 func (o *objects) follow(x *Boxes, stages []plan.Stage) {
 	for i := range stages {
 		if s := &stages[i]; s.Moves() && len(o.boxes) > 0 {
-			forward := s.Back.Inverse()
+			forward := s.Forward()
 			o.move(x, &forward, s.Size)
 		}
 	}
 }
 
 // move maps the objects into an image of the given size.
-func (o *objects) move(x *Boxes, forward *plan.Matrix, size raster.Size) {
+func (o *objects) move(x *Boxes, forward *plan.Forward, size raster.Size) {
 	for i := range o.boxes {
 		if box := &o.boxes[i]; box.rect.Area() > 0 {
 			whole := forward.Bounds(box.rect)
