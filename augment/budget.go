@@ -91,9 +91,7 @@ type cut struct {
 }
 
 func (b *builder) setCut(c *cut) {
-	if b.depth > 1 {
-		b.failf("", "cannot be nested, since the output's shape must not depend on the draws")
-	}
+	b.requireOutermost("the output's shape must not depend on the draws")
 	b.cut, c.path = c, b.path
 }
 
@@ -171,6 +169,10 @@ func (b *builder) refuseVarying() {
 		example[setting.Go] = "Recipe.SetBudget(1024)" // which, unlike Output.Budgets, also makes the size rule fit
 		b.path = b.cut.path
 		b.fail("", setting.Errorf("the number of patches depends on the sample, so the output's shape would vary: give the most that a row holds, as in %v", example))
+	case b.byChance[b.loosenedBy]:
+		b.path = b.loosenedBy
+		b.failf("", "with a probability, the size after this step depends on the draw, so the output's shape would vary: "+
+			"leave the probability out, or add a step with a constant size after it, such as resize: {size: 224}")
 	case b.loosenedBy != "":
 		b.path = b.loosenedBy
 		b.fail("", setting.Errorf("the size after this step depends on the sample, so the output's shape would vary: add a step with a constant size after it, "+

@@ -19,7 +19,7 @@ func build(c Config, static bool) (*Pipeline, error) {
 	p := &Pipeline{schema: new(batch.Schema), program: render.Program{Reduce: c.Input.Reduce}}
 	b := &builder{
 		pipeline: p, config: &c, static: static, samples: 1, err: cpu.Err(),
-		checked: map[string]bool{}, streams: map[rng.StreamID]bool{}, names: map[string]bool{},
+		checked: map[string]bool{}, streams: map[rng.StreamID]bool{}, names: map[string]bool{}, byChance: map[string]bool{},
 	}
 	b.views = constantOf(b, "views", c.Views.Or(1), between(1, plan.MaxViews))
 	ops, own := splitAtThumbnail(b.outermost(c.Steps, "steps"), &c)

@@ -50,6 +50,7 @@ type builder struct {
 	argChecks   []func(Args) error
 	checked     map[string]bool // the arguments that those are for
 	names       map[string]bool // that the user has given
+	byChance    map[string]bool // the paths of steps that [WithProbability] holds
 	streams     map[rng.StreamID]bool
 	resizings   int        // steps that set the size
 	samples     int        // the most that make one image

@@ -2,6 +2,7 @@ package augment
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/fixpix/fixpix/internal/base/exact"
 	"github.com/fixpix/fixpix/internal/plan"
@@ -12,13 +13,26 @@ import (
 type RandomApply struct {
 	Probability Arg[float64] // 0.5 if unset
 	Steps       []Op
+
+	inline bool // paths name its one step in its place
+}
+
+// WithProbability returns the [RandomApply] of one step. It is what a recipe's "probability" on
+// that step stands for, so errors and draws go by the step's own path.
+func WithProbability(probability Arg[float64], step Op) RandomApply {
+	return RandomApply{Probability: probability, Steps: []Op{step}, inline: true}
 }
 
 func (RandomApply) name() string { return "random_apply" }
 
 func (op RandomApply) build(b *builder) plan.Func {
 	in, mostPixels := b.Shape, b.mostPixels
-	steps := b.nested(op.Steps)
+	var steps []*plan.Step
+	if op.inline && len(op.Steps) == 1 && nameOf(op.Steps[0]) != "" {
+		steps = b.inPlace(op.Steps[0])
+	} else {
+		steps = b.nested(op.Steps)
+	}
 	b.eitherShape(in)
 	b.mostPixels = looserBound(b.mostPixels, mostPixels)
 	return sometimes(b, op.Probability.Or(0.5), func(p *plan.Plan) error { return p.Run(steps) })
@@ -90,6 +104,23 @@ func (b *builder) alternatives(ops []Op, after func()) []*plan.Step {
 		b.failf("steps", "is required")
 	}
 	return b.steps(list(ops, b.path+".steps"), b.step.Stream, after)
+}
+
+// inPlace is nested for one step, whose path becomes that of the op which holds it too.
+func (b *builder) inPlace(op Op) []*plan.Step {
+	place := b.path[:strings.LastIndex(b.path, ".")]
+	b.path = place + "." + nameOf(op)
+	b.step.Path, b.step.Nests, b.byChance[b.path] = b.path, true, true
+	return b.steps([]listed{{op, place}}, b.step.Stream, nil)
+}
+
+// requireOutermost refuses a step that another holds, and says why.
+func (b *builder) requireOutermost(reason string) {
+	if b.byChance[b.path] {
+		b.failf("probability", "this step cannot have one, since %s", reason)
+	} else if b.depth > 1 {
+		b.failf("", "cannot be nested, since %s", reason)
+	}
 }
 
 // eitherShape records that the image may have another shape than the builder's.

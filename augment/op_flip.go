@@ -34,16 +34,20 @@ func (op Flip) build(b *builder) plan.Func {
 	}
 }
 
-// RandomFlip mirrors the image along each of the mode's axes half of the time.
-type RandomFlip struct{ Mode FlipMode }
+// RandomFlip mirrors the image along each of the mode's axes with a probability.
+type RandomFlip struct {
+	Mode        FlipMode
+	Probability Arg[float64] // for each axis; 0.5 if unset
+}
 
 func (RandomFlip) name() string { return "random_flip" }
 
 func (op RandomFlip) build(b *builder) plan.Func {
-	may := op.Mode.build(b)
+	may, probability := op.Mode.build(b), bind(b, "probability", op.Probability.Or(0.5), between(0.0, 1))
 	b.flips = b.training() || b.flips
 	return b.inTraining(func(p *plan.Plan) error {
-		x, y := p.Random.Bool() && may.FlipX, p.Random.Bool() && may.FlipY
+		toss := func() bool { return float64(^p.Random.Uint32()) < probability.get(p)*(1<<32) } // Bool, at 0.5
+		x, y := toss() && may.FlipX, toss() && may.FlipY
 		p.Note("horizontal, vertical", oneIf(x), oneIf(y))
 		p.Orient(raster.Orientation{FlipX: x, FlipY: y})
 		return nil

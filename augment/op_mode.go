@@ -28,6 +28,9 @@ func (TrainingOnly) build(b *builder) plan.Func { return refuseNested(b) }
 func (EvalOnly) build(b *builder) plan.Func     { return refuseNested(b) }
 
 func refuseNested(b *builder) plan.Func {
+	if b.byChance[b.path] {
+		b.failf("probability", "this step cannot have one: give it to the steps inside")
+	}
 	b.failf("", "cannot be nested: put it in the outermost list of steps")
 	return nil
 }

@@ -30,7 +30,8 @@ func (op SplitPair) build(b *builder) plan.Func {
 	if b.at.Name != "" {
 		b.failf("", "cannot be in a branch: put it first in the shared steps")
 	}
-	if b.previous != nil || b.depth > 1 {
+	b.requireOutermost("every sample has both halves")
+	if b.previous != nil {
 		b.failf("", "must be the first step")
 	}
 	target := imageLayer(b.pipeline.program.Layers, op.Target)

@@ -25,7 +25,7 @@ func TestEveryOpAndArgumentIsInTheDocs(t *testing.T) {
 		require.NotNil(t, row, "%s has no row", name)
 		arguments := strings.ReplaceAll(string(row[1]), "_", "")
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(op)) {
-			if field.Type.Kind() != reflect.Func {
+			if field.IsExported() && field.Type.Kind() != reflect.Func {
 				require.Contains(t, arguments, "`"+strings.ToLower(field.Name)+"`", name)
 			}
 		}

@@ -32,8 +32,22 @@ func (r *Recipe) canonical() string { return newSpeller(r.spelledOut).document(r
 
 // spelledOut reports whether a version 1 file gave the key at path.
 func (r *Recipe) spelledOut(path string) bool {
-	_, given := r.lines[path]
+	_, given := r.lines[r.asWritten(path)]
 	return given && r.version == 1
+}
+
+// asWritten takes out of a path each random_apply that the file wrote as a step's probability.
+func (r *Recipe) asWritten(path string) string {
+	const wrapper, first = ".random_apply", ".steps[0]"
+	parts := strings.Split(path, wrapper+first)
+	path = parts[0]
+	for _, part := range parts[1:] {
+		if _, given := r.lines[path+wrapper]; given {
+			path += wrapper + first
+		}
+		path += part
+	}
+	return path
 }
 
 // A speller writes a value as a version 1 recipe does.

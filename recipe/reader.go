@@ -56,6 +56,8 @@ func (r *reader) read(n node, v reflect.Value) (err error) {
 		*p, err = r.readBranches(n)
 	case *augment.Spread:
 		*p, err = r.readSpread(n)
+	case *raster.Size:
+		*p, err = r.readSize(n)
 	case *raster.DType:
 		*p, err = readDType(n)
 	case *limit:
@@ -74,7 +76,8 @@ func (r *reader) readByKind(n node, v reflect.Value) error {
 		if form, ok := tuples[t]; ok {
 			return r.readFixed(n, form, t.NumField(), v.Field)
 		}
-		return r.readStruct(n, v)
+		keys, values := keysOf(v)
+		return r.readKeys(n, keys, values)
 	case reflect.Array:
 		return r.readFixed(n, fmt.Sprintf("a list of %d", t.Len()), t.Len(), v.Index)
 	case reflect.Slice:
@@ -138,6 +141,17 @@ func readArg[T augment.ArgType](r *reader, n node, arg *augment.Arg[T]) error {
 	return err
 }
 
+// readSize reads [height, width], or the side of a square.
+func (r *reader) readSize(n node) (size raster.Size, err error) {
+	fields := reflect.ValueOf(&size).Elem()
+	if n.isScalar() {
+		err = readScalar(n, fields.Field(0))
+		return raster.Size{H: size.H, W: size.H}, err
+	}
+	err = r.readByKind(n, fields)
+	return size, err
+}
+
 // A branch is an [augment.Branch] as it is written, under its name.
 type branch struct {
 	Count augment.Arg[int]
@@ -172,7 +186,7 @@ func (r *reader) readSpread(n node) (augment.Spread, error) {
 	return most, err
 }
 
-// readOp reads "flip", "flip:" or "flip: {mode: vertical}".
+// readOp reads "flip", "flip:" or "flip: {mode: vertical}". An op that has no probability of its own takes one too.
 func (r *reader) readOp(n node) (augment.Op, error) {
 	step, err := r.splitStep(n)
 	if err != nil {
@@ -184,10 +198,20 @@ func (r *reader) readOp(n node) (augment.Op, error) {
 	}
 	v := reflect.New(reflect.TypeOf(op)).Elem()
 	v.Set(reflect.ValueOf(op))
-	if step.value.Node != nil {
-		err = r.read(step.value, v)
+	if step.value.Node == nil {
+		return op, nil
 	}
-	return v.Interface().(augment.Op), err
+	r.lines[step.value.path] = step.value.line
+	var probability augment.Arg[float64]
+	keys, values := keysOf(v)
+	if !slices.Contains(keys, "probability") {
+		keys, values = append(keys, "probability"), append(values, reflect.ValueOf(&probability).Elem())
+	}
+	err = r.readKeys(step.value, keys, values)
+	if op = v.Interface().(augment.Op); probability.IsSet() {
+		op = augment.WithProbability(probability, op)
+	}
+	return op, err
 }
 
 // splitStep returns a step's name and its arguments, if it has any.
@@ -222,12 +246,16 @@ func entriesOrNone(n node, want string) ([]entry, error) {
 	return n.entries()
 }
 
-func (r *reader) readStruct(n node, v reflect.Value) error {
-	fields := fieldsOf(v.Type())
-	keys := make([]string, len(fields))
-	for i, f := range fields {
-		keys[i] = f.key
+// keysOf returns a struct's keys, and the field of each.
+func keysOf(v reflect.Value) (keys []string, values []reflect.Value) {
+	for _, f := range fieldsOf(v.Type()) {
+		keys, values = append(keys, f.key), append(values, v.FieldByIndex(f.index))
 	}
+	return keys, values
+}
+
+// readKeys reads a mapping into the values of its keys.
+func (r *reader) readKeys(n node, keys []string, values []reflect.Value) error {
 	want := "empty"
 	if len(keys) > 0 {
 		want = fmt.Sprintf("a mapping such as {%s: ...}", keys[0])
@@ -241,7 +269,7 @@ func (r *reader) readStruct(n node, v reflect.Value) error {
 		if i < 0 {
 			return unknown("key", e.key, keys)
 		}
-		if err := r.readField(e.value, v.FieldByIndex(fields[i].index)); err != nil {
+		if err := r.readField(e.value, values[i]); err != nil {
 			return err
 		}
 	}

@@ -45,7 +45,7 @@ The sample is the source's, as "fixpix run" takes it, or else a stand-in.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.Var(option.Count(&d.batch), "batch", "`N` rows in each batch")
-	flags.Var(option.Func(d.setSize), "size", "the stand-in's `HEIGHT,WIDTH` (default the recipe's input.size, or 480,640)")
+	flags.Var(option.Func(d.setSize), "size", "the stand-in's `HEIGHT,WIDTH`, or one side (default the recipe's input.size, or 480,640)")
 	flags.Var(option.Int(&d.key.Index), "index", "plan sample `I`, as in a batch's array of that name")
 	flags.Var(option.Int(&d.key.View), "view", "plan view `N`, counting from 0")
 	d.register(flags)
@@ -54,12 +54,15 @@ The sample is the source's, as "fixpix run" takes it, or else a stand-in.`,
 }
 
 func (d *describe) setSize(text string) error {
-	height, width, _ := strings.Cut(text, ",")
+	height, width, both := strings.Cut(text, ",")
+	if !both {
+		width = height
+	}
 	var badHeight, badWidth error
 	d.size.H, badHeight = strconv.Atoi(height)
 	d.size.W, badWidth = strconv.Atoi(width)
 	if badHeight != nil || badWidth != nil {
-		return errors.New("it must be a height and a width, such as 480,640")
+		return errors.New("it must be a height and a width, such as 480,640, or the side of a square")
 	}
 	return d.size.Validate()
 }

@@ -98,5 +98,6 @@ func TestARecipeIsNotRefusedForTheStandInsSize(t *testing.T) {
 	put(t, "r.yaml", []byte("{version: 2, steps: [random_crop: {size: [512, 512]}]}"))
 	assert.Contains(t, succeeds(t, "describe r.yaml"), "give a source, or a --size")
 	assert.Contains(t, succeeds(t, "describe r.yaml --size 600,600"), "Passes:")
+	assert.Contains(t, succeeds(t, "describe r.yaml --size 600"), "of size [600, 600]")
 	fails(t, "describe r.yaml --size 500,600", "random_crop")
 }

@@ -72,6 +72,9 @@ func Resolve[T ArgType](a Arg[T], args Args) (v T, err error) {
 		*v = n[0]
 	case *raster.Size:
 		*v, want, whole = raster.Size{H: int(n[0]), W: int(n[1])}, 2, true
+		if len(numbers) == 1 { // a square
+			v.W, want = v.H, 1
+		}
 	case *Point:
 		*v, want = Point{n[0], n[1]}, 2
 	case *Range:
@@ -91,7 +94,7 @@ func Resolve[T ArgType](a Arg[T], args Args) (v T, err error) {
 }
 
 // Args holds a sample's run-time arguments. Each is the list of its type's fields: one
-// number for a factor, height and width for a size, y and x for a point.
+// number for a factor, height and width for a size (or one side), y and x for a point.
 //
 // The With methods set one by its type, and return the map, which they make if it is nil. They
 // overwrite the numbers that the name had, and so allocate nothing the second time.

@@ -38,6 +38,17 @@ FORMS = {
     ops.Tile: [{"size": (8, 8), "max_tiles": 4, "thumbnail": "first"}, {"size": (8, 8), "rule": "aspect"}],
 }
 
+# The ops that cannot have a probability, and the arguments that each needs.
+ALWAYS = {
+    ops.EvalOnly: {},
+    ops.Normalize: {"mean": 0.5, "std": 0.5},
+    ops.Patchify: {"size": 4},
+    ops.Rescale: {"scale": 2},
+    ops.SplitPair: {"target": "other"},
+    ops.Tile: {"size": 8, "max_tiles": 4},
+    ops.TrainingOnly: {},
+}
+
 
 def choices(annotation):
     """Returns a list of values for each type that an annotation allows."""
@@ -75,9 +86,10 @@ def completed(cls, given):
 def test_the_engine_takes_every_argument(cls):
     assert cls.__doc__.startswith(cls.__name__ + " ")
     parameters = inspect.signature(cls).parameters
-    if not parameters:
-        assert refusal(cls()) is None
     for name, parameter in parameters.items():
+        if name == "probability" and cls in ALWAYS:
+            assert "probability: this step cannot have one" in refusal(cls(probability=0.5, **ALWAYS[cls]))
+            continue
         for values in choices(parameter.annotation):
             assert any(not completed(cls, {name: value}) for value in values), completed(cls, {name: values[0]})
 
@@ -121,6 +133,13 @@ def test_nested_steps_and_run_time_arguments():
     assert np.array_equal(row["image"], 255 - pixels(1)[8:12, 17:23])
 
 
+def test_one_side_and_a_probability_stand_for_their_long_forms():
+    short = fixpix.Pipeline([ops.Resize(size=ops.Arg("side")), ops.Invert(probability=0.5), ops.CenterCrop(size=8)])
+    long = fixpix.Pipeline([ops.Resize(size=(9, 9)), ops.RandomApply(steps=[ops.Invert()]), ops.CenterCrop(size=(8, 8))])
+    for seed in range(8):
+        assert frozen(short(pixels(0), seed=seed, args={"side": 9})) == frozen(long(pixels(0), seed=seed))
+
+
 def test_repr_and_plain_data():
     text = "RandomApply(steps=[CropAt(center=Arg('at'), size=(4, 6)), Flip(mode='vertical'), Invert()])"
     op = eval(text, vars(ops))
@@ -139,6 +158,6 @@ def test_mistakes_are_named():
         ops.Resize(size={8})
     with pytest.raises(TypeError, match=r"a step is Flip\(\)"):
         fixpix.Pipeline([ops.Flip])
-    for size in 8, (8, 0), (8, 8.5), "big", (8, float("nan")):
+    for size in 8.5, (8, 0), (8, 8.5), "big", (8, float("nan")):
         with pytest.raises(fixpix.ConfigError, match=r"steps\[1\].resize.size"):
             fixpix.Pipeline([ops.Flip(), ops.Resize(size=size)])

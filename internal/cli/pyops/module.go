@@ -90,6 +90,9 @@ func (m *module) addClass(key string, t reflect.Type, fields []reflect.StructFie
 		}
 		c.Params = append(c.Params, p)
 	}
+	if _, own := t.FieldByName("Probability"); !own {
+		c.Params = append(c.Params, param{Key: "probability", Type: "float | Arg", Doc: "of taking the step, as in `RandomApply`; always if unset"})
+	}
 	m.Classes = append(m.Classes, c)
 	return nil
 }
@@ -151,7 +154,7 @@ var aliases = map[reflect.Type]string{
 
 // forms says what an alias's numbers mean.
 var forms = map[string]string{
-	"Size":   "(height, width)",
+	"Size":   "(height, width), or the side of a square",
 	"Point":  "(y, x)",
 	"Range":  "(low, high)",
 	"Rect":   "(top, left, bottom, right)",

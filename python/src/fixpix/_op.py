@@ -11,7 +11,7 @@ import numpy as np
 
 from ._errors import ConfigError
 
-Size = Union[tuple[int, int], list[int]]
+Size = Union[int, tuple[int, int], list[int]]
 Point = Union[tuple[float, float], list[float]]
 Range = Union[tuple[float, float], list[float]]
 Rect = Union[tuple[float, float, float, float], list[float]]

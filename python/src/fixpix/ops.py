@@ -192,6 +192,7 @@ class Affine(Op):
         fill: "reflect" (cba|abc|cba), "nearest" (aaa|abc|ccc), "wrap" (abc|abc|abc), "constant" (the
             step's `value`). "reflect" is the default, or "constant" where boxes are declared, since a
             reflected object has no box.
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -204,6 +205,7 @@ class Affine(Op):
         method: Method | None = None,
         fill: Fill | None = None,
         value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("affine")
         self._set("shear", shear)
@@ -213,22 +215,34 @@ class Affine(Op):
         self._set("method", method, Method)
         self._set("fill", fill, Fill)
         self._set("value", value)
+        self._set("probability", probability)
 
 
 class Autocontrast(Op):
     """Autocontrast stretches each channel to run from 0 to 255, as Pillow does.
 
     In a recipe's file it is `autocontrast`.
+
+    Args:
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
-    def __init__(self) -> None:
+    def __init__(
+        self,
+        *,
+        probability: float | Arg | None = None,
+    ) -> None:
         super().__init__("autocontrast")
+        self._set("probability", probability)
 
 
 class Brightness(Op):
     """Brightness adds `delta` to each value, or multiplies it by `factor`. Set one.
 
     In a recipe's file it is `brightness`.
+
+    Args:
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -236,10 +250,12 @@ class Brightness(Op):
         *,
         delta: float | Arg | None = None,
         factor: float | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("brightness")
         self._set("delta", delta)
         self._set("factor", factor)
+        self._set("probability", probability)
 
 
 class CenterCrop(Op):
@@ -248,11 +264,12 @@ class CenterCrop(Op):
     In a recipe's file it is `center_crop`.
 
     Args:
-        size: (height, width)
+        size: (height, width), or the side of a square
         rounding: "floor", "half_even", "half_up" (only for ResizeToFit), "down" (only for CenterCrop:
             floor, but an odd pixel of padding goes before the image). "floor" is TensorFlow's, and the
             default; "half_even" is torchvision's.
         value: of the padding: one number, or one for each channel; 0 if empty
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -261,11 +278,13 @@ class CenterCrop(Op):
         size: Size | Arg | None = None,
         rounding: Rounding | None = None,
         value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("center_crop")
         self._set("size", size)
         self._set("rounding", rounding, Rounding)
         self._set("value", value)
+        self._set("probability", probability)
 
 
 class ColorJitter(Op):
@@ -280,6 +299,7 @@ class ColorJitter(Op):
         contrast: (low, high), or the most either way from the amount that changes nothing
         saturation: (low, high), or the most either way from the amount that changes nothing
         hue: (low, high), or the most either way from the amount that changes nothing
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -289,12 +309,14 @@ class ColorJitter(Op):
         contrast: Spread | Arg | None = None,
         saturation: Spread | Arg | None = None,
         hue: Spread | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("color_jitter")
         self._set("brightness", brightness)
         self._set("contrast", contrast)
         self._set("saturation", saturation)
         self._set("hue", hue)
+        self._set("probability", probability)
 
 
 class Contrast(Op):
@@ -305,6 +327,7 @@ class Contrast(Op):
     Args:
         pivot: "channel" (each channel's own mean, as in TensorFlow; the default), "gray" (the mean gray
             level, as in Pillow and torchvision).
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -312,10 +335,12 @@ class Contrast(Op):
         *,
         factor: float | Arg | None = None,
         pivot: Pivot | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("contrast")
         self._set("factor", factor)
         self._set("pivot", pivot, Pivot)
+        self._set("probability", probability)
 
 
 class CropAndResize(Op):
@@ -326,7 +351,7 @@ class CropAndResize(Op):
 
     Args:
         box: (top, left, bottom, right)
-        size: (height, width)
+        size: (height, width), or the side of a square
         method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
             with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
             take only the first two.
@@ -335,6 +360,7 @@ class CropAndResize(Op):
         clip: clip to 0-255 between the horizontal and the vertical pass, as Pillow does
         arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
             (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -347,6 +373,7 @@ class CropAndResize(Op):
         align_corners: bool | None = None,
         clip: bool | None = None,
         arithmetic: Arithmetic | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("crop_and_resize")
         self._set("box", box)
@@ -356,6 +383,7 @@ class CropAndResize(Op):
         self._set("align_corners", align_corners)
         self._set("clip", clip)
         self._set("arithmetic", arithmetic, Arithmetic)
+        self._set("probability", probability)
 
 
 class CropAt(Op):
@@ -366,7 +394,8 @@ class CropAt(Op):
 
     Args:
         center: (y, x)
-        size: (height, width)
+        size: (height, width), or the side of a square
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -374,10 +403,12 @@ class CropAt(Op):
         *,
         center: Point | Arg | None = None,
         size: Size | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("crop_at")
         self._set("center", center)
         self._set("size", size)
+        self._set("probability", probability)
 
 
 class CropToBoundingBox(Op):
@@ -388,7 +419,8 @@ class CropToBoundingBox(Op):
     Args:
         top: 0 if unset
         left: 0 if unset
-        size: (height, width)
+        size: (height, width), or the side of a square
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -397,11 +429,13 @@ class CropToBoundingBox(Op):
         top: int | Arg | None = None,
         left: int | Arg | None = None,
         size: Size | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("crop_to_bounding_box")
         self._set("top", top)
         self._set("left", left)
         self._set("size", size)
+        self._set("probability", probability)
 
 
 class CutMix(Op):
@@ -413,25 +447,36 @@ class CutMix(Op):
 
     Args:
         alpha: 1 if unset
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         alpha: float | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("cut_mix")
         self._set("alpha", alpha)
+        self._set("probability", probability)
 
 
 class Equalize(Op):
     """Equalize flattens each channel's histogram, as Pillow does.
 
     In a recipe's file it is `equalize`.
+
+    Args:
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
-    def __init__(self) -> None:
+    def __init__(
+        self,
+        *,
+        probability: float | Arg | None = None,
+    ) -> None:
         super().__init__("equalize")
+        self._set("probability", probability)
 
 
 class Erase(Op):
@@ -442,8 +487,9 @@ class Erase(Op):
     Args:
         top: 0 if unset
         left: 0 if unset
-        size: (height, width)
+        size: (height, width), or the side of a square
         value: one number, or one for each channel; 0 if empty
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -453,27 +499,34 @@ class Erase(Op):
         left: int | Arg | None = None,
         size: Size | Arg | None = None,
         value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("erase")
         self._set("top", top)
         self._set("left", left)
         self._set("size", size)
         self._set("value", value)
+        self._set("probability", probability)
 
 
 class EvalOnly(Op):
     """EvalOnly is `TrainingOnly` for steps that training leaves out.
 
     In a recipe's file it is `eval_only`.
+
+    Args:
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         steps: Sequence[Step] | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("eval_only")
         self._set("steps", steps)
+        self._set("probability", probability)
 
 
 class Flip(Op):
@@ -484,15 +537,18 @@ class Flip(Op):
     Args:
         mode: "horizontal", "vertical", "horizontal_and_vertical". "horizontal", which swaps left and
             right, is the default.
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         mode: FlipMode | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("flip")
         self._set("mode", mode, FlipMode)
+        self._set("probability", probability)
 
 
 class ForOutput(Op):
@@ -502,6 +558,7 @@ class ForOutput(Op):
 
     Args:
         index: from 0, below the branch's Count
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -509,25 +566,32 @@ class ForOutput(Op):
         *,
         index: int | None = None,
         steps: Sequence[Step] | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("for_output")
         self._set("index", index)
         self._set("steps", steps)
+        self._set("probability", probability)
 
 
 class Gamma(Op):
     """Gamma makes each value 255·(x/255)^`gamma`.
 
     In a recipe's file it is `gamma`.
+
+    Args:
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         gamma: float | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("gamma")
         self._set("gamma", gamma)
+        self._set("probability", probability)
 
 
 class GaussianBlur(Op):
@@ -537,6 +601,7 @@ class GaussianBlur(Op):
 
     Args:
         kernel: the odd number of taps each way, a constant up to 255; enough for 3 `sigma` if unset
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -544,10 +609,12 @@ class GaussianBlur(Op):
         *,
         sigma: float | Arg | None = None,
         kernel: int | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("gaussian_blur")
         self._set("sigma", sigma)
         self._set("kernel", kernel)
+        self._set("probability", probability)
 
 
 class GaussianNoise(Op):
@@ -557,15 +624,18 @@ class GaussianNoise(Op):
 
     Args:
         sigma: in the image's own units
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         sigma: float | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("gaussian_noise")
         self._set("sigma", sigma)
+        self._set("probability", probability)
 
 
 class Grayscale(Op):
@@ -575,15 +645,18 @@ class Grayscale(Op):
 
     Args:
         channels: a constant: 1, or the image's own, which is the default
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         channels: int | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("grayscale")
         self._set("channels", channels)
+        self._set("probability", probability)
 
 
 class Hue(Op):
@@ -593,25 +666,36 @@ class Hue(Op):
 
     Args:
         delta: in full turns, from red towards green
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         delta: float | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("hue")
         self._set("delta", delta)
+        self._set("probability", probability)
 
 
 class Invert(Op):
     """Invert makes each value 255-x.
 
     In a recipe's file it is `invert`.
+
+    Args:
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
-    def __init__(self) -> None:
+    def __init__(
+        self,
+        *,
+        probability: float | Arg | None = None,
+    ) -> None:
         super().__init__("invert")
+        self._set("probability", probability)
 
 
 class Letterbox(Op):
@@ -621,7 +705,7 @@ class Letterbox(Op):
     In a recipe's file it is `letterbox`.
 
     Args:
-        size: (height, width)
+        size: (height, width), or the side of a square
         anchor: "center", "top_left". "center" is the default.
         method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
             with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
@@ -631,6 +715,7 @@ class Letterbox(Op):
         clip: clip to 0-255 between the horizontal and the vertical pass, as Pillow does
         arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
             (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -644,6 +729,7 @@ class Letterbox(Op):
         align_corners: bool | None = None,
         clip: bool | None = None,
         arithmetic: Arithmetic | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("letterbox")
         self._set("size", size)
@@ -654,6 +740,7 @@ class Letterbox(Op):
         self._set("align_corners", align_corners)
         self._set("clip", clip)
         self._set("arithmetic", arithmetic, Arithmetic)
+        self._set("probability", probability)
 
 
 class MixUp(Op):
@@ -667,15 +754,18 @@ class MixUp(Op):
 
     Args:
         alpha: 1 if unset
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         alpha: float | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("mix_up")
         self._set("alpha", alpha)
+        self._set("probability", probability)
 
 
 class Mosaic(Op):
@@ -686,9 +776,10 @@ class Mosaic(Op):
     In a recipe's file it is `mosaic`.
 
     Args:
-        size: (height, width); of the canvas
+        size: (height, width), or the side of a square; of the canvas
         center: (low, high); the point's share of the height and the width; 0.25 to 0.75 if unset
         value: of what no image covers
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -697,11 +788,13 @@ class Mosaic(Op):
         size: Size | Arg | None = None,
         center: Range | Arg | None = None,
         value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("mosaic")
         self._set("size", size)
         self._set("center", center)
         self._set("value", value)
+        self._set("probability", probability)
 
 
 class Normalize(Op):
@@ -716,6 +809,7 @@ class Normalize(Op):
         max_value: a constant; 255 if unset
         arithmetic: `arithmetic` needs uint8 input. Pillow's first multiplies by 1/`max_value` in float64.
             Torch's takes (x - `mean`·`max_value`)/(`std`·`max_value`). All else is float32.
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -725,12 +819,14 @@ class Normalize(Op):
         std: float | Sequence[float] | None = None,
         max_value: float | None = None,
         arithmetic: Arithmetic | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("normalize")
         self._set("mean", mean)
         self._set("std", std)
         self._set("max_value", max_value)
         self._set("arithmetic", arithmetic, Arithmetic)
+        self._set("probability", probability)
 
 
 class OneOf(Op):
@@ -740,6 +836,7 @@ class OneOf(Op):
 
     Args:
         weights: one for each step; equal if empty
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -747,10 +844,12 @@ class OneOf(Op):
         *,
         steps: Sequence[Step] | None = None,
         weights: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("one_of")
         self._set("steps", steps)
         self._set("weights", weights)
+        self._set("probability", probability)
 
 
 class PadToBoundingBox(Op):
@@ -761,8 +860,9 @@ class PadToBoundingBox(Op):
     Args:
         top: 0 if unset
         left: 0 if unset
-        size: (height, width)
+        size: (height, width), or the side of a square
         value: of the canvas: one number, or one for each channel; 0 if empty
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -772,12 +872,14 @@ class PadToBoundingBox(Op):
         left: int | Arg | None = None,
         size: Size | Arg | None = None,
         value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("pad_to_bounding_box")
         self._set("top", top)
         self._set("left", left)
         self._set("size", size)
         self._set("value", value)
+        self._set("probability", probability)
 
 
 class PadToMultiple(Op):
@@ -788,6 +890,7 @@ class PadToMultiple(Op):
     Args:
         multiple: a constant
         anchor: "center", "top_left". "center" is the default.
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -796,11 +899,13 @@ class PadToMultiple(Op):
         multiple: int | None = None,
         anchor: Anchor | None = None,
         value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("pad_to_multiple")
         self._set("multiple", multiple)
         self._set("anchor", anchor, Anchor)
         self._set("value", value)
+        self._set("probability", probability)
 
 
 class Patchify(Op):
@@ -817,6 +922,7 @@ class Patchify(Op):
         merge: each square of so many patches a side is stored together, and is one token; 1 if unset
         pool: the same for counting tokens, but the order stays; 1 if unset
         frames: copies of each patch, for a model that takes video; 1 if unset
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -826,12 +932,14 @@ class Patchify(Op):
         merge: int | None = None,
         pool: int | None = None,
         frames: int | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("patchify")
         self._set("size", size)
         self._set("merge", merge)
         self._set("pool", pool)
         self._set("frames", frames)
+        self._set("probability", probability)
 
 
 class Perspective(Op):
@@ -851,6 +959,7 @@ class Perspective(Op):
         fill: "reflect" (cba|abc|cba), "nearest" (aaa|abc|ccc), "wrap" (abc|abc|abc), "constant" (the
             step's `value`). "reflect" is the default, or "constant" where boxes are declared, since a
             reflected object has no box.
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -863,6 +972,7 @@ class Perspective(Op):
         method: Method | None = None,
         fill: Fill | None = None,
         value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("perspective")
         self._set("top_left", top_left)
@@ -872,21 +982,27 @@ class Perspective(Op):
         self._set("method", method, Method)
         self._set("fill", fill, Fill)
         self._set("value", value)
+        self._set("probability", probability)
 
 
 class Posterize(Op):
     """Posterize keeps each value's highest `bits` bits, from 0 to 8.
 
     In a recipe's file it is `posterize`.
+
+    Args:
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         bits: int | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("posterize")
         self._set("bits", bits)
+        self._set("probability", probability)
 
 
 class RandAugment(Op):
@@ -902,6 +1018,7 @@ class RandAugment(Op):
             ones, each taken half of the time; magnitudes up to 10).
         method: of the warps; "nearest" if unset, as in torchvision
         value: of their constant fill
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -913,6 +1030,7 @@ class RandAugment(Op):
         policy: Policy | None = None,
         method: Method | None = None,
         value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("rand_augment")
         self._set("count", count)
@@ -921,6 +1039,7 @@ class RandAugment(Op):
         self._set("policy", policy, Policy)
         self._set("method", method, Method)
         self._set("value", value)
+        self._set("probability", probability)
 
 
 class RandomAffine(Op):
@@ -940,6 +1059,7 @@ class RandomAffine(Op):
         fill: "reflect" (cba|abc|cba), "nearest" (aaa|abc|ccc), "wrap" (abc|abc|abc), "constant" (the
             step's `value`). "reflect" is the default, or "constant" where boxes are declared, since a
             reflected object has no box.
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -953,6 +1073,7 @@ class RandomAffine(Op):
         method: Method | None = None,
         fill: Fill | None = None,
         value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_affine")
         self._set("shear_x", shear_x)
@@ -963,6 +1084,7 @@ class RandomAffine(Op):
         self._set("method", method, Method)
         self._set("fill", fill, Fill)
         self._set("value", value)
+        self._set("probability", probability)
 
 
 class RandomApply(Op):
@@ -1008,6 +1130,7 @@ class RandomBrightness(Op):
     Args:
         delta: (low, high), or the most either way from the amount that changes nothing
         factor: (low, high), or the most either way from the amount that changes nothing
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -1015,10 +1138,12 @@ class RandomBrightness(Op):
         *,
         delta: Spread | Arg | None = None,
         factor: Spread | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_brightness")
         self._set("delta", delta)
         self._set("factor", factor)
+        self._set("probability", probability)
 
 
 class RandomContrast(Op):
@@ -1030,6 +1155,7 @@ class RandomContrast(Op):
         factor: (low, high), or the most either way from the amount that changes nothing
         pivot: "channel" (each channel's own mean, as in TensorFlow; the default), "gray" (the mean gray
             level, as in Pillow and torchvision).
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -1037,10 +1163,12 @@ class RandomContrast(Op):
         *,
         factor: Spread | Arg | None = None,
         pivot: Pivot | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_contrast")
         self._set("factor", factor)
         self._set("pivot", pivot, Pivot)
+        self._set("probability", probability)
 
 
 class RandomCrop(Op):
@@ -1049,10 +1177,11 @@ class RandomCrop(Op):
     In a recipe's file it is `random_crop`.
 
     Args:
-        size: (height, width)
+        size: (height, width), or the side of a square
         padding: added on every side first
         pad_if_needed: put a smaller image at a uniform position; it is an error otherwise
         value: of the padding
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -1062,12 +1191,14 @@ class RandomCrop(Op):
         padding: int | None = None,
         pad_if_needed: bool | None = None,
         value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_crop")
         self._set("size", size)
         self._set("padding", padding)
         self._set("pad_if_needed", pad_if_needed)
         self._set("value", value)
+        self._set("probability", probability)
 
 
 class RandomEqualize(Op):
@@ -1117,22 +1248,25 @@ class RandomErasing(Op):
 
 
 class RandomFlip(Op):
-    """RandomFlip mirrors the image along each of the mode's axes half of the time.
+    """RandomFlip mirrors the image along each of the mode's axes with a probability.
 
     In a recipe's file it is `random_flip`.
 
     Args:
         mode: "horizontal", "vertical", "horizontal_and_vertical". "horizontal", which swaps left and
             right, is the default.
+        probability: for each axis; 0.5 if unset
     """
 
     def __init__(
         self,
         *,
         mode: FlipMode | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_flip")
         self._set("mode", mode, FlipMode)
+        self._set("probability", probability)
 
 
 class RandomGamma(Op):
@@ -1142,15 +1276,18 @@ class RandomGamma(Op):
 
     Args:
         gamma: (low, high)
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         gamma: Range | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_gamma")
         self._set("gamma", gamma)
+        self._set("probability", probability)
 
 
 class RandomGaussianBlur(Op):
@@ -1161,6 +1298,7 @@ class RandomGaussianBlur(Op):
     Args:
         sigma: (low, high); 0.1 to 2 if unset
         kernel: the odd number of taps each way, a constant up to 255; enough for 3 `sigma` if unset
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -1168,10 +1306,12 @@ class RandomGaussianBlur(Op):
         *,
         sigma: Range | Arg | None = None,
         kernel: int | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_gaussian_blur")
         self._set("sigma", sigma)
         self._set("kernel", kernel)
+        self._set("probability", probability)
 
 
 class RandomGaussianNoise(Op):
@@ -1181,15 +1321,18 @@ class RandomGaussianNoise(Op):
 
     Args:
         sigma: (low, high)
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         sigma: Range | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_gaussian_noise")
         self._set("sigma", sigma)
+        self._set("probability", probability)
 
 
 class RandomGrayscale(Op):
@@ -1217,15 +1360,18 @@ class RandomHue(Op):
 
     Args:
         delta: (low, high), or the most either way from the amount that changes nothing
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         delta: Spread | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_hue")
         self._set("delta", delta)
+        self._set("probability", probability)
 
 
 class RandomInvert(Op):
@@ -1257,6 +1403,7 @@ class RandomPerspective(Op):
         fill: "reflect" (cba|abc|cba), "nearest" (aaa|abc|ccc), "wrap" (abc|abc|abc), "constant" (the
             step's `value`). "reflect" is the default, or "constant" where boxes are declared, since a
             reflected object has no box.
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -1266,12 +1413,14 @@ class RandomPerspective(Op):
         method: Method | None = None,
         fill: Fill | None = None,
         value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_perspective")
         self._set("distortion", distortion)
         self._set("method", method, Method)
         self._set("fill", fill, Fill)
         self._set("value", value)
+        self._set("probability", probability)
 
 
 class RandomPosterize(Op):
@@ -1281,15 +1430,18 @@ class RandomPosterize(Op):
 
     Args:
         bits: (low, high)
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         bits: Range | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_posterize")
         self._set("bits", bits)
+        self._set("probability", probability)
 
 
 class RandomResize(Op):
@@ -1310,6 +1462,7 @@ class RandomResize(Op):
         clip: clip to 0-255 between the horizontal and the vertical pass, as Pillow does
         arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
             (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -1323,6 +1476,7 @@ class RandomResize(Op):
         align_corners: bool | None = None,
         clip: bool | None = None,
         arithmetic: Arithmetic | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_resize")
         self._set("shorter", shorter)
@@ -1333,6 +1487,7 @@ class RandomResize(Op):
         self._set("align_corners", align_corners)
         self._set("clip", clip)
         self._set("arithmetic", arithmetic, Arithmetic)
+        self._set("probability", probability)
 
 
 class RandomResizedCrop(Op):
@@ -1343,7 +1498,7 @@ class RandomResizedCrop(Op):
     In a recipe's file it is `random_resized_crop`.
 
     Args:
-        size: (height, width)
+        size: (height, width), or the side of a square
         scale: (low, high); the part's share of the area; 0.08 to 1 if unset
         ratio: (low, high); its width over its height; 3/4 to 4/3 if unset
         method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
@@ -1354,6 +1509,7 @@ class RandomResizedCrop(Op):
         clip: clip to 0-255 between the horizontal and the vertical pass, as Pillow does
         arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
             (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -1367,6 +1523,7 @@ class RandomResizedCrop(Op):
         align_corners: bool | None = None,
         clip: bool | None = None,
         arithmetic: Arithmetic | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_resized_crop")
         self._set("size", size)
@@ -1377,16 +1534,25 @@ class RandomResizedCrop(Op):
         self._set("align_corners", align_corners)
         self._set("clip", clip)
         self._set("arithmetic", arithmetic, Arithmetic)
+        self._set("probability", probability)
 
 
 class RandomRot90(Op):
     """RandomRot90 turns the image by 0, 1, 2 or 3 quarter turns.
 
     In a recipe's file it is `random_rot90`.
+
+    Args:
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
-    def __init__(self) -> None:
+    def __init__(
+        self,
+        *,
+        probability: float | Arg | None = None,
+    ) -> None:
         super().__init__("random_rot90")
+        self._set("probability", probability)
 
 
 class RandomRotation(Op):
@@ -1404,6 +1570,7 @@ class RandomRotation(Op):
             step's `value`). "reflect" is the default, or "constant" where boxes are declared, since a
             reflected object has no box.
         value: of "constant": one number, or one for each channel; 0 if empty
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -1414,6 +1581,7 @@ class RandomRotation(Op):
         method: Method | None = None,
         fill: Fill | None = None,
         value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_rotation")
         self._set("factor", factor)
@@ -1421,6 +1589,7 @@ class RandomRotation(Op):
         self._set("method", method, Method)
         self._set("fill", fill, Fill)
         self._set("value", value)
+        self._set("probability", probability)
 
 
 class RandomSaturation(Op):
@@ -1432,6 +1601,7 @@ class RandomSaturation(Op):
         factor: (low, high), or the most either way from the amount that changes nothing
         space: "hsv" (as in TensorFlow; the default), "gray" (the distance from the pixel's gray level, as
             in Pillow and torchvision).
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -1439,10 +1609,12 @@ class RandomSaturation(Op):
         *,
         factor: Spread | Arg | None = None,
         space: Space | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_saturation")
         self._set("factor", factor)
         self._set("space", space, Space)
+        self._set("probability", probability)
 
 
 class RandomSharpness(Op):
@@ -1452,15 +1624,18 @@ class RandomSharpness(Op):
 
     Args:
         factor: (low, high), or the most either way from the amount that changes nothing
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         factor: Spread | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_sharpness")
         self._set("factor", factor)
+        self._set("probability", probability)
 
 
 class RandomSolarize(Op):
@@ -1470,15 +1645,18 @@ class RandomSolarize(Op):
 
     Args:
         threshold: (low, high)
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         threshold: Range | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_solarize")
         self._set("threshold", threshold)
+        self._set("probability", probability)
 
 
 class Rescale(Op):
@@ -1490,6 +1668,7 @@ class Rescale(Op):
     Args:
         scale: a constant
         arithmetic: `arithmetic` needs uint8 input. Pillow's multiplies in float64, and torch's in float32.
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -1498,11 +1677,13 @@ class Rescale(Op):
         scale: float | None = None,
         offset: float | None = None,
         arithmetic: Arithmetic | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("rescale")
         self._set("scale", scale)
         self._set("offset", offset)
         self._set("arithmetic", arithmetic, Arithmetic)
+        self._set("probability", probability)
 
 
 class Resize(Op):
@@ -1514,7 +1695,7 @@ class Resize(Op):
     In a recipe's file it is `resize`.
 
     Args:
-        size: (height, width)
+        size: (height, width), or the side of a square
         shorter: keeps the aspect ratio, and truncates the other side
         longer: keeps the aspect ratio, and rounds the other side
         max_longer: `max_longer`, a constant beside `shorter`, shrinks an image that would be longer, and
@@ -1527,6 +1708,7 @@ class Resize(Op):
         clip: clip to 0-255 between the horizontal and the vertical pass, as Pillow does
         arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
             (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -1541,6 +1723,7 @@ class Resize(Op):
         align_corners: bool | None = None,
         clip: bool | None = None,
         arithmetic: Arithmetic | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("resize")
         self._set("size", size)
@@ -1552,6 +1735,7 @@ class Resize(Op):
         self._set("align_corners", align_corners)
         self._set("clip", clip)
         self._set("arithmetic", arithmetic, Arithmetic)
+        self._set("probability", probability)
 
 
 class ResizeToFit(Op):
@@ -1565,9 +1749,11 @@ class ResizeToFit(Op):
     In a recipe's file it is `resize_to_fit`.
 
     Args:
-        within: (height, width); scale to lie inside this, round to pixels, and snap
-        cover: (height, width); the same, to cover this
-        near: (height, width); scale to this height or this width, whichever is the lesser change, and snap
+        within: (height, width), or the side of a square; scale to lie inside this, round to pixels, and
+            snap
+        cover: (height, width), or the side of a square; the same, to cover this
+        near: (height, width), or the side of a square; scale to this height or this width, whichever is
+            the lesser change, and snap
         longer: give the longer side this; the other is truncated, and snaps
         pixels: (low, high); snap; if that leaves this range of areas, scale to its end and snap inwards
         patches: the largest size of at most so many squares of `multiple`; `snap` is up or down
@@ -1581,6 +1767,7 @@ class ResizeToFit(Op):
         antialias: a constant; True if unset
         arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
             (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -1599,6 +1786,7 @@ class ResizeToFit(Op):
         method: Method | None = None,
         antialias: bool | None = None,
         arithmetic: Arithmetic | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("resize_to_fit")
         self._set("within", within)
@@ -1614,6 +1802,7 @@ class ResizeToFit(Op):
         self._set("method", method, Method)
         self._set("antialias", antialias)
         self._set("arithmetic", arithmetic, Arithmetic)
+        self._set("probability", probability)
 
 
 class Rot90(Op):
@@ -1623,15 +1812,18 @@ class Rot90(Op):
 
     Args:
         k: quarter turns; 1 if unset
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         k: int | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("rot90")
         self._set("k", k)
+        self._set("probability", probability)
 
 
 class Rotate(Op):
@@ -1647,6 +1839,7 @@ class Rotate(Op):
             step's `value`). "reflect" is the default, or "constant" where boxes are declared, since a
             reflected object has no box.
         value: of "constant": one number, or one for each channel; 0 if empty
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -1656,12 +1849,14 @@ class Rotate(Op):
         method: Method | None = None,
         fill: Fill | None = None,
         value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("rotate")
         self._set("degrees", degrees)
         self._set("method", method, Method)
         self._set("fill", fill, Fill)
         self._set("value", value)
+        self._set("probability", probability)
 
 
 class Saturation(Op):
@@ -1673,6 +1868,7 @@ class Saturation(Op):
     Args:
         space: "hsv" (as in TensorFlow; the default), "gray" (the distance from the pixel's gray level, as
             in Pillow and torchvision).
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -1680,10 +1876,12 @@ class Saturation(Op):
         *,
         factor: float | Arg | None = None,
         space: Space | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("saturation")
         self._set("factor", factor)
         self._set("space", space, Space)
+        self._set("probability", probability)
 
 
 class ScaleJitter(Op):
@@ -1694,12 +1892,13 @@ class ScaleJitter(Op):
     In a recipe's file it is `scale_jitter`.
 
     Args:
-        size: (height, width)
+        size: (height, width), or the side of a square
         scale: (low, high); 0.1 to 2 if unset
         method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
             with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
             take only the first two.
         antialias: a constant; True if unset
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -1710,6 +1909,7 @@ class ScaleJitter(Op):
         value: float | Sequence[float] | None = None,
         method: Method | None = None,
         antialias: bool | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("scale_jitter")
         self._set("size", size)
@@ -1717,6 +1917,7 @@ class ScaleJitter(Op):
         self._set("value", value)
         self._set("method", method, Method)
         self._set("antialias", antialias)
+        self._set("probability", probability)
 
 
 class Sharpness(Op):
@@ -1724,15 +1925,20 @@ class Sharpness(Op):
     image, and more sharpens it.
 
     In a recipe's file it is `sharpness`.
+
+    Args:
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         factor: float | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("sharpness")
         self._set("factor", factor)
+        self._set("probability", probability)
 
 
 class Solarize(Op):
@@ -1742,15 +1948,18 @@ class Solarize(Op):
 
     Args:
         threshold: 128 if unset
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         threshold: float | Arg | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("solarize")
         self._set("threshold", threshold)
+        self._set("probability", probability)
 
 
 class SplitPair(Op):
@@ -1762,6 +1971,7 @@ class SplitPair(Op):
     Args:
         image: which half is the image
         target: the name of the other
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -1769,10 +1979,12 @@ class SplitPair(Op):
         *,
         image: Half | None = None,
         target: str | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("split_pair")
         self._set("image", image, Half)
         self._set("target", target)
+        self._set("probability", probability)
 
 
 class Tile(Op):
@@ -1785,7 +1997,7 @@ class Tile(Op):
     In a recipe's file it is `tile`.
 
     Args:
-        size: (height, width)
+        size: (height, width), or the side of a square
         rule: "resolution", "aspect", "scale". Without one the image keeps its scale, and is padded at its
             bottom and right to whole tiles.
         grids: rows and columns, for a `rule` to choose from
@@ -1800,6 +2012,7 @@ class Tile(Op):
         antialias: a constant; True if unset
         arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
             (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -1816,6 +2029,7 @@ class Tile(Op):
         method: Method | None = None,
         antialias: bool | None = None,
         arithmetic: Arithmetic | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("tile")
         self._set("size", size)
@@ -1829,6 +2043,7 @@ class Tile(Op):
         self._set("method", method, Method)
         self._set("antialias", antialias)
         self._set("arithmetic", arithmetic, Arithmetic)
+        self._set("probability", probability)
 
 
 class TrainingOnly(Op):
@@ -1836,15 +2051,20 @@ class TrainingOnly(Op):
     so wrapping a step moves no draw. It belongs in the outermost list of steps.
 
     In a recipe's file it is `training_only`.
+
+    Args:
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
         self,
         *,
         steps: Sequence[Step] | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("training_only")
         self._set("steps", steps)
+        self._set("probability", probability)
 
 
 class TrivialAugment(Op):
@@ -1857,6 +2077,7 @@ class TrivialAugment(Op):
         method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
             with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
             take only the first two.
+        probability: of taking the step, as in `RandomApply`; always if unset
     """
 
     def __init__(
@@ -1864,7 +2085,9 @@ class TrivialAugment(Op):
         *,
         method: Method | None = None,
         value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
     ) -> None:
         super().__init__("trivial_augment")
         self._set("method", method, Method)
         self._set("value", value)
+        self._set("probability", probability)
