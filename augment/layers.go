@@ -115,7 +115,10 @@ func (b *builder) addStore(at place, a axes, l *render.Layer, format kernels.For
 	return store
 }
 
-const maxBoxes = 1 << 16
+const (
+	maxBoxes    = 1 << 16
+	maxMaskSize = 1 << 11
+)
 
 // addBoxes adds the arrays of an output's boxes and keypoints, if any are declared.
 func (b *builder) addBoxes(at place) *render.Boxes {
@@ -137,6 +140,11 @@ func (b *builder) addBoxes(at place) *render.Boxes {
 		Labels: b.column(at, "box_labels", raster.Int32, batch.MinusOne(raster.Int32), t.Max),
 		Valid:  b.column(at, "box_valid", raster.Bool, nil, t.Max),
 		Lost:   b.column(at, "boxes_lost", raster.Int32, nil),
+	}
+	if x.MaskSize = t.MaskSize; x.MaskSize != 0 {
+		b.fail("mask_size", between(1, maxMaskSize)(x.MaskSize))
+		x.Masks = b.column(at, "box_masks", raster.Uint8, nil, t.Max, x.MaskSize, x.MaskSize)
+		x.MasksValid = b.column(at, "box_masks_valid", raster.Bool, nil, t.Max)
 	}
 	if keypoints != nil {
 		b.path = "targets.keypoints"

@@ -13,7 +13,7 @@ import (
 //	Args         run-time arguments
 //	Mask         raster.Source of ids, with Instances
 //	Images       further images, by name
-//	Boxes        [][4]float32, with BoxLabels, Keypoints, FlipPairs, BoxFormat and BoxesNormalized
+//	Boxes        [][4]float32, with BoxLabels, BoxMasks, Keypoints, FlipPairs, BoxFormat and BoxesNormalized
 //	Extras       numbers and text, by name
 //	Partners     the data set, for steps that mix
 //
@@ -22,6 +22,13 @@ type Sample = sample.Sample
 
 // Partners gives other samples to [MixUp], [CutMix] and [Mosaic]: see [sample.Partners].
 type Partners = sample.Partners
+
+// A BoxMask says which pixels are a box's object: its Pixels, which are one channel of uint8 of the upright
+// image's size and 0 outside the object, or else its Outline. The zero value is for an object that has no mask.
+type BoxMask = sample.BoxMask
+
+// An Outline is an object's pixels as runs, as data sets give their polygons: see [sample.Outline].
+type Outline = sample.Outline
 
 // An Arg is an argument that is unset, a constant, or taken from each sample at run
 // time. The zero value is unset, so a constant of zero is never mistaken for a default.

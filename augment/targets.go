@@ -47,6 +47,10 @@ type BoxTarget struct {
 	InputFormat     BoxFormat // of samples that do not say
 	InputNormalized bool
 
+	// MaskSize, unless 0, adds the arrays box_masks, uint8 [N,Max,MaskSize,MaskSize], and box_masks_valid,
+	// bool [N,Max]. A mask spans its box as that is in the batch, and is 1 on the object.
+	MaskSize int
+
 	Extras []Extra // of each box: [N,Max,...]
 }
 

@@ -122,7 +122,7 @@ func (o *opening) readCOCO(name string, others []string) (*reading, error) {
 	}
 	defer f.Close()
 	d := newDigest()
-	file, err := coco.Read(o.encoding.NewReader(bufio.NewReaderSize(io.TeeReader(f, d), 4<<20)), o.wantsMask())
+	file, err := coco.Read(o.encoding.NewReader(bufio.NewReaderSize(io.TeeReader(f, d), 4<<20)), o.wantsOutlines())
 	if err != nil {
 		return nil, err
 	}
@@ -199,6 +199,7 @@ func (c *cocoObjects) survey(s *supply, annotated bool) {
 	s.joints = c.count
 	s.give(c.outlined && c.wantsMask(), "mask")
 	s.give(annotated && c.wantsBoxes(), "boxes", "iscrowd", "area")
+	s.give(c.outlined && c.wantsBoxMasks(), boxMasks)
 	s.give(c.count > 0 && c.wantsBoxes(), "keypoints")
 	s.give(slices.ContainsFunc(c.images, func(m coco.Image) bool { return m.ID.Text == "" }), "image_id")
 }

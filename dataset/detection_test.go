@@ -34,7 +34,8 @@ func TestCOCO(t *testing.T) {
 		assert.Equal(t, []string{"person", "brush"}, classes)
 		assert.Equal(t, []byte{2, 2, 0, 2, 1, 0}, drawn(t, records[0]).Pix)
 		assert.Equal(t, []byte{0}, drawn(t, records[1]).Pix)
-		records[0].Mask = nil
+		assert.Len(t, records[0].BoxMasks, 2)
+		records[0].Mask, records[0].BoxMasks = nil, nil
 		assert.Equal(t, Record{
 			Name: "val2017/a.jpg", Encoded: []byte("val2017/a.jpg"), AnnotatedSize: raster.Size{H: 2, W: 3},
 			Boxes: [][4]float32{{0, 0, 2, 2}, {1, 1, 1, 1}}, BoxFormat: augment.XYWH, BoxLabels: []int32{1, 0}, Keypoints: [][3]float32{{1.5, 1.5, 2}, {}},

@@ -95,6 +95,7 @@ func (f folder) readLabelMe(stems []string, images, annotations folder) (*readin
 	r.give(byFlags, "labels")
 	r.give(!byFlags && s.wantsBoxes(), "boxes")
 	r.give(!byFlags && s.wantsMask(), "mask")
+	r.give(!byFlags && s.wantsBoxMasks(), boxMasks)
 	s.annotate = func(_ context.Context, i int, rec *Record) error {
 		file := &all[i].file
 		switch {

@@ -19,6 +19,7 @@ type npzFile struct {
 	*store
 	path        string
 	fingerprint string
+	boxMasks    bool // are declared; otherwise an array of that name may be an extra
 }
 
 func isNPZ(p *place) bool { return npz.Begins(p.begins()) }
@@ -33,7 +34,7 @@ func npzSplits(p *place) ([]split, error) {
 func (o *opening) readNPZ(files []*place) (*reading, error) {
 	r := new(reading)
 	for _, p := range files {
-		r.sources = append(r.sources, &npzFile{o.store, p.path, o.fingerprint(path.Base(p.path), strconv.FormatInt(p.size, 10))})
+		r.sources = append(r.sources, &npzFile{o.store, p.path, o.fingerprint(path.Base(p.path), strconv.FormatInt(p.size, 10)), o.needsBoxMasks()})
 	}
 	return r, o.probe(r, nil)
 }
@@ -55,7 +56,11 @@ func (f *npzFile) Read(ctx context.Context, _ int, rec *Record) error {
 	}
 	var names []string
 	for _, a := range arrays {
-		if err := setArray(rec, &a); err != nil {
+		set := setArray
+		if a.Name == boxMasks && f.boxMasks {
+			set = setBoxMasks
+		}
+		if err := set(rec, &a); err != nil {
 			return fmt.Errorf("array %q: %w", a.Name, err)
 		}
 		names = append(names, a.Name)

@@ -32,8 +32,11 @@ type outlines struct {
 	fill  int
 }
 
-// draw makes some outlines a record's mask, if one is wanted.
+// draw makes some outlines a record's mask and its boxes' masks, if those are wanted.
 func (r *request) draw(rec *Record, m outlines) {
+	if r.wantsBoxMasks() {
+		rec.BoxMasks = m.boxMasks()
+	}
 	if r.needsMask() {
 		m.fill = fillOf(r.targets.Mask)
 	}

@@ -81,6 +81,7 @@ func (s *supply) giveAll(rec *Record) {
 	s.give(labelled, "labels")
 	s.give(rec.Mask != nil || len(rec.EncodedMask) > 0, "mask")
 	s.give(rec.Boxes != nil, "boxes")
+	s.give(rec.BoxMasks != nil, boxMasks)
 	s.give(rec.Keypoints != nil, "keypoints")
 	s.give(true, slices.Sorted(maps.Keys(rec.Extras))...)
 	s.give(true, slices.Sorted(maps.Keys(rec.EncodedImages))...)

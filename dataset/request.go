@@ -79,6 +79,9 @@ func (r *request) extra(name string) (e augment.Extra, declared bool) {
 func (r *request) checkRoles() error {
 	extras, images := r.namedTargets()
 	known := slices.Concat(roles, extras, images)
+	if r.needsBoxMasks() {
+		known = append(known, boxMasks)
+	}
 	for _, role := range slices.Sorted(maps.Keys(r.fields)) {
 		if !slices.Contains(known, role) {
 			return suggest.Unknown("field", role, known)

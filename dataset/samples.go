@@ -24,6 +24,8 @@ type samples struct {
 	texts   map[string]*packed.Paths // the files of text extras, likewise
 	cells   map[string][]string      // of the columns that a [Choice] goes by
 
+	objectMasks *packed.Paths // like masks, but they give each box its own
+
 	// annotate adds what the format knows of a sample, whose files have been read.
 	annotate func(ctx context.Context, i int, rec *Record) error
 
@@ -66,7 +68,10 @@ func (s *samples) Read(ctx context.Context, i int, rec *Record) (err error) {
 	if err := s.readTextFiles(ctx, i, rec); err != nil || s.annotate == nil {
 		return err
 	}
-	return s.annotate(ctx, i, rec)
+	if err := s.annotate(ctx, i, rec); err != nil || s.objectMasks == nil {
+		return err
+	}
+	return s.readBoxMasks(ctx, rec, s.objectMasks.At(i))
 }
 
 func (s *samples) appendPicture(ctx context.Context, buf []byte, name string) ([]byte, error) {

@@ -38,6 +38,7 @@ func (s *supply) missing(r *request, images bool) string {
 	var declared supply
 	declared.give(r.needsMask(), "mask")
 	declared.give(r.wantsBoxes(), "boxes")
+	declared.give(r.needsBoxMasks(), boxMasks)
 	declared.give(r.wantsBoxes() && r.joints() > 0, "keypoints")
 	for _, extra := range r.boxExtras() {
 		declared.give(r.wantsBoxes(), extra.Name)
@@ -65,6 +66,8 @@ func (s *supply) lacks(title string, r *request, images bool) error {
 	}
 	err := fmt.Errorf("the recipe declares the target %q, but read as %s, the source has none", name, title)
 	switch {
+	case name == boxMasks:
+		return fmt.Errorf("%w: targets.boxes.mask_size needs polygons, run lengths or VOC's SegmentationObject", err)
 	case s.stored != nil && name != "keypoints":
 		err = fmt.Errorf("%w: %w", err, whichField(s.stored, name))
 	case r.isText(name):

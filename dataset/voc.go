@@ -72,7 +72,7 @@ func vocSplits(p *place) ([]split, error) {
 func (l *vocLayout) imageSets() (lists []string) {
 	sets, _ := l.root.subNamed("ImageSets")
 	tasks := []string{"Main", "Segmentation"}
-	if l.root.o.needsMask() || !l.annotated {
+	if l.root.o.needsMask() || l.root.o.needsBoxMasks() || !l.annotated {
 		slices.Reverse(tasks)
 	} else if _, found := sets.subNamed("Main"); !found {
 		return nil
@@ -97,13 +97,43 @@ func (l *vocLayout) imageSets() (lists []string) {
 // all returns every sample that has the declared targets.
 func (l *vocLayout) all() ([]string, error) {
 	stems, err := vocFiles.stemsIn(l.annotations)
-	if masks, found := l.masks(); found && l.root.o.needsMask() { // only some of VOC's images are segmented
+	keepSegmented := func(masks folder) { // as only some of VOC's images are
 		stems = where(stems, func(name string) bool {
 			mask, err := masks.companionOf(name, picture.Is)
 			return mask != "" || err != nil
 		})
 	}
+	if masks, found := l.masks(); found && l.root.o.needsMask() {
+		keepSegmented(masks)
+	}
+	if masks, found := l.objectMasks(); found && l.root.o.needsBoxMasks() {
+		keepSegmented(masks)
+	}
 	return stems, err
+}
+
+// objectMasks returns the folder of the masks that number each image's objects.
+func (l *vocLayout) objectMasks() (_ folder, found bool) {
+	if l.root.o.fields["mask"] == "instances" {
+		return l.masks()
+	}
+	return l.root.subNamed("SegmentationObject")
+}
+
+// masksOf returns the paths of some samples' masks in a folder, or nil if none has one.
+func (f folder) masksOf(stems []string) (*packed.Paths, error) {
+	masks := new(packed.Paths)
+	for _, name := range stems {
+		mask, err := f.companionOf(name, picture.Is)
+		if err != nil {
+			return nil, err
+		}
+		masks.Add(mask)
+	}
+	if !masks.Any() {
+		return nil, nil
+	}
+	return masks, nil
 }
 
 func (l *vocLayout) masks() (_ folder, found bool) {
@@ -197,16 +227,13 @@ func (l *vocLayout) read(stems []string) (*reading, error) {
 		return nil, err
 	}
 	if masks, found := l.masks(); found {
-		s.masks = new(packed.Paths)
-		for _, name := range stems {
-			mask, err := masks.companionOf(name, picture.Is)
-			if err != nil {
-				return nil, err
-			}
-			s.masks.Add(mask)
+		if s.masks, err = masks.masksOf(stems); err != nil {
+			return nil, err
 		}
-		if !s.masks.Any() {
-			s.masks = nil
+	}
+	if masks, found := l.objectMasks(); found && l.annotated && o.needsBoxMasks() {
+		if s.objectMasks, err = masks.masksOf(stems); err != nil {
+			return nil, err
 		}
 	}
 	all, classes, err := l.parse(files)
@@ -219,6 +246,7 @@ func (l *vocLayout) read(stems []string) (*reading, error) {
 	if instances = instances && s.masks != nil; l.annotated && (o.wantsBoxes() || instances) {
 		s.annotate = annotateVOC(all, numbersOf(classes), instances)
 		r.give(o.wantsBoxes(), "boxes", "difficult", "truncated")
+		r.give(s.objectMasks != nil, boxMasks)
 	}
 	return r, nil
 }

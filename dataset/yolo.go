@@ -346,14 +346,15 @@ func (y *yoloObjects) orphans(o *opening) (orphans []string, err error) {
 // survey finds what the objects have, from a few of the label files.
 func (y *yoloObjects) survey(o *opening, s *supply) {
 	files := where(spread(y.Len(), 64*maxSniffed), func(i int) bool { return y.labelFiles.At(i) != "" })
-	for n, seen := 0, 0; y.wantsMask() && !y.outlined && n < len(files) && (seen < maxSniffed || y.needsMask()); n++ {
+	for n, seen := 0, 0; y.wantsOutlines() && !y.outlined && n < len(files) && (seen < maxSniffed || y.needsMask() || y.needsBoxMasks()); n++ {
 		objects, err := parseFile(o.ctx, o.store, y.labelFiles.At(files[n]), y.ParseLabels)
 		o.note("", err)
 		y.outlined, seen = slices.ContainsFunc(objects, func(o yolo.Object) bool { return o.Polygon != nil }), seen+min(len(objects), 1)
 	}
 	s.joints = y.Pose.Joints
-	s.give(y.outlined, "mask")
+	s.give(y.outlined && y.wantsMask(), "mask")
 	s.give(y.wantsBoxes(), "boxes")
+	s.give(y.outlined && y.wantsBoxMasks(), boxMasks)
 	s.give(y.wantsBoxes() && y.Pose.Joints > 0, "keypoints")
 }
 

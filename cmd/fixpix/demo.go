@@ -159,7 +159,15 @@ func annotate(rec *dataset.Record, scene scenes.Scene, joints *augment.KeypointT
 			rec.Keypoints = append(rec.Keypoints, points...)
 		}
 	}
-	rec.Mask, err = raster.Wrap(a.Mask, raster.Size{H: scene.Height, W: scene.Width}, 1)
+	size := raster.Size{H: scene.Height, W: scene.Width}
+	for _, mask := range a.BoxMasks {
+		pixels, err := raster.Wrap(mask, size, 1)
+		if err != nil {
+			return err
+		}
+		rec.BoxMasks = append(rec.BoxMasks, augment.BoxMask{Pixels: pixels})
+	}
+	rec.Mask, err = raster.Wrap(a.Mask, size, 1)
 	return err
 }
 

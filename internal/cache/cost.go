@@ -30,7 +30,10 @@ func measurable(rec *dataset.Record) bool {
 // counts as nothing, being a view of its source's annotations.
 func cost(rec *dataset.Record) int64 {
 	n := recordOverhead + int64(len(rec.Name)) + bytesIn(rec.Encoded) + bytesIn(rec.EncodedMask) + pixelBytes(rec.Image) + pixelBytes(rec.Mask) +
-		bytesIn(rec.Boxes) + bytesIn(rec.BoxLabels) + bytesIn(rec.Keypoints)
+		bytesIn(rec.Boxes) + bytesIn(rec.BoxLabels) + bytesIn(rec.Keypoints) + bytesIn(rec.BoxMasks)
+	for _, mask := range rec.BoxMasks {
+		n += pixelBytes(mask.Pixels)
+	}
 	return n + sumOver(rec.Args, bytesIn) + sumOver(rec.EncodedImages, bytesIn) + sumOver(rec.Images, pixelBytes) + sumOver(rec.Extras, extraBytes)
 }
 

@@ -23,12 +23,15 @@ type Opener struct {
 	target *augment.MaskTarget // nil if no mask is declared
 	masks  sample.MaskReader
 
+	boxMasks bool // are declared, and so a mask of instances may be needed
+
 	Decoding time.Duration // added to by everything that decodes
 }
 
 // New returns an opener of the images and targets that a recipe declares.
 func New(r *recipe.Recipe) *Opener {
 	o := &Opener{files: make([]File, 1+len(r.Targets.Images)), images: map[string]raster.Source{}, target: r.Targets.Mask}
+	o.boxMasks = r.Targets.Boxes != nil && r.Targets.Boxes.MaskSize > 0
 	for i := range o.files {
 		f := &o.files[i]
 		f.Options, f.Number, f.decoding = r.Decode, i, &o.Decoding
@@ -69,7 +72,7 @@ func (o *Opener) Open(rec *augment.Sample, shortcuts []Shortcut) (s augment.Samp
 		}
 	}
 	s.Mask = nil
-	if o.target == nil {
+	if o.target == nil && (!o.boxMasks || rec.Instances == 0 || len(rec.BoxMasks) > 0) {
 		return s, nil
 	}
 	mask, err := o.openMask(rec, s.Image)
@@ -100,6 +103,9 @@ func (o *Opener) openMask(rec *augment.Sample, main raster.Source) (*raster.Imag
 // decodeMask returns what the pipeline makes ids of.
 func (o *Opener) decodeMask(file []byte) (*raster.Image, error) {
 	opts := o.Main().Options
+	if o.target == nil {
+		return decode.Mask(file, opts)
+	}
 	if _, set := o.target.Threshold.Constant(); set {
 		return decode.MaskLevels(file, opts)
 	}

@@ -23,9 +23,10 @@ type Boxes struct {
 	Joints    int      // of each box; 0 without keypoints
 	FlipPairs [][2]int // nil for the sample's
 	Flips     bool     // a step may flip the image
+	MaskSize  int      // 0 without masks
 	Extras    []Extra
 
-	Rects, Labels, Valid, Lost, Keypoints batch.Column
+	Rects, Labels, Valid, Lost, Keypoints, Masks, MasksValid batch.Column
 }
 
 // checkMirrors refuses to mirror joints whose left and right are unknown. A flip counts

@@ -115,6 +115,9 @@ func (w *Worker) fillOutput(row *batch.Row, out *Output, what *planned, stages [
 	}
 	if !out.Thumbnail {
 		w.kept = out.Boxes.store(row, &w.objects, cmp.Or(out.Capacity.Size, what.size))
+		if err := w.storeBoxMasks(row, out.Boxes); err != nil {
+			return err
+		}
 	}
 	last := len(out.Stores) - 1
 	if l := w.program.Layers[last]; l.Mask != nil {

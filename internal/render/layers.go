@@ -39,7 +39,7 @@ func (w *Worker) renderLayers(dst []destination, stages []plan.Stage) error {
 		}
 	}
 	if w.output.Boxes != nil {
-		w.objects.follow(w.output.Boxes, stages)
+		return w.moveObjects(stages)
 	}
 	return nil
 }

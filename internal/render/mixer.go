@@ -127,6 +127,10 @@ func (w *Worker) blend(dst []destination, before []plan.Stage, s *plan.Stage, sc
 // takePartner fills dst with the first of part k's candidates that is not bad, and takes in
 // its objects and shares.
 func (w *Worker) takePartner(dst []destination, s *plan.Stage, k int, scale *plan.Scaling, partners sample.Partners) (err error) {
+	if err := w.bakeMasks(); err != nil {
+		return err
+	}
+	w.objects.masks.size = s.Size
 	if w.other == nil {
 		w.other = new(Worker)
 	}
@@ -167,7 +171,10 @@ func (w *Worker) fillPart(dst []destination, part plan.MixPart, paint *plan.Pain
 	if scale != nil {
 		w.plan.Scale(scale)
 	}
-	return w.complete(dst, w.plan.Stages, partners)
+	if err := w.complete(dst, w.plan.Stages, partners); err != nil {
+		return err
+	}
+	return w.bakeMasks()
 }
 
 func countPartners(partners sample.Partners) (_ int, err error) {
@@ -213,6 +220,7 @@ func (w *Worker) takeIn(other *Worker, part plan.MixPart, size raster.Size) {
 		place := plan.ForwardBy(plan.ScaleAndShift(1, 1, float64(part.Rect.Min.X), float64(part.Rect.Min.Y)))
 		other.objects.move(x, &place, size)
 		w.objects.take(&other.objects)
+		w.takeBoxMasks(other, part.Rect.Min)
 	}
 	w.instances.count += other.instances.count
 	for _, s := range other.shares {

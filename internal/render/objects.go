@@ -17,6 +17,7 @@ type objects struct {
 	joints []joint
 	pairs  [][2]int // the joints that a mirror swaps
 	extras [][]byte
+	masks  boxMasks
 	order  []int
 }
 
@@ -102,6 +103,7 @@ func (o *objects) copyFrom(other *objects) {
 		o.extras[e] = o.extras[e][:0]
 	}
 	o.take(other)
+	o.masks.copyFrom(&other.masks)
 }
 
 // minSide is the least height and width of a box that is not empty. Less is rounding error.

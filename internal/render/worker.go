@@ -51,6 +51,7 @@ type tools struct {
 	mixed     [2]heldLayers // between a mix and the stages after it; they take turns
 	apart     [2]heldLayers // the two sides of a blend
 	maskSteps [2]raster.Image
+	maskTools
 }
 
 var (
@@ -77,10 +78,13 @@ func (w *Worker) forget() {
 	clear(w.destinations)
 	clear(w.placed)
 	w.plan.Args, w.plan.Draws, w.maskView.Pix = nil, nil, nil
+	clear(w.objects.masks.all)
+	clear(w.sharedObjects.masks.all)
 	w.masks.Release()
 	w.regions.reset()
 	if w.tools != nil {
 		w.Renderer.forget()
+		w.bitmap.Pix, w.part.Pix = nil, nil
 		w.scratch.For(0, &largeTools)
 		w.tools = nil
 	}
@@ -112,7 +116,7 @@ func (w *Worker) begin(s *sample.Sample, key rng.Key, steps []*plan.Step, output
 	w.equip(pixels)
 	w.Args = s.Args
 	w.limitReductions()
-	return nil
+	return w.loadBoxMasks(s)
 }
 
 // open checks a sample, and starts its plan.

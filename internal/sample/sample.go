@@ -41,6 +41,7 @@ type Sample struct {
 	Boxes     [][4]float32
 	BoxLabels []int32      // one for each box, or none
 	Keypoints [][3]float32 // x, y and visibility: each box's in turn
+	BoxMasks  []BoxMask    // one for each box; if there are none, Instances gives them
 	FlipPairs [][2]int     // the joints that a mirror swaps, unless the pipeline says
 
 	// BoxFormat, if set, and BoxesNormalized describe Boxes and Keypoints in place of the

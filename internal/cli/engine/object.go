@@ -27,6 +27,7 @@ type needs struct {
 	BoxFormat  augment.BoxFormat `json:"box_format"` // empty if the recipe does not say
 	Normalized bool              `json:"boxes_normalized"`
 	BoxExtras  []string          `json:"box_extras"`
+	BoxMasks   bool              `json:"box_masks"`
 	Keypoints  bool              `json:"keypoints"`
 	Images     []string          `json:"images"`
 }
@@ -46,6 +47,7 @@ func describeNeeds(o *opening) (*reply, error) {
 	n.MaskColors = n.Mask && len(targets.Mask.Colors) > 0
 	if n.Boxes {
 		n.BoxFormat, n.Normalized = targets.Boxes.InputFormat, targets.Boxes.InputNormalized
+		n.BoxMasks = targets.Boxes.MaskSize > 0
 		for _, e := range targets.Boxes.Extras {
 			n.BoxExtras = append(n.BoxExtras, e.Name)
 		}

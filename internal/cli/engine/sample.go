@@ -101,6 +101,8 @@ func (p *part) fill(dst *augment.Sample, data []byte) (err error) {
 		dst.Boxes, err = slice.Cast[[4]float32](data), p.checkRows(4, "[boxes, 4]")
 	case p.Role == "keypoints":
 		dst.Keypoints, err = slice.Cast[[3]float32](data), p.checkRows(3, "[boxes, joints, 3]")
+	case p.Role == "box_masks":
+		dst.BoxMasks, err = p.boxMasks(data)
 	case p.Role == "box_labels":
 		dst.BoxLabels = slice.Cast[int32](data)
 	case p.Role == "args":
@@ -134,6 +136,25 @@ func (p *part) pixels(data []byte) (raster.Source, error) {
 		return raster.Wrap(slice.Cast[float32](data), size, channels)
 	}
 	return nil, errProtocol
+}
+
+func (p *part) boxMasks(data []byte) (masks []augment.BoxMask, err error) {
+	switch {
+	case len(data) == 0:
+		return nil, nil
+	case len(p.Shape) != 3:
+		return nil, fmt.Errorf("its shape is %v, not [boxes, height, width]", p.Shape)
+	case p.Shape[0] < 1 || p.Shape[0] > len(data):
+		return nil, errProtocol
+	}
+	for mask := range slices.Chunk(data, len(data)/p.Shape[0]) {
+		pixels, err := raster.Wrap(mask, raster.Size{H: p.Shape[1], W: p.Shape[2]}, 1)
+		if err != nil {
+			return nil, err
+		}
+		masks = append(masks, augment.BoxMask{Pixels: pixels})
+	}
+	return masks, nil
 }
 
 // checkRows refuses an array that is not empty, and whose last axis has another length.

@@ -31,7 +31,8 @@ func (l landscape) mark(f frame, class string, keypoints ...float64) frame {
 // An Annotated is a scene's pixels and targets, as packed arrays.
 type Annotated struct {
 	RGB       []byte
-	Mask      []byte // an object's label plus one, or 0
+	Mask      []byte   // an object's label plus one, or 0
+	BoxMasks  [][]byte // each object's own: 1 on it, even where another covers it
 	Labels    []int32
 	Boxes     []float32 // each object's left, top, right and bottom
 	Keypoints []float32 // the x, y and visibility of each object's top, left and right
@@ -46,11 +47,13 @@ func (s Scene) Annotate() (Annotated, error) {
 	}
 	for _, o := range *l.objects {
 		var box image.Rectangle
+		own := make([]byte, len(a.Mask))
 		for i, cover := range o.stencil.Pix {
 			if x, y := i%s.Width, i/s.Width; cover >= 128 {
-				a.Mask[i], box = byte(o.label+1), box.Union(image.Rect(x, y, x+1, y+1))
+				a.Mask[i], own[i], box = byte(o.label+1), 1, box.Union(image.Rect(x, y, x+1, y+1))
 			}
 		}
+		a.BoxMasks = append(a.BoxMasks, own)
 		a.Labels, a.Keypoints = append(a.Labels, int32(o.label)), append(a.Keypoints, o.keypoints...)
 		a.Boxes = append(a.Boxes, float32(box.Min.X), float32(box.Min.Y), float32(box.Max.X), float32(box.Max.Y))
 	}

@@ -30,6 +30,7 @@ type Object struct {
 	Label     int    // picks the colour
 	Name      string // written at its corner
 	Keypoints []Keypoint
+	Mask      *Mask // spans the box; nil if it has none
 }
 
 // A Keypoint is a joint that is in view.
@@ -66,6 +67,11 @@ func (m *Marks) draw(canvas *image.RGBA, tags pen) {
 	at := func(x, y float32) image.Point {
 		scaled := func(share float32, side int) int { return int(math.Round(float64(share) * float64(side))) }
 		return canvas.Rect.Min.Add(image.Pt(scaled(x, canvas.Rect.Dx()), scaled(y, canvas.Rect.Dy())))
+	}
+	for _, o := range m.Objects {
+		if box := (image.Rectangle{Min: at(o.Left, o.Top), Max: at(o.Right, o.Bottom)}); o.Mask != nil {
+			o.Mask.draw(canvas.SubImage(box).(*image.RGBA))
+		}
 	}
 	tags.Dst, tags.Src = canvas, paper
 	for _, o := range m.Objects {

@@ -202,10 +202,23 @@ func (v *Viewer) objects(batch *augment.Batch, o *output) (objects []Object) {
 	boxes, labels := valuesOf[float32](batch, o, "boxes"), valuesOf[int32](batch, o, "box_labels")
 	for i, valid := range valuesOf[bool](batch, o, "box_valid") {
 		if box, label := boxes[4*i:], int(labels[i]); valid {
-			objects = append(objects, Object{box[0], box[1], box[2], box[3], label, v.className(label), v.keypoints(batch, o, i)})
+			objects = append(objects, Object{box[0], box[1], box[2], box[3], label, v.className(label), v.keypoints(batch, o, i), v.boxMask(batch, o, i)})
 		}
 	}
 	return objects
+}
+
+// boxMask returns a box's mask, in a colour of its slot's so that objects of one class stand apart.
+func (v *Viewer) boxMask(batch *augment.Batch, o *output, box int) *Mask {
+	side := v.targets.Boxes.MaskSize
+	if side == 0 {
+		return nil
+	}
+	mask := &Mask{Size: raster.Size{H: side, W: side}, Fill: -1}
+	for _, inside := range valuesOf[uint8](batch, o, "box_masks")[box*side*side:][:side*side] {
+		mask.IDs = append(mask.IDs, int32(inside)*int32(box+1))
+	}
+	return mask
 }
 
 func (v *Viewer) keypoints(batch *augment.Batch, o *output, box int) (seen []Keypoint) {

@@ -78,7 +78,7 @@ func TestMarksAreDrawnWhereTheStepsPutThem(t *testing.T) {
 			Mask:  flat(t, []uint16{0, 0, 0, 0, 0, 0, 300, 300}, 1),
 			Boxes: [][4]float32{{1, 2, 4, 6}}, BoxLabels: []int32{7}, Keypoints: [][3]float32{{2, 4, 2}, {3, 3, 0}},
 		})
-		assert.Equal(t, []Object{{0.5, 0.125, 0.875, 0.375, 7, "7", []Keypoint{{0.75, 0.25, SecondOfPair}}}}, cells[0].Marks.Objects)
+		assert.Equal(t, []Object{{0.5, 0.125, 0.875, 0.375, 7, "7", []Keypoint{{0.75, 0.25, SecondOfPair}}, nil}}, cells[0].Marks.Objects)
 		assert.EqualValues(t, 999, cells[0].Marks.Mask.Fill)
 
 		sheet, err := Draw("", 1, cells)
@@ -95,6 +95,18 @@ func TestMarksAreDrawnWhereTheStepsPutThem(t *testing.T) {
 		assert.NotEqual(t, orange, at(1, 4), "the mask's inside")
 		assert.Equal(t, orange, at(3, 4), "the background")
 	}
+}
+
+func TestABoxsMaskIsDrawnInsideIt(t *testing.T) {
+	cells := cellsOf(t, augment.Config{
+		Targets: augment.Targets{Boxes: &augment.BoxTarget{Max: 1, MaskSize: 4}}, Steps: []augment.Op{augment.Flip{}},
+	}, augment.Sample{Boxes: [][4]float32{{0, 2, 4, 6}}, BoxMasks: []augment.BoxMask{{Pixels: flat(t, []uint8{1, 1, 0, 0, 0, 0, 1, 1}, 1)}}})
+	sheet, err := Draw("", 1, cells)
+	require.NoError(t, err)
+	at := func(x, y int) color.RGBA { return sheet.RGBAAt(margin+x*CellSide/8, margin+titleHeight+y*CellSide/8) }
+	assert.NotEqual(t, orange, at(7, 4), "the object")
+	assert.Equal(t, orange, at(5, 4), "the rest of its box")
+	assert.Equal(t, orange, at(1, 4), "outside its box")
 }
 
 func TestEachBranchHasItsOwnMarks(t *testing.T) {
@@ -114,8 +126,8 @@ func TestEachBranchHasItsOwnMarks(t *testing.T) {
 		assert.Equal(t, 8, cell.Span)
 	}
 	require.Equal(t, []string{"whole, 8×8", "whole_twin", "half[0], 4×2", "half_twin[0]", "half[1], 4×2", "half_twin[1]"}, captions)
-	assert.Equal(t, []Object{{0, 0.25, 0.5, 0.75, 7, "7", nil}}, cells[0].Marks.Objects)
-	assert.Equal(t, []Object{{0.5, 0.25, 1, 0.75, 7, "7", nil}}, cells[4].Marks.Objects)
+	assert.Equal(t, []Object{{0, 0.25, 0.5, 0.75, 7, "7", nil, nil}}, cells[0].Marks.Objects)
+	assert.Equal(t, []Object{{0.5, 0.25, 1, 0.75, 7, "7", nil, nil}}, cells[4].Marks.Objects)
 	assert.Equal(t, []int32{3, 0, 0, 0, 3, 0, 0, 0}, cells[4].Marks.Mask.IDs)
 	assert.Equal(t, color.RGBA{4, 5, 6, 255}, cells[5].Image.At(3, 1))
 }

@@ -11,6 +11,7 @@ import (
 	"sort"
 	"strconv"
 
+	"github.com/fixpix/fixpix/internal/base/fault"
 	"github.com/fixpix/fixpix/raster"
 )
 
@@ -79,7 +80,7 @@ func (s *Shape) AddPolygon(xy []float64) error {
 		if !(math.Abs(v) <= maxCoordinate) {
 			return fmt.Errorf("a polygon has a coordinate of %v", v)
 		}
-		at := int64(float64(fine*v) + 0.5)
+		at := onGrid(v)
 		*s, last[i%2] = binary.AppendVarint(*s, at-last[i%2]), at
 	}
 	return nil
@@ -151,62 +152,114 @@ func (s *Shape) next() int64 {
 
 // Paint sets the shape's pixels, which are those of pycocotools, to id in a mask of packed rows.
 func Paint[T any](mask []T, size raster.Size, s Shape, id T) error {
-	if len(s) == 0 {
-		return nil
-	}
+	runs, err := s.AppendRuns(nil, size)
 	h := int64(size.H)
-	fill := func(from, to int64) {
+	for i := 0; i+1 < len(runs); i += 2 {
+		from, to := runs[i], runs[i+1]
 		for x, y := from/h, from%h; from < to; x, y = x+1, 0 {
 			for ; y < h && from < to; y, from = y+1, from+1 {
 				mask[y*int64(size.W)+x] = id
 			}
 		}
 	}
-	kind, s := s[0], s[1:]
-	if kind == runKind {
-		return s.eachRun(size, fill)
-	}
-	var edges []int64
-	for len(s) > 0 {
-		edges = s.traceNext(edges[:0], size)
-		slices.Sort(edges)
-		for i := 0; i+1 < len(edges); i += 2 {
-			fill(edges[i], edges[i+1])
-		}
-	}
-	return nil
+	return err
 }
 
-func (s Shape) eachRun(size raster.Size, fill func(from, to int64)) error {
+// AppendRuns appends the start and the end of each run of the shape's pixels, counted column by column.
+func (s Shape) AppendRuns(runs []int64, size raster.Size) ([]int64, error) {
+	if len(s) == 0 {
+		return runs, nil
+	}
+	kind, s := s[0], s[1:]
+	if kind == runKind {
+		runs, err := s.appendStored(runs, size)
+		return runs, fault.Bad(err)
+	}
+	for len(s) > 0 {
+		var at point
+		runs = trace(runs, int(s.next()), size, func(int) point {
+			at = point{at.x + s.next(), at.y + s.next()}
+			return at
+		})
+	}
+	return runs, nil
+}
+
+func (s Shape) appendStored(runs []int64, size raster.Size) ([]int64, error) {
 	if h, w := s.next(), s.next(); h != int64(size.H) || w != int64(size.W) {
-		return fmt.Errorf("its run lengths are for a height of %d and a width of %d, but the image's are %d and %d", h, w, size.H, size.W)
+		return runs, fmt.Errorf("its run lengths are for a height of %d and a width of %d, but the image's are %d and %d", h, w, size.H, size.W)
 	}
 	for at, inside := int64(0), false; len(s) > 0; inside = !inside {
 		n := s.next()
 		if n < 0 || n > int64(size.H)*int64(size.W)-at {
-			return errors.New("its run lengths do not fit the image")
+			return runs, errors.New("its run lengths do not fit the image")
 		}
 		if inside {
-			fill(at, at+n)
+			runs = append(runs, at, at+n)
 		}
 		at += n
 	}
-	return nil
+	return runs, nil
 }
 
+// A UnitPolygon is an outline of three points or more, as x and y in turn, which run from 0 to 1 across the image.
+type UnitPolygon []float64
+
+// AppendRuns is [Shape.AppendRuns].
+func (p UnitPolygon) AppendRuns(runs []int64, size raster.Size) ([]int64, error) {
+	scaled := func(v float64, side int) int64 {
+		return onGrid(min(max(v*float64(side), -maxCoordinate), maxCoordinate))
+	}
+	return trace(runs, len(p)/2, size, func(i int) point { return point{scaled(p[2*i], size.W), scaled(p[2*i+1], size.H)} }), nil
+}
+
+// ShapesOf returns the shapes of the ids from 1 to n in a mask of Uint8 or Uint16. That of an id with no pixel is empty.
+func ShapesOf(mask *raster.Image, n int) []Shape {
+	shapes, ends := make([]Shape, n), make([]int64, n)
+	var start, at int64
+	var id int
+	endRun := func() {
+		if k := id - 1; k >= 0 && k < n {
+			if shapes[k] == nil {
+				shapes[k] = binary.AppendVarint(binary.AppendVarint(Shape{runKind}, int64(mask.H)), int64(mask.W))
+			}
+			shapes[k], ends[k] = binary.AppendVarint(binary.AppendVarint(shapes[k], start-ends[k]), at-start), at
+		}
+	}
+	for x := range mask.W {
+		for y := range mask.H {
+			next := int(mask.Pix[y*mask.Stride+x])
+			if mask.DType == raster.Uint16 {
+				next = int(binary.NativeEndian.Uint16(mask.Pix[y*mask.Stride+2*x:]))
+			}
+			if next != id {
+				endRun()
+				start, id = at, next
+			}
+			at++
+		}
+	}
+	endRun()
+	return shapes
+}
+
+// A point is on the fine grid.
 type point struct{ x, y int64 }
 
-// traceNext takes a polygon from s, and appends the places, counted column by column, where
-// its outline crosses the middle of a column.
-func (s *Shape) traceNext(edges []int64, size raster.Size) []int64 {
-	n := s.next()
-	first := point{s.next(), s.next()}
+func onGrid(v float64) int64 { return int64(float64(fine*v) + 0.5) }
+
+// trace appends the runs inside a polygon, whose n corners are asked for in order. They start and end
+// where its outline crosses the middle of a column.
+func trace(runs []int64, n int, size raster.Size, corner func(int) point) []int64 {
+	before, first := len(runs), corner(0)
 	from := first
-	for range n - 1 {
-		to := point{from.x + s.next(), from.y + s.next()}
-		edges, from = traceSide(edges, from, to, size), to
+	for i := 1; i < n; i++ {
+		to := corner(i)
+		runs, from = traceSide(runs, from, to, size), to
 	}
-	return traceSide(edges, from, first, size)
+	runs = traceSide(runs, from, first, size)
+	slices.Sort(runs[before:])
+	return runs[:len(runs)-(len(runs)-before)%2]
 }
 
 // traceSide follows a line of the fine grid, which takes one step at a time along its

@@ -58,11 +58,13 @@ class Columns:
         self.images = {name: self._need(name, self._named([_key(name)])) for name in needs["images"] or ()}
         self.image = self._need("image", self._named(_IMAGES, pictures) or self._named(_IMAGES) or self._only(pictures))
         self.mask = self._need("mask", self._named(_MASKS, pictures) or self._only(pictures)) if needs["mask"] else None
-        self.boxes = self.box_labels = self.keypoints = None
+        self.boxes = self.box_labels = self.box_masks = self.keypoints = None
         of_boxes = needs["box_extras"] or ()
         if needs["boxes"] and self._field.get("boxes") != "":
             self.boxes = self._need("boxes", self._only(n for n in self._examples if re.search("box(es)?$", _key(n))))
             self.box_labels = self._take("box_labels", self._beside_boxes(_BOX_LABELS))
+            if needs["box_masks"]:
+                self.box_masks = self._need("box_masks", self._beside_boxes(["boxmasks", "masks"]))
             if needs["keypoints"]:
                 self.keypoints = self._need("keypoints", self._beside_boxes(["keypoints"]))
         self.extras = {}

@@ -49,6 +49,7 @@ class ObjectSource:
         classes = self._find_classes(rows)
         self._numbers = {name: number for number, name in reversed(list(enumerate(classes)))}
         held = {"labels": columns.label, "mask": columns.mask, "boxes": columns.boxes, "keypoints": columns.keypoints}
+        held["box_masks"] = columns.box_masks
         self.description: Message = {
             "kind": table.kind,
             "length": len(table),
@@ -211,7 +212,7 @@ class ObjectSource:
                 raise ValueError(f"it has {len(labels)} labels")
             elif labels:
                 sample["label"] = labels[0]
-        for role, column in (("boxes", columns.boxes), ("keypoints", columns.keypoints)):
+        for role, column in (("boxes", columns.boxes), ("box_masks", columns.box_masks), ("keypoints", columns.keypoints)):
             if column and (values := cell(row, column)) is not None:
                 sample[role] = _numbers(values, 3 if role == "keypoints" else None)
         if columns.box_labels:

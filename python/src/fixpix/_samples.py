@@ -24,6 +24,7 @@ class Targets(TypedDict, total=False):
     mask: Picture | None
     boxes: ArrayLike | None
     box_labels: ArrayLike | None
+    box_masks: ArrayLike | None
     keypoints: ArrayLike | None
     images: Mapping[str, Picture] | None
     extras: Mapping[str, ArrayLike] | None
@@ -140,6 +141,12 @@ def _mask_type(values: NDArray[Any]) -> str:
     return _MASK_TYPES.get(values.dtype) or _int32(values)
 
 
+def _box_mask_type(values: NDArray[Any]) -> str:
+    if values.dtype not in (bool, np.uint8) and not ((values == 0) | (values == 1) | (values == 255)).all():
+        raise ValueError("a box's mask is 0 outside its object, and 1 or 255 inside")
+    return "uint8"
+
+
 def _int32(values: NDArray[Any]) -> str:
     if values.size and not np.can_cast(values.dtype, np.int32):
         whole_numbers = values.dtype.kind != "f" or bool((values == np.trunc(values)).all())
@@ -162,6 +169,7 @@ _TYPE_FOR: dict[str, Callable[[NDArray[Any]], str]] = {
     "mask": _mask_type,
     "boxes": lambda _: "float32",
     "box_labels": _int32,
+    "box_masks": _box_mask_type,
     "keypoints": lambda _: "float32",
     "extras": _extra_type,
     "args": lambda _: "float64",
