@@ -73,7 +73,7 @@ func (a Alpha) Premultiply(dst, src *raster.Image) error {
 		return fmt.Errorf("premultiplied pixels need size %v with %d float32 channels", src.Size, src.Channels)
 	}
 	channels, gain := src.Channels, a.gain()
-	with := operands{args: [4]float32{a.Clear, gain}}
+	with := operands{args: arguments{a.Clear, gain}}
 	for y := range src.H {
 		out := slice.Cast[float32](dst.Row(y))
 		in := out
@@ -119,7 +119,7 @@ func (w *Workspace) Unpremultiply(dst Target, src *raster.Image, a Alpha, lo, hi
 		return err
 	}
 	channels, out := src.Channels, w.collect(&dst)
-	with := operands{args: [4]float32{a.Clear, a.gain(), lo, hi}}
+	with := operands{args: arguments{a.Clear, a.gain(), lo, hi}}
 	w.straight = sized(w.straight, src.W*channels)
 	for y := range src.H {
 		in, row := slice.Cast[float32](src.Row(y)), w.straight
@@ -137,7 +137,7 @@ func (w *Workspace) Unpremultiply(dst Target, src *raster.Image, a Alpha, lo, hi
 	return nil
 }
 
-func unpremultiply(dst, src []float32, args *[4]float32) {
+func unpremultiply(dst, src []float32, args *arguments) {
 	transparent, gain, lo, hi, last := args[0], args[1], args[2], args[3], len(dst)-1
 	alpha := src[last]
 	for c := range last {
@@ -167,7 +167,7 @@ func copyAlphaRow(dst, colors, alpha []byte, channels int, dtype raster.DType) {
 	mask := &alphaMasks[dtype.Size()][channels]
 	done := 0
 	if words := len(colors) / 4; words > 0 {
-		done = 4 * mergeFormula.run(dst, colors, words, &operands{other: slice.Cast[float32](alpha), args: *mask})
+		done = 4 * mergeFormula.run(dst, colors, words, &operands{other: slice.Cast[float32](alpha), args: arguments{mask[0], mask[1], mask[2], mask[3]}})
 	}
 	for i, bits := done, mask.bytes(); i < len(colors); i++ {
 		dst[i] = colors[i]&^bits[i%16] | alpha[i]&bits[i%16]

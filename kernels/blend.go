@@ -81,7 +81,7 @@ func (m blender) blendWords(dst, a, b [][8]byte) {
 }
 
 func blendRow(dst, a, b []float32, t float32) {
-	for i := blendFormula.onFloats(dst, a, len(dst), &operands{other: b, args: [4]float32{t}}); i < len(dst); i++ {
+	for i := blendFormula.onFloats(dst, a, len(dst), &operands{other: b, args: arguments{t}}); i < len(dst); i++ {
 		dst[i] = lerp32(a[i], b[i], t)
 	}
 }

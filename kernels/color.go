@@ -26,6 +26,7 @@ type Color struct {
 	isRamp  bool // ramps gives what the tables do
 	bitwise bitwise
 	blender blender
+	hsv     operands
 	cycle   cycle // for float32: each channel's gain and offset
 }
 
@@ -40,14 +41,16 @@ const (
 	grayColor
 	saturationColor
 	hueColor
+	hsvColor
+	swapColor
 )
 
 func (c *Color) set(kind colorKind, dtype raster.DType, channels int, amount float64) {
 	c.kind, c.dtype, c.channels, c.amount, c.isRamp, c.keepsAlpha = kind, dtype, channels, amount, false, false
 }
 
-func (c *Color) fits(m *raster.Image) bool {
-	return c.dtype == m.DType && c.channels == m.Channels && (c.kind < grayColor || isRGB(c.channels))
+func (c *Color) fits(channels int, dtype raster.DType) bool {
+	return c.dtype == dtype && c.channels == channels && (c.kind < grayColor || isRGB(c.channels))
 }
 
 func isRGB(channels int) bool { return channels == 3 || channels == 4 }
@@ -167,6 +170,10 @@ func (c *Color) SetHue(dtype raster.DType, channels int, turns float64) {
 // apply changes w pixels. It overruns.
 func (c *Color) apply(dst, src []byte, w int) {
 	switch n := w * c.channels; {
+	case c.kind == hsvColor:
+		c.changeHSV(dst, src, w)
+	case c.kind == swapColor:
+		c.swap(dst, src, w)
 	case c.dtype == raster.Float32:
 		c.applyToFloats(slice.Cast[float32](dst)[:n], slice.Cast[float32](src)[:n])
 	case c.kind == linearColor:

@@ -86,7 +86,7 @@ func randomColor(r *rand.Rand, c *Color, src *raster.Image) (answer func(pixel [
 	dtype, channels, amount := src.DType, src.Channels, randomFactor(r)
 	kinds := 5
 	if isRGB(channels) {
-		kinds = 11
+		kinds = 15
 	}
 	switch r.IntN(kinds) {
 	case 0:
@@ -126,10 +126,18 @@ func randomColor(r *rand.Rand, c *Color, src *raster.Image) (answer func(pixel [
 		}), 0.53 + 0.51*math.Abs(1-amount)
 	case 7, 8:
 		c.SetSaturation(dtype, channels, math.Abs(amount), true)
-		return onRGB(func(p []float64) [3]float64 { return viaHSV(p, 0, math.Abs(amount)) }), 0.501
+		return onRGB(func(p []float64) [3]float64 { return viaHSV(p, HSV{SaturationGain: math.Abs(amount), ValueGain: 1}) }), 0.501
+	case 9:
+		c.SetSwap(dtype, channels)
+		return onRGB(func(p []float64) [3]float64 { return [3]float64{p[2], p[1], p[0]} }), 0
+	case 10, 11, 12:
+		delta := func() float64 { return float64(r.IntN(2) * (r.IntN(200) - 100)) }
+		change := HSV{Turns: amount, SaturationGain: 2 * r.Float64(), SaturationDelta: delta(), ValueGain: 2 * r.Float64(), ValueDelta: delta()}
+		c.SetHSV(dtype, channels, change)
+		return onRGB(func(p []float64) [3]float64 { return viaHSV(p, change) }), 0.501
 	}
 	c.SetHue(dtype, channels, amount)
-	return onRGB(func(p []float64) [3]float64 { return viaHSV(p, amount, 1) }), 0.51
+	return onRGB(func(p []float64) [3]float64 { return viaHSV(p, HSV{Turns: amount, SaturationGain: 1, ValueGain: 1}) }), 0.51
 }
 
 func onRGB(change func([]float64) [3]float64) func([]float64, int) float64 {
@@ -142,14 +150,16 @@ func onRGB(change func([]float64) [3]float64) func([]float64, int) float64 {
 }
 
 // viaHSV converts to HSV and back by the usual table of sextants.
-func viaHSV(rgb []float64, turn, saturation float64) [3]float64 {
+func viaHSV(rgb []float64, change HSV) [3]float64 {
 	r, g, b := rgb[0], rgb[1], rgb[2]
 	v, span := max(r, g, b), max(r, g, b)-min(r, g, b)
+	value := min(max(v*change.ValueGain+change.ValueDelta, 0), 255)
 	if span == 0 {
-		return [3]float64{r, g, b}
+		return [3]float64{value, value, value}
 	}
 	h := map[float64]float64{b: 4 + (r-g)/span, g: 2 + (b-r)/span, r: (g - b) / span}[v]
-	h, s := math.Mod(h+6*turn+600, 6), min(span/v*saturation, 1)
+	h, s := math.Mod(h+6*change.Turns+600, 6), min(max(span/v*change.SaturationGain+change.SaturationDelta/255, 0), 1)
+	v = value
 	f := h - math.Floor(h)
 	p, q, t := v*(1-s), v*(1-s*f), v*(1-s*(1-f))
 	return [6][3]float64{{v, t, p}, {q, v, p}, {p, v, t}, {p, q, v}, {t, p, v}, {v, p, q}}[int(h)]

@@ -13,6 +13,9 @@ const (
 	bfloat16Formula
 	quantizeFormula
 	stretchFormula
+	stretchBytesFormula
+	squareFormula
+	addSquaresFormula
 	blendFormula
 	solarizeFormula
 	gammaFormula
@@ -42,6 +45,10 @@ const (
 	saturate4Formula
 	hueFormula
 	hue4Formula
+	hsvFormula
+	hsv4Formula
+	hsvBytesFormula
+	hsvBytes4Formula
 
 	// These take pixels with alpha. Each is named for two channels, and the next takes four.
 	premultiplyFormula
@@ -63,10 +70,13 @@ func (f formula) withAlpha(channels int) formula { return f + formula(channels/4
 type operands struct {
 	other []float32 // a second row, or a cycle
 	span  int       // bytes in the cycle, or from plane to plane
-	args  [4]float32
+	args  arguments
 }
 
-func withAmount(amount float32) *operands { return &operands{args: [4]float32{amount}} }
+// arguments are a formula's numbers. A pattern is the first four.
+type arguments [5]float32
+
+func withAmount(amount float32) *operands { return &operands{args: arguments{amount}} }
 
 // run returns how many of n values or pixels assembly has done.
 func (f formula) run(dst, src []byte, n int, with *operands) (done int) {

@@ -18,6 +18,12 @@ func formulaSIMD(f formula, dst, src *byte, n int, with *operands) {
 		scaleToBytes(dst, src, other, n, span, args)
 	case stretchFormula:
 		stretchFloats(dst, src, other, n, span, args)
+	case stretchBytesFormula:
+		stretchBytes(dst, src, other, n, span, args)
+	case squareFormula:
+		squareFloats(dst, src, other, n, span, args)
+	case addSquaresFormula:
+		addSquares(dst, src, other, n, span, args)
 	case blendFormula:
 		lerpFloats(dst, src, other, n, span, args)
 	case solarizeFormula:
@@ -72,6 +78,14 @@ func formulaSIMD(f formula, dst, src *byte, n int, with *operands) {
 		hueFloats3(dst, src, other, n, span, args)
 	case hue4Formula:
 		hueFloats4(dst, src, other, n, span, args)
+	case hsvFormula:
+		hsvFloats3(dst, src, other, n, span, args)
+	case hsv4Formula:
+		hsvFloats4(dst, src, other, n, span, args)
+	case hsvBytesFormula:
+		hsvBytes3(dst, src, other, n, span, args)
+	case hsvBytes4Formula:
+		hsvBytes4(dst, src, other, n, span, args)
 	case premultiplyFormula:
 		premultiplyFloats2(dst, src, other, n, span, args)
 	case premultiply4Formula:

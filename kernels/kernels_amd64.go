@@ -681,6 +681,21 @@ func scaleToBytes(dst *byte, src *byte, other *byte, n int, span int, args *floa
 //go:noescape
 func stretchFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 
+// stretchBytes is stretchFloats for bytes.
+//
+//go:noescape
+func stretchBytes(dst *byte, src *byte, other *byte, n int, span int, args *float32)
+
+// squareFloats adds a cycle's offsets, and squares.
+//
+//go:noescape
+func squareFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
+
+// addSquares adds the squares of bytes to the integers in other.
+//
+//go:noescape
+func addSquares(dst *byte, src *byte, other *byte, n int, span int, args *float32)
+
 // lerpFloats goes a part of the way from src to other.
 //
 //go:noescape
@@ -796,6 +811,16 @@ func saturateFloats3(dst *byte, src *byte, other *byte, n int, span int, args *f
 //go:noescape
 func hueFloats3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 
+// hsvFloats3 changes hue, saturation and value by args.
+//
+//go:noescape
+func hsvFloats3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
+
+// hsvBytes3 changes hue, saturation and value by args, and rounds.
+//
+//go:noescape
+func hsvBytes3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
+
 // splitFloats4 makes planes of pixels.
 //
 //go:noescape
@@ -835,6 +860,16 @@ func saturateFloats4(dst *byte, src *byte, other *byte, n int, span int, args *f
 //
 //go:noescape
 func hueFloats4(dst *byte, src *byte, other *byte, n int, span int, args *float32)
+
+// hsvFloats4 changes hue, saturation and value by args.
+//
+//go:noescape
+func hsvFloats4(dst *byte, src *byte, other *byte, n int, span int, args *float32)
+
+// hsvBytes4 changes hue, saturation and value by args, and rounds.
+//
+//go:noescape
+func hsvBytes4(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 
 // weighFloatRows sums rows of n >= 64 values. A tap is 16 bytes: its row's offset, and its weight.
 //

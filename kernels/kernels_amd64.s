@@ -25679,6 +25679,170 @@ block3:
 	VZEROUPPER
 	RET
 
+// func stretchBytes(dst *byte, src *byte, other *byte, n int, span int, args *float32)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·stretchBytes(SB), NOSPLIT, $0-48
+	CMPQ    span+32(FP), $0x00000080
+	JNE     longer1
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	MOVQ    other+16(FP), DX
+	MOVQ    span+32(FP), BX
+	XORL    BX, BX
+	VMOVDQU 64(DX), Y0
+	VMOVDQU 96(DX), Y1
+	VMOVDQU (DX), Y2
+	VMOVDQU 32(DX), Y3
+	MOVQ    n+24(FP), DX
+
+block2:
+	VPMOVZXBD  (CX), Y4
+	VPMOVZXBD  8(CX), Y5
+	VCVTDQ2PS  Y4, Y4
+	VCVTDQ2PS  Y5, Y5
+	VADDPS     Y0, Y4, Y4
+	VADDPS     Y1, Y5, Y5
+	VMULPS     Y2, Y4, Y4
+	VMULPS     Y3, Y5, Y5
+	VMOVUPS    Y4, (AX)
+	VMOVUPS    Y5, 32(AX)
+	PREFETCHT0 1024(AX)
+	ADDQ       $0x00000040, AX
+	PREFETCHT0 1024(CX)
+	ADDQ       $0x00000010, CX
+	SUBQ       $0x10, DX
+	JGT        block2
+	VZEROUPPER
+	RET
+
+longer1:
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ other+16(FP), DX
+	MOVQ span+32(FP), BX
+	XORL SI, SI
+	MOVQ n+24(FP), DI
+
+block3:
+	VPMOVZXBD  (CX), Y0
+	VPMOVZXBD  8(CX), Y1
+	VCVTDQ2PS  Y0, Y0
+	VCVTDQ2PS  Y1, Y1
+	VADDPS     64(DX)(SI*1), Y0, Y0
+	VADDPS     96(DX)(SI*1), Y1, Y1
+	VMULPS     (DX)(SI*1), Y0, Y0
+	VMULPS     32(DX)(SI*1), Y1, Y1
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	PREFETCHT0 1024(AX)
+	ADDQ       $0x00000040, AX
+	PREFETCHT0 1024(CX)
+	ADDQ       $0x00000010, CX
+	XORL       R8, R8
+	SUBQ       $-128, SI
+	CMPQ       SI, BX
+	CMOVQEQ    R8, SI
+	SUBQ       $0x10, DI
+	JGT        block3
+	VZEROUPPER
+	RET
+
+// func squareFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
+// Requires: AVX, CMOV, MMX+
+TEXT ·squareFloats(SB), NOSPLIT, $0-48
+	CMPQ    span+32(FP), $0x00000080
+	JNE     longer1
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	MOVQ    other+16(FP), DX
+	MOVQ    span+32(FP), BX
+	XORL    BX, BX
+	VMOVDQU 64(DX), Y0
+	VMOVDQU 96(DX), Y1
+	MOVQ    n+24(FP), DX
+
+block2:
+	VMOVUPS    (CX), Y2
+	VMOVUPS    32(CX), Y3
+	VADDPS     Y0, Y2, Y2
+	VADDPS     Y1, Y3, Y3
+	VMULPS     Y2, Y2, Y2
+	VMULPS     Y3, Y3, Y3
+	VMOVUPS    Y2, (AX)
+	VMOVUPS    Y3, 32(AX)
+	PREFETCHT0 1024(AX)
+	ADDQ       $0x00000040, AX
+	PREFETCHT0 1024(CX)
+	ADDQ       $0x00000040, CX
+	SUBQ       $0x10, DX
+	JGT        block2
+	VZEROUPPER
+	RET
+
+longer1:
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ other+16(FP), DX
+	MOVQ span+32(FP), BX
+	XORL SI, SI
+	MOVQ n+24(FP), DI
+
+block3:
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VADDPS     64(DX)(SI*1), Y0, Y0
+	VADDPS     96(DX)(SI*1), Y1, Y1
+	VMULPS     Y0, Y0, Y0
+	VMULPS     Y1, Y1, Y1
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	PREFETCHT0 1024(AX)
+	ADDQ       $0x00000040, AX
+	PREFETCHT0 1024(CX)
+	ADDQ       $0x00000040, CX
+	XORL       R8, R8
+	SUBQ       $-128, SI
+	CMPQ       SI, BX
+	CMOVQEQ    R8, SI
+	SUBQ       $0x10, DI
+	JGT        block3
+	VZEROUPPER
+	RET
+
+// func addSquares(dst *byte, src *byte, other *byte, n int, span int, args *float32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·addSquares(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ other+16(FP), DX
+	MOVQ span+32(FP), BX
+	XORL BX, BX
+	MOVQ n+24(FP), BX
+
+block1:
+	VPMOVZXBD  (CX), Y0
+	VPMOVZXBD  8(CX), Y1
+	VCVTDQ2PS  Y0, Y0
+	VCVTDQ2PS  Y1, Y1
+	VMULPS     Y0, Y0, Y0
+	VMULPS     Y1, Y1, Y1
+	VCVTTPS2DQ Y0, Y0
+	VCVTTPS2DQ Y1, Y1
+	VPADDD     (DX), Y0, Y0
+	VPADDD     32(DX), Y1, Y1
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	PREFETCHT0 1024(AX)
+	ADDQ       $0x00000040, AX
+	PREFETCHT0 1024(CX)
+	ADDQ       $0x00000010, CX
+	PREFETCHT0 1024(DX)
+	ADDQ       $0x00000040, DX
+	SUBQ       $0x10, BX
+	JGT        block1
+	VZEROUPPER
+	RET
+
 // func lerpFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
 TEXT ·lerpFloats(SB), NOSPLIT, $0-48
@@ -26969,6 +27133,304 @@ block1:
 	VZEROUPPER
 	RET
 
+// func hsvFloats3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·hsvFloats3(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         other+16(FP), DX
+	MOVQ         span+32(FP), DX
+	XORL         DX, DX
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD 12(DX), Y0
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD 16(DX), Y1
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD (DX), Y2
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD 4(DX), Y3
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD 8(DX), Y4
+	MOVQ         n+24(FP), DX
+
+block1:
+	VMOVUPS    (CX), Y5
+	VMOVUPS    32(CX), Y6
+	VMOVUPS    64(CX), Y7
+	VBLENDPS   $0x92, Y6, Y5, Y8
+	VBLENDPS   $0x24, Y7, Y8, Y8
+	VBLENDPS   $0x24, Y6, Y5, Y9
+	VBLENDPS   $0x49, Y7, Y9, Y9
+	VBLENDPS   $0x49, Y6, Y5, Y5
+	VBLENDPS   $0x92, Y7, Y5, Y5
+	VMOVDQU    table195<>+0(SB), Y6
+	VPERMPS    Y8, Y6, Y8
+	VMOVDQU    table196<>+0(SB), Y6
+	VPERMPS    Y9, Y6, Y9
+	VMOVDQU    table197<>+0(SB), Y6
+	VPERMPS    Y5, Y6, Y5
+	VMAXPS     Y9, Y8, Y6
+	VMAXPS     Y5, Y6, Y6
+	VMULPS     Y0, Y6, Y7
+	VADDPS     Y1, Y7, Y7
+	VMAXPS     table50<>+0(SB), Y7, Y7
+	VMINPS     table178<>+0(SB), Y7, Y7
+	VCMPPS     $0x00, Y8, Y6, Y10
+	VSUBPS     Y5, Y9, Y11
+	VCMPPS     $0x00, Y9, Y6, Y12
+	VSUBPS     Y8, Y5, Y13
+	VMINPS     Y9, Y8, Y14
+	VMINPS     Y5, Y14, Y5
+	VSUBPS     Y5, Y6, Y5
+	VADDPS     Y5, Y5, Y14
+	VADDPS     Y14, Y13, Y13
+	VSUBPS     Y9, Y8, Y8
+	VSUBPS     Y14, Y8, Y8
+	VBLENDVPS  Y12, Y13, Y8, Y8
+	VBLENDVPS  Y10, Y11, Y8, Y8
+	VDIVPS     Y5, Y8, Y8
+	VADDPS     Y2, Y8, Y8
+	VMOVDQU    table202<>+0(SB), Y9
+	VCMPPS     $0x01, Y8, Y9, Y9
+	VANDPS     table203<>+0(SB), Y9, Y9
+	VSUBPS     Y9, Y8, Y8
+	VANDPS     table204<>+0(SB), Y8, Y9
+	VSUBPS     table137<>+0(SB), Y9, Y9
+	VMAXPS     table50<>+0(SB), Y9, Y9
+	VMINPS     table137<>+0(SB), Y9, Y9
+	VDIVPS     Y6, Y5, Y5
+	VMULPS     Y3, Y5, Y5
+	VADDPS     Y4, Y5, Y5
+	VMAXPS     table50<>+0(SB), Y5, Y5
+	VMINPS     table137<>+0(SB), Y5, Y5
+	VMULPS     Y5, Y7, Y5
+	VMULPS     Y5, Y9, Y6
+	VSUBPS     Y6, Y7, Y6
+	VADDPS     table137<>+0(SB), Y8, Y9
+	VANDPS     table204<>+0(SB), Y9, Y9
+	VMOVDQU    table205<>+0(SB), Y10
+	VSUBPS     Y9, Y10, Y9
+	VMAXPS     table50<>+0(SB), Y9, Y9
+	VMINPS     table137<>+0(SB), Y9, Y9
+	VMULPS     Y5, Y9, Y9
+	VSUBPS     Y9, Y7, Y9
+	VSUBPS     table137<>+0(SB), Y8, Y8
+	VANDPS     table204<>+0(SB), Y8, Y8
+	VMOVDQU    table205<>+0(SB), Y10
+	VSUBPS     Y8, Y10, Y8
+	VMAXPS     table50<>+0(SB), Y8, Y8
+	VMINPS     table137<>+0(SB), Y8, Y8
+	VMULPS     Y5, Y8, Y5
+	VSUBPS     Y5, Y7, Y5
+	VMOVDQU    table195<>+0(SB), Y7
+	VPERMPS    Y6, Y7, Y6
+	VMOVDQU    table201<>+0(SB), Y7
+	VPERMPS    Y9, Y7, Y7
+	VMOVDQU    table197<>+0(SB), Y8
+	VPERMPS    Y5, Y8, Y5
+	VBLENDPS   $0x92, Y7, Y6, Y8
+	VBLENDPS   $0x24, Y5, Y8, Y8
+	VBLENDPS   $0x24, Y7, Y6, Y9
+	VBLENDPS   $0x49, Y5, Y9, Y9
+	VBLENDPS   $0x49, Y7, Y6, Y6
+	VBLENDPS   $0x92, Y5, Y6, Y6
+	VMOVUPS    Y8, (AX)
+	VMOVUPS    Y9, 32(AX)
+	VMOVUPS    Y6, 64(AX)
+	PREFETCHT0 1024(AX)
+	PREFETCHT0 1088(AX)
+	ADDQ       $0x00000060, AX
+	PREFETCHT0 1024(CX)
+	PREFETCHT0 1088(CX)
+	ADDQ       $0x00000060, CX
+	SUBQ       $0x08, DX
+	JGT        block1
+	VZEROUPPER
+	RET
+
+DATA table202<>+0(SB)/4, $0x40400000
+DATA table202<>+4(SB)/4, $0x40400000
+DATA table202<>+8(SB)/4, $0x40400000
+DATA table202<>+12(SB)/4, $0x40400000
+DATA table202<>+16(SB)/4, $0x40400000
+DATA table202<>+20(SB)/4, $0x40400000
+DATA table202<>+24(SB)/4, $0x40400000
+DATA table202<>+28(SB)/4, $0x40400000
+GLOBL table202<>(SB), RODATA|NOPTR, $32
+
+DATA table203<>+0(SB)/4, $0x40c00000
+DATA table203<>+4(SB)/4, $0x40c00000
+DATA table203<>+8(SB)/4, $0x40c00000
+DATA table203<>+12(SB)/4, $0x40c00000
+DATA table203<>+16(SB)/4, $0x40c00000
+DATA table203<>+20(SB)/4, $0x40c00000
+DATA table203<>+24(SB)/4, $0x40c00000
+DATA table203<>+28(SB)/4, $0x40c00000
+GLOBL table203<>(SB), RODATA|NOPTR, $32
+
+DATA table204<>+0(SB)/4, $0x7fffffff
+DATA table204<>+4(SB)/4, $0x7fffffff
+DATA table204<>+8(SB)/4, $0x7fffffff
+DATA table204<>+12(SB)/4, $0x7fffffff
+DATA table204<>+16(SB)/4, $0x7fffffff
+DATA table204<>+20(SB)/4, $0x7fffffff
+DATA table204<>+24(SB)/4, $0x7fffffff
+DATA table204<>+28(SB)/4, $0x7fffffff
+GLOBL table204<>(SB), RODATA|NOPTR, $32
+
+DATA table205<>+0(SB)/4, $0x40000000
+DATA table205<>+4(SB)/4, $0x40000000
+DATA table205<>+8(SB)/4, $0x40000000
+DATA table205<>+12(SB)/4, $0x40000000
+DATA table205<>+16(SB)/4, $0x40000000
+DATA table205<>+20(SB)/4, $0x40000000
+DATA table205<>+24(SB)/4, $0x40000000
+DATA table205<>+28(SB)/4, $0x40000000
+GLOBL table205<>(SB), RODATA|NOPTR, $32
+
+// func hsvBytes3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·hsvBytes3(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         other+16(FP), DX
+	MOVQ         span+32(FP), DX
+	XORL         DX, DX
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD 12(DX), Y0
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD 16(DX), Y1
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD (DX), Y2
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD 4(DX), Y3
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD 8(DX), Y4
+	MOVQ         n+24(FP), DX
+
+block1:
+	VBROADCASTF128 (CX), Y5
+	VINSERTF128    $0x01, 8(CX), Y5, Y5
+	VPSHUFB        table206<>+0(SB), Y5, Y6
+	VPSHUFB        table207<>+0(SB), Y5, Y7
+	VPSHUFB        table208<>+0(SB), Y5, Y5
+	VCVTDQ2PS      Y6, Y6
+	VCVTDQ2PS      Y7, Y7
+	VMAXPS         Y7, Y6, Y8
+	VCVTDQ2PS      Y5, Y5
+	VMAXPS         Y5, Y8, Y8
+	VMULPS         Y0, Y8, Y9
+	VADDPS         Y1, Y9, Y9
+	VMAXPS         table50<>+0(SB), Y9, Y9
+	VMINPS         table178<>+0(SB), Y9, Y9
+	VADDPS         table135<>+0(SB), Y9, Y10
+	VCMPPS         $0x00, Y6, Y8, Y11
+	VSUBPS         Y5, Y7, Y12
+	VCMPPS         $0x00, Y7, Y8, Y13
+	VSUBPS         Y6, Y5, Y14
+	VMINPS         Y7, Y6, Y15
+	VMINPS         Y5, Y15, Y5
+	VSUBPS         Y5, Y8, Y5
+	VADDPS         Y5, Y5, Y15
+	VADDPS         Y15, Y14, Y14
+	VSUBPS         Y7, Y6, Y6
+	VSUBPS         Y15, Y6, Y6
+	VBLENDVPS      Y13, Y14, Y6, Y6
+	VBLENDVPS      Y11, Y12, Y6, Y6
+	VDIVPS         Y5, Y6, Y6
+	VADDPS         Y2, Y6, Y6
+	VMOVDQU        table202<>+0(SB), Y7
+	VCMPPS         $0x01, Y6, Y7, Y7
+	VANDPS         table203<>+0(SB), Y7, Y7
+	VSUBPS         Y7, Y6, Y6
+	VANDPS         table204<>+0(SB), Y6, Y7
+	VSUBPS         table137<>+0(SB), Y7, Y7
+	VMAXPS         table50<>+0(SB), Y7, Y7
+	VMINPS         table137<>+0(SB), Y7, Y7
+	VDIVPS         Y8, Y5, Y5
+	VMULPS         Y3, Y5, Y5
+	VADDPS         Y4, Y5, Y5
+	VMAXPS         table50<>+0(SB), Y5, Y5
+	VMINPS         table137<>+0(SB), Y5, Y5
+	VMULPS         Y5, Y9, Y5
+	VMULPS         Y5, Y7, Y7
+	VSUBPS         Y7, Y10, Y7
+	VCVTTPS2DQ     Y7, Y7
+	VADDPS         table137<>+0(SB), Y6, Y8
+	VANDPS         table204<>+0(SB), Y8, Y8
+	VMOVDQU        table205<>+0(SB), Y9
+	VSUBPS         Y8, Y9, Y8
+	VMAXPS         table50<>+0(SB), Y8, Y8
+	VMINPS         table137<>+0(SB), Y8, Y8
+	VMULPS         Y5, Y8, Y8
+	VSUBPS         Y8, Y10, Y8
+	VCVTTPS2DQ     Y8, Y8
+	VSUBPS         table137<>+0(SB), Y6, Y6
+	VANDPS         table204<>+0(SB), Y6, Y6
+	VMOVDQU        table205<>+0(SB), Y9
+	VSUBPS         Y6, Y9, Y6
+	VMAXPS         table50<>+0(SB), Y6, Y6
+	VMINPS         table137<>+0(SB), Y6, Y6
+	VMULPS         Y5, Y6, Y5
+	VSUBPS         Y5, Y10, Y5
+	VCVTTPS2DQ     Y5, Y5
+	VPACKUSDW      Y8, Y7, Y6
+	VPACKUSDW      Y5, Y5, Y5
+	VPACKUSWB      Y5, Y6, Y6
+	VPSHUFB        table209<>+0(SB), Y6, Y6
+	VMOVDQU        X6, (AX)
+	VEXTRACTI128   $0x01, Y6, X5
+	VMOVQ          X5, 12(AX)
+	VPEXTRD        $0x02, X5, 20(AX)
+	PREFETCHT0     1024(AX)
+	ADDQ           $0x00000018, AX
+	PREFETCHT0     1024(CX)
+	ADDQ           $0x00000018, CX
+	SUBQ           $0x08, DX
+	JGT            block1
+	VZEROUPPER
+	RET
+
+DATA table206<>+0(SB)/4, $0x80808000
+DATA table206<>+4(SB)/4, $0x80808003
+DATA table206<>+8(SB)/4, $0x80808006
+DATA table206<>+12(SB)/4, $0x80808009
+DATA table206<>+16(SB)/4, $0x80808004
+DATA table206<>+20(SB)/4, $0x80808007
+DATA table206<>+24(SB)/4, $0x8080800a
+DATA table206<>+28(SB)/4, $0x8080800d
+GLOBL table206<>(SB), RODATA|NOPTR, $32
+
+DATA table207<>+0(SB)/4, $0x80808001
+DATA table207<>+4(SB)/4, $0x80808004
+DATA table207<>+8(SB)/4, $0x80808007
+DATA table207<>+12(SB)/4, $0x8080800a
+DATA table207<>+16(SB)/4, $0x80808005
+DATA table207<>+20(SB)/4, $0x80808008
+DATA table207<>+24(SB)/4, $0x8080800b
+DATA table207<>+28(SB)/4, $0x8080800e
+GLOBL table207<>(SB), RODATA|NOPTR, $32
+
+DATA table208<>+0(SB)/4, $0x80808002
+DATA table208<>+4(SB)/4, $0x80808005
+DATA table208<>+8(SB)/4, $0x80808008
+DATA table208<>+12(SB)/4, $0x8080800b
+DATA table208<>+16(SB)/4, $0x80808006
+DATA table208<>+20(SB)/4, $0x80808009
+DATA table208<>+24(SB)/4, $0x8080800c
+DATA table208<>+28(SB)/4, $0x8080800f
+GLOBL table208<>(SB), RODATA|NOPTR, $32
+
+DATA table209<>+0(SB)/4, $0x01080400
+DATA table209<>+4(SB)/4, $0x06020905
+DATA table209<>+8(SB)/4, $0x0b07030a
+DATA table209<>+12(SB)/4, $0x01080400
+DATA table209<>+16(SB)/4, $0x01080400
+DATA table209<>+20(SB)/4, $0x06020905
+DATA table209<>+24(SB)/4, $0x0b07030a
+DATA table209<>+28(SB)/4, $0x01080400
+GLOBL table209<>(SB), RODATA|NOPTR, $32
+
 // func splitFloats4(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
 TEXT ·splitFloats4(SB), NOSPLIT, $0-48
@@ -27506,6 +27968,264 @@ block1:
 	VZEROUPPER
 	RET
 
+// func hsvFloats4(dst *byte, src *byte, other *byte, n int, span int, args *float32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·hsvFloats4(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         other+16(FP), DX
+	MOVQ         span+32(FP), DX
+	XORL         DX, DX
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD 12(DX), Y0
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD 16(DX), Y1
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD (DX), Y2
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD 4(DX), Y3
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD 8(DX), Y4
+	MOVQ         n+24(FP), DX
+
+block1:
+	VBROADCASTF128 (CX), Y5
+	VINSERTF128    $0x01, 64(CX), Y5, Y5
+	VBROADCASTF128 16(CX), Y6
+	VINSERTF128    $0x01, 80(CX), Y6, Y6
+	VBROADCASTF128 32(CX), Y7
+	VINSERTF128    $0x01, 96(CX), Y7, Y7
+	VBROADCASTF128 48(CX), Y8
+	VINSERTF128    $0x01, 112(CX), Y8, Y8
+	VPUNPCKLDQ     Y7, Y5, Y9
+	VPUNPCKHDQ     Y7, Y5, Y5
+	VPUNPCKLDQ     Y8, Y6, Y7
+	VPUNPCKHDQ     Y8, Y6, Y6
+	VPUNPCKLDQ     Y7, Y9, Y8
+	VPUNPCKHDQ     Y7, Y9, Y7
+	VPUNPCKLDQ     Y6, Y5, Y9
+	VPUNPCKHDQ     Y6, Y5, Y5
+	VMAXPS         Y7, Y8, Y6
+	VMAXPS         Y9, Y6, Y6
+	VMULPS         Y0, Y6, Y10
+	VADDPS         Y1, Y10, Y10
+	VMAXPS         table50<>+0(SB), Y10, Y10
+	VMINPS         table178<>+0(SB), Y10, Y10
+	VCMPPS         $0x00, Y8, Y6, Y11
+	VSUBPS         Y9, Y7, Y12
+	VCMPPS         $0x00, Y7, Y6, Y13
+	VSUBPS         Y8, Y9, Y14
+	VMINPS         Y7, Y8, Y15
+	VMINPS         Y9, Y15, Y9
+	VSUBPS         Y9, Y6, Y9
+	VADDPS         Y9, Y9, Y15
+	VADDPS         Y15, Y14, Y14
+	VSUBPS         Y7, Y8, Y7
+	VSUBPS         Y15, Y7, Y7
+	VBLENDVPS      Y13, Y14, Y7, Y7
+	VBLENDVPS      Y11, Y12, Y7, Y7
+	VDIVPS         Y9, Y7, Y7
+	VADDPS         Y2, Y7, Y7
+	VMOVDQU        table202<>+0(SB), Y8
+	VCMPPS         $0x01, Y7, Y8, Y8
+	VANDPS         table203<>+0(SB), Y8, Y8
+	VSUBPS         Y8, Y7, Y7
+	VANDPS         table204<>+0(SB), Y7, Y8
+	VSUBPS         table137<>+0(SB), Y8, Y8
+	VMAXPS         table50<>+0(SB), Y8, Y8
+	VMINPS         table137<>+0(SB), Y8, Y8
+	VDIVPS         Y6, Y9, Y6
+	VMULPS         Y3, Y6, Y6
+	VADDPS         Y4, Y6, Y6
+	VMAXPS         table50<>+0(SB), Y6, Y6
+	VMINPS         table137<>+0(SB), Y6, Y6
+	VMULPS         Y6, Y10, Y6
+	VMULPS         Y6, Y8, Y8
+	VSUBPS         Y8, Y10, Y8
+	VADDPS         table137<>+0(SB), Y7, Y9
+	VANDPS         table204<>+0(SB), Y9, Y9
+	VMOVDQU        table205<>+0(SB), Y11
+	VSUBPS         Y9, Y11, Y9
+	VMAXPS         table50<>+0(SB), Y9, Y9
+	VMINPS         table137<>+0(SB), Y9, Y9
+	VMULPS         Y6, Y9, Y9
+	VSUBPS         Y9, Y10, Y9
+	VSUBPS         table137<>+0(SB), Y7, Y7
+	VANDPS         table204<>+0(SB), Y7, Y7
+	VMOVDQU        table205<>+0(SB), Y11
+	VSUBPS         Y7, Y11, Y7
+	VMAXPS         table50<>+0(SB), Y7, Y7
+	VMINPS         table137<>+0(SB), Y7, Y7
+	VMULPS         Y6, Y7, Y6
+	VSUBPS         Y6, Y10, Y6
+	VPUNPCKLDQ     Y6, Y8, Y7
+	VPUNPCKHDQ     Y6, Y8, Y6
+	VPUNPCKLDQ     Y5, Y9, Y8
+	VPUNPCKHDQ     Y5, Y9, Y5
+	VPUNPCKLDQ     Y8, Y7, Y9
+	VPUNPCKHDQ     Y8, Y7, Y7
+	VPUNPCKLDQ     Y5, Y6, Y8
+	VPUNPCKHDQ     Y5, Y6, Y5
+	VMOVUPS        X9, (AX)
+	VEXTRACTF128   $0x01, Y9, 64(AX)
+	VMOVUPS        X7, 16(AX)
+	VEXTRACTF128   $0x01, Y7, 80(AX)
+	VMOVUPS        X8, 32(AX)
+	VEXTRACTF128   $0x01, Y8, 96(AX)
+	VMOVUPS        X5, 48(AX)
+	VEXTRACTF128   $0x01, Y5, 112(AX)
+	PREFETCHT0     1024(AX)
+	PREFETCHT0     1088(AX)
+	ADDQ           $0x00000080, AX
+	PREFETCHT0     1024(CX)
+	PREFETCHT0     1088(CX)
+	ADDQ           $0x00000080, CX
+	SUBQ           $0x08, DX
+	JGT            block1
+	VZEROUPPER
+	RET
+
+// func hsvBytes4(dst *byte, src *byte, other *byte, n int, span int, args *float32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·hsvBytes4(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         other+16(FP), DX
+	MOVQ         span+32(FP), DX
+	XORL         DX, DX
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD 12(DX), Y0
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD 16(DX), Y1
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD (DX), Y2
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD 4(DX), Y3
+	MOVQ         args+40(FP), DX
+	VPBROADCASTD 8(DX), Y4
+	MOVQ         n+24(FP), DX
+
+block1:
+	VBROADCASTF128 (CX), Y5
+	VINSERTF128    $0x01, 16(CX), Y5, Y5
+	VPSHUFB        table210<>+0(SB), Y5, Y6
+	VPSHUFB        table211<>+0(SB), Y5, Y7
+	VPSHUFB        table212<>+0(SB), Y5, Y8
+	VPSHUFB        table213<>+0(SB), Y5, Y5
+	VCVTDQ2PS      Y6, Y6
+	VCVTDQ2PS      Y7, Y7
+	VMAXPS         Y7, Y6, Y9
+	VCVTDQ2PS      Y8, Y8
+	VMAXPS         Y8, Y9, Y9
+	VMULPS         Y0, Y9, Y10
+	VADDPS         Y1, Y10, Y10
+	VMAXPS         table50<>+0(SB), Y10, Y10
+	VMINPS         table178<>+0(SB), Y10, Y10
+	VADDPS         table135<>+0(SB), Y10, Y11
+	VCMPPS         $0x00, Y6, Y9, Y12
+	VSUBPS         Y8, Y7, Y13
+	VCMPPS         $0x00, Y7, Y9, Y14
+	VSUBPS         Y6, Y8, Y15
+	VMINPS         Y7, Y6, Y16
+	VMINPS         Y8, Y16, Y8
+	VSUBPS         Y8, Y9, Y8
+	VADDPS         Y8, Y8, Y16
+	VADDPS         Y16, Y15, Y15
+	VSUBPS         Y7, Y6, Y6
+	VSUBPS         Y16, Y6, Y6
+	VBLENDVPS      Y14, Y15, Y6, Y6
+	VBLENDVPS      Y12, Y13, Y6, Y6
+	VDIVPS         Y8, Y6, Y6
+	VADDPS         Y2, Y6, Y6
+	VMOVDQU        table202<>+0(SB), Y7
+	VCMPPS         $0x01, Y6, Y7, Y7
+	VANDPS         table203<>+0(SB), Y7, Y7
+	VSUBPS         Y7, Y6, Y6
+	VANDPS         table204<>+0(SB), Y6, Y7
+	VSUBPS         table137<>+0(SB), Y7, Y7
+	VMAXPS         table50<>+0(SB), Y7, Y7
+	VMINPS         table137<>+0(SB), Y7, Y7
+	VDIVPS         Y9, Y8, Y8
+	VMULPS         Y3, Y8, Y8
+	VADDPS         Y4, Y8, Y8
+	VMAXPS         table50<>+0(SB), Y8, Y8
+	VMINPS         table137<>+0(SB), Y8, Y8
+	VMULPS         Y8, Y10, Y8
+	VMULPS         Y8, Y7, Y7
+	VSUBPS         Y7, Y11, Y7
+	VCVTTPS2DQ     Y7, Y7
+	VADDPS         table137<>+0(SB), Y6, Y9
+	VANDPS         table204<>+0(SB), Y9, Y9
+	VMOVDQU        table205<>+0(SB), Y10
+	VSUBPS         Y9, Y10, Y9
+	VMAXPS         table50<>+0(SB), Y9, Y9
+	VMINPS         table137<>+0(SB), Y9, Y9
+	VMULPS         Y8, Y9, Y9
+	VSUBPS         Y9, Y11, Y9
+	VCVTTPS2DQ     Y9, Y9
+	VSUBPS         table137<>+0(SB), Y6, Y6
+	VANDPS         table204<>+0(SB), Y6, Y6
+	VMOVDQU        table205<>+0(SB), Y10
+	VSUBPS         Y6, Y10, Y6
+	VMAXPS         table50<>+0(SB), Y6, Y6
+	VMINPS         table137<>+0(SB), Y6, Y6
+	VMULPS         Y8, Y6, Y6
+	VSUBPS         Y6, Y11, Y6
+	VCVTTPS2DQ     Y6, Y6
+	VPACKUSDW      Y9, Y7, Y7
+	VPACKUSDW      Y5, Y6, Y5
+	VPACKUSWB      Y5, Y7, Y7
+	VPSHUFB        table91<>+0(SB), Y7, Y7
+	VMOVDQU        Y7, (AX)
+	PREFETCHT0     1024(AX)
+	ADDQ           $0x00000020, AX
+	PREFETCHT0     1024(CX)
+	ADDQ           $0x00000020, CX
+	SUBQ           $0x08, DX
+	JGT            block1
+	VZEROUPPER
+	RET
+
+DATA table210<>+0(SB)/4, $0x80808000
+DATA table210<>+4(SB)/4, $0x80808004
+DATA table210<>+8(SB)/4, $0x80808008
+DATA table210<>+12(SB)/4, $0x8080800c
+DATA table210<>+16(SB)/4, $0x80808000
+DATA table210<>+20(SB)/4, $0x80808004
+DATA table210<>+24(SB)/4, $0x80808008
+DATA table210<>+28(SB)/4, $0x8080800c
+GLOBL table210<>(SB), RODATA|NOPTR, $32
+
+DATA table211<>+0(SB)/4, $0x80808001
+DATA table211<>+4(SB)/4, $0x80808005
+DATA table211<>+8(SB)/4, $0x80808009
+DATA table211<>+12(SB)/4, $0x8080800d
+DATA table211<>+16(SB)/4, $0x80808001
+DATA table211<>+20(SB)/4, $0x80808005
+DATA table211<>+24(SB)/4, $0x80808009
+DATA table211<>+28(SB)/4, $0x8080800d
+GLOBL table211<>(SB), RODATA|NOPTR, $32
+
+DATA table212<>+0(SB)/4, $0x80808002
+DATA table212<>+4(SB)/4, $0x80808006
+DATA table212<>+8(SB)/4, $0x8080800a
+DATA table212<>+12(SB)/4, $0x8080800e
+DATA table212<>+16(SB)/4, $0x80808002
+DATA table212<>+20(SB)/4, $0x80808006
+DATA table212<>+24(SB)/4, $0x8080800a
+DATA table212<>+28(SB)/4, $0x8080800e
+GLOBL table212<>(SB), RODATA|NOPTR, $32
+
+DATA table213<>+0(SB)/4, $0x80808003
+DATA table213<>+4(SB)/4, $0x80808007
+DATA table213<>+8(SB)/4, $0x8080800b
+DATA table213<>+12(SB)/4, $0x8080800f
+DATA table213<>+16(SB)/4, $0x80808003
+DATA table213<>+20(SB)/4, $0x80808007
+DATA table213<>+24(SB)/4, $0x8080800b
+DATA table213<>+28(SB)/4, $0x8080800f
+GLOBL table213<>(SB), RODATA|NOPTR, $32
+
 // func weighFloatRows(dst *float32, src *byte, n int, taps *int, count int, ahead int)
 // Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·weighFloatRows(SB), NOSPLIT, $0-48
@@ -27668,8 +28388,8 @@ TEXT ·weighPixels1(SB), NOSPLIT, $0-72
 	MOVQ    pixel+8(FP), CX
 	MOVQ    weights+40(FP), CX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table202<>+0(SB), Y1
-	VMOVDQU table202<>+0(SB), Y1
+	VMOVDQU table214<>+0(SB), Y1
+	VMOVDQU table214<>+0(SB), Y1
 	MOVQ    src+16(FP), DX
 	MOVQ    starts+32(FP), BX
 	MOVQ    groups+48(FP), SI
@@ -27774,15 +28494,15 @@ quad5:
 	VZEROUPPER
 	RET
 
-DATA table202<>+0(SB)/4, $0x00000000
-DATA table202<>+4(SB)/4, $0x00000001
-DATA table202<>+8(SB)/4, $0x00000002
-DATA table202<>+12(SB)/4, $0x00000003
-DATA table202<>+16(SB)/4, $0x00000000
-DATA table202<>+20(SB)/4, $0x00000001
-DATA table202<>+24(SB)/4, $0x00000002
-DATA table202<>+28(SB)/4, $0x00000003
-GLOBL table202<>(SB), RODATA|NOPTR, $32
+DATA table214<>+0(SB)/4, $0x00000000
+DATA table214<>+4(SB)/4, $0x00000001
+DATA table214<>+8(SB)/4, $0x00000002
+DATA table214<>+12(SB)/4, $0x00000003
+DATA table214<>+16(SB)/4, $0x00000000
+DATA table214<>+20(SB)/4, $0x00000001
+DATA table214<>+24(SB)/4, $0x00000002
+DATA table214<>+28(SB)/4, $0x00000003
+GLOBL table214<>(SB), RODATA|NOPTR, $32
 
 // func weighPixels2(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 // Requires: AVX, AVX2, MMX+
@@ -27791,8 +28511,8 @@ TEXT ·weighPixels2(SB), NOSPLIT, $0-72
 	MOVQ    pixel+8(FP), CX
 	MOVQ    weights+40(FP), CX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table203<>+0(SB), Y1
-	VMOVDQU table203<>+0(SB), Y2
+	VMOVDQU table215<>+0(SB), Y1
+	VMOVDQU table215<>+0(SB), Y2
 	MOVQ    src+16(FP), DX
 	MOVQ    starts+32(FP), BX
 	MOVQ    groups+48(FP), SI
@@ -27893,15 +28613,15 @@ quad5:
 	VZEROUPPER
 	RET
 
-DATA table203<>+0(SB)/4, $0x00000000
-DATA table203<>+4(SB)/4, $0x00000000
-DATA table203<>+8(SB)/4, $0x00000001
-DATA table203<>+12(SB)/4, $0x00000001
-DATA table203<>+16(SB)/4, $0x00000002
-DATA table203<>+20(SB)/4, $0x00000002
-DATA table203<>+24(SB)/4, $0x00000003
-DATA table203<>+28(SB)/4, $0x00000003
-GLOBL table203<>(SB), RODATA|NOPTR, $32
+DATA table215<>+0(SB)/4, $0x00000000
+DATA table215<>+4(SB)/4, $0x00000000
+DATA table215<>+8(SB)/4, $0x00000001
+DATA table215<>+12(SB)/4, $0x00000001
+DATA table215<>+16(SB)/4, $0x00000002
+DATA table215<>+20(SB)/4, $0x00000002
+DATA table215<>+24(SB)/4, $0x00000003
+DATA table215<>+28(SB)/4, $0x00000003
+GLOBL table215<>(SB), RODATA|NOPTR, $32
 
 // func weighPixels4(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 // Requires: AVX, MMX+
@@ -27910,8 +28630,8 @@ TEXT ·weighPixels4(SB), NOSPLIT, $0-72
 	MOVQ    pixel+8(FP), CX
 	MOVQ    weights+40(FP), DX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table204<>+0(SB), Y1
-	VMOVDQU table205<>+0(SB), Y2
+	VMOVDQU table216<>+0(SB), Y1
+	VMOVDQU table217<>+0(SB), Y2
 	MOVQ    src+16(FP), BX
 	MOVQ    starts+32(FP), SI
 	MOVQ    groups+48(FP), DI
@@ -28010,25 +28730,25 @@ quad5:
 	VZEROUPPER
 	RET
 
-DATA table204<>+0(SB)/4, $0x00000000
-DATA table204<>+4(SB)/4, $0x00000000
-DATA table204<>+8(SB)/4, $0x00000000
-DATA table204<>+12(SB)/4, $0x00000000
-DATA table204<>+16(SB)/4, $0x00000001
-DATA table204<>+20(SB)/4, $0x00000001
-DATA table204<>+24(SB)/4, $0x00000001
-DATA table204<>+28(SB)/4, $0x00000001
-GLOBL table204<>(SB), RODATA|NOPTR, $32
+DATA table216<>+0(SB)/4, $0x00000000
+DATA table216<>+4(SB)/4, $0x00000000
+DATA table216<>+8(SB)/4, $0x00000000
+DATA table216<>+12(SB)/4, $0x00000000
+DATA table216<>+16(SB)/4, $0x00000001
+DATA table216<>+20(SB)/4, $0x00000001
+DATA table216<>+24(SB)/4, $0x00000001
+DATA table216<>+28(SB)/4, $0x00000001
+GLOBL table216<>(SB), RODATA|NOPTR, $32
 
-DATA table205<>+0(SB)/4, $0x00000002
-DATA table205<>+4(SB)/4, $0x00000002
-DATA table205<>+8(SB)/4, $0x00000002
-DATA table205<>+12(SB)/4, $0x00000002
-DATA table205<>+16(SB)/4, $0x00000003
-DATA table205<>+20(SB)/4, $0x00000003
-DATA table205<>+24(SB)/4, $0x00000003
-DATA table205<>+28(SB)/4, $0x00000003
-GLOBL table205<>(SB), RODATA|NOPTR, $32
+DATA table217<>+0(SB)/4, $0x00000002
+DATA table217<>+4(SB)/4, $0x00000002
+DATA table217<>+8(SB)/4, $0x00000002
+DATA table217<>+12(SB)/4, $0x00000002
+DATA table217<>+16(SB)/4, $0x00000003
+DATA table217<>+20(SB)/4, $0x00000003
+DATA table217<>+24(SB)/4, $0x00000003
+DATA table217<>+28(SB)/4, $0x00000003
+GLOBL table217<>(SB), RODATA|NOPTR, $32
 
 // func weighTwoValues(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 // Requires: AVX, AVX2, MMX+
@@ -28036,7 +28756,7 @@ TEXT ·weighTwoValues(SB), NOSPLIT, $0-72
 	MOVQ    dst+0(FP), AX
 	MOVQ    weights+40(FP), CX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table206<>+0(SB), Y1
+	VMOVDQU table218<>+0(SB), Y1
 	MOVQ    src+16(FP), DX
 	MOVQ    starts+32(FP), BX
 	MOVQ    groups+48(FP), SI
@@ -28111,15 +28831,15 @@ group3:
 	VZEROUPPER
 	RET
 
-DATA table206<>+0(SB)/4, $0x00000000
-DATA table206<>+4(SB)/4, $0x00000002
-DATA table206<>+8(SB)/4, $0x00000004
-DATA table206<>+12(SB)/4, $0x00000006
-DATA table206<>+16(SB)/4, $0x00000000
-DATA table206<>+20(SB)/4, $0x00000002
-DATA table206<>+24(SB)/4, $0x00000004
-DATA table206<>+28(SB)/4, $0x00000006
-GLOBL table206<>(SB), RODATA|NOPTR, $32
+DATA table218<>+0(SB)/4, $0x00000000
+DATA table218<>+4(SB)/4, $0x00000002
+DATA table218<>+8(SB)/4, $0x00000004
+DATA table218<>+12(SB)/4, $0x00000006
+DATA table218<>+16(SB)/4, $0x00000000
+DATA table218<>+20(SB)/4, $0x00000002
+DATA table218<>+24(SB)/4, $0x00000004
+DATA table218<>+28(SB)/4, $0x00000006
+GLOBL table218<>(SB), RODATA|NOPTR, $32
 
 // func weighSquaresAVX2(dst *float32, pixel int, a *byte, b *byte, shares *[2]float32, step int, starts *uint32, weights *float32, groups int)
 // Requires: AVX, AVX2, MMX+
@@ -28140,8 +28860,8 @@ TEXT ·weighSquaresAVX2(SB), NOSPLIT, $0-72
 	ADDQ         step+40(FP), R8
 	MOVQ         b+24(FP), R9
 	ADDQ         step+40(FP), R9
-	VMOVDQU      table204<>+0(SB), Y3
-	VMOVDQU      table205<>+0(SB), Y4
+	VMOVDQU      table216<>+0(SB), Y3
+	VMOVDQU      table217<>+0(SB), Y4
 	MOVQ         groups+64(FP), R10
 
 group1:

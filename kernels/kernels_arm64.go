@@ -385,6 +385,21 @@ func scaleToBytes(dst, src, other *byte, n, span int, args *float32)
 //go:noescape
 func stretchFloats(dst, src, other *byte, n, span int, args *float32)
 
+// stretchBytes is stretchFloats for bytes.
+//
+//go:noescape
+func stretchBytes(dst, src, other *byte, n, span int, args *float32)
+
+// squareFloats adds a cycle's offsets, and squares.
+//
+//go:noescape
+func squareFloats(dst, src, other *byte, n, span int, args *float32)
+
+// addSquares adds the squares of bytes to the integers in other.
+//
+//go:noescape
+func addSquares(dst, src, other *byte, n, span int, args *float32)
+
 // lerpFloats goes a part of the way from src to other.
 //
 //go:noescape
@@ -500,6 +515,16 @@ func saturateFloats3(dst, src, other *byte, n, span int, args *float32)
 //go:noescape
 func hueFloats3(dst, src, other *byte, n, span int, args *float32)
 
+// hsvFloats3 changes hue, saturation and value by args.
+//
+//go:noescape
+func hsvFloats3(dst, src, other *byte, n, span int, args *float32)
+
+// hsvBytes3 changes hue, saturation and value by args, and rounds.
+//
+//go:noescape
+func hsvBytes3(dst, src, other *byte, n, span int, args *float32)
+
 // splitFloats4 makes planes of pixels.
 //
 //go:noescape
@@ -539,6 +564,16 @@ func saturateFloats4(dst, src, other *byte, n, span int, args *float32)
 //
 //go:noescape
 func hueFloats4(dst, src, other *byte, n, span int, args *float32)
+
+// hsvFloats4 changes hue, saturation and value by args.
+//
+//go:noescape
+func hsvFloats4(dst, src, other *byte, n, span int, args *float32)
+
+// hsvBytes4 changes hue, saturation and value by args, and rounds.
+//
+//go:noescape
+func hsvBytes4(dst, src, other *byte, n, span int, args *float32)
 
 // weighFloatRows sums rows of n >= 32 values. A tap is 16 bytes: its row's offset, and its weight.
 //

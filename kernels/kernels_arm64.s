@@ -29027,6 +29027,240 @@ block1last:
 	WORD $0x91010000 // add x0, x0, #64
 	RET
 
+// func stretchBytes(dst, src, other *byte, n, span int, args *float32)
+TEXT ·stretchBytes(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD other+16(FP), R2
+	MOVD n+24(FP), R3
+	MOVD span+32(FP), R4
+	MOVD args+40(FP), R5
+	WORD $0xd2800006 // mov x6, #0
+
+block1:
+	WORD $0xbd400020 // ldr s0, [x1, #0]
+	WORD $0xbd400426 // ldr s6, [x1, #4]
+	WORD $0x8b060047 // add x7, x2, x6
+	WORD $0xbd40082c // ldr s12, [x1, #8]
+	WORD $0xbd400c32 // ldr s18, [x1, #12]
+	WORD $0x910200c6 // add x6, x6, #128
+	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x3dc010e2 // ldr q2, [x7, #64]
+	WORD $0x2f08a58c // uxtl v12.8h, v12.8b
+	WORD $0x2f08a652 // uxtl v18.8h, v18.8b
+	WORD $0x3dc014e8 // ldr q8, [x7, #80]
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	WORD $0x2f10a4c6 // uxtl v6.4s, v6.4h
+	WORD $0x3dc018ee // ldr q14, [x7, #96]
+	WORD $0x2f10a58c // uxtl v12.4s, v12.4h
+	WORD $0x2f10a652 // uxtl v18.4s, v18.4h
+	WORD $0x3dc01cf4 // ldr q20, [x7, #112]
+	WORD $0x4e21d801 // scvtf v1.4s, v0.4s
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0x3dc000e4 // ldr q4, [x7, #0]
+	WORD $0x4e21d98d // scvtf v13.4s, v12.4s
+	WORD $0x4e21da53 // scvtf v19.4s, v18.4s
+	WORD $0x3dc004ea // ldr q10, [x7, #16]
+	WORD $0x4e22d423 // fadd v3.4s, v1.4s, v2.4s
+	WORD $0x4e28d4e9 // fadd v9.4s, v7.4s, v8.4s
+	WORD $0x3dc008f0 // ldr q16, [x7, #32]
+	WORD $0x4e2ed5af // fadd v15.4s, v13.4s, v14.4s
+	WORD $0x4e34d675 // fadd v21.4s, v19.4s, v20.4s
+	WORD $0x3dc00cf6 // ldr q22, [x7, #48]
+	WORD $0x6e24dc65 // fmul v5.4s, v3.4s, v4.4s
+	WORD $0x6e2add2b // fmul v11.4s, v9.4s, v10.4s
+	WORD $0xeb0400df // cmp x6, x4
+	WORD $0x6e30ddf1 // fmul v17.4s, v15.4s, v16.4s
+	WORD $0x6e36deb7 // fmul v23.4s, v21.4s, v22.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x9a8603e6 // csel x6, xzr, x6, eq
+	WORD $0x3d800005 // str q5, [x0, #0]
+	WORD $0x3d80040b // str q11, [x0, #16]
+	WORD $0x91004021 // add x1, x1, #16
+	WORD $0x3d800811 // str q17, [x0, #32]
+	WORD $0x3d800c17 // str q23, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
+	WORD $0xf1004063 // subs x3, x3, #16
+	BGT block1
+	RET
+
+// func squareFloats(dst, src, other *byte, n, span int, args *float32)
+TEXT ·squareFloats(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD other+16(FP), R2
+	MOVD n+24(FP), R3
+	MOVD span+32(FP), R4
+	MOVD args+40(FP), R5
+	WORD $0xd2800006 // mov x6, #0
+
+block1:
+	WORD $0x8b060047 // add x7, x2, x6
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x910200c6 // add x6, x6, #128
+	WORD $0x3dc010e1 // ldr q1, [x7, #64]
+	WORD $0x3dc00424 // ldr q4, [x1, #16]
+	WORD $0xeb0400df // cmp x6, x4
+	WORD $0x3dc014e5 // ldr q5, [x7, #80]
+	WORD $0x3dc00828 // ldr q8, [x1, #32]
+	WORD $0x9a8603e6 // csel x6, xzr, x6, eq
+	WORD $0x3dc018e9 // ldr q9, [x7, #96]
+	WORD $0x3dc00c2c // ldr q12, [x1, #48]
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x3dc01ced // ldr q13, [x7, #112]
+	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
+	WORD $0xf1004063 // subs x3, x3, #16
+	BLE block1last
+
+block1again:
+	WORD $0x4e29d50a // fadd v10.4s, v8.4s, v9.4s
+	WORD $0x4e2dd58e // fadd v14.4s, v12.4s, v13.4s
+	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	WORD $0x6e26dcc7 // fmul v7.4s, v6.4s, v6.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0x8b060047 // add x7, x2, x6
+	WORD $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
+	WORD $0x6e2eddcf // fmul v15.4s, v14.4s, v14.4s
+	WORD $0x3dc00020 // ldr q0, [x1, #0]
+	WORD $0x910200c6 // add x6, x6, #128
+	WORD $0x3dc010e1 // ldr q1, [x7, #64]
+	WORD $0x3dc00424 // ldr q4, [x1, #16]
+	WORD $0x3dc014e5 // ldr q5, [x7, #80]
+	WORD $0xeb0400df // cmp x6, x4
+	WORD $0x3d800003 // str q3, [x0, #0]
+	WORD $0x3d800407 // str q7, [x0, #16]
+	WORD $0x4e21d402 // fadd v2.4s, v0.4s, v1.4s
+	WORD $0x3d80080b // str q11, [x0, #32]
+	WORD $0x4e25d486 // fadd v6.4s, v4.4s, v5.4s
+	WORD $0x3d800c0f // str q15, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
+	WORD $0x3dc00828 // ldr q8, [x1, #32]
+	WORD $0x9a8603e6 // csel x6, xzr, x6, eq
+	WORD $0x3dc018e9 // ldr q9, [x7, #96]
+	WORD $0x3dc00c2c // ldr q12, [x1, #48]
+	WORD $0x3dc01ced // ldr q13, [x7, #112]
+	WORD $0xf1004063 // subs x3, x3, #16
+	BGT block1again
+
+block1last:
+	WORD $0x4e29d50a // fadd v10.4s, v8.4s, v9.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0x4e2dd58e // fadd v14.4s, v12.4s, v13.4s
+	WORD $0x6e22dc43 // fmul v3.4s, v2.4s, v2.4s
+	WORD $0x6e26dcc7 // fmul v7.4s, v6.4s, v6.4s
+	WORD $0x6e2add4b // fmul v11.4s, v10.4s, v10.4s
+	WORD $0x6e2eddcf // fmul v15.4s, v14.4s, v14.4s
+	WORD $0x3d800003 // str q3, [x0, #0]
+	WORD $0x3d800407 // str q7, [x0, #16]
+	WORD $0x3d80080b // str q11, [x0, #32]
+	WORD $0x3d800c0f // str q15, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
+	RET
+
+// func addSquares(dst, src, other *byte, n, span int, args *float32)
+TEXT ·addSquares(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD other+16(FP), R2
+	MOVD n+24(FP), R3
+	MOVD span+32(FP), R4
+	MOVD args+40(FP), R5
+	WORD $0xd2800006 // mov x6, #0
+
+block1:
+	WORD $0xbd400020 // ldr s0, [x1, #0]
+	WORD $0xbd400426 // ldr s6, [x1, #4]
+	WORD $0xbd40082c // ldr s12, [x1, #8]
+	WORD $0xbd400c32 // ldr s18, [x1, #12]
+	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x2f08a58c // uxtl v12.8h, v12.8b
+	WORD $0x2f08a652 // uxtl v18.8h, v18.8b
+	WORD $0x3dc00044 // ldr q4, [x2, #0]
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	WORD $0x2f10a4c6 // uxtl v6.4s, v6.4h
+	WORD $0x2f10a58c // uxtl v12.4s, v12.4h
+	WORD $0x2f10a652 // uxtl v18.4s, v18.4h
+	WORD $0x3dc0044a // ldr q10, [x2, #16]
+	WORD $0x4e21d801 // scvtf v1.4s, v0.4s
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0x4e21d98d // scvtf v13.4s, v12.4s
+	WORD $0xf1004063 // subs x3, x3, #16
+	BLE block1last
+
+block1again:
+	WORD $0x4e21da53 // scvtf v19.4s, v18.4s
+	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	WORD $0x6e27dce8 // fmul v8.4s, v7.4s, v7.4s
+	WORD $0x6e2dddae // fmul v14.4s, v13.4s, v13.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x91004021 // add x1, x1, #16
+	WORD $0x6e33de74 // fmul v20.4s, v19.4s, v19.4s
+	WORD $0x4ea1b843 // fcvtzs v3.4s, v2.4s
+	WORD $0x4ea1b909 // fcvtzs v9.4s, v8.4s
+	WORD $0x4ea1b9cf // fcvtzs v15.4s, v14.4s
+	WORD $0xbd400020 // ldr s0, [x1, #0]
+	WORD $0xbd400426 // ldr s6, [x1, #4]
+	WORD $0x4ea1ba95 // fcvtzs v21.4s, v20.4s
+	WORD $0x4ea48465 // add v5.4s, v3.4s, v4.4s
+	WORD $0x4eaa852b // add v11.4s, v9.4s, v10.4s
+	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0xbd40082c // ldr s12, [x1, #8]
+	WORD $0x3dc00850 // ldr q16, [x2, #32]
+	WORD $0x3dc00c56 // ldr q22, [x2, #48]
+	WORD $0xbd400c32 // ldr s18, [x1, #12]
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	WORD $0x2f08a58c // uxtl v12.8h, v12.8b
+	WORD $0x4eb085f1 // add v17.4s, v15.4s, v16.4s
+	WORD $0x4eb686b7 // add v23.4s, v21.4s, v22.4s
+	WORD $0x2f08a652 // uxtl v18.8h, v18.8b
+	WORD $0x2f10a4c6 // uxtl v6.4s, v6.4h
+	WORD $0x4e21d801 // scvtf v1.4s, v0.4s
+	WORD $0x2f10a58c // uxtl v12.4s, v12.4h
+	WORD $0x3d800005 // str q5, [x0, #0]
+	WORD $0x91010042 // add x2, x2, #64
+	WORD $0x3d80040b // str q11, [x0, #16]
+	WORD $0x3d800811 // str q17, [x0, #32]
+	WORD $0x2f10a652 // uxtl v18.4s, v18.4h
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0x4e21d98d // scvtf v13.4s, v12.4s
+	WORD $0x3d800c17 // str q23, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
+	WORD $0x3dc00044 // ldr q4, [x2, #0]
+	WORD $0x3dc0044a // ldr q10, [x2, #16]
+	WORD $0xf1004063 // subs x3, x3, #16
+	BGT block1again
+
+block1last:
+	WORD $0x4e21da53 // scvtf v19.4s, v18.4s
+	WORD $0x3dc00850 // ldr q16, [x2, #32]
+	WORD $0x6e21dc22 // fmul v2.4s, v1.4s, v1.4s
+	WORD $0x6e27dce8 // fmul v8.4s, v7.4s, v7.4s
+	WORD $0x6e2dddae // fmul v14.4s, v13.4s, v13.4s
+	WORD $0x6e33de74 // fmul v20.4s, v19.4s, v19.4s
+	WORD $0x3dc00c56 // ldr q22, [x2, #48]
+	WORD $0x4ea1b843 // fcvtzs v3.4s, v2.4s
+	WORD $0x4ea1b909 // fcvtzs v9.4s, v8.4s
+	WORD $0x4ea1b9cf // fcvtzs v15.4s, v14.4s
+	WORD $0x4ea1ba95 // fcvtzs v21.4s, v20.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x4ea48465 // add v5.4s, v3.4s, v4.4s
+	WORD $0x4eaa852b // add v11.4s, v9.4s, v10.4s
+	WORD $0x4eb085f1 // add v17.4s, v15.4s, v16.4s
+	WORD $0x4eb686b7 // add v23.4s, v21.4s, v22.4s
+	WORD $0x3d800005 // str q5, [x0, #0]
+	WORD $0x3d80040b // str q11, [x0, #16]
+	WORD $0x3d800811 // str q17, [x0, #32]
+	WORD $0x3d800c17 // str q23, [x0, #48]
+	WORD $0x91010000 // add x0, x0, #64
+	WORD $0x91004021 // add x1, x1, #16
+	WORD $0x91010042 // add x2, x2, #64
+	RET
+
 // func lerpFloats(dst, src, other *byte, n, span int, args *float32)
 TEXT ·lerpFloats(SB), NOSPLIT|NOFRAME, $0-48
 	MOVD dst+0(FP), R0
@@ -31126,6 +31360,566 @@ block1last:
 	WORD $0x4c9f4813 // st3 {v19.4s-v21.4s}, [x0], #48
 	RET
 
+// func hsvFloats3(dst, src, other *byte, n, span int, args *float32)
+TEXT ·hsvFloats3(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD other+16(FP), R2
+	MOVD n+24(FP), R3
+	MOVD span+32(FP), R4
+	MOVD args+40(FP), R5
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x910030a7 // add x7, x5, #12
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4d40c8e0 // ld1r {v0.4s}, [x7]
+	WORD $0x4e040e22 // dup v2.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x910040a7 // add x7, x5, #16
+	WORD $0x72a86ff1 // movk w17, #0x437f, lsl #16
+	WORD $0x4d40c8e1 // ld1r {v1.4s}, [x7]
+	WORD $0x4e040e23 // dup v3.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x910000a7 // add x7, x5, #0
+	WORD $0x72a80811 // movk w17, #0x4040, lsl #16
+	WORD $0x4d40c8e4 // ld1r {v4.4s}, [x7]
+	WORD $0x4e040e25 // dup v5.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x910010a7 // add x7, x5, #4
+	WORD $0x72a81811 // movk w17, #0x40c0, lsl #16
+	WORD $0x4d40c8e9 // ld1r {v9.4s}, [x7]
+	WORD $0x4e040e26 // dup v6.4s, w17
+	WORD $0x529ffff1 // movz w17, #0xffff
+	WORD $0x910020a7 // add x7, x5, #8
+	WORD $0x72affff1 // movk w17, #0x7fff, lsl #16
+	WORD $0x4d40c8ea // ld1r {v10.4s}, [x7]
+	WORD $0x4e040e27 // dup v7.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0xd2800006 // mov x6, #0
+	WORD $0x72a7f011 // movk w17, #0x3f80, lsl #16
+	WORD $0x4e040e28 // dup v8.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x72a80011 // movk w17, #0x4000, lsl #16
+	WORD $0x4e040e2b // dup v11.4s, w17
+
+block1:
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x4cdf482c // ld3 {v12.4s-v14.4s}, [x1], #48
+	WORD $0xf1002063 // subs x3, x3, #8
+	WORD $0x6eade58f // fcmgt v15.4s, v12.4s, v13.4s
+	WORD $0x6eace5b9 // fcmgt v25.4s, v13.4s, v12.4s
+	WORD $0x4eacd5d8 // fsub v24.4s, v14.4s, v12.4s
+	WORD $0x4eadd59e // fsub v30.4s, v12.4s, v13.4s
+	WORD $0x4eaed5b6 // fsub v22.4s, v13.4s, v14.4s
+	WORD $0x6e6d1d8f // bsl v15.16b, v12.16b, v13.16b
+	WORD $0x6e6d1d99 // bsl v25.16b, v12.16b, v13.16b
+	WORD $0x6eaee5f0 // fcmgt v16.4s, v15.4s, v14.4s
+	WORD $0x6eb9e5da // fcmgt v26.4s, v14.4s, v25.4s
+	WORD $0x6e6e1df0 // bsl v16.16b, v15.16b, v14.16b
+	WORD $0x6e6e1f3a // bsl v26.16b, v25.16b, v14.16b
+	WORD $0x4e2de617 // fcmeq v23.4s, v16.4s, v13.4s
+	WORD $0x4ebad61b // fsub v27.4s, v16.4s, v26.4s
+	WORD $0x4e2ce615 // fcmeq v21.4s, v16.4s, v12.4s
+	WORD $0x6e20de11 // fmul v17.4s, v16.4s, v0.4s
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4e3bd77c // fadd v28.4s, v27.4s, v27.4s
+	WORD $0x6e30ff79 // fdiv v25.4s, v27.4s, v16.4s
+	WORD $0x4e3cd71d // fadd v29.4s, v24.4s, v28.4s
+	WORD $0x4ebcd7df // fsub v31.4s, v30.4s, v28.4s
+	WORD $0x4eb51ead // orr v13.16b, v21.16b, v21.16b
+	BLE block1last
+
+block1again:
+	WORD $0x4e21d632 // fadd v18.4s, v17.4s, v1.4s
+	WORD $0x6e7f1fac // bsl v12.16b, v29.16b, v31.16b
+	WORD $0x6e29df3a // fmul v26.4s, v25.4s, v9.4s
+	WORD $0xf1002063 // subs x3, x3, #8
+	WORD $0x6ea2e653 // fcmgt v19.4s, v18.4s, v2.4s
+	WORD $0x6e6c1ecd // bsl v13.16b, v22.16b, v12.16b
+	WORD $0x6e621e53 // bsl v19.16b, v18.16b, v2.16b
+	WORD $0x6e3bfdae // fdiv v14.4s, v13.4s, v27.4s
+	WORD $0x6eb3e474 // fcmgt v20.4s, v3.4s, v19.4s
+	WORD $0x4e2ad75b // fadd v27.4s, v26.4s, v10.4s
+	WORD $0x4e24d5cf // fadd v15.4s, v14.4s, v4.4s
+	WORD $0x6e631e74 // bsl v20.16b, v19.16b, v3.16b
+	WORD $0x6ea2e77c // fcmgt v28.4s, v27.4s, v2.4s
+	WORD $0x6ea5e5f1 // fcmgt v17.4s, v15.4s, v5.4s
+	WORD $0x6e621f7c // bsl v28.16b, v27.16b, v2.16b
+	WORD $0x4e261e32 // and v18.16b, v17.16b, v6.16b
+	WORD $0x6ebce51d // fcmgt v29.4s, v8.4s, v28.4s
+	WORD $0x4eb2d5f3 // fsub v19.4s, v15.4s, v18.4s
+	WORD $0x6e681f9d // bsl v29.16b, v28.16b, v8.16b
+	WORD $0x4e271e75 // and v21.16b, v19.16b, v7.16b
+	WORD $0x4e28d66d // fadd v13.4s, v19.4s, v8.4s
+	WORD $0x6e3dde9e // fmul v30.4s, v20.4s, v29.4s
+	WORD $0x4ea8d6b6 // fsub v22.4s, v21.4s, v8.4s
+	WORD $0x4e271dae // and v14.16b, v13.16b, v7.16b
+	WORD $0x6ea2e6d7 // fcmgt v23.4s, v22.4s, v2.4s
+	WORD $0x4eaed56f // fsub v15.4s, v11.4s, v14.4s
+	WORD $0x6e621ed7 // bsl v23.16b, v22.16b, v2.16b
+	WORD $0x4ea8d676 // fsub v22.4s, v19.4s, v8.4s
+	WORD $0x6ea2e5f0 // fcmgt v16.4s, v15.4s, v2.4s
+	WORD $0x6eb7e518 // fcmgt v24.4s, v8.4s, v23.4s
+	WORD $0x6e621df0 // bsl v16.16b, v15.16b, v2.16b
+	WORD $0x6e681ef8 // bsl v24.16b, v23.16b, v8.16b
+	WORD $0x4e271ed7 // and v23.16b, v22.16b, v7.16b
+	WORD $0x6eb0e511 // fcmgt v17.4s, v8.4s, v16.4s
+	WORD $0x6e3edf1f // fmul v31.4s, v24.4s, v30.4s
+	WORD $0x4eb7d578 // fsub v24.4s, v11.4s, v23.4s
+	WORD $0x6e681e11 // bsl v17.16b, v16.16b, v8.16b
+	WORD $0x4ebfd68c // fsub v12.4s, v20.4s, v31.4s
+	WORD $0x6ea2e719 // fcmgt v25.4s, v24.4s, v2.4s
+	WORD $0x6e3ede32 // fmul v18.4s, v17.4s, v30.4s
+	WORD $0x4eac1d9d // mov v29.16b, v12.16b
+	WORD $0x4cdf482c // ld3 {v12.4s-v14.4s}, [x1], #48
+	WORD $0x6e621f19 // bsl v25.16b, v24.16b, v2.16b
+	WORD $0x4eb2d695 // fsub v21.4s, v20.4s, v18.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x6eade58f // fcmgt v15.4s, v12.4s, v13.4s
+	WORD $0x6eb9e51a // fcmgt v26.4s, v8.4s, v25.4s
+	WORD $0x4eacd5d8 // fsub v24.4s, v14.4s, v12.4s
+	WORD $0x4eaed5b6 // fsub v22.4s, v13.4s, v14.4s
+	WORD $0x6e6d1d8f // bsl v15.16b, v12.16b, v13.16b
+	WORD $0x6e681f3a // bsl v26.16b, v25.16b, v8.16b
+	WORD $0x6eace5b9 // fcmgt v25.4s, v13.4s, v12.4s
+	WORD $0x6eaee5f0 // fcmgt v16.4s, v15.4s, v14.4s
+	WORD $0x6e3edf5b // fmul v27.4s, v26.4s, v30.4s
+	WORD $0x6e6d1d99 // bsl v25.16b, v12.16b, v13.16b
+	WORD $0x4eb51ebe // mov v30.16b, v21.16b
+	WORD $0x6e6e1df0 // bsl v16.16b, v15.16b, v14.16b
+	WORD $0x4ebbd69c // fsub v28.4s, v20.4s, v27.4s
+	WORD $0x6eb9e5da // fcmgt v26.4s, v14.4s, v25.4s
+	WORD $0x4e2de617 // fcmeq v23.4s, v16.4s, v13.4s
+	WORD $0x4ebc1f9f // mov v31.16b, v28.16b
+	WORD $0x6e6e1f3a // bsl v26.16b, v25.16b, v14.16b
+	WORD $0x4e2ce615 // fcmeq v21.4s, v16.4s, v12.4s
+	WORD $0x6e20de11 // fmul v17.4s, v16.4s, v0.4s
+	WORD $0x4c9f481d // st3 {v29.4s-v31.4s}, [x0], #48
+	WORD $0x4eadd59e // fsub v30.4s, v12.4s, v13.4s
+	WORD $0x4ebad61b // fsub v27.4s, v16.4s, v26.4s
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4eb51ead // orr v13.16b, v21.16b, v21.16b
+	WORD $0x4e21d632 // fadd v18.4s, v17.4s, v1.4s
+	WORD $0x4e3bd77c // fadd v28.4s, v27.4s, v27.4s
+	WORD $0x6e30ff79 // fdiv v25.4s, v27.4s, v16.4s
+	WORD $0x4e3cd71d // fadd v29.4s, v24.4s, v28.4s
+	WORD $0x4ebcd7df // fsub v31.4s, v30.4s, v28.4s
+	WORD $0x6ea2e653 // fcmgt v19.4s, v18.4s, v2.4s
+	WORD $0x6e29df3a // fmul v26.4s, v25.4s, v9.4s
+	WORD $0x6e7f1fac // bsl v12.16b, v29.16b, v31.16b
+	WORD $0x6e621e53 // bsl v19.16b, v18.16b, v2.16b
+	WORD $0x6e6c1ecd // bsl v13.16b, v22.16b, v12.16b
+	WORD $0x6eb3e474 // fcmgt v20.4s, v3.4s, v19.4s
+	WORD $0x6e3bfdae // fdiv v14.4s, v13.4s, v27.4s
+	WORD $0x6e631e74 // bsl v20.16b, v19.16b, v3.16b
+	WORD $0x4e2ad75b // fadd v27.4s, v26.4s, v10.4s
+	WORD $0x4e24d5cf // fadd v15.4s, v14.4s, v4.4s
+	WORD $0x6ea2e77c // fcmgt v28.4s, v27.4s, v2.4s
+	WORD $0x6ea5e5f1 // fcmgt v17.4s, v15.4s, v5.4s
+	WORD $0x6e621f7c // bsl v28.16b, v27.16b, v2.16b
+	WORD $0x4e261e32 // and v18.16b, v17.16b, v6.16b
+	WORD $0x6ebce51d // fcmgt v29.4s, v8.4s, v28.4s
+	WORD $0x4eb2d5f3 // fsub v19.4s, v15.4s, v18.4s
+	WORD $0x6e681f9d // bsl v29.16b, v28.16b, v8.16b
+	WORD $0x4e271e75 // and v21.16b, v19.16b, v7.16b
+	WORD $0x4e28d66d // fadd v13.4s, v19.4s, v8.4s
+	WORD $0x6e3dde9e // fmul v30.4s, v20.4s, v29.4s
+	WORD $0x4ea8d6b6 // fsub v22.4s, v21.4s, v8.4s
+	WORD $0x4e271dae // and v14.16b, v13.16b, v7.16b
+	WORD $0x6ea2e6d7 // fcmgt v23.4s, v22.4s, v2.4s
+	WORD $0x4eaed56f // fsub v15.4s, v11.4s, v14.4s
+	WORD $0x6e621ed7 // bsl v23.16b, v22.16b, v2.16b
+	WORD $0x4ea8d676 // fsub v22.4s, v19.4s, v8.4s
+	WORD $0x6ea2e5f0 // fcmgt v16.4s, v15.4s, v2.4s
+	WORD $0x6eb7e518 // fcmgt v24.4s, v8.4s, v23.4s
+	WORD $0x6e621df0 // bsl v16.16b, v15.16b, v2.16b
+	WORD $0x6e681ef8 // bsl v24.16b, v23.16b, v8.16b
+	WORD $0x4e271ed7 // and v23.16b, v22.16b, v7.16b
+	WORD $0x6eb0e511 // fcmgt v17.4s, v8.4s, v16.4s
+	WORD $0x6e3edf1f // fmul v31.4s, v24.4s, v30.4s
+	WORD $0x4eb7d578 // fsub v24.4s, v11.4s, v23.4s
+	WORD $0x6e681e11 // bsl v17.16b, v16.16b, v8.16b
+	WORD $0x4ebfd68c // fsub v12.4s, v20.4s, v31.4s
+	WORD $0x6ea2e719 // fcmgt v25.4s, v24.4s, v2.4s
+	WORD $0x6e3ede32 // fmul v18.4s, v17.4s, v30.4s
+	WORD $0x4eac1d9d // mov v29.16b, v12.16b
+	WORD $0x4cdf482c // ld3 {v12.4s-v14.4s}, [x1], #48
+	WORD $0x6e621f19 // bsl v25.16b, v24.16b, v2.16b
+	WORD $0x4eb2d695 // fsub v21.4s, v20.4s, v18.4s
+	WORD $0x6eade58f // fcmgt v15.4s, v12.4s, v13.4s
+	WORD $0x6eb9e51a // fcmgt v26.4s, v8.4s, v25.4s
+	WORD $0x4eacd5d8 // fsub v24.4s, v14.4s, v12.4s
+	WORD $0x4eaed5b6 // fsub v22.4s, v13.4s, v14.4s
+	WORD $0x6e6d1d8f // bsl v15.16b, v12.16b, v13.16b
+	WORD $0x6e681f3a // bsl v26.16b, v25.16b, v8.16b
+	WORD $0x6eace5b9 // fcmgt v25.4s, v13.4s, v12.4s
+	WORD $0x6eaee5f0 // fcmgt v16.4s, v15.4s, v14.4s
+	WORD $0x6e3edf5b // fmul v27.4s, v26.4s, v30.4s
+	WORD $0x6e6d1d99 // bsl v25.16b, v12.16b, v13.16b
+	WORD $0x4eb51ebe // mov v30.16b, v21.16b
+	WORD $0x6e6e1df0 // bsl v16.16b, v15.16b, v14.16b
+	WORD $0x4ebbd69c // fsub v28.4s, v20.4s, v27.4s
+	WORD $0x6eb9e5da // fcmgt v26.4s, v14.4s, v25.4s
+	WORD $0x4e2de617 // fcmeq v23.4s, v16.4s, v13.4s
+	WORD $0x4ebc1f9f // mov v31.16b, v28.16b
+	WORD $0x6e6e1f3a // bsl v26.16b, v25.16b, v14.16b
+	WORD $0x4e2ce615 // fcmeq v21.4s, v16.4s, v12.4s
+	WORD $0x6e20de11 // fmul v17.4s, v16.4s, v0.4s
+	WORD $0x4c9f481d // st3 {v29.4s-v31.4s}, [x0], #48
+	WORD $0x4eadd59e // fsub v30.4s, v12.4s, v13.4s
+	WORD $0x4ebad61b // fsub v27.4s, v16.4s, v26.4s
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4eb51ead // orr v13.16b, v21.16b, v21.16b
+	WORD $0x4e3bd77c // fadd v28.4s, v27.4s, v27.4s
+	WORD $0x6e30ff79 // fdiv v25.4s, v27.4s, v16.4s
+	WORD $0x4e3cd71d // fadd v29.4s, v24.4s, v28.4s
+	WORD $0x4ebcd7df // fsub v31.4s, v30.4s, v28.4s
+	BGT block1again
+
+block1last:
+	WORD $0x4e21d632 // fadd v18.4s, v17.4s, v1.4s
+	WORD $0x6e29df3a // fmul v26.4s, v25.4s, v9.4s
+	WORD $0x6e7f1fac // bsl v12.16b, v29.16b, v31.16b
+	WORD $0x6ea2e653 // fcmgt v19.4s, v18.4s, v2.4s
+	WORD $0x6e6c1ecd // bsl v13.16b, v22.16b, v12.16b
+	WORD $0x6e621e53 // bsl v19.16b, v18.16b, v2.16b
+	WORD $0x6e3bfdae // fdiv v14.4s, v13.4s, v27.4s
+	WORD $0x6eb3e474 // fcmgt v20.4s, v3.4s, v19.4s
+	WORD $0x4e2ad75b // fadd v27.4s, v26.4s, v10.4s
+	WORD $0x4e24d5cf // fadd v15.4s, v14.4s, v4.4s
+	WORD $0x6e631e74 // bsl v20.16b, v19.16b, v3.16b
+	WORD $0x6ea2e77c // fcmgt v28.4s, v27.4s, v2.4s
+	WORD $0x6ea5e5f1 // fcmgt v17.4s, v15.4s, v5.4s
+	WORD $0x6e621f7c // bsl v28.16b, v27.16b, v2.16b
+	WORD $0x4e261e32 // and v18.16b, v17.16b, v6.16b
+	WORD $0x6ebce51d // fcmgt v29.4s, v8.4s, v28.4s
+	WORD $0x4eb2d5f3 // fsub v19.4s, v15.4s, v18.4s
+	WORD $0x6e681f9d // bsl v29.16b, v28.16b, v8.16b
+	WORD $0x4e271e75 // and v21.16b, v19.16b, v7.16b
+	WORD $0x4e28d66d // fadd v13.4s, v19.4s, v8.4s
+	WORD $0x6e3dde9e // fmul v30.4s, v20.4s, v29.4s
+	WORD $0x4ea8d6b6 // fsub v22.4s, v21.4s, v8.4s
+	WORD $0x4e271dae // and v14.16b, v13.16b, v7.16b
+	WORD $0x6ea2e6d7 // fcmgt v23.4s, v22.4s, v2.4s
+	WORD $0x4eaed56f // fsub v15.4s, v11.4s, v14.4s
+	WORD $0x6e621ed7 // bsl v23.16b, v22.16b, v2.16b
+	WORD $0x4ea8d676 // fsub v22.4s, v19.4s, v8.4s
+	WORD $0x6ea2e5f0 // fcmgt v16.4s, v15.4s, v2.4s
+	WORD $0x6eb7e518 // fcmgt v24.4s, v8.4s, v23.4s
+	WORD $0x6e621df0 // bsl v16.16b, v15.16b, v2.16b
+	WORD $0x6e681ef8 // bsl v24.16b, v23.16b, v8.16b
+	WORD $0x4e271ed7 // and v23.16b, v22.16b, v7.16b
+	WORD $0x6eb0e511 // fcmgt v17.4s, v8.4s, v16.4s
+	WORD $0x6e3edf1f // fmul v31.4s, v24.4s, v30.4s
+	WORD $0x4eb7d578 // fsub v24.4s, v11.4s, v23.4s
+	WORD $0x6e681e11 // bsl v17.16b, v16.16b, v8.16b
+	WORD $0x4ebfd68c // fsub v12.4s, v20.4s, v31.4s
+	WORD $0x6ea2e719 // fcmgt v25.4s, v24.4s, v2.4s
+	WORD $0x6e3ede32 // fmul v18.4s, v17.4s, v30.4s
+	WORD $0x4eac1d9d // mov v29.16b, v12.16b
+	WORD $0x4cdf482c // ld3 {v12.4s-v14.4s}, [x1], #48
+	WORD $0x6e621f19 // bsl v25.16b, v24.16b, v2.16b
+	WORD $0x4eb2d695 // fsub v21.4s, v20.4s, v18.4s
+	WORD $0x6eade58f // fcmgt v15.4s, v12.4s, v13.4s
+	WORD $0x6eb9e51a // fcmgt v26.4s, v8.4s, v25.4s
+	WORD $0x4eacd5d8 // fsub v24.4s, v14.4s, v12.4s
+	WORD $0x4eaed5b6 // fsub v22.4s, v13.4s, v14.4s
+	WORD $0x6e6d1d8f // bsl v15.16b, v12.16b, v13.16b
+	WORD $0x6e681f3a // bsl v26.16b, v25.16b, v8.16b
+	WORD $0x6eace5b9 // fcmgt v25.4s, v13.4s, v12.4s
+	WORD $0x6eaee5f0 // fcmgt v16.4s, v15.4s, v14.4s
+	WORD $0x6e3edf5b // fmul v27.4s, v26.4s, v30.4s
+	WORD $0x6e6d1d99 // bsl v25.16b, v12.16b, v13.16b
+	WORD $0x4eb51ebe // mov v30.16b, v21.16b
+	WORD $0x6e6e1df0 // bsl v16.16b, v15.16b, v14.16b
+	WORD $0x4ebbd69c // fsub v28.4s, v20.4s, v27.4s
+	WORD $0x6eb9e5da // fcmgt v26.4s, v14.4s, v25.4s
+	WORD $0x4e2de617 // fcmeq v23.4s, v16.4s, v13.4s
+	WORD $0x4ebc1f9f // mov v31.16b, v28.16b
+	WORD $0x6e6e1f3a // bsl v26.16b, v25.16b, v14.16b
+	WORD $0x4e2ce615 // fcmeq v21.4s, v16.4s, v12.4s
+	WORD $0x6e20de11 // fmul v17.4s, v16.4s, v0.4s
+	WORD $0x4c9f481d // st3 {v29.4s-v31.4s}, [x0], #48
+	WORD $0x4eadd59e // fsub v30.4s, v12.4s, v13.4s
+	WORD $0x4ebad61b // fsub v27.4s, v16.4s, v26.4s
+	WORD $0x4eb71eec // orr v12.16b, v23.16b, v23.16b
+	WORD $0x4eb51ead // orr v13.16b, v21.16b, v21.16b
+	WORD $0x4e21d632 // fadd v18.4s, v17.4s, v1.4s
+	WORD $0x4e3bd77c // fadd v28.4s, v27.4s, v27.4s
+	WORD $0x6e30ff79 // fdiv v25.4s, v27.4s, v16.4s
+	WORD $0x4e3cd71d // fadd v29.4s, v24.4s, v28.4s
+	WORD $0x4ebcd7df // fsub v31.4s, v30.4s, v28.4s
+	WORD $0x6ea2e653 // fcmgt v19.4s, v18.4s, v2.4s
+	WORD $0x6e29df3a // fmul v26.4s, v25.4s, v9.4s
+	WORD $0x6e7f1fac // bsl v12.16b, v29.16b, v31.16b
+	WORD $0x6e621e53 // bsl v19.16b, v18.16b, v2.16b
+	WORD $0x6e6c1ecd // bsl v13.16b, v22.16b, v12.16b
+	WORD $0x6eb3e474 // fcmgt v20.4s, v3.4s, v19.4s
+	WORD $0x6e3bfdae // fdiv v14.4s, v13.4s, v27.4s
+	WORD $0x6e631e74 // bsl v20.16b, v19.16b, v3.16b
+	WORD $0x4e2ad75b // fadd v27.4s, v26.4s, v10.4s
+	WORD $0x4e24d5cf // fadd v15.4s, v14.4s, v4.4s
+	WORD $0x6ea2e77c // fcmgt v28.4s, v27.4s, v2.4s
+	WORD $0x6ea5e5f1 // fcmgt v17.4s, v15.4s, v5.4s
+	WORD $0x6e621f7c // bsl v28.16b, v27.16b, v2.16b
+	WORD $0x4e261e32 // and v18.16b, v17.16b, v6.16b
+	WORD $0x6ebce51d // fcmgt v29.4s, v8.4s, v28.4s
+	WORD $0x4eb2d5f3 // fsub v19.4s, v15.4s, v18.4s
+	WORD $0x6e681f9d // bsl v29.16b, v28.16b, v8.16b
+	WORD $0x4e271e75 // and v21.16b, v19.16b, v7.16b
+	WORD $0x4e28d66d // fadd v13.4s, v19.4s, v8.4s
+	WORD $0x6e3dde9e // fmul v30.4s, v20.4s, v29.4s
+	WORD $0x4ea8d6b6 // fsub v22.4s, v21.4s, v8.4s
+	WORD $0x4e271dae // and v14.16b, v13.16b, v7.16b
+	WORD $0x6ea2e6d7 // fcmgt v23.4s, v22.4s, v2.4s
+	WORD $0x4eaed56f // fsub v15.4s, v11.4s, v14.4s
+	WORD $0x6e621ed7 // bsl v23.16b, v22.16b, v2.16b
+	WORD $0x4ea8d676 // fsub v22.4s, v19.4s, v8.4s
+	WORD $0x6ea2e5f0 // fcmgt v16.4s, v15.4s, v2.4s
+	WORD $0x6eb7e518 // fcmgt v24.4s, v8.4s, v23.4s
+	WORD $0x6e621df0 // bsl v16.16b, v15.16b, v2.16b
+	WORD $0x6e681ef8 // bsl v24.16b, v23.16b, v8.16b
+	WORD $0x4e271ed7 // and v23.16b, v22.16b, v7.16b
+	WORD $0x6eb0e511 // fcmgt v17.4s, v8.4s, v16.4s
+	WORD $0x6e3edf1f // fmul v31.4s, v24.4s, v30.4s
+	WORD $0x4eb7d578 // fsub v24.4s, v11.4s, v23.4s
+	WORD $0x6e681e11 // bsl v17.16b, v16.16b, v8.16b
+	WORD $0x4ebfd68c // fsub v12.4s, v20.4s, v31.4s
+	WORD $0x6ea2e719 // fcmgt v25.4s, v24.4s, v2.4s
+	WORD $0x6e3ede32 // fmul v18.4s, v17.4s, v30.4s
+	WORD $0x4eac1d9d // mov v29.16b, v12.16b
+	WORD $0x6e621f19 // bsl v25.16b, v24.16b, v2.16b
+	WORD $0x4eb2d695 // fsub v21.4s, v20.4s, v18.4s
+	WORD $0x6eb9e51a // fcmgt v26.4s, v8.4s, v25.4s
+	WORD $0x6e681f3a // bsl v26.16b, v25.16b, v8.16b
+	WORD $0x6e3edf5b // fmul v27.4s, v26.4s, v30.4s
+	WORD $0x4eb51ebe // mov v30.16b, v21.16b
+	WORD $0x4ebbd69c // fsub v28.4s, v20.4s, v27.4s
+	WORD $0x4ebc1f9f // mov v31.16b, v28.16b
+	WORD $0x4c9f481d // st3 {v29.4s-v31.4s}, [x0], #48
+	RET
+
+// func hsvBytes3(dst, src, other *byte, n, span int, args *float32)
+TEXT ·hsvBytes3(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD other+16(FP), R2
+	MOVD n+24(FP), R3
+	MOVD span+32(FP), R4
+	MOVD args+40(FP), R5
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x910030a7 // add x7, x5, #12
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4d40c8e0 // ld1r {v0.4s}, [x7]
+	WORD $0x4e040e22 // dup v2.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x910040a7 // add x7, x5, #16
+	WORD $0x72a86ff1 // movk w17, #0x437f, lsl #16
+	WORD $0x4d40c8e1 // ld1r {v1.4s}, [x7]
+	WORD $0x4e040e23 // dup v3.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x910000a7 // add x7, x5, #0
+	WORD $0x72a7e011 // movk w17, #0x3f00, lsl #16
+	WORD $0x4d40c8e5 // ld1r {v5.4s}, [x7]
+	WORD $0x4e040e24 // dup v4.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x910010a7 // add x7, x5, #4
+	WORD $0x72a80811 // movk w17, #0x4040, lsl #16
+	WORD $0x4d40c8ea // ld1r {v10.4s}, [x7]
+	WORD $0x4e040e26 // dup v6.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x910020a7 // add x7, x5, #8
+	WORD $0x72a81811 // movk w17, #0x40c0, lsl #16
+	WORD $0x4d40c8eb // ld1r {v11.4s}, [x7]
+	WORD $0x4e040e27 // dup v7.4s, w17
+	WORD $0x529ffff1 // movz w17, #0xffff
+	WORD $0xd2800006 // mov x6, #0
+	WORD $0x72affff1 // movk w17, #0x7fff, lsl #16
+	WORD $0x4e040e28 // dup v8.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x72a7f011 // movk w17, #0x3f80, lsl #16
+	WORD $0x4e040e29 // dup v9.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x72a80011 // movk w17, #0x4000, lsl #16
+	WORD $0x4e040e2c // dup v12.4s, w17
+
+block1:
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0xf1002063 // subs x3, x3, #8
+	WORD $0x0cdf402d // ld3 {v13.8b-v15.8b}, [x1], #24
+	WORD $0x2f08a5ad // uxtl v13.8h, v13.8b
+	WORD $0x2f08a5ce // uxtl v14.8h, v14.8b
+	WORD $0x2f08a5ef // uxtl v15.8h, v15.8b
+	WORD $0x2f10a5b0 // uxtl v16.4s, v13.4h
+	WORD $0x2f10a5d1 // uxtl v17.4s, v14.4h
+	WORD $0x2f10a5f2 // uxtl v18.4s, v15.4h
+	WORD $0x4e21da13 // scvtf v19.4s, v16.4s
+	WORD $0x4e21da34 // scvtf v20.4s, v17.4s
+	WORD $0x4e21da56 // scvtf v22.4s, v18.4s
+	WORD $0x6eb4e675 // fcmgt v21.4s, v19.4s, v20.4s
+	WORD $0x6eb3e691 // fcmgt v17.4s, v20.4s, v19.4s
+	WORD $0x4eb6d69e // fsub v30.4s, v20.4s, v22.4s
+	WORD $0x4eb3d6d0 // fsub v16.4s, v22.4s, v19.4s
+	WORD $0x6e741e75 // bsl v21.16b, v19.16b, v20.16b
+	WORD $0x6e741e71 // bsl v17.16b, v19.16b, v20.16b
+	WORD $0x6eb6e6b7 // fcmgt v23.4s, v21.4s, v22.4s
+	WORD $0x6eb1e6d2 // fcmgt v18.4s, v22.4s, v17.4s
+	WORD $0x6e761eb7 // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6e761e32 // bsl v18.16b, v17.16b, v22.16b
+	WORD $0x6e20def8 // fmul v24.4s, v23.4s, v0.4s
+	WORD $0x4eb2d6f5 // fsub v21.4s, v23.4s, v18.4s
+	WORD $0x4e34e6ff // fcmeq v31.4s, v23.4s, v20.4s
+	WORD $0x4e33e6fd // fcmeq v29.4s, v23.4s, v19.4s
+	WORD $0x4e21d719 // fadd v25.4s, v24.4s, v1.4s
+	WORD $0x4e35d6b6 // fadd v22.4s, v21.4s, v21.4s
+	WORD $0x4ebd1fb1 // orr v17.16b, v29.16b, v29.16b
+	WORD $0x6ea2e73a // fcmgt v26.4s, v25.4s, v2.4s
+	WORD $0x4e36d618 // fadd v24.4s, v16.4s, v22.4s
+	WORD $0x4ebf1ff0 // orr v16.16b, v31.16b, v31.16b
+	WORD $0x6e37febf // fdiv v31.4s, v21.4s, v23.4s
+	WORD $0x6e621f3a // bsl v26.16b, v25.16b, v2.16b
+	WORD $0x4eb4d679 // fsub v25.4s, v19.4s, v20.4s
+	WORD $0x6ebae47b // fcmgt v27.4s, v3.4s, v26.4s
+	WORD $0x6e631f5b // bsl v27.16b, v26.16b, v3.16b
+	WORD $0x4eb6d73a // fsub v26.4s, v25.4s, v22.4s
+	WORD $0x4e24d77c // fadd v28.4s, v27.4s, v4.4s
+	WORD $0x6e7a1f10 // bsl v16.16b, v24.16b, v26.16b
+	WORD $0x6e701fd1 // bsl v17.16b, v30.16b, v16.16b
+	WORD $0x6e2adff0 // fmul v16.4s, v31.4s, v10.4s
+	WORD $0x6e35fe32 // fdiv v18.4s, v17.4s, v21.4s
+	WORD $0x4e2bd611 // fadd v17.4s, v16.4s, v11.4s
+	WORD $0x4e25d653 // fadd v19.4s, v18.4s, v5.4s
+	WORD $0x6ea2e632 // fcmgt v18.4s, v17.4s, v2.4s
+	WORD $0x6ea6e674 // fcmgt v20.4s, v19.4s, v6.4s
+	WORD $0x6e621e32 // bsl v18.16b, v17.16b, v2.16b
+	WORD $0x4e271e96 // and v22.16b, v20.16b, v7.16b
+	WORD $0x4eb6d678 // fsub v24.4s, v19.4s, v22.4s
+	WORD $0x6eb2e533 // fcmgt v19.4s, v9.4s, v18.4s
+	WORD $0x4e281f19 // and v25.16b, v24.16b, v8.16b
+	WORD $0x6e691e53 // bsl v19.16b, v18.16b, v9.16b
+	WORD $0x4ea9d712 // fsub v18.4s, v24.4s, v9.4s
+	WORD $0x4ea9d73a // fsub v26.4s, v25.4s, v9.4s
+	WORD $0x4e29d719 // fadd v25.4s, v24.4s, v9.4s
+	WORD $0x6e33df74 // fmul v20.4s, v27.4s, v19.4s
+	WORD $0x4e281e53 // and v19.16b, v18.16b, v8.16b
+	WORD $0x6ea2e75d // fcmgt v29.4s, v26.4s, v2.4s
+	WORD $0x6e621f5d // bsl v29.16b, v26.16b, v2.16b
+	WORD $0x4e281f3a // and v26.16b, v25.16b, v8.16b
+	WORD $0x6ebde53e // fcmgt v30.4s, v9.4s, v29.4s
+	WORD $0x4ebad59b // fsub v27.4s, v12.4s, v26.4s
+	WORD $0x6e691fbe // bsl v30.16b, v29.16b, v9.16b
+	WORD $0x6ea2e77d // fcmgt v29.4s, v27.4s, v2.4s
+	WORD $0x6e34dfd5 // fmul v21.4s, v30.4s, v20.4s
+	WORD $0x6e621f7d // bsl v29.16b, v27.16b, v2.16b
+	WORD $0x4eb5d796 // fsub v22.4s, v28.4s, v21.4s
+	WORD $0x4eb3d595 // fsub v21.4s, v12.4s, v19.4s
+	WORD $0x6ebde53e // fcmgt v30.4s, v9.4s, v29.4s
+	WORD $0x4ea1bad7 // fcvtzs v23.4s, v22.4s
+	WORD $0x6ea2e6b6 // fcmgt v22.4s, v21.4s, v2.4s
+	WORD $0x6e691fbe // bsl v30.16b, v29.16b, v9.16b
+	WORD $0x0e612af7 // xtn v23.4h, v23.4s
+	WORD $0x6e621eb6 // bsl v22.16b, v21.16b, v2.16b
+	WORD $0x6e34dfdf // fmul v31.4s, v30.4s, v20.4s
+	WORD $0x6e1741ad // ext v13.16b, v13.16b, v23.16b, #8
+	WORD $0x6eb6e538 // fcmgt v24.4s, v9.4s, v22.4s
+	WORD $0x4ebfd790 // fsub v16.4s, v28.4s, v31.4s
+	WORD $0x6e691ed8 // bsl v24.16b, v22.16b, v9.16b
+	WORD $0x4ea1ba11 // fcvtzs v17.4s, v16.4s
+	WORD $0x6e34df19 // fmul v25.4s, v24.4s, v20.4s
+	WORD $0x0e612a31 // xtn v17.4h, v17.4s
+	WORD $0x4eb9d79a // fsub v26.4s, v28.4s, v25.4s
+	WORD $0x6e1141ce // ext v14.16b, v14.16b, v17.16b, #8
+	WORD $0x2f10a5bc // uxtl v28.4s, v13.4h
+	WORD $0x4ea1bb5b // fcvtzs v27.4s, v26.4s
+	WORD $0x2f10a5dd // uxtl v29.4s, v14.4h
+	WORD $0x4e21db9f // scvtf v31.4s, v28.4s
+	WORD $0x0e612b7b // xtn v27.4h, v27.4s
+	WORD $0x4e21dbb0 // scvtf v16.4s, v29.4s
+	WORD $0x6e1b41ef // ext v15.16b, v15.16b, v27.16b, #8
+	WORD $0x6eb0e7f1 // fcmgt v17.4s, v31.4s, v16.4s
+	WORD $0x6ebfe61d // fcmgt v29.4s, v16.4s, v31.4s
+	WORD $0x2f10a5fe // uxtl v30.4s, v15.4h
+	WORD $0x6e701ff1 // bsl v17.16b, v31.16b, v16.16b
+	WORD $0x6e701ffd // bsl v29.16b, v31.16b, v16.16b
+	WORD $0x4e21dbd2 // scvtf v18.4s, v30.4s
+	WORD $0x6eb2e633 // fcmgt v19.4s, v17.4s, v18.4s
+	WORD $0x6ebde65e // fcmgt v30.4s, v18.4s, v29.4s
+	WORD $0x4eb2d61a // fsub v26.4s, v16.4s, v18.4s
+	WORD $0x4ebfd65c // fsub v28.4s, v18.4s, v31.4s
+	WORD $0x6e721e33 // bsl v19.16b, v17.16b, v18.16b
+	WORD $0x6e721fbe // bsl v30.16b, v29.16b, v18.16b
+	WORD $0x6e20de74 // fmul v20.4s, v19.4s, v0.4s
+	WORD $0x4ebed671 // fsub v17.4s, v19.4s, v30.4s
+	WORD $0x4e30e67b // fcmeq v27.4s, v19.4s, v16.4s
+	WORD $0x4e3fe679 // fcmeq v25.4s, v19.4s, v31.4s
+	WORD $0x4e21d695 // fadd v21.4s, v20.4s, v1.4s
+	WORD $0x4e31d632 // fadd v18.4s, v17.4s, v17.4s
+	WORD $0x4eb91f3d // orr v29.16b, v25.16b, v25.16b
+	WORD $0x6ea2e6b6 // fcmgt v22.4s, v21.4s, v2.4s
+	WORD $0x4e32d794 // fadd v20.4s, v28.4s, v18.4s
+	WORD $0x4ebb1f7c // orr v28.16b, v27.16b, v27.16b
+	WORD $0x6e33fe3b // fdiv v27.4s, v17.4s, v19.4s
+	WORD $0x6e621eb6 // bsl v22.16b, v21.16b, v2.16b
+	WORD $0x4eb0d7f5 // fsub v21.4s, v31.4s, v16.4s
+	WORD $0x6eb6e477 // fcmgt v23.4s, v3.4s, v22.4s
+	WORD $0x6e631ed7 // bsl v23.16b, v22.16b, v3.16b
+	WORD $0x4eb2d6b6 // fsub v22.4s, v21.4s, v18.4s
+	WORD $0x4e24d6f8 // fadd v24.4s, v23.4s, v4.4s
+	WORD $0x6e761e9c // bsl v28.16b, v20.16b, v22.16b
+	WORD $0x6e7c1f5d // bsl v29.16b, v26.16b, v28.16b
+	WORD $0x6e2adf7c // fmul v28.4s, v27.4s, v10.4s
+	WORD $0x6e31ffbe // fdiv v30.4s, v29.4s, v17.4s
+	WORD $0x4e2bd79d // fadd v29.4s, v28.4s, v11.4s
+	WORD $0x4e25d7df // fadd v31.4s, v30.4s, v5.4s
+	WORD $0x6ea2e7be // fcmgt v30.4s, v29.4s, v2.4s
+	WORD $0x6ea6e7f0 // fcmgt v16.4s, v31.4s, v6.4s
+	WORD $0x6e621fbe // bsl v30.16b, v29.16b, v2.16b
+	WORD $0x4e271e12 // and v18.16b, v16.16b, v7.16b
+	WORD $0x4eb2d7f4 // fsub v20.4s, v31.4s, v18.4s
+	WORD $0x6ebee53f // fcmgt v31.4s, v9.4s, v30.4s
+	WORD $0x4e281e95 // and v21.16b, v20.16b, v8.16b
+	WORD $0x6e691fdf // bsl v31.16b, v30.16b, v9.16b
+	WORD $0x4ea9d69e // fsub v30.4s, v20.4s, v9.4s
+	WORD $0x4ea9d6b6 // fsub v22.4s, v21.4s, v9.4s
+	WORD $0x6e3fdef0 // fmul v16.4s, v23.4s, v31.4s
+	WORD $0x4e29d695 // fadd v21.4s, v20.4s, v9.4s
+	WORD $0x4e281fdf // and v31.16b, v30.16b, v8.16b
+	WORD $0x6ea2e6d9 // fcmgt v25.4s, v22.4s, v2.4s
+	WORD $0x6e621ed9 // bsl v25.16b, v22.16b, v2.16b
+	WORD $0x4e281eb6 // and v22.16b, v21.16b, v8.16b
+	WORD $0x6eb9e53a // fcmgt v26.4s, v9.4s, v25.4s
+	WORD $0x4eb6d597 // fsub v23.4s, v12.4s, v22.4s
+	WORD $0x6e691f3a // bsl v26.16b, v25.16b, v9.16b
+	WORD $0x6ea2e6f9 // fcmgt v25.4s, v23.4s, v2.4s
+	WORD $0x6e30df51 // fmul v17.4s, v26.4s, v16.4s
+	WORD $0x6e621ef9 // bsl v25.16b, v23.16b, v2.16b
+	WORD $0x4eb1d712 // fsub v18.4s, v24.4s, v17.4s
+	WORD $0x4ebfd591 // fsub v17.4s, v12.4s, v31.4s
+	WORD $0x6eb9e53a // fcmgt v26.4s, v9.4s, v25.4s
+	WORD $0x4ea1ba53 // fcvtzs v19.4s, v18.4s
+	WORD $0x6ea2e632 // fcmgt v18.4s, v17.4s, v2.4s
+	WORD $0x6e691f3a // bsl v26.16b, v25.16b, v9.16b
+	WORD $0x0e612a73 // xtn v19.4h, v19.4s
+	WORD $0x6e621e32 // bsl v18.16b, v17.16b, v2.16b
+	WORD $0x6e30df5b // fmul v27.4s, v26.4s, v16.4s
+	WORD $0x6e1341ad // ext v13.16b, v13.16b, v19.16b, #8
+	WORD $0x6eb2e534 // fcmgt v20.4s, v9.4s, v18.4s
+	WORD $0x4ebbd71c // fsub v28.4s, v24.4s, v27.4s
+	WORD $0x0e2129ad // xtn v13.8b, v13.8h
+	WORD $0x6e691e54 // bsl v20.16b, v18.16b, v9.16b
+	WORD $0x4ea1bb9d // fcvtzs v29.4s, v28.4s
+	WORD $0x6e30de95 // fmul v21.4s, v20.4s, v16.4s
+	WORD $0x0e612bbd // xtn v29.4h, v29.4s
+	WORD $0x4eb5d716 // fsub v22.4s, v24.4s, v21.4s
+	WORD $0x6e1d41ce // ext v14.16b, v14.16b, v29.16b, #8
+	WORD $0x4ea1bad7 // fcvtzs v23.4s, v22.4s
+	WORD $0x0e2129ce // xtn v14.8b, v14.8h
+	WORD $0x0e612af7 // xtn v23.4h, v23.4s
+	WORD $0x6e1741ef // ext v15.16b, v15.16b, v23.16b, #8
+	WORD $0x0e2129ef // xtn v15.8b, v15.8h
+	WORD $0x0c9f400d // st3 {v13.8b-v15.8b}, [x0], #24
+	BGT block1
+	RET
+
 // func splitFloats4(dst, src, other *byte, n, span int, args *float32)
 TEXT ·splitFloats4(SB), NOSPLIT|NOFRAME, $0-48
 	MOVD dst+0(FP), R0
@@ -32083,6 +32877,427 @@ block1last:
 	WORD $0x4eacd4ed // fsub v13.4s, v7.4s, v12.4s
 	WORD $0x4ead1dba // mov v26.16b, v13.16b
 	WORD $0x4c9f081a // st4 {v26.4s-v29.4s}, [x0], #64
+	RET
+
+// func hsvFloats4(dst, src, other *byte, n, span int, args *float32)
+TEXT ·hsvFloats4(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD other+16(FP), R2
+	MOVD n+24(FP), R3
+	MOVD span+32(FP), R4
+	MOVD args+40(FP), R5
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x910030a7 // add x7, x5, #12
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4d40c8e0 // ld1r {v0.4s}, [x7]
+	WORD $0x4e040e22 // dup v2.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x910040a7 // add x7, x5, #16
+	WORD $0x72a86ff1 // movk w17, #0x437f, lsl #16
+	WORD $0x4d40c8e1 // ld1r {v1.4s}, [x7]
+	WORD $0x4e040e23 // dup v3.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x910000a7 // add x7, x5, #0
+	WORD $0x72a80811 // movk w17, #0x4040, lsl #16
+	WORD $0x4d40c8e4 // ld1r {v4.4s}, [x7]
+	WORD $0x4e040e25 // dup v5.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x910010a7 // add x7, x5, #4
+	WORD $0x72a81811 // movk w17, #0x40c0, lsl #16
+	WORD $0x4d40c8e9 // ld1r {v9.4s}, [x7]
+	WORD $0x4e040e26 // dup v6.4s, w17
+	WORD $0x529ffff1 // movz w17, #0xffff
+	WORD $0x910020a7 // add x7, x5, #8
+	WORD $0x72affff1 // movk w17, #0x7fff, lsl #16
+	WORD $0x4d40c8ea // ld1r {v10.4s}, [x7]
+	WORD $0x4e040e27 // dup v7.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0xd2800006 // mov x6, #0
+	WORD $0x72a7f011 // movk w17, #0x3f80, lsl #16
+	WORD $0x4e040e28 // dup v8.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x72a80011 // movk w17, #0x4000, lsl #16
+	WORD $0x4e040e2b // dup v11.4s, w17
+
+block1:
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x4cdf082c // ld4 {v12.4s-v15.4s}, [x1], #64
+	WORD $0xf1002063 // subs x3, x3, #8
+	WORD $0x6eade590 // fcmgt v16.4s, v12.4s, v13.4s
+	WORD $0x6eace5ba // fcmgt v26.4s, v13.4s, v12.4s
+	WORD $0x4eacd5d9 // fsub v25.4s, v14.4s, v12.4s
+	WORD $0x4eadd59f // fsub v31.4s, v12.4s, v13.4s
+	WORD $0x4eaed5b7 // fsub v23.4s, v13.4s, v14.4s
+	WORD $0x6e6d1d90 // bsl v16.16b, v12.16b, v13.16b
+	WORD $0x6e6d1d9a // bsl v26.16b, v12.16b, v13.16b
+	WORD $0x6eaee611 // fcmgt v17.4s, v16.4s, v14.4s
+	WORD $0x6ebae5db // fcmgt v27.4s, v14.4s, v26.4s
+	WORD $0x6e6e1e11 // bsl v17.16b, v16.16b, v14.16b
+	WORD $0x6e6e1f5b // bsl v27.16b, v26.16b, v14.16b
+	WORD $0x4e2de638 // fcmeq v24.4s, v17.4s, v13.4s
+	WORD $0x4ebbd63c // fsub v28.4s, v17.4s, v27.4s
+	WORD $0x4e2ce636 // fcmeq v22.4s, v17.4s, v12.4s
+	WORD $0x6e20de32 // fmul v18.4s, v17.4s, v0.4s
+	WORD $0x4eb81f0d // orr v13.16b, v24.16b, v24.16b
+	WORD $0x4e3cd79d // fadd v29.4s, v28.4s, v28.4s
+	WORD $0x6e31ff9b // fdiv v27.4s, v28.4s, v17.4s
+	WORD $0x4e3dd73e // fadd v30.4s, v25.4s, v29.4s
+	WORD $0x4ebdd7ec // fsub v12.4s, v31.4s, v29.4s
+	WORD $0x4eb61ece // orr v14.16b, v22.16b, v22.16b
+	WORD $0x4e21d653 // fadd v19.4s, v18.4s, v1.4s
+	WORD $0x6e6c1fcd // bsl v13.16b, v30.16b, v12.16b
+	WORD $0x6ea2e674 // fcmgt v20.4s, v19.4s, v2.4s
+	WORD $0x6e6d1eee // bsl v14.16b, v23.16b, v13.16b
+	WORD $0x6e621e74 // bsl v20.16b, v19.16b, v2.16b
+	WORD $0x6e3cfdd0 // fdiv v16.4s, v14.4s, v28.4s
+	WORD $0x6eb4e475 // fcmgt v21.4s, v3.4s, v20.4s
+	WORD $0x6e29df7c // fmul v28.4s, v27.4s, v9.4s
+	WORD $0x4e24d612 // fadd v18.4s, v16.4s, v4.4s
+	WORD $0x6e631e95 // bsl v21.16b, v20.16b, v3.16b
+	WORD $0x4e2ad79d // fadd v29.4s, v28.4s, v10.4s
+	WORD $0x6ea5e653 // fcmgt v19.4s, v18.4s, v5.4s
+	WORD $0x6ea2e7be // fcmgt v30.4s, v29.4s, v2.4s
+	WORD $0x4e261e74 // and v20.16b, v19.16b, v6.16b
+	WORD $0x6e621fbe // bsl v30.16b, v29.16b, v2.16b
+	WORD $0x4eb4d656 // fsub v22.4s, v18.4s, v20.4s
+	WORD $0x6ebee51f // fcmgt v31.4s, v8.4s, v30.4s
+	WORD $0x4e271ed7 // and v23.16b, v22.16b, v7.16b
+	WORD $0x4e28d6d0 // fadd v16.4s, v22.4s, v8.4s
+	WORD $0x6e681fdf // bsl v31.16b, v30.16b, v8.16b
+	WORD $0x4ea8d6f8 // fsub v24.4s, v23.4s, v8.4s
+	WORD $0x4e271e11 // and v17.16b, v16.16b, v7.16b
+	WORD $0x6e3fdeac // fmul v12.4s, v21.4s, v31.4s
+	WORD $0x6ea2e719 // fcmgt v25.4s, v24.4s, v2.4s
+	WORD $0x4eb1d572 // fsub v18.4s, v11.4s, v17.4s
+	WORD $0x6e621f19 // bsl v25.16b, v24.16b, v2.16b
+	WORD $0x6ea2e653 // fcmgt v19.4s, v18.4s, v2.4s
+	WORD $0x6eb9e51a // fcmgt v26.4s, v8.4s, v25.4s
+	WORD $0x6e621e53 // bsl v19.16b, v18.16b, v2.16b
+	WORD $0x6e681f3a // bsl v26.16b, v25.16b, v8.16b
+	WORD $0x4ea8d6d9 // fsub v25.4s, v22.4s, v8.4s
+	WORD $0x6eb3e514 // fcmgt v20.4s, v8.4s, v19.4s
+	WORD $0x6e2cdf4d // fmul v13.4s, v26.4s, v12.4s
+	WORD $0x4e271f3a // and v26.16b, v25.16b, v7.16b
+	WORD $0x6e681e74 // bsl v20.16b, v19.16b, v8.16b
+	WORD $0x4eaf1df3 // mov v19.16b, v15.16b
+	WORD $0x4eadd6ae // fsub v14.4s, v21.4s, v13.4s
+	WORD $0x4ebad57b // fsub v27.4s, v11.4s, v26.4s
+	WORD $0x6e2cde97 // fmul v23.4s, v20.4s, v12.4s
+	WORD $0x4eae1dd0 // mov v16.16b, v14.16b
+	WORD $0x6ea2e77c // fcmgt v28.4s, v27.4s, v2.4s
+	WORD $0x4eb7d6b8 // fsub v24.4s, v21.4s, v23.4s
+	WORD $0x6e621f7c // bsl v28.16b, v27.16b, v2.16b
+	WORD $0x4eb81f11 // mov v17.16b, v24.16b
+	WORD $0x6ebce51d // fcmgt v29.4s, v8.4s, v28.4s
+	WORD $0x6e681f9d // bsl v29.16b, v28.16b, v8.16b
+	WORD $0x6e2cdfbe // fmul v30.4s, v29.4s, v12.4s
+	WORD $0x4ebed6bf // fsub v31.4s, v21.4s, v30.4s
+	WORD $0x4cdf0834 // ld4 {v20.4s-v23.4s}, [x1], #64
+	WORD $0x4ebf1ff2 // mov v18.16b, v31.16b
+	WORD $0x6eb5e698 // fcmgt v24.4s, v20.4s, v21.4s
+	WORD $0x6eb4e6ae // fcmgt v14.4s, v21.4s, v20.4s
+	WORD $0x4eb4d6cd // fsub v13.4s, v22.4s, v20.4s
+	WORD $0x4eb6d6bf // fsub v31.4s, v21.4s, v22.4s
+	WORD $0x4c9f0810 // st4 {v16.4s-v19.4s}, [x0], #64
+	WORD $0x6e751e98 // bsl v24.16b, v20.16b, v21.16b
+	WORD $0x6e751e8e // bsl v14.16b, v20.16b, v21.16b
+	WORD $0x4eb5d693 // fsub v19.4s, v20.4s, v21.4s
+	WORD $0x6eb6e719 // fcmgt v25.4s, v24.4s, v22.4s
+	WORD $0x6eaee6cf // fcmgt v15.4s, v22.4s, v14.4s
+	WORD $0x6e761f19 // bsl v25.16b, v24.16b, v22.16b
+	WORD $0x6e761dcf // bsl v15.16b, v14.16b, v22.16b
+	WORD $0x4e35e72c // fcmeq v12.4s, v25.4s, v21.4s
+	WORD $0x4eafd730 // fsub v16.4s, v25.4s, v15.4s
+	WORD $0x4e34e73e // fcmeq v30.4s, v25.4s, v20.4s
+	WORD $0x6e20df3a // fmul v26.4s, v25.4s, v0.4s
+	WORD $0x4eac1d95 // orr v21.16b, v12.16b, v12.16b
+	WORD $0x4e30d611 // fadd v17.4s, v16.4s, v16.4s
+	WORD $0x6e39fe0f // fdiv v15.4s, v16.4s, v25.4s
+	WORD $0x4e31d5b2 // fadd v18.4s, v13.4s, v17.4s
+	WORD $0x4eb1d674 // fsub v20.4s, v19.4s, v17.4s
+	WORD $0x4ebe1fd6 // orr v22.16b, v30.16b, v30.16b
+	WORD $0x4e21d75b // fadd v27.4s, v26.4s, v1.4s
+	WORD $0x6e741e55 // bsl v21.16b, v18.16b, v20.16b
+	WORD $0x6ea2e77c // fcmgt v28.4s, v27.4s, v2.4s
+	WORD $0x6e751ff6 // bsl v22.16b, v31.16b, v21.16b
+	WORD $0x6e621f7c // bsl v28.16b, v27.16b, v2.16b
+	WORD $0x6e30fed8 // fdiv v24.4s, v22.4s, v16.4s
+	WORD $0x6ebce47d // fcmgt v29.4s, v3.4s, v28.4s
+	WORD $0x6e29ddf0 // fmul v16.4s, v15.4s, v9.4s
+	WORD $0x4e24d71a // fadd v26.4s, v24.4s, v4.4s
+	WORD $0x6e631f9d // bsl v29.16b, v28.16b, v3.16b
+	WORD $0x4e2ad611 // fadd v17.4s, v16.4s, v10.4s
+	WORD $0x6ea5e75b // fcmgt v27.4s, v26.4s, v5.4s
+	WORD $0x6ea2e632 // fcmgt v18.4s, v17.4s, v2.4s
+	WORD $0x4e261f7c // and v28.16b, v27.16b, v6.16b
+	WORD $0x6e621e32 // bsl v18.16b, v17.16b, v2.16b
+	WORD $0x4ebcd75e // fsub v30.4s, v26.4s, v28.4s
+	WORD $0x6eb2e513 // fcmgt v19.4s, v8.4s, v18.4s
+	WORD $0x4e271fdf // and v31.16b, v30.16b, v7.16b
+	WORD $0x4e28d7d8 // fadd v24.4s, v30.4s, v8.4s
+	WORD $0x6e681e53 // bsl v19.16b, v18.16b, v8.16b
+	WORD $0x4ea8d7ec // fsub v12.4s, v31.4s, v8.4s
+	WORD $0x4e271f19 // and v25.16b, v24.16b, v7.16b
+	WORD $0x6e33dfb4 // fmul v20.4s, v29.4s, v19.4s
+	WORD $0x6ea2e58d // fcmgt v13.4s, v12.4s, v2.4s
+	WORD $0x4eb9d57a // fsub v26.4s, v11.4s, v25.4s
+	WORD $0x6e621d8d // bsl v13.16b, v12.16b, v2.16b
+	WORD $0x6ea2e75b // fcmgt v27.4s, v26.4s, v2.4s
+	WORD $0x6eade50e // fcmgt v14.4s, v8.4s, v13.4s
+	WORD $0x6e621f5b // bsl v27.16b, v26.16b, v2.16b
+	WORD $0x6e681dae // bsl v14.16b, v13.16b, v8.16b
+	WORD $0x4ea8d7cd // fsub v13.4s, v30.4s, v8.4s
+	WORD $0x6ebbe51c // fcmgt v28.4s, v8.4s, v27.4s
+	WORD $0x6e34ddd5 // fmul v21.4s, v14.4s, v20.4s
+	WORD $0x4e271dae // and v14.16b, v13.16b, v7.16b
+	WORD $0x6e681f7c // bsl v28.16b, v27.16b, v8.16b
+	WORD $0x4eb71efb // mov v27.16b, v23.16b
+	WORD $0x4eb5d7b6 // fsub v22.4s, v29.4s, v21.4s
+	WORD $0x4eaed56f // fsub v15.4s, v11.4s, v14.4s
+	WORD $0x6e34df9f // fmul v31.4s, v28.4s, v20.4s
+	WORD $0x4eb61ed8 // mov v24.16b, v22.16b
+	WORD $0x6ea2e5f0 // fcmgt v16.4s, v15.4s, v2.4s
+	WORD $0x4ebfd7ac // fsub v12.4s, v29.4s, v31.4s
+	WORD $0x6e621df0 // bsl v16.16b, v15.16b, v2.16b
+	WORD $0x4eac1d99 // mov v25.16b, v12.16b
+	WORD $0x6eb0e511 // fcmgt v17.4s, v8.4s, v16.4s
+	WORD $0x6e681e11 // bsl v17.16b, v16.16b, v8.16b
+	WORD $0x6e34de32 // fmul v18.4s, v17.4s, v20.4s
+	WORD $0x4eb2d7b3 // fsub v19.4s, v29.4s, v18.4s
+	WORD $0x4eb31e7a // mov v26.16b, v19.16b
+	WORD $0x4c9f0818 // st4 {v24.4s-v27.4s}, [x0], #64
+	BGT block1
+	RET
+
+// func hsvBytes4(dst, src, other *byte, n, span int, args *float32)
+TEXT ·hsvBytes4(SB), NOSPLIT|NOFRAME, $0-48
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD other+16(FP), R2
+	MOVD n+24(FP), R3
+	MOVD span+32(FP), R4
+	MOVD args+40(FP), R5
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x910030a7 // add x7, x5, #12
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4d40c8e0 // ld1r {v0.4s}, [x7]
+	WORD $0x4e040e22 // dup v2.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x910040a7 // add x7, x5, #16
+	WORD $0x72a86ff1 // movk w17, #0x437f, lsl #16
+	WORD $0x4d40c8e1 // ld1r {v1.4s}, [x7]
+	WORD $0x4e040e23 // dup v3.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x910000a7 // add x7, x5, #0
+	WORD $0x72a7e011 // movk w17, #0x3f00, lsl #16
+	WORD $0x4d40c8e5 // ld1r {v5.4s}, [x7]
+	WORD $0x4e040e24 // dup v4.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x910010a7 // add x7, x5, #4
+	WORD $0x72a80811 // movk w17, #0x4040, lsl #16
+	WORD $0x4d40c8ea // ld1r {v10.4s}, [x7]
+	WORD $0x4e040e26 // dup v6.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x910020a7 // add x7, x5, #8
+	WORD $0x72a81811 // movk w17, #0x40c0, lsl #16
+	WORD $0x4d40c8eb // ld1r {v11.4s}, [x7]
+	WORD $0x4e040e27 // dup v7.4s, w17
+	WORD $0x529ffff1 // movz w17, #0xffff
+	WORD $0xd2800006 // mov x6, #0
+	WORD $0x72affff1 // movk w17, #0x7fff, lsl #16
+	WORD $0x4e040e28 // dup v8.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x72a7f011 // movk w17, #0x3f80, lsl #16
+	WORD $0x4e040e29 // dup v9.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x72a80011 // movk w17, #0x4000, lsl #16
+	WORD $0x4e040e2c // dup v12.4s, w17
+
+block1:
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0xf1002063 // subs x3, x3, #8
+	WORD $0x0cdf002d // ld4 {v13.8b-v16.8b}, [x1], #32
+	WORD $0x2f08a5ad // uxtl v13.8h, v13.8b
+	WORD $0x2f08a5ce // uxtl v14.8h, v14.8b
+	WORD $0x2f08a5ef // uxtl v15.8h, v15.8b
+	WORD $0x2f08a610 // uxtl v16.8h, v16.8b
+	WORD $0x2f10a5b1 // uxtl v17.4s, v13.4h
+	WORD $0x2f10a5d2 // uxtl v18.4s, v14.4h
+	WORD $0x2f10a5f3 // uxtl v19.4s, v15.4h
+	WORD $0x2f10a614 // uxtl v20.4s, v16.4h
+	WORD $0x4e21da35 // scvtf v21.4s, v17.4s
+	WORD $0x4e21da56 // scvtf v22.4s, v18.4s
+	WORD $0x4e21da78 // scvtf v24.4s, v19.4s
+	WORD $0x0e612a94 // xtn v20.4h, v20.4s
+	WORD $0x6eb6e6b7 // fcmgt v23.4s, v21.4s, v22.4s
+	WORD $0x4eb8d6d1 // fsub v17.4s, v22.4s, v24.4s
+	WORD $0x4eb5d713 // fsub v19.4s, v24.4s, v21.4s
+	WORD $0x6e144210 // ext v16.16b, v16.16b, v20.16b, #8
+	WORD $0x6e761eb7 // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x6eb8e6f9 // fcmgt v25.4s, v23.4s, v24.4s
+	WORD $0x6e781ef9 // bsl v25.16b, v23.16b, v24.16b
+	WORD $0x6eb5e6d7 // fcmgt v23.4s, v22.4s, v21.4s
+	WORD $0x6e20df3a // fmul v26.4s, v25.4s, v0.4s
+	WORD $0x6e761eb7 // bsl v23.16b, v21.16b, v22.16b
+	WORD $0x4e36e732 // fcmeq v18.4s, v25.4s, v22.4s
+	WORD $0x4e35e73f // fcmeq v31.4s, v25.4s, v21.4s
+	WORD $0x4e21d75b // fadd v27.4s, v26.4s, v1.4s
+	WORD $0x6eb7e71a // fcmgt v26.4s, v24.4s, v23.4s
+	WORD $0x6ea2e77c // fcmgt v28.4s, v27.4s, v2.4s
+	WORD $0x6e781efa // bsl v26.16b, v23.16b, v24.16b
+	WORD $0x4eb6d6b8 // fsub v24.4s, v21.4s, v22.4s
+	WORD $0x6e621f7c // bsl v28.16b, v27.16b, v2.16b
+	WORD $0x4ebad73b // fsub v27.4s, v25.4s, v26.4s
+	WORD $0x6ebce47d // fcmgt v29.4s, v3.4s, v28.4s
+	WORD $0x6e631f9d // bsl v29.16b, v28.16b, v3.16b
+	WORD $0x4e3bd77c // fadd v28.4s, v27.4s, v27.4s
+	WORD $0x4e24d7be // fadd v30.4s, v29.4s, v4.4s
+	WORD $0x4e3cd677 // fadd v23.4s, v19.4s, v28.4s
+	WORD $0x4ebcd71a // fsub v26.4s, v24.4s, v28.4s
+	WORD $0x4eb21e5c // orr v28.16b, v18.16b, v18.16b
+	WORD $0x4ebf1ff2 // orr v18.16b, v31.16b, v31.16b
+	WORD $0x6e7a1efc // bsl v28.16b, v23.16b, v26.16b
+	WORD $0x6e7c1e32 // bsl v18.16b, v17.16b, v28.16b
+	WORD $0x6e3bfe53 // fdiv v19.4s, v18.4s, v27.4s
+	WORD $0x6e39ff72 // fdiv v18.4s, v27.4s, v25.4s
+	WORD $0x4e25d675 // fadd v21.4s, v19.4s, v5.4s
+	WORD $0x6ea6e6b6 // fcmgt v22.4s, v21.4s, v6.4s
+	WORD $0x6e2ade53 // fmul v19.4s, v18.4s, v10.4s
+	WORD $0x4e271ed7 // and v23.16b, v22.16b, v7.16b
+	WORD $0x4eb7d6b8 // fsub v24.4s, v21.4s, v23.4s
+	WORD $0x4e2bd675 // fadd v21.4s, v19.4s, v11.4s
+	WORD $0x4e281f1a // and v26.16b, v24.16b, v8.16b
+	WORD $0x6ea2e6b6 // fcmgt v22.4s, v21.4s, v2.4s
+	WORD $0x4ea9d75c // fsub v28.4s, v26.4s, v9.4s
+	WORD $0x6e621eb6 // bsl v22.16b, v21.16b, v2.16b
+	WORD $0x6ea2e79f // fcmgt v31.4s, v28.4s, v2.4s
+	WORD $0x6eb6e537 // fcmgt v23.4s, v9.4s, v22.4s
+	WORD $0x6e621f9f // bsl v31.16b, v28.16b, v2.16b
+	WORD $0x6e691ed7 // bsl v23.16b, v22.16b, v9.16b
+	WORD $0x6ebfe531 // fcmgt v17.4s, v9.4s, v31.4s
+	WORD $0x6e37dfb9 // fmul v25.4s, v29.4s, v23.4s
+	WORD $0x4e29d71d // fadd v29.4s, v24.4s, v9.4s
+	WORD $0x6e691ff1 // bsl v17.16b, v31.16b, v9.16b
+	WORD $0x4e281fbf // and v31.16b, v29.16b, v8.16b
+	WORD $0x6e39de3a // fmul v26.4s, v17.4s, v25.4s
+	WORD $0x4ebfd591 // fsub v17.4s, v12.4s, v31.4s
+	WORD $0x4ebad7db // fsub v27.4s, v30.4s, v26.4s
+	WORD $0x4ea9d71a // fsub v26.4s, v24.4s, v9.4s
+	WORD $0x6ea2e632 // fcmgt v18.4s, v17.4s, v2.4s
+	WORD $0x4ea1bb7c // fcvtzs v28.4s, v27.4s
+	WORD $0x4e281f5b // and v27.16b, v26.16b, v8.16b
+	WORD $0x6e621e32 // bsl v18.16b, v17.16b, v2.16b
+	WORD $0x0e612b9c // xtn v28.4h, v28.4s
+	WORD $0x4ebbd59d // fsub v29.4s, v12.4s, v27.4s
+	WORD $0x6eb2e533 // fcmgt v19.4s, v9.4s, v18.4s
+	WORD $0x6e1c41ad // ext v13.16b, v13.16b, v28.16b, #8
+	WORD $0x6ea2e7bf // fcmgt v31.4s, v29.4s, v2.4s
+	WORD $0x6e691e53 // bsl v19.16b, v18.16b, v9.16b
+	WORD $0x6e621fbf // bsl v31.16b, v29.16b, v2.16b
+	WORD $0x6e39de75 // fmul v21.4s, v19.4s, v25.4s
+	WORD $0x6ebfe531 // fcmgt v17.4s, v9.4s, v31.4s
+	WORD $0x4eb5d7d6 // fsub v22.4s, v30.4s, v21.4s
+	WORD $0x6e691ff1 // bsl v17.16b, v31.16b, v9.16b
+	WORD $0x4ea1bad7 // fcvtzs v23.4s, v22.4s
+	WORD $0x2f10a5b6 // uxtl v22.4s, v13.4h
+	WORD $0x6e39de32 // fmul v18.4s, v17.4s, v25.4s
+	WORD $0x0e612af7 // xtn v23.4h, v23.4s
+	WORD $0x4e21dada // scvtf v26.4s, v22.4s
+	WORD $0x2f10a619 // uxtl v25.4s, v16.4h
+	WORD $0x4eb2d7d3 // fsub v19.4s, v30.4s, v18.4s
+	WORD $0x6e1741ce // ext v14.16b, v14.16b, v23.16b, #8
+	WORD $0x0e612b39 // xtn v25.4h, v25.4s
+	WORD $0x4ea1ba75 // fcvtzs v21.4s, v19.4s
+	WORD $0x2f10a5d7 // uxtl v23.4s, v14.4h
+	WORD $0x6e194210 // ext v16.16b, v16.16b, v25.16b, #8
+	WORD $0x0e612ab5 // xtn v21.4h, v21.4s
+	WORD $0x4e21dafb // scvtf v27.4s, v23.4s
+	WORD $0x0e212a10 // xtn v16.8b, v16.8h
+	WORD $0x6e1541ef // ext v15.16b, v15.16b, v21.16b, #8
+	WORD $0x6ebbe75c // fcmgt v28.4s, v26.4s, v27.4s
+	WORD $0x2f10a5f8 // uxtl v24.4s, v15.4h
+	WORD $0x6e7b1f5c // bsl v28.16b, v26.16b, v27.16b
+	WORD $0x4e21db1d // scvtf v29.4s, v24.4s
+	WORD $0x6ebde79e // fcmgt v30.4s, v28.4s, v29.4s
+	WORD $0x4ebdd776 // fsub v22.4s, v27.4s, v29.4s
+	WORD $0x4ebad7b8 // fsub v24.4s, v29.4s, v26.4s
+	WORD $0x6e7d1f9e // bsl v30.16b, v28.16b, v29.16b
+	WORD $0x6ebae77c // fcmgt v28.4s, v27.4s, v26.4s
+	WORD $0x6e20dfdf // fmul v31.4s, v30.4s, v0.4s
+	WORD $0x6e7b1f5c // bsl v28.16b, v26.16b, v27.16b
+	WORD $0x4e3be7d7 // fcmeq v23.4s, v30.4s, v27.4s
+	WORD $0x4e3ae7d5 // fcmeq v21.4s, v30.4s, v26.4s
+	WORD $0x4e21d7f1 // fadd v17.4s, v31.4s, v1.4s
+	WORD $0x6ebce7bf // fcmgt v31.4s, v29.4s, v28.4s
+	WORD $0x6ea2e632 // fcmgt v18.4s, v17.4s, v2.4s
+	WORD $0x6e7d1f9f // bsl v31.16b, v28.16b, v29.16b
+	WORD $0x4ebbd75d // fsub v29.4s, v26.4s, v27.4s
+	WORD $0x6e621e32 // bsl v18.16b, v17.16b, v2.16b
+	WORD $0x4ebfd7d1 // fsub v17.4s, v30.4s, v31.4s
+	WORD $0x6eb2e473 // fcmgt v19.4s, v3.4s, v18.4s
+	WORD $0x6e631e53 // bsl v19.16b, v18.16b, v3.16b
+	WORD $0x4e31d632 // fadd v18.4s, v17.4s, v17.4s
+	WORD $0x4e24d674 // fadd v20.4s, v19.4s, v4.4s
+	WORD $0x4e32d71c // fadd v28.4s, v24.4s, v18.4s
+	WORD $0x4eb2d7bf // fsub v31.4s, v29.4s, v18.4s
+	WORD $0x4eb71ef2 // orr v18.16b, v23.16b, v23.16b
+	WORD $0x4eb51eb7 // orr v23.16b, v21.16b, v21.16b
+	WORD $0x6e7f1f92 // bsl v18.16b, v28.16b, v31.16b
+	WORD $0x6e721ed7 // bsl v23.16b, v22.16b, v18.16b
+	WORD $0x6e31fef8 // fdiv v24.4s, v23.4s, v17.4s
+	WORD $0x6e3efe37 // fdiv v23.4s, v17.4s, v30.4s
+	WORD $0x4e25d71a // fadd v26.4s, v24.4s, v5.4s
+	WORD $0x6ea6e75b // fcmgt v27.4s, v26.4s, v6.4s
+	WORD $0x6e2adef8 // fmul v24.4s, v23.4s, v10.4s
+	WORD $0x4e271f7c // and v28.16b, v27.16b, v7.16b
+	WORD $0x4ebcd75d // fsub v29.4s, v26.4s, v28.4s
+	WORD $0x4e2bd71a // fadd v26.4s, v24.4s, v11.4s
+	WORD $0x4e281fbf // and v31.16b, v29.16b, v8.16b
+	WORD $0x6ea2e75b // fcmgt v27.4s, v26.4s, v2.4s
+	WORD $0x4ea9d7f2 // fsub v18.4s, v31.4s, v9.4s
+	WORD $0x6e621f5b // bsl v27.16b, v26.16b, v2.16b
+	WORD $0x6ea2e655 // fcmgt v21.4s, v18.4s, v2.4s
+	WORD $0x6ebbe53c // fcmgt v28.4s, v9.4s, v27.4s
+	WORD $0x6e621e55 // bsl v21.16b, v18.16b, v2.16b
+	WORD $0x6e691f7c // bsl v28.16b, v27.16b, v9.16b
+	WORD $0x6eb5e536 // fcmgt v22.4s, v9.4s, v21.4s
+	WORD $0x6e3cde7e // fmul v30.4s, v19.4s, v28.4s
+	WORD $0x4e29d7b3 // fadd v19.4s, v29.4s, v9.4s
+	WORD $0x6e691eb6 // bsl v22.16b, v21.16b, v9.16b
+	WORD $0x4e281e75 // and v21.16b, v19.16b, v8.16b
+	WORD $0x6e3ededf // fmul v31.4s, v22.4s, v30.4s
+	WORD $0x4eb5d596 // fsub v22.4s, v12.4s, v21.4s
+	WORD $0x4ebfd691 // fsub v17.4s, v20.4s, v31.4s
+	WORD $0x4ea9d7bf // fsub v31.4s, v29.4s, v9.4s
+	WORD $0x6ea2e6d7 // fcmgt v23.4s, v22.4s, v2.4s
+	WORD $0x4ea1ba32 // fcvtzs v18.4s, v17.4s
+	WORD $0x4e281ff1 // and v17.16b, v31.16b, v8.16b
+	WORD $0x6e621ed7 // bsl v23.16b, v22.16b, v2.16b
+	WORD $0x0e612a52 // xtn v18.4h, v18.4s
+	WORD $0x4eb1d593 // fsub v19.4s, v12.4s, v17.4s
+	WORD $0x6eb7e538 // fcmgt v24.4s, v9.4s, v23.4s
+	WORD $0x6e1241ad // ext v13.16b, v13.16b, v18.16b, #8
+	WORD $0x6ea2e675 // fcmgt v21.4s, v19.4s, v2.4s
+	WORD $0x6e691ef8 // bsl v24.16b, v23.16b, v9.16b
+	WORD $0x0e2129ad // xtn v13.8b, v13.8h
+	WORD $0x6e621e75 // bsl v21.16b, v19.16b, v2.16b
+	WORD $0x6e3edf1a // fmul v26.4s, v24.4s, v30.4s
+	WORD $0x6eb5e536 // fcmgt v22.4s, v9.4s, v21.4s
+	WORD $0x4ebad69b // fsub v27.4s, v20.4s, v26.4s
+	WORD $0x6e691eb6 // bsl v22.16b, v21.16b, v9.16b
+	WORD $0x4ea1bb7c // fcvtzs v28.4s, v27.4s
+	WORD $0x6e3eded7 // fmul v23.4s, v22.4s, v30.4s
+	WORD $0x0e612b9c // xtn v28.4h, v28.4s
+	WORD $0x4eb7d698 // fsub v24.4s, v20.4s, v23.4s
+	WORD $0x6e1c41ce // ext v14.16b, v14.16b, v28.16b, #8
+	WORD $0x4ea1bb1a // fcvtzs v26.4s, v24.4s
+	WORD $0x0e2129ce // xtn v14.8b, v14.8h
+	WORD $0x0e612b5a // xtn v26.4h, v26.4s
+	WORD $0x6e1a41ef // ext v15.16b, v15.16b, v26.16b, #8
+	WORD $0x0e2129ef // xtn v15.8b, v15.8h
+	WORD $0x0c9f000d // st4 {v13.8b-v16.8b}, [x0], #32
+	BGT block1
 	RET
 
 // func weighFloatRows(dst *float32, src *byte, n int, taps *int, count, ahead int)

@@ -42,7 +42,7 @@ func Means(dst []float64, src *raster.Image) error {
 }
 
 // addChannels is the reference. Sums of bytes are exact in a float64.
-func addChannels[T uint8 | float64](sums []float64, row []T) {
+func addChannels[T uint8 | uint32 | float64](sums []float64, row []T) {
 	for c := range sums {
 		sum := 0.0
 		for i := c; i < len(row); i += len(sums) {

@@ -23,10 +23,10 @@ func runLength(src *raster.Image) int {
 }
 
 // eachRun cuts every row into runs, of which the last may be short.
-func eachRun(src *raster.Image, f func(run []float32)) {
+func eachRun[T byte | float32](src *raster.Image, f func(run []T)) {
 	n := runLength(src)
 	for y := range src.H {
-		for row := slice.Cast[float32](src.Row(y)); len(row) > 0; row = row[min(n, len(row)):] {
+		for row := slice.Cast[T](src.Row(y)); len(row) > 0; row = row[min(n, len(row)):] {
 			f(row[:min(n, len(row))])
 		}
 	}

@@ -73,7 +73,7 @@ func (s *Store) encodeRow(dst []byte, src []float32, coefficients cycle) {
 			roundRow(dst, src)
 			return
 		}
-		with.args = [4]float32{s.quantum, s.lo, s.hi, math.Float32frombits(uint32(s.zeroPoint))}
+		with.args = arguments{s.quantum, s.lo, s.hi, math.Float32frombits(uint32(s.zeroPoint))}
 	}
 	done := f.run(dst, slice.Cast[byte](src), len(src), with)
 	if last := len(src) - valueBlock*channels; done < len(src) && last >= 0 && f.run(dst[last*size:], slice.Cast[byte](src[last:]), len(src)-last, with) > 0 {

@@ -95,19 +95,23 @@ func (t *Target) acceptsWhole(src *raster.Image) error {
 
 // accepts reports whether t can receive src's pixels at the given size.
 func (t *Target) accepts(src *raster.Image, size raster.Size) error {
-	if t.err != nil {
-		return fmt.Errorf("target: %w", t.err)
-	}
 	if err := validateSource(src); err != nil {
 		return err
 	}
-	if t.size != size || t.channels != src.Channels || t.dtype != src.DType {
-		return fmt.Errorf("the target takes size %v with %d %v channels, not %v with %d %v",
-			t.size, t.channels, t.dtype, size, src.Channels, src.DType)
+	return t.takes(size, src.Channels, src.DType)
+}
+
+// takes reports whether t can receive such an image.
+func (t *Target) takes(size raster.Size, channels int, dtype raster.DType) error {
+	if t.err != nil {
+		return fmt.Errorf("target: %w", t.err)
+	}
+	if t.size != size || t.channels != channels || t.dtype != dtype {
+		return fmt.Errorf("the target takes size %v with %d %v channels, not %v with %d %v", t.size, t.channels, t.dtype, size, channels, dtype)
 	}
 	for i := range t.colors {
-		if !t.colors[i].fits(src) {
-			return fmt.Errorf("colour step %d was not set for %d %v channels", i, src.Channels, src.DType)
+		if !t.colors[i].fits(channels, dtype) {
+			return fmt.Errorf("colour step %d was not set for %d %v channels", i, channels, dtype)
 		}
 	}
 	return nil

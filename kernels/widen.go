@@ -18,7 +18,7 @@ func (w *Workspace) Widen(dst, src *raster.Image, white, lastWhite int) error {
 		return fmt.Errorf("cannot widen size %v with %d %v channels to %v with %d %v", src.Size, src.Channels, src.DType, dst.Size, dst.Channels, dst.DType)
 	}
 	channels := src.Channels
-	w.whites.set(channels, func(channel int) (_, _ float32) {
+	w.cycle.set(channels, func(channel int) (_, _ float32) {
 		if channel == channels-1 {
 			return 255, float32(lastWhite)
 		}
@@ -26,8 +26,8 @@ func (w *Workspace) Widen(dst, src *raster.Image, white, lastWhite int) error {
 	})
 	for y := range src.H {
 		out, in := slice.Cast[float32](dst.Row(y)), slice.Cast[uint16](src.Row(y))
-		for i := widenFormula.run(dst.Row(y), src.Row(y), len(in), w.whites.operands()); i < len(in); i++ {
-			gain, divisor := w.whites.at(i % channels)
+		for i := widenFormula.run(dst.Row(y), src.Row(y), len(in), w.cycle.operands()); i < len(in); i++ {
+			gain, divisor := w.cycle.at(i % channels)
 			out[i] = float32(in[i]) * gain / divisor
 		}
 	}

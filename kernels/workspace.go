@@ -17,7 +17,7 @@ type Workspace struct {
 	staged   [2][]byte // source rows that lack slack
 	ordered  []float32 // a row in the order that it is stored
 	straight []float32 // a row that has been unpremultiplied
-	whites   cycle     // see Widen
+	cycle    cycle     // of Widen, Moments or Standardize
 
 	rowReader    rowReader
 	bandSink     bandSink

@@ -153,6 +153,9 @@ func loadApart(from Mem, apart int) VecVirtual {
 
 // loadElements returns each channel of eight elements.
 func loadElements(l formula.Layout, from Mem) []VecVirtual {
+	if l.Size == 1 && l.Channels > 1 {
+		return loadBytePixels(l.Channels, from)
+	}
 	v := make([]VecVirtual, l.Channels)
 	for c := range v {
 		v[c] = YMM()
@@ -182,6 +185,32 @@ func loadElements(l formula.Layout, from Mem) []VecVirtual {
 		return transposeInLanes(v)
 	}
 	return v
+}
+
+// loadBytePixels puts four pixels in each lane. The upper one's load ends with the last pixel.
+func loadBytePixels(channels int, from Mem) []VecVirtual {
+	upper := 8*channels - 16
+	pixels := loadApart(from, upper)
+	return group{avx2, channels}.each(func(v VecVirtual, c int) {
+		VPSHUFB(dwordsBy(8, func(i int) int { return 0x80808000 | (i*channels + c - i/4*upper) }), pixels, v)
+	})
+}
+
+// storeBytePixels packs each lane's values by channel, and then puts them in order.
+func storeBytePixels(v []VecVirtual, to Mem) {
+	channels, pixels, rest := len(v), YMM(), YMM()
+	VPACKUSDW(v[1], v[0], pixels)
+	VPACKUSDW(v[channels-1], v[2], rest)
+	VPACKUSWB(rest, pixels, pixels)
+	VPSHUFB(avx2.laneBytes(func(i int) int { return i%channels*4 + i/channels%4 }), pixels, pixels)
+	if channels == 4 {
+		VMOVDQU(pixels, to)
+		return
+	}
+	VMOVDQU(pixels.AsX(), to)
+	VEXTRACTI128(U8(1), pixels, rest.AsX())
+	VMOVQ(rest.AsX(), to.Offset(12))
+	VPEXTRD(U8(2), rest.AsX(), to.Offset(20))
 }
 
 // rotateThirds takes three vectors of RGB to one of each channel, or back. At each position they
@@ -221,6 +250,8 @@ func storeElements(l formula.Layout, v []VecVirtual, dst, span GPVirtual) (bytes
 	case l.Float16:
 		VCVTPS2PH(U8(0), v[0], at(dst))
 		VCVTPS2PH(U8(0), v[1], at(dst).Offset(16))
+	case l.Size == 1 && l.Channels > 1:
+		storeBytePixels(v, at(dst))
 	case l.Size < 4:
 		packed, upper := YMM(), XMM()
 		VPACKUSDW(v[1], v[0], packed)

@@ -33,6 +33,7 @@ type compiler struct {
 	held  [32]int        // how many more times each vector will be read
 	next  int            // vectors are dealt in turn, which leaves the scheduler the most freedom
 	done  int            // the block's elements before this quarter
+	queue int            // the first of the vectors that hold a block of pixels of bytes, as words
 }
 
 // take returns the first of n free vectors in a row, each to be read once.
@@ -58,6 +59,9 @@ func (c *compiler) compile() {
 		if _, ok := c.fixed[[2]int{int(v.Op), v.N}]; !ok && v.Op <= formula.OpPattern {
 			c.fix(v)
 		}
+	}
+	if c.In.Size == 1 && c.In.Channels > 1 {
+		c.queue = c.take(c.In.Channels)
 	}
 	c.asm("mov x6, #0")
 	c.repeat("block", "x3", c.Block(), func() {
@@ -166,6 +170,9 @@ var scalars = map[int]string{1: "s", 2: "d", 4: "q"}
 
 // load returns the first of the vectors that hold the channels of four elements.
 func (c *compiler) load() int {
+	if c.In.Size == 1 && c.In.Channels > 1 {
+		return c.loadBytePixels()
+	}
 	v, in := c.take(c.In.Channels), c.In
 	if in.Channels > 1 {
 		c.asm("ld%d %s, [x1], #%d", in.Channels, list(v, in.Channels, "4s"), 16*in.Channels)
@@ -181,8 +188,40 @@ func (c *compiler) load() int {
 	return v
 }
 
+// loadBytePixels loads all eight of a block at its start, and widens the first four of the queue.
+func (c *compiler) loadBytePixels() int {
+	n := c.In.Channels
+	if c.done == 0 {
+		c.asm("ld%d %s, [x1], #%d", n, list(c.queue, n, "8b"), 8*n)
+		for i := range n {
+			c.asm("uxtl v%[1]d.8h, v%[1]d.8b", c.queue+i)
+		}
+	}
+	v := c.take(n)
+	for i := range n {
+		c.asm("uxtl v%d.4s, v%d.4h", v+i, c.queue+i)
+	}
+	return v
+}
+
+// storeBytePixels shifts four results into the queue, and stores that at the block's end.
+func (c *compiler) storeBytePixels(results []int) {
+	n := len(results)
+	for i, v := range results {
+		c.asm("xtn v%[1]d.4h, v%[1]d.4s\n ext v%[2]d.16b, v%[2]d.16b, v%[1]d.16b, #8", v, c.queue+i)
+	}
+	if c.done > 0 {
+		for i := range n {
+			c.asm("xtn v%[1]d.8b, v%[1]d.8h", c.queue+i)
+		}
+		c.asm("st%d %s, [x0], #%d", n, list(c.queue, n, "8b"), 8*n)
+	}
+}
+
 func (c *compiler) store(results []int) {
 	switch out, v := c.Out, results[0]; {
+	case out.Size == 1 && out.Channels > 1:
+		c.storeBytePixels(results)
 	case out.Planar:
 		c.asm("mov x8, x0\n add x0, x0, #16")
 		for _, v := range results {

@@ -28,7 +28,7 @@ func (k *Kernel) Block() int {
 // lane is one element.
 type Layout struct {
 	Size     int  // bytes in a value. Narrow ones are extended with zeros, and must fit when stored
-	Channels int  // more than one only for a Size of 4
+	Channels int  // more than one only for a Size of 4, or for 3 or 4 of a Size of 1
 	Float16  bool // floats are rounded to the half type
 	Planar   bool // channels lie span bytes apart
 }
@@ -118,6 +118,7 @@ func (v *Value) and(w *Value) *Value       { return apply(OpAnd, v, w) }
 func (v *Value) or(w *Value) *Value        { return apply(OpOr, v, w) }
 func (v *Value) plusInt(w *Value) *Value   { return apply(OpAddInt, v, w) }
 func (v *Value) minusInt(w *Value) *Value  { return apply(OpSubInt, v, w) }
+func (v *Value) abs() *Value               { return v.and(bits(1<<31 - 1)) }
 func (v *Value) toFloat() *Value           { return apply(OpToFloat, v) }
 func (v *Value) truncated() *Value         { return apply(OpTruncate, v) }
 func (v *Value) shift(op Op, n int) *Value { return &Value{Op: op, N: n, Operands: []*Value{v}} }

@@ -27,6 +27,9 @@ func Kernels() []Kernel {
 		each("scaleToBFloat16", "is scaleFloats, rounded to bfloat16.", floats, words, toBFloat16(scaled)),
 		each("scaleToBytes", "is scaleFloats, rounded by the quantizer in args.", floats, bytes, quantize(scaled)),
 		each("stretchFloats", "adds a cycle's offsets, and multiplies by its scales.", floats, floats, x.plus(offset).times(scale)),
+		each("stretchBytes", "is stretchFloats for bytes.", bytes, floats, x.toFloat().plus(offset).times(scale)),
+		each("squareFloats", "adds a cycle's offsets, and squares.", floats, floats, square(x.plus(offset))),
+		each("addSquares", "adds the squares of bytes to the integers in other.", bytes, floats, square(x.toFloat()).truncated().plusInt(other)),
 		each("lerpFloats", "goes a part of the way from src to other.", floats, floats, lerp(x, other, argument(0))),
 		each("solarizeFloats", "inverts the values above a threshold.", floats, floats, choose(argument(0).below(x), number(255).minus(x), x)),
 		each("gammaFloats", "computes 255·(x/255)^gamma.", floats, floats, gamma(x, argument(0))),
@@ -75,7 +78,36 @@ func pixelKernels(channels int) []Kernel {
 		onRGB("fromGray", "scales each channel's distance from gray.", [3]*Value{lerp(gray, r, amount), lerp(gray, g, amount), lerp(gray, b, amount)}),
 		onRGB("saturate", "scales HSV's saturation.", saturate(r, g, b, amount)),
 		onRGB("hue", "turns the hue by so many sextants.", turnHue(r, g, b, amount)),
+		onRGB("hsv", "changes hue, saturation and value by args.", changeHSV(r, g, b, nil)),
+		hsvBytes(in),
 	)
+}
+
+func hsvBytes(in []*Value) Kernel {
+	pixels, rgb := Layout{Size: 1, Channels: len(in)}, changeHSV(in[0].toFloat(), in[1].toFloat(), in[2].toFloat(), number(0.5))
+	out := append([]*Value{rgb[0].truncated(), rgb[1].truncated(), rgb[2].truncated()}, in[3:]...)
+	return Kernel{fmt.Sprint("hsvBytes", len(in)), "changes hue, saturation and value by args, and rounds.", pixels, pixels, out}
+}
+
+// changeHSV adds a bias, unless it is nil, to its results.
+func changeHSV(r, g, b, bias *Value) (rgb [3]*Value) {
+	zero, one, two := number(0), number(1), number(2)
+	clip := func(v, most *Value) *Value { return lesser(greater(v, zero), most) }
+	most, span := mostAndSpan(r, g, b)
+	twice := span.plus(span)
+	hue := choose(most.equals(r), g.minus(b), choose(most.equals(g), b.minus(r).plus(twice), r.minus(g).minus(twice)))
+	hue = hue.over(span).plus(argument(0))
+	hue = hue.minus(number(3).below(hue).and(number(6)))
+	saturation := clip(span.over(most).times(argument(1)).plus(argument(2)), one)
+	value := clip(most.times(argument(3)).plus(argument(4)), number(255))
+	span = value.times(saturation)
+	if bias != nil {
+		value = value.plus(bias)
+	}
+	for c, below := range []*Value{hue.abs().minus(one), two.minus(hue.plus(one).abs()), two.minus(hue.minus(one).abs())} {
+		rgb[c] = value.minus(clip(below, one).times(span))
+	}
+	return rgb
 }
 
 func premultiply(in []*Value) (out []*Value) {
@@ -96,6 +128,8 @@ func unpremultiply(in []*Value) (out []*Value) {
 	}
 	return append(out, alpha.over(gain).plus(transparent))
 }
+
+func square(v *Value) *Value { return v.times(v) }
 
 func lerp(from, to, t *Value) *Value { return to.minus(from).times(t).plus(from) }
 
