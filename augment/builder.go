@@ -55,6 +55,7 @@ type builder struct {
 	resizings   int        // steps that set the size
 	samples     int        // the most that make one image
 	lastScaling *plan.Step // the step that made the last of scalings
+	lastSwap    *plan.Step // the last [ToBGR]
 	leftOut     []string   // the paths of lists that this mode does not take
 }
 

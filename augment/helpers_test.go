@@ -104,7 +104,7 @@ func randomGeometry(r *rand.Rand, s raster.Size, method Method, fill Fill) Op {
 	}
 	return pick[Op](r,
 		Flip{Mode: pick(r, FlipHorizontal, FlipVertical, FlipHorizontalAndVertical)}, Flip{},
-		Rot90{K: Const(r.IntN(7) - 3)},
+		Rot90{K: Const(r.IntN(7) - 3)}, Transpose{},
 		Rotate{Degrees: Const(pick(r, 90, 180, 360*r.Float64(), 360*r.Float64())), Method: warp, Fill: fill, Value: value},
 		Resize{Size: Const(other), Method: method, Antialias: Const(r.IntN(2) == 0)},
 		Resize{Longer: Const(1 + r.IntN(70)), Method: method},
@@ -125,7 +125,7 @@ func randomColor(r *rand.Rand) Op {
 	return pick[Op](r,
 		Contrast{Factor: factor, Pivot: pick(r, PivotChannel, PivotGray)}, Contrast{Factor: factor},
 		Brightness{Factor: factor}, Brightness{Delta: Const(-30.0)}, Gamma{Gamma: factor},
-		Saturation{Factor: factor, Space: pick(r, SpaceHSV, SpaceGray)}, Hue{Delta: factor}, Grayscale{},
+		Saturation{Factor: factor, Space: pick(r, SpaceHSV, SpaceGray)}, Hue{Delta: factor}, HSV{Hue: factor, Value: factor}, Grayscale{},
 		Invert{}, Solarize{}, Posterize{Bits: Const(r.IntN(9))}, Equalize{}, Autocontrast{},
 		GaussianBlur{Sigma: factor}, Sharpness{Factor: factor}, Erase{Top: Const(3), Size: HW(5, 9)},
 	)

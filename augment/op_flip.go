@@ -54,6 +54,22 @@ func (op RandomFlip) build(b *builder) plan.Func {
 	})
 }
 
+// Transpose swaps rows and columns, which mirrors the image along the diagonal from its top left.
+type Transpose struct{}
+
+func (Transpose) name() string { return "transpose" }
+
+func (Transpose) build(b *builder) plan.Func {
+	transpose := raster.Orientation{Transpose: true}
+	if b.flips = true; b.Sized() {
+		b.setSize(transpose.Apply(b.Size), true)
+	}
+	return func(p *plan.Plan) error {
+		p.Orient(transpose)
+		return nil
+	}
+}
+
 // Rot90 turns the image counter-clockwise.
 type Rot90 struct {
 	K Arg[int] // quarter turns; 1 if unset

@@ -97,6 +97,7 @@ func (b *builder) scale(in valueRange, scales, offsets []float64, exactly formul
 	if b.previous == nil || b.previous != b.lastScaling {
 		s := &scaling{Scaling: plan.Scaling{Shape: b.Shape, Scales: scales, Offsets: offsets}, leaves: leaves}
 		s.tabulate(b, nil, nil, exactly)
+		s.Swaps = b.takeOverSwap()
 		b.requireOutermost("the image's type must not depend on the draws")
 		b.scalings, b.lastScaling, b.DType = append(b.scalings, s), b.step, raster.Float32
 		s.check(b)

@@ -138,3 +138,8 @@ func TestRunTimeArguments(t *testing.T) {
 	want := apply(t, src, Resize{Size: HW(30, 44)}, Rotate{Degrees: Const(12.0)}, Rot90{K: Const(3)}, CropAt{Center: Const(Point{Y: 20, X: 9}), Size: HW(16, 16)})
 	require.Equal(t, want.Pix, values[uint8](batch, "image"))
 }
+
+func TestTransposeSwapsRowsAndColumns(t *testing.T) {
+	got := apply(t, must(raster.Wrap([]byte{1, 2, 3, 4, 5, 6}, hw(2, 3), 1)), Transpose{})
+	require.Equal(t, must(raster.Wrap([]byte{1, 4, 2, 5, 3, 6}, hw(3, 2), 1)), got)
+}

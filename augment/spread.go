@@ -36,13 +36,15 @@ type amountKind struct {
 
 var factors, deltas = amountKind{aroundOne, nonNegative}, amountKind{eitherWay, finite}
 
-// withSpread returns the random step that calls apply with a uniform amount.
-func withSpread(b *builder, field string, s Spread, kind amountKind, apply func(*plan.Plan, float64)) plan.Func {
+// drawing checks a spread, and returns what draws a uniform amount from it.
+func drawing(b *builder, field string, s Spread, kind amountKind) func(*plan.Plan) float64 {
 	switch a := s.(type) {
 	case Arg[float64]:
-		return b.inTraining(withAmount(b, field, a, nonNegative, func(p *plan.Plan, most float64) { apply(p, p.Uniform(field, kind.within(most))) }))
+		most := bind(b, field, a, nonNegative)
+		return func(p *plan.Plan) float64 { return p.Uniform(field, kind.within(most.get(p))) }
 	case Arg[Range]:
-		return withRange(b, field, a, kind.check, apply)
+		amounts := bind(b, field, a, rangeOf(kind.check))
+		return func(p *plan.Plan) float64 { return p.Uniform(field, amounts.get(p)) }
 	case nil:
 		b.failf(field, "is required")
 	default:
@@ -51,13 +53,18 @@ func withSpread(b *builder, field string, s Spread, kind amountKind, apply func(
 	return nil
 }
 
-// withRange returns the random step that calls apply with a uniform amount, from a range that is an argument.
-func withRange(b *builder, field string, a Arg[Range], check func(float64) error, apply func(*plan.Plan, float64)) plan.Func {
-	amounts := bind(b, field, a, rangeOf(check))
+// withSpread returns the random step that calls apply with a uniform amount.
+func withSpread(b *builder, field string, s Spread, kind amountKind, apply func(*plan.Plan, float64)) plan.Func {
+	draw := drawing(b, field, s, kind)
 	return b.inTraining(func(p *plan.Plan) error {
-		apply(p, p.Uniform(field, amounts.get(p)))
+		apply(p, draw(p))
 		return nil
 	})
+}
+
+// withRange returns the random step that calls apply with a uniform amount, from a range that is an argument.
+func withRange(b *builder, field string, a Arg[Range], check func(float64) error, apply func(*plan.Plan, float64)) plan.Func {
+	return withSpread(b, field, a, amountKind{check: check}, apply)
 }
 
 // sometimes returns the random step that takes another with a probability.

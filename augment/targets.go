@@ -68,7 +68,7 @@ type KeypointTarget struct {
 type ImageTarget struct {
 	Name string
 
-	// Scale gives it Rescale and Normalize too, and Color every step. With either it is read
+	// Scale gives it Rescale, Normalize, Standardize and ToBGR too, and Color every step. With either it is read
 	// and stored as the main image is, and the fields below must be unset.
 	Scale, Color bool
 

@@ -25925,7 +25925,7 @@ GLOBL table178<>(SB), RODATA|NOPTR, $32
 
 // func gammaFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
-TEXT ·gammaFloats(SB), NOSPLIT, $0-48
+TEXT ·gammaFloats(SB), NOSPLIT, $32-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
 	MOVQ         other+16(FP), DX
@@ -25933,109 +25933,110 @@ TEXT ·gammaFloats(SB), NOSPLIT, $0-48
 	XORL         DX, DX
 	MOVQ         args+40(FP), DX
 	VPBROADCASTD (DX), Y0
+	VMOVUPS      Y0, (SP)
 	MOVQ         n+24(FP), DX
 
 block1:
-	VMOVUPS    (CX), Y1
-	VMOVUPS    32(CX), Y2
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMOVDQU    table50<>+0(SB), Y2
+	VCMPPS     $0x01, Y0, Y2, Y2
 	VMOVDQU    table50<>+0(SB), Y3
 	VCMPPS     $0x01, Y1, Y3, Y3
-	VMOVDQU    table50<>+0(SB), Y4
-	VCMPPS     $0x01, Y2, Y4, Y4
+	VCMPPS     $0x01, table179<>+0(SB), Y0, Y4
 	VCMPPS     $0x01, table179<>+0(SB), Y1, Y5
-	VCMPPS     $0x01, table179<>+0(SB), Y2, Y6
+	VANDPS     Y4, Y2, Y2
 	VANDPS     Y5, Y3, Y3
-	VANDPS     Y6, Y4, Y4
+	VDIVPS     table178<>+0(SB), Y0, Y4
 	VDIVPS     table178<>+0(SB), Y1, Y5
-	VDIVPS     table178<>+0(SB), Y2, Y6
+	VPSUBD     table180<>+0(SB), Y4, Y6
 	VPSUBD     table180<>+0(SB), Y5, Y7
-	VPSUBD     table180<>+0(SB), Y6, Y8
+	VPSRAD     $0x17, Y6, Y6
 	VPSRAD     $0x17, Y7, Y7
-	VPSRAD     $0x17, Y8, Y8
+	VPSLLD     $0x17, Y6, Y8
 	VPSLLD     $0x17, Y7, Y9
-	VPSLLD     $0x17, Y8, Y10
+	VPSUBD     Y8, Y4, Y4
 	VPSUBD     Y9, Y5, Y5
-	VPSUBD     Y10, Y6, Y6
+	VSUBPS     table137<>+0(SB), Y4, Y8
 	VSUBPS     table137<>+0(SB), Y5, Y9
-	VSUBPS     table137<>+0(SB), Y6, Y10
+	VADDPS     table137<>+0(SB), Y4, Y4
 	VADDPS     table137<>+0(SB), Y5, Y5
-	VADDPS     table137<>+0(SB), Y6, Y6
+	VDIVPS     Y4, Y8, Y4
 	VDIVPS     Y5, Y9, Y5
-	VDIVPS     Y6, Y10, Y6
+	VMULPS     Y4, Y4, Y8
 	VMULPS     Y5, Y5, Y9
-	VMULPS     Y6, Y6, Y10
+	VMULPS     table181<>+0(SB), Y8, Y10
 	VMULPS     table181<>+0(SB), Y9, Y11
-	VMULPS     table181<>+0(SB), Y10, Y12
+	VADDPS     table182<>+0(SB), Y10, Y10
 	VADDPS     table182<>+0(SB), Y11, Y11
-	VADDPS     table182<>+0(SB), Y12, Y12
+	VMULPS     Y10, Y8, Y10
 	VMULPS     Y11, Y9, Y11
-	VMULPS     Y12, Y10, Y12
+	VADDPS     table183<>+0(SB), Y10, Y10
 	VADDPS     table183<>+0(SB), Y11, Y11
-	VADDPS     table183<>+0(SB), Y12, Y12
+	VMULPS     Y10, Y8, Y10
 	VMULPS     Y11, Y9, Y11
-	VMULPS     Y12, Y10, Y12
+	VADDPS     table184<>+0(SB), Y10, Y10
 	VADDPS     table184<>+0(SB), Y11, Y11
-	VADDPS     table184<>+0(SB), Y12, Y12
+	VMULPS     Y10, Y8, Y8
 	VMULPS     Y11, Y9, Y9
-	VMULPS     Y12, Y10, Y10
+	VADDPS     table185<>+0(SB), Y8, Y8
 	VADDPS     table185<>+0(SB), Y9, Y9
-	VADDPS     table185<>+0(SB), Y10, Y10
+	VMULPS     Y4, Y8, Y4
 	VMULPS     Y5, Y9, Y5
-	VMULPS     Y6, Y10, Y6
+	VCVTDQ2PS  Y6, Y6
 	VCVTDQ2PS  Y7, Y7
-	VCVTDQ2PS  Y8, Y8
+	VADDPS     Y6, Y4, Y4
 	VADDPS     Y7, Y5, Y5
-	VADDPS     Y8, Y6, Y6
-	VMULPS     Y0, Y5, Y5
-	VMULPS     Y0, Y6, Y6
+	VMULPS     (SP), Y4, Y4
+	VMULPS     (SP), Y5, Y5
+	VMAXPS     table186<>+0(SB), Y4, Y4
 	VMAXPS     table186<>+0(SB), Y5, Y5
-	VMAXPS     table186<>+0(SB), Y6, Y6
+	VMINPS     table187<>+0(SB), Y4, Y4
 	VMINPS     table187<>+0(SB), Y5, Y5
-	VMINPS     table187<>+0(SB), Y6, Y6
+	VADDPS     table188<>+0(SB), Y4, Y6
 	VADDPS     table188<>+0(SB), Y5, Y7
-	VADDPS     table188<>+0(SB), Y6, Y8
+	VSUBPS     table188<>+0(SB), Y6, Y8
 	VSUBPS     table188<>+0(SB), Y7, Y9
-	VSUBPS     table188<>+0(SB), Y8, Y10
+	VSUBPS     Y8, Y4, Y4
 	VSUBPS     Y9, Y5, Y5
-	VSUBPS     Y10, Y6, Y6
+	VMULPS     table189<>+0(SB), Y4, Y4
 	VMULPS     table189<>+0(SB), Y5, Y5
-	VMULPS     table189<>+0(SB), Y6, Y6
+	VMULPS     table190<>+0(SB), Y4, Y8
 	VMULPS     table190<>+0(SB), Y5, Y9
-	VMULPS     table190<>+0(SB), Y6, Y10
+	VADDPS     table191<>+0(SB), Y8, Y8
 	VADDPS     table191<>+0(SB), Y9, Y9
-	VADDPS     table191<>+0(SB), Y10, Y10
+	VMULPS     Y8, Y4, Y8
 	VMULPS     Y9, Y5, Y9
-	VMULPS     Y10, Y6, Y10
+	VADDPS     table192<>+0(SB), Y8, Y8
 	VADDPS     table192<>+0(SB), Y9, Y9
-	VADDPS     table192<>+0(SB), Y10, Y10
+	VMULPS     Y8, Y4, Y8
 	VMULPS     Y9, Y5, Y9
-	VMULPS     Y10, Y6, Y10
+	VADDPS     table193<>+0(SB), Y8, Y8
 	VADDPS     table193<>+0(SB), Y9, Y9
-	VADDPS     table193<>+0(SB), Y10, Y10
+	VMULPS     Y8, Y4, Y8
 	VMULPS     Y9, Y5, Y9
-	VMULPS     Y10, Y6, Y10
+	VADDPS     table194<>+0(SB), Y8, Y8
 	VADDPS     table194<>+0(SB), Y9, Y9
-	VADDPS     table194<>+0(SB), Y10, Y10
+	VMULPS     Y8, Y4, Y8
 	VMULPS     Y9, Y5, Y9
-	VMULPS     Y10, Y6, Y10
+	VADDPS     table178<>+0(SB), Y8, Y8
 	VADDPS     table178<>+0(SB), Y9, Y9
-	VADDPS     table178<>+0(SB), Y10, Y10
+	VMULPS     Y8, Y4, Y4
 	VMULPS     Y9, Y5, Y5
-	VMULPS     Y10, Y6, Y6
+	VADDPS     table178<>+0(SB), Y4, Y4
 	VADDPS     table178<>+0(SB), Y5, Y5
-	VADDPS     table178<>+0(SB), Y6, Y6
+	VPSLLD     $0x17, Y6, Y6
 	VPSLLD     $0x17, Y7, Y7
-	VPSLLD     $0x17, Y8, Y8
+	VMULPS     Y6, Y4, Y4
 	VMULPS     Y7, Y5, Y5
-	VMULPS     Y8, Y6, Y6
-	VMOVDQU    table50<>+0(SB), Y7
-	VMAXPS     Y1, Y7, Y1
-	VMOVDQU    table50<>+0(SB), Y7
-	VMAXPS     Y2, Y7, Y2
+	VMOVDQU    table50<>+0(SB), Y6
+	VMAXPS     Y0, Y6, Y0
+	VMOVDQU    table50<>+0(SB), Y6
+	VMAXPS     Y1, Y6, Y1
+	VBLENDVPS  Y2, Y4, Y0, Y0
 	VBLENDVPS  Y3, Y5, Y1, Y1
-	VBLENDVPS  Y4, Y6, Y2, Y2
-	VMOVUPS    Y1, (AX)
-	VMOVUPS    Y2, 32(AX)
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
 	PREFETCHT0 1024(AX)
 	ADDQ       $0x00000040, AX
 	PREFETCHT0 1024(CX)
@@ -27135,7 +27136,7 @@ block1:
 
 // func hsvFloats3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
-TEXT ·hsvFloats3(SB), NOSPLIT, $0-48
+TEXT ·hsvFloats3(SB), NOSPLIT, $160-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
 	MOVQ         other+16(FP), DX
@@ -27143,100 +27144,105 @@ TEXT ·hsvFloats3(SB), NOSPLIT, $0-48
 	XORL         DX, DX
 	MOVQ         args+40(FP), DX
 	VPBROADCASTD 12(DX), Y0
+	VMOVUPS      Y0, (SP)
 	MOVQ         args+40(FP), DX
-	VPBROADCASTD 16(DX), Y1
+	VPBROADCASTD 16(DX), Y0
+	VMOVUPS      Y0, 32(SP)
 	MOVQ         args+40(FP), DX
-	VPBROADCASTD (DX), Y2
+	VPBROADCASTD (DX), Y0
+	VMOVUPS      Y0, 64(SP)
 	MOVQ         args+40(FP), DX
-	VPBROADCASTD 4(DX), Y3
+	VPBROADCASTD 4(DX), Y0
+	VMOVUPS      Y0, 96(SP)
 	MOVQ         args+40(FP), DX
-	VPBROADCASTD 8(DX), Y4
+	VPBROADCASTD 8(DX), Y0
+	VMOVUPS      Y0, 128(SP)
 	MOVQ         n+24(FP), DX
 
 block1:
-	VMOVUPS    (CX), Y5
-	VMOVUPS    32(CX), Y6
-	VMOVUPS    64(CX), Y7
-	VBLENDPS   $0x92, Y6, Y5, Y8
-	VBLENDPS   $0x24, Y7, Y8, Y8
-	VBLENDPS   $0x24, Y6, Y5, Y9
-	VBLENDPS   $0x49, Y7, Y9, Y9
-	VBLENDPS   $0x49, Y6, Y5, Y5
-	VBLENDPS   $0x92, Y7, Y5, Y5
-	VMOVDQU    table195<>+0(SB), Y6
-	VPERMPS    Y8, Y6, Y8
-	VMOVDQU    table196<>+0(SB), Y6
-	VPERMPS    Y9, Y6, Y9
-	VMOVDQU    table197<>+0(SB), Y6
-	VPERMPS    Y5, Y6, Y5
-	VMAXPS     Y9, Y8, Y6
-	VMAXPS     Y5, Y6, Y6
-	VMULPS     Y0, Y6, Y7
-	VADDPS     Y1, Y7, Y7
-	VMAXPS     table50<>+0(SB), Y7, Y7
-	VMINPS     table178<>+0(SB), Y7, Y7
-	VCMPPS     $0x00, Y8, Y6, Y10
-	VSUBPS     Y5, Y9, Y11
-	VCMPPS     $0x00, Y9, Y6, Y12
-	VSUBPS     Y8, Y5, Y13
-	VMINPS     Y9, Y8, Y14
-	VMINPS     Y5, Y14, Y5
-	VSUBPS     Y5, Y6, Y5
-	VADDPS     Y5, Y5, Y14
-	VADDPS     Y14, Y13, Y13
-	VSUBPS     Y9, Y8, Y8
-	VSUBPS     Y14, Y8, Y8
-	VBLENDVPS  Y12, Y13, Y8, Y8
-	VBLENDVPS  Y10, Y11, Y8, Y8
-	VDIVPS     Y5, Y8, Y8
-	VADDPS     Y2, Y8, Y8
-	VMOVDQU    table202<>+0(SB), Y9
-	VCMPPS     $0x01, Y8, Y9, Y9
-	VANDPS     table203<>+0(SB), Y9, Y9
-	VSUBPS     Y9, Y8, Y8
-	VANDPS     table204<>+0(SB), Y8, Y9
-	VSUBPS     table137<>+0(SB), Y9, Y9
-	VMAXPS     table50<>+0(SB), Y9, Y9
-	VMINPS     table137<>+0(SB), Y9, Y9
-	VDIVPS     Y6, Y5, Y5
-	VMULPS     Y3, Y5, Y5
-	VADDPS     Y4, Y5, Y5
-	VMAXPS     table50<>+0(SB), Y5, Y5
-	VMINPS     table137<>+0(SB), Y5, Y5
-	VMULPS     Y5, Y7, Y5
-	VMULPS     Y5, Y9, Y6
-	VSUBPS     Y6, Y7, Y6
-	VADDPS     table137<>+0(SB), Y8, Y9
-	VANDPS     table204<>+0(SB), Y9, Y9
-	VMOVDQU    table205<>+0(SB), Y10
-	VSUBPS     Y9, Y10, Y9
-	VMAXPS     table50<>+0(SB), Y9, Y9
-	VMINPS     table137<>+0(SB), Y9, Y9
-	VMULPS     Y5, Y9, Y9
-	VSUBPS     Y9, Y7, Y9
-	VSUBPS     table137<>+0(SB), Y8, Y8
-	VANDPS     table204<>+0(SB), Y8, Y8
-	VMOVDQU    table205<>+0(SB), Y10
-	VSUBPS     Y8, Y10, Y8
-	VMAXPS     table50<>+0(SB), Y8, Y8
-	VMINPS     table137<>+0(SB), Y8, Y8
-	VMULPS     Y5, Y8, Y5
-	VSUBPS     Y5, Y7, Y5
-	VMOVDQU    table195<>+0(SB), Y7
-	VPERMPS    Y6, Y7, Y6
-	VMOVDQU    table201<>+0(SB), Y7
-	VPERMPS    Y9, Y7, Y7
-	VMOVDQU    table197<>+0(SB), Y8
-	VPERMPS    Y5, Y8, Y5
-	VBLENDPS   $0x92, Y7, Y6, Y8
-	VBLENDPS   $0x24, Y5, Y8, Y8
-	VBLENDPS   $0x24, Y7, Y6, Y9
-	VBLENDPS   $0x49, Y5, Y9, Y9
-	VBLENDPS   $0x49, Y7, Y6, Y6
-	VBLENDPS   $0x92, Y5, Y6, Y6
-	VMOVUPS    Y8, (AX)
-	VMOVUPS    Y9, 32(AX)
-	VMOVUPS    Y6, 64(AX)
+	VMOVUPS    (CX), Y0
+	VMOVUPS    32(CX), Y1
+	VMOVUPS    64(CX), Y2
+	VBLENDPS   $0x92, Y1, Y0, Y3
+	VBLENDPS   $0x24, Y2, Y3, Y3
+	VBLENDPS   $0x24, Y1, Y0, Y4
+	VBLENDPS   $0x49, Y2, Y4, Y4
+	VBLENDPS   $0x49, Y1, Y0, Y0
+	VBLENDPS   $0x92, Y2, Y0, Y0
+	VMOVDQU    table195<>+0(SB), Y1
+	VPERMPS    Y3, Y1, Y3
+	VMOVDQU    table196<>+0(SB), Y1
+	VPERMPS    Y4, Y1, Y4
+	VMOVDQU    table197<>+0(SB), Y1
+	VPERMPS    Y0, Y1, Y0
+	VMAXPS     Y4, Y3, Y1
+	VMAXPS     Y0, Y1, Y1
+	VMULPS     (SP), Y1, Y2
+	VADDPS     32(SP), Y2, Y2
+	VMAXPS     table50<>+0(SB), Y2, Y2
+	VMINPS     table178<>+0(SB), Y2, Y2
+	VCMPPS     $0x00, Y3, Y1, Y5
+	VSUBPS     Y0, Y4, Y6
+	VCMPPS     $0x00, Y4, Y1, Y7
+	VSUBPS     Y3, Y0, Y8
+	VMINPS     Y4, Y3, Y9
+	VMINPS     Y0, Y9, Y0
+	VSUBPS     Y0, Y1, Y0
+	VADDPS     Y0, Y0, Y9
+	VADDPS     Y9, Y8, Y8
+	VSUBPS     Y4, Y3, Y3
+	VSUBPS     Y9, Y3, Y3
+	VBLENDVPS  Y7, Y8, Y3, Y3
+	VBLENDVPS  Y5, Y6, Y3, Y3
+	VDIVPS     Y0, Y3, Y3
+	VADDPS     64(SP), Y3, Y3
+	VMOVDQU    table202<>+0(SB), Y4
+	VCMPPS     $0x01, Y3, Y4, Y4
+	VANDPS     table203<>+0(SB), Y4, Y4
+	VSUBPS     Y4, Y3, Y3
+	VANDPS     table204<>+0(SB), Y3, Y4
+	VSUBPS     table137<>+0(SB), Y4, Y4
+	VMAXPS     table50<>+0(SB), Y4, Y4
+	VMINPS     table137<>+0(SB), Y4, Y4
+	VDIVPS     Y1, Y0, Y0
+	VMULPS     96(SP), Y0, Y0
+	VADDPS     128(SP), Y0, Y0
+	VMAXPS     table50<>+0(SB), Y0, Y0
+	VMINPS     table137<>+0(SB), Y0, Y0
+	VMULPS     Y0, Y2, Y0
+	VMULPS     Y0, Y4, Y1
+	VSUBPS     Y1, Y2, Y1
+	VADDPS     table137<>+0(SB), Y3, Y4
+	VANDPS     table204<>+0(SB), Y4, Y4
+	VMOVDQU    table205<>+0(SB), Y5
+	VSUBPS     Y4, Y5, Y4
+	VMAXPS     table50<>+0(SB), Y4, Y4
+	VMINPS     table137<>+0(SB), Y4, Y4
+	VMULPS     Y0, Y4, Y4
+	VSUBPS     Y4, Y2, Y4
+	VSUBPS     table137<>+0(SB), Y3, Y3
+	VANDPS     table204<>+0(SB), Y3, Y3
+	VMOVDQU    table205<>+0(SB), Y5
+	VSUBPS     Y3, Y5, Y3
+	VMAXPS     table50<>+0(SB), Y3, Y3
+	VMINPS     table137<>+0(SB), Y3, Y3
+	VMULPS     Y0, Y3, Y0
+	VSUBPS     Y0, Y2, Y0
+	VMOVDQU    table195<>+0(SB), Y2
+	VPERMPS    Y1, Y2, Y1
+	VMOVDQU    table201<>+0(SB), Y2
+	VPERMPS    Y4, Y2, Y2
+	VMOVDQU    table197<>+0(SB), Y3
+	VPERMPS    Y0, Y3, Y0
+	VBLENDPS   $0x92, Y2, Y1, Y3
+	VBLENDPS   $0x24, Y0, Y3, Y3
+	VBLENDPS   $0x24, Y2, Y1, Y4
+	VBLENDPS   $0x49, Y0, Y4, Y4
+	VBLENDPS   $0x49, Y2, Y1, Y1
+	VBLENDPS   $0x92, Y0, Y1, Y1
+	VMOVUPS    Y3, (AX)
+	VMOVUPS    Y4, 32(AX)
+	VMOVUPS    Y1, 64(AX)
 	PREFETCHT0 1024(AX)
 	PREFETCHT0 1088(AX)
 	ADDQ       $0x00000060, AX
@@ -27290,7 +27296,7 @@ GLOBL table205<>(SB), RODATA|NOPTR, $32
 
 // func hsvBytes3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
-TEXT ·hsvBytes3(SB), NOSPLIT, $0-48
+TEXT ·hsvBytes3(SB), NOSPLIT, $160-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
 	MOVQ         other+16(FP), DX
@@ -27298,90 +27304,95 @@ TEXT ·hsvBytes3(SB), NOSPLIT, $0-48
 	XORL         DX, DX
 	MOVQ         args+40(FP), DX
 	VPBROADCASTD 12(DX), Y0
+	VMOVUPS      Y0, (SP)
 	MOVQ         args+40(FP), DX
-	VPBROADCASTD 16(DX), Y1
+	VPBROADCASTD 16(DX), Y0
+	VMOVUPS      Y0, 32(SP)
 	MOVQ         args+40(FP), DX
-	VPBROADCASTD (DX), Y2
+	VPBROADCASTD (DX), Y0
+	VMOVUPS      Y0, 64(SP)
 	MOVQ         args+40(FP), DX
-	VPBROADCASTD 4(DX), Y3
+	VPBROADCASTD 4(DX), Y0
+	VMOVUPS      Y0, 96(SP)
 	MOVQ         args+40(FP), DX
-	VPBROADCASTD 8(DX), Y4
+	VPBROADCASTD 8(DX), Y0
+	VMOVUPS      Y0, 128(SP)
 	MOVQ         n+24(FP), DX
 
 block1:
-	VBROADCASTF128 (CX), Y5
-	VINSERTF128    $0x01, 8(CX), Y5, Y5
-	VPSHUFB        table206<>+0(SB), Y5, Y6
-	VPSHUFB        table207<>+0(SB), Y5, Y7
-	VPSHUFB        table208<>+0(SB), Y5, Y5
-	VCVTDQ2PS      Y6, Y6
-	VCVTDQ2PS      Y7, Y7
-	VMAXPS         Y7, Y6, Y8
-	VCVTDQ2PS      Y5, Y5
-	VMAXPS         Y5, Y8, Y8
-	VMULPS         Y0, Y8, Y9
-	VADDPS         Y1, Y9, Y9
-	VMAXPS         table50<>+0(SB), Y9, Y9
-	VMINPS         table178<>+0(SB), Y9, Y9
-	VADDPS         table135<>+0(SB), Y9, Y10
-	VCMPPS         $0x00, Y6, Y8, Y11
-	VSUBPS         Y5, Y7, Y12
-	VCMPPS         $0x00, Y7, Y8, Y13
-	VSUBPS         Y6, Y5, Y14
-	VMINPS         Y7, Y6, Y15
-	VMINPS         Y5, Y15, Y5
-	VSUBPS         Y5, Y8, Y5
-	VADDPS         Y5, Y5, Y15
-	VADDPS         Y15, Y14, Y14
-	VSUBPS         Y7, Y6, Y6
-	VSUBPS         Y15, Y6, Y6
-	VBLENDVPS      Y13, Y14, Y6, Y6
-	VBLENDVPS      Y11, Y12, Y6, Y6
-	VDIVPS         Y5, Y6, Y6
-	VADDPS         Y2, Y6, Y6
-	VMOVDQU        table202<>+0(SB), Y7
-	VCMPPS         $0x01, Y6, Y7, Y7
-	VANDPS         table203<>+0(SB), Y7, Y7
-	VSUBPS         Y7, Y6, Y6
-	VANDPS         table204<>+0(SB), Y6, Y7
-	VSUBPS         table137<>+0(SB), Y7, Y7
-	VMAXPS         table50<>+0(SB), Y7, Y7
-	VMINPS         table137<>+0(SB), Y7, Y7
-	VDIVPS         Y8, Y5, Y5
-	VMULPS         Y3, Y5, Y5
-	VADDPS         Y4, Y5, Y5
-	VMAXPS         table50<>+0(SB), Y5, Y5
-	VMINPS         table137<>+0(SB), Y5, Y5
-	VMULPS         Y5, Y9, Y5
-	VMULPS         Y5, Y7, Y7
-	VSUBPS         Y7, Y10, Y7
-	VCVTTPS2DQ     Y7, Y7
-	VADDPS         table137<>+0(SB), Y6, Y8
-	VANDPS         table204<>+0(SB), Y8, Y8
-	VMOVDQU        table205<>+0(SB), Y9
-	VSUBPS         Y8, Y9, Y8
-	VMAXPS         table50<>+0(SB), Y8, Y8
-	VMINPS         table137<>+0(SB), Y8, Y8
-	VMULPS         Y5, Y8, Y8
-	VSUBPS         Y8, Y10, Y8
-	VCVTTPS2DQ     Y8, Y8
-	VSUBPS         table137<>+0(SB), Y6, Y6
-	VANDPS         table204<>+0(SB), Y6, Y6
-	VMOVDQU        table205<>+0(SB), Y9
-	VSUBPS         Y6, Y9, Y6
-	VMAXPS         table50<>+0(SB), Y6, Y6
-	VMINPS         table137<>+0(SB), Y6, Y6
-	VMULPS         Y5, Y6, Y5
-	VSUBPS         Y5, Y10, Y5
-	VCVTTPS2DQ     Y5, Y5
-	VPACKUSDW      Y8, Y7, Y6
-	VPACKUSDW      Y5, Y5, Y5
-	VPACKUSWB      Y5, Y6, Y6
-	VPSHUFB        table209<>+0(SB), Y6, Y6
-	VMOVDQU        X6, (AX)
-	VEXTRACTI128   $0x01, Y6, X5
-	VMOVQ          X5, 12(AX)
-	VPEXTRD        $0x02, X5, 20(AX)
+	VBROADCASTF128 (CX), Y0
+	VINSERTF128    $0x01, 8(CX), Y0, Y0
+	VPSHUFB        table206<>+0(SB), Y0, Y1
+	VPSHUFB        table207<>+0(SB), Y0, Y2
+	VPSHUFB        table208<>+0(SB), Y0, Y0
+	VCVTDQ2PS      Y1, Y1
+	VCVTDQ2PS      Y2, Y2
+	VMAXPS         Y2, Y1, Y3
+	VCVTDQ2PS      Y0, Y0
+	VMAXPS         Y0, Y3, Y3
+	VMULPS         (SP), Y3, Y4
+	VADDPS         32(SP), Y4, Y4
+	VMAXPS         table50<>+0(SB), Y4, Y4
+	VMINPS         table178<>+0(SB), Y4, Y4
+	VADDPS         table135<>+0(SB), Y4, Y5
+	VCMPPS         $0x00, Y1, Y3, Y6
+	VSUBPS         Y0, Y2, Y7
+	VCMPPS         $0x00, Y2, Y3, Y8
+	VSUBPS         Y1, Y0, Y9
+	VMINPS         Y2, Y1, Y10
+	VMINPS         Y0, Y10, Y0
+	VSUBPS         Y0, Y3, Y0
+	VADDPS         Y0, Y0, Y10
+	VADDPS         Y10, Y9, Y9
+	VSUBPS         Y2, Y1, Y1
+	VSUBPS         Y10, Y1, Y1
+	VBLENDVPS      Y8, Y9, Y1, Y1
+	VBLENDVPS      Y6, Y7, Y1, Y1
+	VDIVPS         Y0, Y1, Y1
+	VADDPS         64(SP), Y1, Y1
+	VMOVDQU        table202<>+0(SB), Y2
+	VCMPPS         $0x01, Y1, Y2, Y2
+	VANDPS         table203<>+0(SB), Y2, Y2
+	VSUBPS         Y2, Y1, Y1
+	VANDPS         table204<>+0(SB), Y1, Y2
+	VSUBPS         table137<>+0(SB), Y2, Y2
+	VMAXPS         table50<>+0(SB), Y2, Y2
+	VMINPS         table137<>+0(SB), Y2, Y2
+	VDIVPS         Y3, Y0, Y0
+	VMULPS         96(SP), Y0, Y0
+	VADDPS         128(SP), Y0, Y0
+	VMAXPS         table50<>+0(SB), Y0, Y0
+	VMINPS         table137<>+0(SB), Y0, Y0
+	VMULPS         Y0, Y4, Y0
+	VMULPS         Y0, Y2, Y2
+	VSUBPS         Y2, Y5, Y2
+	VCVTTPS2DQ     Y2, Y2
+	VADDPS         table137<>+0(SB), Y1, Y3
+	VANDPS         table204<>+0(SB), Y3, Y3
+	VMOVDQU        table205<>+0(SB), Y4
+	VSUBPS         Y3, Y4, Y3
+	VMAXPS         table50<>+0(SB), Y3, Y3
+	VMINPS         table137<>+0(SB), Y3, Y3
+	VMULPS         Y0, Y3, Y3
+	VSUBPS         Y3, Y5, Y3
+	VCVTTPS2DQ     Y3, Y3
+	VSUBPS         table137<>+0(SB), Y1, Y1
+	VANDPS         table204<>+0(SB), Y1, Y1
+	VMOVDQU        table205<>+0(SB), Y4
+	VSUBPS         Y1, Y4, Y1
+	VMAXPS         table50<>+0(SB), Y1, Y1
+	VMINPS         table137<>+0(SB), Y1, Y1
+	VMULPS         Y0, Y1, Y0
+	VSUBPS         Y0, Y5, Y0
+	VCVTTPS2DQ     Y0, Y0
+	VPACKUSDW      Y3, Y2, Y1
+	VPACKUSDW      Y0, Y0, Y0
+	VPACKUSWB      Y0, Y1, Y1
+	VPSHUFB        table209<>+0(SB), Y1, Y1
+	VMOVDQU        X1, (AX)
+	VEXTRACTI128   $0x01, Y1, X0
+	VMOVQ          X0, 12(AX)
+	VPEXTRD        $0x02, X0, 20(AX)
 	PREFETCHT0     1024(AX)
 	ADDQ           $0x00000018, AX
 	PREFETCHT0     1024(CX)
@@ -27970,7 +27981,7 @@ block1:
 
 // func hsvFloats4(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
-TEXT ·hsvFloats4(SB), NOSPLIT, $0-48
+TEXT ·hsvFloats4(SB), NOSPLIT, $160-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
 	MOVQ         other+16(FP), DX
@@ -27978,102 +27989,107 @@ TEXT ·hsvFloats4(SB), NOSPLIT, $0-48
 	XORL         DX, DX
 	MOVQ         args+40(FP), DX
 	VPBROADCASTD 12(DX), Y0
+	VMOVUPS      Y0, (SP)
 	MOVQ         args+40(FP), DX
-	VPBROADCASTD 16(DX), Y1
+	VPBROADCASTD 16(DX), Y0
+	VMOVUPS      Y0, 32(SP)
 	MOVQ         args+40(FP), DX
-	VPBROADCASTD (DX), Y2
+	VPBROADCASTD (DX), Y0
+	VMOVUPS      Y0, 64(SP)
 	MOVQ         args+40(FP), DX
-	VPBROADCASTD 4(DX), Y3
+	VPBROADCASTD 4(DX), Y0
+	VMOVUPS      Y0, 96(SP)
 	MOVQ         args+40(FP), DX
-	VPBROADCASTD 8(DX), Y4
+	VPBROADCASTD 8(DX), Y0
+	VMOVUPS      Y0, 128(SP)
 	MOVQ         n+24(FP), DX
 
 block1:
-	VBROADCASTF128 (CX), Y5
-	VINSERTF128    $0x01, 64(CX), Y5, Y5
-	VBROADCASTF128 16(CX), Y6
-	VINSERTF128    $0x01, 80(CX), Y6, Y6
-	VBROADCASTF128 32(CX), Y7
-	VINSERTF128    $0x01, 96(CX), Y7, Y7
-	VBROADCASTF128 48(CX), Y8
-	VINSERTF128    $0x01, 112(CX), Y8, Y8
-	VPUNPCKLDQ     Y7, Y5, Y9
-	VPUNPCKHDQ     Y7, Y5, Y5
-	VPUNPCKLDQ     Y8, Y6, Y7
-	VPUNPCKHDQ     Y8, Y6, Y6
-	VPUNPCKLDQ     Y7, Y9, Y8
-	VPUNPCKHDQ     Y7, Y9, Y7
-	VPUNPCKLDQ     Y6, Y5, Y9
-	VPUNPCKHDQ     Y6, Y5, Y5
-	VMAXPS         Y7, Y8, Y6
-	VMAXPS         Y9, Y6, Y6
-	VMULPS         Y0, Y6, Y10
-	VADDPS         Y1, Y10, Y10
-	VMAXPS         table50<>+0(SB), Y10, Y10
-	VMINPS         table178<>+0(SB), Y10, Y10
-	VCMPPS         $0x00, Y8, Y6, Y11
-	VSUBPS         Y9, Y7, Y12
-	VCMPPS         $0x00, Y7, Y6, Y13
-	VSUBPS         Y8, Y9, Y14
-	VMINPS         Y7, Y8, Y15
-	VMINPS         Y9, Y15, Y9
-	VSUBPS         Y9, Y6, Y9
-	VADDPS         Y9, Y9, Y15
-	VADDPS         Y15, Y14, Y14
-	VSUBPS         Y7, Y8, Y7
-	VSUBPS         Y15, Y7, Y7
-	VBLENDVPS      Y13, Y14, Y7, Y7
-	VBLENDVPS      Y11, Y12, Y7, Y7
-	VDIVPS         Y9, Y7, Y7
-	VADDPS         Y2, Y7, Y7
-	VMOVDQU        table202<>+0(SB), Y8
-	VCMPPS         $0x01, Y7, Y8, Y8
-	VANDPS         table203<>+0(SB), Y8, Y8
-	VSUBPS         Y8, Y7, Y7
-	VANDPS         table204<>+0(SB), Y7, Y8
-	VSUBPS         table137<>+0(SB), Y8, Y8
-	VMAXPS         table50<>+0(SB), Y8, Y8
-	VMINPS         table137<>+0(SB), Y8, Y8
-	VDIVPS         Y6, Y9, Y6
-	VMULPS         Y3, Y6, Y6
-	VADDPS         Y4, Y6, Y6
-	VMAXPS         table50<>+0(SB), Y6, Y6
-	VMINPS         table137<>+0(SB), Y6, Y6
-	VMULPS         Y6, Y10, Y6
-	VMULPS         Y6, Y8, Y8
-	VSUBPS         Y8, Y10, Y8
-	VADDPS         table137<>+0(SB), Y7, Y9
-	VANDPS         table204<>+0(SB), Y9, Y9
-	VMOVDQU        table205<>+0(SB), Y11
-	VSUBPS         Y9, Y11, Y9
-	VMAXPS         table50<>+0(SB), Y9, Y9
-	VMINPS         table137<>+0(SB), Y9, Y9
-	VMULPS         Y6, Y9, Y9
-	VSUBPS         Y9, Y10, Y9
-	VSUBPS         table137<>+0(SB), Y7, Y7
-	VANDPS         table204<>+0(SB), Y7, Y7
-	VMOVDQU        table205<>+0(SB), Y11
-	VSUBPS         Y7, Y11, Y7
-	VMAXPS         table50<>+0(SB), Y7, Y7
-	VMINPS         table137<>+0(SB), Y7, Y7
-	VMULPS         Y6, Y7, Y6
-	VSUBPS         Y6, Y10, Y6
-	VPUNPCKLDQ     Y6, Y8, Y7
-	VPUNPCKHDQ     Y6, Y8, Y6
-	VPUNPCKLDQ     Y5, Y9, Y8
-	VPUNPCKHDQ     Y5, Y9, Y5
-	VPUNPCKLDQ     Y8, Y7, Y9
-	VPUNPCKHDQ     Y8, Y7, Y7
-	VPUNPCKLDQ     Y5, Y6, Y8
-	VPUNPCKHDQ     Y5, Y6, Y5
-	VMOVUPS        X9, (AX)
-	VEXTRACTF128   $0x01, Y9, 64(AX)
-	VMOVUPS        X7, 16(AX)
-	VEXTRACTF128   $0x01, Y7, 80(AX)
-	VMOVUPS        X8, 32(AX)
-	VEXTRACTF128   $0x01, Y8, 96(AX)
-	VMOVUPS        X5, 48(AX)
-	VEXTRACTF128   $0x01, Y5, 112(AX)
+	VBROADCASTF128 (CX), Y0
+	VINSERTF128    $0x01, 64(CX), Y0, Y0
+	VBROADCASTF128 16(CX), Y1
+	VINSERTF128    $0x01, 80(CX), Y1, Y1
+	VBROADCASTF128 32(CX), Y2
+	VINSERTF128    $0x01, 96(CX), Y2, Y2
+	VBROADCASTF128 48(CX), Y3
+	VINSERTF128    $0x01, 112(CX), Y3, Y3
+	VPUNPCKLDQ     Y2, Y0, Y4
+	VPUNPCKHDQ     Y2, Y0, Y0
+	VPUNPCKLDQ     Y3, Y1, Y2
+	VPUNPCKHDQ     Y3, Y1, Y1
+	VPUNPCKLDQ     Y2, Y4, Y3
+	VPUNPCKHDQ     Y2, Y4, Y2
+	VPUNPCKLDQ     Y1, Y0, Y4
+	VPUNPCKHDQ     Y1, Y0, Y0
+	VMAXPS         Y2, Y3, Y1
+	VMAXPS         Y4, Y1, Y1
+	VMULPS         (SP), Y1, Y5
+	VADDPS         32(SP), Y5, Y5
+	VMAXPS         table50<>+0(SB), Y5, Y5
+	VMINPS         table178<>+0(SB), Y5, Y5
+	VCMPPS         $0x00, Y3, Y1, Y6
+	VSUBPS         Y4, Y2, Y7
+	VCMPPS         $0x00, Y2, Y1, Y8
+	VSUBPS         Y3, Y4, Y9
+	VMINPS         Y2, Y3, Y10
+	VMINPS         Y4, Y10, Y4
+	VSUBPS         Y4, Y1, Y4
+	VADDPS         Y4, Y4, Y10
+	VADDPS         Y10, Y9, Y9
+	VSUBPS         Y2, Y3, Y2
+	VSUBPS         Y10, Y2, Y2
+	VBLENDVPS      Y8, Y9, Y2, Y2
+	VBLENDVPS      Y6, Y7, Y2, Y2
+	VDIVPS         Y4, Y2, Y2
+	VADDPS         64(SP), Y2, Y2
+	VMOVDQU        table202<>+0(SB), Y3
+	VCMPPS         $0x01, Y2, Y3, Y3
+	VANDPS         table203<>+0(SB), Y3, Y3
+	VSUBPS         Y3, Y2, Y2
+	VANDPS         table204<>+0(SB), Y2, Y3
+	VSUBPS         table137<>+0(SB), Y3, Y3
+	VMAXPS         table50<>+0(SB), Y3, Y3
+	VMINPS         table137<>+0(SB), Y3, Y3
+	VDIVPS         Y1, Y4, Y1
+	VMULPS         96(SP), Y1, Y1
+	VADDPS         128(SP), Y1, Y1
+	VMAXPS         table50<>+0(SB), Y1, Y1
+	VMINPS         table137<>+0(SB), Y1, Y1
+	VMULPS         Y1, Y5, Y1
+	VMULPS         Y1, Y3, Y3
+	VSUBPS         Y3, Y5, Y3
+	VADDPS         table137<>+0(SB), Y2, Y4
+	VANDPS         table204<>+0(SB), Y4, Y4
+	VMOVDQU        table205<>+0(SB), Y6
+	VSUBPS         Y4, Y6, Y4
+	VMAXPS         table50<>+0(SB), Y4, Y4
+	VMINPS         table137<>+0(SB), Y4, Y4
+	VMULPS         Y1, Y4, Y4
+	VSUBPS         Y4, Y5, Y4
+	VSUBPS         table137<>+0(SB), Y2, Y2
+	VANDPS         table204<>+0(SB), Y2, Y2
+	VMOVDQU        table205<>+0(SB), Y6
+	VSUBPS         Y2, Y6, Y2
+	VMAXPS         table50<>+0(SB), Y2, Y2
+	VMINPS         table137<>+0(SB), Y2, Y2
+	VMULPS         Y1, Y2, Y1
+	VSUBPS         Y1, Y5, Y1
+	VPUNPCKLDQ     Y1, Y3, Y2
+	VPUNPCKHDQ     Y1, Y3, Y1
+	VPUNPCKLDQ     Y0, Y4, Y3
+	VPUNPCKHDQ     Y0, Y4, Y0
+	VPUNPCKLDQ     Y3, Y2, Y4
+	VPUNPCKHDQ     Y3, Y2, Y2
+	VPUNPCKLDQ     Y0, Y1, Y3
+	VPUNPCKHDQ     Y0, Y1, Y0
+	VMOVUPS        X4, (AX)
+	VEXTRACTF128   $0x01, Y4, 64(AX)
+	VMOVUPS        X2, 16(AX)
+	VEXTRACTF128   $0x01, Y2, 80(AX)
+	VMOVUPS        X3, 32(AX)
+	VEXTRACTF128   $0x01, Y3, 96(AX)
+	VMOVUPS        X0, 48(AX)
+	VEXTRACTF128   $0x01, Y0, 112(AX)
 	PREFETCHT0     1024(AX)
 	PREFETCHT0     1088(AX)
 	ADDQ           $0x00000080, AX
@@ -28087,7 +28103,7 @@ block1:
 
 // func hsvBytes4(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
-TEXT ·hsvBytes4(SB), NOSPLIT, $0-48
+TEXT ·hsvBytes4(SB), NOSPLIT, $160-48
 	MOVQ         dst+0(FP), AX
 	MOVQ         src+8(FP), CX
 	MOVQ         other+16(FP), DX
@@ -28095,88 +28111,93 @@ TEXT ·hsvBytes4(SB), NOSPLIT, $0-48
 	XORL         DX, DX
 	MOVQ         args+40(FP), DX
 	VPBROADCASTD 12(DX), Y0
+	VMOVUPS      Y0, (SP)
 	MOVQ         args+40(FP), DX
-	VPBROADCASTD 16(DX), Y1
+	VPBROADCASTD 16(DX), Y0
+	VMOVUPS      Y0, 32(SP)
 	MOVQ         args+40(FP), DX
-	VPBROADCASTD (DX), Y2
+	VPBROADCASTD (DX), Y0
+	VMOVUPS      Y0, 64(SP)
 	MOVQ         args+40(FP), DX
-	VPBROADCASTD 4(DX), Y3
+	VPBROADCASTD 4(DX), Y0
+	VMOVUPS      Y0, 96(SP)
 	MOVQ         args+40(FP), DX
-	VPBROADCASTD 8(DX), Y4
+	VPBROADCASTD 8(DX), Y0
+	VMOVUPS      Y0, 128(SP)
 	MOVQ         n+24(FP), DX
 
 block1:
-	VBROADCASTF128 (CX), Y5
-	VINSERTF128    $0x01, 16(CX), Y5, Y5
-	VPSHUFB        table210<>+0(SB), Y5, Y6
-	VPSHUFB        table211<>+0(SB), Y5, Y7
-	VPSHUFB        table212<>+0(SB), Y5, Y8
-	VPSHUFB        table213<>+0(SB), Y5, Y5
-	VCVTDQ2PS      Y6, Y6
-	VCVTDQ2PS      Y7, Y7
-	VMAXPS         Y7, Y6, Y9
-	VCVTDQ2PS      Y8, Y8
-	VMAXPS         Y8, Y9, Y9
-	VMULPS         Y0, Y9, Y10
-	VADDPS         Y1, Y10, Y10
-	VMAXPS         table50<>+0(SB), Y10, Y10
-	VMINPS         table178<>+0(SB), Y10, Y10
-	VADDPS         table135<>+0(SB), Y10, Y11
-	VCMPPS         $0x00, Y6, Y9, Y12
-	VSUBPS         Y8, Y7, Y13
-	VCMPPS         $0x00, Y7, Y9, Y14
-	VSUBPS         Y6, Y8, Y15
-	VMINPS         Y7, Y6, Y16
-	VMINPS         Y8, Y16, Y8
-	VSUBPS         Y8, Y9, Y8
-	VADDPS         Y8, Y8, Y16
-	VADDPS         Y16, Y15, Y15
-	VSUBPS         Y7, Y6, Y6
-	VSUBPS         Y16, Y6, Y6
-	VBLENDVPS      Y14, Y15, Y6, Y6
-	VBLENDVPS      Y12, Y13, Y6, Y6
-	VDIVPS         Y8, Y6, Y6
-	VADDPS         Y2, Y6, Y6
-	VMOVDQU        table202<>+0(SB), Y7
-	VCMPPS         $0x01, Y6, Y7, Y7
-	VANDPS         table203<>+0(SB), Y7, Y7
-	VSUBPS         Y7, Y6, Y6
-	VANDPS         table204<>+0(SB), Y6, Y7
-	VSUBPS         table137<>+0(SB), Y7, Y7
-	VMAXPS         table50<>+0(SB), Y7, Y7
-	VMINPS         table137<>+0(SB), Y7, Y7
-	VDIVPS         Y9, Y8, Y8
-	VMULPS         Y3, Y8, Y8
-	VADDPS         Y4, Y8, Y8
-	VMAXPS         table50<>+0(SB), Y8, Y8
-	VMINPS         table137<>+0(SB), Y8, Y8
-	VMULPS         Y8, Y10, Y8
-	VMULPS         Y8, Y7, Y7
-	VSUBPS         Y7, Y11, Y7
-	VCVTTPS2DQ     Y7, Y7
-	VADDPS         table137<>+0(SB), Y6, Y9
-	VANDPS         table204<>+0(SB), Y9, Y9
-	VMOVDQU        table205<>+0(SB), Y10
-	VSUBPS         Y9, Y10, Y9
-	VMAXPS         table50<>+0(SB), Y9, Y9
-	VMINPS         table137<>+0(SB), Y9, Y9
-	VMULPS         Y8, Y9, Y9
-	VSUBPS         Y9, Y11, Y9
-	VCVTTPS2DQ     Y9, Y9
-	VSUBPS         table137<>+0(SB), Y6, Y6
-	VANDPS         table204<>+0(SB), Y6, Y6
-	VMOVDQU        table205<>+0(SB), Y10
-	VSUBPS         Y6, Y10, Y6
-	VMAXPS         table50<>+0(SB), Y6, Y6
-	VMINPS         table137<>+0(SB), Y6, Y6
-	VMULPS         Y8, Y6, Y6
-	VSUBPS         Y6, Y11, Y6
-	VCVTTPS2DQ     Y6, Y6
-	VPACKUSDW      Y9, Y7, Y7
-	VPACKUSDW      Y5, Y6, Y5
-	VPACKUSWB      Y5, Y7, Y7
-	VPSHUFB        table91<>+0(SB), Y7, Y7
-	VMOVDQU        Y7, (AX)
+	VBROADCASTF128 (CX), Y0
+	VINSERTF128    $0x01, 16(CX), Y0, Y0
+	VPSHUFB        table210<>+0(SB), Y0, Y1
+	VPSHUFB        table211<>+0(SB), Y0, Y2
+	VPSHUFB        table212<>+0(SB), Y0, Y3
+	VPSHUFB        table213<>+0(SB), Y0, Y0
+	VCVTDQ2PS      Y1, Y1
+	VCVTDQ2PS      Y2, Y2
+	VMAXPS         Y2, Y1, Y4
+	VCVTDQ2PS      Y3, Y3
+	VMAXPS         Y3, Y4, Y4
+	VMULPS         (SP), Y4, Y5
+	VADDPS         32(SP), Y5, Y5
+	VMAXPS         table50<>+0(SB), Y5, Y5
+	VMINPS         table178<>+0(SB), Y5, Y5
+	VADDPS         table135<>+0(SB), Y5, Y6
+	VCMPPS         $0x00, Y1, Y4, Y7
+	VSUBPS         Y3, Y2, Y8
+	VCMPPS         $0x00, Y2, Y4, Y9
+	VSUBPS         Y1, Y3, Y10
+	VMINPS         Y2, Y1, Y11
+	VMINPS         Y3, Y11, Y3
+	VSUBPS         Y3, Y4, Y3
+	VADDPS         Y3, Y3, Y11
+	VADDPS         Y11, Y10, Y10
+	VSUBPS         Y2, Y1, Y1
+	VSUBPS         Y11, Y1, Y1
+	VBLENDVPS      Y9, Y10, Y1, Y1
+	VBLENDVPS      Y7, Y8, Y1, Y1
+	VDIVPS         Y3, Y1, Y1
+	VADDPS         64(SP), Y1, Y1
+	VMOVDQU        table202<>+0(SB), Y2
+	VCMPPS         $0x01, Y1, Y2, Y2
+	VANDPS         table203<>+0(SB), Y2, Y2
+	VSUBPS         Y2, Y1, Y1
+	VANDPS         table204<>+0(SB), Y1, Y2
+	VSUBPS         table137<>+0(SB), Y2, Y2
+	VMAXPS         table50<>+0(SB), Y2, Y2
+	VMINPS         table137<>+0(SB), Y2, Y2
+	VDIVPS         Y4, Y3, Y3
+	VMULPS         96(SP), Y3, Y3
+	VADDPS         128(SP), Y3, Y3
+	VMAXPS         table50<>+0(SB), Y3, Y3
+	VMINPS         table137<>+0(SB), Y3, Y3
+	VMULPS         Y3, Y5, Y3
+	VMULPS         Y3, Y2, Y2
+	VSUBPS         Y2, Y6, Y2
+	VCVTTPS2DQ     Y2, Y2
+	VADDPS         table137<>+0(SB), Y1, Y4
+	VANDPS         table204<>+0(SB), Y4, Y4
+	VMOVDQU        table205<>+0(SB), Y5
+	VSUBPS         Y4, Y5, Y4
+	VMAXPS         table50<>+0(SB), Y4, Y4
+	VMINPS         table137<>+0(SB), Y4, Y4
+	VMULPS         Y3, Y4, Y4
+	VSUBPS         Y4, Y6, Y4
+	VCVTTPS2DQ     Y4, Y4
+	VSUBPS         table137<>+0(SB), Y1, Y1
+	VANDPS         table204<>+0(SB), Y1, Y1
+	VMOVDQU        table205<>+0(SB), Y5
+	VSUBPS         Y1, Y5, Y1
+	VMAXPS         table50<>+0(SB), Y1, Y1
+	VMINPS         table137<>+0(SB), Y1, Y1
+	VMULPS         Y3, Y1, Y1
+	VSUBPS         Y1, Y6, Y1
+	VCVTTPS2DQ     Y1, Y1
+	VPACKUSDW      Y4, Y2, Y2
+	VPACKUSDW      Y0, Y1, Y0
+	VPACKUSWB      Y0, Y2, Y2
+	VPSHUFB        table91<>+0(SB), Y2, Y2
+	VMOVDQU        Y2, (AX)
 	PREFETCHT0     1024(AX)
 	ADDQ           $0x00000020, AX
 	PREFETCHT0     1024(CX)

@@ -110,10 +110,13 @@ func (s *Sampling) mapping(from, to float64, n int) (scale, shift float64) {
 type Effect struct {
 	Run    any // a render.Filter or a render.Color
 	Amount float64
+	More   [4]float64 // amounts, for an op that has several
 	Radius int
 	Random rng.Stream
 
 	Channels int  // that it leaves
 	Measures bool // a colour change that depends on all the pixels which reach it
 	Linear   bool // a filter that sums pixels, and so can take premultiplied ones
+	Scales   bool // it goes to the layers that scalings go to, and as a filter it leaves float32 too
+	Masks    bool // a filter that paints masks too, with their fill
 }

@@ -11,8 +11,10 @@ import (
 // A Color is an op's change to each pixel on its own. It defines dst, just before its pass runs.
 type Color func(dst *kernels.Color, c *Colorist, amount float64) error
 
-// AddColor adds a change of colour to a plan.
-func AddColor(p *plan.Plan, set Color, amount float64) { p.Affect(plan.ColorStage, set, amount) }
+// AddColor adds a change of colour to a plan, and returns its stage for further arguments.
+func AddColor(p *plan.Plan, set Color, amount float64) *plan.Stage {
+	return p.Affect(plan.ColorStage, set, amount)
+}
 
 // AddMeasuredColor is AddColor for a change that depends on all the pixels which reach it.
 func AddMeasuredColor(p *plan.Plan, set Color, amount float64) {
@@ -24,6 +26,7 @@ type Colorist struct {
 	Channels int
 	DType    raster.DType
 	Pixels   *raster.Image // those that reach a stage which measures them
+	Effect   *plan.Effect  // of the stage that is being set
 
 	// Scratch. Values has an element for each channel.
 	Values, More []float64
@@ -43,6 +46,7 @@ func (c *Colorist) prepare(stages []*plan.Stage, channels int, dtype raster.DTyp
 	c.colors = slice.Resize(c.colors, 1+len(stages))
 	for i, s := range stages {
 		change := &c.colors[1+i]
+		c.Effect = &s.Effect
 		if err := s.Effect.Run.(Color)(change, c, s.Effect.Amount); err != nil {
 			return nil, sample.InField(s.Path, err)
 		}

@@ -98,16 +98,20 @@ func (l *Layer) takes(s *plan.Stage, size raster.Size) bool {
 	case plan.ScaleStage:
 		return l.Scale
 	case plan.ColorStage:
-		return l.Color
+		return l.takesEffect(&s.Effect)
 	case plan.FilterStage:
-		return l.Color || s.Size != size
+		return l.takesEffect(&s.Effect) || s.Size != size
 	}
 	return true
 }
 
+func (l *Layer) takesEffect(e *plan.Effect) bool {
+	return l.Color || e.Scales && l.Scale || e.Masks && l.Mask != nil
+}
+
 // adapt turns a copy of one of the main image's stages into the layer's.
 func (l *Layer) adapt(s *plan.Stage) {
-	if s.Kind == plan.FilterStage && !l.Color { // a function that changes the size
+	if s.Kind == plan.FilterStage && !l.takesEffect(&s.Effect) { // a function that changes the size
 		s.Kind = plan.ResizeStage
 	}
 	if !l.Scale {

@@ -116,7 +116,7 @@ func (w *Worker) convertMask(m *Mask, src input, stages []plan.Stage) (input, []
 func firstFill(size raster.Size, stages []plan.Stage) int {
 	for i := range stages {
 		s := &stages[i]
-		if s.Kind == plan.WindowStage && !s.Area.Rect.In(size.Bounds()) || s.Kind == plan.WarpStage && s.Sampling.Fill == kernels.Constant {
+		if s.Effect.Masks || s.Kind == plan.WindowStage && !s.Area.Rect.In(size.Bounds()) || s.Kind == plan.WarpStage && s.Sampling.Fill == kernels.Constant {
 			return i
 		}
 		size = s.Size

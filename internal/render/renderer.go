@@ -26,6 +26,7 @@ type Renderer struct {
 	Alpha   Alpha       // of this pass's input
 	Args    sample.Args // the sample's
 	Spare   [2]raster.Image
+	Values  [2][]float64
 	Lent    Lent
 
 	fuser   plan.Fuser
@@ -110,11 +111,11 @@ func (d *destination) target(p *plan.Pass, in *raster.Info) (whole kernels.Targe
 	size := cmp.Or(d.canvas, p.Canvas)
 	switch {
 	case d.image == nil && p.Scaling == nil:
-		whole = d.into(d.converters.from(in.DType), size)
+		whole = d.into(d.converters.from(dtypeAfter(p, in)), size)
 	case d.image == nil:
 		whole = d.into(p.Scaling.Final, size)
 	case p.Scaling == nil:
-		err = d.image.Reshape(size, channelsAfter(p, in), in.DType)
+		err = d.image.Reshape(size, channelsAfter(p, in), dtypeAfter(p, in))
 		whole = kernels.Into(d.image)
 	default:
 		err = d.image.Reshape(size, channelsAfter(p, in), raster.Float32)
@@ -157,10 +158,18 @@ func (r *Renderer) pad(dst *kernels.Target, size raster.Size, content image.Rect
 }
 
 func channelsAfter(p *plan.Pass, in *raster.Info) int {
-	if p.HasSampler(plan.FilterStage) {
+	if p.HasSampler(plan.FilterStage) && !p.Sampler.Effect.Masks { // whose channels are the bytes of an id
 		return p.Sampler.Effect.Channels
 	}
 	return in.Channels
+}
+
+// dtypeAfter returns that of the pixels that p recolours.
+func dtypeAfter(p *plan.Pass, in *raster.Info) raster.DType {
+	if p.HasSampler(plan.FilterStage) && p.Sampler.Effect.Scales {
+		return raster.Float32
+	}
+	return in.DType
 }
 
 // alphaAfter returns that of the pixels that p recolours. A change of channels ends it.
@@ -226,7 +235,7 @@ func (r *Renderer) draw(dst *kernels.Target, src *input, p *plan.Pass) error {
 	if p.Sampler == nil {
 		return r.move(dst, src, p)
 	}
-	colors, err := r.colors.prepare(p.Colors, channelsAfter(p, &src.info), src.info.DType, alphaAfter(p, src), nil)
+	colors, err := r.colors.prepare(p.Colors, channelsAfter(p, &src.info), dtypeAfter(p, &src.info), alphaAfter(p, src), nil)
 	if err != nil {
 		return err
 	}

@@ -45,6 +45,7 @@ ALWAYS = {
     ops.Patchify: {"size": 4},
     ops.Rescale: {"scale": 2},
     ops.SplitPair: {"target": "other"},
+    ops.Standardize: {},
     ops.Tile: {"size": 8, "max_tiles": 4},
     ops.TrainingOnly: {},
 }
@@ -61,6 +62,8 @@ def refusal(op):
         recipe["steps"].reverse()
     if isinstance(op, ops.SplitPair):
         recipe["targets"] = {"images": [{"name": "other"}]}
+    if isinstance(op, ops.CoarseDropout):
+        recipe["targets"] = {"mask": {}}
     if isinstance(op, ops.ForOutput):
         recipe["branches"] = {"crops": {"count": 4, "steps": recipe.pop("steps")}}
     try:

@@ -42,6 +42,9 @@ func compile(k *formula.Kernel) {
 	compileLoop(k, k.Uses(formula.OpCycle))
 }
 
+// longFormula is the steps from which a formula leaves no registers for its arguments.
+const longFormula = 64
+
 // compileLoop keeps a cycle that does not turn in registers.
 func compileLoop(k *formula.Kernel, turns bool) {
 	dst, src, other, span, cycled := arg("dst"), arg("src"), arg("other"), arg("span"), zeroed()
@@ -56,6 +59,11 @@ func compileLoop(k *formula.Kernel, turns bool) {
 			fixed = avx2.everywhere(uint32(v.N))
 		case formula.OpArgument:
 			fixed = avx2.splat(at(arg("args")).Offset(4 * v.N))
+			if len(k.Steps()) > longFormula {
+				local := AllocLocal(32)
+				VMOVUPS(fixed, local)
+				fixed = local
+			}
 		case formula.OpPattern:
 			fixed = YMM()
 			VBROADCASTF128(at(arg("args")), fixed)

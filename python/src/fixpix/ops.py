@@ -22,6 +22,7 @@ __all__ = [
     "Autocontrast",
     "Brightness",
     "CenterCrop",
+    "CoarseDropout",
     "ColorJitter",
     "Contrast",
     "CropAndResize",
@@ -39,6 +40,7 @@ __all__ = [
     "GaussianBlur",
     "GaussianNoise",
     "Grayscale",
+    "HSV",
     "Half",
     "Hue",
     "Invert",
@@ -71,6 +73,7 @@ __all__ = [
     "RandomGaussianBlur",
     "RandomGaussianNoise",
     "RandomGrayscale",
+    "RandomHSV",
     "RandomHue",
     "RandomInvert",
     "RandomPerspective",
@@ -100,11 +103,14 @@ __all__ = [
     "Space",
     "SplitPair",
     "Spread",
+    "Standardize",
     "Step",
     "Thumbnail",
     "Tile",
     "TileRule",
+    "ToBGR",
     "TrainingOnly",
+    "Transpose",
     "TrivialAugment",
 ]
 
@@ -284,6 +290,44 @@ class CenterCrop(Op):
         self._set("size", size)
         self._set("rounding", rounding, Rounding)
         self._set("value", value)
+        self._set("probability", probability)
+
+
+class CoarseDropout(Op):
+    """CoarseDropout paints over several rectangles, each of a uniform height, width and place. A range of sides
+    that ends below 1 is in shares of the image's, and any other in pixels. Boxes and keypoints are left as
+    they are.
+
+    In a recipe's file it is `coarse_dropout`.
+
+    Args:
+        holes: (low, high); how many; 1 to 2 if unset
+        height: (low, high); 0.1 to 0.2 if unset
+        width: (low, high); 0.1 to 0.2 if unset
+        overhang: a hole's centre lies anywhere, as in Cutout, and not the whole hole inside
+        value: one number, or one for each channel; 0 if empty
+        fill_mask: paint the mask too, with its fill
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        holes: Range | Arg | None = None,
+        height: Range | Arg | None = None,
+        width: Range | Arg | None = None,
+        overhang: bool | None = None,
+        value: float | Sequence[float] | None = None,
+        fill_mask: bool | None = None,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("coarse_dropout")
+        self._set("holes", holes)
+        self._set("height", height)
+        self._set("width", width)
+        self._set("overhang", overhang)
+        self._set("value", value)
+        self._set("fill_mask", fill_mask)
         self._set("probability", probability)
 
 
@@ -656,6 +700,38 @@ class Grayscale(Op):
     ) -> None:
         super().__init__("grayscale")
         self._set("channels", channels)
+        self._set("probability", probability)
+
+
+class HSV(Op):
+    """HSV changes hue, saturation and value together, with one rounding. The last two run from 0 to 255: each is
+    multiplied, gets its delta added, and is clipped. Gray pixels stay gray, and a fourth channel is kept.
+
+    In a recipe's file it is `hsv`.
+
+    Args:
+        hue: in full turns, from red towards green
+        saturation: factors; 1 if unset
+        value: factors; 1 if unset
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        hue: float | Arg | None = None,
+        saturation: float | Arg | None = None,
+        value: float | Arg | None = None,
+        saturation_delta: float | Arg | None = None,
+        value_delta: float | Arg | None = None,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("hsv")
+        self._set("hue", hue)
+        self._set("saturation", saturation)
+        self._set("value", value)
+        self._set("saturation_delta", saturation_delta)
+        self._set("value_delta", value_delta)
         self._set("probability", probability)
 
 
@@ -1353,6 +1429,40 @@ class RandomGrayscale(Op):
         self._set("probability", probability)
 
 
+class RandomHSV(Op):
+    """RandomHSV is `HSV` by uniform amounts. YOLO draws the hue and the factors, and Albumentations the hue and
+    the deltas.
+
+    In a recipe's file it is `random_hsv`.
+
+    Args:
+        hue: (low, high), or the most either way from the amount that changes nothing
+        saturation: (low, high), or the most either way from the amount that changes nothing; factors
+        value: (low, high), or the most either way from the amount that changes nothing; factors
+        saturation_delta: (low, high), or the most either way from the amount that changes nothing
+        value_delta: (low, high), or the most either way from the amount that changes nothing
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        hue: Spread | Arg | None = None,
+        saturation: Spread | Arg | None = None,
+        value: Spread | Arg | None = None,
+        saturation_delta: Spread | Arg | None = None,
+        value_delta: Spread | Arg | None = None,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("random_hsv")
+        self._set("hue", hue)
+        self._set("saturation", saturation)
+        self._set("value", value)
+        self._set("saturation_delta", saturation_delta)
+        self._set("value_delta", value_delta)
+        self._set("probability", probability)
+
+
 class RandomHue(Op):
     """RandomHue is `Hue` by a uniform amount.
 
@@ -1987,6 +2097,29 @@ class SplitPair(Op):
         self._set("probability", probability)
 
 
+class Standardize(Op):
+    """Standardize makes each value (x-mean)/deviation, by the image's own mean and standard deviation. As in
+    TensorFlow, the deviation of n values counts as at least 1/√n, so a flat image gives zeros. The image is
+    float32 from here on. Alpha is left alone.
+
+    In a recipe's file it is `standardize`.
+
+    Args:
+        per_channel: measure each channel apart
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        per_channel: bool | None = None,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("standardize")
+        self._set("per_channel", per_channel)
+        self._set("probability", probability)
+
+
 class Tile(Op):
     """Tile stores the image as a grid of tiles, row by row, along an axis of their own. Zeros pad them to the
     most that it allows. The arrays tile_valid, tile_grid and tile_positions say which are real, and where.
@@ -2046,6 +2179,25 @@ class Tile(Op):
         self._set("probability", probability)
 
 
+class ToBGR(Op):
+    """ToBGR swaps red and blue, so that later steps list their numbers blue first, as Caffe and Detectron2 do.
+    Straight before `Rescale` or `Normalize` it costs nothing. It goes to the same further images as those do.
+
+    In a recipe's file it is `to_bgr`.
+
+    Args:
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("to_bgr")
+        self._set("probability", probability)
+
+
 class TrainingOnly(Op):
     """TrainingOnly holds steps that evaluation leaves out. In training they count as if they stood in its place,
     so wrapping a step moves no draw. It belongs in the outermost list of steps.
@@ -2064,6 +2216,24 @@ class TrainingOnly(Op):
     ) -> None:
         super().__init__("training_only")
         self._set("steps", steps)
+        self._set("probability", probability)
+
+
+class Transpose(Op):
+    """Transpose swaps rows and columns, which mirrors the image along the diagonal from its top left.
+
+    In a recipe's file it is `transpose`.
+
+    Args:
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("transpose")
         self._set("probability", probability)
 
 
