@@ -30,8 +30,12 @@ func (m *mode) settle(extents []augment.Extent) error {
 		case m.join == augment.JoinStack && hasBudget:
 			extents[i] = budget
 		case m.join == augment.JoinStack && (e.Cells != most.Cells || !m.cut && e.Size != most.Size):
-			return fmt.Errorf("image %d comes out of size %v, and another larger, so they do not stack: "+
-				"give them one at a time, or give the recipe a budget, or set its output.join to largest", i, e.Size)
+			outcome := fmt.Sprintf("comes out of size %v, and another larger", e.Size)
+			if m.pipeline.HasCrops() {
+				outcome = fmt.Sprintf("has %d crops, and another %d", e.Cells, most.Cells)
+			}
+			return fmt.Errorf("image %d %s, so they do not stack: "+
+				"give them one at a time, or give the recipe a budget, or set its output.join to largest", i, outcome)
 		case m.cut:
 			extents[i] = augment.Extent{Cells: most.Cells}
 		default:
@@ -41,9 +45,9 @@ func (m *mode) settle(extents []augment.Extent) error {
 	return nil
 }
 
-// padTo returns the pipeline whose rows have some room. The zero value stands for its own.
+// padTo returns the pipeline whose rows have some room, if that varies.
 func (m *mode) padTo(room augment.Extent) (*augment.Pipeline, error) {
-	if room == (augment.Extent{}) {
+	if !m.varies {
 		return m.pipeline, nil
 	}
 	return m.pipeline.Padded(room)

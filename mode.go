@@ -27,7 +27,7 @@ type mode struct {
 	join   augment.Join
 	nested bool
 	varies bool // shapes follow the images
-	cut    bool // into patches or tiles
+	cut    bool // into patches, tiles or crops
 }
 
 // An array is one of the pipeline's outputs.
@@ -157,14 +157,18 @@ func (m *mode) process(in *Input, tensors []Output) error {
 	for _, t := range tensors {
 		a, _ := m.find(t.name())
 		copy(t.bytes(), w.memory[a.index]) // which is free where they are the same
-		t.origin().set(row, a.branch)
+		t.origin().set(row, a.branch, m.pipeline.HasCrops())
 	}
 	return nil
 }
 
-func (o *Origin) set(row augment.Row, branch augment.BranchInfo) {
+func (o *Origin) set(row augment.Row, branch augment.BranchInfo, crops bool) {
 	*o = Origin{SourceSize: row.SourceSize(), Transforms: o.Transforms[:0]}
+	for i := range row.Crops() {
+		o.Transforms = append(o.Transforms, row.CropTransform(i))
+	}
 	switch {
+	case crops:
 	case branch.Name == "":
 		o.Transform = row.Transform()
 	case branch.Count == 0:

@@ -18,7 +18,7 @@ type Tensor[T augment.Element] struct {
 	// must have exactly the array's length, unless that depends on the image: then it is resized.
 	Data []T
 
-	// Shape starts with a batch size of 1, unless the recipe concatenates patches or tiles.
+	// Shape starts with a batch size of 1, unless the recipe concatenates patches, tiles or crops.
 	Shape []int
 
 	Origin
@@ -32,7 +32,7 @@ type Origin struct {
 	// Transform takes points and rectangles in the tensor's image to the upright input.
 	Transform augment.Transform
 
-	// Transforms has one for each image of a branch with a count. Transform is then zero.
+	// Transforms has one for each real crop, or for each image of a branch with a count. Transform is then zero.
 	Transforms []augment.Transform
 }
 

@@ -58,6 +58,9 @@ type place struct {
 	index int
 }
 
+// wholeSample is the place of what belongs to no output.
+var wholeSample = place{index: -1}
+
 // String returns "", "global" or "local[3]".
 func (at place) String() string {
 	if at.Count == 0 {
@@ -76,6 +79,9 @@ func (at place) path() string {
 
 // column returns an output's part of an array, which the branch's first output adds.
 func (b *builder) column(at place, array string, dtype raster.DType, blank []byte, shape ...int) batch.Column {
+	if b.crops != nil && at != wholeSample {
+		return b.addArray(array, dtype, blank, slices.Concat([]int{batch.Cells}, shape)...).OfCell()
+	}
 	if at.Count == 0 {
 		return b.addArray(at.ArrayName(array), dtype, blank, shape...)
 	}

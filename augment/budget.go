@@ -37,8 +37,11 @@ func (p *Pipeline) Measure(s Sample, key rng.Key) (Extent, error) {
 // Varies reports whether samples' extents vary, and so [Pipeline.Padded] can change the shapes.
 func (p *Pipeline) Varies() bool { return p.schema.Varies() }
 
-// CellArrays names the arrays whose axis after the batch's holds a varying number of patches or tiles.
+// CellArrays names the arrays whose axis after the batch's holds a varying number of patches, tiles or crops.
 func (p *Pipeline) CellArrays() []string { return p.schema.CellArrays() }
+
+// HasCrops reports whether a [Crops] or a [SlidingWindow] step makes several outputs of each sample.
+func (p *Pipeline) HasCrops() bool { return p.program.Outputs[0].Crops != nil }
 
 // Budget returns the smallest of the pipeline's budgets that holds an extent, or else the largest. It reports
 // false if there is none.
@@ -53,12 +56,14 @@ func (p *Pipeline) Budget(e Extent) (Extent, bool) {
 	return Extent{Size: p.budgets[i].Size, Cells: p.budgets[i].Cells}, true
 }
 
-// Padded returns a pipeline like p whose rows hold just so much: the extent's Cells if there are patches or
-// tiles, and otherwise its Size.
+// Padded returns a pipeline like p whose rows hold just so much: the extent's Cells if there are patches,
+// tiles or crops, and otherwise its Size.
 func (p *Pipeline) Padded(to Extent) (*Pipeline, error) {
 	room, err := batch.Capacity{Size: to.Size}, validSize(to.Size)
-	if p.program.Outputs[0].Cut != nil {
+	if out := p.program.Outputs[0]; out.Cut != nil {
 		room, err = batch.Capacity{Cells: to.Cells}, between(1, maxCells)(to.Cells)
+	} else if out.Crops != nil {
+		room, err = batch.Capacity{Cells: to.Cells}, between(0, maxCells)(to.Cells)
 	}
 	switch {
 	case !p.Varies() || room == p.schema.Capacity:
@@ -107,6 +112,9 @@ type axes struct{ h, w, cells int }
 
 // addCapacity settles how much an output's arrays hold.
 func (b *builder) addCapacity(out *render.Output) axes {
+	if b.crops != nil {
+		return b.addCropCapacity(out)
+	}
 	budgets := b.budgets()
 	out.Capacity, out.Padding = batch.Capacity{Size: raster.Size{H: 1, W: 1}}, b.paint("", nil)
 	if b.cut != nil {
@@ -128,6 +136,20 @@ func (b *builder) addCapacity(out *render.Output) axes {
 	return axes{batch.Height, batch.Width, batch.Cells}
 }
 
+// addCropCapacity is addCapacity for an output that is made for each crop.
+func (b *builder) addCropCapacity(out *render.Output) axes {
+	b.checkCrops()
+	budgets := b.budgets()
+	b.crops.Size, out.Crops, out.Capacity = b.Size, &b.crops.Crops, batch.Capacity{Cells: 1}
+	if len(budgets) > 0 {
+		out.Capacity = budgets[len(budgets)-1]
+	} else if b.path = b.crops.Path; b.static {
+		b.failf("max", "is required, since the number of crops depends on the sample and the output's shape must not")
+	}
+	b.pipeline.schema.Capacity, b.pipeline.budgets = out.Capacity, budgets
+	return axes{h: b.Size.H, w: b.Size.W}
+}
+
 // budgets returns those of the output that is being built, the smallest first.
 func (b *builder) budgets() (all []batch.Capacity) {
 	const most = 64
@@ -136,8 +158,12 @@ func (b *builder) budgets() (all []batch.Capacity) {
 	switch {
 	case b.cut != nil && config.PadTo.IsSet():
 		b.failf("pad_to", "is for whole images: give %s a number in budgets", b.cut.Noun)
-	case b.cut == nil && len(config.Budgets) > 0:
-		b.failf("budgets", "counts patches or tiles, and no step makes any: give a whole image a size in pad_to")
+	case b.crops != nil && config.PadTo.IsSet():
+		b.failf("pad_to", "is for whole images: give crops a number in budgets")
+	case b.crops != nil && len(config.Budgets) == 0 && b.crops.budget > 0:
+		return []batch.Capacity{{Cells: b.crops.budget}}
+	case b.cut == nil && b.crops == nil && len(config.Budgets) > 0:
+		b.failf("budgets", "counts patches, tiles or crops, and no step makes any: give a whole image a size in pad_to")
 	case len(config.Budgets) > most || len(config.Budgets) > 1 && len(b.config.Branches) > 0:
 		b.failf("budgets", "may have %d numbers, or one with branches, not %d", most, len(config.Budgets))
 	case config.PadTo.IsSet():

@@ -22,7 +22,7 @@ func build(c Config, static bool) (*Pipeline, error) {
 		checked: map[string]bool{}, streams: map[rng.StreamID]bool{}, names: map[string]bool{}, byChance: map[string]bool{},
 	}
 	b.views = constantOf(b, "views", c.Views.Or(1), between(1, plan.MaxViews))
-	ops, own := splitAtThumbnail(b.outermost(c.Steps, "steps"), &c)
+	ops, own := split(b.outermost(c.Steps, "steps"), &c)
 	b.path = "input"
 	c.Input.build(b)
 	if b.err == nil {
@@ -44,14 +44,14 @@ func build(c Config, static bool) (*Pipeline, error) {
 	return p, nil
 }
 
-// splitAtThumbnail returns the steps that tiles share with their thumbnail, and then those that each takes by itself.
-func splitAtThumbnail(ops []listed, c *Config) (shared, own []listed) {
+// split returns the steps that crops share, or tiles with their thumbnail, and then those that each takes by itself.
+func split(ops []listed, c *Config) (shared, own []listed) {
 	i := slices.IndexFunc(ops, func(l listed) bool {
 		if nameOf(l.op) == "" {
 			return false
 		}
-		t, ok := l.op.(interface{ hasThumbnail() bool })
-		return ok && t.hasThumbnail()
+		t, ok := l.op.(interface{ splits() bool })
+		return ok && t.splits()
 	})
 	if i < 0 || len(c.Branches) > 0 {
 		return ops, nil
@@ -74,7 +74,7 @@ func checkEvalOnly(c Config, paths []string) error {
 // finish adds the arrays that belong to no output, and hands the pipeline what the steps have told the builder.
 func (b *builder) finish() {
 	p, columns := b.pipeline, &b.pipeline.program.Columns
-	p.program.Extras = b.addExtras("targets.extras", b.config.Targets.Extras, place{})
+	p.program.Extras = b.addExtras("targets.extras", b.config.Targets.Extras, wholeSample)
 	if slots := b.samples - 1; slots > 0 {
 		b.path = "output"
 		columns.PartnerIndex = b.addArray("partner_index", raster.Int64, batch.MinusOne(raster.Int64), slots)
@@ -107,6 +107,9 @@ func (b *builder) addArray(name string, dtype raster.DType, blank []byte, shape 
 	schema := b.pipeline.schema
 	if _, taken := schema.Find(name); taken {
 		b.failf("", "another array is named %q", name)
+	}
+	if b.err != nil { // the shape may be the fault
+		return batch.Column{}
 	}
 	column := schema.Add(name, dtype, blank, shape...)
 	if schema.MaxRows() < 1 { // after each array, so that the sum cannot overflow

@@ -19,9 +19,10 @@ type state struct {
 	loosenedBy      string // the path of the last step that made the size vary
 	scalings        []*scaling
 	channelsChanged bool
-	mostPixels      int64 // that the last step to set the size leaves, if that is its own budget
-	cut             *cut  // nil unless a step has made patches or tiles
-	flips           bool  // a step may mirror the image
+	mostPixels      int64  // that the last step to set the size leaves, if that is its own budget
+	cut             *cut   // nil unless a step has made patches or tiles
+	crops           *crops // nil unless a step has made several outputs
+	flips           bool   // a step may mirror the image
 }
 
 // A builder follows the image through the steps. It keeps the first error, so

@@ -114,7 +114,7 @@ func TestBadSamplesAreNamed(t *testing.T) {
 
 		"steps[0].crop_to_bounding_box: a crop of size [8, 8] at top 13": {steps(CropToBoundingBox{Top: Const(13), Size: HW(8, 8)}), Sample{Image: good}},
 		"steps[0].random_crop: a crop of size [21, 8] does not fit":      {steps(RandomCrop{Size: HW(21, 8)}), Sample{Image: good}},
-		"steps[0].crop_and_resize: the box":                              {steps(CropAndResize{Box: Const(Rect{Bottom: 21, Right: 5}), Size: HW(8, 8)}), Sample{Image: good}},
+		"steps[0].crop_and_resize: the box":                              {steps(CropAndResize{Box: Const(Rect{Top: 20, Bottom: 21, Right: 5}), Size: HW(8, 8)}), Sample{Image: good}},
 		"steps[0].resize: an image of size [1048576, 1048576]":           {steps(Resize{Size: HW(raster.MaxSide, raster.MaxSide)}, fixed), Sample{Image: good}},
 		"steps[1].mix_up: needs other samples":                           {steps(fixed, MixUp{}), Sample{Image: good}},
 

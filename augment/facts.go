@@ -31,7 +31,7 @@ const (
 	FromGridID      Fact = "grid_id"      // the grid's place among a [Tile] step's, from 1
 	FromCount       Fact = "count"        // the patches, or the tiles and their thumbnail
 	FromTokens      Fact = "tokens"       // see [Extent]
-	FromValid       Fact = "valid"        // for each patch or tile, whether it is no padding
+	FromValid       Fact = "valid"        // for each patch, tile or crop, whether it is no padding
 	FromPositions   Fact = "positions"    // its row and column; -1 for padding and a thumbnail
 	FromPositionsXY Fact = "positions_xy" // its column and row
 	FromZero        Fact = "zero"
@@ -56,9 +56,12 @@ func (b *builder) addFacts(at place, a axes) (facts []render.FactColumn) {
 			facts = append(facts, b.addFact(at, a, OutputArray{Name: c.prefix + "_" + string(from), From: from}))
 		}
 	}
+	if b.crops != nil {
+		facts = append(facts, b.addFact(at, a, OutputArray{Name: "crop_valid", From: FromValid}))
+	}
 	b.path = "output"
-	if choose(b, "join", config.Join, JoinStack, JoinLargest, JoinConcatenate) == JoinConcatenate && b.cut == nil {
-		b.failf("join", "concatenate needs a tile or patchify step")
+	if choose(b, "join", config.Join, JoinStack, JoinLargest, JoinConcatenate) == JoinConcatenate && b.cut == nil && b.crops == nil {
+		b.failf("join", "concatenate needs a step that makes patches, tiles or crops")
 	}
 	if len(b.config.Branches) > 0 && (len(config.Arrays) > 0 || cmp.Or(config.Join, JoinStack) != JoinStack) {
 		b.failf("", "arrays and join do not go with branches")
@@ -99,14 +102,16 @@ func (b *builder) addFact(at place, a axes, array OutputArray) render.FactColumn
 			shape = []int{a.cells, b.cut.Size.H, b.cut.Size.W}
 		}
 	case FromValid:
-		dtype, shape = raster.Bool, []int{a.cells}
+		if dtype = raster.Bool; b.cut != nil {
+			shape = []int{a.cells}
+		}
 	case FromPositions, FromPositionsXY:
 		shape, padding = []int{a.cells, 2}, -1
 	default:
 	}
 	isMask := dtype == raster.Bool
 	switch dtype = cmp.Or(array.DType, dtype); {
-	case b.cut == nil && (from == FromValid || padding != 0), from == FromGridID && (b.cut == nil || b.cut.flat):
+	case b.cut == nil && (from == FromValid && b.crops == nil || padding != 0), from == FromGridID && (b.cut == nil || b.cut.flat):
 		b.failf("from", "%s needs a step that makes such patches or tiles", from)
 	case dtype == raster.Int32 || dtype == raster.Int64 || dtype == raster.Float32:
 	case !isMask || dtype != raster.Bool && dtype != raster.Uint8:

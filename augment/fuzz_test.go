@@ -15,6 +15,7 @@ import (
 
 	. "github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/internal/base/cpu"
+	"github.com/fixpix/fixpix/internal/base/slice"
 	"github.com/fixpix/fixpix/raster"
 	"github.com/fixpix/fixpix/rng"
 )
@@ -89,6 +90,19 @@ func (v *inventor) value(like any, depth int) any {
 	case Arg[Rect]:
 		r := Rect{Top: pick(v.Rand, 0, a), Left: pick(v.Rand, 0, b), Bottom: a + v.number(), Right: b + v.number()}
 		return arg(v, r, r.Top, r.Left, r.Bottom, r.Right)
+	case Arg[[4]Point]:
+		q := tilted(a, b, 1+v.number(), 1+v.number(), v.number())
+		q[0].X += v.number()
+		return arg(v, q, slice.Cast[float64](q[:])...)
+	case Arg[[]Point]:
+		points := xy(0, 0, a, b, v.number(), v.number())
+		return arg(v, points, slice.Cast[float64](points)...)
+	case []Point:
+		return xy(0, 0, float64(m), 0, a, b)
+	case Arg[[2][3]float64]:
+		return arg(v, [2][3]float64{{a, b, 0}, {-b, a, 1}}, a, b, 0, -b, a, 1)
+	case Arg[[3][3]float64]:
+		return arg(v, [3][3]float64{{a, 0, 0}, {0, a, 1}, {b, 0, 1}}, a, 0, 0, 0, a, 1, b, 0, 1)
 	case []Op:
 		return []Op{v.op(depth + 1), v.op(depth + 1)}[:1+v.IntN(2)]
 	case raster.DType:
@@ -202,6 +216,9 @@ func (v *inventor) config(t *testing.T) Config {
 	if v.oneIn(4) {
 		try(v.cut)
 	}
+	if v.oneIn(4) {
+		try(v.crops)
+	}
 	return c
 }
 
@@ -224,6 +241,15 @@ func (v *inventor) cut(c *Config) {
 	if c.Branches == nil {
 		c.Output.Arrays = []OutputArray{{Name: "real", From: FromPixelMask}}
 	}
+}
+
+// crops makes several outputs from some step on.
+func (v *inventor) crops(c *Config) {
+	v.args["centers"] = []float64{0, 0, 5, 9, 30, 2}[:2*v.IntN(4)]
+	steps := pick(v.Rand,
+		[]Op{Crops{Max: Const(3)}, CropAt{Center: Var[Point]("centers"), Size: HW(1, 1+v.IntN(3))}},
+		[]Op{SlidingWindow{Size: HW(9+v.IntN(20), 20), Overlap: HW(v.IntN(4), v.IntN(9)), Max: Const(40)}})
+	c.Steps = slices.Insert(slices.Clone(c.Steps), v.IntN(len(c.Steps)+1), steps...)
 }
 
 // A turned is a source that is stored in another orientation, and reads as any channels.

@@ -114,6 +114,16 @@ func randomGeometry(r *rand.Rand, s raster.Size, method Method, fill Fill) Op {
 		PadToBoundingBox{Top: Const(top), Left: Const(left), Size: HW(s.H+top+r.IntN(9), s.W+left+r.IntN(9)), Value: value},
 		Letterbox{Size: Const(other), Method: method, Value: value},
 		CropAndResize{Box: Const(Rect{Top: float64(top) + 0.25, Left: float64(left), Bottom: float64(top + part.H), Right: float64(left+part.W) - 0.5}), Size: Const(other), Method: method},
+		CropAndResize{
+			Box: Const(Rect{Top: float64(top), Left: float64(left), Bottom: float64(top + part.H), Right: float64(left + part.W)}), Size: Const(other),
+			Margin: Const(r.Float64()), KeepAspect: r.IntN(2) == 0, Method: method, Fill: fill, Value: value,
+		},
+		Warp{
+			Quad: Const(tilted(float64(top+part.H/2), float64(left+part.W/2), float64(part.H), float64(part.W), 360*r.Float64())), Size: Const(other),
+			Method: warp, Fill: fill, Value: value,
+		},
+		Warp{Landmarks: Const(xy(0, 0, float64(s.W), float64(top))), Template: xy(3, 5, float64(s.W), 4), Size: Const(s), Method: warp, Fill: fill, Value: value},
+		Rotate{Degrees: Const(pick(r, 90, 360*r.Float64())), Expand: true, Method: warp, Fill: fill, Value: value},
 		Affine{Zoom: Const(0.7 + r.Float64()), Shear: Const(Point{X: 20 * r.Float64()}), Shift: inward(1, -1), Method: warp, Fill: fill, Value: value},
 		Perspective{TopLeft: inward(1, 1), BottomLeft: inward(-1, 1), Method: warp, Fill: fill, Value: value},
 	)

@@ -71,6 +71,9 @@ func (b *builder) mixWith(partners int, paint *plan.Paint) *plan.Mixing {
 	if b.at.Name != "" {
 		b.failf("", "cannot be in a branch, since a row has one set of partners: put it in the shared steps")
 	}
+	if b.crops != nil {
+		b.failf("", "cannot follow %s, since a row has one set of partners: put it before", b.crops.Path)
+	}
 	if b.midList {
 		b.failf("", "must come first in a nested list, since partners go through only the steps before that list")
 	}

@@ -1,46 +1,12 @@
 package augment
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/fixpix/fixpix/internal/base/exact"
 	"github.com/fixpix/fixpix/internal/plan"
-	"github.com/fixpix/fixpix/internal/sample"
 	"github.com/fixpix/fixpix/raster"
 )
-
-// CropAndResize resizes a part of the image whose edges may be fractions of a pixel. The filter
-// sees the pixels around that part too. A part that is empty, or leaves the image, is an error.
-type CropAndResize struct {
-	Box  Arg[Rect]
-	Size Arg[raster.Size]
-
-	Method       Method
-	Antialias    Arg[bool] // a constant; true if unset
-	AlignCorners bool
-	Clip         bool
-	Arithmetic   Arithmetic
-}
-
-func (CropAndResize) name() string { return "crop_and_resize" }
-
-func (op CropAndResize) build(b *builder) plan.Func {
-	how := newSampling(b, op.Method, op.Antialias, op.AlignCorners, op.Clip, op.Arithmetic)
-	boxes, size := bind(b, "box", op.Box, sample.CheckRect), outputSize(b, op.Size)
-	return func(p *plan.Plan) error {
-		const overshoot = 0.01 // a float32 box that ends at the edge may pass it by its rounding
-		box := boxes.get(p)
-		part := box.Clip(p.Size)
-		if part.Area() == 0 || max(part.Top-box.Top, part.Left-box.Left, box.Bottom-part.Bottom, box.Right-part.Right) > overshoot {
-			return fmt.Errorf("the box %+v is empty or leaves the image, whose size is %v", box, p.Size)
-		}
-		spanning := how
-		spanning.Span = part
-		p.Resize(size.get(p), spanning)
-		return nil
-	}
-}
 
 // RandomResizedCrop keeps a random part of the image and resizes it, with torchvision's
 // sampler: it tries ten times to fit a part of uniform area and log-uniform aspect

@@ -62,7 +62,7 @@ type Tile struct {
 
 func (Tile) name() string { return "tile" }
 
-func (op Tile) hasThumbnail() bool { return op.Thumbnail != "" }
+func (op Tile) splits() bool { return op.Thumbnail != "" }
 
 const maxTiles = 1024
 

@@ -14,6 +14,7 @@ func everyOp() []Op {
 		CropAndResize{},
 		CropAt{},
 		CropToBoundingBox{},
+		Crops{},
 		CutMix{},
 		Equalize{},
 		Erase{},
@@ -72,6 +73,7 @@ func everyOp() []Op {
 		Saturation{},
 		ScaleJitter{},
 		Sharpness{},
+		SlidingWindow{},
 		Solarize{},
 		SplitPair{},
 		Standardize{},
@@ -80,5 +82,6 @@ func everyOp() []Op {
 		TrainingOnly{},
 		Transpose{},
 		TrivialAugment{},
+		Warp{},
 	}
 }

@@ -3,19 +3,46 @@ package augment
 import (
 	"fmt"
 
+	"github.com/fixpix/fixpix/internal/base/arith"
 	"github.com/fixpix/fixpix/internal/plan"
 	"github.com/fixpix/fixpix/internal/sample"
 )
 
 // A param is a checked argument.
-type param[T ArgType] struct{ arg Arg[T] }
+type param[T ArgType] struct {
+	arg  Arg[T]
+	list listArg // zero unless it may list a value for each crop
+}
+
+// A listArg is a run-time argument that follows [Crops].
+type listArg struct {
+	name  string
+	width int // the numbers of one value
+}
+
+// count returns how many values a sample gives. Too few numbers for one are left for that one's check.
+func (l listArg) count(args Args) int {
+	if numbers, given := args[l.name]; given && l.width > 0 {
+		return arith.CeilDiv(len(numbers), l.width)
+	}
+	return 1
+}
 
 // bind checks a required argument: a constant now, and a run-time one before any
 // step is planned, so that no draw decides whether a sample fails.
 func bind[T ArgType](b *builder, field string, a Arg[T], check func(T) error) param[T] {
+	return bindMany(b, field, a, 1, check)
+}
+
+// bindMany is bind for a value that may be a list of so many points.
+func bindMany[T ArgType](b *builder, field string, a Arg[T], points int, check func(T) error) param[T] {
 	name, varies := a.Variable()
 	value, _ := a.Constant()
-	where := b.path + ": " + field
+	q, where := param[T]{arg: a}, b.path+": "+field
+	if varies && b.crops != nil && b.crops.listed {
+		q.list = listArg{name, points * sample.Width[T]()}
+		b.crops.lists = append(b.crops.lists, q.list)
+	}
 	switch {
 	case !a.IsSet():
 		b.failf(field, "is required")
@@ -26,22 +53,44 @@ func bind[T ArgType](b *builder, field string, a Arg[T], check func(T) error) pa
 	case !b.checked[where]: // a branch's steps are built once for each of its outputs
 		b.checked[where] = true
 		b.argNames = append(b.argNames, name)
-		b.argChecks = append(b.argChecks, func(args Args) error {
-			v, err := sample.Resolve(a, args)
-			if err != nil {
-				return sample.InField(where, err)
-			}
-			if err := check(v); err != nil {
-				return fmt.Errorf("%s: the run-time argument %q: %w", where, name, err)
-			}
-			return nil
-		})
+		b.argChecks = append(b.argChecks, func(args Args) error { return sample.InField(where, q.check(args, check)) })
 	}
-	return param[T]{a}
+	return q
+}
+
+// check checks each value that a sample gives.
+func (q param[T]) check(args Args, check func(T) error) error {
+	name, _ := q.arg.Variable()
+	n := q.list.count(args)
+	if numbers := len(args[name]); n > 1 && numbers != n*q.list.width {
+		return fmt.Errorf("the run-time argument %q has %d numbers, which are not %d for each crop", name, numbers, q.list.width)
+	}
+	for crop := range min(n, plan.MaxCrops) { // more are refused
+		v, err := q.at(args, crop)
+		if err == nil {
+			if err = check(v); err != nil {
+				err = fmt.Errorf("the run-time argument %q: %w", name, err)
+			}
+		}
+		if err != nil && n > 1 {
+			return fmt.Errorf("crop %d: %w", crop, err)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q param[T]) at(args Args, crop int) (T, error) {
+	if l := q.list; l.width > 0 && l.count(args) > 1 {
+		return sample.Parse[T](l.name, args[l.name][crop*l.width:][:l.width])
+	}
+	return sample.Resolve(q.arg, args)
 }
 
 func (q param[T]) get(p *plan.Plan) T {
-	v, _ := sample.Resolve(q.arg, p.Args) // bind's check has passed
+	v, _ := q.at(p.Args, p.Crop) // bind's check has passed
 	return v
 }
 

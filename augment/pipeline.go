@@ -181,6 +181,9 @@ func Apply(src raster.Source, key rng.Key, steps ...Op) (*raster.Image, error) {
 	if cut := p.program.Outputs[0].Cut; cut != nil {
 		return nil, fmt.Errorf("%s are no image: build a pipeline for them", cut.Noun)
 	}
+	if p.HasCrops() {
+		return nil, errors.New("crops are not one image: build a pipeline for them")
+	}
 	w := render.NewWorker(&p.program)
 	defer w.Release()
 	return w.Image(src, key)

@@ -1,6 +1,7 @@
 package augment
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
@@ -64,9 +65,27 @@ func (r Row) SourceSize() raster.Size {
 	return raster.Size{H: int(size[0]), W: int(size[1])}
 }
 
-// Transform returns what takes coordinates in the row's image, or its first branch's, to the upright
-// source's. It is zero, and maps nothing, if the row is not valid.
-func (r Row) Transform() Transform { return r.transform(0) }
+// Transform returns what takes coordinates in the row's image, or its first branch's or crop's, to the
+// upright source's. It is zero, and maps nothing, if the row is not valid.
+func (r Row) Transform() Transform { return r.transform(0, 0) }
+
+// Crops returns how many crops the row holds.
+func (r Row) Crops() (n int) {
+	var row batch.Row
+	if r.open(&row) != nil || !r.batch.pipeline.HasCrops() {
+		return 0
+	}
+	valid, _ := row.Schema.Find("crop_valid")
+	return bytes.Count(row.Bytes(valid), []byte{1})
+}
+
+// CropTransform is Transform for crop i. It is zero if there is no such crop.
+func (r Row) CropTransform(i int) Transform {
+	if i < 0 || i >= r.Crops() {
+		return Transform{}
+	}
+	return r.transform(0, i)
+}
 
 // BranchTransform is Transform for output i of a branch. It is zero if there is no such output.
 func (r Row) BranchTransform(name string, i int) Transform {
@@ -76,15 +95,15 @@ func (r Row) BranchTransform(name string, i int) Transform {
 	first := 0
 	for _, b := range r.batch.pipeline.branches {
 		if b.Name == name && i >= 0 && i < max(b.Count, 1) {
-			return r.transform(first + i)
+			return r.transform(first+i, 0)
 		}
 		first += max(b.Count, 1)
 	}
 	return Transform{}
 }
 
-func (r Row) transform(output int) (t Transform) {
-	var row batch.Row
+func (r Row) transform(output, crop int) (t Transform) {
+	row := batch.Row{Cell: crop}
 	if r.open(&row) == nil {
 		for i, v := range batch.Values[float32](&row, r.batch.pipeline.program.Outputs[output].Transform) {
 			t[i/3][i%3] = float64(v)

@@ -34,7 +34,8 @@ type Outline = sample.Outline
 // time. The zero value is unset, so a constant of zero is never mistaken for a default.
 type Arg[T ArgType] = sample.Arg[T]
 
-// ArgType lists the types that an [Arg] can hold: bool, int, float64, raster.Size, [Point], [Range] and [Rect].
+// ArgType lists the types that an [Arg] can hold: bool, int, float64, raster.Size, [Point], [Range], [Rect],
+// and for [Warp] points and matrices.
 type ArgType = sample.ArgType
 
 // Const returns the argument that is always v.
@@ -49,8 +50,8 @@ func HW(height, width int) Arg[raster.Size] { return Const(raster.Size{H: height
 // Between returns a constant range.
 func Between(lo, hi float64) Arg[Range] { return Const(Range{Lo: lo, Hi: hi}) }
 
-// Args holds a sample's run-time arguments by name. Its methods WithRect, WithPoint, WithSize, WithRange and
-// WithNumber each set one, and return the map:
+// Args holds a sample's run-time arguments by name. Its methods WithRect, WithPoint, WithSize, WithRange,
+// WithMatrix and WithNumber each set one, and return the map:
 //
 //	Sample{Image: photo, Args: Args{}.WithRect("box", found)}
 type Args = sample.Args

@@ -130,7 +130,7 @@ func TestBoxesAndPointsAreWhereTheirPixelsAre(t *testing.T) {
 func warps(steps []Op) bool {
 	return slices.ContainsFunc(steps, func(op Op) bool {
 		switch op.(type) {
-		case Rotate, Affine, Perspective:
+		case Rotate, Affine, Warp, Perspective:
 			return true
 		}
 		return false

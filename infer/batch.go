@@ -27,7 +27,7 @@ type batch struct {
 	progress chan struct{} // signalled when a writer finishes
 }
 
-// A call is one request's row.
+// A call is the row of one request, or of one of its crops.
 type call struct {
 	buffer *buffer
 	row    int
@@ -35,13 +35,13 @@ type call struct {
 	gone   bool           // the caller no longer waits; under the batcher's lock, as flight is
 	flight *flight        // once it is being sent
 
-	result Result
+	result *Result
 	err    error
 	done   chan struct{}
 }
 
-// reserve returns a row of the open batch, which it opens if need be.
-func (b *Batcher) reserve(ctx context.Context) (*batch, *call, error) {
+// reserve returns some rows of the open batch, which it opens if need be: as many as are wanted, or as it has.
+func (b *Batcher) reserve(ctx context.Context, wanted int) (t *batch, calls []*call, err error) {
 	b.mu.Lock()
 	for b.open == nil && b.room == 0 {
 		vacancy := b.vacancy
@@ -59,29 +59,32 @@ func (b *Batcher) reserve(ctx context.Context) (*batch, *call, error) {
 		b.running.Add(1)
 		go b.dispatch(b.open, deadline)
 	}
-	t, c := b.open, &call{done: make(chan struct{})}
-	if last := len(t.holes) - 1; last >= 0 {
-		c.row, t.holes = t.holes[last], t.holes[:last]
-	} else {
-		c.row = t.taken
-		t.taken++
+	for t = b.open; b.open == t && len(calls) < wanted; {
+		c := &call{done: make(chan struct{})}
+		if last := len(t.holes) - 1; last >= 0 {
+			c.row, t.holes = t.holes[last], t.holes[:last]
+		} else {
+			c.row = t.taken
+			t.taken++
+		}
+		c.buffer = b.bufferFor(t, c.row, wanted-len(calls))
+		c.buffer.dirty = max(c.buffer.dirty, c.row+1)
+		if t.writers++; t.taken == b.opts.MaxSize && len(t.holes) == 0 {
+			b.seal(t)
+		}
+		calls = append(calls, c)
 	}
-	c.buffer = b.bufferFor(t, c.row)
-	c.buffer.dirty = max(c.buffer.dirty, c.row+1)
-	if t.writers++; t.taken == b.opts.MaxSize && len(t.holes) == 0 {
-		b.seal(t)
-	}
-	return t, c, nil
+	return t, calls, nil
 }
 
-// bufferFor returns memory that has a row of the batch. It starts with its share of the requests
+// bufferFor returns memory that has a row of the batch, the first of some. It starts with its share of the requests
 // under way, or twice the last batch's rows, but never more than all. The caller holds the lock.
-func (b *Batcher) bufferFor(t *batch, row int) *buffer {
+func (b *Batcher) bufferFor(t *batch, row, wanted int) *buffer {
 	if len(t.buffers) == 0 {
 		likely := max(b.stats.Pending/b.opts.InFlight, 2*b.lastRows)
-		t.buffers = append(t.buffers, b.buffers.take(min(likely, b.stats.Pending)))
+		t.buffers = append(t.buffers, b.buffers.take(max(min(likely, b.stats.Pending), wanted)))
 	} else if row == t.largest().Len() {
-		t.buffers = append(t.buffers, b.buffers.take(max(b.lastRows, row+1)))
+		t.buffers = append(t.buffers, b.buffers.take(max(b.lastRows, row+wanted)))
 	}
 	return t.largest()
 }

@@ -41,7 +41,8 @@ type Batcher struct {
 	model    Model
 	binding  *binding
 	buffers  buffers
-	budgeted bool // the recipe has several budgets
+	cropper  *cropper // nil unless the recipe makes crops; the pipeline then has room for one
+	budgeted bool     // the recipe has several budgets
 
 	workers chan struct{} // one for each image that may be preprocessed now
 	flights chan struct{} // holds one for each batch that is with the model
@@ -75,6 +76,11 @@ func NewBatcher(r *recipe.Recipe, model Model, opts Options) (*Batcher, error) {
 	if err != nil {
 		return nil, err
 	}
+	var crops *cropper
+	if pipeline.HasCrops() {
+		crops = &cropper{pipeline: pipeline}
+		pipeline, _ = pipeline.Padded(augment.Extent{Cells: 1}) // more have been built
+	}
 	if _, describes := model.(Describer); !describes && len(opts.Inputs) == 0 {
 		opts.Inputs = ownInputs(r.Output.Arrays)
 	}
@@ -83,7 +89,8 @@ func NewBatcher(r *recipe.Recipe, model Model, opts Options) (*Batcher, error) {
 		return nil, err
 	}
 	least, most := budgetRange(pipeline)
-	if least != most {
+	budgeted := least != most && crops == nil
+	if budgeted {
 		smallest, _ := pipeline.Padded(augment.Extent{Cells: least}) // the largest has been built
 		if _, err := bind(smallest, model, opts.Inputs); err != nil {
 			return nil, err
@@ -101,7 +108,7 @@ func NewBatcher(r *recipe.Recipe, model Model, opts Options) (*Batcher, error) {
 		return nil, err
 	}
 	b := &Batcher{
-		opts: opts, pipeline: pipeline, model: model, binding: binding, budgeted: least != most,
+		opts: opts, pipeline: pipeline, model: model, binding: binding, cropper: crops, budgeted: budgeted,
 		workers:  make(chan struct{}, opts.Workers),
 		flights:  make(chan struct{}, opts.InFlight),
 		closing:  make(chan struct{}),
@@ -119,7 +126,7 @@ func NewBatcher(r *recipe.Recipe, model Model, opts Options) (*Batcher, error) {
 }
 
 // Do preprocesses an image on the caller's goroutine, waits for its batch to be answered,
-// and returns its row. It keeps nothing of the request.
+// and returns its row. A recipe's crops each take a row, and have a result of their own. It keeps nothing of the request.
 //
 // The error is an [*augment.SampleError] if the request is at fault, and otherwise
 // [ErrOverloaded], [ErrClosed], the context's, or that of the model for the whole batch.
@@ -131,18 +138,21 @@ func (b *Batcher) Do(ctx context.Context, req Request) (*Result, error) {
 		return nil, err
 	}
 	defer b.leave()
-	c, err := b.prepare(ctx, &req)
+	result := new(Result)
+	calls, err := b.prepare(ctx, &req, result)
+	for _, c := range calls {
+		if err == nil {
+			if _, err = await(ctx, b, c.done); err == nil {
+				err = c.err
+				continue
+			}
+		}
+		b.abandon(c)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if _, err := await(ctx, b, c.done); err != nil {
-		b.abandon(c)
-		return nil, err
-	}
-	if c.err != nil {
-		return nil, c.err
-	}
-	return &c.result, nil
+	return result, nil
 }
 
 // await receives from a channel, unless the caller or the batcher gives up first.
@@ -200,8 +210,8 @@ func (b *Batcher) putWorker(decoder *decode.Decoder) {
 // noIndex is that of a request's [augment.SampleError].
 const noIndex = -1
 
-// prepare waits for a worker's place and a row, and fills the row.
-func (b *Batcher) prepare(ctx context.Context, req *Request) (*call, error) {
+// prepare waits for a worker's place, and fills the request's rows. After an error it returns those so far.
+func (b *Batcher) prepare(ctx context.Context, req *Request, result *Result) ([]*call, error) {
 	decoder, err := b.takeWorker(ctx)
 	if err != nil {
 		return nil, err
@@ -217,24 +227,35 @@ func (b *Batcher) prepare(ctx context.Context, req *Request) (*call, error) {
 		}
 		req.Image = decoder
 	}
-	t, c, err := b.reserve(ctx)
+	fill := b.fillRow
+	if b.cropper != nil {
+		fill = b.fillCrops
+	}
+	calls, err := fill(ctx, &req.Sample, result)
+	if fault := (*augment.SampleError)(nil); err != nil && errors.As(err, &fault) {
+		fault.Index = noIndex
+	}
+	return calls, err
+}
+
+// fillRow waits for a row, and takes a sample into it.
+func (b *Batcher) fillRow(ctx context.Context, s *augment.Sample, result *Result) ([]*call, error) {
+	t, calls, err := b.reserve(ctx, 1)
 	if err != nil {
 		return nil, err
 	}
-	filled := false
+	c, filled := calls[0], false
 	defer func() { b.finish(t, c, filled) }()
 	row := c.buffer.Row(c.row)
-	if err = b.pipeline.Apply(row, req.Sample, rng.Key{}); err == nil && b.budgeted {
-		c.extent, err = b.pipeline.Measure(req.Sample, rng.Key{})
+	if err = b.pipeline.Apply(row, *s, rng.Key{}); err == nil && b.budgeted {
+		c.extent, err = b.pipeline.Measure(*s, rng.Key{})
 	}
 	if err != nil {
-		if fault := (*augment.SampleError)(nil); errors.As(err, &fault) {
-			fault.Index = noIndex
-		}
 		return nil, err
 	}
-	c.result.SourceSize, c.result.Transform, filled = row.SourceSize(), b.binding.transform(row), true
-	return c, nil
+	result.SourceSize, result.Transform = row.SourceSize(), b.binding.transform(row)
+	c.result, filled = result, true
+	return calls, nil
 }
 
 // Stats returns the totals so far.

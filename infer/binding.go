@@ -24,15 +24,16 @@ type binding struct {
 	unbatched bool           // the model takes one image, with no batch dimension
 }
 
-// A feed is a model's input, and the position of the array that it takes.
+// A feed is a model's input, and the position and the shape of the array that it takes.
 type feed struct {
 	name  string
 	array int
+	shape []int
 }
 
 // bind matches the arrays of a pipeline's batches with the model's inputs.
 func bind(pipeline *augment.Pipeline, model Model, chosen map[string]string) (*binding, error) {
-	arrays, images := pipeline.Specs(Free), imageArrays(pipeline)
+	arrays, images := rowSpecs(pipeline), imageArrays(pipeline)
 	signature, err := describe(model, images, chosen)
 	if err != nil {
 		return nil, err
@@ -59,14 +60,14 @@ func bind(pipeline *augment.Pipeline, model Model, chosen map[string]string) (*b
 		if err := b.check(want, arrays[array], slices.Contains(images, sources[i])); err != nil {
 			return nil, fmt.Errorf("%w: input %q: %w", ErrMismatch, want.Name, err)
 		}
-		b.feeds = append(b.feeds, feed{want.Name, array})
+		b.feeds = append(b.feeds, feed{want.Name, array, arrays[array].Shape})
 	}
 	return b, nil
 }
 
 // unbatchedRank returns the number of axes of one image in an array, whole or as patches or tiles.
 func unbatchedRank(pipeline *augment.Pipeline, array string) int {
-	specs := pipeline.Specs(1)
+	specs := rowSpecs(pipeline)
 	rank := len(specs[slices.Index(names(specs), array)].Shape) - 1
 	if slices.ContainsFunc(pipeline.Branches(), func(b augment.BranchInfo) bool { return b.Name == array && b.Count > 0 }) {
 		rank--
@@ -206,7 +207,7 @@ func (b *binding) inputs(batch *augment.Batch, rows int) []augment.Array {
 	for i, f := range b.feeds {
 		a := batch.Arrays()[f.array]
 		n := len(a.Data) / batch.Len() * rows
-		a.Name, a.Data, a.Shape = f.name, a.Data[:n:n], slices.Clone(a.Shape)
+		a.Name, a.Data, a.Shape = f.name, a.Data[:n:n], slices.Clone(f.shape)
 		if a.Shape[0] = rows; b.unbatched {
 			a.Shape = a.Shape[1:]
 		}

@@ -18,6 +18,9 @@ type Result struct {
 	Outputs    []augment.Array   // without the batch's dimension
 	Transform  augment.Transform // from the model's input, or its first branch, to the upright source
 	SourceSize raster.Size       // of the upright source
+
+	// Crops has the answer for each of a recipe's crops, in order. Outputs and Transform are then empty.
+	Crops []Result
 }
 
 // Output returns the output with a name.

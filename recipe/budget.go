@@ -12,7 +12,7 @@ import (
 
 // SetBudget gives a recipe whose output varies a static shape.
 //
-// If it makes patches or tiles, the numbers are its [augment.Output.Budgets], and count any thumbnail. The last
+// If it makes patches, tiles or crops, the numbers are its [augment.Output.Budgets], and count any thumbnail. The last
 // ResizeToFit of pixels or patches, or a Tile that chooses its grid, is then made to fit the largest.
 // Otherwise they are the height and the width to pad to, or one number for both. A recipe of one size stays as it is.
 func (r *Recipe) SetBudget(numbers ...int) error {
@@ -90,6 +90,8 @@ func (f *fitter) fitStep(step augment.Op, l areaLimit) (augment.Op, areaLimit) {
 		f.cuts, l = true, areaLimit{area: float64(f.budget) * float64(side) * float64(side)}
 	case augment.Tile:
 		f.cuts, step = true, f.fitTiles(op)
+	case augment.Crops, augment.SlidingWindow:
+		f.cuts = true
 	case augment.ResizeToFit:
 		if l.area > 0 && (op.Pixels.IsSet() || op.Patches.IsSet()) {
 			return fitSize(op, l), areaLimit{}

@@ -52,6 +52,14 @@ func (r *reader) read(n node, v reflect.Value) (err error) {
 		err = readArg(r, n, p)
 	case *augment.Arg[augment.Rect]:
 		err = readArg(r, n, p)
+	case *augment.Arg[[4]augment.Point]:
+		err = readArg(r, n, p)
+	case *augment.Arg[[]augment.Point]:
+		err = readArg(r, n, p)
+	case *augment.Arg[[2][3]float64]:
+		err = readArg(r, n, p)
+	case *augment.Arg[[3][3]float64]:
+		err = readArg(r, n, p)
 	case *[]augment.Branch:
 		*p, err = r.readBranches(n)
 	case *augment.Spread:

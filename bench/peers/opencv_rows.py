@@ -128,6 +128,31 @@ def geometry(vga: list[Any]) -> Workloads:
     }
 
 
+def second_stages(vga: list[Any]) -> Workloads:
+    out, fine = np.empty((SIDE, SIDE, 3), np.uint8), np.empty((2 * SIDE, 2 * SIDE, 3), np.uint8)
+    padded, turned = np.empty((400, 400, 3), np.uint8), np.empty((648, 754, 3), np.uint8)
+    quad = np.array([[120, 40], [500, 90], [470, 440], [90, 420]], np.float32) - 0.5
+    turn = cv2.getRotationMatrix2D((319.5, 239.5), 17, 1) + np.array([[0, 0, 57], [0, 0, 84]])
+
+    def rectify(p: Any, dst: Any) -> Any:
+        corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32) * len(dst) - 0.5
+        return cv2.warpPerspective(p, cv2.getPerspectiveTransform(quad, corners), dst.shape[:2], dst)
+
+    def supersample(p: Any) -> Any:
+        return cv2.resize(rectify(p, fine), (SIDE, SIDE), out, interpolation=cv2.INTER_AREA)
+
+    def crop_past_the_edge(p: Any) -> Any:
+        cv2.copyMakeBorder(p[:350, 300:], 50, 0, 0, 60, cv2.BORDER_CONSTANT, padded)
+        return cv2.resize(padded, (SIDE, SIDE), out)
+
+    return {
+        "rotate_expand": Workload(lambda p: cv2.warpAffine(p, turn, (754, 648), turned), vga),
+        "warp_quad": Workload(lambda p: rectify(p, out), vga),
+        "warp_quad_antialias": Workload(supersample, vga),
+        "crop_and_resize_fill": Workload(crop_past_the_edge, vga),
+    }
+
+
 def colors(vga: list[Any]) -> Workloads:
     big, spare, noise = np.empty_like(vga[0]), np.empty_like(vga[0]), np.empty((480, 1920), np.int16)
     gray, planes = np.empty((480, 640), np.uint8), list(np.empty((3, 480, 640), np.uint8))
@@ -188,4 +213,4 @@ def camera() -> Workloads:
 
 
 def rows(inputs: Inputs) -> Workloads:
-    return pipelines(inputs) | basics(inputs.vga, inputs.small) | geometry(inputs.vga) | colors(inputs.vga) | camera()
+    return pipelines(inputs) | basics(inputs.vga, inputs.small) | geometry(inputs.vga) | second_stages(inputs.vga) | colors(inputs.vga) | camera()

@@ -151,6 +151,8 @@ def ops(vga: list[torch.Tensor]) -> Workloads:
         "pad": lambda p: f.pad(p, [0, 80]),
         "scale_jitter": lambda p: f.crop(jitter(p), 0, 0, 512, 512),
         "rotate": lambda p: f.rotate(p, 17, Mode.BILINEAR),
+        "rotate_expand": lambda p: f.rotate(p, 17, Mode.BILINEAR, expand=True),
+        "crop_and_resize_fill": lambda p: f.resized_crop(p, -50, 300, 400, 400, size, antialias=False),
         "brightness": lambda p: f.adjust_brightness(p, 1.2),
         "contrast_gray": lambda p: f.adjust_contrast(p, 1.2),
         "saturation_gray": lambda p: f.adjust_saturation(p, 1.2),

@@ -138,11 +138,17 @@ func (f *inferFlags) settleSizes(inputs []augment.Spec) {
 
 // A verdict is a line of output.
 type verdict struct {
-	File  string  `json:"file"`
-	Top   []guess `json:"top,omitempty"`
-	Error string  `json:"error,omitempty"`
+	File  string        `json:"file"`
+	Top   []guess       `json:"top,omitempty"`
+	Crops []cropVerdict `json:"crops,omitzero"`
+	Error string        `json:"error,omitempty"`
 
 	fatal error
+}
+
+type cropVerdict struct {
+	Transform augment.Transform `json:"transform"`
+	Top       []guess           `json:"top"`
 }
 
 // classifyAll keeps a queue's worth of images under way, and prints them in order.
@@ -192,8 +198,16 @@ func (f *inferFlags) classify(ctx context.Context, batcher *infer.Batcher, sourc
 	if err != nil {
 		return verdict{fatal: err}
 	}
-	top, err := f.ranking.rank(result)
-	return verdict{File: rec.Name, Top: top, fatal: err}
+	if result.Crops == nil {
+		top, err := f.ranking.rank(result)
+		return verdict{File: rec.Name, Top: top, fatal: err}
+	}
+	v := verdict{File: rec.Name, Crops: []cropVerdict{}}
+	for _, crop := range result.Crops {
+		top, err := f.ranking.rank(&crop)
+		v.Crops, v.fatal = append(v.Crops, cropVerdict{crop.Transform, top}), cmp.Or(v.fatal, err)
+	}
+	return v
 }
 
 func (f *inferFlags) badImage(name string, err error) verdict {

@@ -38,12 +38,13 @@ func photograph(lamps ...lamp) ([]byte, error) {
 
 type candidate struct {
 	box   augment.Rect
-	score float64
+	score uint8
 }
 
-// stageOne returns a box for each cell of a grid, as a single-shot detector does. Only a cell that
-// outshines its neighbours has a score.
-func stageOne(pixels []uint8) (candidates []candidate) {
+// stageOne scores each cell of a grid, as a single-shot detector does, and returns the best k of those that
+// outshine their neighbours.
+func stageOne(pixels []uint8) (boxes []augment.Rect) {
+	var candidates []candidate
 	const side, rows, columns = 8, smallHeight / 8, smallWidth / 8
 	var peaks [rows * columns]uint8
 	for i := range smallHeight * smallWidth {
@@ -58,9 +59,15 @@ func stageOne(pixels []uint8) (candidates []candidate) {
 			}
 		}
 		top, left := float64(cell/columns*side), float64(cell%columns*side)
-		candidates = append(candidates, candidate{augment.Rect{Top: top, Left: left, Bottom: top + side, Right: left + side}, float64(peak) / 255})
+		if peak > 32 {
+			candidates = append(candidates, candidate{augment.Rect{Top: top, Left: left, Bottom: top + side, Right: left + side}, peak})
+		}
 	}
-	return candidates
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return int(b.score) - int(a.score) })
+	for _, c := range candidates[:min(len(candidates), k)] {
+		boxes = append(boxes, c.box)
+	}
+	return boxes
 }
 
 // stageTwo returns the centre of each crop's light.

@@ -7,6 +7,7 @@ type Row struct {
 	Schema *Schema
 	Arrays []Array
 	Index  int
+	Cell   int // see [Column.OfCell]
 }
 
 // Bytes returns the memory of a column.
@@ -16,6 +17,9 @@ func (r *Row) Bytes(c Column) []byte {
 	if c.parts > 1 {
 		n /= c.parts
 		data = data[c.part*n:]
+	} else if c.ofCell && n > 0 {
+		n /= r.Schema.Capacity.Cells
+		data = data[r.Cell*n:]
 	}
 	return data[:n:n]
 }
@@ -27,6 +31,15 @@ func Values[T any](r *Row, c Column) []T { return slice.Cast[T](r.Bytes(c)) }
 func (r *Row) Blank(columns ...Column) {
 	for _, c := range columns {
 		Fill(r.Bytes(c), r.Schema.arrays[c.array].blank)
+	}
+}
+
+// BlankCells blanks the cells from one on, in every array that has them.
+func (r *Row) BlankCells(from int) {
+	for i, l := range r.Schema.arrays {
+		if data := r.Bytes(whole(i)); l.hasCells() && from < r.Schema.Capacity.Cells {
+			Fill(data[len(data)/r.Schema.Capacity.Cells*from:], l.blank)
+		}
 	}
 }
 

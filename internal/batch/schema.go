@@ -14,7 +14,7 @@ type Schema struct {
 	signature string // equal for schemas whose batches are interchangeable
 }
 
-// A Capacity is how much a row holds of an image whose extent varies: a size, or a number of patches or tiles.
+// A Capacity is how much a row holds of an image whose extent varies: a size, or a number of patches, tiles or crops.
 type Capacity struct {
 	Size  raster.Size
 	Cells int
@@ -35,14 +35,22 @@ type layout struct {
 	axes     []int // as they were given
 }
 
+func (l *layout) hasCells() bool { return len(l.axes) > 0 && l.axes[0] == Cells }
+
 // A Column is a place in every row: one array's share of it, or a part of that. The zero value is no place.
-type Column struct{ array, part, parts int }
+type Column struct {
+	array, part, parts int
+	ofCell             bool
+}
 
 // Exists reports whether c is a place.
 func (c Column) Exists() bool { return c.parts > 0 }
 
 // Part returns part i of n equal ones of a whole array's share.
-func (c Column) Part(i, n int) Column { return Column{c.array, i, n} }
+func (c Column) Part(i, n int) Column { return Column{array: c.array, part: i, parts: n} }
+
+// OfCell returns the part of an array whose first axis is [Cells] that belongs to a row's Cell.
+func (c Column) OfCell() Column { return Column{array: c.array, parts: 1, ofCell: true} }
 
 // MinusOne returns the element -1 of a signed type.
 func MinusOne(dtype raster.DType) []byte { return slices.Repeat([]byte{0xff}, dtype.Size()) }
@@ -76,7 +84,7 @@ func (s *Schema) Varies() bool { return s.Capacity != Capacity{} }
 // CellArrays names the arrays whose first axis is [Cells].
 func (s *Schema) CellArrays() (names []string) {
 	for _, l := range s.arrays {
-		if len(l.axes) > 0 && l.axes[0] == Cells {
+		if l.hasCells() {
 			names = append(names, l.Name)
 		}
 	}

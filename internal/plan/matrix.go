@@ -30,7 +30,7 @@ func (m *Matrix) Times(n *Matrix) (product Matrix) {
 
 // Inverse returns m's inverse, which is not finite if it has none.
 func (m *Matrix) Inverse() (inverse Matrix) {
-	determinant := m.determinant()
+	determinant := m.Determinant()
 	for i := range m {
 		for j := range m {
 			inverse[i][j] = m.cofactor(j, i) / determinant
@@ -44,12 +44,13 @@ func (m *Matrix) cofactor(i, j int) float64 {
 	return exact.MulAdd(m[a][c], m[b][d], -m[a][d]*m[b][c])
 }
 
-func (m *Matrix) determinant() float64 {
+// Determinant returns by how much an affine m multiplies areas.
+func (m *Matrix) Determinant() float64 {
 	return exact.MulAdd(m[0][0], m.cofactor(0, 0), exact.MulAdd(m[0][1], m.cofactor(0, 1), m[0][2]*m.cofactor(0, 2)))
 }
 
 // Mirrors reports whether m swaps left and right.
-func (m *Matrix) Mirrors() bool { return m.determinant() < 0 }
+func (m *Matrix) Mirrors() bool { return m.Determinant() < 0 }
 
 // Point maps a point, and reports whether it lies on the near side of the horizon.
 func (m *Matrix) Point(p sample.Point) (sample.Point, bool) {

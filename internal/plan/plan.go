@@ -55,6 +55,7 @@ type Plan struct {
 	Change    string // which of its changes, if it has several
 	path      string
 	Output    string // whose own steps these are, if any
+	Crop      int    // which of the sample's they are for
 	Thumbnail bool   // they are for the thumbnail of its tiles
 
 	Draws *[]Draw // nil unless they are wanted
@@ -66,7 +67,7 @@ func (p *Plan) Clear() { p.Stages, p.mixes, p.Cells = p.Stages[:0], p.mixes[:0],
 // Run plans a list of steps.
 func (p *Plan) Run(steps []*Step) error {
 	for _, s := range steps {
-		p.path, p.Change, p.Random = s.Path, "", p.Key.Stream(s.Stream)
+		p.path, p.Change, p.Random = s.Path, "", p.Key.Stream(p.streamOf(s))
 		before := p.Size
 		err := s.Plan(p)
 		if err == nil && p.Size != before && p.Bytes() > raster.MaxBytes {
@@ -80,6 +81,17 @@ func (p *Plan) Run(steps []*Step) error {
 		}
 	}
 	return nil
+}
+
+// MaxCrops is the most crops of one sample.
+const MaxCrops = 64 * 64
+
+// streamOf gives each crop draws of its own. A stream has 64 children of one name.
+func (p *Plan) streamOf(s *Step) rng.StreamID {
+	if p.Crop == 0 {
+		return s.Stream
+	}
+	return s.Stream.Child("crops", p.Crop/64).Child("crop", p.Crop%64)
 }
 
 // add appends a stage that leaves an image of the given size.

@@ -80,12 +80,13 @@ func (p *Paint) equal(other *Paint) bool {
 
 // A Sampling says how a resize or a warp interpolates.
 type Sampling struct {
-	Filter kernels.Filter
+	Filter    kernels.Filter
+	Antialias bool
 
 	// Of a resize.
-	Antialias, AlignCorners, Clip bool
-	Arithmetic                    kernels.Arithmetic
-	Span                          sample.Rect // what it maps to its output; zero for everything
+	AlignCorners, Clip bool
+	Arithmetic         kernels.Arithmetic
+	Span               sample.Rect // what it maps to its output; zero for everything
 
 	// Of a warp.
 	Fill  kernels.Fill

@@ -14,7 +14,6 @@ import (
 // Explain plans a sample as Fill does, and reads no pixels. It returns the draws, the first output's
 // transform, and the main image's passes in words.
 func (w *Worker) Explain(schema *batch.Schema, s *sample.Sample, key rng.Key) (draws []plan.Draw, back plan.Matrix, passes []string, err error) {
-	p := w.program
 	w.plan.Draws = &draws
 	if err := w.beginRow(s, key); err != nil {
 		return nil, back, nil, err
@@ -25,8 +24,8 @@ func (w *Worker) Explain(schema *batch.Schema, s *sample.Sample, key rng.Key) (d
 		passes = w.describe(w.plan.Stages[:done])
 		w.inputs[0] = input{info: raster.Info{Size: w.plan.Stages[done-1].Size}}
 	}
-	for i, out := range p.Outputs[:len(w.planned)] {
-		own := w.describe(w.stagesOf(i)[done:])
+	for i := range w.planned {
+		out, own := w.planned[i].out, w.describe(w.stagesOf(i)[done:])
 		own[len(own)-1] += ", store as " + schema.DType(out.Stores[0].Column).String()
 		if out.Cut != nil {
 			own[len(own)-1] += " " + out.Cut.Noun
@@ -34,13 +33,18 @@ func (w *Worker) Explain(schema *batch.Schema, s *sample.Sample, key rng.Key) (d
 		for _, words := range own {
 			if out.Thumbnail {
 				words = "thumbnail: " + words
+			} else if out.Crops != nil {
+				words = fmt.Sprintf("crop %d: %s", i, words)
 			} else if out.Name != "" {
 				words = out.Name + ": " + words
 			}
 			passes = append(passes, words)
 		}
 	}
-	return draws, plan.Back(w.stagesOf(0)), passes, nil
+	if len(w.planned) > 0 {
+		back = plan.Back(w.stagesOf(0))
+	}
+	return draws, back, passes, nil
 }
 
 // describe is complete in words, for the main image.

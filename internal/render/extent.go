@@ -20,13 +20,14 @@ type Cut struct {
 // An Extent is what the steps leave of one sample, before the output pads it.
 type Extent struct {
 	Size   raster.Size // of the image
-	Grid   raster.Size // the rows and columns of its patches or tiles; 1x1 if it is whole
-	Cells  int         // its patches, or its tiles and their thumbnail
+	Grid   raster.Size // the rows and columns of its patches, tiles or crops; 1x1 if it is whole
+	Cells  int         // its patches, its crops, or its tiles and their thumbnail
 	Tokens int         // Cells, less what a patchify step says that the model merges or pools
 }
 
 // A planned is what has been planned for an output.
 type planned struct {
+	out   *Output
 	end   int // of its stages
 	size  raster.Size
 	cells plan.Cells
@@ -45,6 +46,9 @@ func (w *Worker) Measure(s *sample.Sample, key rng.Key) (Extent, error) {
 	defer func() { w.measuring = false }()
 	if err := w.beginRow(s, key); err != nil {
 		return Extent{}, err
+	}
+	if c, n := w.program.Outputs[0].Crops, len(w.planned); c != nil {
+		return Extent{c.Size, w.crops, n, n}, nil
 	}
 	return w.planned[0].extent(w.program.Outputs[0]), nil
 }

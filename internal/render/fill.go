@@ -31,7 +31,12 @@ func (w *Worker) Fill(row *batch.Row, s *sample.Sample, key rng.Key) error {
 	if err != nil {
 		return err
 	}
-	for i, out := range p.Outputs[:len(w.planned)] {
+	if p.Outputs[0].Crops != nil {
+		row.BlankCells(len(w.planned))
+	}
+	for i := range w.planned {
+		out := w.planned[i].out
+		row.Cell = i
 		if i > 0 && out.Boxes != nil {
 			w.objects.copyFrom(&w.sharedObjects)
 		}

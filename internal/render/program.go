@@ -52,6 +52,7 @@ type Output struct {
 
 	Capacity batch.Capacity // zero if every sample's image is whole, and of one size
 	Padding  *plan.Paint    // of a whole image, to that capacity
+	Crops    *Crops         // nil if it is made once
 	Cut      *Cut           // nil if the image is stored whole
 
 	// Thumbnail makes it the twin of the output before, for just that one's thumbnail. It is the last, and

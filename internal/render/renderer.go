@@ -34,6 +34,8 @@ type Renderer struct {
 	weigher weigher
 	painted [4]float32 // see PixelOf
 
+	supersampler *supersampler // nil until a warp shrinks
+
 	between      [2]raster.Image // passes take turns to write these
 	region       raster.Image    // pixels from the source
 	stored, rgba raster.Image    // the same, before they are widened or flattened
@@ -258,10 +260,14 @@ func (r *Renderer) sample(dst kernels.Target, src *input, p *plan.Pass) error {
 	if s.Kind == plan.FilterStage {
 		return sample.InField(s.Path, s.Effect.Run.(Filter)(r, dst, pixels, s))
 	}
-	return r.Kernels.Warp(dst, pixels, kernels.Warp{
+	warp := kernels.Warp{
 		Matrix: s.Back, Window: p.Window, Orientation: p.After, Nearest: s.Sampling.Filter == kernels.Nearest,
 		Fill: s.Sampling.Fill, Pixel: r.PixelOf(s.Sampling.Paint), Prefetch: r.prefetchDst,
-	})
+	}
+	if each := s.Subsamples(pixels.Size); each.H*each.W > 1 {
+		return r.supersample(dst, pixels, warp, each, p)
+	}
+	return r.Kernels.Warp(dst, pixels, warp)
 }
 
 // move does a pass without a sampler.

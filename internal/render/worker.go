@@ -18,10 +18,11 @@ import (
 // A Worker takes one sample at a time through a program, and holds the scratch for it.
 type Worker struct {
 	program   *Program
-	plan      plan.Plan // has the shared stages, and then each output's own
-	shared    int       // where the first end
-	planned   []planned // by output
-	measuring bool      // outputs are not fitted to their capacity
+	plan      plan.Plan   // has the shared stages, and then each output's own
+	shared    int         // where the first end
+	planned   []planned   // by output, or by crop
+	crops     raster.Size // their rows and columns
+	measuring bool        // outputs are not fitted to their capacity
 
 	*tools  // nil until a sample has been planned
 	scratch scratch.Holder[tools]
@@ -223,21 +224,29 @@ func (w *Worker) planSteps(steps []*plan.Step, outputs []*Output) error {
 	if len(outputs) == 0 { // a partner
 		return w.output.Boxes.checkMirrors(&w.objects, p.Stages)
 	}
-	size, channels, dtype, cells := p.Size, p.Channels, p.DType, p.Cells
-	for _, out := range outputs {
-		p.Size, p.Channels, p.DType, p.Cells = size, channels, dtype, cells
-		p.Output, p.Thumbnail = out.Name, out.Thumbnail
-		if err := p.Run(out.Steps); err != nil {
-			return err
-		}
-		if out.Thumbnail && p.Cells.Grid.H == 0 {
-			break
-		}
-		unpadded := p.Size
-		if err := cmp.Or(w.fit(out), out.Boxes.checkMirrors(&w.objects, p.Stages)); err != nil {
-			return err
-		}
-		w.planned = append(w.planned, planned{len(p.Stages), unpadded, p.Cells})
+	if outputs[0].Crops != nil {
+		return w.planCrops(outputs[0])
 	}
+	shape, cells := p.Shape, p.Cells
+	for _, out := range outputs {
+		p.Shape, p.Cells, p.Output, p.Thumbnail = shape, cells, out.Name, out.Thumbnail
+		if err := w.planOutput(out); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// planOutput draws an output's own steps. A thumbnail that the sample lacks is left out.
+func (w *Worker) planOutput(out *Output) error {
+	p := &w.plan
+	if err := p.Run(out.Steps); err != nil || out.Thumbnail && p.Cells.Grid.H == 0 {
+		return err
+	}
+	unpadded := p.Size
+	if err := cmp.Or(w.fit(out), out.Boxes.checkMirrors(&w.objects, p.Stages)); err != nil {
+		return err
+	}
+	w.planned = append(w.planned, planned{out, len(p.Stages), unpadded, p.Cells})
 	return nil
 }

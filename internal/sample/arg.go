@@ -3,7 +3,9 @@ package sample
 import (
 	"fmt"
 	"math"
+	"unsafe"
 
+	"github.com/fixpix/fixpix/internal/base/slice"
 	"github.com/fixpix/fixpix/raster"
 )
 
@@ -25,7 +27,7 @@ const (
 
 // ArgType lists the types that an [Arg] can hold.
 type ArgType interface {
-	bool | int | float64 | raster.Size | Point | Range | Rect
+	bool | int | float64 | raster.Size | Point | Range | Rect | [4]Point | []Point | [2][3]float64 | [3][3]float64
 }
 
 // Const returns the argument that is always v.
@@ -60,34 +62,46 @@ func Resolve[T ArgType](a Arg[T], args Args) (v T, err error) {
 	if !ok {
 		return v, fmt.Errorf("the sample lacks the run-time argument %q", a.name)
 	}
-	var n [4]float64
+	return Parse[T](a.name, numbers)
+}
+
+// Width returns how many numbers make a value. It is 2 for each point of a list.
+func Width[T ArgType]() int {
+	switch any(new(T)).(type) {
+	case *bool, *int:
+		return 1
+	case *raster.Size, *[]Point:
+		return 2
+	}
+	return int(unsafe.Sizeof(*new(T))) / 8
+}
+
+// Parse returns the value of a run-time argument's numbers. A list of points shares their memory.
+func Parse[T ArgType](name string, numbers []float64) (v T, err error) {
+	var n [2]float64
 	copy(n[:], numbers)
-	want, whole := 1, false
-	switch v := any(&v).(type) {
+	want, whole := Width[T](), false
+	switch typed := any(&v).(type) {
 	case *bool:
-		*v = n[0] != 0
+		*typed = n[0] != 0
 	case *int:
-		*v, whole = int(n[0]), true
-	case *float64:
-		*v = n[0]
+		*typed, whole = int(n[0]), true
 	case *raster.Size:
-		*v, want, whole = raster.Size{H: int(n[0]), W: int(n[1])}, 2, true
+		*typed, whole = raster.Size{H: int(n[0]), W: int(n[1])}, true
 		if len(numbers) == 1 { // a square
-			v.W, want = v.H, 1
+			typed.W, want = typed.H, 1
 		}
-	case *Point:
-		*v, want = Point{n[0], n[1]}, 2
-	case *Range:
-		*v, want = Range{n[0], n[1]}, 2
-	case *Rect:
-		*v, want = Rect{n[0], n[1], n[2], n[3]}, 4
+	case *[]Point:
+		*typed, want = slice.Cast[Point](numbers), len(numbers)+len(numbers)%2
+	default: // which is all float64
+		copy(slice.Cast[float64](unsafe.Slice(&v, 1)), numbers)
 	}
 	if len(numbers) != want {
-		return v, fmt.Errorf("the run-time argument %q has %d numbers, not %d", a.name, len(numbers), want)
+		return v, fmt.Errorf("the run-time argument %q has %d numbers, not %d", name, len(numbers), want)
 	}
 	for _, x := range numbers {
 		if math.IsNaN(x) || whole && (x != math.Trunc(x) || math.Abs(x) > math.MaxInt32) {
-			return v, fmt.Errorf("the run-time argument %q cannot be %v", a.name, x)
+			return v, fmt.Errorf("the run-time argument %q cannot be %v", name, x)
 		}
 	}
 	return v, nil
@@ -96,8 +110,9 @@ func Resolve[T ArgType](a Arg[T], args Args) (v T, err error) {
 // Args holds a sample's run-time arguments. Each is the list of its type's fields: one
 // number for a factor, height and width for a size (or one side), y and x for a point.
 //
-// The With methods set one by its type, and return the map, which they make if it is nil. They
-// overwrite the numbers that the name had, and so allocate nothing the second time.
+// The With methods set one by its type, and return the map, which they make if it is nil. Several values make a
+// quadrilateral, landmarks or a list of crops. They overwrite the numbers that the name had, and so
+// allocate nothing the second time.
 type Args map[string][]float64
 
 func (a Args) with(name string, numbers ...float64) Args {
@@ -109,7 +124,7 @@ func (a Args) with(name string, numbers ...float64) Args {
 }
 
 // WithNumber sets a factor, an angle or a count.
-func (a Args) WithNumber(name string, v float64) Args { return a.with(name, v) }
+func (a Args) WithNumber(name string, v ...float64) Args { return a.with(name, v...) }
 
 // WithSize sets a size.
 func (a Args) WithSize(name string, s raster.Size) Args {
@@ -117,12 +132,15 @@ func (a Args) WithSize(name string, s raster.Size) Args {
 }
 
 // WithPoint sets a point.
-func (a Args) WithPoint(name string, p Point) Args { return a.with(name, p.Y, p.X) }
+func (a Args) WithPoint(name string, p ...Point) Args { return a.with(name, slice.Cast[float64](p)...) }
 
 // WithRange sets a range.
-func (a Args) WithRange(name string, r Range) Args { return a.with(name, r.Lo, r.Hi) }
+func (a Args) WithRange(name string, r ...Range) Args { return a.with(name, slice.Cast[float64](r)...) }
 
 // WithRect sets a rectangle.
-func (a Args) WithRect(name string, r Rect) Args {
-	return a.with(name, r.Top, r.Left, r.Bottom, r.Right)
+func (a Args) WithRect(name string, r ...Rect) Args { return a.with(name, slice.Cast[float64](r)...) }
+
+// WithMatrix sets a matrix of 3x3. One of 2x3 is its six numbers, row by row.
+func (a Args) WithMatrix(name string, m ...[3][3]float64) Args {
+	return a.with(name, slice.Cast[float64](m)...)
 }

@@ -17,7 +17,7 @@ const (
 var BoxFormats = []BoxFormat{XYXY, XYWH, CXCYWH, YXYX}
 
 // RectOf returns the rectangle that four numbers stand for.
-func RectOf(box [4]float32, f BoxFormat) Rect {
+func RectOf[T float32 | float64](box [4]T, f BoxFormat) Rect {
 	a, b, c, d := float64(box[0]), float64(box[1]), float64(box[2]), float64(box[3])
 	switch f {
 	case XYWH:

@@ -15,6 +15,8 @@ from fixpix import ops
 
 CLASSES = [c for c in vars(ops).values() if isinstance(c, type) and issubclass(c, ops.Op) and c is not ops.Op]
 
+QUAD = [(0, 0), (1, 9), (8, 8), (9, 0)]
+
 # Values to try for each type. The engine has to take one of each list.
 VALUES = {
     "bool": [True],
@@ -29,21 +31,27 @@ VALUES = {
     "Arg": [ops.Arg("given")],
     "Sequence[float]": [[0.5, 0.25, 0.125], [1.0]],
     "Sequence[Sequence[int]]": [[[1, 2], [2, 2]]],
+    "Sequence[Sequence[float]]": [[[1, 0, 2], [0, 1, 3]], [[1, 0, 2], [0, 1, 3], [0, 0, 1]]],
+    "Sequence[Point]": [QUAD],
     "Sequence[Step]": [[ops.Flip()]],
 }
 
 # Arguments that others go with, in the ops that have several forms.
 FORMS = {
     ops.ResizeToFit: [{"multiple": 1, "snap": "up"}, {"within": (16, 12)}],
+    ops.SlidingWindow: [{"size": 24}],
+    ops.Warp: [{"size": 8}, {"size": 8, "quad": QUAD}, {"size": 8, "landmarks": QUAD, "template": QUAD}],
     ops.Tile: [{"size": (8, 8), "max_tiles": 4, "thumbnail": "first"}, {"size": (8, 8), "rule": "aspect"}],
 }
 
 # The ops that cannot have a probability, and the arguments that each needs.
 ALWAYS = {
+    ops.Crops: {},
     ops.EvalOnly: {},
     ops.Normalize: {"mean": 0.5, "std": 0.5},
     ops.Patchify: {"size": 4},
     ops.Rescale: {"scale": 2},
+    ops.SlidingWindow: {"size": 8},
     ops.SplitPair: {"target": "other"},
     ops.Standardize: {},
     ops.Tile: {"size": 8, "max_tiles": 4},
@@ -60,6 +68,8 @@ def refusal(op):
     recipe = {"version": 2, "input": {"size": (32, 32)}, "steps": [op, ops.Resize(size=(8, 8))]}
     if isinstance(op, (ops.Patchify, ops.Tile)):
         recipe["steps"].reverse()
+    if isinstance(op, ops.Crops):
+        recipe["steps"].append(ops.Rotate(degrees=ops.Arg("angles")))
     if isinstance(op, ops.SplitPair):
         recipe["targets"] = {"images": [{"name": "other"}]}
     if isinstance(op, ops.CoarseDropout):

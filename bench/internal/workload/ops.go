@@ -31,6 +31,7 @@ var (
 	on, off        = augment.Const(true), augment.Const(false)
 
 	side      = augment.Const(Small)
+	quad      = augment.Const([4]augment.Point{{Y: 40, X: 120}, {Y: 90, X: 500}, {Y: 440, X: 470}, {Y: 420, X: 90}})
 	normalize = augment.Normalize{Mean: []float64{0.485, 0.456, 0.406}, Std: []float64{0.229, 0.224, 0.225}}
 )
 
@@ -57,6 +58,10 @@ var Ops = []Op{
 	{Name: "perspective", Step: augment.Perspective{
 		TopLeft: augment.Const(augment.Point{Y: 40, X: 60}), BottomRight: augment.Const(augment.Point{Y: -20, X: -80}), Fill: augment.FillConstant,
 	}},
+	{Name: "rotate_expand", Step: augment.Rotate{Degrees: augment.Const(17.0), Expand: true}},
+	{Name: "warp_quad", Step: augment.Warp{Quad: quad, Size: side, Antialias: off}},
+	{Name: "warp_quad_antialias", Step: augment.Warp{Quad: quad, Size: side}},
+	{Name: "crop_and_resize_fill", Step: augment.CropAndResize{Box: augment.Const(augment.Rect{Top: -50, Left: 300, Bottom: 350, Right: 700}), Size: side, Antialias: off}},
 	{Name: "brightness", Step: augment.Brightness{Factor: amount}},
 	{Name: "contrast_gray", Step: augment.Contrast{Factor: amount, Pivot: augment.PivotGray}},
 	{Name: "saturation", Step: augment.Saturation{Factor: amount}},

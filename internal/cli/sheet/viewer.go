@@ -114,8 +114,16 @@ func (o *output) label(name string) string {
 	return o.array(name)
 }
 
-// Len returns the number of cells that a sample gives.
-func (v *Viewer) Len() int { return len(v.outputs) * (1 + len(v.targets.Images)) }
+// Len returns the number of cells that a sample gives, or with crops the most.
+func (v *Viewer) Len() int {
+	if v.pipeline.HasCrops() {
+		return mostCrops * (1 + len(v.targets.Images))
+	}
+	return len(v.outputs) * (1 + len(v.targets.Images))
+}
+
+// mostCrops is how many of a sample's crops are shown.
+const mostCrops = 60
 
 // Cells returns each output's image with its targets drawn on, and after it each further image.
 // They are all at one scale.
@@ -125,6 +133,9 @@ func (v *Viewer) Cells(sample augment.Sample, key rng.Key) ([]Cell, error) {
 		if v, err = v.fitted(sample, key); err != nil {
 			return nil, err
 		}
+	}
+	if len(v.outputs) == 0 {
+		return []Cell{{Caption: "no crops"}}, nil
 	}
 	batch, err := v.pipeline.NewBatch(1)
 	if err != nil {
@@ -140,6 +151,8 @@ func (v *Viewer) Cells(sample augment.Sample, key rng.Key) ([]Cell, error) {
 		main.Caption = fmt.Sprintf("%d×%d", o.size.W, o.size.H)
 		if o.branch != "" {
 			main.Caption = o.label("image") + ", " + main.Caption
+		} else if v.pipeline.HasCrops() {
+			main.Caption = fmt.Sprintf("crop %d of %d", o.index+1, o.count)
 		}
 		main.Marks.Objects = v.objects(batch, &o)
 		if blank != nil {
@@ -153,7 +166,7 @@ func (v *Viewer) Cells(sample augment.Sample, key rng.Key) ([]Cell, error) {
 	return cells, nil
 }
 
-// fitted returns a viewer of just the size that a sample comes to. Without branches, there is one output.
+// fitted returns a viewer of just the size that a sample comes to. Without branches, there is one output, or one for each crop.
 func (v *Viewer) fitted(sample augment.Sample, key rng.Key) (*Viewer, error) {
 	extent, err := v.pipeline.Measure(sample, key)
 	if err != nil {
@@ -162,6 +175,12 @@ func (v *Viewer) fitted(sample augment.Sample, key rng.Key) (*Viewer, error) {
 	fitted := *v
 	fitted.outputs, fitted.span = slices.Clone(v.outputs), max(extent.Size.H, extent.Size.W)
 	fitted.outputs[0].size = extent.Size
+	if crop := fitted.outputs[0]; v.pipeline.HasCrops() {
+		fitted.outputs, crop.count = nil, extent.Cells
+		for crop.index = range min(crop.count, mostCrops) {
+			fitted.outputs = append(fitted.outputs, crop)
+		}
+	}
 	fitted.pipeline, err = v.pipeline.Padded(extent)
 	return &fitted, err
 }

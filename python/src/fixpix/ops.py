@@ -20,6 +20,7 @@ __all__ = [
     "Arg",
     "Arithmetic",
     "Autocontrast",
+    "BoxFormat",
     "Brightness",
     "CenterCrop",
     "CoarseDropout",
@@ -28,11 +29,13 @@ __all__ = [
     "CropAndResize",
     "CropAt",
     "CropToBoundingBox",
+    "Crops",
     "CutMix",
     "Equalize",
     "Erase",
     "EvalOnly",
     "Fill",
+    "Fit",
     "Flip",
     "FlipMode",
     "ForOutput",
@@ -98,6 +101,7 @@ __all__ = [
     "Section",
     "Sharpness",
     "Size",
+    "SlidingWindow",
     "Snap",
     "Solarize",
     "Space",
@@ -112,6 +116,7 @@ __all__ = [
     "TrainingOnly",
     "Transpose",
     "TrivialAugment",
+    "Warp",
 ]
 
 Anchor = Literal[
@@ -123,11 +128,21 @@ Arithmetic = Literal[
     "torch",
     "opencv",
 ]
+BoxFormat = Literal[
+    "xyxy",
+    "xywh",
+    "cxcywh",
+    "yxyx",
+]
 Fill = Literal[
     "reflect",
     "nearest",
     "wrap",
     "constant",
+]
+Fit = Literal[
+    "similarity",
+    "affine",
 ]
 FlipMode = Literal[
     "horizontal",
@@ -389,13 +404,19 @@ class Contrast(Op):
 
 class CropAndResize(Op):
     """CropAndResize resizes a part of the image whose edges may be fractions of a pixel. The filter sees the
-    pixels around that part too. A part that is empty, or leaves the image, is an error.
+    pixels around that part too. Where the part leaves the image it is filled. One that is empty, or misses the
+    image, is an error.
 
     In a recipe's file it is `crop_and_resize`.
 
     Args:
         box: (top, left, bottom, right)
         size: (height, width), or the side of a square
+        format: what `box`'s four numbers are; "yxyx", a Rect's own order, if unset
+        normalized: they go from 0 to 1 across the image
+        margin: the share of the box's height and width that is added on each side
+        keep_aspect: widen or heighten the box about its centre, so that nothing is stretched
+        fill: constant if unset
         method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
             with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
             take only the first two.
@@ -412,6 +433,12 @@ class CropAndResize(Op):
         *,
         box: Rect | Arg | None = None,
         size: Size | Arg | None = None,
+        format: BoxFormat | None = None,
+        normalized: bool | None = None,
+        margin: float | Arg | None = None,
+        keep_aspect: bool | None = None,
+        fill: Fill | None = None,
+        value: float | Sequence[float] | None = None,
         method: Method | None = None,
         antialias: bool | None = None,
         align_corners: bool | None = None,
@@ -422,6 +449,12 @@ class CropAndResize(Op):
         super().__init__("crop_and_resize")
         self._set("box", box)
         self._set("size", size)
+        self._set("format", format, BoxFormat)
+        self._set("normalized", normalized)
+        self._set("margin", margin)
+        self._set("keep_aspect", keep_aspect)
+        self._set("fill", fill, Fill)
+        self._set("value", value)
         self._set("method", method, Method)
         self._set("antialias", antialias)
         self._set("align_corners", align_corners)
@@ -479,6 +512,31 @@ class CropToBoundingBox(Op):
         self._set("top", top)
         self._set("left", left)
         self._set("size", size)
+        self._set("probability", probability)
+
+
+class Crops(Op):
+    """Crops makes several outputs of one image, from one decoding. The steps after it are taken once for each,
+    and each of their run-time arguments lists a value for every crop, or one for all. There may be no crops.
+
+    The image, its transform and its targets gain an axis after the batch's, which is padded to `max`. The
+    array crop_valid says which are real.
+
+    In a recipe's file it is `crops`.
+
+    Args:
+        max: a constant; without it the axis follows the sample, or a budget
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        max: int | None = None,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("crops")
+        self._set("max", max)
         self._set("probability", probability)
 
 
@@ -1673,6 +1731,8 @@ class RandomRotation(Op):
     Args:
         factor: the most full turns, either way
         degrees: (low, high)
+        expand: enlarge the canvas to hold all of the image, as Pillow does; the fill is then constant if
+            unset
         method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
             with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
             take only the first two.
@@ -1688,6 +1748,7 @@ class RandomRotation(Op):
         *,
         factor: float | Arg | None = None,
         degrees: Range | Arg | None = None,
+        expand: bool | None = None,
         method: Method | None = None,
         fill: Fill | None = None,
         value: float | Sequence[float] | None = None,
@@ -1696,6 +1757,7 @@ class RandomRotation(Op):
         super().__init__("random_rotation")
         self._set("factor", factor)
         self._set("degrees", degrees)
+        self._set("expand", expand)
         self._set("method", method, Method)
         self._set("fill", fill, Fill)
         self._set("value", value)
@@ -1937,11 +1999,13 @@ class Rot90(Op):
 
 
 class Rotate(Op):
-    """Rotate turns the image counter-clockwise about its centre, and keeps its size.
+    """Rotate turns the image counter-clockwise about its centre.
 
     In a recipe's file it is `rotate`.
 
     Args:
+        expand: enlarge the canvas to hold all of the image, as Pillow does; the fill is then constant if
+            unset
         method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
             with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
             take only the first two.
@@ -1956,6 +2020,7 @@ class Rotate(Op):
         self,
         *,
         degrees: float | Arg | None = None,
+        expand: bool | None = None,
         method: Method | None = None,
         fill: Fill | None = None,
         value: float | Sequence[float] | None = None,
@@ -1963,6 +2028,7 @@ class Rotate(Op):
     ) -> None:
         super().__init__("rotate")
         self._set("degrees", degrees)
+        self._set("expand", expand)
         self._set("method", method, Method)
         self._set("fill", fill, Fill)
         self._set("value", value)
@@ -2048,6 +2114,38 @@ class Sharpness(Op):
     ) -> None:
         super().__init__("sharpness")
         self._set("factor", factor)
+        self._set("probability", probability)
+
+
+class SlidingWindow(Op):
+    """SlidingWindow is `Crops` of a grid of overlapping tiles, row by row. The last of each row and column is
+    moved back to end at the image's edge. An image that is smaller than a tile is padded at its bottom and
+    right.
+
+    In a recipe's file it is `sliding_window`.
+
+    Args:
+        size: (height, width), or the side of a square; a constant
+        overlap: (height, width), or the side of a square; a constant, in pixels
+        max: a constant; without it the axis follows the sample, or a budget
+        value: of the padding
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        size: Size | None = None,
+        overlap: Size | None = None,
+        max: int | None = None,
+        value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("sliding_window")
+        self._set("size", size)
+        self._set("overlap", overlap)
+        self._set("max", max)
+        self._set("value", value)
         self._set("probability", probability)
 
 
@@ -2259,5 +2357,67 @@ class TrivialAugment(Op):
     ) -> None:
         super().__init__("trivial_augment")
         self._set("method", method, Method)
+        self._set("value", value)
+        self._set("probability", probability)
+
+
+class Warp(Op):
+    """Warp makes an image of a chosen size from a part that a first model has found: a line of text, say, or a
+    face. It reads only that part, and takes one pass.
+
+    Set one of `quad`, `landmarks`, `affine` and `matrix`.
+
+    In a recipe's file it is `warp`.
+
+    Args:
+        size: (height, width), or the side of a square
+        quad: `quad` holds the points that become the output's corners: clockwise, from the top left.
+        landmarks: `landmarks` are brought as near as `fit` allows to the `template`'s points in the
+            output, by least squares.
+        fit: "similarity" (a turn, a zoom and a shift), "affine" (which may shear and stretch too).
+            "similarity" is the default.
+        affine: `affine` and `matrix` take a column (x, y, 1) of the image to the output.
+        xy: `xy` says that the points' numbers are x and y, as detectors give them, and not y and x.
+        pixel_centers: `pixel_centers` says that in all of these pixel i is centred on i, as in OpenCV, and
+            not on i+0.5.
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
+        antialias: filter each output's whole footprint when shrinking; a constant, True if unset
+        fill: constant if unset
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        size: Size | Arg | None = None,
+        quad: Sequence[Point] | Arg | None = None,
+        landmarks: Sequence[Point] | Arg | None = None,
+        template: Sequence[Point] | None = None,
+        fit: Fit | None = None,
+        affine: Sequence[Sequence[float]] | Arg | None = None,
+        matrix: Sequence[Sequence[float]] | Arg | None = None,
+        xy: bool | None = None,
+        pixel_centers: bool | None = None,
+        method: Method | None = None,
+        antialias: bool | None = None,
+        fill: Fill | None = None,
+        value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("warp")
+        self._set("size", size)
+        self._set("quad", quad)
+        self._set("landmarks", landmarks)
+        self._set("template", template)
+        self._set("fit", fit, Fit)
+        self._set("affine", affine)
+        self._set("matrix", matrix)
+        self._set("xy", xy)
+        self._set("pixel_centers", pixel_centers)
+        self._set("method", method, Method)
+        self._set("antialias", antialias)
+        self._set("fill", fill, Fill)
         self._set("value", value)
         self._set("probability", probability)

@@ -43,6 +43,7 @@ var (
 	pipe          *augment.Pipeline
 	pixels        *raster.Image
 	predicted     augment.Rect
+	boxes         []augment.Rect
 
 	step func(...any)
 )
