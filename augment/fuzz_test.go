@@ -121,7 +121,7 @@ func (v *inventor) value(like any, depth int) any {
 	return map[reflect.Type]any{
 		reflect.TypeFor[FlipMode](): FlipVertical, reflect.TypeFor[Pivot](): PivotGray, reflect.TypeFor[Space](): SpaceGray,
 		reflect.TypeFor[Policy](): PolicyTimm, reflect.TypeFor[Anchor](): AnchorTopLeft, reflect.TypeFor[Rounding](): RoundingHalfEven,
-		reflect.TypeFor[Layout](): NCHW, reflect.TypeFor[BoxFormat](): CXCYWH,
+		reflect.TypeFor[Layout](): NCHW, reflect.TypeFor[BoxFormat](): CXCYWH, reflect.TypeFor[Lens](): LensFisheye,
 	}[reflect.TypeOf(like)]
 }
 

@@ -18,6 +18,7 @@ func everyRandomOp() []Op {
 	return []Op{
 		RandomResizedCrop{Size: HW(56, 56)}, RandomCrop{Size: size, Padding: 2}, RandomFlip{Mode: FlipHorizontalAndVertical}, RandomRot90{},
 		RandomRotation{Factor: Const(0.1)}, RandomAffine{Zoom: Between(0.8, 1.2), ShearX: Between(-9, 9), Shift: Const(Point{Y: 0.1, X: 0.1})},
+		RandomElastic{}, RandomGridDistortion{}, RandomOpticalDistortion{},
 		RandomPerspective{}, ScaleJitter{Size: size, Scale: Between(0.9, 1.4)},
 		RandomContrast{Factor: amount}, RandomBrightness{Factor: amount}, RandomSaturation{Factor: amount}, RandomHue{Delta: amount},
 		RandomGamma{Gamma: Between(0.7, 1.4)}, ColorJitter{Brightness: amount, Contrast: amount, Saturation: amount, Hue: amount},

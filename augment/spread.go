@@ -1,6 +1,10 @@
 package augment
 
-import "github.com/fixpix/fixpix/internal/plan"
+import (
+	"cmp"
+
+	"github.com/fixpix/fixpix/internal/plan"
+)
 
 // A Spread says what a random amount is drawn from. An [Arg] of a float64 is the most that the
 // amount strays from the one that changes nothing, and an Arg of a [Range] holds the amounts
@@ -38,13 +42,18 @@ var factors, deltas = amountKind{aroundOne, nonNegative}, amountKind{eitherWay, 
 
 // drawing checks a spread, and returns what draws a uniform amount from it.
 func drawing(b *builder, field string, s Spread, kind amountKind) func(*plan.Plan) float64 {
+	amounts := bindSpread(b, field, s, kind)
+	return func(p *plan.Plan) float64 { return p.Uniform(field, amounts(p)) }
+}
+
+// bindSpread checks a spread, and returns what gives its range for a sample.
+func bindSpread(b *builder, field string, s Spread, kind amountKind) func(*plan.Plan) Range {
 	switch a := s.(type) {
 	case Arg[float64]:
-		most := bind(b, field, a, nonNegative)
-		return func(p *plan.Plan) float64 { return p.Uniform(field, kind.within(most.get(p))) }
+		most := bind(b, field, a, func(v float64) error { return cmp.Or(nonNegative(v), kind.check(v)) })
+		return func(p *plan.Plan) Range { return kind.within(most.get(p)) }
 	case Arg[Range]:
-		amounts := bind(b, field, a, rangeOf(kind.check))
-		return func(p *plan.Plan) float64 { return p.Uniform(field, amounts.get(p)) }
+		return bind(b, field, a, rangeOf(kind.check)).get
 	case nil:
 		b.failf(field, "is required")
 	default:

@@ -43,6 +43,9 @@ func TestMasksKeepTheirIDsAndFollowTheImage(t *testing.T) {
 			}
 			method := pick(r, MethodNearest, MethodBilinear)
 			steps, _ := randomChain(t, r, ids, method, "")
+			if i%3 == 0 {
+				steps = slices.Insert(steps, r.IntN(len(steps)+1), randomDistortion(r, method, FillConstant))
+			}
 			c := sized(ids, steps...)
 			c.Targets.Mask = &MaskTarget{DType: raster.Int32, Fill: Const(-1), Remap: map[int]int{255: 70000}}
 			batch := run(t, c, Sample{Image: ids, Mask: ids}, rng.Key{})
@@ -76,7 +79,7 @@ func TestAMaskIgnoresColorAndIsFilledWithItsOwnValue(t *testing.T) {
 // The box is painted red, and the last two channels of each pixel say where it came from.
 func TestBoxesAndPointsAreWhereTheirPixelsAre(t *testing.T) {
 	r, found := rand.New(rand.NewPCG(7, 8)), 0
-	for range 400 {
+	for range 700 {
 		src := must(raster.New(hw(60, 64), 4, raster.Uint8))
 		left, top := r.IntN(30), r.IntN(30)
 		box, dot := [4]int{left, top, left + 20 + r.IntN(10), top + 20 + r.IntN(10)}, [2]int{left + 10, top + 10}
@@ -88,6 +91,10 @@ func TestBoxesAndPointsAreWhereTheirPixelsAre(t *testing.T) {
 			}
 		}
 		steps, size := randomChain(t, r, src, MethodNearest, FillConstant)
+		distorted := r.IntN(3) == 0
+		if distorted {
+			steps = slices.Insert(steps, r.IntN(2), randomDistortion(r, MethodNearest, FillConstant))
+		}
 		c := sized(src, steps...)
 		c.Targets = Targets{Boxes: &BoxTarget{Max: 1}, Keypoints: &KeypointTarget{Count: 1}}
 		batch := run(t, c, Sample{
@@ -107,7 +114,7 @@ func TestBoxesAndPointsAreWhereTheirPixelsAre(t *testing.T) {
 			if pix[4*i] == 255 {
 				painted = Rect{Top: min(painted.Top, y), Left: min(painted.Left, x), Bottom: max(painted.Bottom, y+1), Right: max(painted.Right, x+1)}
 			}
-			if from := back.Point(Point{Y: y + 0.5, X: x + 0.5}); pix[4*i+2] >= 100 {
+			if from := back.Point(Point{Y: y + 0.5, X: x + 0.5}); pix[4*i+2] >= 100 && !distorted {
 				require.InDeltaSlice(t, []float64{from.X, from.Y}, []float64{float64(pix[4*i+2]) - 99.5, float64(pix[4*i+3]) - 99.5}, 2, "%#v", steps)
 			}
 		}
@@ -130,7 +137,7 @@ func TestBoxesAndPointsAreWhereTheirPixelsAre(t *testing.T) {
 func warps(steps []Op) bool {
 	return slices.ContainsFunc(steps, func(op Op) bool {
 		switch op.(type) {
-		case Rotate, Affine, Warp, Perspective:
+		case Rotate, Affine, Warp, Perspective, RandomElastic, RandomGridDistortion, RandomOpticalDistortion:
 			return true
 		}
 		return false

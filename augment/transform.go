@@ -4,7 +4,7 @@ import "github.com/fixpix/fixpix/internal/plan"
 
 // A Transform is the matrix that takes a column (x, y, 1) from one image's coordinates to
 // another's. A row's leads back to the source, so that a model's predictions can be drawn on
-// the original.
+// the original. It leaves out distortions, such as [RandomElastic], which no matrix can hold.
 type Transform [3][3]float64
 
 // Point maps a point.

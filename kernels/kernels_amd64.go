@@ -354,6 +354,11 @@ func warpGather16AVX2(dst *byte, dstStride int, src *byte, srcStride int, spots 
 //go:noescape
 func locateAVX2(spots *int32, cols *int32, colsStride int, rows *int32, originX int, originY int, pixel int, stride int, h int)
 
+// displaceRows adds a mesh's displacements to the column terms, for h rows of a block, and finds their extent.
+//
+//go:noescape
+func displaceRows(coords *int32, cols *int32, lines *float32, halfLine int, taps *int, h int, extent *int32)
+
 // foldNearestAVX2 finds the source offsets of all taps in h rows of a block, which may lie anywhere.
 //
 //go:noescape

@@ -16395,6 +16395,156 @@ row1:
 	VZEROUPPER
 	RET
 
+// func displaceRows(coords *int32, cols *int32, lines *float32, halfLine int, taps *int, h int, extent *int32)
+// Requires: AVX, AVX2
+TEXT ·displaceRows(SB), NOSPLIT, $0-56
+	MOVQ         coords+0(FP), AX
+	MOVQ         cols+8(FP), CX
+	MOVQ         lines+16(FP), DX
+	MOVQ         halfLine+24(FP), BX
+	MOVQ         taps+32(FP), SI
+	VPBROADCASTD table77<>+0(SB), Y0
+	VPBROADCASTD table78<>+0(SB), Y1
+	VPBROADCASTD table77<>+0(SB), Y2
+	VPBROADCASTD table78<>+0(SB), Y3
+	MOVQ         h+40(FP), DI
+
+row1:
+	VPBROADCASTD 8(SI), Y4
+	VPBROADCASTD 12(SI), Y5
+	VPBROADCASTD 16(SI), Y6
+	VPBROADCASTD 20(SI), Y7
+	MOVQ         (SI), R8
+	ADDQ         DX, R8
+	LEAQ         (R8)(BX*4), R9
+	VMULPS       (R8), Y4, Y8
+	VMULPS       (R8)(BX*2), Y5, Y9
+	VADDPS       Y9, Y8, Y8
+	VMULPS       (R9), Y6, Y9
+	VMULPS       (R9)(BX*2), Y7, Y10
+	VADDPS       Y10, Y9, Y9
+	VADDPS       Y9, Y8, Y8
+	VCVTPS2DQ    Y8, Y8
+	VPMINSD      Y8, Y0, Y0
+	VPMAXSD      Y8, Y1, Y1
+	VPADDD       (CX), Y8, Y8
+	VMOVDQU      Y8, (AX)
+	VMULPS       32(R8), Y4, Y8
+	VMULPS       32(R8)(BX*2), Y5, Y9
+	VADDPS       Y9, Y8, Y8
+	VMULPS       32(R9), Y6, Y9
+	VMULPS       32(R9)(BX*2), Y7, Y10
+	VADDPS       Y10, Y9, Y9
+	VADDPS       Y9, Y8, Y8
+	VCVTPS2DQ    Y8, Y8
+	VPMINSD      Y8, Y0, Y0
+	VPMAXSD      Y8, Y1, Y1
+	VPADDD       32(CX), Y8, Y8
+	VMOVDQU      Y8, 32(AX)
+	VMULPS       64(R8), Y4, Y8
+	VMULPS       64(R8)(BX*2), Y5, Y9
+	VADDPS       Y9, Y8, Y8
+	VMULPS       64(R9), Y6, Y9
+	VMULPS       64(R9)(BX*2), Y7, Y10
+	VADDPS       Y10, Y9, Y9
+	VADDPS       Y9, Y8, Y8
+	VCVTPS2DQ    Y8, Y8
+	VPMINSD      Y8, Y0, Y0
+	VPMAXSD      Y8, Y1, Y1
+	VPADDD       64(CX), Y8, Y8
+	VMOVDQU      Y8, 64(AX)
+	VMULPS       96(R8), Y4, Y8
+	VMULPS       96(R8)(BX*2), Y5, Y9
+	VADDPS       Y9, Y8, Y8
+	VMULPS       96(R9), Y6, Y9
+	VMULPS       96(R9)(BX*2), Y7, Y10
+	VADDPS       Y10, Y9, Y9
+	VADDPS       Y9, Y8, Y8
+	VCVTPS2DQ    Y8, Y8
+	VPMINSD      Y8, Y0, Y0
+	VPMAXSD      Y8, Y1, Y1
+	VPADDD       96(CX), Y8, Y8
+	VMOVDQU      Y8, 96(AX)
+	ADDQ         BX, R8
+	LEAQ         (R8)(BX*4), R9
+	VMULPS       (R8), Y4, Y8
+	VMULPS       (R8)(BX*2), Y5, Y9
+	VADDPS       Y9, Y8, Y8
+	VMULPS       (R9), Y6, Y9
+	VMULPS       (R9)(BX*2), Y7, Y10
+	VADDPS       Y10, Y9, Y9
+	VADDPS       Y9, Y8, Y8
+	VCVTPS2DQ    Y8, Y8
+	VPMINSD      Y8, Y2, Y2
+	VPMAXSD      Y8, Y3, Y3
+	VPADDD       128(CX), Y8, Y8
+	VMOVDQU      Y8, 128(AX)
+	VMULPS       32(R8), Y4, Y8
+	VMULPS       32(R8)(BX*2), Y5, Y9
+	VADDPS       Y9, Y8, Y8
+	VMULPS       32(R9), Y6, Y9
+	VMULPS       32(R9)(BX*2), Y7, Y10
+	VADDPS       Y10, Y9, Y9
+	VADDPS       Y9, Y8, Y8
+	VCVTPS2DQ    Y8, Y8
+	VPMINSD      Y8, Y2, Y2
+	VPMAXSD      Y8, Y3, Y3
+	VPADDD       160(CX), Y8, Y8
+	VMOVDQU      Y8, 160(AX)
+	VMULPS       64(R8), Y4, Y8
+	VMULPS       64(R8)(BX*2), Y5, Y9
+	VADDPS       Y9, Y8, Y8
+	VMULPS       64(R9), Y6, Y9
+	VMULPS       64(R9)(BX*2), Y7, Y10
+	VADDPS       Y10, Y9, Y9
+	VADDPS       Y9, Y8, Y8
+	VCVTPS2DQ    Y8, Y8
+	VPMINSD      Y8, Y2, Y2
+	VPMAXSD      Y8, Y3, Y3
+	VPADDD       192(CX), Y8, Y8
+	VMOVDQU      Y8, 192(AX)
+	VMULPS       96(R8), Y4, Y4
+	VMULPS       96(R8)(BX*2), Y5, Y5
+	VADDPS       Y5, Y4, Y4
+	VMULPS       96(R9), Y6, Y5
+	VMULPS       96(R9)(BX*2), Y7, Y6
+	VADDPS       Y6, Y5, Y5
+	VADDPS       Y5, Y4, Y4
+	VCVTPS2DQ    Y4, Y4
+	VPMINSD      Y4, Y2, Y2
+	VPMAXSD      Y4, Y3, Y3
+	VPADDD       224(CX), Y4, Y4
+	VMOVDQU      Y4, 224(AX)
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x18, SI
+	DECQ         DI
+	JNZ          row1
+	MOVQ         extent+48(FP), AX
+	VPUNPCKLDQ   Y2, Y0, Y4
+	VPUNPCKHDQ   Y2, Y0, Y0
+	VPMINSD      Y0, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X0
+	VPMINSD      X0, X4, X4
+	VPSHUFD      $0x4e, X4, X0
+	VPMINSD      X0, X4, X4
+	VMOVQ        X4, (AX)
+	VPUNPCKLDQ   Y3, Y1, Y0
+	VPUNPCKHDQ   Y3, Y1, Y1
+	VPMAXSD      Y1, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPMAXSD      X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMAXSD      X1, X0, X0
+	VMOVQ        X0, 8(AX)
+	VZEROUPPER
+	RET
+
+DATA table77<>+0(SB)/4, $0x7fffffff
+GLOBL table77<>(SB), RODATA|NOPTR, $4
+
+DATA table78<>+0(SB)/4, $0x80000000
+GLOBL table78<>(SB), RODATA|NOPTR, $4
+
 // func foldNearestAVX2(taps *int32, spots *int32, cols *float64, rows *float64, foldings *float64, h int)
 // Requires: AVX, AVX2
 TEXT ·foldNearestAVX2(SB), NOSPLIT, $576-48
@@ -16450,15 +16600,15 @@ pixels2:
 	VBROADCASTSD 512(BX), Y2
 	VADDPD       512(DX)(R8*2), Y2, Y2
 	VMOVDQU      table51<>+0(SB), Y3
-	VMOVDQU      table77<>+0(SB), Y4
+	VMOVDQU      table79<>+0(SB), Y4
 	VDIVPD       Y2, Y3, Y3
 	VCMPPD       $0x1e, table50<>+0(SB), Y3, Y2
 	VMULPD       Y3, Y0, Y0
-	VANDPD       table78<>+0(SB), Y0, Y5
+	VANDPD       table80<>+0(SB), Y0, Y5
 	VCMPPD       $0x11, Y4, Y5, Y5
 	VANDPD       Y5, Y2, Y2
 	VMULPD       Y3, Y1, Y1
-	VANDPD       table78<>+0(SB), Y1, Y3
+	VANDPD       table80<>+0(SB), Y1, Y3
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VANDPD       Y3, Y2, Y2
 	VBLENDVPD    Y2, Y0, Y4, Y0
@@ -16480,15 +16630,15 @@ pixels2:
 	VBROADCASTSD 512(BX), Y4
 	VADDPD       544(DX)(R8*2), Y4, Y4
 	VMOVDQU      table51<>+0(SB), Y5
-	VMOVDQU      table77<>+0(SB), Y6
+	VMOVDQU      table79<>+0(SB), Y6
 	VDIVPD       Y4, Y5, Y5
 	VCMPPD       $0x1e, table50<>+0(SB), Y5, Y4
 	VMULPD       Y5, Y2, Y2
-	VANDPD       table78<>+0(SB), Y2, Y7
+	VANDPD       table80<>+0(SB), Y2, Y7
 	VCMPPD       $0x11, Y6, Y7, Y7
 	VANDPD       Y7, Y4, Y4
 	VMULPD       Y5, Y3, Y3
-	VANDPD       table78<>+0(SB), Y3, Y5
+	VANDPD       table80<>+0(SB), Y3, Y5
 	VCMPPD       $0x11, Y6, Y5, Y5
 	VANDPD       Y5, Y4, Y4
 	VBLENDVPD    Y4, Y2, Y6, Y2
@@ -16549,25 +16699,25 @@ pixels2:
 	VZEROUPPER
 	RET
 
-DATA table77<>+0(SB)/4, $0x00000000
-DATA table77<>+4(SB)/4, $0x42d00000
-DATA table77<>+8(SB)/4, $0x00000000
-DATA table77<>+12(SB)/4, $0x42d00000
-DATA table77<>+16(SB)/4, $0x00000000
-DATA table77<>+20(SB)/4, $0x42d00000
-DATA table77<>+24(SB)/4, $0x00000000
-DATA table77<>+28(SB)/4, $0x42d00000
-GLOBL table77<>(SB), RODATA|NOPTR, $32
+DATA table79<>+0(SB)/4, $0x00000000
+DATA table79<>+4(SB)/4, $0x42d00000
+DATA table79<>+8(SB)/4, $0x00000000
+DATA table79<>+12(SB)/4, $0x42d00000
+DATA table79<>+16(SB)/4, $0x00000000
+DATA table79<>+20(SB)/4, $0x42d00000
+DATA table79<>+24(SB)/4, $0x00000000
+DATA table79<>+28(SB)/4, $0x42d00000
+GLOBL table79<>(SB), RODATA|NOPTR, $32
 
-DATA table78<>+0(SB)/4, $0xffffffff
-DATA table78<>+4(SB)/4, $0x7fffffff
-DATA table78<>+8(SB)/4, $0xffffffff
-DATA table78<>+12(SB)/4, $0x7fffffff
-DATA table78<>+16(SB)/4, $0xffffffff
-DATA table78<>+20(SB)/4, $0x7fffffff
-DATA table78<>+24(SB)/4, $0xffffffff
-DATA table78<>+28(SB)/4, $0x7fffffff
-GLOBL table78<>(SB), RODATA|NOPTR, $32
+DATA table80<>+0(SB)/4, $0xffffffff
+DATA table80<>+4(SB)/4, $0x7fffffff
+DATA table80<>+8(SB)/4, $0xffffffff
+DATA table80<>+12(SB)/4, $0x7fffffff
+DATA table80<>+16(SB)/4, $0xffffffff
+DATA table80<>+20(SB)/4, $0x7fffffff
+DATA table80<>+24(SB)/4, $0xffffffff
+DATA table80<>+28(SB)/4, $0x7fffffff
+GLOBL table80<>(SB), RODATA|NOPTR, $32
 
 // func foldBilinearAVX2(taps *int32, spots *int32, cols *float64, rows *float64, foldings *float64, h int)
 // Requires: AVX, AVX2
@@ -16624,15 +16774,15 @@ pixels2:
 	VBROADCASTSD 512(BX), Y2
 	VADDPD       512(DX)(R8*2), Y2, Y2
 	VMOVDQU      table51<>+0(SB), Y3
-	VMOVDQU      table77<>+0(SB), Y4
+	VMOVDQU      table79<>+0(SB), Y4
 	VDIVPD       Y2, Y3, Y3
 	VCMPPD       $0x1e, table50<>+0(SB), Y3, Y2
 	VMULPD       Y3, Y0, Y0
-	VANDPD       table78<>+0(SB), Y0, Y5
+	VANDPD       table80<>+0(SB), Y0, Y5
 	VCMPPD       $0x11, Y4, Y5, Y5
 	VANDPD       Y5, Y2, Y2
 	VMULPD       Y3, Y1, Y1
-	VANDPD       table78<>+0(SB), Y1, Y3
+	VANDPD       table80<>+0(SB), Y1, Y3
 	VCMPPD       $0x11, Y4, Y3, Y3
 	VANDPD       Y3, Y2, Y2
 	VBLENDVPD    Y2, Y0, Y4, Y0
@@ -16654,15 +16804,15 @@ pixels2:
 	VBROADCASTSD 512(BX), Y4
 	VADDPD       544(DX)(R8*2), Y4, Y4
 	VMOVDQU      table51<>+0(SB), Y5
-	VMOVDQU      table77<>+0(SB), Y6
+	VMOVDQU      table79<>+0(SB), Y6
 	VDIVPD       Y4, Y5, Y5
 	VCMPPD       $0x1e, table50<>+0(SB), Y5, Y4
 	VMULPD       Y5, Y2, Y2
-	VANDPD       table78<>+0(SB), Y2, Y7
+	VANDPD       table80<>+0(SB), Y2, Y7
 	VCMPPD       $0x11, Y6, Y7, Y7
 	VANDPD       Y7, Y4, Y4
 	VMULPD       Y5, Y3, Y3
-	VANDPD       table78<>+0(SB), Y3, Y5
+	VANDPD       table80<>+0(SB), Y3, Y5
 	VCMPPD       $0x11, Y6, Y5, Y5
 	VANDPD       Y5, Y4, Y4
 	VBLENDVPD    Y4, Y2, Y6, Y2
@@ -16698,7 +16848,7 @@ pixels2:
 	VPCMPEQD     Y2, Y4, Y2
 	VPANDN       224(DI), Y2, Y2
 	VPMULLD      192(DI), Y4, Y4
-	VPADDD       table79<>+0(SB), Y0, Y0
+	VPADDD       table81<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VPXOR        64(DI), Y0, Y5
 	VPADDD       96(DI), Y5, Y5
@@ -16726,7 +16876,7 @@ pixels2:
 	VPCMPEQD     Y3, Y6, Y3
 	VPANDN       480(DI), Y3, Y3
 	VPMULLD      448(DI), Y6, Y6
-	VPADDD       table79<>+0(SB), Y1, Y1
+	VPADDD       table81<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VPXOR        320(DI), Y1, Y7
 	VPADDD       352(DI), Y7, Y7
@@ -16770,15 +16920,15 @@ pixels2:
 	VZEROUPPER
 	RET
 
-DATA table79<>+0(SB)/4, $0x00000001
-DATA table79<>+4(SB)/4, $0x00000001
-DATA table79<>+8(SB)/4, $0x00000001
-DATA table79<>+12(SB)/4, $0x00000001
-DATA table79<>+16(SB)/4, $0x00000001
-DATA table79<>+20(SB)/4, $0x00000001
-DATA table79<>+24(SB)/4, $0x00000001
-DATA table79<>+28(SB)/4, $0x00000001
-GLOBL table79<>(SB), RODATA|NOPTR, $32
+DATA table81<>+0(SB)/4, $0x00000001
+DATA table81<>+4(SB)/4, $0x00000001
+DATA table81<>+8(SB)/4, $0x00000001
+DATA table81<>+12(SB)/4, $0x00000001
+DATA table81<>+16(SB)/4, $0x00000001
+DATA table81<>+20(SB)/4, $0x00000001
+DATA table81<>+24(SB)/4, $0x00000001
+DATA table81<>+28(SB)/4, $0x00000001
+GLOBL table81<>(SB), RODATA|NOPTR, $32
 
 // func projectAVX2(coords *int32, cols *float64, rows *float64, originX int, originY int, h int)
 // Requires: AVX, AVX2
@@ -16786,11 +16936,11 @@ TEXT ·projectAVX2(SB), NOSPLIT, $0-48
 	MOVQ         coords+0(FP), AX
 	MOVQ         cols+8(FP), CX
 	MOVQ         rows+16(FP), DX
-	VBROADCASTSD table80<>+0(SB), Y0
-	VBROADCASTSD table81<>+0(SB), Y1
+	VBROADCASTSD table82<>+0(SB), Y0
+	VBROADCASTSD table83<>+0(SB), Y1
 	VPBROADCASTD originX+24(FP), Y2
 	VPBROADCASTD originY+32(FP), Y3
-	VMOVDQU      table82<>+0(SB), Y4
+	VMOVDQU      table84<>+0(SB), Y4
 	MOVQ         h+40(FP), BX
 
 row1:
@@ -16834,23 +16984,23 @@ pixels2:
 	VZEROUPPER
 	RET
 
-DATA table80<>+0(SB)/4, $0x00000000
-DATA table80<>+4(SB)/4, $0x3ff00000
-GLOBL table80<>(SB), RODATA|NOPTR, $8
-
-DATA table81<>+0(SB)/4, $0x00000000
-DATA table81<>+4(SB)/4, $0x43380000
-GLOBL table81<>(SB), RODATA|NOPTR, $8
-
 DATA table82<>+0(SB)/4, $0x00000000
-DATA table82<>+4(SB)/4, $0x00000001
-DATA table82<>+8(SB)/4, $0x00000004
-DATA table82<>+12(SB)/4, $0x00000005
-DATA table82<>+16(SB)/4, $0x00000002
-DATA table82<>+20(SB)/4, $0x00000003
-DATA table82<>+24(SB)/4, $0x00000006
-DATA table82<>+28(SB)/4, $0x00000007
-GLOBL table82<>(SB), RODATA|NOPTR, $32
+DATA table82<>+4(SB)/4, $0x3ff00000
+GLOBL table82<>(SB), RODATA|NOPTR, $8
+
+DATA table83<>+0(SB)/4, $0x00000000
+DATA table83<>+4(SB)/4, $0x43380000
+GLOBL table83<>(SB), RODATA|NOPTR, $8
+
+DATA table84<>+0(SB)/4, $0x00000000
+DATA table84<>+4(SB)/4, $0x00000001
+DATA table84<>+8(SB)/4, $0x00000004
+DATA table84<>+12(SB)/4, $0x00000005
+DATA table84<>+16(SB)/4, $0x00000002
+DATA table84<>+20(SB)/4, $0x00000003
+DATA table84<>+24(SB)/4, $0x00000006
+DATA table84<>+28(SB)/4, $0x00000007
+GLOBL table84<>(SB), RODATA|NOPTR, $32
 
 // func projectAVX512(coords *int32, cols *float64, rows *float64, originX int, originY int, h int)
 // Requires: AVX, AVX512F
@@ -16858,11 +17008,11 @@ TEXT ·projectAVX512(SB), NOSPLIT, $0-48
 	MOVQ         coords+0(FP), AX
 	MOVQ         cols+8(FP), CX
 	MOVQ         rows+16(FP), DX
-	VBROADCASTSD table80<>+0(SB), Z0
-	VBROADCASTSD table81<>+0(SB), Z1
+	VBROADCASTSD table82<>+0(SB), Z0
+	VBROADCASTSD table83<>+0(SB), Z1
 	VPBROADCASTD originX+24(FP), Z2
 	VPBROADCASTD originY+32(FP), Z3
-	VMOVDQU64    table83<>+0(SB), Z4
+	VMOVDQU64    table85<>+0(SB), Z4
 	MOVQ         h+40(FP), BX
 
 row1:
@@ -16906,23 +17056,23 @@ pixels2:
 	VZEROUPPER
 	RET
 
-DATA table83<>+0(SB)/4, $0x00000000
-DATA table83<>+4(SB)/4, $0x00000001
-DATA table83<>+8(SB)/4, $0x00000004
-DATA table83<>+12(SB)/4, $0x00000005
-DATA table83<>+16(SB)/4, $0x00000008
-DATA table83<>+20(SB)/4, $0x00000009
-DATA table83<>+24(SB)/4, $0x0000000c
-DATA table83<>+28(SB)/4, $0x0000000d
-DATA table83<>+32(SB)/4, $0x00000002
-DATA table83<>+36(SB)/4, $0x00000003
-DATA table83<>+40(SB)/4, $0x00000006
-DATA table83<>+44(SB)/4, $0x00000007
-DATA table83<>+48(SB)/4, $0x0000000a
-DATA table83<>+52(SB)/4, $0x0000000b
-DATA table83<>+56(SB)/4, $0x0000000e
-DATA table83<>+60(SB)/4, $0x0000000f
-GLOBL table83<>(SB), RODATA|NOPTR, $64
+DATA table85<>+0(SB)/4, $0x00000000
+DATA table85<>+4(SB)/4, $0x00000001
+DATA table85<>+8(SB)/4, $0x00000004
+DATA table85<>+12(SB)/4, $0x00000005
+DATA table85<>+16(SB)/4, $0x00000008
+DATA table85<>+20(SB)/4, $0x00000009
+DATA table85<>+24(SB)/4, $0x0000000c
+DATA table85<>+28(SB)/4, $0x0000000d
+DATA table85<>+32(SB)/4, $0x00000002
+DATA table85<>+36(SB)/4, $0x00000003
+DATA table85<>+40(SB)/4, $0x00000006
+DATA table85<>+44(SB)/4, $0x00000007
+DATA table85<>+48(SB)/4, $0x0000000a
+DATA table85<>+52(SB)/4, $0x0000000b
+DATA table85<>+56(SB)/4, $0x0000000e
+DATA table85<>+60(SB)/4, $0x0000000f
+GLOBL table85<>(SB), RODATA|NOPTR, $64
 
 // func sumBlocksAVX2(sums *uint32, src *byte, blocks int)
 // Requires: AVX, AVX2, MMX+
@@ -17282,7 +17432,7 @@ TEXT ·linearAVX2(SB), NOSPLIT, $0-48
 	MOVQ         n+16(FP), DX
 	MOVQ         offsets+40(FP), BX
 	VXORPS       Y2, Y2, Y2
-	VPBROADCASTD table84<>+0(SB), Y3
+	VPBROADCASTD table86<>+0(SB), Y3
 	VMOVQ        gain+24(FP), X1
 	VPBROADCASTW X1, Y0
 	VMOVQ        bits+32(FP), X1
@@ -17346,8 +17496,8 @@ end2:
 	VZEROUPPER
 	RET
 
-DATA table84<>+0(SB)/4, $0x80808080
-GLOBL table84<>(SB), RODATA|NOPTR, $4
+DATA table86<>+0(SB)/4, $0x80808080
+GLOBL table86<>(SB), RODATA|NOPTR, $4
 
 // func linearAVX512(dst *byte, src *byte, n int, gain int, bits int, offsets *int16)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
@@ -17357,7 +17507,7 @@ TEXT ·linearAVX512(SB), NOSPLIT, $0-48
 	MOVQ         n+16(FP), DX
 	MOVQ         offsets+40(FP), BX
 	VXORPS       Z2, Z2, Z2
-	VPBROADCASTD table84<>+0(SB), Z3
+	VPBROADCASTD table86<>+0(SB), Z3
 	VMOVQ        gain+24(FP), X1
 	VPBROADCASTW X1, Z0
 	VMOVQ        bits+32(FP), X1
@@ -17427,7 +17577,7 @@ TEXT ·blendAVX2(SB), NOSPLIT, $0-48
 	MOVQ         other+16(FP), AX
 	VPBROADCASTD gains+32(FP), Y0
 	VXORPS       Y1, Y1, Y1
-	VPBROADCASTD table85<>+0(SB), Y3
+	VPBROADCASTD table87<>+0(SB), Y3
 	VMOVQ        bits+40(FP), X2
 	VPSLLW       X2, Y3, Y3
 	VPSRLW       $0x01, Y3, Y3
@@ -17467,8 +17617,8 @@ vector1:
 	VZEROUPPER
 	RET
 
-DATA table85<>+0(SB)/4, $0x00010001
-GLOBL table85<>(SB), RODATA|NOPTR, $4
+DATA table87<>+0(SB)/4, $0x00010001
+GLOBL table87<>(SB), RODATA|NOPTR, $4
 
 // func blendAVX512(dst *byte, src *byte, other *byte, n int, gains int, bits int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
@@ -17476,7 +17626,7 @@ TEXT ·blendAVX512(SB), NOSPLIT, $0-48
 	MOVQ         other+16(FP), AX
 	VPBROADCASTD gains+32(FP), Z0
 	VXORPS       Z1, Z1, Z1
-	VPBROADCASTD table85<>+0(SB), Z3
+	VPBROADCASTD table87<>+0(SB), Z3
 	VMOVQ        bits+40(FP), X2
 	VPSLLW       X2, Z3, Z3
 	VPSRLW       $0x01, Z3, Z3
@@ -17747,8 +17897,8 @@ more7:
 // Requires: AVX, AVX2, MMX+
 TEXT ·lookUp1AVX2(SB), NOSPLIT, $0-32
 	MOVQ         table+24(FP), AX
-	VPBROADCASTD table86<>+0(SB), Y0
-	VPBROADCASTD table87<>+0(SB), Y1
+	VPBROADCASTD table88<>+0(SB), Y0
+	VPBROADCASTD table89<>+0(SB), Y1
 	MOVQ         dst+0(FP), CX
 	MOVQ         src+8(FP), DX
 	PCALIGN      $0x40
@@ -17844,11 +17994,11 @@ vector1:
 	VZEROUPPER
 	RET
 
-DATA table86<>+0(SB)/4, $0x10101010
-GLOBL table86<>(SB), RODATA|NOPTR, $4
+DATA table88<>+0(SB)/4, $0x10101010
+GLOBL table88<>(SB), RODATA|NOPTR, $4
 
-DATA table87<>+0(SB)/4, $0x70707070
-GLOBL table87<>(SB), RODATA|NOPTR, $4
+DATA table89<>+0(SB)/4, $0x70707070
+GLOBL table89<>(SB), RODATA|NOPTR, $4
 
 // func lookUp3AVX2(dst *byte, src *byte, n int, tables *byte)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -17857,12 +18007,12 @@ TEXT ·lookUp3AVX2(SB), NOSPLIT, $0-32
 	MOVQ         src+8(FP), CX
 	MOVQ         tables+24(FP), DX
 	MOVQ         n+16(FP), BX
-	VPBROADCASTD table86<>+0(SB), Y0
-	VPBROADCASTD table87<>+0(SB), Y1
+	VPBROADCASTD table88<>+0(SB), Y0
+	VPBROADCASTD table89<>+0(SB), Y1
 	SUBQ         $0x60, BX
-	VMOVDQU      table88<>+0(SB), Y2
-	VMOVDQU      table89<>+0(SB), Y3
-	VMOVDQU      table90<>+0(SB), Y4
+	VMOVDQU      table90<>+0(SB), Y2
+	VMOVDQU      table91<>+0(SB), Y3
+	VMOVDQU      table92<>+0(SB), Y4
 	XORL         SI, SI
 
 pixels1:
@@ -18134,35 +18284,35 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table88<>+0(SB)/4, $0xff0000ff
-DATA table88<>+4(SB)/4, $0x00ff0000
-DATA table88<>+8(SB)/4, $0x0000ff00
-DATA table88<>+12(SB)/4, $0xff0000ff
-DATA table88<>+16(SB)/4, $0x00ff0000
-DATA table88<>+20(SB)/4, $0x0000ff00
-DATA table88<>+24(SB)/4, $0xff0000ff
-DATA table88<>+28(SB)/4, $0x00ff0000
-GLOBL table88<>(SB), RODATA|NOPTR, $32
-
-DATA table89<>+0(SB)/4, $0x0000ff00
-DATA table89<>+4(SB)/4, $0xff0000ff
-DATA table89<>+8(SB)/4, $0x00ff0000
-DATA table89<>+12(SB)/4, $0x0000ff00
-DATA table89<>+16(SB)/4, $0xff0000ff
-DATA table89<>+20(SB)/4, $0x00ff0000
-DATA table89<>+24(SB)/4, $0x0000ff00
-DATA table89<>+28(SB)/4, $0xff0000ff
-GLOBL table89<>(SB), RODATA|NOPTR, $32
-
-DATA table90<>+0(SB)/4, $0x00ff0000
-DATA table90<>+4(SB)/4, $0x0000ff00
-DATA table90<>+8(SB)/4, $0xff0000ff
-DATA table90<>+12(SB)/4, $0x00ff0000
-DATA table90<>+16(SB)/4, $0x0000ff00
-DATA table90<>+20(SB)/4, $0xff0000ff
-DATA table90<>+24(SB)/4, $0x00ff0000
-DATA table90<>+28(SB)/4, $0x0000ff00
+DATA table90<>+0(SB)/4, $0xff0000ff
+DATA table90<>+4(SB)/4, $0x00ff0000
+DATA table90<>+8(SB)/4, $0x0000ff00
+DATA table90<>+12(SB)/4, $0xff0000ff
+DATA table90<>+16(SB)/4, $0x00ff0000
+DATA table90<>+20(SB)/4, $0x0000ff00
+DATA table90<>+24(SB)/4, $0xff0000ff
+DATA table90<>+28(SB)/4, $0x00ff0000
 GLOBL table90<>(SB), RODATA|NOPTR, $32
+
+DATA table91<>+0(SB)/4, $0x0000ff00
+DATA table91<>+4(SB)/4, $0xff0000ff
+DATA table91<>+8(SB)/4, $0x00ff0000
+DATA table91<>+12(SB)/4, $0x0000ff00
+DATA table91<>+16(SB)/4, $0xff0000ff
+DATA table91<>+20(SB)/4, $0x00ff0000
+DATA table91<>+24(SB)/4, $0x0000ff00
+DATA table91<>+28(SB)/4, $0xff0000ff
+GLOBL table91<>(SB), RODATA|NOPTR, $32
+
+DATA table92<>+0(SB)/4, $0x00ff0000
+DATA table92<>+4(SB)/4, $0x0000ff00
+DATA table92<>+8(SB)/4, $0xff0000ff
+DATA table92<>+12(SB)/4, $0x00ff0000
+DATA table92<>+16(SB)/4, $0x0000ff00
+DATA table92<>+20(SB)/4, $0xff0000ff
+DATA table92<>+24(SB)/4, $0x00ff0000
+DATA table92<>+28(SB)/4, $0x0000ff00
+GLOBL table92<>(SB), RODATA|NOPTR, $32
 
 // func lookUp4AVX2(dst *byte, src *byte, n int, tables *[4]*byte)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -18172,8 +18322,8 @@ TEXT ·lookUp4AVX2(SB), NOSPLIT, $0-32
 	MOVQ         tables+24(FP), DX
 	MOVQ         n+16(FP), BX
 	XORL         SI, SI
-	VPBROADCASTD table86<>+0(SB), Y0
-	VPBROADCASTD table87<>+0(SB), Y1
+	VPBROADCASTD table88<>+0(SB), Y0
+	VPBROADCASTD table89<>+0(SB), Y1
 	SUBQ         $0x80, BX
 
 pixels1:
@@ -18182,13 +18332,13 @@ pixels1:
 	CMOVQGT        BX, SI
 	PREFETCHT0     6144(CX)(SI*1)
 	VMOVDQU        (CX)(SI*1), Y2
-	VPSHUFB        table91<>+0(SB), Y2, Y2
+	VPSHUFB        table93<>+0(SB), Y2, Y2
 	VMOVDQU        32(CX)(SI*1), Y3
-	VPSHUFB        table91<>+0(SB), Y3, Y3
+	VPSHUFB        table93<>+0(SB), Y3, Y3
 	VMOVDQU        64(CX)(SI*1), Y4
-	VPSHUFB        table91<>+0(SB), Y4, Y4
+	VPSHUFB        table93<>+0(SB), Y4, Y4
 	VMOVDQU        96(CX)(SI*1), Y5
-	VPSHUFB        table91<>+0(SB), Y5, Y5
+	VPSHUFB        table93<>+0(SB), Y5, Y5
 	VPUNPCKLDQ     Y4, Y2, Y6
 	VPUNPCKHDQ     Y4, Y2, Y2
 	VPUNPCKLDQ     Y5, Y3, Y4
@@ -18529,13 +18679,13 @@ pixels1:
 	VPUNPCKHDQ     Y4, Y2, Y2
 	VPUNPCKLDQ     Y5, Y3, Y4
 	VPUNPCKHDQ     Y5, Y3, Y3
-	VPSHUFB        table91<>+0(SB), Y6, Y5
+	VPSHUFB        table93<>+0(SB), Y6, Y5
 	VMOVDQU        Y5, (AX)(SI*1)
-	VPSHUFB        table91<>+0(SB), Y2, Y2
+	VPSHUFB        table93<>+0(SB), Y2, Y2
 	VMOVDQU        Y2, 32(AX)(SI*1)
-	VPSHUFB        table91<>+0(SB), Y4, Y2
+	VPSHUFB        table93<>+0(SB), Y4, Y2
 	VMOVDQU        Y2, 64(AX)(SI*1)
-	VPSHUFB        table91<>+0(SB), Y3, Y2
+	VPSHUFB        table93<>+0(SB), Y3, Y2
 	VMOVDQU        Y2, 96(AX)(SI*1)
 	CMPQ           SI, BX
 	LEAQ           128(SI), SI
@@ -18543,15 +18693,15 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table91<>+0(SB)/4, $0x0c080400
-DATA table91<>+4(SB)/4, $0x0d090501
-DATA table91<>+8(SB)/4, $0x0e0a0602
-DATA table91<>+12(SB)/4, $0x0f0b0703
-DATA table91<>+16(SB)/4, $0x0c080400
-DATA table91<>+20(SB)/4, $0x0d090501
-DATA table91<>+24(SB)/4, $0x0e0a0602
-DATA table91<>+28(SB)/4, $0x0f0b0703
-GLOBL table91<>(SB), RODATA|NOPTR, $32
+DATA table93<>+0(SB)/4, $0x0c080400
+DATA table93<>+4(SB)/4, $0x0d090501
+DATA table93<>+8(SB)/4, $0x0e0a0602
+DATA table93<>+12(SB)/4, $0x0f0b0703
+DATA table93<>+16(SB)/4, $0x0c080400
+DATA table93<>+20(SB)/4, $0x0d090501
+DATA table93<>+24(SB)/4, $0x0e0a0602
+DATA table93<>+28(SB)/4, $0x0f0b0703
+GLOBL table93<>(SB), RODATA|NOPTR, $32
 
 // func rampAVX2(dst *byte, src *byte, n int, table *byte)
 // Requires: AVX, AVX2, MMX+
@@ -18636,13 +18786,13 @@ TEXT ·grayAVX2(SB), NOSPLIT, $0-64
 	VBROADCASTI128 (DI), Y0
 	MOVQ           closeUp+48(FP), DI
 	VBROADCASTI128 (DI), Y1
-	VMOVDQU        table92<>+0(SB), Y2
-	VMOVDQU        table93<>+0(SB), Y3
-	VPBROADCASTD   table94<>+0(SB), Y4
-	VPBROADCASTD   table95<>+0(SB), Y5
-	VPBROADCASTD   table96<>+0(SB), Y6
-	VMOVDQU        table97<>+0(SB), Y7
-	VPBROADCASTD   table98<>+0(SB), Y8
+	VMOVDQU        table94<>+0(SB), Y2
+	VMOVDQU        table95<>+0(SB), Y3
+	VPBROADCASTD   table96<>+0(SB), Y4
+	VPBROADCASTD   table97<>+0(SB), Y5
+	VPBROADCASTD   table98<>+0(SB), Y6
+	VMOVDQU        table99<>+0(SB), Y7
+	VPBROADCASTD   table100<>+0(SB), Y8
 
 pixels1:
 	PREFETCHT0     6144(CX)
@@ -18669,47 +18819,47 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table92<>+0(SB)/4, $0x80018000
-DATA table92<>+4(SB)/4, $0x84058404
-DATA table92<>+8(SB)/4, $0x88098808
-DATA table92<>+12(SB)/4, $0x8c0d8c0c
-DATA table92<>+16(SB)/4, $0x80018000
-DATA table92<>+20(SB)/4, $0x84058404
-DATA table92<>+24(SB)/4, $0x88098808
-DATA table92<>+28(SB)/4, $0x8c0d8c0c
-GLOBL table92<>(SB), RODATA|NOPTR, $32
+DATA table94<>+0(SB)/4, $0x80018000
+DATA table94<>+4(SB)/4, $0x84058404
+DATA table94<>+8(SB)/4, $0x88098808
+DATA table94<>+12(SB)/4, $0x8c0d8c0c
+DATA table94<>+16(SB)/4, $0x80018000
+DATA table94<>+20(SB)/4, $0x84058404
+DATA table94<>+24(SB)/4, $0x88098808
+DATA table94<>+28(SB)/4, $0x8c0d8c0c
+GLOBL table94<>(SB), RODATA|NOPTR, $32
 
-DATA table93<>+0(SB)/4, $0x80018002
-DATA table93<>+4(SB)/4, $0x84058406
-DATA table93<>+8(SB)/4, $0x8809880a
-DATA table93<>+12(SB)/4, $0x8c0d8c0e
-DATA table93<>+16(SB)/4, $0x80018002
-DATA table93<>+20(SB)/4, $0x84058406
-DATA table93<>+24(SB)/4, $0x8809880a
-DATA table93<>+28(SB)/4, $0x8c0d8c0e
-GLOBL table93<>(SB), RODATA|NOPTR, $32
+DATA table95<>+0(SB)/4, $0x80018002
+DATA table95<>+4(SB)/4, $0x84058406
+DATA table95<>+8(SB)/4, $0x8809880a
+DATA table95<>+12(SB)/4, $0x8c0d8c0e
+DATA table95<>+16(SB)/4, $0x80018002
+DATA table95<>+20(SB)/4, $0x84058406
+DATA table95<>+24(SB)/4, $0x8809880a
+DATA table95<>+28(SB)/4, $0x8c0d8c0e
+GLOBL table95<>(SB), RODATA|NOPTR, $32
 
-DATA table94<>+0(SB)/4, $0x4b234c8b
-GLOBL table94<>(SB), RODATA|NOPTR, $4
-
-DATA table95<>+0(SB)/4, $0x4b231d2f
-GLOBL table95<>(SB), RODATA|NOPTR, $4
-
-DATA table96<>+0(SB)/4, $0x00008000
+DATA table96<>+0(SB)/4, $0x4b234c8b
 GLOBL table96<>(SB), RODATA|NOPTR, $4
 
-DATA table97<>+0(SB)/4, $0x80020202
-DATA table97<>+4(SB)/4, $0x84060606
-DATA table97<>+8(SB)/4, $0x880a0a0a
-DATA table97<>+12(SB)/4, $0x8c0e0e0e
-DATA table97<>+16(SB)/4, $0x80020202
-DATA table97<>+20(SB)/4, $0x84060606
-DATA table97<>+24(SB)/4, $0x880a0a0a
-DATA table97<>+28(SB)/4, $0x8c0e0e0e
-GLOBL table97<>(SB), RODATA|NOPTR, $32
+DATA table97<>+0(SB)/4, $0x4b231d2f
+GLOBL table97<>(SB), RODATA|NOPTR, $4
 
-DATA table98<>+0(SB)/4, $0xff000000
+DATA table98<>+0(SB)/4, $0x00008000
 GLOBL table98<>(SB), RODATA|NOPTR, $4
+
+DATA table99<>+0(SB)/4, $0x80020202
+DATA table99<>+4(SB)/4, $0x84060606
+DATA table99<>+8(SB)/4, $0x880a0a0a
+DATA table99<>+12(SB)/4, $0x8c0e0e0e
+DATA table99<>+16(SB)/4, $0x80020202
+DATA table99<>+20(SB)/4, $0x84060606
+DATA table99<>+24(SB)/4, $0x880a0a0a
+DATA table99<>+28(SB)/4, $0x8c0e0e0e
+GLOBL table99<>(SB), RODATA|NOPTR, $32
+
+DATA table100<>+0(SB)/4, $0xff000000
+GLOBL table100<>(SB), RODATA|NOPTR, $4
 
 // func fromGrayAVX2(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX2, MMX+
@@ -18726,13 +18876,13 @@ TEXT ·fromGrayAVX2(SB), NOSPLIT, $0-64
 	VBROADCASTI128 (DI), Y0
 	MOVQ           closeUp+48(FP), DI
 	VBROADCASTI128 (DI), Y1
-	VMOVDQU        table92<>+0(SB), Y2
-	VMOVDQU        table93<>+0(SB), Y3
-	VPBROADCASTD   table94<>+0(SB), Y4
-	VPBROADCASTD   table95<>+0(SB), Y5
-	VPBROADCASTD   table96<>+0(SB), Y6
-	VMOVDQU        table97<>+0(SB), Y7
-	VPBROADCASTD   table98<>+0(SB), Y8
+	VMOVDQU        table94<>+0(SB), Y2
+	VMOVDQU        table95<>+0(SB), Y3
+	VPBROADCASTD   table96<>+0(SB), Y4
+	VPBROADCASTD   table97<>+0(SB), Y5
+	VPBROADCASTD   table98<>+0(SB), Y6
+	VMOVDQU        table99<>+0(SB), Y7
+	VPBROADCASTD   table100<>+0(SB), Y8
 	VXORPS         Y9, Y9, Y9
 	VPBROADCASTD   amount+56(FP), Y10
 	VPSHUFB        table45<>+0(SB), Y10, Y11
@@ -18795,16 +18945,16 @@ TEXT ·saturateAVX2(SB), NOSPLIT, $0-64
 	MOVQ           closeUp+48(FP), DI
 	VBROADCASTI128 (DI), Y1
 	VPBROADCASTD   amount+56(FP), Y2
-	VPBROADCASTD   table98<>+0(SB), Y3
+	VPBROADCASTD   table100<>+0(SB), Y3
 
 pixels1:
 	PREFETCHT0     6144(CX)
 	VBROADCASTI128 (CX), Y4
 	VINSERTI128    $0x01, (CX)(BX*1), Y4, Y4
 	VPSHUFB        Y0, Y4, Y4
-	VPSHUFB        table99<>+0(SB), Y4, Y5
-	VPSHUFB        table100<>+0(SB), Y4, Y6
-	VPSHUFB        table101<>+0(SB), Y4, Y7
+	VPSHUFB        table101<>+0(SB), Y4, Y5
+	VPSHUFB        table102<>+0(SB), Y4, Y6
+	VPSHUFB        table103<>+0(SB), Y4, Y7
 	VPMAXSD        Y5, Y6, Y8
 	VPMAXSD        Y7, Y8, Y8
 	VPMINSD        Y5, Y6, Y9
@@ -18820,21 +18970,21 @@ pixels1:
 	VMULPS         Y9, Y5, Y5
 	VSUBPS         Y5, Y8, Y5
 	VCVTPS2DQ      Y5, Y5
-	VPSHUFB        table99<>+0(SB), Y5, Y5
+	VPSHUFB        table101<>+0(SB), Y5, Y5
 	VORPS          Y5, Y4, Y4
 	VCVTDQ2PS      Y6, Y6
 	VSUBPS         Y6, Y8, Y6
 	VMULPS         Y9, Y6, Y6
 	VSUBPS         Y6, Y8, Y6
 	VCVTPS2DQ      Y6, Y6
-	VPSHUFB        table102<>+0(SB), Y6, Y5
+	VPSHUFB        table104<>+0(SB), Y6, Y5
 	VORPS          Y5, Y4, Y4
 	VCVTDQ2PS      Y7, Y7
 	VSUBPS         Y7, Y8, Y7
 	VMULPS         Y9, Y7, Y7
 	VSUBPS         Y7, Y8, Y7
 	VCVTPS2DQ      Y7, Y7
-	VPSHUFB        table103<>+0(SB), Y7, Y5
+	VPSHUFB        table105<>+0(SB), Y7, Y5
 	VORPS          Y5, Y4, Y4
 	VPSHUFB        Y1, Y4, Y4
 	VMOVDQU        X4, (AX)
@@ -18846,55 +18996,55 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table99<>+0(SB)/4, $0x80808000
-DATA table99<>+4(SB)/4, $0x84848404
-DATA table99<>+8(SB)/4, $0x88888808
-DATA table99<>+12(SB)/4, $0x8c8c8c0c
-DATA table99<>+16(SB)/4, $0x80808000
-DATA table99<>+20(SB)/4, $0x84848404
-DATA table99<>+24(SB)/4, $0x88888808
-DATA table99<>+28(SB)/4, $0x8c8c8c0c
-GLOBL table99<>(SB), RODATA|NOPTR, $32
-
-DATA table100<>+0(SB)/4, $0x80808001
-DATA table100<>+4(SB)/4, $0x84848405
-DATA table100<>+8(SB)/4, $0x88888809
-DATA table100<>+12(SB)/4, $0x8c8c8c0d
-DATA table100<>+16(SB)/4, $0x80808001
-DATA table100<>+20(SB)/4, $0x84848405
-DATA table100<>+24(SB)/4, $0x88888809
-DATA table100<>+28(SB)/4, $0x8c8c8c0d
-GLOBL table100<>(SB), RODATA|NOPTR, $32
-
-DATA table101<>+0(SB)/4, $0x80808002
-DATA table101<>+4(SB)/4, $0x84848406
-DATA table101<>+8(SB)/4, $0x8888880a
-DATA table101<>+12(SB)/4, $0x8c8c8c0e
-DATA table101<>+16(SB)/4, $0x80808002
-DATA table101<>+20(SB)/4, $0x84848406
-DATA table101<>+24(SB)/4, $0x8888880a
-DATA table101<>+28(SB)/4, $0x8c8c8c0e
+DATA table101<>+0(SB)/4, $0x80808000
+DATA table101<>+4(SB)/4, $0x84848404
+DATA table101<>+8(SB)/4, $0x88888808
+DATA table101<>+12(SB)/4, $0x8c8c8c0c
+DATA table101<>+16(SB)/4, $0x80808000
+DATA table101<>+20(SB)/4, $0x84848404
+DATA table101<>+24(SB)/4, $0x88888808
+DATA table101<>+28(SB)/4, $0x8c8c8c0c
 GLOBL table101<>(SB), RODATA|NOPTR, $32
 
-DATA table102<>+0(SB)/4, $0x80800080
-DATA table102<>+4(SB)/4, $0x84840484
-DATA table102<>+8(SB)/4, $0x88880888
-DATA table102<>+12(SB)/4, $0x8c8c0c8c
-DATA table102<>+16(SB)/4, $0x80800080
-DATA table102<>+20(SB)/4, $0x84840484
-DATA table102<>+24(SB)/4, $0x88880888
-DATA table102<>+28(SB)/4, $0x8c8c0c8c
+DATA table102<>+0(SB)/4, $0x80808001
+DATA table102<>+4(SB)/4, $0x84848405
+DATA table102<>+8(SB)/4, $0x88888809
+DATA table102<>+12(SB)/4, $0x8c8c8c0d
+DATA table102<>+16(SB)/4, $0x80808001
+DATA table102<>+20(SB)/4, $0x84848405
+DATA table102<>+24(SB)/4, $0x88888809
+DATA table102<>+28(SB)/4, $0x8c8c8c0d
 GLOBL table102<>(SB), RODATA|NOPTR, $32
 
-DATA table103<>+0(SB)/4, $0x80008080
-DATA table103<>+4(SB)/4, $0x84048484
-DATA table103<>+8(SB)/4, $0x88088888
-DATA table103<>+12(SB)/4, $0x8c0c8c8c
-DATA table103<>+16(SB)/4, $0x80008080
-DATA table103<>+20(SB)/4, $0x84048484
-DATA table103<>+24(SB)/4, $0x88088888
-DATA table103<>+28(SB)/4, $0x8c0c8c8c
+DATA table103<>+0(SB)/4, $0x80808002
+DATA table103<>+4(SB)/4, $0x84848406
+DATA table103<>+8(SB)/4, $0x8888880a
+DATA table103<>+12(SB)/4, $0x8c8c8c0e
+DATA table103<>+16(SB)/4, $0x80808002
+DATA table103<>+20(SB)/4, $0x84848406
+DATA table103<>+24(SB)/4, $0x8888880a
+DATA table103<>+28(SB)/4, $0x8c8c8c0e
 GLOBL table103<>(SB), RODATA|NOPTR, $32
+
+DATA table104<>+0(SB)/4, $0x80800080
+DATA table104<>+4(SB)/4, $0x84840484
+DATA table104<>+8(SB)/4, $0x88880888
+DATA table104<>+12(SB)/4, $0x8c8c0c8c
+DATA table104<>+16(SB)/4, $0x80800080
+DATA table104<>+20(SB)/4, $0x84840484
+DATA table104<>+24(SB)/4, $0x88880888
+DATA table104<>+28(SB)/4, $0x8c8c0c8c
+GLOBL table104<>(SB), RODATA|NOPTR, $32
+
+DATA table105<>+0(SB)/4, $0x80008080
+DATA table105<>+4(SB)/4, $0x84048484
+DATA table105<>+8(SB)/4, $0x88088888
+DATA table105<>+12(SB)/4, $0x8c0c8c8c
+DATA table105<>+16(SB)/4, $0x80008080
+DATA table105<>+20(SB)/4, $0x84048484
+DATA table105<>+24(SB)/4, $0x88088888
+DATA table105<>+28(SB)/4, $0x8c0c8c8c
+GLOBL table105<>(SB), RODATA|NOPTR, $32
 
 // func hueAVX2(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX2, MMX+
@@ -18918,9 +19068,9 @@ pixels1:
 	VBROADCASTI128 (CX), Y3
 	VINSERTI128    $0x01, (CX)(BX*1), Y3, Y3
 	VPSHUFB        Y0, Y3, Y3
-	VPSHUFB        table103<>+0(SB), Y3, Y4
-	VPSHUFB        table104<>+0(SB), Y3, Y5
-	VPSHUFB        table105<>+0(SB), Y3, Y6
+	VPSHUFB        table105<>+0(SB), Y3, Y4
+	VPSHUFB        table106<>+0(SB), Y3, Y5
+	VPSHUFB        table107<>+0(SB), Y3, Y6
 	VPMAXSD        Y4, Y5, Y7
 	VPMAXSD        Y6, Y7, Y7
 	VPMINSD        Y4, Y5, Y8
@@ -18942,8 +19092,8 @@ pixels1:
 	VPADDD         Y4, Y8, Y4
 	VPADDD         Y4, Y11, Y11
 	VPADDD         Y10, Y9, Y4
-	VPADDD         table106<>+0(SB), Y7, Y7
-	VANDPS         table107<>+0(SB), Y3, Y3
+	VPADDD         table108<>+0(SB), Y7, Y7
+	VANDPS         table109<>+0(SB), Y3, Y3
 	VPSUBD         Y4, Y11, Y5
 	VPMINUD        Y5, Y11, Y11
 	VPSUBD         Y11, Y10, Y5
@@ -18951,7 +19101,7 @@ pixels1:
 	VPMINSD        Y8, Y5, Y5
 	VPMAXSD        table50<>+0(SB), Y5, Y5
 	VPSUBD         Y5, Y7, Y5
-	VPSHUFB        table105<>+0(SB), Y5, Y5
+	VPSHUFB        table107<>+0(SB), Y5, Y5
 	VORPS          Y5, Y3, Y3
 	VPADDD         Y9, Y11, Y11
 	VPSUBD         Y4, Y11, Y5
@@ -18961,7 +19111,7 @@ pixels1:
 	VPMINSD        Y8, Y5, Y5
 	VPMAXSD        table50<>+0(SB), Y5, Y5
 	VPSUBD         Y5, Y7, Y5
-	VPSHUFB        table108<>+0(SB), Y5, Y5
+	VPSHUFB        table110<>+0(SB), Y5, Y5
 	VORPS          Y5, Y3, Y3
 	VPADDD         Y9, Y11, Y11
 	VPSUBD         Y4, Y11, Y4
@@ -18971,7 +19121,7 @@ pixels1:
 	VPMINSD        Y8, Y4, Y4
 	VPMAXSD        table50<>+0(SB), Y4, Y4
 	VPSUBD         Y4, Y7, Y4
-	VPSHUFB        table101<>+0(SB), Y4, Y4
+	VPSHUFB        table103<>+0(SB), Y4, Y4
 	VORPS          Y4, Y3, Y3
 	VPSHUFB        Y1, Y3, Y3
 	VMOVDQU        X3, (AX)
@@ -18983,55 +19133,55 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table104<>+0(SB)/4, $0x80018080
-DATA table104<>+4(SB)/4, $0x84058484
-DATA table104<>+8(SB)/4, $0x88098888
-DATA table104<>+12(SB)/4, $0x8c0d8c8c
-DATA table104<>+16(SB)/4, $0x80018080
-DATA table104<>+20(SB)/4, $0x84058484
-DATA table104<>+24(SB)/4, $0x88098888
-DATA table104<>+28(SB)/4, $0x8c0d8c8c
-GLOBL table104<>(SB), RODATA|NOPTR, $32
-
-DATA table105<>+0(SB)/4, $0x80028080
-DATA table105<>+4(SB)/4, $0x84068484
-DATA table105<>+8(SB)/4, $0x880a8888
-DATA table105<>+12(SB)/4, $0x8c0e8c8c
-DATA table105<>+16(SB)/4, $0x80028080
-DATA table105<>+20(SB)/4, $0x84068484
-DATA table105<>+24(SB)/4, $0x880a8888
-DATA table105<>+28(SB)/4, $0x8c0e8c8c
-GLOBL table105<>(SB), RODATA|NOPTR, $32
-
-DATA table106<>+0(SB)/4, $0x00008000
-DATA table106<>+4(SB)/4, $0x00008000
-DATA table106<>+8(SB)/4, $0x00008000
-DATA table106<>+12(SB)/4, $0x00008000
-DATA table106<>+16(SB)/4, $0x00008000
-DATA table106<>+20(SB)/4, $0x00008000
-DATA table106<>+24(SB)/4, $0x00008000
-DATA table106<>+28(SB)/4, $0x00008000
+DATA table106<>+0(SB)/4, $0x80018080
+DATA table106<>+4(SB)/4, $0x84058484
+DATA table106<>+8(SB)/4, $0x88098888
+DATA table106<>+12(SB)/4, $0x8c0d8c8c
+DATA table106<>+16(SB)/4, $0x80018080
+DATA table106<>+20(SB)/4, $0x84058484
+DATA table106<>+24(SB)/4, $0x88098888
+DATA table106<>+28(SB)/4, $0x8c0d8c8c
 GLOBL table106<>(SB), RODATA|NOPTR, $32
 
-DATA table107<>+0(SB)/4, $0xff000000
-DATA table107<>+4(SB)/4, $0xff000000
-DATA table107<>+8(SB)/4, $0xff000000
-DATA table107<>+12(SB)/4, $0xff000000
-DATA table107<>+16(SB)/4, $0xff000000
-DATA table107<>+20(SB)/4, $0xff000000
-DATA table107<>+24(SB)/4, $0xff000000
-DATA table107<>+28(SB)/4, $0xff000000
+DATA table107<>+0(SB)/4, $0x80028080
+DATA table107<>+4(SB)/4, $0x84068484
+DATA table107<>+8(SB)/4, $0x880a8888
+DATA table107<>+12(SB)/4, $0x8c0e8c8c
+DATA table107<>+16(SB)/4, $0x80028080
+DATA table107<>+20(SB)/4, $0x84068484
+DATA table107<>+24(SB)/4, $0x880a8888
+DATA table107<>+28(SB)/4, $0x8c0e8c8c
 GLOBL table107<>(SB), RODATA|NOPTR, $32
 
-DATA table108<>+0(SB)/4, $0x80800280
-DATA table108<>+4(SB)/4, $0x84840684
-DATA table108<>+8(SB)/4, $0x88880a88
-DATA table108<>+12(SB)/4, $0x8c8c0e8c
-DATA table108<>+16(SB)/4, $0x80800280
-DATA table108<>+20(SB)/4, $0x84840684
-DATA table108<>+24(SB)/4, $0x88880a88
-DATA table108<>+28(SB)/4, $0x8c8c0e8c
+DATA table108<>+0(SB)/4, $0x00008000
+DATA table108<>+4(SB)/4, $0x00008000
+DATA table108<>+8(SB)/4, $0x00008000
+DATA table108<>+12(SB)/4, $0x00008000
+DATA table108<>+16(SB)/4, $0x00008000
+DATA table108<>+20(SB)/4, $0x00008000
+DATA table108<>+24(SB)/4, $0x00008000
+DATA table108<>+28(SB)/4, $0x00008000
 GLOBL table108<>(SB), RODATA|NOPTR, $32
+
+DATA table109<>+0(SB)/4, $0xff000000
+DATA table109<>+4(SB)/4, $0xff000000
+DATA table109<>+8(SB)/4, $0xff000000
+DATA table109<>+12(SB)/4, $0xff000000
+DATA table109<>+16(SB)/4, $0xff000000
+DATA table109<>+20(SB)/4, $0xff000000
+DATA table109<>+24(SB)/4, $0xff000000
+DATA table109<>+28(SB)/4, $0xff000000
+GLOBL table109<>(SB), RODATA|NOPTR, $32
+
+DATA table110<>+0(SB)/4, $0x80800280
+DATA table110<>+4(SB)/4, $0x84840684
+DATA table110<>+8(SB)/4, $0x88880a88
+DATA table110<>+12(SB)/4, $0x8c8c0e8c
+DATA table110<>+16(SB)/4, $0x80800280
+DATA table110<>+20(SB)/4, $0x84840684
+DATA table110<>+24(SB)/4, $0x88880a88
+DATA table110<>+28(SB)/4, $0x8c8c0e8c
+GLOBL table110<>(SB), RODATA|NOPTR, $32
 
 // func grayAVX512(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VNNI, MMX+
@@ -19048,13 +19198,13 @@ TEXT ·grayAVX512(SB), NOSPLIT, $0-64
 	VMOVDQU64    (DI), Z0
 	MOVQ         closeUp+48(FP), DI
 	VMOVDQU64    (DI), Z1
-	VMOVDQU64    table109<>+0(SB), Z2
-	VMOVDQU64    table110<>+0(SB), Z3
-	VPBROADCASTD table94<>+0(SB), Z4
-	VPBROADCASTD table95<>+0(SB), Z5
-	VPBROADCASTD table96<>+0(SB), Z6
-	VMOVDQU64    table111<>+0(SB), Z7
-	VPBROADCASTD table98<>+0(SB), Z8
+	VMOVDQU64    table111<>+0(SB), Z2
+	VMOVDQU64    table112<>+0(SB), Z3
+	VPBROADCASTD table96<>+0(SB), Z4
+	VPBROADCASTD table97<>+0(SB), Z5
+	VPBROADCASTD table98<>+0(SB), Z6
+	VMOVDQU64    table113<>+0(SB), Z7
+	VPBROADCASTD table100<>+0(SB), Z8
 
 pixels1:
 	PREFETCHT0 6144(CX)
@@ -19076,59 +19226,59 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table109<>+0(SB)/4, $0x80018000
-DATA table109<>+4(SB)/4, $0x84058404
-DATA table109<>+8(SB)/4, $0x88098808
-DATA table109<>+12(SB)/4, $0x8c0d8c0c
-DATA table109<>+16(SB)/4, $0x80018000
-DATA table109<>+20(SB)/4, $0x84058404
-DATA table109<>+24(SB)/4, $0x88098808
-DATA table109<>+28(SB)/4, $0x8c0d8c0c
-DATA table109<>+32(SB)/4, $0x80018000
-DATA table109<>+36(SB)/4, $0x84058404
-DATA table109<>+40(SB)/4, $0x88098808
-DATA table109<>+44(SB)/4, $0x8c0d8c0c
-DATA table109<>+48(SB)/4, $0x80018000
-DATA table109<>+52(SB)/4, $0x84058404
-DATA table109<>+56(SB)/4, $0x88098808
-DATA table109<>+60(SB)/4, $0x8c0d8c0c
-GLOBL table109<>(SB), RODATA|NOPTR, $64
-
-DATA table110<>+0(SB)/4, $0x80018002
-DATA table110<>+4(SB)/4, $0x84058406
-DATA table110<>+8(SB)/4, $0x8809880a
-DATA table110<>+12(SB)/4, $0x8c0d8c0e
-DATA table110<>+16(SB)/4, $0x80018002
-DATA table110<>+20(SB)/4, $0x84058406
-DATA table110<>+24(SB)/4, $0x8809880a
-DATA table110<>+28(SB)/4, $0x8c0d8c0e
-DATA table110<>+32(SB)/4, $0x80018002
-DATA table110<>+36(SB)/4, $0x84058406
-DATA table110<>+40(SB)/4, $0x8809880a
-DATA table110<>+44(SB)/4, $0x8c0d8c0e
-DATA table110<>+48(SB)/4, $0x80018002
-DATA table110<>+52(SB)/4, $0x84058406
-DATA table110<>+56(SB)/4, $0x8809880a
-DATA table110<>+60(SB)/4, $0x8c0d8c0e
-GLOBL table110<>(SB), RODATA|NOPTR, $64
-
-DATA table111<>+0(SB)/4, $0x80020202
-DATA table111<>+4(SB)/4, $0x84060606
-DATA table111<>+8(SB)/4, $0x880a0a0a
-DATA table111<>+12(SB)/4, $0x8c0e0e0e
-DATA table111<>+16(SB)/4, $0x80020202
-DATA table111<>+20(SB)/4, $0x84060606
-DATA table111<>+24(SB)/4, $0x880a0a0a
-DATA table111<>+28(SB)/4, $0x8c0e0e0e
-DATA table111<>+32(SB)/4, $0x80020202
-DATA table111<>+36(SB)/4, $0x84060606
-DATA table111<>+40(SB)/4, $0x880a0a0a
-DATA table111<>+44(SB)/4, $0x8c0e0e0e
-DATA table111<>+48(SB)/4, $0x80020202
-DATA table111<>+52(SB)/4, $0x84060606
-DATA table111<>+56(SB)/4, $0x880a0a0a
-DATA table111<>+60(SB)/4, $0x8c0e0e0e
+DATA table111<>+0(SB)/4, $0x80018000
+DATA table111<>+4(SB)/4, $0x84058404
+DATA table111<>+8(SB)/4, $0x88098808
+DATA table111<>+12(SB)/4, $0x8c0d8c0c
+DATA table111<>+16(SB)/4, $0x80018000
+DATA table111<>+20(SB)/4, $0x84058404
+DATA table111<>+24(SB)/4, $0x88098808
+DATA table111<>+28(SB)/4, $0x8c0d8c0c
+DATA table111<>+32(SB)/4, $0x80018000
+DATA table111<>+36(SB)/4, $0x84058404
+DATA table111<>+40(SB)/4, $0x88098808
+DATA table111<>+44(SB)/4, $0x8c0d8c0c
+DATA table111<>+48(SB)/4, $0x80018000
+DATA table111<>+52(SB)/4, $0x84058404
+DATA table111<>+56(SB)/4, $0x88098808
+DATA table111<>+60(SB)/4, $0x8c0d8c0c
 GLOBL table111<>(SB), RODATA|NOPTR, $64
+
+DATA table112<>+0(SB)/4, $0x80018002
+DATA table112<>+4(SB)/4, $0x84058406
+DATA table112<>+8(SB)/4, $0x8809880a
+DATA table112<>+12(SB)/4, $0x8c0d8c0e
+DATA table112<>+16(SB)/4, $0x80018002
+DATA table112<>+20(SB)/4, $0x84058406
+DATA table112<>+24(SB)/4, $0x8809880a
+DATA table112<>+28(SB)/4, $0x8c0d8c0e
+DATA table112<>+32(SB)/4, $0x80018002
+DATA table112<>+36(SB)/4, $0x84058406
+DATA table112<>+40(SB)/4, $0x8809880a
+DATA table112<>+44(SB)/4, $0x8c0d8c0e
+DATA table112<>+48(SB)/4, $0x80018002
+DATA table112<>+52(SB)/4, $0x84058406
+DATA table112<>+56(SB)/4, $0x8809880a
+DATA table112<>+60(SB)/4, $0x8c0d8c0e
+GLOBL table112<>(SB), RODATA|NOPTR, $64
+
+DATA table113<>+0(SB)/4, $0x80020202
+DATA table113<>+4(SB)/4, $0x84060606
+DATA table113<>+8(SB)/4, $0x880a0a0a
+DATA table113<>+12(SB)/4, $0x8c0e0e0e
+DATA table113<>+16(SB)/4, $0x80020202
+DATA table113<>+20(SB)/4, $0x84060606
+DATA table113<>+24(SB)/4, $0x880a0a0a
+DATA table113<>+28(SB)/4, $0x8c0e0e0e
+DATA table113<>+32(SB)/4, $0x80020202
+DATA table113<>+36(SB)/4, $0x84060606
+DATA table113<>+40(SB)/4, $0x880a0a0a
+DATA table113<>+44(SB)/4, $0x8c0e0e0e
+DATA table113<>+48(SB)/4, $0x80020202
+DATA table113<>+52(SB)/4, $0x84060606
+DATA table113<>+56(SB)/4, $0x880a0a0a
+DATA table113<>+60(SB)/4, $0x8c0e0e0e
+GLOBL table113<>(SB), RODATA|NOPTR, $64
 
 // func fromGrayAVX512(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VNNI, MMX+
@@ -19145,16 +19295,16 @@ TEXT ·fromGrayAVX512(SB), NOSPLIT, $0-64
 	VMOVDQU64    (DI), Z0
 	MOVQ         closeUp+48(FP), DI
 	VMOVDQU64    (DI), Z1
-	VMOVDQU64    table109<>+0(SB), Z2
-	VMOVDQU64    table110<>+0(SB), Z3
-	VPBROADCASTD table94<>+0(SB), Z4
-	VPBROADCASTD table95<>+0(SB), Z5
-	VPBROADCASTD table96<>+0(SB), Z6
-	VMOVDQU64    table111<>+0(SB), Z7
-	VPBROADCASTD table98<>+0(SB), Z8
+	VMOVDQU64    table111<>+0(SB), Z2
+	VMOVDQU64    table112<>+0(SB), Z3
+	VPBROADCASTD table96<>+0(SB), Z4
+	VPBROADCASTD table97<>+0(SB), Z5
+	VPBROADCASTD table98<>+0(SB), Z6
+	VMOVDQU64    table113<>+0(SB), Z7
+	VPBROADCASTD table100<>+0(SB), Z8
 	VXORPS       Z9, Z9, Z9
 	VPBROADCASTD amount+56(FP), Z10
-	VPSHUFB      table112<>+0(SB), Z10, Z11
+	VPSHUFB      table114<>+0(SB), Z10, Z11
 	VPSHUFB      table31<>+0(SB), Z10, Z10
 
 pixels1:
@@ -19193,23 +19343,23 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table112<>+0(SB)/4, $0x03020302
-DATA table112<>+4(SB)/4, $0x07060706
-DATA table112<>+8(SB)/4, $0x0b0a0b0a
-DATA table112<>+12(SB)/4, $0x0f0e0f0e
-DATA table112<>+16(SB)/4, $0x03020302
-DATA table112<>+20(SB)/4, $0x07060706
-DATA table112<>+24(SB)/4, $0x0b0a0b0a
-DATA table112<>+28(SB)/4, $0x0f0e0f0e
-DATA table112<>+32(SB)/4, $0x03020302
-DATA table112<>+36(SB)/4, $0x07060706
-DATA table112<>+40(SB)/4, $0x0b0a0b0a
-DATA table112<>+44(SB)/4, $0x0f0e0f0e
-DATA table112<>+48(SB)/4, $0x03020302
-DATA table112<>+52(SB)/4, $0x07060706
-DATA table112<>+56(SB)/4, $0x0b0a0b0a
-DATA table112<>+60(SB)/4, $0x0f0e0f0e
-GLOBL table112<>(SB), RODATA|NOPTR, $64
+DATA table114<>+0(SB)/4, $0x03020302
+DATA table114<>+4(SB)/4, $0x07060706
+DATA table114<>+8(SB)/4, $0x0b0a0b0a
+DATA table114<>+12(SB)/4, $0x0f0e0f0e
+DATA table114<>+16(SB)/4, $0x03020302
+DATA table114<>+20(SB)/4, $0x07060706
+DATA table114<>+24(SB)/4, $0x0b0a0b0a
+DATA table114<>+28(SB)/4, $0x0f0e0f0e
+DATA table114<>+32(SB)/4, $0x03020302
+DATA table114<>+36(SB)/4, $0x07060706
+DATA table114<>+40(SB)/4, $0x0b0a0b0a
+DATA table114<>+44(SB)/4, $0x0f0e0f0e
+DATA table114<>+48(SB)/4, $0x03020302
+DATA table114<>+52(SB)/4, $0x07060706
+DATA table114<>+56(SB)/4, $0x0b0a0b0a
+DATA table114<>+60(SB)/4, $0x0f0e0f0e
+GLOBL table114<>(SB), RODATA|NOPTR, $64
 
 // func saturateAVX512(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, MMX+
@@ -19227,14 +19377,14 @@ TEXT ·saturateAVX512(SB), NOSPLIT, $0-64
 	MOVQ         closeUp+48(FP), DI
 	VMOVDQU64    (DI), Z1
 	VPBROADCASTD amount+56(FP), Z2
-	VPBROADCASTD table98<>+0(SB), Z3
+	VPBROADCASTD table100<>+0(SB), Z3
 
 pixels1:
 	PREFETCHT0 6144(CX)
 	VPERMB     (CX), Z0, Z4
-	VPSHUFB    table113<>+0(SB), Z4, Z5
-	VPSHUFB    table114<>+0(SB), Z4, Z6
-	VPSHUFB    table115<>+0(SB), Z4, Z7
+	VPSHUFB    table115<>+0(SB), Z4, Z5
+	VPSHUFB    table116<>+0(SB), Z4, Z6
+	VPSHUFB    table117<>+0(SB), Z4, Z7
 	VPMAXSD    Z5, Z6, Z8
 	VPMAXSD    Z7, Z8, Z8
 	VPMINSD    Z5, Z6, Z9
@@ -19250,21 +19400,21 @@ pixels1:
 	VMULPS     Z9, Z5, Z5
 	VSUBPS     Z5, Z8, Z5
 	VCVTPS2DQ  Z5, Z5
-	VPSHUFB    table113<>+0(SB), Z5, Z5
+	VPSHUFB    table115<>+0(SB), Z5, Z5
 	VORPS      Z5, Z4, Z4
 	VCVTDQ2PS  Z6, Z6
 	VSUBPS     Z6, Z8, Z6
 	VMULPS     Z9, Z6, Z6
 	VSUBPS     Z6, Z8, Z6
 	VCVTPS2DQ  Z6, Z6
-	VPSHUFB    table116<>+0(SB), Z6, Z5
+	VPSHUFB    table118<>+0(SB), Z6, Z5
 	VORPS      Z5, Z4, Z4
 	VCVTDQ2PS  Z7, Z7
 	VSUBPS     Z7, Z8, Z7
 	VMULPS     Z9, Z7, Z7
 	VSUBPS     Z7, Z8, Z7
 	VCVTPS2DQ  Z7, Z7
-	VPSHUFB    table117<>+0(SB), Z7, Z5
+	VPSHUFB    table119<>+0(SB), Z7, Z5
 	VORPS      Z5, Z4, Z4
 	VPERMB     Z4, Z1, Z4
 	VMOVDQU64  Z4, (AX)
@@ -19275,95 +19425,95 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table113<>+0(SB)/4, $0x80808000
-DATA table113<>+4(SB)/4, $0x84848404
-DATA table113<>+8(SB)/4, $0x88888808
-DATA table113<>+12(SB)/4, $0x8c8c8c0c
-DATA table113<>+16(SB)/4, $0x80808000
-DATA table113<>+20(SB)/4, $0x84848404
-DATA table113<>+24(SB)/4, $0x88888808
-DATA table113<>+28(SB)/4, $0x8c8c8c0c
-DATA table113<>+32(SB)/4, $0x80808000
-DATA table113<>+36(SB)/4, $0x84848404
-DATA table113<>+40(SB)/4, $0x88888808
-DATA table113<>+44(SB)/4, $0x8c8c8c0c
-DATA table113<>+48(SB)/4, $0x80808000
-DATA table113<>+52(SB)/4, $0x84848404
-DATA table113<>+56(SB)/4, $0x88888808
-DATA table113<>+60(SB)/4, $0x8c8c8c0c
-GLOBL table113<>(SB), RODATA|NOPTR, $64
-
-DATA table114<>+0(SB)/4, $0x80808001
-DATA table114<>+4(SB)/4, $0x84848405
-DATA table114<>+8(SB)/4, $0x88888809
-DATA table114<>+12(SB)/4, $0x8c8c8c0d
-DATA table114<>+16(SB)/4, $0x80808001
-DATA table114<>+20(SB)/4, $0x84848405
-DATA table114<>+24(SB)/4, $0x88888809
-DATA table114<>+28(SB)/4, $0x8c8c8c0d
-DATA table114<>+32(SB)/4, $0x80808001
-DATA table114<>+36(SB)/4, $0x84848405
-DATA table114<>+40(SB)/4, $0x88888809
-DATA table114<>+44(SB)/4, $0x8c8c8c0d
-DATA table114<>+48(SB)/4, $0x80808001
-DATA table114<>+52(SB)/4, $0x84848405
-DATA table114<>+56(SB)/4, $0x88888809
-DATA table114<>+60(SB)/4, $0x8c8c8c0d
-GLOBL table114<>(SB), RODATA|NOPTR, $64
-
-DATA table115<>+0(SB)/4, $0x80808002
-DATA table115<>+4(SB)/4, $0x84848406
-DATA table115<>+8(SB)/4, $0x8888880a
-DATA table115<>+12(SB)/4, $0x8c8c8c0e
-DATA table115<>+16(SB)/4, $0x80808002
-DATA table115<>+20(SB)/4, $0x84848406
-DATA table115<>+24(SB)/4, $0x8888880a
-DATA table115<>+28(SB)/4, $0x8c8c8c0e
-DATA table115<>+32(SB)/4, $0x80808002
-DATA table115<>+36(SB)/4, $0x84848406
-DATA table115<>+40(SB)/4, $0x8888880a
-DATA table115<>+44(SB)/4, $0x8c8c8c0e
-DATA table115<>+48(SB)/4, $0x80808002
-DATA table115<>+52(SB)/4, $0x84848406
-DATA table115<>+56(SB)/4, $0x8888880a
-DATA table115<>+60(SB)/4, $0x8c8c8c0e
+DATA table115<>+0(SB)/4, $0x80808000
+DATA table115<>+4(SB)/4, $0x84848404
+DATA table115<>+8(SB)/4, $0x88888808
+DATA table115<>+12(SB)/4, $0x8c8c8c0c
+DATA table115<>+16(SB)/4, $0x80808000
+DATA table115<>+20(SB)/4, $0x84848404
+DATA table115<>+24(SB)/4, $0x88888808
+DATA table115<>+28(SB)/4, $0x8c8c8c0c
+DATA table115<>+32(SB)/4, $0x80808000
+DATA table115<>+36(SB)/4, $0x84848404
+DATA table115<>+40(SB)/4, $0x88888808
+DATA table115<>+44(SB)/4, $0x8c8c8c0c
+DATA table115<>+48(SB)/4, $0x80808000
+DATA table115<>+52(SB)/4, $0x84848404
+DATA table115<>+56(SB)/4, $0x88888808
+DATA table115<>+60(SB)/4, $0x8c8c8c0c
 GLOBL table115<>(SB), RODATA|NOPTR, $64
 
-DATA table116<>+0(SB)/4, $0x80800080
-DATA table116<>+4(SB)/4, $0x84840484
-DATA table116<>+8(SB)/4, $0x88880888
-DATA table116<>+12(SB)/4, $0x8c8c0c8c
-DATA table116<>+16(SB)/4, $0x80800080
-DATA table116<>+20(SB)/4, $0x84840484
-DATA table116<>+24(SB)/4, $0x88880888
-DATA table116<>+28(SB)/4, $0x8c8c0c8c
-DATA table116<>+32(SB)/4, $0x80800080
-DATA table116<>+36(SB)/4, $0x84840484
-DATA table116<>+40(SB)/4, $0x88880888
-DATA table116<>+44(SB)/4, $0x8c8c0c8c
-DATA table116<>+48(SB)/4, $0x80800080
-DATA table116<>+52(SB)/4, $0x84840484
-DATA table116<>+56(SB)/4, $0x88880888
-DATA table116<>+60(SB)/4, $0x8c8c0c8c
+DATA table116<>+0(SB)/4, $0x80808001
+DATA table116<>+4(SB)/4, $0x84848405
+DATA table116<>+8(SB)/4, $0x88888809
+DATA table116<>+12(SB)/4, $0x8c8c8c0d
+DATA table116<>+16(SB)/4, $0x80808001
+DATA table116<>+20(SB)/4, $0x84848405
+DATA table116<>+24(SB)/4, $0x88888809
+DATA table116<>+28(SB)/4, $0x8c8c8c0d
+DATA table116<>+32(SB)/4, $0x80808001
+DATA table116<>+36(SB)/4, $0x84848405
+DATA table116<>+40(SB)/4, $0x88888809
+DATA table116<>+44(SB)/4, $0x8c8c8c0d
+DATA table116<>+48(SB)/4, $0x80808001
+DATA table116<>+52(SB)/4, $0x84848405
+DATA table116<>+56(SB)/4, $0x88888809
+DATA table116<>+60(SB)/4, $0x8c8c8c0d
 GLOBL table116<>(SB), RODATA|NOPTR, $64
 
-DATA table117<>+0(SB)/4, $0x80008080
-DATA table117<>+4(SB)/4, $0x84048484
-DATA table117<>+8(SB)/4, $0x88088888
-DATA table117<>+12(SB)/4, $0x8c0c8c8c
-DATA table117<>+16(SB)/4, $0x80008080
-DATA table117<>+20(SB)/4, $0x84048484
-DATA table117<>+24(SB)/4, $0x88088888
-DATA table117<>+28(SB)/4, $0x8c0c8c8c
-DATA table117<>+32(SB)/4, $0x80008080
-DATA table117<>+36(SB)/4, $0x84048484
-DATA table117<>+40(SB)/4, $0x88088888
-DATA table117<>+44(SB)/4, $0x8c0c8c8c
-DATA table117<>+48(SB)/4, $0x80008080
-DATA table117<>+52(SB)/4, $0x84048484
-DATA table117<>+56(SB)/4, $0x88088888
-DATA table117<>+60(SB)/4, $0x8c0c8c8c
+DATA table117<>+0(SB)/4, $0x80808002
+DATA table117<>+4(SB)/4, $0x84848406
+DATA table117<>+8(SB)/4, $0x8888880a
+DATA table117<>+12(SB)/4, $0x8c8c8c0e
+DATA table117<>+16(SB)/4, $0x80808002
+DATA table117<>+20(SB)/4, $0x84848406
+DATA table117<>+24(SB)/4, $0x8888880a
+DATA table117<>+28(SB)/4, $0x8c8c8c0e
+DATA table117<>+32(SB)/4, $0x80808002
+DATA table117<>+36(SB)/4, $0x84848406
+DATA table117<>+40(SB)/4, $0x8888880a
+DATA table117<>+44(SB)/4, $0x8c8c8c0e
+DATA table117<>+48(SB)/4, $0x80808002
+DATA table117<>+52(SB)/4, $0x84848406
+DATA table117<>+56(SB)/4, $0x8888880a
+DATA table117<>+60(SB)/4, $0x8c8c8c0e
 GLOBL table117<>(SB), RODATA|NOPTR, $64
+
+DATA table118<>+0(SB)/4, $0x80800080
+DATA table118<>+4(SB)/4, $0x84840484
+DATA table118<>+8(SB)/4, $0x88880888
+DATA table118<>+12(SB)/4, $0x8c8c0c8c
+DATA table118<>+16(SB)/4, $0x80800080
+DATA table118<>+20(SB)/4, $0x84840484
+DATA table118<>+24(SB)/4, $0x88880888
+DATA table118<>+28(SB)/4, $0x8c8c0c8c
+DATA table118<>+32(SB)/4, $0x80800080
+DATA table118<>+36(SB)/4, $0x84840484
+DATA table118<>+40(SB)/4, $0x88880888
+DATA table118<>+44(SB)/4, $0x8c8c0c8c
+DATA table118<>+48(SB)/4, $0x80800080
+DATA table118<>+52(SB)/4, $0x84840484
+DATA table118<>+56(SB)/4, $0x88880888
+DATA table118<>+60(SB)/4, $0x8c8c0c8c
+GLOBL table118<>(SB), RODATA|NOPTR, $64
+
+DATA table119<>+0(SB)/4, $0x80008080
+DATA table119<>+4(SB)/4, $0x84048484
+DATA table119<>+8(SB)/4, $0x88088888
+DATA table119<>+12(SB)/4, $0x8c0c8c8c
+DATA table119<>+16(SB)/4, $0x80008080
+DATA table119<>+20(SB)/4, $0x84048484
+DATA table119<>+24(SB)/4, $0x88088888
+DATA table119<>+28(SB)/4, $0x8c0c8c8c
+DATA table119<>+32(SB)/4, $0x80008080
+DATA table119<>+36(SB)/4, $0x84048484
+DATA table119<>+40(SB)/4, $0x88088888
+DATA table119<>+44(SB)/4, $0x8c0c8c8c
+DATA table119<>+48(SB)/4, $0x80008080
+DATA table119<>+52(SB)/4, $0x84048484
+DATA table119<>+56(SB)/4, $0x88088888
+DATA table119<>+60(SB)/4, $0x8c0c8c8c
+GLOBL table119<>(SB), RODATA|NOPTR, $64
 
 // func hueAVX512(dst *byte, src *byte, n int, in int, out int, spread *[64]byte, closeUp *[64]byte, amount int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, MMX+
@@ -19385,9 +19535,9 @@ TEXT ·hueAVX512(SB), NOSPLIT, $0-64
 pixels1:
 	PREFETCHT0 6144(CX)
 	VPERMB     (CX), Z0, Z3
-	VPSHUFB    table117<>+0(SB), Z3, Z4
-	VPSHUFB    table118<>+0(SB), Z3, Z5
-	VPSHUFB    table119<>+0(SB), Z3, Z6
+	VPSHUFB    table119<>+0(SB), Z3, Z4
+	VPSHUFB    table120<>+0(SB), Z3, Z5
+	VPSHUFB    table121<>+0(SB), Z3, Z6
 	VPMAXSD    Z4, Z5, Z7
 	VPMAXSD    Z6, Z7, Z7
 	VPMINSD    Z4, Z5, Z8
@@ -19409,16 +19559,16 @@ pixels1:
 	VPADDD     Z4, Z8, Z4
 	VPADDD     Z4, Z11, Z11
 	VPADDD     Z10, Z9, Z4
-	VPADDD     table120<>+0(SB), Z7, Z7
-	VANDPS     table121<>+0(SB), Z3, Z3
+	VPADDD     table122<>+0(SB), Z7, Z7
+	VANDPS     table123<>+0(SB), Z3, Z3
 	VPSUBD     Z4, Z11, Z5
 	VPMINUD    Z5, Z11, Z11
 	VPSUBD     Z11, Z10, Z5
 	VPMINSD    Z11, Z5, Z5
 	VPMINSD    Z8, Z5, Z5
-	VPMAXSD    table122<>+0(SB), Z5, Z5
+	VPMAXSD    table124<>+0(SB), Z5, Z5
 	VPSUBD     Z5, Z7, Z5
-	VPSHUFB    table119<>+0(SB), Z5, Z5
+	VPSHUFB    table121<>+0(SB), Z5, Z5
 	VORPS      Z5, Z3, Z3
 	VPADDD     Z9, Z11, Z11
 	VPSUBD     Z4, Z11, Z5
@@ -19426,9 +19576,9 @@ pixels1:
 	VPSUBD     Z11, Z10, Z5
 	VPMINSD    Z11, Z5, Z5
 	VPMINSD    Z8, Z5, Z5
-	VPMAXSD    table122<>+0(SB), Z5, Z5
+	VPMAXSD    table124<>+0(SB), Z5, Z5
 	VPSUBD     Z5, Z7, Z5
-	VPSHUFB    table123<>+0(SB), Z5, Z5
+	VPSHUFB    table125<>+0(SB), Z5, Z5
 	VORPS      Z5, Z3, Z3
 	VPADDD     Z9, Z11, Z11
 	VPSUBD     Z4, Z11, Z4
@@ -19436,9 +19586,9 @@ pixels1:
 	VPSUBD     Z11, Z10, Z4
 	VPMINSD    Z11, Z4, Z4
 	VPMINSD    Z8, Z4, Z4
-	VPMAXSD    table122<>+0(SB), Z4, Z4
+	VPMAXSD    table124<>+0(SB), Z4, Z4
 	VPSUBD     Z4, Z7, Z4
-	VPSHUFB    table115<>+0(SB), Z4, Z4
+	VPSHUFB    table117<>+0(SB), Z4, Z4
 	VORPS      Z4, Z3, Z3
 	VPERMB     Z3, Z1, Z3
 	VMOVDQU64  Z3, (AX)
@@ -19449,113 +19599,113 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table118<>+0(SB)/4, $0x80018080
-DATA table118<>+4(SB)/4, $0x84058484
-DATA table118<>+8(SB)/4, $0x88098888
-DATA table118<>+12(SB)/4, $0x8c0d8c8c
-DATA table118<>+16(SB)/4, $0x80018080
-DATA table118<>+20(SB)/4, $0x84058484
-DATA table118<>+24(SB)/4, $0x88098888
-DATA table118<>+28(SB)/4, $0x8c0d8c8c
-DATA table118<>+32(SB)/4, $0x80018080
-DATA table118<>+36(SB)/4, $0x84058484
-DATA table118<>+40(SB)/4, $0x88098888
-DATA table118<>+44(SB)/4, $0x8c0d8c8c
-DATA table118<>+48(SB)/4, $0x80018080
-DATA table118<>+52(SB)/4, $0x84058484
-DATA table118<>+56(SB)/4, $0x88098888
-DATA table118<>+60(SB)/4, $0x8c0d8c8c
-GLOBL table118<>(SB), RODATA|NOPTR, $64
-
-DATA table119<>+0(SB)/4, $0x80028080
-DATA table119<>+4(SB)/4, $0x84068484
-DATA table119<>+8(SB)/4, $0x880a8888
-DATA table119<>+12(SB)/4, $0x8c0e8c8c
-DATA table119<>+16(SB)/4, $0x80028080
-DATA table119<>+20(SB)/4, $0x84068484
-DATA table119<>+24(SB)/4, $0x880a8888
-DATA table119<>+28(SB)/4, $0x8c0e8c8c
-DATA table119<>+32(SB)/4, $0x80028080
-DATA table119<>+36(SB)/4, $0x84068484
-DATA table119<>+40(SB)/4, $0x880a8888
-DATA table119<>+44(SB)/4, $0x8c0e8c8c
-DATA table119<>+48(SB)/4, $0x80028080
-DATA table119<>+52(SB)/4, $0x84068484
-DATA table119<>+56(SB)/4, $0x880a8888
-DATA table119<>+60(SB)/4, $0x8c0e8c8c
-GLOBL table119<>(SB), RODATA|NOPTR, $64
-
-DATA table120<>+0(SB)/4, $0x00008000
-DATA table120<>+4(SB)/4, $0x00008000
-DATA table120<>+8(SB)/4, $0x00008000
-DATA table120<>+12(SB)/4, $0x00008000
-DATA table120<>+16(SB)/4, $0x00008000
-DATA table120<>+20(SB)/4, $0x00008000
-DATA table120<>+24(SB)/4, $0x00008000
-DATA table120<>+28(SB)/4, $0x00008000
-DATA table120<>+32(SB)/4, $0x00008000
-DATA table120<>+36(SB)/4, $0x00008000
-DATA table120<>+40(SB)/4, $0x00008000
-DATA table120<>+44(SB)/4, $0x00008000
-DATA table120<>+48(SB)/4, $0x00008000
-DATA table120<>+52(SB)/4, $0x00008000
-DATA table120<>+56(SB)/4, $0x00008000
-DATA table120<>+60(SB)/4, $0x00008000
+DATA table120<>+0(SB)/4, $0x80018080
+DATA table120<>+4(SB)/4, $0x84058484
+DATA table120<>+8(SB)/4, $0x88098888
+DATA table120<>+12(SB)/4, $0x8c0d8c8c
+DATA table120<>+16(SB)/4, $0x80018080
+DATA table120<>+20(SB)/4, $0x84058484
+DATA table120<>+24(SB)/4, $0x88098888
+DATA table120<>+28(SB)/4, $0x8c0d8c8c
+DATA table120<>+32(SB)/4, $0x80018080
+DATA table120<>+36(SB)/4, $0x84058484
+DATA table120<>+40(SB)/4, $0x88098888
+DATA table120<>+44(SB)/4, $0x8c0d8c8c
+DATA table120<>+48(SB)/4, $0x80018080
+DATA table120<>+52(SB)/4, $0x84058484
+DATA table120<>+56(SB)/4, $0x88098888
+DATA table120<>+60(SB)/4, $0x8c0d8c8c
 GLOBL table120<>(SB), RODATA|NOPTR, $64
 
-DATA table121<>+0(SB)/4, $0xff000000
-DATA table121<>+4(SB)/4, $0xff000000
-DATA table121<>+8(SB)/4, $0xff000000
-DATA table121<>+12(SB)/4, $0xff000000
-DATA table121<>+16(SB)/4, $0xff000000
-DATA table121<>+20(SB)/4, $0xff000000
-DATA table121<>+24(SB)/4, $0xff000000
-DATA table121<>+28(SB)/4, $0xff000000
-DATA table121<>+32(SB)/4, $0xff000000
-DATA table121<>+36(SB)/4, $0xff000000
-DATA table121<>+40(SB)/4, $0xff000000
-DATA table121<>+44(SB)/4, $0xff000000
-DATA table121<>+48(SB)/4, $0xff000000
-DATA table121<>+52(SB)/4, $0xff000000
-DATA table121<>+56(SB)/4, $0xff000000
-DATA table121<>+60(SB)/4, $0xff000000
+DATA table121<>+0(SB)/4, $0x80028080
+DATA table121<>+4(SB)/4, $0x84068484
+DATA table121<>+8(SB)/4, $0x880a8888
+DATA table121<>+12(SB)/4, $0x8c0e8c8c
+DATA table121<>+16(SB)/4, $0x80028080
+DATA table121<>+20(SB)/4, $0x84068484
+DATA table121<>+24(SB)/4, $0x880a8888
+DATA table121<>+28(SB)/4, $0x8c0e8c8c
+DATA table121<>+32(SB)/4, $0x80028080
+DATA table121<>+36(SB)/4, $0x84068484
+DATA table121<>+40(SB)/4, $0x880a8888
+DATA table121<>+44(SB)/4, $0x8c0e8c8c
+DATA table121<>+48(SB)/4, $0x80028080
+DATA table121<>+52(SB)/4, $0x84068484
+DATA table121<>+56(SB)/4, $0x880a8888
+DATA table121<>+60(SB)/4, $0x8c0e8c8c
 GLOBL table121<>(SB), RODATA|NOPTR, $64
 
-DATA table122<>+0(SB)/4, $0x00000000
-DATA table122<>+4(SB)/4, $0x00000000
-DATA table122<>+8(SB)/4, $0x00000000
-DATA table122<>+12(SB)/4, $0x00000000
-DATA table122<>+16(SB)/4, $0x00000000
-DATA table122<>+20(SB)/4, $0x00000000
-DATA table122<>+24(SB)/4, $0x00000000
-DATA table122<>+28(SB)/4, $0x00000000
-DATA table122<>+32(SB)/4, $0x00000000
-DATA table122<>+36(SB)/4, $0x00000000
-DATA table122<>+40(SB)/4, $0x00000000
-DATA table122<>+44(SB)/4, $0x00000000
-DATA table122<>+48(SB)/4, $0x00000000
-DATA table122<>+52(SB)/4, $0x00000000
-DATA table122<>+56(SB)/4, $0x00000000
-DATA table122<>+60(SB)/4, $0x00000000
+DATA table122<>+0(SB)/4, $0x00008000
+DATA table122<>+4(SB)/4, $0x00008000
+DATA table122<>+8(SB)/4, $0x00008000
+DATA table122<>+12(SB)/4, $0x00008000
+DATA table122<>+16(SB)/4, $0x00008000
+DATA table122<>+20(SB)/4, $0x00008000
+DATA table122<>+24(SB)/4, $0x00008000
+DATA table122<>+28(SB)/4, $0x00008000
+DATA table122<>+32(SB)/4, $0x00008000
+DATA table122<>+36(SB)/4, $0x00008000
+DATA table122<>+40(SB)/4, $0x00008000
+DATA table122<>+44(SB)/4, $0x00008000
+DATA table122<>+48(SB)/4, $0x00008000
+DATA table122<>+52(SB)/4, $0x00008000
+DATA table122<>+56(SB)/4, $0x00008000
+DATA table122<>+60(SB)/4, $0x00008000
 GLOBL table122<>(SB), RODATA|NOPTR, $64
 
-DATA table123<>+0(SB)/4, $0x80800280
-DATA table123<>+4(SB)/4, $0x84840684
-DATA table123<>+8(SB)/4, $0x88880a88
-DATA table123<>+12(SB)/4, $0x8c8c0e8c
-DATA table123<>+16(SB)/4, $0x80800280
-DATA table123<>+20(SB)/4, $0x84840684
-DATA table123<>+24(SB)/4, $0x88880a88
-DATA table123<>+28(SB)/4, $0x8c8c0e8c
-DATA table123<>+32(SB)/4, $0x80800280
-DATA table123<>+36(SB)/4, $0x84840684
-DATA table123<>+40(SB)/4, $0x88880a88
-DATA table123<>+44(SB)/4, $0x8c8c0e8c
-DATA table123<>+48(SB)/4, $0x80800280
-DATA table123<>+52(SB)/4, $0x84840684
-DATA table123<>+56(SB)/4, $0x88880a88
-DATA table123<>+60(SB)/4, $0x8c8c0e8c
+DATA table123<>+0(SB)/4, $0xff000000
+DATA table123<>+4(SB)/4, $0xff000000
+DATA table123<>+8(SB)/4, $0xff000000
+DATA table123<>+12(SB)/4, $0xff000000
+DATA table123<>+16(SB)/4, $0xff000000
+DATA table123<>+20(SB)/4, $0xff000000
+DATA table123<>+24(SB)/4, $0xff000000
+DATA table123<>+28(SB)/4, $0xff000000
+DATA table123<>+32(SB)/4, $0xff000000
+DATA table123<>+36(SB)/4, $0xff000000
+DATA table123<>+40(SB)/4, $0xff000000
+DATA table123<>+44(SB)/4, $0xff000000
+DATA table123<>+48(SB)/4, $0xff000000
+DATA table123<>+52(SB)/4, $0xff000000
+DATA table123<>+56(SB)/4, $0xff000000
+DATA table123<>+60(SB)/4, $0xff000000
 GLOBL table123<>(SB), RODATA|NOPTR, $64
+
+DATA table124<>+0(SB)/4, $0x00000000
+DATA table124<>+4(SB)/4, $0x00000000
+DATA table124<>+8(SB)/4, $0x00000000
+DATA table124<>+12(SB)/4, $0x00000000
+DATA table124<>+16(SB)/4, $0x00000000
+DATA table124<>+20(SB)/4, $0x00000000
+DATA table124<>+24(SB)/4, $0x00000000
+DATA table124<>+28(SB)/4, $0x00000000
+DATA table124<>+32(SB)/4, $0x00000000
+DATA table124<>+36(SB)/4, $0x00000000
+DATA table124<>+40(SB)/4, $0x00000000
+DATA table124<>+44(SB)/4, $0x00000000
+DATA table124<>+48(SB)/4, $0x00000000
+DATA table124<>+52(SB)/4, $0x00000000
+DATA table124<>+56(SB)/4, $0x00000000
+DATA table124<>+60(SB)/4, $0x00000000
+GLOBL table124<>(SB), RODATA|NOPTR, $64
+
+DATA table125<>+0(SB)/4, $0x80800280
+DATA table125<>+4(SB)/4, $0x84840684
+DATA table125<>+8(SB)/4, $0x88880a88
+DATA table125<>+12(SB)/4, $0x8c8c0e8c
+DATA table125<>+16(SB)/4, $0x80800280
+DATA table125<>+20(SB)/4, $0x84840684
+DATA table125<>+24(SB)/4, $0x88880a88
+DATA table125<>+28(SB)/4, $0x8c8c0e8c
+DATA table125<>+32(SB)/4, $0x80800280
+DATA table125<>+36(SB)/4, $0x84840684
+DATA table125<>+40(SB)/4, $0x88880a88
+DATA table125<>+44(SB)/4, $0x8c8c0e8c
+DATA table125<>+48(SB)/4, $0x80800280
+DATA table125<>+52(SB)/4, $0x84840684
+DATA table125<>+56(SB)/4, $0x88880a88
+DATA table125<>+60(SB)/4, $0x8c8c0e8c
+GLOBL table125<>(SB), RODATA|NOPTR, $64
 
 // func fromGrayRGBAVX2(dst *byte, src *byte, n int, amount int)
 // Requires: AVX, AVX2, MMX+
@@ -19566,9 +19716,9 @@ TEXT ·fromGrayRGBAVX2(SB), NOSPLIT, $0-32
 	VPBROADCASTD amount+24(FP), Y1
 	VPSHUFB      table45<>+0(SB), Y1, Y2
 	VPSHUFB      table44<>+0(SB), Y1, Y1
-	VPBROADCASTD table94<>+0(SB), Y3
-	VPBROADCASTD table95<>+0(SB), Y4
-	VPBROADCASTD table96<>+0(SB), Y5
+	VPBROADCASTD table96<>+0(SB), Y3
+	VPBROADCASTD table97<>+0(SB), Y4
+	VPBROADCASTD table98<>+0(SB), Y5
 	XORL         DX, DX
 
 pixels1:
@@ -19577,38 +19727,38 @@ pixels1:
 	VBROADCASTF128 (CX)(DX*1), Y6
 	VINSERTF128    $0x01, 24(CX)(DX*1), Y6, Y6
 	VMOVDQU        Y5, Y7
-	VPSHUFB        table124<>+0(SB), Y6, Y8
+	VPSHUFB        table126<>+0(SB), Y6, Y8
 	VPMADDWD       Y3, Y8, Y8
 	VPADDD         Y8, Y7, Y7
-	VPSHUFB        table125<>+0(SB), Y6, Y8
+	VPSHUFB        table127<>+0(SB), Y6, Y8
 	VPMADDWD       Y4, Y8, Y8
 	VPADDD         Y8, Y7, Y7
 	VBROADCASTF128 8(CX)(DX*1), Y8
 	VINSERTF128    $0x01, 32(CX)(DX*1), Y8, Y8
 	VMOVDQU        Y5, Y9
-	VPSHUFB        table126<>+0(SB), Y8, Y10
+	VPSHUFB        table128<>+0(SB), Y8, Y10
 	VPMADDWD       Y3, Y10, Y10
 	VPADDD         Y10, Y9, Y9
-	VPSHUFB        table127<>+0(SB), Y8, Y10
+	VPSHUFB        table129<>+0(SB), Y8, Y10
 	VPMADDWD       Y4, Y10, Y10
 	VPADDD         Y10, Y9, Y9
 	VPSRLD         $0x10, Y7, Y7
 	VPBLENDW       $0xaa, Y9, Y7, Y7
-	VPSHUFB        table128<>+0(SB), Y7, Y10
+	VPSHUFB        table130<>+0(SB), Y7, Y10
 	VPUNPCKLBW     Y0, Y6, Y9
 	VPSUBW         Y10, Y9, Y9
 	VPSLLW         $0x07, Y9, Y9
 	VPMULHRSW      Y1, Y9, Y9
 	VPMULHRSW      Y2, Y9, Y9
 	VPADDW         Y10, Y9, Y9
-	VPSHUFB        table129<>+0(SB), Y7, Y10
+	VPSHUFB        table131<>+0(SB), Y7, Y10
 	VPUNPCKHBW     Y0, Y6, Y6
 	VPSUBW         Y10, Y6, Y6
 	VPSLLW         $0x07, Y6, Y6
 	VPMULHRSW      Y1, Y6, Y6
 	VPMULHRSW      Y2, Y6, Y6
 	VPADDW         Y10, Y6, Y6
-	VPSHUFB        table130<>+0(SB), Y7, Y7
+	VPSHUFB        table132<>+0(SB), Y7, Y7
 	VPUNPCKHBW     Y0, Y8, Y8
 	VPSUBW         Y7, Y8, Y8
 	VPSLLW         $0x07, Y8, Y8
@@ -19627,75 +19777,75 @@ pixels1:
 	VZEROUPPER
 	RET
 
-DATA table124<>+0(SB)/4, $0x80018000
-DATA table124<>+4(SB)/4, $0x83048303
-DATA table124<>+8(SB)/4, $0x86078606
-DATA table124<>+12(SB)/4, $0x890a8909
-DATA table124<>+16(SB)/4, $0x80018000
-DATA table124<>+20(SB)/4, $0x83048303
-DATA table124<>+24(SB)/4, $0x86078606
-DATA table124<>+28(SB)/4, $0x890a8909
-GLOBL table124<>(SB), RODATA|NOPTR, $32
-
-DATA table125<>+0(SB)/4, $0x80018002
-DATA table125<>+4(SB)/4, $0x83048305
-DATA table125<>+8(SB)/4, $0x86078608
-DATA table125<>+12(SB)/4, $0x890a890b
-DATA table125<>+16(SB)/4, $0x80018002
-DATA table125<>+20(SB)/4, $0x83048305
-DATA table125<>+24(SB)/4, $0x86078608
-DATA table125<>+28(SB)/4, $0x890a890b
-GLOBL table125<>(SB), RODATA|NOPTR, $32
-
-DATA table126<>+0(SB)/4, $0x84058404
-DATA table126<>+4(SB)/4, $0x87088707
-DATA table126<>+8(SB)/4, $0x8a0b8a0a
-DATA table126<>+12(SB)/4, $0x8d0e8d0d
-DATA table126<>+16(SB)/4, $0x84058404
-DATA table126<>+20(SB)/4, $0x87088707
-DATA table126<>+24(SB)/4, $0x8a0b8a0a
-DATA table126<>+28(SB)/4, $0x8d0e8d0d
+DATA table126<>+0(SB)/4, $0x80018000
+DATA table126<>+4(SB)/4, $0x83048303
+DATA table126<>+8(SB)/4, $0x86078606
+DATA table126<>+12(SB)/4, $0x890a8909
+DATA table126<>+16(SB)/4, $0x80018000
+DATA table126<>+20(SB)/4, $0x83048303
+DATA table126<>+24(SB)/4, $0x86078606
+DATA table126<>+28(SB)/4, $0x890a8909
 GLOBL table126<>(SB), RODATA|NOPTR, $32
 
-DATA table127<>+0(SB)/4, $0x84058406
-DATA table127<>+4(SB)/4, $0x87088709
-DATA table127<>+8(SB)/4, $0x8a0b8a0c
-DATA table127<>+12(SB)/4, $0x8d0e8d0f
-DATA table127<>+16(SB)/4, $0x84058406
-DATA table127<>+20(SB)/4, $0x87088709
-DATA table127<>+24(SB)/4, $0x8a0b8a0c
-DATA table127<>+28(SB)/4, $0x8d0e8d0f
+DATA table127<>+0(SB)/4, $0x80018002
+DATA table127<>+4(SB)/4, $0x83048305
+DATA table127<>+8(SB)/4, $0x86078608
+DATA table127<>+12(SB)/4, $0x890a890b
+DATA table127<>+16(SB)/4, $0x80018002
+DATA table127<>+20(SB)/4, $0x83048305
+DATA table127<>+24(SB)/4, $0x86078608
+DATA table127<>+28(SB)/4, $0x890a890b
 GLOBL table127<>(SB), RODATA|NOPTR, $32
 
-DATA table128<>+0(SB)/4, $0x01000100
-DATA table128<>+4(SB)/4, $0x05040100
-DATA table128<>+8(SB)/4, $0x05040504
-DATA table128<>+12(SB)/4, $0x09080908
-DATA table128<>+16(SB)/4, $0x01000100
-DATA table128<>+20(SB)/4, $0x05040100
-DATA table128<>+24(SB)/4, $0x05040504
-DATA table128<>+28(SB)/4, $0x09080908
+DATA table128<>+0(SB)/4, $0x84058404
+DATA table128<>+4(SB)/4, $0x87088707
+DATA table128<>+8(SB)/4, $0x8a0b8a0a
+DATA table128<>+12(SB)/4, $0x8d0e8d0d
+DATA table128<>+16(SB)/4, $0x84058404
+DATA table128<>+20(SB)/4, $0x87088707
+DATA table128<>+24(SB)/4, $0x8a0b8a0a
+DATA table128<>+28(SB)/4, $0x8d0e8d0d
 GLOBL table128<>(SB), RODATA|NOPTR, $32
 
-DATA table129<>+0(SB)/4, $0x0d0c0908
-DATA table129<>+4(SB)/4, $0x0d0c0d0c
-DATA table129<>+8(SB)/4, $0x03020302
-DATA table129<>+12(SB)/4, $0x07060302
-DATA table129<>+16(SB)/4, $0x0d0c0908
-DATA table129<>+20(SB)/4, $0x0d0c0d0c
-DATA table129<>+24(SB)/4, $0x03020302
-DATA table129<>+28(SB)/4, $0x07060302
+DATA table129<>+0(SB)/4, $0x84058406
+DATA table129<>+4(SB)/4, $0x87088709
+DATA table129<>+8(SB)/4, $0x8a0b8a0c
+DATA table129<>+12(SB)/4, $0x8d0e8d0f
+DATA table129<>+16(SB)/4, $0x84058406
+DATA table129<>+20(SB)/4, $0x87088709
+DATA table129<>+24(SB)/4, $0x8a0b8a0c
+DATA table129<>+28(SB)/4, $0x8d0e8d0f
 GLOBL table129<>(SB), RODATA|NOPTR, $32
 
-DATA table130<>+0(SB)/4, $0x07060706
-DATA table130<>+4(SB)/4, $0x0b0a0b0a
-DATA table130<>+8(SB)/4, $0x0f0e0b0a
-DATA table130<>+12(SB)/4, $0x0f0e0f0e
-DATA table130<>+16(SB)/4, $0x07060706
-DATA table130<>+20(SB)/4, $0x0b0a0b0a
-DATA table130<>+24(SB)/4, $0x0f0e0b0a
-DATA table130<>+28(SB)/4, $0x0f0e0f0e
+DATA table130<>+0(SB)/4, $0x01000100
+DATA table130<>+4(SB)/4, $0x05040100
+DATA table130<>+8(SB)/4, $0x05040504
+DATA table130<>+12(SB)/4, $0x09080908
+DATA table130<>+16(SB)/4, $0x01000100
+DATA table130<>+20(SB)/4, $0x05040100
+DATA table130<>+24(SB)/4, $0x05040504
+DATA table130<>+28(SB)/4, $0x09080908
 GLOBL table130<>(SB), RODATA|NOPTR, $32
+
+DATA table131<>+0(SB)/4, $0x0d0c0908
+DATA table131<>+4(SB)/4, $0x0d0c0d0c
+DATA table131<>+8(SB)/4, $0x03020302
+DATA table131<>+12(SB)/4, $0x07060302
+DATA table131<>+16(SB)/4, $0x0d0c0908
+DATA table131<>+20(SB)/4, $0x0d0c0d0c
+DATA table131<>+24(SB)/4, $0x03020302
+DATA table131<>+28(SB)/4, $0x07060302
+GLOBL table131<>(SB), RODATA|NOPTR, $32
+
+DATA table132<>+0(SB)/4, $0x07060706
+DATA table132<>+4(SB)/4, $0x0b0a0b0a
+DATA table132<>+8(SB)/4, $0x0f0e0b0a
+DATA table132<>+12(SB)/4, $0x0f0e0f0e
+DATA table132<>+16(SB)/4, $0x07060706
+DATA table132<>+20(SB)/4, $0x0b0a0b0a
+DATA table132<>+24(SB)/4, $0x0f0e0b0a
+DATA table132<>+28(SB)/4, $0x0f0e0f0e
+GLOBL table132<>(SB), RODATA|NOPTR, $32
 
 // func noiseAVX2(dst *byte, src *byte, n int, state *uint32)
 // Requires: AVX, AVX2
@@ -19706,88 +19856,88 @@ TEXT ·noiseAVX2(SB), NOSPLIT, $0-32
 	VPBROADCASTD (DX), Y0
 	VPBROADCASTD 4(DX), Y1
 	VPBROADCASTD 8(DX), Y2
-	VPADDD       table131<>+0(SB), Y0, Y0
+	VPADDD       table133<>+0(SB), Y0, Y0
 	XORL         DX, DX
 
 values1:
 	VMOVDQU   Y0, Y3
-	VPADDD    table132<>+0(SB), Y0, Y0
+	VPADDD    table134<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y4
-	VPADDD    table132<>+0(SB), Y0, Y0
+	VPADDD    table134<>+0(SB), Y0, Y0
 	VPSRLD    $0x10, Y3, Y5
 	VPSRLD    $0x10, Y4, Y6
 	VXORPS    Y5, Y3, Y3
 	VXORPS    Y6, Y4, Y4
-	VPMULLD   table133<>+0(SB), Y3, Y3
-	VPMULLD   table133<>+0(SB), Y4, Y4
+	VPMULLD   table135<>+0(SB), Y3, Y3
+	VPMULLD   table135<>+0(SB), Y4, Y4
 	VPADDD    Y1, Y3, Y3
 	VPADDD    Y1, Y4, Y4
 	VPSRLD    $0x0f, Y3, Y5
 	VPSRLD    $0x0f, Y4, Y6
 	VXORPS    Y5, Y3, Y3
 	VXORPS    Y6, Y4, Y4
-	VPMULLD   table134<>+0(SB), Y3, Y3
-	VPMULLD   table134<>+0(SB), Y4, Y4
+	VPMULLD   table136<>+0(SB), Y3, Y3
+	VPMULLD   table136<>+0(SB), Y4, Y4
 	VPSRAD    $0x09, Y3, Y3
 	VPSRAD    $0x09, Y4, Y4
 	VCVTDQ2PS Y3, Y3
 	VCVTDQ2PS Y4, Y4
-	VADDPS    table135<>+0(SB), Y3, Y3
-	VADDPS    table135<>+0(SB), Y4, Y4
-	VMULPS    table136<>+0(SB), Y3, Y3
-	VMULPS    table136<>+0(SB), Y4, Y4
-	VMOVDQU   table137<>+0(SB), Y5
+	VADDPS    table137<>+0(SB), Y3, Y3
+	VADDPS    table137<>+0(SB), Y4, Y4
+	VMULPS    table138<>+0(SB), Y3, Y3
+	VMULPS    table138<>+0(SB), Y4, Y4
+	VMOVDQU   table139<>+0(SB), Y5
 	VSUBPS    Y3, Y5, Y6
 	VSUBPS    Y4, Y5, Y5
-	VADDPS    table137<>+0(SB), Y3, Y7
-	VADDPS    table137<>+0(SB), Y4, Y8
+	VADDPS    table139<>+0(SB), Y3, Y7
+	VADDPS    table139<>+0(SB), Y4, Y8
 	VMULPS    Y7, Y6, Y6
 	VMULPS    Y8, Y5, Y5
-	VANDPS    table138<>+0(SB), Y6, Y7
-	VANDPS    table138<>+0(SB), Y5, Y8
+	VANDPS    table140<>+0(SB), Y6, Y7
+	VANDPS    table140<>+0(SB), Y5, Y8
 	VCVTDQ2PS Y7, Y7
 	VCVTDQ2PS Y8, Y8
-	VMULPS    table139<>+0(SB), Y7, Y7
-	VMULPS    table139<>+0(SB), Y8, Y8
-	VMOVDQU   table137<>+0(SB), Y9
+	VMULPS    table141<>+0(SB), Y7, Y7
+	VMULPS    table141<>+0(SB), Y8, Y8
+	VMOVDQU   table139<>+0(SB), Y9
 	VSUBPS    Y7, Y9, Y10
 	VSUBPS    Y8, Y9, Y9
 	VMULPS    Y10, Y7, Y10
 	VMULPS    Y9, Y8, Y9
-	VMULPS    table140<>+0(SB), Y7, Y7
-	VMULPS    table140<>+0(SB), Y8, Y8
-	VMOVDQU   table141<>+0(SB), Y11
+	VMULPS    table142<>+0(SB), Y7, Y7
+	VMULPS    table142<>+0(SB), Y8, Y8
+	VMOVDQU   table143<>+0(SB), Y11
 	VSUBPS    Y7, Y11, Y7
 	VSUBPS    Y8, Y11, Y8
 	VMULPS    Y7, Y10, Y7
 	VMULPS    Y8, Y9, Y8
 	VCVTDQ2PS Y6, Y6
 	VCVTDQ2PS Y5, Y5
-	VMULPS    table139<>+0(SB), Y6, Y6
-	VMULPS    table139<>+0(SB), Y5, Y5
-	VMOVDQU   table142<>+0(SB), Y9
+	VMULPS    table141<>+0(SB), Y6, Y6
+	VMULPS    table141<>+0(SB), Y5, Y5
+	VMOVDQU   table144<>+0(SB), Y9
 	VSUBPS    Y6, Y9, Y6
 	VSUBPS    Y5, Y9, Y5
 	VSUBPS    Y7, Y6, Y6
 	VSUBPS    Y8, Y5, Y5
 	VSQRTPS   Y6, Y6
 	VSQRTPS   Y5, Y5
-	VMULPS    table143<>+0(SB), Y6, Y7
-	VMULPS    table143<>+0(SB), Y5, Y8
-	VADDPS    table144<>+0(SB), Y7, Y7
-	VADDPS    table144<>+0(SB), Y8, Y8
-	VMULPS    Y6, Y7, Y7
-	VMULPS    Y5, Y8, Y8
-	VADDPS    table145<>+0(SB), Y7, Y7
-	VADDPS    table145<>+0(SB), Y8, Y8
-	VMULPS    Y6, Y7, Y7
-	VMULPS    Y5, Y8, Y8
+	VMULPS    table145<>+0(SB), Y6, Y7
+	VMULPS    table145<>+0(SB), Y5, Y8
 	VADDPS    table146<>+0(SB), Y7, Y7
 	VADDPS    table146<>+0(SB), Y8, Y8
+	VMULPS    Y6, Y7, Y7
+	VMULPS    Y5, Y8, Y8
+	VADDPS    table147<>+0(SB), Y7, Y7
+	VADDPS    table147<>+0(SB), Y8, Y8
+	VMULPS    Y6, Y7, Y7
+	VMULPS    Y5, Y8, Y8
+	VADDPS    table148<>+0(SB), Y7, Y7
+	VADDPS    table148<>+0(SB), Y8, Y8
 	VMULPS    Y6, Y7, Y6
 	VMULPS    Y5, Y8, Y5
-	VADDPS    table147<>+0(SB), Y6, Y6
-	VADDPS    table147<>+0(SB), Y5, Y5
+	VADDPS    table149<>+0(SB), Y6, Y6
+	VADDPS    table149<>+0(SB), Y5, Y5
 	VMULPS    Y6, Y3, Y3
 	VMULPS    Y5, Y4, Y4
 	VMULPS    Y2, Y3, Y3
@@ -19802,7 +19952,7 @@ values1:
 	VCVTPS2DQ Y4, Y4
 	VPACKSSDW Y4, Y3, Y3
 	VPACKUSWB Y3, Y3, Y3
-	VMOVDQU   table148<>+0(SB), Y4
+	VMOVDQU   table150<>+0(SB), Y4
 	VPERMD    Y3, Y4, Y3
 	VMOVDQU   X3, (AX)(DX*1)
 	ADDQ      $0x00000010, DX
@@ -19811,185 +19961,185 @@ values1:
 	VZEROUPPER
 	RET
 
-DATA table131<>+0(SB)/4, $0x00000000
-DATA table131<>+4(SB)/4, $0x00000001
-DATA table131<>+8(SB)/4, $0x00000002
-DATA table131<>+12(SB)/4, $0x00000003
-DATA table131<>+16(SB)/4, $0x00000004
-DATA table131<>+20(SB)/4, $0x00000005
-DATA table131<>+24(SB)/4, $0x00000006
-DATA table131<>+28(SB)/4, $0x00000007
-GLOBL table131<>(SB), RODATA|NOPTR, $32
-
-DATA table132<>+0(SB)/4, $0x00000008
-DATA table132<>+4(SB)/4, $0x00000008
-DATA table132<>+8(SB)/4, $0x00000008
-DATA table132<>+12(SB)/4, $0x00000008
-DATA table132<>+16(SB)/4, $0x00000008
-DATA table132<>+20(SB)/4, $0x00000008
-DATA table132<>+24(SB)/4, $0x00000008
-DATA table132<>+28(SB)/4, $0x00000008
-GLOBL table132<>(SB), RODATA|NOPTR, $32
-
-DATA table133<>+0(SB)/4, $0x7feb352d
-DATA table133<>+4(SB)/4, $0x7feb352d
-DATA table133<>+8(SB)/4, $0x7feb352d
-DATA table133<>+12(SB)/4, $0x7feb352d
-DATA table133<>+16(SB)/4, $0x7feb352d
-DATA table133<>+20(SB)/4, $0x7feb352d
-DATA table133<>+24(SB)/4, $0x7feb352d
-DATA table133<>+28(SB)/4, $0x7feb352d
+DATA table133<>+0(SB)/4, $0x00000000
+DATA table133<>+4(SB)/4, $0x00000001
+DATA table133<>+8(SB)/4, $0x00000002
+DATA table133<>+12(SB)/4, $0x00000003
+DATA table133<>+16(SB)/4, $0x00000004
+DATA table133<>+20(SB)/4, $0x00000005
+DATA table133<>+24(SB)/4, $0x00000006
+DATA table133<>+28(SB)/4, $0x00000007
 GLOBL table133<>(SB), RODATA|NOPTR, $32
 
-DATA table134<>+0(SB)/4, $0x846ca68b
-DATA table134<>+4(SB)/4, $0x846ca68b
-DATA table134<>+8(SB)/4, $0x846ca68b
-DATA table134<>+12(SB)/4, $0x846ca68b
-DATA table134<>+16(SB)/4, $0x846ca68b
-DATA table134<>+20(SB)/4, $0x846ca68b
-DATA table134<>+24(SB)/4, $0x846ca68b
-DATA table134<>+28(SB)/4, $0x846ca68b
+DATA table134<>+0(SB)/4, $0x00000008
+DATA table134<>+4(SB)/4, $0x00000008
+DATA table134<>+8(SB)/4, $0x00000008
+DATA table134<>+12(SB)/4, $0x00000008
+DATA table134<>+16(SB)/4, $0x00000008
+DATA table134<>+20(SB)/4, $0x00000008
+DATA table134<>+24(SB)/4, $0x00000008
+DATA table134<>+28(SB)/4, $0x00000008
 GLOBL table134<>(SB), RODATA|NOPTR, $32
 
-DATA table135<>+0(SB)/4, $0x3f000000
-DATA table135<>+4(SB)/4, $0x3f000000
-DATA table135<>+8(SB)/4, $0x3f000000
-DATA table135<>+12(SB)/4, $0x3f000000
-DATA table135<>+16(SB)/4, $0x3f000000
-DATA table135<>+20(SB)/4, $0x3f000000
-DATA table135<>+24(SB)/4, $0x3f000000
-DATA table135<>+28(SB)/4, $0x3f000000
+DATA table135<>+0(SB)/4, $0x7feb352d
+DATA table135<>+4(SB)/4, $0x7feb352d
+DATA table135<>+8(SB)/4, $0x7feb352d
+DATA table135<>+12(SB)/4, $0x7feb352d
+DATA table135<>+16(SB)/4, $0x7feb352d
+DATA table135<>+20(SB)/4, $0x7feb352d
+DATA table135<>+24(SB)/4, $0x7feb352d
+DATA table135<>+28(SB)/4, $0x7feb352d
 GLOBL table135<>(SB), RODATA|NOPTR, $32
 
-DATA table136<>+0(SB)/4, $0x34800000
-DATA table136<>+4(SB)/4, $0x34800000
-DATA table136<>+8(SB)/4, $0x34800000
-DATA table136<>+12(SB)/4, $0x34800000
-DATA table136<>+16(SB)/4, $0x34800000
-DATA table136<>+20(SB)/4, $0x34800000
-DATA table136<>+24(SB)/4, $0x34800000
-DATA table136<>+28(SB)/4, $0x34800000
+DATA table136<>+0(SB)/4, $0x846ca68b
+DATA table136<>+4(SB)/4, $0x846ca68b
+DATA table136<>+8(SB)/4, $0x846ca68b
+DATA table136<>+12(SB)/4, $0x846ca68b
+DATA table136<>+16(SB)/4, $0x846ca68b
+DATA table136<>+20(SB)/4, $0x846ca68b
+DATA table136<>+24(SB)/4, $0x846ca68b
+DATA table136<>+28(SB)/4, $0x846ca68b
 GLOBL table136<>(SB), RODATA|NOPTR, $32
 
-DATA table137<>+0(SB)/4, $0x3f800000
-DATA table137<>+4(SB)/4, $0x3f800000
-DATA table137<>+8(SB)/4, $0x3f800000
-DATA table137<>+12(SB)/4, $0x3f800000
-DATA table137<>+16(SB)/4, $0x3f800000
-DATA table137<>+20(SB)/4, $0x3f800000
-DATA table137<>+24(SB)/4, $0x3f800000
-DATA table137<>+28(SB)/4, $0x3f800000
+DATA table137<>+0(SB)/4, $0x3f000000
+DATA table137<>+4(SB)/4, $0x3f000000
+DATA table137<>+8(SB)/4, $0x3f000000
+DATA table137<>+12(SB)/4, $0x3f000000
+DATA table137<>+16(SB)/4, $0x3f000000
+DATA table137<>+20(SB)/4, $0x3f000000
+DATA table137<>+24(SB)/4, $0x3f000000
+DATA table137<>+28(SB)/4, $0x3f000000
 GLOBL table137<>(SB), RODATA|NOPTR, $32
 
-DATA table138<>+0(SB)/4, $0x007fffff
-DATA table138<>+4(SB)/4, $0x007fffff
-DATA table138<>+8(SB)/4, $0x007fffff
-DATA table138<>+12(SB)/4, $0x007fffff
-DATA table138<>+16(SB)/4, $0x007fffff
-DATA table138<>+20(SB)/4, $0x007fffff
-DATA table138<>+24(SB)/4, $0x007fffff
-DATA table138<>+28(SB)/4, $0x007fffff
+DATA table138<>+0(SB)/4, $0x34800000
+DATA table138<>+4(SB)/4, $0x34800000
+DATA table138<>+8(SB)/4, $0x34800000
+DATA table138<>+12(SB)/4, $0x34800000
+DATA table138<>+16(SB)/4, $0x34800000
+DATA table138<>+20(SB)/4, $0x34800000
+DATA table138<>+24(SB)/4, $0x34800000
+DATA table138<>+28(SB)/4, $0x34800000
 GLOBL table138<>(SB), RODATA|NOPTR, $32
 
-DATA table139<>+0(SB)/4, $0x34000000
-DATA table139<>+4(SB)/4, $0x34000000
-DATA table139<>+8(SB)/4, $0x34000000
-DATA table139<>+12(SB)/4, $0x34000000
-DATA table139<>+16(SB)/4, $0x34000000
-DATA table139<>+20(SB)/4, $0x34000000
-DATA table139<>+24(SB)/4, $0x34000000
-DATA table139<>+28(SB)/4, $0x34000000
+DATA table139<>+0(SB)/4, $0x3f800000
+DATA table139<>+4(SB)/4, $0x3f800000
+DATA table139<>+8(SB)/4, $0x3f800000
+DATA table139<>+12(SB)/4, $0x3f800000
+DATA table139<>+16(SB)/4, $0x3f800000
+DATA table139<>+20(SB)/4, $0x3f800000
+DATA table139<>+24(SB)/4, $0x3f800000
+DATA table139<>+28(SB)/4, $0x3f800000
 GLOBL table139<>(SB), RODATA|NOPTR, $32
 
-DATA table140<>+0(SB)/4, $0x3e202752
-DATA table140<>+4(SB)/4, $0x3e202752
-DATA table140<>+8(SB)/4, $0x3e202752
-DATA table140<>+12(SB)/4, $0x3e202752
-DATA table140<>+16(SB)/4, $0x3e202752
-DATA table140<>+20(SB)/4, $0x3e202752
-DATA table140<>+24(SB)/4, $0x3e202752
-DATA table140<>+28(SB)/4, $0x3e202752
+DATA table140<>+0(SB)/4, $0x007fffff
+DATA table140<>+4(SB)/4, $0x007fffff
+DATA table140<>+8(SB)/4, $0x007fffff
+DATA table140<>+12(SB)/4, $0x007fffff
+DATA table140<>+16(SB)/4, $0x007fffff
+DATA table140<>+20(SB)/4, $0x007fffff
+DATA table140<>+24(SB)/4, $0x007fffff
+DATA table140<>+28(SB)/4, $0x007fffff
 GLOBL table140<>(SB), RODATA|NOPTR, $32
 
-DATA table141<>+0(SB)/4, $0x3ed77319
-DATA table141<>+4(SB)/4, $0x3ed77319
-DATA table141<>+8(SB)/4, $0x3ed77319
-DATA table141<>+12(SB)/4, $0x3ed77319
-DATA table141<>+16(SB)/4, $0x3ed77319
-DATA table141<>+20(SB)/4, $0x3ed77319
-DATA table141<>+24(SB)/4, $0x3ed77319
-DATA table141<>+28(SB)/4, $0x3ed77319
+DATA table141<>+0(SB)/4, $0x34000000
+DATA table141<>+4(SB)/4, $0x34000000
+DATA table141<>+8(SB)/4, $0x34000000
+DATA table141<>+12(SB)/4, $0x34000000
+DATA table141<>+16(SB)/4, $0x34000000
+DATA table141<>+20(SB)/4, $0x34000000
+DATA table141<>+24(SB)/4, $0x34000000
+DATA table141<>+28(SB)/4, $0x34000000
 GLOBL table141<>(SB), RODATA|NOPTR, $32
 
-DATA table142<>+0(SB)/4, $0x43030000
-DATA table142<>+4(SB)/4, $0x43030000
-DATA table142<>+8(SB)/4, $0x43030000
-DATA table142<>+12(SB)/4, $0x43030000
-DATA table142<>+16(SB)/4, $0x43030000
-DATA table142<>+20(SB)/4, $0x43030000
-DATA table142<>+24(SB)/4, $0x43030000
-DATA table142<>+28(SB)/4, $0x43030000
+DATA table142<>+0(SB)/4, $0x3e202752
+DATA table142<>+4(SB)/4, $0x3e202752
+DATA table142<>+8(SB)/4, $0x3e202752
+DATA table142<>+12(SB)/4, $0x3e202752
+DATA table142<>+16(SB)/4, $0x3e202752
+DATA table142<>+20(SB)/4, $0x3e202752
+DATA table142<>+24(SB)/4, $0x3e202752
+DATA table142<>+28(SB)/4, $0x3e202752
 GLOBL table142<>(SB), RODATA|NOPTR, $32
 
-DATA table143<>+0(SB)/4, $0x3cae922a
-DATA table143<>+4(SB)/4, $0x3cae922a
-DATA table143<>+8(SB)/4, $0x3cae922a
-DATA table143<>+12(SB)/4, $0x3cae922a
-DATA table143<>+16(SB)/4, $0x3cae922a
-DATA table143<>+20(SB)/4, $0x3cae922a
-DATA table143<>+24(SB)/4, $0x3cae922a
-DATA table143<>+28(SB)/4, $0x3cae922a
+DATA table143<>+0(SB)/4, $0x3ed77319
+DATA table143<>+4(SB)/4, $0x3ed77319
+DATA table143<>+8(SB)/4, $0x3ed77319
+DATA table143<>+12(SB)/4, $0x3ed77319
+DATA table143<>+16(SB)/4, $0x3ed77319
+DATA table143<>+20(SB)/4, $0x3ed77319
+DATA table143<>+24(SB)/4, $0x3ed77319
+DATA table143<>+28(SB)/4, $0x3ed77319
 GLOBL table143<>(SB), RODATA|NOPTR, $32
 
-DATA table144<>+0(SB)/4, $0xbeaf1ceb
-DATA table144<>+4(SB)/4, $0xbeaf1ceb
-DATA table144<>+8(SB)/4, $0xbeaf1ceb
-DATA table144<>+12(SB)/4, $0xbeaf1ceb
-DATA table144<>+16(SB)/4, $0xbeaf1ceb
-DATA table144<>+20(SB)/4, $0xbeaf1ceb
-DATA table144<>+24(SB)/4, $0xbeaf1ceb
-DATA table144<>+28(SB)/4, $0xbeaf1ceb
+DATA table144<>+0(SB)/4, $0x43030000
+DATA table144<>+4(SB)/4, $0x43030000
+DATA table144<>+8(SB)/4, $0x43030000
+DATA table144<>+12(SB)/4, $0x43030000
+DATA table144<>+16(SB)/4, $0x43030000
+DATA table144<>+20(SB)/4, $0x43030000
+DATA table144<>+24(SB)/4, $0x43030000
+DATA table144<>+28(SB)/4, $0x43030000
 GLOBL table144<>(SB), RODATA|NOPTR, $32
 
-DATA table145<>+0(SB)/4, $0x4000302f
-DATA table145<>+4(SB)/4, $0x4000302f
-DATA table145<>+8(SB)/4, $0x4000302f
-DATA table145<>+12(SB)/4, $0x4000302f
-DATA table145<>+16(SB)/4, $0x4000302f
-DATA table145<>+20(SB)/4, $0x4000302f
-DATA table145<>+24(SB)/4, $0x4000302f
-DATA table145<>+28(SB)/4, $0x4000302f
+DATA table145<>+0(SB)/4, $0x3cae922a
+DATA table145<>+4(SB)/4, $0x3cae922a
+DATA table145<>+8(SB)/4, $0x3cae922a
+DATA table145<>+12(SB)/4, $0x3cae922a
+DATA table145<>+16(SB)/4, $0x3cae922a
+DATA table145<>+20(SB)/4, $0x3cae922a
+DATA table145<>+24(SB)/4, $0x3cae922a
+DATA table145<>+28(SB)/4, $0x3cae922a
 GLOBL table145<>(SB), RODATA|NOPTR, $32
 
-DATA table146<>+0(SB)/4, $0xc06d0126
-DATA table146<>+4(SB)/4, $0xc06d0126
-DATA table146<>+8(SB)/4, $0xc06d0126
-DATA table146<>+12(SB)/4, $0xc06d0126
-DATA table146<>+16(SB)/4, $0xc06d0126
-DATA table146<>+20(SB)/4, $0xc06d0126
-DATA table146<>+24(SB)/4, $0xc06d0126
-DATA table146<>+28(SB)/4, $0xc06d0126
+DATA table146<>+0(SB)/4, $0xbeaf1ceb
+DATA table146<>+4(SB)/4, $0xbeaf1ceb
+DATA table146<>+8(SB)/4, $0xbeaf1ceb
+DATA table146<>+12(SB)/4, $0xbeaf1ceb
+DATA table146<>+16(SB)/4, $0xbeaf1ceb
+DATA table146<>+20(SB)/4, $0xbeaf1ceb
+DATA table146<>+24(SB)/4, $0xbeaf1ceb
+DATA table146<>+28(SB)/4, $0xbeaf1ceb
 GLOBL table146<>(SB), RODATA|NOPTR, $32
 
-DATA table147<>+0(SB)/4, $0x4042cecd
-DATA table147<>+4(SB)/4, $0x4042cecd
-DATA table147<>+8(SB)/4, $0x4042cecd
-DATA table147<>+12(SB)/4, $0x4042cecd
-DATA table147<>+16(SB)/4, $0x4042cecd
-DATA table147<>+20(SB)/4, $0x4042cecd
-DATA table147<>+24(SB)/4, $0x4042cecd
-DATA table147<>+28(SB)/4, $0x4042cecd
+DATA table147<>+0(SB)/4, $0x4000302f
+DATA table147<>+4(SB)/4, $0x4000302f
+DATA table147<>+8(SB)/4, $0x4000302f
+DATA table147<>+12(SB)/4, $0x4000302f
+DATA table147<>+16(SB)/4, $0x4000302f
+DATA table147<>+20(SB)/4, $0x4000302f
+DATA table147<>+24(SB)/4, $0x4000302f
+DATA table147<>+28(SB)/4, $0x4000302f
 GLOBL table147<>(SB), RODATA|NOPTR, $32
 
-DATA table148<>+0(SB)/4, $0x00000000
-DATA table148<>+4(SB)/4, $0x00000004
-DATA table148<>+8(SB)/4, $0x00000001
-DATA table148<>+12(SB)/4, $0x00000005
-DATA table148<>+16(SB)/4, $0x00000002
-DATA table148<>+20(SB)/4, $0x00000006
-DATA table148<>+24(SB)/4, $0x00000003
-DATA table148<>+28(SB)/4, $0x00000007
+DATA table148<>+0(SB)/4, $0xc06d0126
+DATA table148<>+4(SB)/4, $0xc06d0126
+DATA table148<>+8(SB)/4, $0xc06d0126
+DATA table148<>+12(SB)/4, $0xc06d0126
+DATA table148<>+16(SB)/4, $0xc06d0126
+DATA table148<>+20(SB)/4, $0xc06d0126
+DATA table148<>+24(SB)/4, $0xc06d0126
+DATA table148<>+28(SB)/4, $0xc06d0126
 GLOBL table148<>(SB), RODATA|NOPTR, $32
+
+DATA table149<>+0(SB)/4, $0x4042cecd
+DATA table149<>+4(SB)/4, $0x4042cecd
+DATA table149<>+8(SB)/4, $0x4042cecd
+DATA table149<>+12(SB)/4, $0x4042cecd
+DATA table149<>+16(SB)/4, $0x4042cecd
+DATA table149<>+20(SB)/4, $0x4042cecd
+DATA table149<>+24(SB)/4, $0x4042cecd
+DATA table149<>+28(SB)/4, $0x4042cecd
+GLOBL table149<>(SB), RODATA|NOPTR, $32
+
+DATA table150<>+0(SB)/4, $0x00000000
+DATA table150<>+4(SB)/4, $0x00000004
+DATA table150<>+8(SB)/4, $0x00000001
+DATA table150<>+12(SB)/4, $0x00000005
+DATA table150<>+16(SB)/4, $0x00000002
+DATA table150<>+20(SB)/4, $0x00000006
+DATA table150<>+24(SB)/4, $0x00000003
+DATA table150<>+28(SB)/4, $0x00000007
+GLOBL table150<>(SB), RODATA|NOPTR, $32
 
 // func noiseAVX512(dst *byte, src *byte, n int, state *uint32)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
@@ -20000,18 +20150,18 @@ TEXT ·noiseAVX512(SB), NOSPLIT, $0-32
 	VPBROADCASTD (DX), Z0
 	VPBROADCASTD 4(DX), Z1
 	VPBROADCASTD 8(DX), Z2
-	VPADDD       table149<>+0(SB), Z0, Z0
+	VPADDD       table151<>+0(SB), Z0, Z0
 	XORL         DX, DX
 
 values1:
 	VMOVDQU64 Z0, Z3
-	VPADDD    table150<>+0(SB), Z0, Z0
+	VPADDD    table152<>+0(SB), Z0, Z0
 	VMOVDQU64 Z0, Z4
-	VPADDD    table150<>+0(SB), Z0, Z0
+	VPADDD    table152<>+0(SB), Z0, Z0
 	VMOVDQU64 Z0, Z5
-	VPADDD    table150<>+0(SB), Z0, Z0
+	VPADDD    table152<>+0(SB), Z0, Z0
 	VMOVDQU64 Z0, Z6
-	VPADDD    table150<>+0(SB), Z0, Z0
+	VPADDD    table152<>+0(SB), Z0, Z0
 	VPSRLD    $0x10, Z3, Z7
 	VPSRLD    $0x10, Z4, Z8
 	VPSRLD    $0x10, Z5, Z9
@@ -20020,10 +20170,10 @@ values1:
 	VXORPS    Z8, Z4, Z4
 	VXORPS    Z9, Z5, Z5
 	VXORPS    Z10, Z6, Z6
-	VPMULLD   table151<>+0(SB), Z3, Z3
-	VPMULLD   table151<>+0(SB), Z4, Z4
-	VPMULLD   table151<>+0(SB), Z5, Z5
-	VPMULLD   table151<>+0(SB), Z6, Z6
+	VPMULLD   table153<>+0(SB), Z3, Z3
+	VPMULLD   table153<>+0(SB), Z4, Z4
+	VPMULLD   table153<>+0(SB), Z5, Z5
+	VPMULLD   table153<>+0(SB), Z6, Z6
 	VPADDD    Z1, Z3, Z3
 	VPADDD    Z1, Z4, Z4
 	VPADDD    Z1, Z5, Z5
@@ -20036,10 +20186,10 @@ values1:
 	VXORPS    Z8, Z4, Z4
 	VXORPS    Z9, Z5, Z5
 	VXORPS    Z10, Z6, Z6
-	VPMULLD   table152<>+0(SB), Z3, Z3
-	VPMULLD   table152<>+0(SB), Z4, Z4
-	VPMULLD   table152<>+0(SB), Z5, Z5
-	VPMULLD   table152<>+0(SB), Z6, Z6
+	VPMULLD   table154<>+0(SB), Z3, Z3
+	VPMULLD   table154<>+0(SB), Z4, Z4
+	VPMULLD   table154<>+0(SB), Z5, Z5
+	VPMULLD   table154<>+0(SB), Z6, Z6
 	VPSRAD    $0x09, Z3, Z3
 	VPSRAD    $0x09, Z4, Z4
 	VPSRAD    $0x09, Z5, Z5
@@ -20048,40 +20198,40 @@ values1:
 	VCVTDQ2PS Z4, Z4
 	VCVTDQ2PS Z5, Z5
 	VCVTDQ2PS Z6, Z6
-	VADDPS    table153<>+0(SB), Z3, Z3
-	VADDPS    table153<>+0(SB), Z4, Z4
-	VADDPS    table153<>+0(SB), Z5, Z5
-	VADDPS    table153<>+0(SB), Z6, Z6
-	VMULPS    table154<>+0(SB), Z3, Z3
-	VMULPS    table154<>+0(SB), Z4, Z4
-	VMULPS    table154<>+0(SB), Z5, Z5
-	VMULPS    table154<>+0(SB), Z6, Z6
-	VMOVDQU64 table155<>+0(SB), Z7
+	VADDPS    table155<>+0(SB), Z3, Z3
+	VADDPS    table155<>+0(SB), Z4, Z4
+	VADDPS    table155<>+0(SB), Z5, Z5
+	VADDPS    table155<>+0(SB), Z6, Z6
+	VMULPS    table156<>+0(SB), Z3, Z3
+	VMULPS    table156<>+0(SB), Z4, Z4
+	VMULPS    table156<>+0(SB), Z5, Z5
+	VMULPS    table156<>+0(SB), Z6, Z6
+	VMOVDQU64 table157<>+0(SB), Z7
 	VSUBPS    Z3, Z7, Z8
 	VSUBPS    Z4, Z7, Z9
 	VSUBPS    Z5, Z7, Z10
 	VSUBPS    Z6, Z7, Z7
-	VADDPS    table155<>+0(SB), Z3, Z11
-	VADDPS    table155<>+0(SB), Z4, Z12
-	VADDPS    table155<>+0(SB), Z5, Z13
-	VADDPS    table155<>+0(SB), Z6, Z14
+	VADDPS    table157<>+0(SB), Z3, Z11
+	VADDPS    table157<>+0(SB), Z4, Z12
+	VADDPS    table157<>+0(SB), Z5, Z13
+	VADDPS    table157<>+0(SB), Z6, Z14
 	VMULPS    Z11, Z8, Z8
 	VMULPS    Z12, Z9, Z9
 	VMULPS    Z13, Z10, Z10
 	VMULPS    Z14, Z7, Z7
-	VANDPS    table156<>+0(SB), Z8, Z11
-	VANDPS    table156<>+0(SB), Z9, Z12
-	VANDPS    table156<>+0(SB), Z10, Z13
-	VANDPS    table156<>+0(SB), Z7, Z14
+	VANDPS    table158<>+0(SB), Z8, Z11
+	VANDPS    table158<>+0(SB), Z9, Z12
+	VANDPS    table158<>+0(SB), Z10, Z13
+	VANDPS    table158<>+0(SB), Z7, Z14
 	VCVTDQ2PS Z11, Z11
 	VCVTDQ2PS Z12, Z12
 	VCVTDQ2PS Z13, Z13
 	VCVTDQ2PS Z14, Z14
-	VMULPS    table157<>+0(SB), Z11, Z11
-	VMULPS    table157<>+0(SB), Z12, Z12
-	VMULPS    table157<>+0(SB), Z13, Z13
-	VMULPS    table157<>+0(SB), Z14, Z14
-	VMOVDQU64 table155<>+0(SB), Z15
+	VMULPS    table159<>+0(SB), Z11, Z11
+	VMULPS    table159<>+0(SB), Z12, Z12
+	VMULPS    table159<>+0(SB), Z13, Z13
+	VMULPS    table159<>+0(SB), Z14, Z14
+	VMOVDQU64 table157<>+0(SB), Z15
 	VSUBPS    Z11, Z15, Z16
 	VSUBPS    Z12, Z15, Z17
 	VSUBPS    Z13, Z15, Z18
@@ -20090,11 +20240,11 @@ values1:
 	VMULPS    Z17, Z12, Z17
 	VMULPS    Z18, Z13, Z18
 	VMULPS    Z15, Z14, Z15
-	VMULPS    table158<>+0(SB), Z11, Z11
-	VMULPS    table158<>+0(SB), Z12, Z12
-	VMULPS    table158<>+0(SB), Z13, Z13
-	VMULPS    table158<>+0(SB), Z14, Z14
-	VMOVDQU64 table159<>+0(SB), Z19
+	VMULPS    table160<>+0(SB), Z11, Z11
+	VMULPS    table160<>+0(SB), Z12, Z12
+	VMULPS    table160<>+0(SB), Z13, Z13
+	VMULPS    table160<>+0(SB), Z14, Z14
+	VMOVDQU64 table161<>+0(SB), Z19
 	VSUBPS    Z11, Z19, Z11
 	VSUBPS    Z12, Z19, Z12
 	VSUBPS    Z13, Z19, Z13
@@ -20107,11 +20257,11 @@ values1:
 	VCVTDQ2PS Z9, Z9
 	VCVTDQ2PS Z10, Z10
 	VCVTDQ2PS Z7, Z7
-	VMULPS    table157<>+0(SB), Z8, Z8
-	VMULPS    table157<>+0(SB), Z9, Z9
-	VMULPS    table157<>+0(SB), Z10, Z10
-	VMULPS    table157<>+0(SB), Z7, Z7
-	VMOVDQU64 table160<>+0(SB), Z15
+	VMULPS    table159<>+0(SB), Z8, Z8
+	VMULPS    table159<>+0(SB), Z9, Z9
+	VMULPS    table159<>+0(SB), Z10, Z10
+	VMULPS    table159<>+0(SB), Z7, Z7
+	VMOVDQU64 table162<>+0(SB), Z15
 	VSUBPS    Z8, Z15, Z8
 	VSUBPS    Z9, Z15, Z9
 	VSUBPS    Z10, Z15, Z10
@@ -20124,38 +20274,38 @@ values1:
 	VSQRTPS   Z9, Z9
 	VSQRTPS   Z10, Z10
 	VSQRTPS   Z7, Z7
-	VMULPS    table161<>+0(SB), Z8, Z11
-	VMULPS    table161<>+0(SB), Z9, Z12
-	VMULPS    table161<>+0(SB), Z10, Z13
-	VMULPS    table161<>+0(SB), Z7, Z14
-	VADDPS    table162<>+0(SB), Z11, Z11
-	VADDPS    table162<>+0(SB), Z12, Z12
-	VADDPS    table162<>+0(SB), Z13, Z13
-	VADDPS    table162<>+0(SB), Z14, Z14
-	VMULPS    Z8, Z11, Z11
-	VMULPS    Z9, Z12, Z12
-	VMULPS    Z10, Z13, Z13
-	VMULPS    Z7, Z14, Z14
-	VADDPS    table163<>+0(SB), Z11, Z11
-	VADDPS    table163<>+0(SB), Z12, Z12
-	VADDPS    table163<>+0(SB), Z13, Z13
-	VADDPS    table163<>+0(SB), Z14, Z14
-	VMULPS    Z8, Z11, Z11
-	VMULPS    Z9, Z12, Z12
-	VMULPS    Z10, Z13, Z13
-	VMULPS    Z7, Z14, Z14
+	VMULPS    table163<>+0(SB), Z8, Z11
+	VMULPS    table163<>+0(SB), Z9, Z12
+	VMULPS    table163<>+0(SB), Z10, Z13
+	VMULPS    table163<>+0(SB), Z7, Z14
 	VADDPS    table164<>+0(SB), Z11, Z11
 	VADDPS    table164<>+0(SB), Z12, Z12
 	VADDPS    table164<>+0(SB), Z13, Z13
 	VADDPS    table164<>+0(SB), Z14, Z14
+	VMULPS    Z8, Z11, Z11
+	VMULPS    Z9, Z12, Z12
+	VMULPS    Z10, Z13, Z13
+	VMULPS    Z7, Z14, Z14
+	VADDPS    table165<>+0(SB), Z11, Z11
+	VADDPS    table165<>+0(SB), Z12, Z12
+	VADDPS    table165<>+0(SB), Z13, Z13
+	VADDPS    table165<>+0(SB), Z14, Z14
+	VMULPS    Z8, Z11, Z11
+	VMULPS    Z9, Z12, Z12
+	VMULPS    Z10, Z13, Z13
+	VMULPS    Z7, Z14, Z14
+	VADDPS    table166<>+0(SB), Z11, Z11
+	VADDPS    table166<>+0(SB), Z12, Z12
+	VADDPS    table166<>+0(SB), Z13, Z13
+	VADDPS    table166<>+0(SB), Z14, Z14
 	VMULPS    Z8, Z11, Z8
 	VMULPS    Z9, Z12, Z9
 	VMULPS    Z10, Z13, Z10
 	VMULPS    Z7, Z14, Z7
-	VADDPS    table165<>+0(SB), Z8, Z8
-	VADDPS    table165<>+0(SB), Z9, Z9
-	VADDPS    table165<>+0(SB), Z10, Z10
-	VADDPS    table165<>+0(SB), Z7, Z7
+	VADDPS    table167<>+0(SB), Z8, Z8
+	VADDPS    table167<>+0(SB), Z9, Z9
+	VADDPS    table167<>+0(SB), Z10, Z10
+	VADDPS    table167<>+0(SB), Z7, Z7
 	VMULPS    Z8, Z3, Z3
 	VMULPS    Z9, Z4, Z4
 	VMULPS    Z10, Z5, Z5
@@ -20192,311 +20342,311 @@ values1:
 	VZEROUPPER
 	RET
 
-DATA table149<>+0(SB)/4, $0x00000000
-DATA table149<>+4(SB)/4, $0x00000001
-DATA table149<>+8(SB)/4, $0x00000002
-DATA table149<>+12(SB)/4, $0x00000003
-DATA table149<>+16(SB)/4, $0x00000004
-DATA table149<>+20(SB)/4, $0x00000005
-DATA table149<>+24(SB)/4, $0x00000006
-DATA table149<>+28(SB)/4, $0x00000007
-DATA table149<>+32(SB)/4, $0x00000008
-DATA table149<>+36(SB)/4, $0x00000009
-DATA table149<>+40(SB)/4, $0x0000000a
-DATA table149<>+44(SB)/4, $0x0000000b
-DATA table149<>+48(SB)/4, $0x0000000c
-DATA table149<>+52(SB)/4, $0x0000000d
-DATA table149<>+56(SB)/4, $0x0000000e
-DATA table149<>+60(SB)/4, $0x0000000f
-GLOBL table149<>(SB), RODATA|NOPTR, $64
-
-DATA table150<>+0(SB)/4, $0x00000010
-DATA table150<>+4(SB)/4, $0x00000010
-DATA table150<>+8(SB)/4, $0x00000010
-DATA table150<>+12(SB)/4, $0x00000010
-DATA table150<>+16(SB)/4, $0x00000010
-DATA table150<>+20(SB)/4, $0x00000010
-DATA table150<>+24(SB)/4, $0x00000010
-DATA table150<>+28(SB)/4, $0x00000010
-DATA table150<>+32(SB)/4, $0x00000010
-DATA table150<>+36(SB)/4, $0x00000010
-DATA table150<>+40(SB)/4, $0x00000010
-DATA table150<>+44(SB)/4, $0x00000010
-DATA table150<>+48(SB)/4, $0x00000010
-DATA table150<>+52(SB)/4, $0x00000010
-DATA table150<>+56(SB)/4, $0x00000010
-DATA table150<>+60(SB)/4, $0x00000010
-GLOBL table150<>(SB), RODATA|NOPTR, $64
-
-DATA table151<>+0(SB)/4, $0x7feb352d
-DATA table151<>+4(SB)/4, $0x7feb352d
-DATA table151<>+8(SB)/4, $0x7feb352d
-DATA table151<>+12(SB)/4, $0x7feb352d
-DATA table151<>+16(SB)/4, $0x7feb352d
-DATA table151<>+20(SB)/4, $0x7feb352d
-DATA table151<>+24(SB)/4, $0x7feb352d
-DATA table151<>+28(SB)/4, $0x7feb352d
-DATA table151<>+32(SB)/4, $0x7feb352d
-DATA table151<>+36(SB)/4, $0x7feb352d
-DATA table151<>+40(SB)/4, $0x7feb352d
-DATA table151<>+44(SB)/4, $0x7feb352d
-DATA table151<>+48(SB)/4, $0x7feb352d
-DATA table151<>+52(SB)/4, $0x7feb352d
-DATA table151<>+56(SB)/4, $0x7feb352d
-DATA table151<>+60(SB)/4, $0x7feb352d
+DATA table151<>+0(SB)/4, $0x00000000
+DATA table151<>+4(SB)/4, $0x00000001
+DATA table151<>+8(SB)/4, $0x00000002
+DATA table151<>+12(SB)/4, $0x00000003
+DATA table151<>+16(SB)/4, $0x00000004
+DATA table151<>+20(SB)/4, $0x00000005
+DATA table151<>+24(SB)/4, $0x00000006
+DATA table151<>+28(SB)/4, $0x00000007
+DATA table151<>+32(SB)/4, $0x00000008
+DATA table151<>+36(SB)/4, $0x00000009
+DATA table151<>+40(SB)/4, $0x0000000a
+DATA table151<>+44(SB)/4, $0x0000000b
+DATA table151<>+48(SB)/4, $0x0000000c
+DATA table151<>+52(SB)/4, $0x0000000d
+DATA table151<>+56(SB)/4, $0x0000000e
+DATA table151<>+60(SB)/4, $0x0000000f
 GLOBL table151<>(SB), RODATA|NOPTR, $64
 
-DATA table152<>+0(SB)/4, $0x846ca68b
-DATA table152<>+4(SB)/4, $0x846ca68b
-DATA table152<>+8(SB)/4, $0x846ca68b
-DATA table152<>+12(SB)/4, $0x846ca68b
-DATA table152<>+16(SB)/4, $0x846ca68b
-DATA table152<>+20(SB)/4, $0x846ca68b
-DATA table152<>+24(SB)/4, $0x846ca68b
-DATA table152<>+28(SB)/4, $0x846ca68b
-DATA table152<>+32(SB)/4, $0x846ca68b
-DATA table152<>+36(SB)/4, $0x846ca68b
-DATA table152<>+40(SB)/4, $0x846ca68b
-DATA table152<>+44(SB)/4, $0x846ca68b
-DATA table152<>+48(SB)/4, $0x846ca68b
-DATA table152<>+52(SB)/4, $0x846ca68b
-DATA table152<>+56(SB)/4, $0x846ca68b
-DATA table152<>+60(SB)/4, $0x846ca68b
+DATA table152<>+0(SB)/4, $0x00000010
+DATA table152<>+4(SB)/4, $0x00000010
+DATA table152<>+8(SB)/4, $0x00000010
+DATA table152<>+12(SB)/4, $0x00000010
+DATA table152<>+16(SB)/4, $0x00000010
+DATA table152<>+20(SB)/4, $0x00000010
+DATA table152<>+24(SB)/4, $0x00000010
+DATA table152<>+28(SB)/4, $0x00000010
+DATA table152<>+32(SB)/4, $0x00000010
+DATA table152<>+36(SB)/4, $0x00000010
+DATA table152<>+40(SB)/4, $0x00000010
+DATA table152<>+44(SB)/4, $0x00000010
+DATA table152<>+48(SB)/4, $0x00000010
+DATA table152<>+52(SB)/4, $0x00000010
+DATA table152<>+56(SB)/4, $0x00000010
+DATA table152<>+60(SB)/4, $0x00000010
 GLOBL table152<>(SB), RODATA|NOPTR, $64
 
-DATA table153<>+0(SB)/4, $0x3f000000
-DATA table153<>+4(SB)/4, $0x3f000000
-DATA table153<>+8(SB)/4, $0x3f000000
-DATA table153<>+12(SB)/4, $0x3f000000
-DATA table153<>+16(SB)/4, $0x3f000000
-DATA table153<>+20(SB)/4, $0x3f000000
-DATA table153<>+24(SB)/4, $0x3f000000
-DATA table153<>+28(SB)/4, $0x3f000000
-DATA table153<>+32(SB)/4, $0x3f000000
-DATA table153<>+36(SB)/4, $0x3f000000
-DATA table153<>+40(SB)/4, $0x3f000000
-DATA table153<>+44(SB)/4, $0x3f000000
-DATA table153<>+48(SB)/4, $0x3f000000
-DATA table153<>+52(SB)/4, $0x3f000000
-DATA table153<>+56(SB)/4, $0x3f000000
-DATA table153<>+60(SB)/4, $0x3f000000
+DATA table153<>+0(SB)/4, $0x7feb352d
+DATA table153<>+4(SB)/4, $0x7feb352d
+DATA table153<>+8(SB)/4, $0x7feb352d
+DATA table153<>+12(SB)/4, $0x7feb352d
+DATA table153<>+16(SB)/4, $0x7feb352d
+DATA table153<>+20(SB)/4, $0x7feb352d
+DATA table153<>+24(SB)/4, $0x7feb352d
+DATA table153<>+28(SB)/4, $0x7feb352d
+DATA table153<>+32(SB)/4, $0x7feb352d
+DATA table153<>+36(SB)/4, $0x7feb352d
+DATA table153<>+40(SB)/4, $0x7feb352d
+DATA table153<>+44(SB)/4, $0x7feb352d
+DATA table153<>+48(SB)/4, $0x7feb352d
+DATA table153<>+52(SB)/4, $0x7feb352d
+DATA table153<>+56(SB)/4, $0x7feb352d
+DATA table153<>+60(SB)/4, $0x7feb352d
 GLOBL table153<>(SB), RODATA|NOPTR, $64
 
-DATA table154<>+0(SB)/4, $0x34800000
-DATA table154<>+4(SB)/4, $0x34800000
-DATA table154<>+8(SB)/4, $0x34800000
-DATA table154<>+12(SB)/4, $0x34800000
-DATA table154<>+16(SB)/4, $0x34800000
-DATA table154<>+20(SB)/4, $0x34800000
-DATA table154<>+24(SB)/4, $0x34800000
-DATA table154<>+28(SB)/4, $0x34800000
-DATA table154<>+32(SB)/4, $0x34800000
-DATA table154<>+36(SB)/4, $0x34800000
-DATA table154<>+40(SB)/4, $0x34800000
-DATA table154<>+44(SB)/4, $0x34800000
-DATA table154<>+48(SB)/4, $0x34800000
-DATA table154<>+52(SB)/4, $0x34800000
-DATA table154<>+56(SB)/4, $0x34800000
-DATA table154<>+60(SB)/4, $0x34800000
+DATA table154<>+0(SB)/4, $0x846ca68b
+DATA table154<>+4(SB)/4, $0x846ca68b
+DATA table154<>+8(SB)/4, $0x846ca68b
+DATA table154<>+12(SB)/4, $0x846ca68b
+DATA table154<>+16(SB)/4, $0x846ca68b
+DATA table154<>+20(SB)/4, $0x846ca68b
+DATA table154<>+24(SB)/4, $0x846ca68b
+DATA table154<>+28(SB)/4, $0x846ca68b
+DATA table154<>+32(SB)/4, $0x846ca68b
+DATA table154<>+36(SB)/4, $0x846ca68b
+DATA table154<>+40(SB)/4, $0x846ca68b
+DATA table154<>+44(SB)/4, $0x846ca68b
+DATA table154<>+48(SB)/4, $0x846ca68b
+DATA table154<>+52(SB)/4, $0x846ca68b
+DATA table154<>+56(SB)/4, $0x846ca68b
+DATA table154<>+60(SB)/4, $0x846ca68b
 GLOBL table154<>(SB), RODATA|NOPTR, $64
 
-DATA table155<>+0(SB)/4, $0x3f800000
-DATA table155<>+4(SB)/4, $0x3f800000
-DATA table155<>+8(SB)/4, $0x3f800000
-DATA table155<>+12(SB)/4, $0x3f800000
-DATA table155<>+16(SB)/4, $0x3f800000
-DATA table155<>+20(SB)/4, $0x3f800000
-DATA table155<>+24(SB)/4, $0x3f800000
-DATA table155<>+28(SB)/4, $0x3f800000
-DATA table155<>+32(SB)/4, $0x3f800000
-DATA table155<>+36(SB)/4, $0x3f800000
-DATA table155<>+40(SB)/4, $0x3f800000
-DATA table155<>+44(SB)/4, $0x3f800000
-DATA table155<>+48(SB)/4, $0x3f800000
-DATA table155<>+52(SB)/4, $0x3f800000
-DATA table155<>+56(SB)/4, $0x3f800000
-DATA table155<>+60(SB)/4, $0x3f800000
+DATA table155<>+0(SB)/4, $0x3f000000
+DATA table155<>+4(SB)/4, $0x3f000000
+DATA table155<>+8(SB)/4, $0x3f000000
+DATA table155<>+12(SB)/4, $0x3f000000
+DATA table155<>+16(SB)/4, $0x3f000000
+DATA table155<>+20(SB)/4, $0x3f000000
+DATA table155<>+24(SB)/4, $0x3f000000
+DATA table155<>+28(SB)/4, $0x3f000000
+DATA table155<>+32(SB)/4, $0x3f000000
+DATA table155<>+36(SB)/4, $0x3f000000
+DATA table155<>+40(SB)/4, $0x3f000000
+DATA table155<>+44(SB)/4, $0x3f000000
+DATA table155<>+48(SB)/4, $0x3f000000
+DATA table155<>+52(SB)/4, $0x3f000000
+DATA table155<>+56(SB)/4, $0x3f000000
+DATA table155<>+60(SB)/4, $0x3f000000
 GLOBL table155<>(SB), RODATA|NOPTR, $64
 
-DATA table156<>+0(SB)/4, $0x007fffff
-DATA table156<>+4(SB)/4, $0x007fffff
-DATA table156<>+8(SB)/4, $0x007fffff
-DATA table156<>+12(SB)/4, $0x007fffff
-DATA table156<>+16(SB)/4, $0x007fffff
-DATA table156<>+20(SB)/4, $0x007fffff
-DATA table156<>+24(SB)/4, $0x007fffff
-DATA table156<>+28(SB)/4, $0x007fffff
-DATA table156<>+32(SB)/4, $0x007fffff
-DATA table156<>+36(SB)/4, $0x007fffff
-DATA table156<>+40(SB)/4, $0x007fffff
-DATA table156<>+44(SB)/4, $0x007fffff
-DATA table156<>+48(SB)/4, $0x007fffff
-DATA table156<>+52(SB)/4, $0x007fffff
-DATA table156<>+56(SB)/4, $0x007fffff
-DATA table156<>+60(SB)/4, $0x007fffff
+DATA table156<>+0(SB)/4, $0x34800000
+DATA table156<>+4(SB)/4, $0x34800000
+DATA table156<>+8(SB)/4, $0x34800000
+DATA table156<>+12(SB)/4, $0x34800000
+DATA table156<>+16(SB)/4, $0x34800000
+DATA table156<>+20(SB)/4, $0x34800000
+DATA table156<>+24(SB)/4, $0x34800000
+DATA table156<>+28(SB)/4, $0x34800000
+DATA table156<>+32(SB)/4, $0x34800000
+DATA table156<>+36(SB)/4, $0x34800000
+DATA table156<>+40(SB)/4, $0x34800000
+DATA table156<>+44(SB)/4, $0x34800000
+DATA table156<>+48(SB)/4, $0x34800000
+DATA table156<>+52(SB)/4, $0x34800000
+DATA table156<>+56(SB)/4, $0x34800000
+DATA table156<>+60(SB)/4, $0x34800000
 GLOBL table156<>(SB), RODATA|NOPTR, $64
 
-DATA table157<>+0(SB)/4, $0x34000000
-DATA table157<>+4(SB)/4, $0x34000000
-DATA table157<>+8(SB)/4, $0x34000000
-DATA table157<>+12(SB)/4, $0x34000000
-DATA table157<>+16(SB)/4, $0x34000000
-DATA table157<>+20(SB)/4, $0x34000000
-DATA table157<>+24(SB)/4, $0x34000000
-DATA table157<>+28(SB)/4, $0x34000000
-DATA table157<>+32(SB)/4, $0x34000000
-DATA table157<>+36(SB)/4, $0x34000000
-DATA table157<>+40(SB)/4, $0x34000000
-DATA table157<>+44(SB)/4, $0x34000000
-DATA table157<>+48(SB)/4, $0x34000000
-DATA table157<>+52(SB)/4, $0x34000000
-DATA table157<>+56(SB)/4, $0x34000000
-DATA table157<>+60(SB)/4, $0x34000000
+DATA table157<>+0(SB)/4, $0x3f800000
+DATA table157<>+4(SB)/4, $0x3f800000
+DATA table157<>+8(SB)/4, $0x3f800000
+DATA table157<>+12(SB)/4, $0x3f800000
+DATA table157<>+16(SB)/4, $0x3f800000
+DATA table157<>+20(SB)/4, $0x3f800000
+DATA table157<>+24(SB)/4, $0x3f800000
+DATA table157<>+28(SB)/4, $0x3f800000
+DATA table157<>+32(SB)/4, $0x3f800000
+DATA table157<>+36(SB)/4, $0x3f800000
+DATA table157<>+40(SB)/4, $0x3f800000
+DATA table157<>+44(SB)/4, $0x3f800000
+DATA table157<>+48(SB)/4, $0x3f800000
+DATA table157<>+52(SB)/4, $0x3f800000
+DATA table157<>+56(SB)/4, $0x3f800000
+DATA table157<>+60(SB)/4, $0x3f800000
 GLOBL table157<>(SB), RODATA|NOPTR, $64
 
-DATA table158<>+0(SB)/4, $0x3e202752
-DATA table158<>+4(SB)/4, $0x3e202752
-DATA table158<>+8(SB)/4, $0x3e202752
-DATA table158<>+12(SB)/4, $0x3e202752
-DATA table158<>+16(SB)/4, $0x3e202752
-DATA table158<>+20(SB)/4, $0x3e202752
-DATA table158<>+24(SB)/4, $0x3e202752
-DATA table158<>+28(SB)/4, $0x3e202752
-DATA table158<>+32(SB)/4, $0x3e202752
-DATA table158<>+36(SB)/4, $0x3e202752
-DATA table158<>+40(SB)/4, $0x3e202752
-DATA table158<>+44(SB)/4, $0x3e202752
-DATA table158<>+48(SB)/4, $0x3e202752
-DATA table158<>+52(SB)/4, $0x3e202752
-DATA table158<>+56(SB)/4, $0x3e202752
-DATA table158<>+60(SB)/4, $0x3e202752
+DATA table158<>+0(SB)/4, $0x007fffff
+DATA table158<>+4(SB)/4, $0x007fffff
+DATA table158<>+8(SB)/4, $0x007fffff
+DATA table158<>+12(SB)/4, $0x007fffff
+DATA table158<>+16(SB)/4, $0x007fffff
+DATA table158<>+20(SB)/4, $0x007fffff
+DATA table158<>+24(SB)/4, $0x007fffff
+DATA table158<>+28(SB)/4, $0x007fffff
+DATA table158<>+32(SB)/4, $0x007fffff
+DATA table158<>+36(SB)/4, $0x007fffff
+DATA table158<>+40(SB)/4, $0x007fffff
+DATA table158<>+44(SB)/4, $0x007fffff
+DATA table158<>+48(SB)/4, $0x007fffff
+DATA table158<>+52(SB)/4, $0x007fffff
+DATA table158<>+56(SB)/4, $0x007fffff
+DATA table158<>+60(SB)/4, $0x007fffff
 GLOBL table158<>(SB), RODATA|NOPTR, $64
 
-DATA table159<>+0(SB)/4, $0x3ed77319
-DATA table159<>+4(SB)/4, $0x3ed77319
-DATA table159<>+8(SB)/4, $0x3ed77319
-DATA table159<>+12(SB)/4, $0x3ed77319
-DATA table159<>+16(SB)/4, $0x3ed77319
-DATA table159<>+20(SB)/4, $0x3ed77319
-DATA table159<>+24(SB)/4, $0x3ed77319
-DATA table159<>+28(SB)/4, $0x3ed77319
-DATA table159<>+32(SB)/4, $0x3ed77319
-DATA table159<>+36(SB)/4, $0x3ed77319
-DATA table159<>+40(SB)/4, $0x3ed77319
-DATA table159<>+44(SB)/4, $0x3ed77319
-DATA table159<>+48(SB)/4, $0x3ed77319
-DATA table159<>+52(SB)/4, $0x3ed77319
-DATA table159<>+56(SB)/4, $0x3ed77319
-DATA table159<>+60(SB)/4, $0x3ed77319
+DATA table159<>+0(SB)/4, $0x34000000
+DATA table159<>+4(SB)/4, $0x34000000
+DATA table159<>+8(SB)/4, $0x34000000
+DATA table159<>+12(SB)/4, $0x34000000
+DATA table159<>+16(SB)/4, $0x34000000
+DATA table159<>+20(SB)/4, $0x34000000
+DATA table159<>+24(SB)/4, $0x34000000
+DATA table159<>+28(SB)/4, $0x34000000
+DATA table159<>+32(SB)/4, $0x34000000
+DATA table159<>+36(SB)/4, $0x34000000
+DATA table159<>+40(SB)/4, $0x34000000
+DATA table159<>+44(SB)/4, $0x34000000
+DATA table159<>+48(SB)/4, $0x34000000
+DATA table159<>+52(SB)/4, $0x34000000
+DATA table159<>+56(SB)/4, $0x34000000
+DATA table159<>+60(SB)/4, $0x34000000
 GLOBL table159<>(SB), RODATA|NOPTR, $64
 
-DATA table160<>+0(SB)/4, $0x43030000
-DATA table160<>+4(SB)/4, $0x43030000
-DATA table160<>+8(SB)/4, $0x43030000
-DATA table160<>+12(SB)/4, $0x43030000
-DATA table160<>+16(SB)/4, $0x43030000
-DATA table160<>+20(SB)/4, $0x43030000
-DATA table160<>+24(SB)/4, $0x43030000
-DATA table160<>+28(SB)/4, $0x43030000
-DATA table160<>+32(SB)/4, $0x43030000
-DATA table160<>+36(SB)/4, $0x43030000
-DATA table160<>+40(SB)/4, $0x43030000
-DATA table160<>+44(SB)/4, $0x43030000
-DATA table160<>+48(SB)/4, $0x43030000
-DATA table160<>+52(SB)/4, $0x43030000
-DATA table160<>+56(SB)/4, $0x43030000
-DATA table160<>+60(SB)/4, $0x43030000
+DATA table160<>+0(SB)/4, $0x3e202752
+DATA table160<>+4(SB)/4, $0x3e202752
+DATA table160<>+8(SB)/4, $0x3e202752
+DATA table160<>+12(SB)/4, $0x3e202752
+DATA table160<>+16(SB)/4, $0x3e202752
+DATA table160<>+20(SB)/4, $0x3e202752
+DATA table160<>+24(SB)/4, $0x3e202752
+DATA table160<>+28(SB)/4, $0x3e202752
+DATA table160<>+32(SB)/4, $0x3e202752
+DATA table160<>+36(SB)/4, $0x3e202752
+DATA table160<>+40(SB)/4, $0x3e202752
+DATA table160<>+44(SB)/4, $0x3e202752
+DATA table160<>+48(SB)/4, $0x3e202752
+DATA table160<>+52(SB)/4, $0x3e202752
+DATA table160<>+56(SB)/4, $0x3e202752
+DATA table160<>+60(SB)/4, $0x3e202752
 GLOBL table160<>(SB), RODATA|NOPTR, $64
 
-DATA table161<>+0(SB)/4, $0x3cae922a
-DATA table161<>+4(SB)/4, $0x3cae922a
-DATA table161<>+8(SB)/4, $0x3cae922a
-DATA table161<>+12(SB)/4, $0x3cae922a
-DATA table161<>+16(SB)/4, $0x3cae922a
-DATA table161<>+20(SB)/4, $0x3cae922a
-DATA table161<>+24(SB)/4, $0x3cae922a
-DATA table161<>+28(SB)/4, $0x3cae922a
-DATA table161<>+32(SB)/4, $0x3cae922a
-DATA table161<>+36(SB)/4, $0x3cae922a
-DATA table161<>+40(SB)/4, $0x3cae922a
-DATA table161<>+44(SB)/4, $0x3cae922a
-DATA table161<>+48(SB)/4, $0x3cae922a
-DATA table161<>+52(SB)/4, $0x3cae922a
-DATA table161<>+56(SB)/4, $0x3cae922a
-DATA table161<>+60(SB)/4, $0x3cae922a
+DATA table161<>+0(SB)/4, $0x3ed77319
+DATA table161<>+4(SB)/4, $0x3ed77319
+DATA table161<>+8(SB)/4, $0x3ed77319
+DATA table161<>+12(SB)/4, $0x3ed77319
+DATA table161<>+16(SB)/4, $0x3ed77319
+DATA table161<>+20(SB)/4, $0x3ed77319
+DATA table161<>+24(SB)/4, $0x3ed77319
+DATA table161<>+28(SB)/4, $0x3ed77319
+DATA table161<>+32(SB)/4, $0x3ed77319
+DATA table161<>+36(SB)/4, $0x3ed77319
+DATA table161<>+40(SB)/4, $0x3ed77319
+DATA table161<>+44(SB)/4, $0x3ed77319
+DATA table161<>+48(SB)/4, $0x3ed77319
+DATA table161<>+52(SB)/4, $0x3ed77319
+DATA table161<>+56(SB)/4, $0x3ed77319
+DATA table161<>+60(SB)/4, $0x3ed77319
 GLOBL table161<>(SB), RODATA|NOPTR, $64
 
-DATA table162<>+0(SB)/4, $0xbeaf1ceb
-DATA table162<>+4(SB)/4, $0xbeaf1ceb
-DATA table162<>+8(SB)/4, $0xbeaf1ceb
-DATA table162<>+12(SB)/4, $0xbeaf1ceb
-DATA table162<>+16(SB)/4, $0xbeaf1ceb
-DATA table162<>+20(SB)/4, $0xbeaf1ceb
-DATA table162<>+24(SB)/4, $0xbeaf1ceb
-DATA table162<>+28(SB)/4, $0xbeaf1ceb
-DATA table162<>+32(SB)/4, $0xbeaf1ceb
-DATA table162<>+36(SB)/4, $0xbeaf1ceb
-DATA table162<>+40(SB)/4, $0xbeaf1ceb
-DATA table162<>+44(SB)/4, $0xbeaf1ceb
-DATA table162<>+48(SB)/4, $0xbeaf1ceb
-DATA table162<>+52(SB)/4, $0xbeaf1ceb
-DATA table162<>+56(SB)/4, $0xbeaf1ceb
-DATA table162<>+60(SB)/4, $0xbeaf1ceb
+DATA table162<>+0(SB)/4, $0x43030000
+DATA table162<>+4(SB)/4, $0x43030000
+DATA table162<>+8(SB)/4, $0x43030000
+DATA table162<>+12(SB)/4, $0x43030000
+DATA table162<>+16(SB)/4, $0x43030000
+DATA table162<>+20(SB)/4, $0x43030000
+DATA table162<>+24(SB)/4, $0x43030000
+DATA table162<>+28(SB)/4, $0x43030000
+DATA table162<>+32(SB)/4, $0x43030000
+DATA table162<>+36(SB)/4, $0x43030000
+DATA table162<>+40(SB)/4, $0x43030000
+DATA table162<>+44(SB)/4, $0x43030000
+DATA table162<>+48(SB)/4, $0x43030000
+DATA table162<>+52(SB)/4, $0x43030000
+DATA table162<>+56(SB)/4, $0x43030000
+DATA table162<>+60(SB)/4, $0x43030000
 GLOBL table162<>(SB), RODATA|NOPTR, $64
 
-DATA table163<>+0(SB)/4, $0x4000302f
-DATA table163<>+4(SB)/4, $0x4000302f
-DATA table163<>+8(SB)/4, $0x4000302f
-DATA table163<>+12(SB)/4, $0x4000302f
-DATA table163<>+16(SB)/4, $0x4000302f
-DATA table163<>+20(SB)/4, $0x4000302f
-DATA table163<>+24(SB)/4, $0x4000302f
-DATA table163<>+28(SB)/4, $0x4000302f
-DATA table163<>+32(SB)/4, $0x4000302f
-DATA table163<>+36(SB)/4, $0x4000302f
-DATA table163<>+40(SB)/4, $0x4000302f
-DATA table163<>+44(SB)/4, $0x4000302f
-DATA table163<>+48(SB)/4, $0x4000302f
-DATA table163<>+52(SB)/4, $0x4000302f
-DATA table163<>+56(SB)/4, $0x4000302f
-DATA table163<>+60(SB)/4, $0x4000302f
+DATA table163<>+0(SB)/4, $0x3cae922a
+DATA table163<>+4(SB)/4, $0x3cae922a
+DATA table163<>+8(SB)/4, $0x3cae922a
+DATA table163<>+12(SB)/4, $0x3cae922a
+DATA table163<>+16(SB)/4, $0x3cae922a
+DATA table163<>+20(SB)/4, $0x3cae922a
+DATA table163<>+24(SB)/4, $0x3cae922a
+DATA table163<>+28(SB)/4, $0x3cae922a
+DATA table163<>+32(SB)/4, $0x3cae922a
+DATA table163<>+36(SB)/4, $0x3cae922a
+DATA table163<>+40(SB)/4, $0x3cae922a
+DATA table163<>+44(SB)/4, $0x3cae922a
+DATA table163<>+48(SB)/4, $0x3cae922a
+DATA table163<>+52(SB)/4, $0x3cae922a
+DATA table163<>+56(SB)/4, $0x3cae922a
+DATA table163<>+60(SB)/4, $0x3cae922a
 GLOBL table163<>(SB), RODATA|NOPTR, $64
 
-DATA table164<>+0(SB)/4, $0xc06d0126
-DATA table164<>+4(SB)/4, $0xc06d0126
-DATA table164<>+8(SB)/4, $0xc06d0126
-DATA table164<>+12(SB)/4, $0xc06d0126
-DATA table164<>+16(SB)/4, $0xc06d0126
-DATA table164<>+20(SB)/4, $0xc06d0126
-DATA table164<>+24(SB)/4, $0xc06d0126
-DATA table164<>+28(SB)/4, $0xc06d0126
-DATA table164<>+32(SB)/4, $0xc06d0126
-DATA table164<>+36(SB)/4, $0xc06d0126
-DATA table164<>+40(SB)/4, $0xc06d0126
-DATA table164<>+44(SB)/4, $0xc06d0126
-DATA table164<>+48(SB)/4, $0xc06d0126
-DATA table164<>+52(SB)/4, $0xc06d0126
-DATA table164<>+56(SB)/4, $0xc06d0126
-DATA table164<>+60(SB)/4, $0xc06d0126
+DATA table164<>+0(SB)/4, $0xbeaf1ceb
+DATA table164<>+4(SB)/4, $0xbeaf1ceb
+DATA table164<>+8(SB)/4, $0xbeaf1ceb
+DATA table164<>+12(SB)/4, $0xbeaf1ceb
+DATA table164<>+16(SB)/4, $0xbeaf1ceb
+DATA table164<>+20(SB)/4, $0xbeaf1ceb
+DATA table164<>+24(SB)/4, $0xbeaf1ceb
+DATA table164<>+28(SB)/4, $0xbeaf1ceb
+DATA table164<>+32(SB)/4, $0xbeaf1ceb
+DATA table164<>+36(SB)/4, $0xbeaf1ceb
+DATA table164<>+40(SB)/4, $0xbeaf1ceb
+DATA table164<>+44(SB)/4, $0xbeaf1ceb
+DATA table164<>+48(SB)/4, $0xbeaf1ceb
+DATA table164<>+52(SB)/4, $0xbeaf1ceb
+DATA table164<>+56(SB)/4, $0xbeaf1ceb
+DATA table164<>+60(SB)/4, $0xbeaf1ceb
 GLOBL table164<>(SB), RODATA|NOPTR, $64
 
-DATA table165<>+0(SB)/4, $0x4042cecd
-DATA table165<>+4(SB)/4, $0x4042cecd
-DATA table165<>+8(SB)/4, $0x4042cecd
-DATA table165<>+12(SB)/4, $0x4042cecd
-DATA table165<>+16(SB)/4, $0x4042cecd
-DATA table165<>+20(SB)/4, $0x4042cecd
-DATA table165<>+24(SB)/4, $0x4042cecd
-DATA table165<>+28(SB)/4, $0x4042cecd
-DATA table165<>+32(SB)/4, $0x4042cecd
-DATA table165<>+36(SB)/4, $0x4042cecd
-DATA table165<>+40(SB)/4, $0x4042cecd
-DATA table165<>+44(SB)/4, $0x4042cecd
-DATA table165<>+48(SB)/4, $0x4042cecd
-DATA table165<>+52(SB)/4, $0x4042cecd
-DATA table165<>+56(SB)/4, $0x4042cecd
-DATA table165<>+60(SB)/4, $0x4042cecd
+DATA table165<>+0(SB)/4, $0x4000302f
+DATA table165<>+4(SB)/4, $0x4000302f
+DATA table165<>+8(SB)/4, $0x4000302f
+DATA table165<>+12(SB)/4, $0x4000302f
+DATA table165<>+16(SB)/4, $0x4000302f
+DATA table165<>+20(SB)/4, $0x4000302f
+DATA table165<>+24(SB)/4, $0x4000302f
+DATA table165<>+28(SB)/4, $0x4000302f
+DATA table165<>+32(SB)/4, $0x4000302f
+DATA table165<>+36(SB)/4, $0x4000302f
+DATA table165<>+40(SB)/4, $0x4000302f
+DATA table165<>+44(SB)/4, $0x4000302f
+DATA table165<>+48(SB)/4, $0x4000302f
+DATA table165<>+52(SB)/4, $0x4000302f
+DATA table165<>+56(SB)/4, $0x4000302f
+DATA table165<>+60(SB)/4, $0x4000302f
 GLOBL table165<>(SB), RODATA|NOPTR, $64
+
+DATA table166<>+0(SB)/4, $0xc06d0126
+DATA table166<>+4(SB)/4, $0xc06d0126
+DATA table166<>+8(SB)/4, $0xc06d0126
+DATA table166<>+12(SB)/4, $0xc06d0126
+DATA table166<>+16(SB)/4, $0xc06d0126
+DATA table166<>+20(SB)/4, $0xc06d0126
+DATA table166<>+24(SB)/4, $0xc06d0126
+DATA table166<>+28(SB)/4, $0xc06d0126
+DATA table166<>+32(SB)/4, $0xc06d0126
+DATA table166<>+36(SB)/4, $0xc06d0126
+DATA table166<>+40(SB)/4, $0xc06d0126
+DATA table166<>+44(SB)/4, $0xc06d0126
+DATA table166<>+48(SB)/4, $0xc06d0126
+DATA table166<>+52(SB)/4, $0xc06d0126
+DATA table166<>+56(SB)/4, $0xc06d0126
+DATA table166<>+60(SB)/4, $0xc06d0126
+GLOBL table166<>(SB), RODATA|NOPTR, $64
+
+DATA table167<>+0(SB)/4, $0x4042cecd
+DATA table167<>+4(SB)/4, $0x4042cecd
+DATA table167<>+8(SB)/4, $0x4042cecd
+DATA table167<>+12(SB)/4, $0x4042cecd
+DATA table167<>+16(SB)/4, $0x4042cecd
+DATA table167<>+20(SB)/4, $0x4042cecd
+DATA table167<>+24(SB)/4, $0x4042cecd
+DATA table167<>+28(SB)/4, $0x4042cecd
+DATA table167<>+32(SB)/4, $0x4042cecd
+DATA table167<>+36(SB)/4, $0x4042cecd
+DATA table167<>+40(SB)/4, $0x4042cecd
+DATA table167<>+44(SB)/4, $0x4042cecd
+DATA table167<>+48(SB)/4, $0x4042cecd
+DATA table167<>+52(SB)/4, $0x4042cecd
+DATA table167<>+56(SB)/4, $0x4042cecd
+DATA table167<>+60(SB)/4, $0x4042cecd
+GLOBL table167<>(SB), RODATA|NOPTR, $64
 
 // func noiseFloats(dst *byte, src *byte, n int, state *uint32)
 // Requires: AVX, AVX2
@@ -20507,88 +20657,88 @@ TEXT ·noiseFloats(SB), NOSPLIT, $0-32
 	VPBROADCASTD (DX), Y0
 	VPBROADCASTD 4(DX), Y1
 	VPBROADCASTD 8(DX), Y2
-	VPADDD       table131<>+0(SB), Y0, Y0
+	VPADDD       table133<>+0(SB), Y0, Y0
 	XORL         DX, DX
 
 values1:
 	VMOVDQU   Y0, Y3
-	VPADDD    table132<>+0(SB), Y0, Y0
+	VPADDD    table134<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y4
-	VPADDD    table132<>+0(SB), Y0, Y0
+	VPADDD    table134<>+0(SB), Y0, Y0
 	VPSRLD    $0x10, Y3, Y5
 	VPSRLD    $0x10, Y4, Y6
 	VXORPS    Y5, Y3, Y3
 	VXORPS    Y6, Y4, Y4
-	VPMULLD   table133<>+0(SB), Y3, Y3
-	VPMULLD   table133<>+0(SB), Y4, Y4
+	VPMULLD   table135<>+0(SB), Y3, Y3
+	VPMULLD   table135<>+0(SB), Y4, Y4
 	VPADDD    Y1, Y3, Y3
 	VPADDD    Y1, Y4, Y4
 	VPSRLD    $0x0f, Y3, Y5
 	VPSRLD    $0x0f, Y4, Y6
 	VXORPS    Y5, Y3, Y3
 	VXORPS    Y6, Y4, Y4
-	VPMULLD   table134<>+0(SB), Y3, Y3
-	VPMULLD   table134<>+0(SB), Y4, Y4
+	VPMULLD   table136<>+0(SB), Y3, Y3
+	VPMULLD   table136<>+0(SB), Y4, Y4
 	VPSRAD    $0x09, Y3, Y3
 	VPSRAD    $0x09, Y4, Y4
 	VCVTDQ2PS Y3, Y3
 	VCVTDQ2PS Y4, Y4
-	VADDPS    table135<>+0(SB), Y3, Y3
-	VADDPS    table135<>+0(SB), Y4, Y4
-	VMULPS    table136<>+0(SB), Y3, Y3
-	VMULPS    table136<>+0(SB), Y4, Y4
-	VMOVDQU   table137<>+0(SB), Y5
+	VADDPS    table137<>+0(SB), Y3, Y3
+	VADDPS    table137<>+0(SB), Y4, Y4
+	VMULPS    table138<>+0(SB), Y3, Y3
+	VMULPS    table138<>+0(SB), Y4, Y4
+	VMOVDQU   table139<>+0(SB), Y5
 	VSUBPS    Y3, Y5, Y6
 	VSUBPS    Y4, Y5, Y5
-	VADDPS    table137<>+0(SB), Y3, Y7
-	VADDPS    table137<>+0(SB), Y4, Y8
+	VADDPS    table139<>+0(SB), Y3, Y7
+	VADDPS    table139<>+0(SB), Y4, Y8
 	VMULPS    Y7, Y6, Y6
 	VMULPS    Y8, Y5, Y5
-	VANDPS    table138<>+0(SB), Y6, Y7
-	VANDPS    table138<>+0(SB), Y5, Y8
+	VANDPS    table140<>+0(SB), Y6, Y7
+	VANDPS    table140<>+0(SB), Y5, Y8
 	VCVTDQ2PS Y7, Y7
 	VCVTDQ2PS Y8, Y8
-	VMULPS    table139<>+0(SB), Y7, Y7
-	VMULPS    table139<>+0(SB), Y8, Y8
-	VMOVDQU   table137<>+0(SB), Y9
+	VMULPS    table141<>+0(SB), Y7, Y7
+	VMULPS    table141<>+0(SB), Y8, Y8
+	VMOVDQU   table139<>+0(SB), Y9
 	VSUBPS    Y7, Y9, Y10
 	VSUBPS    Y8, Y9, Y9
 	VMULPS    Y10, Y7, Y10
 	VMULPS    Y9, Y8, Y9
-	VMULPS    table140<>+0(SB), Y7, Y7
-	VMULPS    table140<>+0(SB), Y8, Y8
-	VMOVDQU   table141<>+0(SB), Y11
+	VMULPS    table142<>+0(SB), Y7, Y7
+	VMULPS    table142<>+0(SB), Y8, Y8
+	VMOVDQU   table143<>+0(SB), Y11
 	VSUBPS    Y7, Y11, Y7
 	VSUBPS    Y8, Y11, Y8
 	VMULPS    Y7, Y10, Y7
 	VMULPS    Y8, Y9, Y8
 	VCVTDQ2PS Y6, Y6
 	VCVTDQ2PS Y5, Y5
-	VMULPS    table139<>+0(SB), Y6, Y6
-	VMULPS    table139<>+0(SB), Y5, Y5
-	VMOVDQU   table142<>+0(SB), Y9
+	VMULPS    table141<>+0(SB), Y6, Y6
+	VMULPS    table141<>+0(SB), Y5, Y5
+	VMOVDQU   table144<>+0(SB), Y9
 	VSUBPS    Y6, Y9, Y6
 	VSUBPS    Y5, Y9, Y5
 	VSUBPS    Y7, Y6, Y6
 	VSUBPS    Y8, Y5, Y5
 	VSQRTPS   Y6, Y6
 	VSQRTPS   Y5, Y5
-	VMULPS    table143<>+0(SB), Y6, Y7
-	VMULPS    table143<>+0(SB), Y5, Y8
-	VADDPS    table144<>+0(SB), Y7, Y7
-	VADDPS    table144<>+0(SB), Y8, Y8
-	VMULPS    Y6, Y7, Y7
-	VMULPS    Y5, Y8, Y8
-	VADDPS    table145<>+0(SB), Y7, Y7
-	VADDPS    table145<>+0(SB), Y8, Y8
-	VMULPS    Y6, Y7, Y7
-	VMULPS    Y5, Y8, Y8
+	VMULPS    table145<>+0(SB), Y6, Y7
+	VMULPS    table145<>+0(SB), Y5, Y8
 	VADDPS    table146<>+0(SB), Y7, Y7
 	VADDPS    table146<>+0(SB), Y8, Y8
+	VMULPS    Y6, Y7, Y7
+	VMULPS    Y5, Y8, Y8
+	VADDPS    table147<>+0(SB), Y7, Y7
+	VADDPS    table147<>+0(SB), Y8, Y8
+	VMULPS    Y6, Y7, Y7
+	VMULPS    Y5, Y8, Y8
+	VADDPS    table148<>+0(SB), Y7, Y7
+	VADDPS    table148<>+0(SB), Y8, Y8
 	VMULPS    Y6, Y7, Y6
 	VMULPS    Y5, Y8, Y5
-	VADDPS    table147<>+0(SB), Y6, Y6
-	VADDPS    table147<>+0(SB), Y5, Y5
+	VADDPS    table149<>+0(SB), Y6, Y6
+	VADDPS    table149<>+0(SB), Y5, Y5
 	VMULPS    Y6, Y3, Y3
 	VMULPS    Y5, Y4, Y4
 	VMULPS    Y2, Y3, Y3
@@ -20660,13 +20810,13 @@ pair2:
 	ADDQ         $0x18, BX
 	DECQ         DI
 	JNZ          pair2
-	VPMINSW      table166<>+0(SB), Y0, Y0
+	VPMINSW      table168<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, (AX)(DX*2)
-	VPMINSW      table166<>+0(SB), Y1, Y1
+	VPMINSW      table168<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, 32(AX)(DX*2)
-	VPMINSW      table166<>+0(SB), Y2, Y2
+	VPMINSW      table168<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, 64(AX)(DX*2)
-	VPMINSW      table166<>+0(SB), Y3, Y3
+	VPMINSW      table168<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, 96(AX)(DX*2)
 	ADDQ         $0x00000040, DX
 	CMPQ         DX, n+16(FP)
@@ -20674,15 +20824,15 @@ pair2:
 	VZEROUPPER
 	RET
 
-DATA table166<>+0(SB)/4, $0x3fc03fc0
-DATA table166<>+4(SB)/4, $0x3fc03fc0
-DATA table166<>+8(SB)/4, $0x3fc03fc0
-DATA table166<>+12(SB)/4, $0x3fc03fc0
-DATA table166<>+16(SB)/4, $0x3fc03fc0
-DATA table166<>+20(SB)/4, $0x3fc03fc0
-DATA table166<>+24(SB)/4, $0x3fc03fc0
-DATA table166<>+28(SB)/4, $0x3fc03fc0
-GLOBL table166<>(SB), RODATA|NOPTR, $32
+DATA table168<>+0(SB)/4, $0x3fc03fc0
+DATA table168<>+4(SB)/4, $0x3fc03fc0
+DATA table168<>+8(SB)/4, $0x3fc03fc0
+DATA table168<>+12(SB)/4, $0x3fc03fc0
+DATA table168<>+16(SB)/4, $0x3fc03fc0
+DATA table168<>+20(SB)/4, $0x3fc03fc0
+DATA table168<>+24(SB)/4, $0x3fc03fc0
+DATA table168<>+28(SB)/4, $0x3fc03fc0
+GLOBL table168<>(SB), RODATA|NOPTR, $32
 
 // func convolveBytesAVX2(dst *byte, words *int16, n int, pairs *int64, count int)
 // Requires: AVX, AVX2
@@ -20723,11 +20873,11 @@ pair2:
 	ADDQ         $0x18, BX
 	DECQ         DI
 	JNZ          pair2
-	VMOVDQU      table82<>+0(SB), Y4
-	VPMULHRSW    table167<>+0(SB), Y0, Y0
-	VPMULHRSW    table167<>+0(SB), Y1, Y1
-	VPMULHRSW    table167<>+0(SB), Y2, Y2
-	VPMULHRSW    table167<>+0(SB), Y3, Y3
+	VMOVDQU      table84<>+0(SB), Y4
+	VPMULHRSW    table169<>+0(SB), Y0, Y0
+	VPMULHRSW    table169<>+0(SB), Y1, Y1
+	VPMULHRSW    table169<>+0(SB), Y2, Y2
+	VPMULHRSW    table169<>+0(SB), Y3, Y3
 	VPACKUSWB    Y1, Y0, Y0
 	VPERMD       Y0, Y4, Y0
 	VMOVDQU      Y0, (AX)(DX*1)
@@ -20745,15 +20895,15 @@ end4:
 	VZEROUPPER
 	RET
 
-DATA table167<>+0(SB)/4, $0x02000200
-DATA table167<>+4(SB)/4, $0x02000200
-DATA table167<>+8(SB)/4, $0x02000200
-DATA table167<>+12(SB)/4, $0x02000200
-DATA table167<>+16(SB)/4, $0x02000200
-DATA table167<>+20(SB)/4, $0x02000200
-DATA table167<>+24(SB)/4, $0x02000200
-DATA table167<>+28(SB)/4, $0x02000200
-GLOBL table167<>(SB), RODATA|NOPTR, $32
+DATA table169<>+0(SB)/4, $0x02000200
+DATA table169<>+4(SB)/4, $0x02000200
+DATA table169<>+8(SB)/4, $0x02000200
+DATA table169<>+12(SB)/4, $0x02000200
+DATA table169<>+16(SB)/4, $0x02000200
+DATA table169<>+20(SB)/4, $0x02000200
+DATA table169<>+24(SB)/4, $0x02000200
+DATA table169<>+28(SB)/4, $0x02000200
+GLOBL table169<>(SB), RODATA|NOPTR, $32
 
 // func widenAVX512(dst *int16, src *byte, n int)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
@@ -20812,13 +20962,13 @@ pair2:
 	ADDQ         $0x18, BX
 	DECQ         DI
 	JNZ          pair2
-	VPMINSW      table168<>+0(SB), Z0, Z0
+	VPMINSW      table170<>+0(SB), Z0, Z0
 	VMOVDQU64    Z0, (AX)(DX*2)
-	VPMINSW      table168<>+0(SB), Z1, Z1
+	VPMINSW      table170<>+0(SB), Z1, Z1
 	VMOVDQU64    Z1, 64(AX)(DX*2)
-	VPMINSW      table168<>+0(SB), Z2, Z2
+	VPMINSW      table170<>+0(SB), Z2, Z2
 	VMOVDQU64    Z2, 128(AX)(DX*2)
-	VPMINSW      table168<>+0(SB), Z3, Z3
+	VPMINSW      table170<>+0(SB), Z3, Z3
 	VMOVDQU64    Z3, 192(AX)(DX*2)
 	ADDQ         $0x00000080, DX
 	CMPQ         DX, n+16(FP)
@@ -20826,23 +20976,23 @@ pair2:
 	VZEROUPPER
 	RET
 
-DATA table168<>+0(SB)/4, $0x3fc03fc0
-DATA table168<>+4(SB)/4, $0x3fc03fc0
-DATA table168<>+8(SB)/4, $0x3fc03fc0
-DATA table168<>+12(SB)/4, $0x3fc03fc0
-DATA table168<>+16(SB)/4, $0x3fc03fc0
-DATA table168<>+20(SB)/4, $0x3fc03fc0
-DATA table168<>+24(SB)/4, $0x3fc03fc0
-DATA table168<>+28(SB)/4, $0x3fc03fc0
-DATA table168<>+32(SB)/4, $0x3fc03fc0
-DATA table168<>+36(SB)/4, $0x3fc03fc0
-DATA table168<>+40(SB)/4, $0x3fc03fc0
-DATA table168<>+44(SB)/4, $0x3fc03fc0
-DATA table168<>+48(SB)/4, $0x3fc03fc0
-DATA table168<>+52(SB)/4, $0x3fc03fc0
-DATA table168<>+56(SB)/4, $0x3fc03fc0
-DATA table168<>+60(SB)/4, $0x3fc03fc0
-GLOBL table168<>(SB), RODATA|NOPTR, $64
+DATA table170<>+0(SB)/4, $0x3fc03fc0
+DATA table170<>+4(SB)/4, $0x3fc03fc0
+DATA table170<>+8(SB)/4, $0x3fc03fc0
+DATA table170<>+12(SB)/4, $0x3fc03fc0
+DATA table170<>+16(SB)/4, $0x3fc03fc0
+DATA table170<>+20(SB)/4, $0x3fc03fc0
+DATA table170<>+24(SB)/4, $0x3fc03fc0
+DATA table170<>+28(SB)/4, $0x3fc03fc0
+DATA table170<>+32(SB)/4, $0x3fc03fc0
+DATA table170<>+36(SB)/4, $0x3fc03fc0
+DATA table170<>+40(SB)/4, $0x3fc03fc0
+DATA table170<>+44(SB)/4, $0x3fc03fc0
+DATA table170<>+48(SB)/4, $0x3fc03fc0
+DATA table170<>+52(SB)/4, $0x3fc03fc0
+DATA table170<>+56(SB)/4, $0x3fc03fc0
+DATA table170<>+60(SB)/4, $0x3fc03fc0
+GLOBL table170<>(SB), RODATA|NOPTR, $64
 
 // func convolveBytesAVX512(dst *byte, words *int16, n int, pairs *int64, count int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
@@ -20883,11 +21033,11 @@ pair2:
 	ADDQ         $0x18, BX
 	DECQ         DI
 	JNZ          pair2
-	VMOVDQU64    table83<>+0(SB), Z4
-	VPMULHRSW    table169<>+0(SB), Z0, Z0
-	VPMULHRSW    table169<>+0(SB), Z1, Z1
-	VPMULHRSW    table169<>+0(SB), Z2, Z2
-	VPMULHRSW    table169<>+0(SB), Z3, Z3
+	VMOVDQU64    table85<>+0(SB), Z4
+	VPMULHRSW    table171<>+0(SB), Z0, Z0
+	VPMULHRSW    table171<>+0(SB), Z1, Z1
+	VPMULHRSW    table171<>+0(SB), Z2, Z2
+	VPMULHRSW    table171<>+0(SB), Z3, Z3
 	VPACKUSWB    Z1, Z0, Z0
 	VPERMD       Z0, Z4, Z0
 	VMOVDQU64    Z0, (AX)(DX*1)
@@ -20905,23 +21055,23 @@ end4:
 	VZEROUPPER
 	RET
 
-DATA table169<>+0(SB)/4, $0x02000200
-DATA table169<>+4(SB)/4, $0x02000200
-DATA table169<>+8(SB)/4, $0x02000200
-DATA table169<>+12(SB)/4, $0x02000200
-DATA table169<>+16(SB)/4, $0x02000200
-DATA table169<>+20(SB)/4, $0x02000200
-DATA table169<>+24(SB)/4, $0x02000200
-DATA table169<>+28(SB)/4, $0x02000200
-DATA table169<>+32(SB)/4, $0x02000200
-DATA table169<>+36(SB)/4, $0x02000200
-DATA table169<>+40(SB)/4, $0x02000200
-DATA table169<>+44(SB)/4, $0x02000200
-DATA table169<>+48(SB)/4, $0x02000200
-DATA table169<>+52(SB)/4, $0x02000200
-DATA table169<>+56(SB)/4, $0x02000200
-DATA table169<>+60(SB)/4, $0x02000200
-GLOBL table169<>(SB), RODATA|NOPTR, $64
+DATA table171<>+0(SB)/4, $0x02000200
+DATA table171<>+4(SB)/4, $0x02000200
+DATA table171<>+8(SB)/4, $0x02000200
+DATA table171<>+12(SB)/4, $0x02000200
+DATA table171<>+16(SB)/4, $0x02000200
+DATA table171<>+20(SB)/4, $0x02000200
+DATA table171<>+24(SB)/4, $0x02000200
+DATA table171<>+28(SB)/4, $0x02000200
+DATA table171<>+32(SB)/4, $0x02000200
+DATA table171<>+36(SB)/4, $0x02000200
+DATA table171<>+40(SB)/4, $0x02000200
+DATA table171<>+44(SB)/4, $0x02000200
+DATA table171<>+48(SB)/4, $0x02000200
+DATA table171<>+52(SB)/4, $0x02000200
+DATA table171<>+56(SB)/4, $0x02000200
+DATA table171<>+60(SB)/4, $0x02000200
+GLOBL table171<>(SB), RODATA|NOPTR, $64
 
 // func storeFloat32AVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX2, MMX+
@@ -21500,7 +21650,7 @@ last9:
 // func storeBFloat16AVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX2, MMX+
 TEXT ·storeBFloat16AVX2(SB), NOSPLIT, $0-88
-	VPBROADCASTD table170<>+0(SB), Y0
+	VPBROADCASTD table172<>+0(SB), Y0
 	MOVQ         table+16(FP), AX
 	MOVQ         entryStep+32(FP), CX
 	MOVQ         ahead+72(FP), DX
@@ -21966,8 +22116,8 @@ last9:
 	VZEROUPPER
 	RET
 
-DATA table170<>+0(SB)/4, $0x00007fff
-GLOBL table170<>(SB), RODATA|NOPTR, $4
+DATA table172<>+0(SB)/4, $0x00007fff
+GLOBL table172<>(SB), RODATA|NOPTR, $4
 
 // func storeBytesAVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX2, MMX+
@@ -22014,8 +22164,8 @@ group3:
 	VADDPS         Y5, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22030,8 +22180,8 @@ group3:
 	VADDPS         Y8, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22046,8 +22196,8 @@ group3:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22062,8 +22212,8 @@ group3:
 	VADDPS         Y5, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22078,8 +22228,8 @@ group3:
 	VADDPS         Y8, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22094,8 +22244,8 @@ group3:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22122,8 +22272,8 @@ last4:
 	VADDPS         Y5, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22138,8 +22288,8 @@ last4:
 	VADDPS         Y8, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22154,8 +22304,8 @@ last4:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22170,8 +22320,8 @@ last4:
 	VADDPS         Y5, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table171<>+0(SB), Y3, Y4
-	VORPS          table172<>+0(SB), Y4, Y4
+	VANDPS         table173<>+0(SB), Y3, Y4
+	VORPS          table174<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -22186,8 +22336,8 @@ last4:
 	VADDPS         Y8, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table171<>+0(SB), Y3, Y4
-	VORPS          table172<>+0(SB), Y4, Y4
+	VANDPS         table173<>+0(SB), Y3, Y4
+	VORPS          table174<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -22202,8 +22352,8 @@ last4:
 	VADDPS         Y11, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table171<>+0(SB), Y3, Y0
-	VORPS          table172<>+0(SB), Y0, Y0
+	VANDPS         table173<>+0(SB), Y3, Y0
+	VORPS          table174<>+0(SB), Y0, Y0
 	VADDPS         Y0, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -22247,8 +22397,8 @@ group5:
 	VADDPS         Y5, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table171<>+0(SB), Y14, Y15
-	VORPS          table172<>+0(SB), Y15, Y15
+	VANDPS         table173<>+0(SB), Y14, Y15
+	VORPS          table174<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -22262,8 +22412,8 @@ group5:
 	VADDPS         Y5, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table171<>+0(SB), Y14, Y15
-	VORPS          table172<>+0(SB), Y15, Y15
+	VANDPS         table173<>+0(SB), Y14, Y15
+	VORPS          table174<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -22278,8 +22428,8 @@ group5:
 	VADDPS         Y8, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table171<>+0(SB), Y14, Y15
-	VORPS          table172<>+0(SB), Y15, Y15
+	VANDPS         table173<>+0(SB), Y14, Y15
+	VORPS          table174<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -22293,8 +22443,8 @@ group5:
 	VADDPS         Y8, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table171<>+0(SB), Y14, Y15
-	VORPS          table172<>+0(SB), Y15, Y15
+	VANDPS         table173<>+0(SB), Y14, Y15
+	VORPS          table174<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -22309,8 +22459,8 @@ group5:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y14
-	VORPS          table172<>+0(SB), Y14, Y14
+	VANDPS         table173<>+0(SB), Y12, Y14
+	VORPS          table174<>+0(SB), Y14, Y14
 	VADDPS         Y14, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22324,8 +22474,8 @@ group5:
 	VADDPS         Y11, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22355,8 +22505,8 @@ last6:
 	VADDPS         Y5, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table171<>+0(SB), Y14, Y15
-	VORPS          table172<>+0(SB), Y15, Y15
+	VANDPS         table173<>+0(SB), Y14, Y15
+	VORPS          table174<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -22370,8 +22520,8 @@ last6:
 	VADDPS         Y5, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table171<>+0(SB), Y3, Y4
-	VORPS          table172<>+0(SB), Y4, Y4
+	VANDPS         table173<>+0(SB), Y3, Y4
+	VORPS          table174<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -22386,8 +22536,8 @@ last6:
 	VADDPS         Y8, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table171<>+0(SB), Y3, Y4
-	VORPS          table172<>+0(SB), Y4, Y4
+	VANDPS         table173<>+0(SB), Y3, Y4
+	VORPS          table174<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -22401,8 +22551,8 @@ last6:
 	VADDPS         Y8, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table171<>+0(SB), Y3, Y4
-	VORPS          table172<>+0(SB), Y4, Y4
+	VANDPS         table173<>+0(SB), Y3, Y4
+	VORPS          table174<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -22417,8 +22567,8 @@ last6:
 	VADDPS         Y11, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table171<>+0(SB), Y3, Y4
-	VORPS          table172<>+0(SB), Y4, Y4
+	VANDPS         table173<>+0(SB), Y3, Y4
+	VORPS          table174<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -22432,8 +22582,8 @@ last6:
 	VADDPS         Y11, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table171<>+0(SB), Y3, Y0
-	VORPS          table172<>+0(SB), Y0, Y0
+	VANDPS         table173<>+0(SB), Y3, Y0
+	VORPS          table174<>+0(SB), Y0, Y0
 	VADDPS         Y0, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -22472,8 +22622,8 @@ group8:
 	VADDPS         Y5, Y6, Y6
 	VMAXPS         Y0, Y6, Y6
 	VMINPS         Y1, Y6, Y6
-	VANDPS         table171<>+0(SB), Y6, Y7
-	VORPS          table172<>+0(SB), Y7, Y7
+	VANDPS         table173<>+0(SB), Y6, Y7
+	VORPS          table174<>+0(SB), Y7, Y7
 	VADDPS         Y7, Y6, Y6
 	VCVTTPS2DQ     Y6, Y6
 	VPADDD         Y2, Y6, Y6
@@ -22501,8 +22651,8 @@ last9:
 	VADDPS         Y5, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table171<>+0(SB), Y3, Y4
-	VORPS          table172<>+0(SB), Y4, Y4
+	VANDPS         table173<>+0(SB), Y3, Y4
+	VORPS          table174<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -22517,25 +22667,25 @@ last9:
 	VZEROUPPER
 	RET
 
-DATA table171<>+0(SB)/4, $0x80000000
-DATA table171<>+4(SB)/4, $0x80000000
-DATA table171<>+8(SB)/4, $0x80000000
-DATA table171<>+12(SB)/4, $0x80000000
-DATA table171<>+16(SB)/4, $0x80000000
-DATA table171<>+20(SB)/4, $0x80000000
-DATA table171<>+24(SB)/4, $0x80000000
-DATA table171<>+28(SB)/4, $0x80000000
-GLOBL table171<>(SB), RODATA|NOPTR, $32
+DATA table173<>+0(SB)/4, $0x80000000
+DATA table173<>+4(SB)/4, $0x80000000
+DATA table173<>+8(SB)/4, $0x80000000
+DATA table173<>+12(SB)/4, $0x80000000
+DATA table173<>+16(SB)/4, $0x80000000
+DATA table173<>+20(SB)/4, $0x80000000
+DATA table173<>+24(SB)/4, $0x80000000
+DATA table173<>+28(SB)/4, $0x80000000
+GLOBL table173<>(SB), RODATA|NOPTR, $32
 
-DATA table172<>+0(SB)/4, $0x3effffff
-DATA table172<>+4(SB)/4, $0x3effffff
-DATA table172<>+8(SB)/4, $0x3effffff
-DATA table172<>+12(SB)/4, $0x3effffff
-DATA table172<>+16(SB)/4, $0x3effffff
-DATA table172<>+20(SB)/4, $0x3effffff
-DATA table172<>+24(SB)/4, $0x3effffff
-DATA table172<>+28(SB)/4, $0x3effffff
-GLOBL table172<>(SB), RODATA|NOPTR, $32
+DATA table174<>+0(SB)/4, $0x3effffff
+DATA table174<>+4(SB)/4, $0x3effffff
+DATA table174<>+8(SB)/4, $0x3effffff
+DATA table174<>+12(SB)/4, $0x3effffff
+DATA table174<>+16(SB)/4, $0x3effffff
+DATA table174<>+20(SB)/4, $0x3effffff
+DATA table174<>+24(SB)/4, $0x3effffff
+DATA table174<>+28(SB)/4, $0x3effffff
+GLOBL table174<>(SB), RODATA|NOPTR, $32
 
 // func storeDividedBytesAVX2(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX2, MMX+
@@ -22584,8 +22734,8 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22602,8 +22752,8 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22620,8 +22770,8 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22638,8 +22788,8 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22656,8 +22806,8 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22674,8 +22824,8 @@ group3:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22704,8 +22854,8 @@ last4:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22722,8 +22872,8 @@ last4:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22740,8 +22890,8 @@ last4:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22758,8 +22908,8 @@ last4:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table171<>+0(SB), Y3, Y4
-	VORPS          table172<>+0(SB), Y4, Y4
+	VANDPS         table173<>+0(SB), Y3, Y4
+	VORPS          table174<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -22776,8 +22926,8 @@ last4:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table171<>+0(SB), Y3, Y4
-	VORPS          table172<>+0(SB), Y4, Y4
+	VANDPS         table173<>+0(SB), Y3, Y4
+	VORPS          table174<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -22794,8 +22944,8 @@ last4:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table171<>+0(SB), Y3, Y0
-	VORPS          table172<>+0(SB), Y0, Y0
+	VANDPS         table173<>+0(SB), Y3, Y0
+	VORPS          table174<>+0(SB), Y0, Y0
 	VADDPS         Y0, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -22841,8 +22991,8 @@ group5:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table171<>+0(SB), Y14, Y15
-	VORPS          table172<>+0(SB), Y15, Y15
+	VANDPS         table173<>+0(SB), Y14, Y15
+	VORPS          table174<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -22858,8 +23008,8 @@ group5:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table171<>+0(SB), Y14, Y15
-	VORPS          table172<>+0(SB), Y15, Y15
+	VANDPS         table173<>+0(SB), Y14, Y15
+	VORPS          table174<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -22876,8 +23026,8 @@ group5:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table171<>+0(SB), Y14, Y15
-	VORPS          table172<>+0(SB), Y15, Y15
+	VANDPS         table173<>+0(SB), Y14, Y15
+	VORPS          table174<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -22893,8 +23043,8 @@ group5:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table171<>+0(SB), Y14, Y15
-	VORPS          table172<>+0(SB), Y15, Y15
+	VANDPS         table173<>+0(SB), Y14, Y15
+	VORPS          table174<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -22911,8 +23061,8 @@ group5:
 	VDIVPS         Y14, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y14
-	VORPS          table172<>+0(SB), Y14, Y14
+	VANDPS         table173<>+0(SB), Y12, Y14
+	VORPS          table174<>+0(SB), Y14, Y14
 	VADDPS         Y14, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22928,8 +23078,8 @@ group5:
 	VDIVPS         Y13, Y12, Y12
 	VMAXPS         Y0, Y12, Y12
 	VMINPS         Y1, Y12, Y12
-	VANDPS         table171<>+0(SB), Y12, Y13
-	VORPS          table172<>+0(SB), Y13, Y13
+	VANDPS         table173<>+0(SB), Y12, Y13
+	VORPS          table174<>+0(SB), Y13, Y13
 	VADDPS         Y13, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
 	VPADDD         Y2, Y12, Y12
@@ -22961,8 +23111,8 @@ last6:
 	VDIVPS         Y15, Y14, Y14
 	VMAXPS         Y0, Y14, Y14
 	VMINPS         Y1, Y14, Y14
-	VANDPS         table171<>+0(SB), Y14, Y15
-	VORPS          table172<>+0(SB), Y15, Y15
+	VANDPS         table173<>+0(SB), Y14, Y15
+	VORPS          table174<>+0(SB), Y15, Y15
 	VADDPS         Y15, Y14, Y14
 	VCVTTPS2DQ     Y14, Y14
 	VPADDD         Y2, Y14, Y14
@@ -22978,8 +23128,8 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table171<>+0(SB), Y3, Y4
-	VORPS          table172<>+0(SB), Y4, Y4
+	VANDPS         table173<>+0(SB), Y3, Y4
+	VORPS          table174<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -22996,8 +23146,8 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table171<>+0(SB), Y3, Y4
-	VORPS          table172<>+0(SB), Y4, Y4
+	VANDPS         table173<>+0(SB), Y3, Y4
+	VORPS          table174<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -23013,8 +23163,8 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table171<>+0(SB), Y3, Y4
-	VORPS          table172<>+0(SB), Y4, Y4
+	VANDPS         table173<>+0(SB), Y3, Y4
+	VORPS          table174<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -23031,8 +23181,8 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table171<>+0(SB), Y3, Y4
-	VORPS          table172<>+0(SB), Y4, Y4
+	VANDPS         table173<>+0(SB), Y3, Y4
+	VORPS          table174<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -23048,8 +23198,8 @@ last6:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table171<>+0(SB), Y3, Y0
-	VORPS          table172<>+0(SB), Y0, Y0
+	VANDPS         table173<>+0(SB), Y3, Y0
+	VORPS          table174<>+0(SB), Y0, Y0
 	VADDPS         Y0, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -23090,8 +23240,8 @@ group8:
 	VDIVPS         Y7, Y6, Y6
 	VMAXPS         Y0, Y6, Y6
 	VMINPS         Y1, Y6, Y6
-	VANDPS         table171<>+0(SB), Y6, Y7
-	VORPS          table172<>+0(SB), Y7, Y7
+	VANDPS         table173<>+0(SB), Y6, Y7
+	VORPS          table174<>+0(SB), Y7, Y7
 	VADDPS         Y7, Y6, Y6
 	VCVTTPS2DQ     Y6, Y6
 	VPADDD         Y2, Y6, Y6
@@ -23121,8 +23271,8 @@ last9:
 	VDIVPS         Y4, Y3, Y3
 	VMAXPS         Y0, Y3, Y3
 	VMINPS         Y1, Y3, Y3
-	VANDPS         table171<>+0(SB), Y3, Y4
-	VORPS          table172<>+0(SB), Y4, Y4
+	VANDPS         table173<>+0(SB), Y3, Y4
+	VORPS          table174<>+0(SB), Y4, Y4
 	VADDPS         Y4, Y3, Y3
 	VCVTTPS2DQ     Y3, Y3
 	VPADDD         Y2, Y3, Y3
@@ -23414,7 +23564,7 @@ last7:
 // func storeBFloat16AVX512(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI2, CMOV, MMX+
 TEXT ·storeBFloat16AVX512(SB), NOSPLIT, $0-88
-	VPBROADCASTD table170<>+0(SB), Z0
+	VPBROADCASTD table172<>+0(SB), Z0
 	MOVQ         table+16(FP), AX
 	MOVQ         entryStep+32(FP), CX
 	MOVQ         ahead+72(FP), DX
@@ -23637,8 +23787,8 @@ group3:
 	VADDPS     Z5, Z13, Z13
 	VMAXPS     Z0, Z13, Z13
 	VMINPS     Z1, Z13, Z13
-	VANDPS     table173<>+0(SB), Z13, Z14
-	VORPS      table174<>+0(SB), Z14, Z14
+	VANDPS     table175<>+0(SB), Z13, Z14
+	VORPS      table176<>+0(SB), Z14, Z14
 	VADDPS     Z14, Z13, Z13
 	VCVTTPS2DQ Z13, Z13
 	VPADDD     Z2, Z13, Z13
@@ -23650,8 +23800,8 @@ group3:
 	VADDPS     Z8, Z13, Z13
 	VMAXPS     Z0, Z13, Z13
 	VMINPS     Z1, Z13, Z13
-	VANDPS     table173<>+0(SB), Z13, Z14
-	VORPS      table174<>+0(SB), Z14, Z14
+	VANDPS     table175<>+0(SB), Z13, Z14
+	VORPS      table176<>+0(SB), Z14, Z14
 	VADDPS     Z14, Z13, Z13
 	VCVTTPS2DQ Z13, Z13
 	VPADDD     Z2, Z13, Z13
@@ -23663,8 +23813,8 @@ group3:
 	VADDPS     Z11, Z12, Z12
 	VMAXPS     Z0, Z12, Z12
 	VMINPS     Z1, Z12, Z12
-	VANDPS     table173<>+0(SB), Z12, Z13
-	VORPS      table174<>+0(SB), Z13, Z13
+	VANDPS     table175<>+0(SB), Z12, Z13
+	VORPS      table176<>+0(SB), Z13, Z13
 	VADDPS     Z13, Z12, Z12
 	VCVTTPS2DQ Z12, Z12
 	VPADDD     Z2, Z12, Z12
@@ -23688,8 +23838,8 @@ last4:
 	VADDPS     Z5, Z3, Z3
 	VMAXPS     Z0, Z3, Z3
 	VMINPS     Z1, Z3, Z3
-	VANDPS     table173<>+0(SB), Z3, Z4
-	VORPS      table174<>+0(SB), Z4, Z4
+	VANDPS     table175<>+0(SB), Z3, Z4
+	VORPS      table176<>+0(SB), Z4, Z4
 	VADDPS     Z4, Z3, Z3
 	VCVTTPS2DQ Z3, Z3
 	VPADDD     Z2, Z3, Z3
@@ -23701,8 +23851,8 @@ last4:
 	VADDPS     Z8, Z3, Z3
 	VMAXPS     Z0, Z3, Z3
 	VMINPS     Z1, Z3, Z3
-	VANDPS     table173<>+0(SB), Z3, Z4
-	VORPS      table174<>+0(SB), Z4, Z4
+	VANDPS     table175<>+0(SB), Z3, Z4
+	VORPS      table176<>+0(SB), Z4, Z4
 	VADDPS     Z4, Z3, Z3
 	VCVTTPS2DQ Z3, Z3
 	VPADDD     Z2, Z3, Z3
@@ -23714,8 +23864,8 @@ last4:
 	VADDPS     Z11, Z3, Z3
 	VMAXPS     Z0, Z3, Z3
 	VMINPS     Z1, Z3, Z3
-	VANDPS     table173<>+0(SB), Z3, Z0
-	VORPS      table174<>+0(SB), Z0, Z0
+	VANDPS     table175<>+0(SB), Z3, Z0
+	VORPS      table176<>+0(SB), Z0, Z0
 	VADDPS     Z0, Z3, Z3
 	VCVTTPS2DQ Z3, Z3
 	VPADDD     Z2, Z3, Z3
@@ -23748,8 +23898,8 @@ group6:
 	VADDPS     Z5, Z6, Z6
 	VMAXPS     Z0, Z6, Z6
 	VMINPS     Z1, Z6, Z6
-	VANDPS     table173<>+0(SB), Z6, Z7
-	VORPS      table174<>+0(SB), Z7, Z7
+	VANDPS     table175<>+0(SB), Z6, Z7
+	VORPS      table176<>+0(SB), Z7, Z7
 	VADDPS     Z7, Z6, Z6
 	VCVTTPS2DQ Z6, Z6
 	VPADDD     Z2, Z6, Z6
@@ -23773,8 +23923,8 @@ last7:
 	VADDPS     Z5, Z3, Z3
 	VMAXPS     Z0, Z3, Z3
 	VMINPS     Z1, Z3, Z3
-	VANDPS     table173<>+0(SB), Z3, Z4
-	VORPS      table174<>+0(SB), Z4, Z4
+	VANDPS     table175<>+0(SB), Z3, Z4
+	VORPS      table176<>+0(SB), Z4, Z4
 	VADDPS     Z4, Z3, Z3
 	VCVTTPS2DQ Z3, Z3
 	VPADDD     Z2, Z3, Z3
@@ -23786,41 +23936,41 @@ last7:
 	VZEROUPPER
 	RET
 
-DATA table173<>+0(SB)/4, $0x80000000
-DATA table173<>+4(SB)/4, $0x80000000
-DATA table173<>+8(SB)/4, $0x80000000
-DATA table173<>+12(SB)/4, $0x80000000
-DATA table173<>+16(SB)/4, $0x80000000
-DATA table173<>+20(SB)/4, $0x80000000
-DATA table173<>+24(SB)/4, $0x80000000
-DATA table173<>+28(SB)/4, $0x80000000
-DATA table173<>+32(SB)/4, $0x80000000
-DATA table173<>+36(SB)/4, $0x80000000
-DATA table173<>+40(SB)/4, $0x80000000
-DATA table173<>+44(SB)/4, $0x80000000
-DATA table173<>+48(SB)/4, $0x80000000
-DATA table173<>+52(SB)/4, $0x80000000
-DATA table173<>+56(SB)/4, $0x80000000
-DATA table173<>+60(SB)/4, $0x80000000
-GLOBL table173<>(SB), RODATA|NOPTR, $64
+DATA table175<>+0(SB)/4, $0x80000000
+DATA table175<>+4(SB)/4, $0x80000000
+DATA table175<>+8(SB)/4, $0x80000000
+DATA table175<>+12(SB)/4, $0x80000000
+DATA table175<>+16(SB)/4, $0x80000000
+DATA table175<>+20(SB)/4, $0x80000000
+DATA table175<>+24(SB)/4, $0x80000000
+DATA table175<>+28(SB)/4, $0x80000000
+DATA table175<>+32(SB)/4, $0x80000000
+DATA table175<>+36(SB)/4, $0x80000000
+DATA table175<>+40(SB)/4, $0x80000000
+DATA table175<>+44(SB)/4, $0x80000000
+DATA table175<>+48(SB)/4, $0x80000000
+DATA table175<>+52(SB)/4, $0x80000000
+DATA table175<>+56(SB)/4, $0x80000000
+DATA table175<>+60(SB)/4, $0x80000000
+GLOBL table175<>(SB), RODATA|NOPTR, $64
 
-DATA table174<>+0(SB)/4, $0x3effffff
-DATA table174<>+4(SB)/4, $0x3effffff
-DATA table174<>+8(SB)/4, $0x3effffff
-DATA table174<>+12(SB)/4, $0x3effffff
-DATA table174<>+16(SB)/4, $0x3effffff
-DATA table174<>+20(SB)/4, $0x3effffff
-DATA table174<>+24(SB)/4, $0x3effffff
-DATA table174<>+28(SB)/4, $0x3effffff
-DATA table174<>+32(SB)/4, $0x3effffff
-DATA table174<>+36(SB)/4, $0x3effffff
-DATA table174<>+40(SB)/4, $0x3effffff
-DATA table174<>+44(SB)/4, $0x3effffff
-DATA table174<>+48(SB)/4, $0x3effffff
-DATA table174<>+52(SB)/4, $0x3effffff
-DATA table174<>+56(SB)/4, $0x3effffff
-DATA table174<>+60(SB)/4, $0x3effffff
-GLOBL table174<>(SB), RODATA|NOPTR, $64
+DATA table176<>+0(SB)/4, $0x3effffff
+DATA table176<>+4(SB)/4, $0x3effffff
+DATA table176<>+8(SB)/4, $0x3effffff
+DATA table176<>+12(SB)/4, $0x3effffff
+DATA table176<>+16(SB)/4, $0x3effffff
+DATA table176<>+20(SB)/4, $0x3effffff
+DATA table176<>+24(SB)/4, $0x3effffff
+DATA table176<>+28(SB)/4, $0x3effffff
+DATA table176<>+32(SB)/4, $0x3effffff
+DATA table176<>+36(SB)/4, $0x3effffff
+DATA table176<>+40(SB)/4, $0x3effffff
+DATA table176<>+44(SB)/4, $0x3effffff
+DATA table176<>+48(SB)/4, $0x3effffff
+DATA table176<>+52(SB)/4, $0x3effffff
+DATA table176<>+56(SB)/4, $0x3effffff
+DATA table176<>+60(SB)/4, $0x3effffff
+GLOBL table176<>(SB), RODATA|NOPTR, $64
 
 // func storeDividedBytesAVX512(dst *byte, src *byte, table *uint32, entries int, entryStep int, srcStep int, dstStep int, lastSrc int, lastDst int, ahead int, quantizer *float32)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, BMI2, CMOV, MMX+
@@ -23872,8 +24022,8 @@ group3:
 	VDIVPS       Z14, Z13, Z13
 	VMAXPS       Z0, Z13, Z13
 	VMINPS       Z1, Z13, Z13
-	VANDPS       table173<>+0(SB), Z13, Z14
-	VORPS        table174<>+0(SB), Z14, Z14
+	VANDPS       table175<>+0(SB), Z13, Z14
+	VORPS        table176<>+0(SB), Z14, Z14
 	VADDPS       Z14, Z13, Z13
 	VCVTTPS2DQ   Z13, Z13
 	VPADDD       Z2, Z13, Z13
@@ -23887,8 +24037,8 @@ group3:
 	VDIVPS       Z14, Z13, Z13
 	VMAXPS       Z0, Z13, Z13
 	VMINPS       Z1, Z13, Z13
-	VANDPS       table173<>+0(SB), Z13, Z14
-	VORPS        table174<>+0(SB), Z14, Z14
+	VANDPS       table175<>+0(SB), Z13, Z14
+	VORPS        table176<>+0(SB), Z14, Z14
 	VADDPS       Z14, Z13, Z13
 	VCVTTPS2DQ   Z13, Z13
 	VPADDD       Z2, Z13, Z13
@@ -23902,8 +24052,8 @@ group3:
 	VDIVPS       Z13, Z12, Z12
 	VMAXPS       Z0, Z12, Z12
 	VMINPS       Z1, Z12, Z12
-	VANDPS       table173<>+0(SB), Z12, Z13
-	VORPS        table174<>+0(SB), Z13, Z13
+	VANDPS       table175<>+0(SB), Z12, Z13
+	VORPS        table176<>+0(SB), Z13, Z13
 	VADDPS       Z13, Z12, Z12
 	VCVTTPS2DQ   Z12, Z12
 	VPADDD       Z2, Z12, Z12
@@ -23929,8 +24079,8 @@ last4:
 	VDIVPS       Z4, Z3, Z3
 	VMAXPS       Z0, Z3, Z3
 	VMINPS       Z1, Z3, Z3
-	VANDPS       table173<>+0(SB), Z3, Z4
-	VORPS        table174<>+0(SB), Z4, Z4
+	VANDPS       table175<>+0(SB), Z3, Z4
+	VORPS        table176<>+0(SB), Z4, Z4
 	VADDPS       Z4, Z3, Z3
 	VCVTTPS2DQ   Z3, Z3
 	VPADDD       Z2, Z3, Z3
@@ -23944,8 +24094,8 @@ last4:
 	VDIVPS       Z4, Z3, Z3
 	VMAXPS       Z0, Z3, Z3
 	VMINPS       Z1, Z3, Z3
-	VANDPS       table173<>+0(SB), Z3, Z4
-	VORPS        table174<>+0(SB), Z4, Z4
+	VANDPS       table175<>+0(SB), Z3, Z4
+	VORPS        table176<>+0(SB), Z4, Z4
 	VADDPS       Z4, Z3, Z3
 	VCVTTPS2DQ   Z3, Z3
 	VPADDD       Z2, Z3, Z3
@@ -23959,8 +24109,8 @@ last4:
 	VDIVPS       Z4, Z3, Z3
 	VMAXPS       Z0, Z3, Z3
 	VMINPS       Z1, Z3, Z3
-	VANDPS       table173<>+0(SB), Z3, Z0
-	VORPS        table174<>+0(SB), Z0, Z0
+	VANDPS       table175<>+0(SB), Z3, Z0
+	VORPS        table176<>+0(SB), Z0, Z0
 	VADDPS       Z0, Z3, Z3
 	VCVTTPS2DQ   Z3, Z3
 	VPADDD       Z2, Z3, Z3
@@ -23995,8 +24145,8 @@ group6:
 	VDIVPS       Z7, Z6, Z6
 	VMAXPS       Z0, Z6, Z6
 	VMINPS       Z1, Z6, Z6
-	VANDPS       table173<>+0(SB), Z6, Z7
-	VORPS        table174<>+0(SB), Z7, Z7
+	VANDPS       table175<>+0(SB), Z6, Z7
+	VORPS        table176<>+0(SB), Z7, Z7
 	VADDPS       Z7, Z6, Z6
 	VCVTTPS2DQ   Z6, Z6
 	VPADDD       Z2, Z6, Z6
@@ -24022,8 +24172,8 @@ last7:
 	VDIVPS       Z4, Z3, Z3
 	VMAXPS       Z0, Z3, Z3
 	VMINPS       Z1, Z3, Z3
-	VANDPS       table173<>+0(SB), Z3, Z4
-	VORPS        table174<>+0(SB), Z4, Z4
+	VANDPS       table175<>+0(SB), Z3, Z4
+	VORPS        table176<>+0(SB), Z4, Z4
 	VADDPS       Z4, Z3, Z3
 	VCVTTPS2DQ   Z3, Z3
 	VPADDD       Z2, Z3, Z3
@@ -25452,9 +25602,9 @@ block1:
 	VADDPS     96(DX)(SI*1), Y1, Y1
 	VCMPPS     $0x00, Y0, Y0, Y2
 	VCMPPS     $0x00, Y1, Y1, Y3
-	VMOVDQU    table175<>+0(SB), Y4
+	VMOVDQU    table177<>+0(SB), Y4
 	VBLENDVPS  Y2, Y0, Y4, Y0
-	VMOVDQU    table175<>+0(SB), Y2
+	VMOVDQU    table177<>+0(SB), Y2
 	VBLENDVPS  Y3, Y1, Y2, Y1
 	VCVTPS2PH  $0x00, Y0, (AX)
 	VCVTPS2PH  $0x00, Y1, 16(AX)
@@ -25471,15 +25621,15 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table175<>+0(SB)/4, $0x7fc00000
-DATA table175<>+4(SB)/4, $0x7fc00000
-DATA table175<>+8(SB)/4, $0x7fc00000
-DATA table175<>+12(SB)/4, $0x7fc00000
-DATA table175<>+16(SB)/4, $0x7fc00000
-DATA table175<>+20(SB)/4, $0x7fc00000
-DATA table175<>+24(SB)/4, $0x7fc00000
-DATA table175<>+28(SB)/4, $0x7fc00000
-GLOBL table175<>(SB), RODATA|NOPTR, $32
+DATA table177<>+0(SB)/4, $0x7fc00000
+DATA table177<>+4(SB)/4, $0x7fc00000
+DATA table177<>+8(SB)/4, $0x7fc00000
+DATA table177<>+12(SB)/4, $0x7fc00000
+DATA table177<>+16(SB)/4, $0x7fc00000
+DATA table177<>+20(SB)/4, $0x7fc00000
+DATA table177<>+24(SB)/4, $0x7fc00000
+DATA table177<>+28(SB)/4, $0x7fc00000
+GLOBL table177<>(SB), RODATA|NOPTR, $32
 
 // func scaleToBFloat16(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -25500,16 +25650,16 @@ block1:
 	VADDPS     96(DX)(SI*1), Y1, Y1
 	VCMPPS     $0x00, Y0, Y0, Y2
 	VCMPPS     $0x00, Y1, Y1, Y3
-	VMOVDQU    table175<>+0(SB), Y4
+	VMOVDQU    table177<>+0(SB), Y4
 	VBLENDVPS  Y2, Y0, Y4, Y0
-	VMOVDQU    table175<>+0(SB), Y2
+	VMOVDQU    table177<>+0(SB), Y2
 	VBLENDVPS  Y3, Y1, Y2, Y1
 	VPSRLD     $0x10, Y0, Y2
 	VPSRLD     $0x10, Y1, Y3
-	VANDPS     table79<>+0(SB), Y2, Y2
-	VANDPS     table79<>+0(SB), Y3, Y3
-	VPADDD     table176<>+0(SB), Y0, Y0
-	VPADDD     table176<>+0(SB), Y1, Y1
+	VANDPS     table81<>+0(SB), Y2, Y2
+	VANDPS     table81<>+0(SB), Y3, Y3
+	VPADDD     table178<>+0(SB), Y0, Y0
+	VPADDD     table178<>+0(SB), Y1, Y1
 	VPADDD     Y0, Y2, Y0
 	VPADDD     Y1, Y3, Y1
 	VPSRLD     $0x10, Y0, Y0
@@ -25530,15 +25680,15 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table176<>+0(SB)/4, $0x00007fff
-DATA table176<>+4(SB)/4, $0x00007fff
-DATA table176<>+8(SB)/4, $0x00007fff
-DATA table176<>+12(SB)/4, $0x00007fff
-DATA table176<>+16(SB)/4, $0x00007fff
-DATA table176<>+20(SB)/4, $0x00007fff
-DATA table176<>+24(SB)/4, $0x00007fff
-DATA table176<>+28(SB)/4, $0x00007fff
-GLOBL table176<>(SB), RODATA|NOPTR, $32
+DATA table178<>+0(SB)/4, $0x00007fff
+DATA table178<>+4(SB)/4, $0x00007fff
+DATA table178<>+8(SB)/4, $0x00007fff
+DATA table178<>+12(SB)/4, $0x00007fff
+DATA table178<>+16(SB)/4, $0x00007fff
+DATA table178<>+20(SB)/4, $0x00007fff
+DATA table178<>+24(SB)/4, $0x00007fff
+DATA table178<>+28(SB)/4, $0x00007fff
+GLOBL table178<>(SB), RODATA|NOPTR, $32
 
 // func scaleToBytes(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -25575,18 +25725,18 @@ block1:
 	VMAXPS       Y1, Y5, Y5
 	VMINPS       Y2, Y4, Y4
 	VMINPS       Y2, Y5, Y5
-	VANDPS       table171<>+0(SB), Y4, Y6
-	VANDPS       table171<>+0(SB), Y5, Y7
-	VORPS        table172<>+0(SB), Y6, Y6
-	VORPS        table172<>+0(SB), Y7, Y7
+	VANDPS       table173<>+0(SB), Y4, Y6
+	VANDPS       table173<>+0(SB), Y5, Y7
+	VORPS        table174<>+0(SB), Y6, Y6
+	VORPS        table174<>+0(SB), Y7, Y7
 	VADDPS       Y6, Y4, Y4
 	VADDPS       Y7, Y5, Y5
 	VCVTTPS2DQ   Y4, Y4
 	VCVTTPS2DQ   Y5, Y5
 	VPADDD       Y3, Y4, Y4
 	VPADDD       Y3, Y5, Y5
-	VANDPS       table177<>+0(SB), Y4, Y4
-	VANDPS       table177<>+0(SB), Y5, Y5
+	VANDPS       table179<>+0(SB), Y4, Y4
+	VANDPS       table179<>+0(SB), Y5, Y5
 	VPACKUSDW    Y5, Y4, Y4
 	VPERMQ       $0xd8, Y4, Y4
 	VEXTRACTI128 $0x01, Y4, X5
@@ -25605,15 +25755,15 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table177<>+0(SB)/4, $0x000000ff
-DATA table177<>+4(SB)/4, $0x000000ff
-DATA table177<>+8(SB)/4, $0x000000ff
-DATA table177<>+12(SB)/4, $0x000000ff
-DATA table177<>+16(SB)/4, $0x000000ff
-DATA table177<>+20(SB)/4, $0x000000ff
-DATA table177<>+24(SB)/4, $0x000000ff
-DATA table177<>+28(SB)/4, $0x000000ff
-GLOBL table177<>(SB), RODATA|NOPTR, $32
+DATA table179<>+0(SB)/4, $0x000000ff
+DATA table179<>+4(SB)/4, $0x000000ff
+DATA table179<>+8(SB)/4, $0x000000ff
+DATA table179<>+12(SB)/4, $0x000000ff
+DATA table179<>+16(SB)/4, $0x000000ff
+DATA table179<>+20(SB)/4, $0x000000ff
+DATA table179<>+24(SB)/4, $0x000000ff
+DATA table179<>+28(SB)/4, $0x000000ff
+GLOBL table179<>(SB), RODATA|NOPTR, $32
 
 // func stretchFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, CMOV, MMX+
@@ -25896,9 +26046,9 @@ block1:
 	VMOVUPS    32(CX), Y2
 	VCMPPS     $0x01, Y1, Y0, Y3
 	VCMPPS     $0x01, Y2, Y0, Y4
-	VMOVDQU    table178<>+0(SB), Y5
+	VMOVDQU    table180<>+0(SB), Y5
 	VSUBPS     Y1, Y5, Y5
-	VMOVDQU    table178<>+0(SB), Y6
+	VMOVDQU    table180<>+0(SB), Y6
 	VSUBPS     Y2, Y6, Y6
 	VBLENDVPS  Y3, Y5, Y1, Y1
 	VBLENDVPS  Y4, Y6, Y2, Y2
@@ -25913,15 +26063,15 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table178<>+0(SB)/4, $0x437f0000
-DATA table178<>+4(SB)/4, $0x437f0000
-DATA table178<>+8(SB)/4, $0x437f0000
-DATA table178<>+12(SB)/4, $0x437f0000
-DATA table178<>+16(SB)/4, $0x437f0000
-DATA table178<>+20(SB)/4, $0x437f0000
-DATA table178<>+24(SB)/4, $0x437f0000
-DATA table178<>+28(SB)/4, $0x437f0000
-GLOBL table178<>(SB), RODATA|NOPTR, $32
+DATA table180<>+0(SB)/4, $0x437f0000
+DATA table180<>+4(SB)/4, $0x437f0000
+DATA table180<>+8(SB)/4, $0x437f0000
+DATA table180<>+12(SB)/4, $0x437f0000
+DATA table180<>+16(SB)/4, $0x437f0000
+DATA table180<>+20(SB)/4, $0x437f0000
+DATA table180<>+24(SB)/4, $0x437f0000
+DATA table180<>+28(SB)/4, $0x437f0000
+GLOBL table180<>(SB), RODATA|NOPTR, $32
 
 // func gammaFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
@@ -25943,44 +26093,44 @@ block1:
 	VCMPPS     $0x01, Y0, Y2, Y2
 	VMOVDQU    table50<>+0(SB), Y3
 	VCMPPS     $0x01, Y1, Y3, Y3
-	VCMPPS     $0x01, table179<>+0(SB), Y0, Y4
-	VCMPPS     $0x01, table179<>+0(SB), Y1, Y5
+	VCMPPS     $0x01, table181<>+0(SB), Y0, Y4
+	VCMPPS     $0x01, table181<>+0(SB), Y1, Y5
 	VANDPS     Y4, Y2, Y2
 	VANDPS     Y5, Y3, Y3
-	VDIVPS     table178<>+0(SB), Y0, Y4
-	VDIVPS     table178<>+0(SB), Y1, Y5
-	VPSUBD     table180<>+0(SB), Y4, Y6
-	VPSUBD     table180<>+0(SB), Y5, Y7
+	VDIVPS     table180<>+0(SB), Y0, Y4
+	VDIVPS     table180<>+0(SB), Y1, Y5
+	VPSUBD     table182<>+0(SB), Y4, Y6
+	VPSUBD     table182<>+0(SB), Y5, Y7
 	VPSRAD     $0x17, Y6, Y6
 	VPSRAD     $0x17, Y7, Y7
 	VPSLLD     $0x17, Y6, Y8
 	VPSLLD     $0x17, Y7, Y9
 	VPSUBD     Y8, Y4, Y4
 	VPSUBD     Y9, Y5, Y5
-	VSUBPS     table137<>+0(SB), Y4, Y8
-	VSUBPS     table137<>+0(SB), Y5, Y9
-	VADDPS     table137<>+0(SB), Y4, Y4
-	VADDPS     table137<>+0(SB), Y5, Y5
+	VSUBPS     table139<>+0(SB), Y4, Y8
+	VSUBPS     table139<>+0(SB), Y5, Y9
+	VADDPS     table139<>+0(SB), Y4, Y4
+	VADDPS     table139<>+0(SB), Y5, Y5
 	VDIVPS     Y4, Y8, Y4
 	VDIVPS     Y5, Y9, Y5
 	VMULPS     Y4, Y4, Y8
 	VMULPS     Y5, Y5, Y9
-	VMULPS     table181<>+0(SB), Y8, Y10
-	VMULPS     table181<>+0(SB), Y9, Y11
-	VADDPS     table182<>+0(SB), Y10, Y10
-	VADDPS     table182<>+0(SB), Y11, Y11
-	VMULPS     Y10, Y8, Y10
-	VMULPS     Y11, Y9, Y11
-	VADDPS     table183<>+0(SB), Y10, Y10
-	VADDPS     table183<>+0(SB), Y11, Y11
-	VMULPS     Y10, Y8, Y10
-	VMULPS     Y11, Y9, Y11
+	VMULPS     table183<>+0(SB), Y8, Y10
+	VMULPS     table183<>+0(SB), Y9, Y11
 	VADDPS     table184<>+0(SB), Y10, Y10
 	VADDPS     table184<>+0(SB), Y11, Y11
+	VMULPS     Y10, Y8, Y10
+	VMULPS     Y11, Y9, Y11
+	VADDPS     table185<>+0(SB), Y10, Y10
+	VADDPS     table185<>+0(SB), Y11, Y11
+	VMULPS     Y10, Y8, Y10
+	VMULPS     Y11, Y9, Y11
+	VADDPS     table186<>+0(SB), Y10, Y10
+	VADDPS     table186<>+0(SB), Y11, Y11
 	VMULPS     Y10, Y8, Y8
 	VMULPS     Y11, Y9, Y9
-	VADDPS     table185<>+0(SB), Y8, Y8
-	VADDPS     table185<>+0(SB), Y9, Y9
+	VADDPS     table187<>+0(SB), Y8, Y8
+	VADDPS     table187<>+0(SB), Y9, Y9
 	VMULPS     Y4, Y8, Y4
 	VMULPS     Y5, Y9, Y5
 	VCVTDQ2PS  Y6, Y6
@@ -25989,28 +26139,20 @@ block1:
 	VADDPS     Y7, Y5, Y5
 	VMULPS     (SP), Y4, Y4
 	VMULPS     (SP), Y5, Y5
-	VMAXPS     table186<>+0(SB), Y4, Y4
-	VMAXPS     table186<>+0(SB), Y5, Y5
-	VMINPS     table187<>+0(SB), Y4, Y4
-	VMINPS     table187<>+0(SB), Y5, Y5
-	VADDPS     table188<>+0(SB), Y4, Y6
-	VADDPS     table188<>+0(SB), Y5, Y7
-	VSUBPS     table188<>+0(SB), Y6, Y8
-	VSUBPS     table188<>+0(SB), Y7, Y9
+	VMAXPS     table188<>+0(SB), Y4, Y4
+	VMAXPS     table188<>+0(SB), Y5, Y5
+	VMINPS     table189<>+0(SB), Y4, Y4
+	VMINPS     table189<>+0(SB), Y5, Y5
+	VADDPS     table190<>+0(SB), Y4, Y6
+	VADDPS     table190<>+0(SB), Y5, Y7
+	VSUBPS     table190<>+0(SB), Y6, Y8
+	VSUBPS     table190<>+0(SB), Y7, Y9
 	VSUBPS     Y8, Y4, Y4
 	VSUBPS     Y9, Y5, Y5
-	VMULPS     table189<>+0(SB), Y4, Y4
-	VMULPS     table189<>+0(SB), Y5, Y5
-	VMULPS     table190<>+0(SB), Y4, Y8
-	VMULPS     table190<>+0(SB), Y5, Y9
-	VADDPS     table191<>+0(SB), Y8, Y8
-	VADDPS     table191<>+0(SB), Y9, Y9
-	VMULPS     Y8, Y4, Y8
-	VMULPS     Y9, Y5, Y9
-	VADDPS     table192<>+0(SB), Y8, Y8
-	VADDPS     table192<>+0(SB), Y9, Y9
-	VMULPS     Y8, Y4, Y8
-	VMULPS     Y9, Y5, Y9
+	VMULPS     table191<>+0(SB), Y4, Y4
+	VMULPS     table191<>+0(SB), Y5, Y5
+	VMULPS     table192<>+0(SB), Y4, Y8
+	VMULPS     table192<>+0(SB), Y5, Y9
 	VADDPS     table193<>+0(SB), Y8, Y8
 	VADDPS     table193<>+0(SB), Y9, Y9
 	VMULPS     Y8, Y4, Y8
@@ -26019,12 +26161,20 @@ block1:
 	VADDPS     table194<>+0(SB), Y9, Y9
 	VMULPS     Y8, Y4, Y8
 	VMULPS     Y9, Y5, Y9
-	VADDPS     table178<>+0(SB), Y8, Y8
-	VADDPS     table178<>+0(SB), Y9, Y9
+	VADDPS     table195<>+0(SB), Y8, Y8
+	VADDPS     table195<>+0(SB), Y9, Y9
+	VMULPS     Y8, Y4, Y8
+	VMULPS     Y9, Y5, Y9
+	VADDPS     table196<>+0(SB), Y8, Y8
+	VADDPS     table196<>+0(SB), Y9, Y9
+	VMULPS     Y8, Y4, Y8
+	VMULPS     Y9, Y5, Y9
+	VADDPS     table180<>+0(SB), Y8, Y8
+	VADDPS     table180<>+0(SB), Y9, Y9
 	VMULPS     Y8, Y4, Y4
 	VMULPS     Y9, Y5, Y5
-	VADDPS     table178<>+0(SB), Y4, Y4
-	VADDPS     table178<>+0(SB), Y5, Y5
+	VADDPS     table180<>+0(SB), Y4, Y4
+	VADDPS     table180<>+0(SB), Y5, Y5
 	VPSLLD     $0x17, Y6, Y6
 	VPSLLD     $0x17, Y7, Y7
 	VMULPS     Y6, Y4, Y4
@@ -26046,165 +26196,165 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table179<>+0(SB)/4, $0x7f800000
-DATA table179<>+4(SB)/4, $0x7f800000
-DATA table179<>+8(SB)/4, $0x7f800000
-DATA table179<>+12(SB)/4, $0x7f800000
-DATA table179<>+16(SB)/4, $0x7f800000
-DATA table179<>+20(SB)/4, $0x7f800000
-DATA table179<>+24(SB)/4, $0x7f800000
-DATA table179<>+28(SB)/4, $0x7f800000
-GLOBL table179<>(SB), RODATA|NOPTR, $32
-
-DATA table180<>+0(SB)/4, $0x3f3504f3
-DATA table180<>+4(SB)/4, $0x3f3504f3
-DATA table180<>+8(SB)/4, $0x3f3504f3
-DATA table180<>+12(SB)/4, $0x3f3504f3
-DATA table180<>+16(SB)/4, $0x3f3504f3
-DATA table180<>+20(SB)/4, $0x3f3504f3
-DATA table180<>+24(SB)/4, $0x3f3504f3
-DATA table180<>+28(SB)/4, $0x3f3504f3
-GLOBL table180<>(SB), RODATA|NOPTR, $32
-
-DATA table181<>+0(SB)/4, $0x3ea4258a
-DATA table181<>+4(SB)/4, $0x3ea4258a
-DATA table181<>+8(SB)/4, $0x3ea4258a
-DATA table181<>+12(SB)/4, $0x3ea4258a
-DATA table181<>+16(SB)/4, $0x3ea4258a
-DATA table181<>+20(SB)/4, $0x3ea4258a
-DATA table181<>+24(SB)/4, $0x3ea4258a
-DATA table181<>+28(SB)/4, $0x3ea4258a
+DATA table181<>+0(SB)/4, $0x7f800000
+DATA table181<>+4(SB)/4, $0x7f800000
+DATA table181<>+8(SB)/4, $0x7f800000
+DATA table181<>+12(SB)/4, $0x7f800000
+DATA table181<>+16(SB)/4, $0x7f800000
+DATA table181<>+20(SB)/4, $0x7f800000
+DATA table181<>+24(SB)/4, $0x7f800000
+DATA table181<>+28(SB)/4, $0x7f800000
 GLOBL table181<>(SB), RODATA|NOPTR, $32
 
-DATA table182<>+0(SB)/4, $0x3ed30bb1
-DATA table182<>+4(SB)/4, $0x3ed30bb1
-DATA table182<>+8(SB)/4, $0x3ed30bb1
-DATA table182<>+12(SB)/4, $0x3ed30bb1
-DATA table182<>+16(SB)/4, $0x3ed30bb1
-DATA table182<>+20(SB)/4, $0x3ed30bb1
-DATA table182<>+24(SB)/4, $0x3ed30bb1
-DATA table182<>+28(SB)/4, $0x3ed30bb1
+DATA table182<>+0(SB)/4, $0x3f3504f3
+DATA table182<>+4(SB)/4, $0x3f3504f3
+DATA table182<>+8(SB)/4, $0x3f3504f3
+DATA table182<>+12(SB)/4, $0x3f3504f3
+DATA table182<>+16(SB)/4, $0x3f3504f3
+DATA table182<>+20(SB)/4, $0x3f3504f3
+DATA table182<>+24(SB)/4, $0x3f3504f3
+DATA table182<>+28(SB)/4, $0x3f3504f3
 GLOBL table182<>(SB), RODATA|NOPTR, $32
 
-DATA table183<>+0(SB)/4, $0x3f13bb63
-DATA table183<>+4(SB)/4, $0x3f13bb63
-DATA table183<>+8(SB)/4, $0x3f13bb63
-DATA table183<>+12(SB)/4, $0x3f13bb63
-DATA table183<>+16(SB)/4, $0x3f13bb63
-DATA table183<>+20(SB)/4, $0x3f13bb63
-DATA table183<>+24(SB)/4, $0x3f13bb63
-DATA table183<>+28(SB)/4, $0x3f13bb63
+DATA table183<>+0(SB)/4, $0x3ea4258a
+DATA table183<>+4(SB)/4, $0x3ea4258a
+DATA table183<>+8(SB)/4, $0x3ea4258a
+DATA table183<>+12(SB)/4, $0x3ea4258a
+DATA table183<>+16(SB)/4, $0x3ea4258a
+DATA table183<>+20(SB)/4, $0x3ea4258a
+DATA table183<>+24(SB)/4, $0x3ea4258a
+DATA table183<>+28(SB)/4, $0x3ea4258a
 GLOBL table183<>(SB), RODATA|NOPTR, $32
 
-DATA table184<>+0(SB)/4, $0x3f76384f
-DATA table184<>+4(SB)/4, $0x3f76384f
-DATA table184<>+8(SB)/4, $0x3f76384f
-DATA table184<>+12(SB)/4, $0x3f76384f
-DATA table184<>+16(SB)/4, $0x3f76384f
-DATA table184<>+20(SB)/4, $0x3f76384f
-DATA table184<>+24(SB)/4, $0x3f76384f
-DATA table184<>+28(SB)/4, $0x3f76384f
+DATA table184<>+0(SB)/4, $0x3ed30bb1
+DATA table184<>+4(SB)/4, $0x3ed30bb1
+DATA table184<>+8(SB)/4, $0x3ed30bb1
+DATA table184<>+12(SB)/4, $0x3ed30bb1
+DATA table184<>+16(SB)/4, $0x3ed30bb1
+DATA table184<>+20(SB)/4, $0x3ed30bb1
+DATA table184<>+24(SB)/4, $0x3ed30bb1
+DATA table184<>+28(SB)/4, $0x3ed30bb1
 GLOBL table184<>(SB), RODATA|NOPTR, $32
 
-DATA table185<>+0(SB)/4, $0x4038aa3b
-DATA table185<>+4(SB)/4, $0x4038aa3b
-DATA table185<>+8(SB)/4, $0x4038aa3b
-DATA table185<>+12(SB)/4, $0x4038aa3b
-DATA table185<>+16(SB)/4, $0x4038aa3b
-DATA table185<>+20(SB)/4, $0x4038aa3b
-DATA table185<>+24(SB)/4, $0x4038aa3b
-DATA table185<>+28(SB)/4, $0x4038aa3b
+DATA table185<>+0(SB)/4, $0x3f13bb63
+DATA table185<>+4(SB)/4, $0x3f13bb63
+DATA table185<>+8(SB)/4, $0x3f13bb63
+DATA table185<>+12(SB)/4, $0x3f13bb63
+DATA table185<>+16(SB)/4, $0x3f13bb63
+DATA table185<>+20(SB)/4, $0x3f13bb63
+DATA table185<>+24(SB)/4, $0x3f13bb63
+DATA table185<>+28(SB)/4, $0x3f13bb63
 GLOBL table185<>(SB), RODATA|NOPTR, $32
 
-DATA table186<>+0(SB)/4, $0xc2fe0000
-DATA table186<>+4(SB)/4, $0xc2fe0000
-DATA table186<>+8(SB)/4, $0xc2fe0000
-DATA table186<>+12(SB)/4, $0xc2fe0000
-DATA table186<>+16(SB)/4, $0xc2fe0000
-DATA table186<>+20(SB)/4, $0xc2fe0000
-DATA table186<>+24(SB)/4, $0xc2fe0000
-DATA table186<>+28(SB)/4, $0xc2fe0000
+DATA table186<>+0(SB)/4, $0x3f76384f
+DATA table186<>+4(SB)/4, $0x3f76384f
+DATA table186<>+8(SB)/4, $0x3f76384f
+DATA table186<>+12(SB)/4, $0x3f76384f
+DATA table186<>+16(SB)/4, $0x3f76384f
+DATA table186<>+20(SB)/4, $0x3f76384f
+DATA table186<>+24(SB)/4, $0x3f76384f
+DATA table186<>+28(SB)/4, $0x3f76384f
 GLOBL table186<>(SB), RODATA|NOPTR, $32
 
-DATA table187<>+0(SB)/4, $0x42fe0000
-DATA table187<>+4(SB)/4, $0x42fe0000
-DATA table187<>+8(SB)/4, $0x42fe0000
-DATA table187<>+12(SB)/4, $0x42fe0000
-DATA table187<>+16(SB)/4, $0x42fe0000
-DATA table187<>+20(SB)/4, $0x42fe0000
-DATA table187<>+24(SB)/4, $0x42fe0000
-DATA table187<>+28(SB)/4, $0x42fe0000
+DATA table187<>+0(SB)/4, $0x4038aa3b
+DATA table187<>+4(SB)/4, $0x4038aa3b
+DATA table187<>+8(SB)/4, $0x4038aa3b
+DATA table187<>+12(SB)/4, $0x4038aa3b
+DATA table187<>+16(SB)/4, $0x4038aa3b
+DATA table187<>+20(SB)/4, $0x4038aa3b
+DATA table187<>+24(SB)/4, $0x4038aa3b
+DATA table187<>+28(SB)/4, $0x4038aa3b
 GLOBL table187<>(SB), RODATA|NOPTR, $32
 
-DATA table188<>+0(SB)/4, $0x4b40007f
-DATA table188<>+4(SB)/4, $0x4b40007f
-DATA table188<>+8(SB)/4, $0x4b40007f
-DATA table188<>+12(SB)/4, $0x4b40007f
-DATA table188<>+16(SB)/4, $0x4b40007f
-DATA table188<>+20(SB)/4, $0x4b40007f
-DATA table188<>+24(SB)/4, $0x4b40007f
-DATA table188<>+28(SB)/4, $0x4b40007f
+DATA table188<>+0(SB)/4, $0xc2fe0000
+DATA table188<>+4(SB)/4, $0xc2fe0000
+DATA table188<>+8(SB)/4, $0xc2fe0000
+DATA table188<>+12(SB)/4, $0xc2fe0000
+DATA table188<>+16(SB)/4, $0xc2fe0000
+DATA table188<>+20(SB)/4, $0xc2fe0000
+DATA table188<>+24(SB)/4, $0xc2fe0000
+DATA table188<>+28(SB)/4, $0xc2fe0000
 GLOBL table188<>(SB), RODATA|NOPTR, $32
 
-DATA table189<>+0(SB)/4, $0x3f317218
-DATA table189<>+4(SB)/4, $0x3f317218
-DATA table189<>+8(SB)/4, $0x3f317218
-DATA table189<>+12(SB)/4, $0x3f317218
-DATA table189<>+16(SB)/4, $0x3f317218
-DATA table189<>+20(SB)/4, $0x3f317218
-DATA table189<>+24(SB)/4, $0x3f317218
-DATA table189<>+28(SB)/4, $0x3f317218
+DATA table189<>+0(SB)/4, $0x42fe0000
+DATA table189<>+4(SB)/4, $0x42fe0000
+DATA table189<>+8(SB)/4, $0x42fe0000
+DATA table189<>+12(SB)/4, $0x42fe0000
+DATA table189<>+16(SB)/4, $0x42fe0000
+DATA table189<>+20(SB)/4, $0x42fe0000
+DATA table189<>+24(SB)/4, $0x42fe0000
+DATA table189<>+28(SB)/4, $0x42fe0000
 GLOBL table189<>(SB), RODATA|NOPTR, $32
 
-DATA table190<>+0(SB)/4, $0x3eb55555
-DATA table190<>+4(SB)/4, $0x3eb55555
-DATA table190<>+8(SB)/4, $0x3eb55555
-DATA table190<>+12(SB)/4, $0x3eb55555
-DATA table190<>+16(SB)/4, $0x3eb55555
-DATA table190<>+20(SB)/4, $0x3eb55555
-DATA table190<>+24(SB)/4, $0x3eb55555
-DATA table190<>+28(SB)/4, $0x3eb55555
+DATA table190<>+0(SB)/4, $0x4b40007f
+DATA table190<>+4(SB)/4, $0x4b40007f
+DATA table190<>+8(SB)/4, $0x4b40007f
+DATA table190<>+12(SB)/4, $0x4b40007f
+DATA table190<>+16(SB)/4, $0x4b40007f
+DATA table190<>+20(SB)/4, $0x4b40007f
+DATA table190<>+24(SB)/4, $0x4b40007f
+DATA table190<>+28(SB)/4, $0x4b40007f
 GLOBL table190<>(SB), RODATA|NOPTR, $32
 
-DATA table191<>+0(SB)/4, $0x40080000
-DATA table191<>+4(SB)/4, $0x40080000
-DATA table191<>+8(SB)/4, $0x40080000
-DATA table191<>+12(SB)/4, $0x40080000
-DATA table191<>+16(SB)/4, $0x40080000
-DATA table191<>+20(SB)/4, $0x40080000
-DATA table191<>+24(SB)/4, $0x40080000
-DATA table191<>+28(SB)/4, $0x40080000
+DATA table191<>+0(SB)/4, $0x3f317218
+DATA table191<>+4(SB)/4, $0x3f317218
+DATA table191<>+8(SB)/4, $0x3f317218
+DATA table191<>+12(SB)/4, $0x3f317218
+DATA table191<>+16(SB)/4, $0x3f317218
+DATA table191<>+20(SB)/4, $0x3f317218
+DATA table191<>+24(SB)/4, $0x3f317218
+DATA table191<>+28(SB)/4, $0x3f317218
 GLOBL table191<>(SB), RODATA|NOPTR, $32
 
-DATA table192<>+0(SB)/4, $0x412a0000
-DATA table192<>+4(SB)/4, $0x412a0000
-DATA table192<>+8(SB)/4, $0x412a0000
-DATA table192<>+12(SB)/4, $0x412a0000
-DATA table192<>+16(SB)/4, $0x412a0000
-DATA table192<>+20(SB)/4, $0x412a0000
-DATA table192<>+24(SB)/4, $0x412a0000
-DATA table192<>+28(SB)/4, $0x412a0000
+DATA table192<>+0(SB)/4, $0x3eb55555
+DATA table192<>+4(SB)/4, $0x3eb55555
+DATA table192<>+8(SB)/4, $0x3eb55555
+DATA table192<>+12(SB)/4, $0x3eb55555
+DATA table192<>+16(SB)/4, $0x3eb55555
+DATA table192<>+20(SB)/4, $0x3eb55555
+DATA table192<>+24(SB)/4, $0x3eb55555
+DATA table192<>+28(SB)/4, $0x3eb55555
 GLOBL table192<>(SB), RODATA|NOPTR, $32
 
-DATA table193<>+0(SB)/4, $0x422a0000
-DATA table193<>+4(SB)/4, $0x422a0000
-DATA table193<>+8(SB)/4, $0x422a0000
-DATA table193<>+12(SB)/4, $0x422a0000
-DATA table193<>+16(SB)/4, $0x422a0000
-DATA table193<>+20(SB)/4, $0x422a0000
-DATA table193<>+24(SB)/4, $0x422a0000
-DATA table193<>+28(SB)/4, $0x422a0000
+DATA table193<>+0(SB)/4, $0x40080000
+DATA table193<>+4(SB)/4, $0x40080000
+DATA table193<>+8(SB)/4, $0x40080000
+DATA table193<>+12(SB)/4, $0x40080000
+DATA table193<>+16(SB)/4, $0x40080000
+DATA table193<>+20(SB)/4, $0x40080000
+DATA table193<>+24(SB)/4, $0x40080000
+DATA table193<>+28(SB)/4, $0x40080000
 GLOBL table193<>(SB), RODATA|NOPTR, $32
 
-DATA table194<>+0(SB)/4, $0x42ff0000
-DATA table194<>+4(SB)/4, $0x42ff0000
-DATA table194<>+8(SB)/4, $0x42ff0000
-DATA table194<>+12(SB)/4, $0x42ff0000
-DATA table194<>+16(SB)/4, $0x42ff0000
-DATA table194<>+20(SB)/4, $0x42ff0000
-DATA table194<>+24(SB)/4, $0x42ff0000
-DATA table194<>+28(SB)/4, $0x42ff0000
+DATA table194<>+0(SB)/4, $0x412a0000
+DATA table194<>+4(SB)/4, $0x412a0000
+DATA table194<>+8(SB)/4, $0x412a0000
+DATA table194<>+12(SB)/4, $0x412a0000
+DATA table194<>+16(SB)/4, $0x412a0000
+DATA table194<>+20(SB)/4, $0x412a0000
+DATA table194<>+24(SB)/4, $0x412a0000
+DATA table194<>+28(SB)/4, $0x412a0000
 GLOBL table194<>(SB), RODATA|NOPTR, $32
+
+DATA table195<>+0(SB)/4, $0x422a0000
+DATA table195<>+4(SB)/4, $0x422a0000
+DATA table195<>+8(SB)/4, $0x422a0000
+DATA table195<>+12(SB)/4, $0x422a0000
+DATA table195<>+16(SB)/4, $0x422a0000
+DATA table195<>+20(SB)/4, $0x422a0000
+DATA table195<>+24(SB)/4, $0x422a0000
+DATA table195<>+28(SB)/4, $0x422a0000
+GLOBL table195<>(SB), RODATA|NOPTR, $32
+
+DATA table196<>+0(SB)/4, $0x42ff0000
+DATA table196<>+4(SB)/4, $0x42ff0000
+DATA table196<>+8(SB)/4, $0x42ff0000
+DATA table196<>+12(SB)/4, $0x42ff0000
+DATA table196<>+16(SB)/4, $0x42ff0000
+DATA table196<>+20(SB)/4, $0x42ff0000
+DATA table196<>+24(SB)/4, $0x42ff0000
+DATA table196<>+28(SB)/4, $0x42ff0000
+GLOBL table196<>(SB), RODATA|NOPTR, $32
 
 // func leastFloats(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, MMX+
@@ -26279,9 +26429,9 @@ block1:
 	VMAXPS     Y0, Y2, Y0
 	VMOVDQU    table50<>+0(SB), Y2
 	VMAXPS     Y1, Y2, Y1
-	VMOVDQU    table178<>+0(SB), Y2
+	VMOVDQU    table180<>+0(SB), Y2
 	VMINPS     Y0, Y2, Y0
-	VMOVDQU    table178<>+0(SB), Y2
+	VMOVDQU    table180<>+0(SB), Y2
 	VMINPS     Y1, Y2, Y1
 	VMOVUPS    Y0, (AX)
 	VMOVUPS    Y1, 32(AX)
@@ -26309,10 +26459,10 @@ block1:
 	VMOVUPS      32(CX), Y1
 	VMAXPS       table50<>+0(SB), Y0, Y0
 	VMAXPS       table50<>+0(SB), Y1, Y1
-	VMINPS       table178<>+0(SB), Y0, Y0
-	VMINPS       table178<>+0(SB), Y1, Y1
-	VADDPS       table172<>+0(SB), Y0, Y0
-	VADDPS       table172<>+0(SB), Y1, Y1
+	VMINPS       table180<>+0(SB), Y0, Y0
+	VMINPS       table180<>+0(SB), Y1, Y1
+	VADDPS       table174<>+0(SB), Y0, Y0
+	VADDPS       table174<>+0(SB), Y1, Y1
 	VCVTTPS2DQ   Y0, Y0
 	VCVTTPS2DQ   Y1, Y1
 	VPACKUSDW    Y1, Y0, Y0
@@ -26619,7 +26769,7 @@ block1:
 	VSUBPS         Y0, Y2, Y2
 	VMULPS         Y1, Y2, Y2
 	VMAXPS         table50<>+0(SB), Y2, Y2
-	VDIVPS         table178<>+0(SB), Y2, Y3
+	VDIVPS         table180<>+0(SB), Y2, Y3
 	VMULPS         Y3, Y4, Y3
 	VMOVDQU        table50<>+0(SB), Y4
 	VCMPPS         $0x01, Y2, Y4, Y4
@@ -26664,7 +26814,7 @@ block1:
 	VINSERTF128    $0x01, 48(CX), Y5, Y5
 	VSHUFPS        $0x88, Y5, Y4, Y6
 	VSHUFPS        $0xdd, Y5, Y4, Y4
-	VDIVPS         table178<>+0(SB), Y4, Y5
+	VDIVPS         table180<>+0(SB), Y4, Y5
 	VDIVPS         Y5, Y6, Y5
 	VMAXPS         Y5, Y1, Y5
 	VMINPS         Y5, Y0, Y5
@@ -26708,11 +26858,11 @@ block1:
 	VBLENDPS   $0x49, Y2, Y4, Y4
 	VBLENDPS   $0x49, Y1, Y0, Y0
 	VBLENDPS   $0x92, Y2, Y0, Y0
-	VMOVDQU    table195<>+0(SB), Y1
-	VPERMPS    Y3, Y1, Y3
-	VMOVDQU    table196<>+0(SB), Y1
-	VPERMPS    Y4, Y1, Y4
 	VMOVDQU    table197<>+0(SB), Y1
+	VPERMPS    Y3, Y1, Y3
+	VMOVDQU    table198<>+0(SB), Y1
+	VPERMPS    Y4, Y1, Y4
+	VMOVDQU    table199<>+0(SB), Y1
 	VPERMPS    Y0, Y1, Y0
 	MOVQ       AX, SI
 	VMOVUPS    Y3, (SI)
@@ -26731,35 +26881,35 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table195<>+0(SB)/4, $0x00000000
-DATA table195<>+4(SB)/4, $0x00000003
-DATA table195<>+8(SB)/4, $0x00000006
-DATA table195<>+12(SB)/4, $0x00000001
-DATA table195<>+16(SB)/4, $0x00000004
-DATA table195<>+20(SB)/4, $0x00000007
-DATA table195<>+24(SB)/4, $0x00000002
-DATA table195<>+28(SB)/4, $0x00000005
-GLOBL table195<>(SB), RODATA|NOPTR, $32
-
-DATA table196<>+0(SB)/4, $0x00000001
-DATA table196<>+4(SB)/4, $0x00000004
-DATA table196<>+8(SB)/4, $0x00000007
-DATA table196<>+12(SB)/4, $0x00000002
-DATA table196<>+16(SB)/4, $0x00000005
-DATA table196<>+20(SB)/4, $0x00000000
-DATA table196<>+24(SB)/4, $0x00000003
-DATA table196<>+28(SB)/4, $0x00000006
-GLOBL table196<>(SB), RODATA|NOPTR, $32
-
-DATA table197<>+0(SB)/4, $0x00000002
-DATA table197<>+4(SB)/4, $0x00000005
-DATA table197<>+8(SB)/4, $0x00000000
-DATA table197<>+12(SB)/4, $0x00000003
-DATA table197<>+16(SB)/4, $0x00000006
-DATA table197<>+20(SB)/4, $0x00000001
-DATA table197<>+24(SB)/4, $0x00000004
-DATA table197<>+28(SB)/4, $0x00000007
+DATA table197<>+0(SB)/4, $0x00000000
+DATA table197<>+4(SB)/4, $0x00000003
+DATA table197<>+8(SB)/4, $0x00000006
+DATA table197<>+12(SB)/4, $0x00000001
+DATA table197<>+16(SB)/4, $0x00000004
+DATA table197<>+20(SB)/4, $0x00000007
+DATA table197<>+24(SB)/4, $0x00000002
+DATA table197<>+28(SB)/4, $0x00000005
 GLOBL table197<>(SB), RODATA|NOPTR, $32
+
+DATA table198<>+0(SB)/4, $0x00000001
+DATA table198<>+4(SB)/4, $0x00000004
+DATA table198<>+8(SB)/4, $0x00000007
+DATA table198<>+12(SB)/4, $0x00000002
+DATA table198<>+16(SB)/4, $0x00000005
+DATA table198<>+20(SB)/4, $0x00000000
+DATA table198<>+24(SB)/4, $0x00000003
+DATA table198<>+28(SB)/4, $0x00000006
+GLOBL table198<>(SB), RODATA|NOPTR, $32
+
+DATA table199<>+0(SB)/4, $0x00000002
+DATA table199<>+4(SB)/4, $0x00000005
+DATA table199<>+8(SB)/4, $0x00000000
+DATA table199<>+12(SB)/4, $0x00000003
+DATA table199<>+16(SB)/4, $0x00000006
+DATA table199<>+20(SB)/4, $0x00000001
+DATA table199<>+24(SB)/4, $0x00000004
+DATA table199<>+28(SB)/4, $0x00000007
+GLOBL table199<>(SB), RODATA|NOPTR, $32
 
 // func grayFloats3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
@@ -26781,15 +26931,15 @@ block1:
 	VBLENDPS   $0x49, Y2, Y4, Y4
 	VBLENDPS   $0x49, Y1, Y0, Y0
 	VBLENDPS   $0x92, Y2, Y0, Y0
-	VMOVDQU    table195<>+0(SB), Y1
-	VPERMPS    Y3, Y1, Y3
-	VMOVDQU    table196<>+0(SB), Y1
-	VPERMPS    Y4, Y1, Y4
 	VMOVDQU    table197<>+0(SB), Y1
+	VPERMPS    Y3, Y1, Y3
+	VMOVDQU    table198<>+0(SB), Y1
+	VPERMPS    Y4, Y1, Y4
+	VMOVDQU    table199<>+0(SB), Y1
 	VPERMPS    Y0, Y1, Y0
-	VMULPS     table198<>+0(SB), Y3, Y1
-	VMULPS     table199<>+0(SB), Y4, Y2
-	VMULPS     table200<>+0(SB), Y0, Y0
+	VMULPS     table200<>+0(SB), Y3, Y1
+	VMULPS     table201<>+0(SB), Y4, Y2
+	VMULPS     table202<>+0(SB), Y0, Y0
 	VADDPS     Y0, Y2, Y0
 	VADDPS     Y0, Y1, Y0
 	VMOVUPS    Y0, (AX)
@@ -26803,35 +26953,35 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table198<>+0(SB)/4, $0x3e991687
-DATA table198<>+4(SB)/4, $0x3e991687
-DATA table198<>+8(SB)/4, $0x3e991687
-DATA table198<>+12(SB)/4, $0x3e991687
-DATA table198<>+16(SB)/4, $0x3e991687
-DATA table198<>+20(SB)/4, $0x3e991687
-DATA table198<>+24(SB)/4, $0x3e991687
-DATA table198<>+28(SB)/4, $0x3e991687
-GLOBL table198<>(SB), RODATA|NOPTR, $32
-
-DATA table199<>+0(SB)/4, $0x3f1645a2
-DATA table199<>+4(SB)/4, $0x3f1645a2
-DATA table199<>+8(SB)/4, $0x3f1645a2
-DATA table199<>+12(SB)/4, $0x3f1645a2
-DATA table199<>+16(SB)/4, $0x3f1645a2
-DATA table199<>+20(SB)/4, $0x3f1645a2
-DATA table199<>+24(SB)/4, $0x3f1645a2
-DATA table199<>+28(SB)/4, $0x3f1645a2
-GLOBL table199<>(SB), RODATA|NOPTR, $32
-
-DATA table200<>+0(SB)/4, $0x3de978d5
-DATA table200<>+4(SB)/4, $0x3de978d5
-DATA table200<>+8(SB)/4, $0x3de978d5
-DATA table200<>+12(SB)/4, $0x3de978d5
-DATA table200<>+16(SB)/4, $0x3de978d5
-DATA table200<>+20(SB)/4, $0x3de978d5
-DATA table200<>+24(SB)/4, $0x3de978d5
-DATA table200<>+28(SB)/4, $0x3de978d5
+DATA table200<>+0(SB)/4, $0x3e991687
+DATA table200<>+4(SB)/4, $0x3e991687
+DATA table200<>+8(SB)/4, $0x3e991687
+DATA table200<>+12(SB)/4, $0x3e991687
+DATA table200<>+16(SB)/4, $0x3e991687
+DATA table200<>+20(SB)/4, $0x3e991687
+DATA table200<>+24(SB)/4, $0x3e991687
+DATA table200<>+28(SB)/4, $0x3e991687
 GLOBL table200<>(SB), RODATA|NOPTR, $32
+
+DATA table201<>+0(SB)/4, $0x3f1645a2
+DATA table201<>+4(SB)/4, $0x3f1645a2
+DATA table201<>+8(SB)/4, $0x3f1645a2
+DATA table201<>+12(SB)/4, $0x3f1645a2
+DATA table201<>+16(SB)/4, $0x3f1645a2
+DATA table201<>+20(SB)/4, $0x3f1645a2
+DATA table201<>+24(SB)/4, $0x3f1645a2
+DATA table201<>+28(SB)/4, $0x3f1645a2
+GLOBL table201<>(SB), RODATA|NOPTR, $32
+
+DATA table202<>+0(SB)/4, $0x3de978d5
+DATA table202<>+4(SB)/4, $0x3de978d5
+DATA table202<>+8(SB)/4, $0x3de978d5
+DATA table202<>+12(SB)/4, $0x3de978d5
+DATA table202<>+16(SB)/4, $0x3de978d5
+DATA table202<>+20(SB)/4, $0x3de978d5
+DATA table202<>+24(SB)/4, $0x3de978d5
+DATA table202<>+28(SB)/4, $0x3de978d5
+GLOBL table202<>(SB), RODATA|NOPTR, $32
 
 // func swapFloats3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
@@ -26853,17 +27003,17 @@ block1:
 	VBLENDPS   $0x49, Y2, Y4, Y4
 	VBLENDPS   $0x49, Y1, Y0, Y0
 	VBLENDPS   $0x92, Y2, Y0, Y0
-	VMOVDQU    table195<>+0(SB), Y1
+	VMOVDQU    table197<>+0(SB), Y1
 	VPERMPS    Y3, Y1, Y3
-	VMOVDQU    table196<>+0(SB), Y1
+	VMOVDQU    table198<>+0(SB), Y1
 	VPERMPS    Y4, Y1, Y4
+	VMOVDQU    table199<>+0(SB), Y1
+	VPERMPS    Y0, Y1, Y0
 	VMOVDQU    table197<>+0(SB), Y1
 	VPERMPS    Y0, Y1, Y0
-	VMOVDQU    table195<>+0(SB), Y1
-	VPERMPS    Y0, Y1, Y0
-	VMOVDQU    table201<>+0(SB), Y1
+	VMOVDQU    table203<>+0(SB), Y1
 	VPERMPS    Y4, Y1, Y1
-	VMOVDQU    table197<>+0(SB), Y2
+	VMOVDQU    table199<>+0(SB), Y2
 	VPERMPS    Y3, Y2, Y2
 	VBLENDPS   $0x92, Y1, Y0, Y3
 	VBLENDPS   $0x24, Y2, Y3, Y3
@@ -26885,15 +27035,15 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table201<>+0(SB)/4, $0x00000005
-DATA table201<>+4(SB)/4, $0x00000000
-DATA table201<>+8(SB)/4, $0x00000003
-DATA table201<>+12(SB)/4, $0x00000006
-DATA table201<>+16(SB)/4, $0x00000001
-DATA table201<>+20(SB)/4, $0x00000004
-DATA table201<>+24(SB)/4, $0x00000007
-DATA table201<>+28(SB)/4, $0x00000002
-GLOBL table201<>(SB), RODATA|NOPTR, $32
+DATA table203<>+0(SB)/4, $0x00000005
+DATA table203<>+4(SB)/4, $0x00000000
+DATA table203<>+8(SB)/4, $0x00000003
+DATA table203<>+12(SB)/4, $0x00000006
+DATA table203<>+16(SB)/4, $0x00000001
+DATA table203<>+20(SB)/4, $0x00000004
+DATA table203<>+24(SB)/4, $0x00000007
+DATA table203<>+28(SB)/4, $0x00000002
+GLOBL table203<>(SB), RODATA|NOPTR, $32
 
 // func fromGrayFloats3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
@@ -26917,15 +27067,15 @@ block1:
 	VBLENDPS   $0x49, Y3, Y5, Y5
 	VBLENDPS   $0x49, Y2, Y1, Y1
 	VBLENDPS   $0x92, Y3, Y1, Y1
-	VMOVDQU    table195<>+0(SB), Y2
-	VPERMPS    Y4, Y2, Y4
-	VMOVDQU    table196<>+0(SB), Y2
-	VPERMPS    Y5, Y2, Y5
 	VMOVDQU    table197<>+0(SB), Y2
+	VPERMPS    Y4, Y2, Y4
+	VMOVDQU    table198<>+0(SB), Y2
+	VPERMPS    Y5, Y2, Y5
+	VMOVDQU    table199<>+0(SB), Y2
 	VPERMPS    Y1, Y2, Y1
-	VMULPS     table198<>+0(SB), Y4, Y2
-	VMULPS     table199<>+0(SB), Y5, Y3
-	VMULPS     table200<>+0(SB), Y1, Y6
+	VMULPS     table200<>+0(SB), Y4, Y2
+	VMULPS     table201<>+0(SB), Y5, Y3
+	VMULPS     table202<>+0(SB), Y1, Y6
 	VADDPS     Y6, Y3, Y3
 	VADDPS     Y3, Y2, Y2
 	VSUBPS     Y2, Y4, Y3
@@ -26937,11 +27087,11 @@ block1:
 	VSUBPS     Y2, Y1, Y1
 	VMULPS     Y0, Y1, Y1
 	VADDPS     Y2, Y1, Y1
-	VMOVDQU    table195<>+0(SB), Y2
+	VMOVDQU    table197<>+0(SB), Y2
 	VPERMPS    Y3, Y2, Y2
-	VMOVDQU    table201<>+0(SB), Y3
+	VMOVDQU    table203<>+0(SB), Y3
 	VPERMPS    Y4, Y3, Y3
-	VMOVDQU    table197<>+0(SB), Y4
+	VMOVDQU    table199<>+0(SB), Y4
 	VPERMPS    Y1, Y4, Y1
 	VBLENDPS   $0x92, Y3, Y2, Y4
 	VBLENDPS   $0x24, Y1, Y4, Y4
@@ -26985,11 +27135,11 @@ block1:
 	VBLENDPS   $0x49, Y3, Y5, Y5
 	VBLENDPS   $0x49, Y2, Y1, Y1
 	VBLENDPS   $0x92, Y3, Y1, Y1
-	VMOVDQU    table195<>+0(SB), Y2
-	VPERMPS    Y4, Y2, Y4
-	VMOVDQU    table196<>+0(SB), Y2
-	VPERMPS    Y5, Y2, Y5
 	VMOVDQU    table197<>+0(SB), Y2
+	VPERMPS    Y4, Y2, Y4
+	VMOVDQU    table198<>+0(SB), Y2
+	VPERMPS    Y5, Y2, Y5
+	VMOVDQU    table199<>+0(SB), Y2
 	VPERMPS    Y1, Y2, Y1
 	VMAXPS     Y5, Y4, Y2
 	VMAXPS     Y1, Y2, Y2
@@ -27008,11 +27158,11 @@ block1:
 	VSUBPS     Y1, Y2, Y1
 	VMULPS     Y4, Y1, Y1
 	VSUBPS     Y1, Y2, Y1
-	VMOVDQU    table195<>+0(SB), Y2
+	VMOVDQU    table197<>+0(SB), Y2
 	VPERMPS    Y3, Y2, Y2
-	VMOVDQU    table201<>+0(SB), Y3
+	VMOVDQU    table203<>+0(SB), Y3
 	VPERMPS    Y5, Y3, Y3
-	VMOVDQU    table197<>+0(SB), Y4
+	VMOVDQU    table199<>+0(SB), Y4
 	VPERMPS    Y1, Y4, Y1
 	VBLENDPS   $0x92, Y3, Y2, Y4
 	VBLENDPS   $0x24, Y1, Y4, Y4
@@ -27056,11 +27206,11 @@ block1:
 	VBLENDPS   $0x49, Y3, Y5, Y5
 	VBLENDPS   $0x49, Y2, Y1, Y1
 	VBLENDPS   $0x92, Y3, Y1, Y1
-	VMOVDQU    table195<>+0(SB), Y2
-	VPERMPS    Y4, Y2, Y4
-	VMOVDQU    table196<>+0(SB), Y2
-	VPERMPS    Y5, Y2, Y5
 	VMOVDQU    table197<>+0(SB), Y2
+	VPERMPS    Y4, Y2, Y4
+	VMOVDQU    table198<>+0(SB), Y2
+	VPERMPS    Y5, Y2, Y5
+	VMOVDQU    table199<>+0(SB), Y2
 	VPERMPS    Y1, Y2, Y1
 	VMAXPS     Y5, Y4, Y2
 	VMAXPS     Y1, Y2, Y2
@@ -27108,11 +27258,11 @@ block1:
 	VMINPS     Y1, Y3, Y1
 	VMAXPS     table50<>+0(SB), Y1, Y1
 	VSUBPS     Y1, Y2, Y1
-	VMOVDQU    table195<>+0(SB), Y2
+	VMOVDQU    table197<>+0(SB), Y2
 	VPERMPS    Y4, Y2, Y2
-	VMOVDQU    table201<>+0(SB), Y3
+	VMOVDQU    table203<>+0(SB), Y3
 	VPERMPS    Y6, Y3, Y3
-	VMOVDQU    table197<>+0(SB), Y4
+	VMOVDQU    table199<>+0(SB), Y4
 	VPERMPS    Y1, Y4, Y1
 	VBLENDPS   $0x92, Y3, Y2, Y4
 	VBLENDPS   $0x24, Y1, Y4, Y4
@@ -27169,18 +27319,18 @@ block1:
 	VBLENDPS   $0x49, Y2, Y4, Y4
 	VBLENDPS   $0x49, Y1, Y0, Y0
 	VBLENDPS   $0x92, Y2, Y0, Y0
-	VMOVDQU    table195<>+0(SB), Y1
-	VPERMPS    Y3, Y1, Y3
-	VMOVDQU    table196<>+0(SB), Y1
-	VPERMPS    Y4, Y1, Y4
 	VMOVDQU    table197<>+0(SB), Y1
+	VPERMPS    Y3, Y1, Y3
+	VMOVDQU    table198<>+0(SB), Y1
+	VPERMPS    Y4, Y1, Y4
+	VMOVDQU    table199<>+0(SB), Y1
 	VPERMPS    Y0, Y1, Y0
 	VMAXPS     Y4, Y3, Y1
 	VMAXPS     Y0, Y1, Y1
 	VMULPS     (SP), Y1, Y2
 	VADDPS     32(SP), Y2, Y2
 	VMAXPS     table50<>+0(SB), Y2, Y2
-	VMINPS     table178<>+0(SB), Y2, Y2
+	VMINPS     table180<>+0(SB), Y2, Y2
 	VCMPPS     $0x00, Y3, Y1, Y5
 	VSUBPS     Y0, Y4, Y6
 	VCMPPS     $0x00, Y4, Y1, Y7
@@ -27196,43 +27346,43 @@ block1:
 	VBLENDVPS  Y5, Y6, Y3, Y3
 	VDIVPS     Y0, Y3, Y3
 	VADDPS     64(SP), Y3, Y3
-	VMOVDQU    table202<>+0(SB), Y4
+	VMOVDQU    table204<>+0(SB), Y4
 	VCMPPS     $0x01, Y3, Y4, Y4
-	VANDPS     table203<>+0(SB), Y4, Y4
+	VANDPS     table205<>+0(SB), Y4, Y4
 	VSUBPS     Y4, Y3, Y3
-	VANDPS     table204<>+0(SB), Y3, Y4
-	VSUBPS     table137<>+0(SB), Y4, Y4
+	VANDPS     table206<>+0(SB), Y3, Y4
+	VSUBPS     table139<>+0(SB), Y4, Y4
 	VMAXPS     table50<>+0(SB), Y4, Y4
-	VMINPS     table137<>+0(SB), Y4, Y4
+	VMINPS     table139<>+0(SB), Y4, Y4
 	VDIVPS     Y1, Y0, Y0
 	VMULPS     96(SP), Y0, Y0
 	VADDPS     128(SP), Y0, Y0
 	VMAXPS     table50<>+0(SB), Y0, Y0
-	VMINPS     table137<>+0(SB), Y0, Y0
+	VMINPS     table139<>+0(SB), Y0, Y0
 	VMULPS     Y0, Y2, Y0
 	VMULPS     Y0, Y4, Y1
 	VSUBPS     Y1, Y2, Y1
-	VADDPS     table137<>+0(SB), Y3, Y4
-	VANDPS     table204<>+0(SB), Y4, Y4
-	VMOVDQU    table205<>+0(SB), Y5
+	VADDPS     table139<>+0(SB), Y3, Y4
+	VANDPS     table206<>+0(SB), Y4, Y4
+	VMOVDQU    table207<>+0(SB), Y5
 	VSUBPS     Y4, Y5, Y4
 	VMAXPS     table50<>+0(SB), Y4, Y4
-	VMINPS     table137<>+0(SB), Y4, Y4
+	VMINPS     table139<>+0(SB), Y4, Y4
 	VMULPS     Y0, Y4, Y4
 	VSUBPS     Y4, Y2, Y4
-	VSUBPS     table137<>+0(SB), Y3, Y3
-	VANDPS     table204<>+0(SB), Y3, Y3
-	VMOVDQU    table205<>+0(SB), Y5
+	VSUBPS     table139<>+0(SB), Y3, Y3
+	VANDPS     table206<>+0(SB), Y3, Y3
+	VMOVDQU    table207<>+0(SB), Y5
 	VSUBPS     Y3, Y5, Y3
 	VMAXPS     table50<>+0(SB), Y3, Y3
-	VMINPS     table137<>+0(SB), Y3, Y3
+	VMINPS     table139<>+0(SB), Y3, Y3
 	VMULPS     Y0, Y3, Y0
 	VSUBPS     Y0, Y2, Y0
-	VMOVDQU    table195<>+0(SB), Y2
+	VMOVDQU    table197<>+0(SB), Y2
 	VPERMPS    Y1, Y2, Y1
-	VMOVDQU    table201<>+0(SB), Y2
+	VMOVDQU    table203<>+0(SB), Y2
 	VPERMPS    Y4, Y2, Y2
-	VMOVDQU    table197<>+0(SB), Y3
+	VMOVDQU    table199<>+0(SB), Y3
 	VPERMPS    Y0, Y3, Y0
 	VBLENDPS   $0x92, Y2, Y1, Y3
 	VBLENDPS   $0x24, Y0, Y3, Y3
@@ -27254,45 +27404,45 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table202<>+0(SB)/4, $0x40400000
-DATA table202<>+4(SB)/4, $0x40400000
-DATA table202<>+8(SB)/4, $0x40400000
-DATA table202<>+12(SB)/4, $0x40400000
-DATA table202<>+16(SB)/4, $0x40400000
-DATA table202<>+20(SB)/4, $0x40400000
-DATA table202<>+24(SB)/4, $0x40400000
-DATA table202<>+28(SB)/4, $0x40400000
-GLOBL table202<>(SB), RODATA|NOPTR, $32
-
-DATA table203<>+0(SB)/4, $0x40c00000
-DATA table203<>+4(SB)/4, $0x40c00000
-DATA table203<>+8(SB)/4, $0x40c00000
-DATA table203<>+12(SB)/4, $0x40c00000
-DATA table203<>+16(SB)/4, $0x40c00000
-DATA table203<>+20(SB)/4, $0x40c00000
-DATA table203<>+24(SB)/4, $0x40c00000
-DATA table203<>+28(SB)/4, $0x40c00000
-GLOBL table203<>(SB), RODATA|NOPTR, $32
-
-DATA table204<>+0(SB)/4, $0x7fffffff
-DATA table204<>+4(SB)/4, $0x7fffffff
-DATA table204<>+8(SB)/4, $0x7fffffff
-DATA table204<>+12(SB)/4, $0x7fffffff
-DATA table204<>+16(SB)/4, $0x7fffffff
-DATA table204<>+20(SB)/4, $0x7fffffff
-DATA table204<>+24(SB)/4, $0x7fffffff
-DATA table204<>+28(SB)/4, $0x7fffffff
+DATA table204<>+0(SB)/4, $0x40400000
+DATA table204<>+4(SB)/4, $0x40400000
+DATA table204<>+8(SB)/4, $0x40400000
+DATA table204<>+12(SB)/4, $0x40400000
+DATA table204<>+16(SB)/4, $0x40400000
+DATA table204<>+20(SB)/4, $0x40400000
+DATA table204<>+24(SB)/4, $0x40400000
+DATA table204<>+28(SB)/4, $0x40400000
 GLOBL table204<>(SB), RODATA|NOPTR, $32
 
-DATA table205<>+0(SB)/4, $0x40000000
-DATA table205<>+4(SB)/4, $0x40000000
-DATA table205<>+8(SB)/4, $0x40000000
-DATA table205<>+12(SB)/4, $0x40000000
-DATA table205<>+16(SB)/4, $0x40000000
-DATA table205<>+20(SB)/4, $0x40000000
-DATA table205<>+24(SB)/4, $0x40000000
-DATA table205<>+28(SB)/4, $0x40000000
+DATA table205<>+0(SB)/4, $0x40c00000
+DATA table205<>+4(SB)/4, $0x40c00000
+DATA table205<>+8(SB)/4, $0x40c00000
+DATA table205<>+12(SB)/4, $0x40c00000
+DATA table205<>+16(SB)/4, $0x40c00000
+DATA table205<>+20(SB)/4, $0x40c00000
+DATA table205<>+24(SB)/4, $0x40c00000
+DATA table205<>+28(SB)/4, $0x40c00000
 GLOBL table205<>(SB), RODATA|NOPTR, $32
+
+DATA table206<>+0(SB)/4, $0x7fffffff
+DATA table206<>+4(SB)/4, $0x7fffffff
+DATA table206<>+8(SB)/4, $0x7fffffff
+DATA table206<>+12(SB)/4, $0x7fffffff
+DATA table206<>+16(SB)/4, $0x7fffffff
+DATA table206<>+20(SB)/4, $0x7fffffff
+DATA table206<>+24(SB)/4, $0x7fffffff
+DATA table206<>+28(SB)/4, $0x7fffffff
+GLOBL table206<>(SB), RODATA|NOPTR, $32
+
+DATA table207<>+0(SB)/4, $0x40000000
+DATA table207<>+4(SB)/4, $0x40000000
+DATA table207<>+8(SB)/4, $0x40000000
+DATA table207<>+12(SB)/4, $0x40000000
+DATA table207<>+16(SB)/4, $0x40000000
+DATA table207<>+20(SB)/4, $0x40000000
+DATA table207<>+24(SB)/4, $0x40000000
+DATA table207<>+28(SB)/4, $0x40000000
+GLOBL table207<>(SB), RODATA|NOPTR, $32
 
 // func hsvBytes3(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
@@ -27322,9 +27472,9 @@ TEXT ·hsvBytes3(SB), NOSPLIT, $160-48
 block1:
 	VBROADCASTF128 (CX), Y0
 	VINSERTF128    $0x01, 8(CX), Y0, Y0
-	VPSHUFB        table206<>+0(SB), Y0, Y1
-	VPSHUFB        table207<>+0(SB), Y0, Y2
-	VPSHUFB        table208<>+0(SB), Y0, Y0
+	VPSHUFB        table208<>+0(SB), Y0, Y1
+	VPSHUFB        table209<>+0(SB), Y0, Y2
+	VPSHUFB        table210<>+0(SB), Y0, Y0
 	VCVTDQ2PS      Y1, Y1
 	VCVTDQ2PS      Y2, Y2
 	VMAXPS         Y2, Y1, Y3
@@ -27333,8 +27483,8 @@ block1:
 	VMULPS         (SP), Y3, Y4
 	VADDPS         32(SP), Y4, Y4
 	VMAXPS         table50<>+0(SB), Y4, Y4
-	VMINPS         table178<>+0(SB), Y4, Y4
-	VADDPS         table135<>+0(SB), Y4, Y5
+	VMINPS         table180<>+0(SB), Y4, Y4
+	VADDPS         table137<>+0(SB), Y4, Y5
 	VCMPPS         $0x00, Y1, Y3, Y6
 	VSUBPS         Y0, Y2, Y7
 	VCMPPS         $0x00, Y2, Y3, Y8
@@ -27350,45 +27500,45 @@ block1:
 	VBLENDVPS      Y6, Y7, Y1, Y1
 	VDIVPS         Y0, Y1, Y1
 	VADDPS         64(SP), Y1, Y1
-	VMOVDQU        table202<>+0(SB), Y2
+	VMOVDQU        table204<>+0(SB), Y2
 	VCMPPS         $0x01, Y1, Y2, Y2
-	VANDPS         table203<>+0(SB), Y2, Y2
+	VANDPS         table205<>+0(SB), Y2, Y2
 	VSUBPS         Y2, Y1, Y1
-	VANDPS         table204<>+0(SB), Y1, Y2
-	VSUBPS         table137<>+0(SB), Y2, Y2
+	VANDPS         table206<>+0(SB), Y1, Y2
+	VSUBPS         table139<>+0(SB), Y2, Y2
 	VMAXPS         table50<>+0(SB), Y2, Y2
-	VMINPS         table137<>+0(SB), Y2, Y2
+	VMINPS         table139<>+0(SB), Y2, Y2
 	VDIVPS         Y3, Y0, Y0
 	VMULPS         96(SP), Y0, Y0
 	VADDPS         128(SP), Y0, Y0
 	VMAXPS         table50<>+0(SB), Y0, Y0
-	VMINPS         table137<>+0(SB), Y0, Y0
+	VMINPS         table139<>+0(SB), Y0, Y0
 	VMULPS         Y0, Y4, Y0
 	VMULPS         Y0, Y2, Y2
 	VSUBPS         Y2, Y5, Y2
 	VCVTTPS2DQ     Y2, Y2
-	VADDPS         table137<>+0(SB), Y1, Y3
-	VANDPS         table204<>+0(SB), Y3, Y3
-	VMOVDQU        table205<>+0(SB), Y4
+	VADDPS         table139<>+0(SB), Y1, Y3
+	VANDPS         table206<>+0(SB), Y3, Y3
+	VMOVDQU        table207<>+0(SB), Y4
 	VSUBPS         Y3, Y4, Y3
 	VMAXPS         table50<>+0(SB), Y3, Y3
-	VMINPS         table137<>+0(SB), Y3, Y3
+	VMINPS         table139<>+0(SB), Y3, Y3
 	VMULPS         Y0, Y3, Y3
 	VSUBPS         Y3, Y5, Y3
 	VCVTTPS2DQ     Y3, Y3
-	VSUBPS         table137<>+0(SB), Y1, Y1
-	VANDPS         table204<>+0(SB), Y1, Y1
-	VMOVDQU        table205<>+0(SB), Y4
+	VSUBPS         table139<>+0(SB), Y1, Y1
+	VANDPS         table206<>+0(SB), Y1, Y1
+	VMOVDQU        table207<>+0(SB), Y4
 	VSUBPS         Y1, Y4, Y1
 	VMAXPS         table50<>+0(SB), Y1, Y1
-	VMINPS         table137<>+0(SB), Y1, Y1
+	VMINPS         table139<>+0(SB), Y1, Y1
 	VMULPS         Y0, Y1, Y0
 	VSUBPS         Y0, Y5, Y0
 	VCVTTPS2DQ     Y0, Y0
 	VPACKUSDW      Y3, Y2, Y1
 	VPACKUSDW      Y0, Y0, Y0
 	VPACKUSWB      Y0, Y1, Y1
-	VPSHUFB        table209<>+0(SB), Y1, Y1
+	VPSHUFB        table211<>+0(SB), Y1, Y1
 	VMOVDQU        X1, (AX)
 	VEXTRACTI128   $0x01, Y1, X0
 	VMOVQ          X0, 12(AX)
@@ -27402,45 +27552,45 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table206<>+0(SB)/4, $0x80808000
-DATA table206<>+4(SB)/4, $0x80808003
-DATA table206<>+8(SB)/4, $0x80808006
-DATA table206<>+12(SB)/4, $0x80808009
-DATA table206<>+16(SB)/4, $0x80808004
-DATA table206<>+20(SB)/4, $0x80808007
-DATA table206<>+24(SB)/4, $0x8080800a
-DATA table206<>+28(SB)/4, $0x8080800d
-GLOBL table206<>(SB), RODATA|NOPTR, $32
-
-DATA table207<>+0(SB)/4, $0x80808001
-DATA table207<>+4(SB)/4, $0x80808004
-DATA table207<>+8(SB)/4, $0x80808007
-DATA table207<>+12(SB)/4, $0x8080800a
-DATA table207<>+16(SB)/4, $0x80808005
-DATA table207<>+20(SB)/4, $0x80808008
-DATA table207<>+24(SB)/4, $0x8080800b
-DATA table207<>+28(SB)/4, $0x8080800e
-GLOBL table207<>(SB), RODATA|NOPTR, $32
-
-DATA table208<>+0(SB)/4, $0x80808002
-DATA table208<>+4(SB)/4, $0x80808005
-DATA table208<>+8(SB)/4, $0x80808008
-DATA table208<>+12(SB)/4, $0x8080800b
-DATA table208<>+16(SB)/4, $0x80808006
-DATA table208<>+20(SB)/4, $0x80808009
-DATA table208<>+24(SB)/4, $0x8080800c
-DATA table208<>+28(SB)/4, $0x8080800f
+DATA table208<>+0(SB)/4, $0x80808000
+DATA table208<>+4(SB)/4, $0x80808003
+DATA table208<>+8(SB)/4, $0x80808006
+DATA table208<>+12(SB)/4, $0x80808009
+DATA table208<>+16(SB)/4, $0x80808004
+DATA table208<>+20(SB)/4, $0x80808007
+DATA table208<>+24(SB)/4, $0x8080800a
+DATA table208<>+28(SB)/4, $0x8080800d
 GLOBL table208<>(SB), RODATA|NOPTR, $32
 
-DATA table209<>+0(SB)/4, $0x01080400
-DATA table209<>+4(SB)/4, $0x06020905
-DATA table209<>+8(SB)/4, $0x0b07030a
-DATA table209<>+12(SB)/4, $0x01080400
-DATA table209<>+16(SB)/4, $0x01080400
-DATA table209<>+20(SB)/4, $0x06020905
-DATA table209<>+24(SB)/4, $0x0b07030a
-DATA table209<>+28(SB)/4, $0x01080400
+DATA table209<>+0(SB)/4, $0x80808001
+DATA table209<>+4(SB)/4, $0x80808004
+DATA table209<>+8(SB)/4, $0x80808007
+DATA table209<>+12(SB)/4, $0x8080800a
+DATA table209<>+16(SB)/4, $0x80808005
+DATA table209<>+20(SB)/4, $0x80808008
+DATA table209<>+24(SB)/4, $0x8080800b
+DATA table209<>+28(SB)/4, $0x8080800e
 GLOBL table209<>(SB), RODATA|NOPTR, $32
+
+DATA table210<>+0(SB)/4, $0x80808002
+DATA table210<>+4(SB)/4, $0x80808005
+DATA table210<>+8(SB)/4, $0x80808008
+DATA table210<>+12(SB)/4, $0x8080800b
+DATA table210<>+16(SB)/4, $0x80808006
+DATA table210<>+20(SB)/4, $0x80808009
+DATA table210<>+24(SB)/4, $0x8080800c
+DATA table210<>+28(SB)/4, $0x8080800f
+GLOBL table210<>(SB), RODATA|NOPTR, $32
+
+DATA table211<>+0(SB)/4, $0x01080400
+DATA table211<>+4(SB)/4, $0x06020905
+DATA table211<>+8(SB)/4, $0x0b07030a
+DATA table211<>+12(SB)/4, $0x01080400
+DATA table211<>+16(SB)/4, $0x01080400
+DATA table211<>+20(SB)/4, $0x06020905
+DATA table211<>+24(SB)/4, $0x0b07030a
+DATA table211<>+28(SB)/4, $0x01080400
+GLOBL table211<>(SB), RODATA|NOPTR, $32
 
 // func splitFloats4(dst *byte, src *byte, other *byte, n int, span int, args *float32)
 // Requires: AVX, AVX2, MMX+
@@ -27522,7 +27672,7 @@ block1:
 	VSUBPS         Y0, Y2, Y2
 	VMULPS         Y1, Y2, Y2
 	VMAXPS         table50<>+0(SB), Y2, Y2
-	VDIVPS         table178<>+0(SB), Y2, Y3
+	VDIVPS         table180<>+0(SB), Y2, Y3
 	VMULPS         Y3, Y5, Y5
 	VMOVDQU        table50<>+0(SB), Y7
 	VCMPPS         $0x01, Y2, Y7, Y7
@@ -27593,7 +27743,7 @@ block1:
 	VPUNPCKHDQ     Y6, Y8, Y6
 	VPUNPCKLDQ     Y5, Y4, Y8
 	VPUNPCKHDQ     Y5, Y4, Y4
-	VDIVPS         table178<>+0(SB), Y4, Y5
+	VDIVPS         table180<>+0(SB), Y4, Y5
 	VDIVPS         Y5, Y7, Y7
 	VMAXPS         Y7, Y1, Y7
 	VMINPS         Y7, Y0, Y7
@@ -27664,9 +27814,9 @@ block1:
 	VPUNPCKHDQ     Y2, Y4, Y2
 	VPUNPCKLDQ     Y1, Y0, Y4
 	VPUNPCKHDQ     Y1, Y0, Y0
-	VMULPS         table198<>+0(SB), Y3, Y0
-	VMULPS         table199<>+0(SB), Y2, Y1
-	VMULPS         table200<>+0(SB), Y4, Y2
+	VMULPS         table200<>+0(SB), Y3, Y0
+	VMULPS         table201<>+0(SB), Y2, Y1
+	VMULPS         table202<>+0(SB), Y4, Y2
 	VADDPS         Y2, Y1, Y1
 	VADDPS         Y1, Y0, Y0
 	VMOVUPS        Y0, (AX)
@@ -27763,9 +27913,9 @@ block1:
 	VPUNPCKHDQ     Y3, Y5, Y3
 	VPUNPCKLDQ     Y2, Y1, Y5
 	VPUNPCKHDQ     Y2, Y1, Y1
-	VMULPS         table198<>+0(SB), Y4, Y2
-	VMULPS         table199<>+0(SB), Y3, Y6
-	VMULPS         table200<>+0(SB), Y5, Y7
+	VMULPS         table200<>+0(SB), Y4, Y2
+	VMULPS         table201<>+0(SB), Y3, Y6
+	VMULPS         table202<>+0(SB), Y5, Y7
 	VADDPS         Y7, Y6, Y6
 	VADDPS         Y6, Y2, Y2
 	VSUBPS         Y2, Y4, Y4
@@ -28026,7 +28176,7 @@ block1:
 	VMULPS         (SP), Y1, Y5
 	VADDPS         32(SP), Y5, Y5
 	VMAXPS         table50<>+0(SB), Y5, Y5
-	VMINPS         table178<>+0(SB), Y5, Y5
+	VMINPS         table180<>+0(SB), Y5, Y5
 	VCMPPS         $0x00, Y3, Y1, Y6
 	VSUBPS         Y4, Y2, Y7
 	VCMPPS         $0x00, Y2, Y1, Y8
@@ -28042,36 +28192,36 @@ block1:
 	VBLENDVPS      Y6, Y7, Y2, Y2
 	VDIVPS         Y4, Y2, Y2
 	VADDPS         64(SP), Y2, Y2
-	VMOVDQU        table202<>+0(SB), Y3
+	VMOVDQU        table204<>+0(SB), Y3
 	VCMPPS         $0x01, Y2, Y3, Y3
-	VANDPS         table203<>+0(SB), Y3, Y3
+	VANDPS         table205<>+0(SB), Y3, Y3
 	VSUBPS         Y3, Y2, Y2
-	VANDPS         table204<>+0(SB), Y2, Y3
-	VSUBPS         table137<>+0(SB), Y3, Y3
+	VANDPS         table206<>+0(SB), Y2, Y3
+	VSUBPS         table139<>+0(SB), Y3, Y3
 	VMAXPS         table50<>+0(SB), Y3, Y3
-	VMINPS         table137<>+0(SB), Y3, Y3
+	VMINPS         table139<>+0(SB), Y3, Y3
 	VDIVPS         Y1, Y4, Y1
 	VMULPS         96(SP), Y1, Y1
 	VADDPS         128(SP), Y1, Y1
 	VMAXPS         table50<>+0(SB), Y1, Y1
-	VMINPS         table137<>+0(SB), Y1, Y1
+	VMINPS         table139<>+0(SB), Y1, Y1
 	VMULPS         Y1, Y5, Y1
 	VMULPS         Y1, Y3, Y3
 	VSUBPS         Y3, Y5, Y3
-	VADDPS         table137<>+0(SB), Y2, Y4
-	VANDPS         table204<>+0(SB), Y4, Y4
-	VMOVDQU        table205<>+0(SB), Y6
+	VADDPS         table139<>+0(SB), Y2, Y4
+	VANDPS         table206<>+0(SB), Y4, Y4
+	VMOVDQU        table207<>+0(SB), Y6
 	VSUBPS         Y4, Y6, Y4
 	VMAXPS         table50<>+0(SB), Y4, Y4
-	VMINPS         table137<>+0(SB), Y4, Y4
+	VMINPS         table139<>+0(SB), Y4, Y4
 	VMULPS         Y1, Y4, Y4
 	VSUBPS         Y4, Y5, Y4
-	VSUBPS         table137<>+0(SB), Y2, Y2
-	VANDPS         table204<>+0(SB), Y2, Y2
-	VMOVDQU        table205<>+0(SB), Y6
+	VSUBPS         table139<>+0(SB), Y2, Y2
+	VANDPS         table206<>+0(SB), Y2, Y2
+	VMOVDQU        table207<>+0(SB), Y6
 	VSUBPS         Y2, Y6, Y2
 	VMAXPS         table50<>+0(SB), Y2, Y2
-	VMINPS         table137<>+0(SB), Y2, Y2
+	VMINPS         table139<>+0(SB), Y2, Y2
 	VMULPS         Y1, Y2, Y1
 	VSUBPS         Y1, Y5, Y1
 	VPUNPCKLDQ     Y1, Y3, Y2
@@ -28129,10 +28279,10 @@ TEXT ·hsvBytes4(SB), NOSPLIT, $160-48
 block1:
 	VBROADCASTF128 (CX), Y0
 	VINSERTF128    $0x01, 16(CX), Y0, Y0
-	VPSHUFB        table210<>+0(SB), Y0, Y1
-	VPSHUFB        table211<>+0(SB), Y0, Y2
-	VPSHUFB        table212<>+0(SB), Y0, Y3
-	VPSHUFB        table213<>+0(SB), Y0, Y0
+	VPSHUFB        table212<>+0(SB), Y0, Y1
+	VPSHUFB        table213<>+0(SB), Y0, Y2
+	VPSHUFB        table214<>+0(SB), Y0, Y3
+	VPSHUFB        table215<>+0(SB), Y0, Y0
 	VCVTDQ2PS      Y1, Y1
 	VCVTDQ2PS      Y2, Y2
 	VMAXPS         Y2, Y1, Y4
@@ -28141,8 +28291,8 @@ block1:
 	VMULPS         (SP), Y4, Y5
 	VADDPS         32(SP), Y5, Y5
 	VMAXPS         table50<>+0(SB), Y5, Y5
-	VMINPS         table178<>+0(SB), Y5, Y5
-	VADDPS         table135<>+0(SB), Y5, Y6
+	VMINPS         table180<>+0(SB), Y5, Y5
+	VADDPS         table137<>+0(SB), Y5, Y6
 	VCMPPS         $0x00, Y1, Y4, Y7
 	VSUBPS         Y3, Y2, Y8
 	VCMPPS         $0x00, Y2, Y4, Y9
@@ -28158,45 +28308,45 @@ block1:
 	VBLENDVPS      Y7, Y8, Y1, Y1
 	VDIVPS         Y3, Y1, Y1
 	VADDPS         64(SP), Y1, Y1
-	VMOVDQU        table202<>+0(SB), Y2
+	VMOVDQU        table204<>+0(SB), Y2
 	VCMPPS         $0x01, Y1, Y2, Y2
-	VANDPS         table203<>+0(SB), Y2, Y2
+	VANDPS         table205<>+0(SB), Y2, Y2
 	VSUBPS         Y2, Y1, Y1
-	VANDPS         table204<>+0(SB), Y1, Y2
-	VSUBPS         table137<>+0(SB), Y2, Y2
+	VANDPS         table206<>+0(SB), Y1, Y2
+	VSUBPS         table139<>+0(SB), Y2, Y2
 	VMAXPS         table50<>+0(SB), Y2, Y2
-	VMINPS         table137<>+0(SB), Y2, Y2
+	VMINPS         table139<>+0(SB), Y2, Y2
 	VDIVPS         Y4, Y3, Y3
 	VMULPS         96(SP), Y3, Y3
 	VADDPS         128(SP), Y3, Y3
 	VMAXPS         table50<>+0(SB), Y3, Y3
-	VMINPS         table137<>+0(SB), Y3, Y3
+	VMINPS         table139<>+0(SB), Y3, Y3
 	VMULPS         Y3, Y5, Y3
 	VMULPS         Y3, Y2, Y2
 	VSUBPS         Y2, Y6, Y2
 	VCVTTPS2DQ     Y2, Y2
-	VADDPS         table137<>+0(SB), Y1, Y4
-	VANDPS         table204<>+0(SB), Y4, Y4
-	VMOVDQU        table205<>+0(SB), Y5
+	VADDPS         table139<>+0(SB), Y1, Y4
+	VANDPS         table206<>+0(SB), Y4, Y4
+	VMOVDQU        table207<>+0(SB), Y5
 	VSUBPS         Y4, Y5, Y4
 	VMAXPS         table50<>+0(SB), Y4, Y4
-	VMINPS         table137<>+0(SB), Y4, Y4
+	VMINPS         table139<>+0(SB), Y4, Y4
 	VMULPS         Y3, Y4, Y4
 	VSUBPS         Y4, Y6, Y4
 	VCVTTPS2DQ     Y4, Y4
-	VSUBPS         table137<>+0(SB), Y1, Y1
-	VANDPS         table204<>+0(SB), Y1, Y1
-	VMOVDQU        table205<>+0(SB), Y5
+	VSUBPS         table139<>+0(SB), Y1, Y1
+	VANDPS         table206<>+0(SB), Y1, Y1
+	VMOVDQU        table207<>+0(SB), Y5
 	VSUBPS         Y1, Y5, Y1
 	VMAXPS         table50<>+0(SB), Y1, Y1
-	VMINPS         table137<>+0(SB), Y1, Y1
+	VMINPS         table139<>+0(SB), Y1, Y1
 	VMULPS         Y3, Y1, Y1
 	VSUBPS         Y1, Y6, Y1
 	VCVTTPS2DQ     Y1, Y1
 	VPACKUSDW      Y4, Y2, Y2
 	VPACKUSDW      Y0, Y1, Y0
 	VPACKUSWB      Y0, Y2, Y2
-	VPSHUFB        table91<>+0(SB), Y2, Y2
+	VPSHUFB        table93<>+0(SB), Y2, Y2
 	VMOVDQU        Y2, (AX)
 	PREFETCHT0     1024(AX)
 	ADDQ           $0x00000020, AX
@@ -28207,45 +28357,45 @@ block1:
 	VZEROUPPER
 	RET
 
-DATA table210<>+0(SB)/4, $0x80808000
-DATA table210<>+4(SB)/4, $0x80808004
-DATA table210<>+8(SB)/4, $0x80808008
-DATA table210<>+12(SB)/4, $0x8080800c
-DATA table210<>+16(SB)/4, $0x80808000
-DATA table210<>+20(SB)/4, $0x80808004
-DATA table210<>+24(SB)/4, $0x80808008
-DATA table210<>+28(SB)/4, $0x8080800c
-GLOBL table210<>(SB), RODATA|NOPTR, $32
-
-DATA table211<>+0(SB)/4, $0x80808001
-DATA table211<>+4(SB)/4, $0x80808005
-DATA table211<>+8(SB)/4, $0x80808009
-DATA table211<>+12(SB)/4, $0x8080800d
-DATA table211<>+16(SB)/4, $0x80808001
-DATA table211<>+20(SB)/4, $0x80808005
-DATA table211<>+24(SB)/4, $0x80808009
-DATA table211<>+28(SB)/4, $0x8080800d
-GLOBL table211<>(SB), RODATA|NOPTR, $32
-
-DATA table212<>+0(SB)/4, $0x80808002
-DATA table212<>+4(SB)/4, $0x80808006
-DATA table212<>+8(SB)/4, $0x8080800a
-DATA table212<>+12(SB)/4, $0x8080800e
-DATA table212<>+16(SB)/4, $0x80808002
-DATA table212<>+20(SB)/4, $0x80808006
-DATA table212<>+24(SB)/4, $0x8080800a
-DATA table212<>+28(SB)/4, $0x8080800e
+DATA table212<>+0(SB)/4, $0x80808000
+DATA table212<>+4(SB)/4, $0x80808004
+DATA table212<>+8(SB)/4, $0x80808008
+DATA table212<>+12(SB)/4, $0x8080800c
+DATA table212<>+16(SB)/4, $0x80808000
+DATA table212<>+20(SB)/4, $0x80808004
+DATA table212<>+24(SB)/4, $0x80808008
+DATA table212<>+28(SB)/4, $0x8080800c
 GLOBL table212<>(SB), RODATA|NOPTR, $32
 
-DATA table213<>+0(SB)/4, $0x80808003
-DATA table213<>+4(SB)/4, $0x80808007
-DATA table213<>+8(SB)/4, $0x8080800b
-DATA table213<>+12(SB)/4, $0x8080800f
-DATA table213<>+16(SB)/4, $0x80808003
-DATA table213<>+20(SB)/4, $0x80808007
-DATA table213<>+24(SB)/4, $0x8080800b
-DATA table213<>+28(SB)/4, $0x8080800f
+DATA table213<>+0(SB)/4, $0x80808001
+DATA table213<>+4(SB)/4, $0x80808005
+DATA table213<>+8(SB)/4, $0x80808009
+DATA table213<>+12(SB)/4, $0x8080800d
+DATA table213<>+16(SB)/4, $0x80808001
+DATA table213<>+20(SB)/4, $0x80808005
+DATA table213<>+24(SB)/4, $0x80808009
+DATA table213<>+28(SB)/4, $0x8080800d
 GLOBL table213<>(SB), RODATA|NOPTR, $32
+
+DATA table214<>+0(SB)/4, $0x80808002
+DATA table214<>+4(SB)/4, $0x80808006
+DATA table214<>+8(SB)/4, $0x8080800a
+DATA table214<>+12(SB)/4, $0x8080800e
+DATA table214<>+16(SB)/4, $0x80808002
+DATA table214<>+20(SB)/4, $0x80808006
+DATA table214<>+24(SB)/4, $0x8080800a
+DATA table214<>+28(SB)/4, $0x8080800e
+GLOBL table214<>(SB), RODATA|NOPTR, $32
+
+DATA table215<>+0(SB)/4, $0x80808003
+DATA table215<>+4(SB)/4, $0x80808007
+DATA table215<>+8(SB)/4, $0x8080800b
+DATA table215<>+12(SB)/4, $0x8080800f
+DATA table215<>+16(SB)/4, $0x80808003
+DATA table215<>+20(SB)/4, $0x80808007
+DATA table215<>+24(SB)/4, $0x8080800b
+DATA table215<>+28(SB)/4, $0x8080800f
+GLOBL table215<>(SB), RODATA|NOPTR, $32
 
 // func weighFloatRows(dst *float32, src *byte, n int, taps *int, count int, ahead int)
 // Requires: AVX, AVX2, CMOV, MMX+
@@ -28409,8 +28559,8 @@ TEXT ·weighPixels1(SB), NOSPLIT, $0-72
 	MOVQ    pixel+8(FP), CX
 	MOVQ    weights+40(FP), CX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table214<>+0(SB), Y1
-	VMOVDQU table214<>+0(SB), Y1
+	VMOVDQU table216<>+0(SB), Y1
+	VMOVDQU table216<>+0(SB), Y1
 	MOVQ    src+16(FP), DX
 	MOVQ    starts+32(FP), BX
 	MOVQ    groups+48(FP), SI
@@ -28515,15 +28665,15 @@ quad5:
 	VZEROUPPER
 	RET
 
-DATA table214<>+0(SB)/4, $0x00000000
-DATA table214<>+4(SB)/4, $0x00000001
-DATA table214<>+8(SB)/4, $0x00000002
-DATA table214<>+12(SB)/4, $0x00000003
-DATA table214<>+16(SB)/4, $0x00000000
-DATA table214<>+20(SB)/4, $0x00000001
-DATA table214<>+24(SB)/4, $0x00000002
-DATA table214<>+28(SB)/4, $0x00000003
-GLOBL table214<>(SB), RODATA|NOPTR, $32
+DATA table216<>+0(SB)/4, $0x00000000
+DATA table216<>+4(SB)/4, $0x00000001
+DATA table216<>+8(SB)/4, $0x00000002
+DATA table216<>+12(SB)/4, $0x00000003
+DATA table216<>+16(SB)/4, $0x00000000
+DATA table216<>+20(SB)/4, $0x00000001
+DATA table216<>+24(SB)/4, $0x00000002
+DATA table216<>+28(SB)/4, $0x00000003
+GLOBL table216<>(SB), RODATA|NOPTR, $32
 
 // func weighPixels2(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 // Requires: AVX, AVX2, MMX+
@@ -28532,8 +28682,8 @@ TEXT ·weighPixels2(SB), NOSPLIT, $0-72
 	MOVQ    pixel+8(FP), CX
 	MOVQ    weights+40(FP), CX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table215<>+0(SB), Y1
-	VMOVDQU table215<>+0(SB), Y2
+	VMOVDQU table217<>+0(SB), Y1
+	VMOVDQU table217<>+0(SB), Y2
 	MOVQ    src+16(FP), DX
 	MOVQ    starts+32(FP), BX
 	MOVQ    groups+48(FP), SI
@@ -28634,15 +28784,15 @@ quad5:
 	VZEROUPPER
 	RET
 
-DATA table215<>+0(SB)/4, $0x00000000
-DATA table215<>+4(SB)/4, $0x00000000
-DATA table215<>+8(SB)/4, $0x00000001
-DATA table215<>+12(SB)/4, $0x00000001
-DATA table215<>+16(SB)/4, $0x00000002
-DATA table215<>+20(SB)/4, $0x00000002
-DATA table215<>+24(SB)/4, $0x00000003
-DATA table215<>+28(SB)/4, $0x00000003
-GLOBL table215<>(SB), RODATA|NOPTR, $32
+DATA table217<>+0(SB)/4, $0x00000000
+DATA table217<>+4(SB)/4, $0x00000000
+DATA table217<>+8(SB)/4, $0x00000001
+DATA table217<>+12(SB)/4, $0x00000001
+DATA table217<>+16(SB)/4, $0x00000002
+DATA table217<>+20(SB)/4, $0x00000002
+DATA table217<>+24(SB)/4, $0x00000003
+DATA table217<>+28(SB)/4, $0x00000003
+GLOBL table217<>(SB), RODATA|NOPTR, $32
 
 // func weighPixels4(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 // Requires: AVX, MMX+
@@ -28651,8 +28801,8 @@ TEXT ·weighPixels4(SB), NOSPLIT, $0-72
 	MOVQ    pixel+8(FP), CX
 	MOVQ    weights+40(FP), DX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table216<>+0(SB), Y1
-	VMOVDQU table217<>+0(SB), Y2
+	VMOVDQU table218<>+0(SB), Y1
+	VMOVDQU table219<>+0(SB), Y2
 	MOVQ    src+16(FP), BX
 	MOVQ    starts+32(FP), SI
 	MOVQ    groups+48(FP), DI
@@ -28751,25 +28901,25 @@ quad5:
 	VZEROUPPER
 	RET
 
-DATA table216<>+0(SB)/4, $0x00000000
-DATA table216<>+4(SB)/4, $0x00000000
-DATA table216<>+8(SB)/4, $0x00000000
-DATA table216<>+12(SB)/4, $0x00000000
-DATA table216<>+16(SB)/4, $0x00000001
-DATA table216<>+20(SB)/4, $0x00000001
-DATA table216<>+24(SB)/4, $0x00000001
-DATA table216<>+28(SB)/4, $0x00000001
-GLOBL table216<>(SB), RODATA|NOPTR, $32
+DATA table218<>+0(SB)/4, $0x00000000
+DATA table218<>+4(SB)/4, $0x00000000
+DATA table218<>+8(SB)/4, $0x00000000
+DATA table218<>+12(SB)/4, $0x00000000
+DATA table218<>+16(SB)/4, $0x00000001
+DATA table218<>+20(SB)/4, $0x00000001
+DATA table218<>+24(SB)/4, $0x00000001
+DATA table218<>+28(SB)/4, $0x00000001
+GLOBL table218<>(SB), RODATA|NOPTR, $32
 
-DATA table217<>+0(SB)/4, $0x00000002
-DATA table217<>+4(SB)/4, $0x00000002
-DATA table217<>+8(SB)/4, $0x00000002
-DATA table217<>+12(SB)/4, $0x00000002
-DATA table217<>+16(SB)/4, $0x00000003
-DATA table217<>+20(SB)/4, $0x00000003
-DATA table217<>+24(SB)/4, $0x00000003
-DATA table217<>+28(SB)/4, $0x00000003
-GLOBL table217<>(SB), RODATA|NOPTR, $32
+DATA table219<>+0(SB)/4, $0x00000002
+DATA table219<>+4(SB)/4, $0x00000002
+DATA table219<>+8(SB)/4, $0x00000002
+DATA table219<>+12(SB)/4, $0x00000002
+DATA table219<>+16(SB)/4, $0x00000003
+DATA table219<>+20(SB)/4, $0x00000003
+DATA table219<>+24(SB)/4, $0x00000003
+DATA table219<>+28(SB)/4, $0x00000003
+GLOBL table219<>(SB), RODATA|NOPTR, $32
 
 // func weighTwoValues(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 // Requires: AVX, AVX2, MMX+
@@ -28777,7 +28927,7 @@ TEXT ·weighTwoValues(SB), NOSPLIT, $0-72
 	MOVQ    dst+0(FP), AX
 	MOVQ    weights+40(FP), CX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table218<>+0(SB), Y1
+	VMOVDQU table220<>+0(SB), Y1
 	MOVQ    src+16(FP), DX
 	MOVQ    starts+32(FP), BX
 	MOVQ    groups+48(FP), SI
@@ -28852,15 +29002,15 @@ group3:
 	VZEROUPPER
 	RET
 
-DATA table218<>+0(SB)/4, $0x00000000
-DATA table218<>+4(SB)/4, $0x00000002
-DATA table218<>+8(SB)/4, $0x00000004
-DATA table218<>+12(SB)/4, $0x00000006
-DATA table218<>+16(SB)/4, $0x00000000
-DATA table218<>+20(SB)/4, $0x00000002
-DATA table218<>+24(SB)/4, $0x00000004
-DATA table218<>+28(SB)/4, $0x00000006
-GLOBL table218<>(SB), RODATA|NOPTR, $32
+DATA table220<>+0(SB)/4, $0x00000000
+DATA table220<>+4(SB)/4, $0x00000002
+DATA table220<>+8(SB)/4, $0x00000004
+DATA table220<>+12(SB)/4, $0x00000006
+DATA table220<>+16(SB)/4, $0x00000000
+DATA table220<>+20(SB)/4, $0x00000002
+DATA table220<>+24(SB)/4, $0x00000004
+DATA table220<>+28(SB)/4, $0x00000006
+GLOBL table220<>(SB), RODATA|NOPTR, $32
 
 // func weighSquaresAVX2(dst *float32, pixel int, a *byte, b *byte, shares *[2]float32, step int, starts *uint32, weights *float32, groups int)
 // Requires: AVX, AVX2, MMX+
@@ -28881,8 +29031,8 @@ TEXT ·weighSquaresAVX2(SB), NOSPLIT, $0-72
 	ADDQ         step+40(FP), R8
 	MOVQ         b+24(FP), R9
 	ADDQ         step+40(FP), R9
-	VMOVDQU      table216<>+0(SB), Y3
-	VMOVDQU      table217<>+0(SB), Y4
+	VMOVDQU      table218<>+0(SB), Y3
+	VMOVDQU      table219<>+0(SB), Y4
 	MOVQ         groups+64(FP), R10
 
 group1:

@@ -216,6 +216,11 @@ func locateNEON(spots, cols *int32, colsStride int, rows *int32, originX, origin
 //go:noescape
 func projectNEON(coords *int32, cols, rows *float64, originX, originY, h int)
 
+// displaceRows adds a mesh's displacements to the column terms, for h rows of a block, and finds their extent.
+//
+//go:noescape
+func displaceRows(coords, cols *int32, lines *float32, halfLine int, taps *int, h int, extent *int32)
+
 // foldNearestNEON finds the source offsets of all taps in h rows of a block, which may lie anywhere.
 //
 //go:noescape

@@ -18415,6 +18415,267 @@ row2last:
 	BGT strip1
 	RET
 
+// func displaceRows(coords, cols *int32, lines *float32, halfLine int, taps *int, h int, extent *int32)
+TEXT ·displaceRows(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD coords+0(FP), R0
+	MOVD cols+8(FP), R1
+	MOVD lines+16(FP), R2
+	MOVD halfLine+24(FP), R3
+	MOVD taps+32(FP), R4
+	MOVD h+40(FP), R5
+	MOVD extent+48(FP), R6
+	WORD $0xad404430 // ldp q16, q17, [x1, #0]
+	WORD $0x6f04640c // mvni v12.4s, #0x80, lsl #24
+	WORD $0x4f04640e // movi v14.4s, #0x80, lsl #24
+	WORD $0xad414c32 // ldp q18, q19, [x1, #32]
+	WORD $0x6f04640d // mvni v13.4s, #0x80, lsl #24
+	WORD $0x4f04640f // movi v15.4s, #0x80, lsl #24
+	WORD $0xad425434 // ldp q20, q21, [x1, #64]
+	WORD $0xad435c36 // ldp q22, q23, [x1, #96]
+	WORD $0xad446438 // ldp q24, q25, [x1, #128]
+	WORD $0xad456c3a // ldp q26, q27, [x1, #160]
+	WORD $0xad46743c // ldp q28, q29, [x1, #192]
+	WORD $0xad477c3e // ldp q30, q31, [x1, #224]
+
+row1:
+	WORD $0xf8408488 // ldr x8, [x4], #8
+	WORD $0xf10004a5 // subs x5, x5, #1
+	WORD $0x3cc10488 // ldr q8, [x4], #16
+	WORD $0x8b080049 // add x9, x2, x8
+	WORD $0x8b03052a // add x10, x9, x3, lsl #1
+	WORD $0xad400520 // ldp q0, q1, [x9, #0]
+	WORD $0x8b03054b // add x11, x10, x3, lsl #1
+	WORD $0xad400d42 // ldp q2, q3, [x10, #0]
+	WORD $0x8b03056c // add x12, x11, x3, lsl #1
+	WORD $0xad401564 // ldp q4, q5, [x11, #0]
+	WORD $0x4f889000 // fmul v0.4s, v0.4s, v8.s[0]
+	WORD $0xad401d86 // ldp q6, q7, [x12, #0]
+	WORD $0x4f889021 // fmul v1.4s, v1.4s, v8.s[0]
+	WORD $0x4fa89042 // fmul v2.4s, v2.4s, v8.s[1]
+	WORD $0x4fa89063 // fmul v3.4s, v3.4s, v8.s[1]
+	WORD $0x4f889884 // fmul v4.4s, v4.4s, v8.s[2]
+	WORD $0x4f8898a5 // fmul v5.4s, v5.4s, v8.s[2]
+	WORD $0x4fa898c6 // fmul v6.4s, v6.4s, v8.s[3]
+	WORD $0x4fa898e7 // fmul v7.4s, v7.4s, v8.s[3]
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0xad410d42 // ldp q2, q3, [x10, #32]
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0xad411d86 // ldp q6, q7, [x12, #32]
+	WORD $0x4fa89042 // fmul v2.4s, v2.4s, v8.s[1]
+	WORD $0x4fa89063 // fmul v3.4s, v3.4s, v8.s[1]
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0xad411564 // ldp q4, q5, [x11, #32]
+	WORD $0x4fa898c6 // fmul v6.4s, v6.4s, v8.s[3]
+	WORD $0x4fa898e7 // fmul v7.4s, v7.4s, v8.s[3]
+	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x4f889884 // fmul v4.4s, v4.4s, v8.s[2]
+	WORD $0x4f8898a5 // fmul v5.4s, v5.4s, v8.s[2]
+	WORD $0x4ea06d8c // smin v12.4s, v12.4s, v0.4s
+	WORD $0x4ea065ce // smax v14.4s, v14.4s, v0.4s
+	WORD $0x4eb0840a // add v10.4s, v0.4s, v16.4s
+	WORD $0x4eb1842b // add v11.4s, v1.4s, v17.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0xad421d86 // ldp q6, q7, [x12, #64]
+	WORD $0x4ea16d8c // smin v12.4s, v12.4s, v1.4s
+	WORD $0x4ea165ce // smax v14.4s, v14.4s, v1.4s
+	WORD $0xad410520 // ldp q0, q1, [x9, #32]
+	WORD $0xac812c0a // stp q10, q11, [x0], #32
+	WORD $0x4fa898c6 // fmul v6.4s, v6.4s, v8.s[3]
+	WORD $0x4fa898e7 // fmul v7.4s, v7.4s, v8.s[3]
+	WORD $0x4f889000 // fmul v0.4s, v0.4s, v8.s[0]
+	WORD $0x4f889021 // fmul v1.4s, v1.4s, v8.s[0]
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0xad420d42 // ldp q2, q3, [x10, #64]
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0xad421564 // ldp q4, q5, [x11, #64]
+	WORD $0x4fa89042 // fmul v2.4s, v2.4s, v8.s[1]
+	WORD $0x4fa89063 // fmul v3.4s, v3.4s, v8.s[1]
+	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x4f889884 // fmul v4.4s, v4.4s, v8.s[2]
+	WORD $0x4f8898a5 // fmul v5.4s, v5.4s, v8.s[2]
+	WORD $0x4ea06d8c // smin v12.4s, v12.4s, v0.4s
+	WORD $0x4ea065ce // smax v14.4s, v14.4s, v0.4s
+	WORD $0x4eb2840a // add v10.4s, v0.4s, v18.4s
+	WORD $0x4eb3842b // add v11.4s, v1.4s, v19.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0xad431d86 // ldp q6, q7, [x12, #96]
+	WORD $0x4ea16d8c // smin v12.4s, v12.4s, v1.4s
+	WORD $0x4ea165ce // smax v14.4s, v14.4s, v1.4s
+	WORD $0xad420520 // ldp q0, q1, [x9, #64]
+	WORD $0xac812c0a // stp q10, q11, [x0], #32
+	WORD $0x4fa898c6 // fmul v6.4s, v6.4s, v8.s[3]
+	WORD $0x4fa898e7 // fmul v7.4s, v7.4s, v8.s[3]
+	WORD $0x4f889000 // fmul v0.4s, v0.4s, v8.s[0]
+	WORD $0x4f889021 // fmul v1.4s, v1.4s, v8.s[0]
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0xad430d42 // ldp q2, q3, [x10, #96]
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0xad431564 // ldp q4, q5, [x11, #96]
+	WORD $0x4fa89042 // fmul v2.4s, v2.4s, v8.s[1]
+	WORD $0x4fa89063 // fmul v3.4s, v3.4s, v8.s[1]
+	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x4f889884 // fmul v4.4s, v4.4s, v8.s[2]
+	WORD $0x4f8898a5 // fmul v5.4s, v5.4s, v8.s[2]
+	WORD $0x4ea06d8c // smin v12.4s, v12.4s, v0.4s
+	WORD $0x4ea065ce // smax v14.4s, v14.4s, v0.4s
+	WORD $0x4eb4840a // add v10.4s, v0.4s, v20.4s
+	WORD $0x4eb5842b // add v11.4s, v1.4s, v21.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x4ea16d8c // smin v12.4s, v12.4s, v1.4s
+	WORD $0x4ea165ce // smax v14.4s, v14.4s, v1.4s
+	WORD $0xad430520 // ldp q0, q1, [x9, #96]
+	WORD $0x8b030129 // add x9, x9, x3
+	WORD $0xac812c0a // stp q10, q11, [x0], #32
+	WORD $0x8b03052a // add x10, x9, x3, lsl #1
+	WORD $0x8b03054b // add x11, x10, x3, lsl #1
+	WORD $0x4f889000 // fmul v0.4s, v0.4s, v8.s[0]
+	WORD $0x8b03056c // add x12, x11, x3, lsl #1
+	WORD $0x4f889021 // fmul v1.4s, v1.4s, v8.s[0]
+	WORD $0xad401d86 // ldp q6, q7, [x12, #0]
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0xad400d42 // ldp q2, q3, [x10, #0]
+	WORD $0x4fa898c6 // fmul v6.4s, v6.4s, v8.s[3]
+	WORD $0x4fa898e7 // fmul v7.4s, v7.4s, v8.s[3]
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0xad401564 // ldp q4, q5, [x11, #0]
+	WORD $0x4fa89042 // fmul v2.4s, v2.4s, v8.s[1]
+	WORD $0x4fa89063 // fmul v3.4s, v3.4s, v8.s[1]
+	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x4f889884 // fmul v4.4s, v4.4s, v8.s[2]
+	WORD $0x4f8898a5 // fmul v5.4s, v5.4s, v8.s[2]
+	WORD $0x4ea06d8c // smin v12.4s, v12.4s, v0.4s
+	WORD $0x4ea065ce // smax v14.4s, v14.4s, v0.4s
+	WORD $0x4eb6840a // add v10.4s, v0.4s, v22.4s
+	WORD $0x4eb7842b // add v11.4s, v1.4s, v23.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0xad411d86 // ldp q6, q7, [x12, #32]
+	WORD $0x4ea16d8c // smin v12.4s, v12.4s, v1.4s
+	WORD $0x4ea165ce // smax v14.4s, v14.4s, v1.4s
+	WORD $0xad400520 // ldp q0, q1, [x9, #0]
+	WORD $0xac812c0a // stp q10, q11, [x0], #32
+	WORD $0x4fa898c6 // fmul v6.4s, v6.4s, v8.s[3]
+	WORD $0x4fa898e7 // fmul v7.4s, v7.4s, v8.s[3]
+	WORD $0x4f889000 // fmul v0.4s, v0.4s, v8.s[0]
+	WORD $0x4f889021 // fmul v1.4s, v1.4s, v8.s[0]
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0xad410d42 // ldp q2, q3, [x10, #32]
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0xad411564 // ldp q4, q5, [x11, #32]
+	WORD $0x4fa89042 // fmul v2.4s, v2.4s, v8.s[1]
+	WORD $0x4fa89063 // fmul v3.4s, v3.4s, v8.s[1]
+	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x4f889884 // fmul v4.4s, v4.4s, v8.s[2]
+	WORD $0x4f8898a5 // fmul v5.4s, v5.4s, v8.s[2]
+	WORD $0x4ea06dad // smin v13.4s, v13.4s, v0.4s
+	WORD $0x4ea065ef // smax v15.4s, v15.4s, v0.4s
+	WORD $0x4eb8840a // add v10.4s, v0.4s, v24.4s
+	WORD $0x4eb9842b // add v11.4s, v1.4s, v25.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0xad421d86 // ldp q6, q7, [x12, #64]
+	WORD $0x4ea16dad // smin v13.4s, v13.4s, v1.4s
+	WORD $0x4ea165ef // smax v15.4s, v15.4s, v1.4s
+	WORD $0xad410520 // ldp q0, q1, [x9, #32]
+	WORD $0xac812c0a // stp q10, q11, [x0], #32
+	WORD $0x4fa898c6 // fmul v6.4s, v6.4s, v8.s[3]
+	WORD $0x4fa898e7 // fmul v7.4s, v7.4s, v8.s[3]
+	WORD $0x4f889000 // fmul v0.4s, v0.4s, v8.s[0]
+	WORD $0x4f889021 // fmul v1.4s, v1.4s, v8.s[0]
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0xad420d42 // ldp q2, q3, [x10, #64]
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0xad421564 // ldp q4, q5, [x11, #64]
+	WORD $0x4fa89042 // fmul v2.4s, v2.4s, v8.s[1]
+	WORD $0x4fa89063 // fmul v3.4s, v3.4s, v8.s[1]
+	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x4f889884 // fmul v4.4s, v4.4s, v8.s[2]
+	WORD $0x4f8898a5 // fmul v5.4s, v5.4s, v8.s[2]
+	WORD $0x4ea06dad // smin v13.4s, v13.4s, v0.4s
+	WORD $0x4ea065ef // smax v15.4s, v15.4s, v0.4s
+	WORD $0x4eba840a // add v10.4s, v0.4s, v26.4s
+	WORD $0x4ebb842b // add v11.4s, v1.4s, v27.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0xad431d86 // ldp q6, q7, [x12, #96]
+	WORD $0x4ea16dad // smin v13.4s, v13.4s, v1.4s
+	WORD $0x4ea165ef // smax v15.4s, v15.4s, v1.4s
+	WORD $0xad420520 // ldp q0, q1, [x9, #64]
+	WORD $0xac812c0a // stp q10, q11, [x0], #32
+	WORD $0x4fa898c6 // fmul v6.4s, v6.4s, v8.s[3]
+	WORD $0x4fa898e7 // fmul v7.4s, v7.4s, v8.s[3]
+	WORD $0x4f889000 // fmul v0.4s, v0.4s, v8.s[0]
+	WORD $0x4f889021 // fmul v1.4s, v1.4s, v8.s[0]
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0xad430d42 // ldp q2, q3, [x10, #96]
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0xad431564 // ldp q4, q5, [x11, #96]
+	WORD $0x4fa89042 // fmul v2.4s, v2.4s, v8.s[1]
+	WORD $0x4fa89063 // fmul v3.4s, v3.4s, v8.s[1]
+	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x4f889884 // fmul v4.4s, v4.4s, v8.s[2]
+	WORD $0x4f8898a5 // fmul v5.4s, v5.4s, v8.s[2]
+	WORD $0x4ea06dad // smin v13.4s, v13.4s, v0.4s
+	WORD $0x4ea065ef // smax v15.4s, v15.4s, v0.4s
+	WORD $0x4ebc840a // add v10.4s, v0.4s, v28.4s
+	WORD $0x4ebd842b // add v11.4s, v1.4s, v29.4s
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+	WORD $0x4ea16dad // smin v13.4s, v13.4s, v1.4s
+	WORD $0x4ea165ef // smax v15.4s, v15.4s, v1.4s
+	WORD $0xad430520 // ldp q0, q1, [x9, #96]
+	WORD $0xac812c0a // stp q10, q11, [x0], #32
+	WORD $0x4f889000 // fmul v0.4s, v0.4s, v8.s[0]
+	WORD $0x4f889021 // fmul v1.4s, v1.4s, v8.s[0]
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e21a800 // fcvtns v0.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x4ea06dad // smin v13.4s, v13.4s, v0.4s
+	WORD $0x4ea065ef // smax v15.4s, v15.4s, v0.4s
+	WORD $0x4ebe840a // add v10.4s, v0.4s, v30.4s
+	WORD $0x4ebf842b // add v11.4s, v1.4s, v31.4s
+	WORD $0x4ea16dad // smin v13.4s, v13.4s, v1.4s
+	WORD $0x4ea165ef // smax v15.4s, v15.4s, v1.4s
+	WORD $0xac812c0a // stp q10, q11, [x0], #32
+	BGT row1
+	WORD $0x4eb1a980 // sminv s0, v12.4s
+	WORD $0x4eb0a9c1 // smaxv s1, v14.4s
+	WORD $0xbd0000c0 // str s0, [x6, #0]
+	WORD $0x4eb1a9a0 // sminv s0, v13.4s
+	WORD $0xbd0008c1 // str s1, [x6, #8]
+	WORD $0x4eb0a9e1 // smaxv s1, v15.4s
+	WORD $0xbd0004c0 // str s0, [x6, #4]
+	WORD $0xbd000cc1 // str s1, [x6, #12]
+	RET
+
 // func foldNearestNEON(taps, spots *int32, cols, rows, foldings *float64, h int)
 TEXT ·foldNearestNEON(SB), NOSPLIT|NOFRAME, $0-48
 	MOVD taps+0(FP), R0

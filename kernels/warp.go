@@ -39,11 +39,12 @@ func (f Fill) fold(i int64, n int) int {
 	return -1
 }
 
-// A Warp is an affine or a perspective resampling, with the crop and the orientation after it.
+// A Warp is a resampling by a matrix or by a mesh, with the crop and the orientation after it.
 type Warp struct {
 	// Matrix takes a point (x, y, 1) of the output to the source's (x·w, y·w, w). Pixel i
 	// covers [i, i+1).
 	Matrix      [3][3]float64
+	Mesh        *Mesh           // if set, it stands in for Matrix, and Orientation may only flip
 	Window      image.Rectangle // the part of the output that is kept
 	Orientation raster.Orientation
 	Nearest     bool // and not bilinear
@@ -65,6 +66,12 @@ func (p *Warp) validate(src *raster.Image) error {
 	if !p.Window.In(image.Rect(0, 0, raster.MaxSide, raster.MaxSide)) {
 		return fmt.Errorf("the window %v is out of range", p.Window)
 	}
+	if p.Mesh != nil && p.Orientation.Transpose {
+		return errors.New("a warp by a mesh cannot be transposed")
+	}
+	if p.Mesh != nil {
+		return p.Mesh.validate()
+	}
 	for _, row := range p.Matrix {
 		if !(max(math.Abs(row[0]), math.Abs(row[1]), math.Abs(row[2])/raster.MaxSide) <= raster.MaxSide) {
 			return errors.New("the matrix is not finite, or scales by over a million")
@@ -78,6 +85,7 @@ func (p *Warp) validate(src *raster.Image) error {
 // A source coordinate is the sum of a term for the output's column and one for its
 // row, each rounded to Q16 in 64 bits. So it depends on neither the window nor how
 // the work is cut up. In perspective the terms are float64, and their quotient is rounded.
+// A mesh is interpolated across and then down, in float32, and its displacement rounded and added.
 // uint8 taps have four Q14 weights that sum to exactly one, and are rounded once.
 // float32 taps are mixed across and then down, in float32.
 func (w *Workspace) Warp(dst Target, src *raster.Image, p Warp) error {
@@ -122,6 +130,8 @@ type coord struct{ x, y int64 }
 // whole returns the pixel at or before c, moved by so many both ways.
 func (c coord) whole(by int64) coord { return coord{c.x>>coordBits + by, c.y>>coordBits + by} }
 
+func (c coord) plus(d coord) coord { return coord{c.x + d.x, c.y + d.y} }
+
 // A warper holds the tables of one warp.
 type warper struct {
 	src        raster.Image
@@ -131,9 +141,10 @@ type warper struct {
 	pixel      []byte
 	size       raster.Size // of the target
 
-	perspective bool
+	perspective, displaced bool
 	affine
 	projector
+	displacer
 
 	blocks
 	scatterer
@@ -147,6 +158,9 @@ func (z *warper) prepare(p *Warp, src *raster.Image) {
 		z.prefetchDst = p.Prefetch
 	}
 
+	if z.displaced = p.Mesh != nil; z.displaced {
+		p.Matrix = [3][3]float64{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
+	}
 	across, down := line{lo: p.Window.Min.X, n: p.Window.Dx()}, line{lo: p.Window.Min.Y, n: p.Window.Dy()}
 	for i, row := range p.Matrix {
 		for j := 0; j < 3 && i < 2; j++ {
@@ -167,7 +181,11 @@ func (z *warper) prepare(p *Warp, src *raster.Image) {
 	} else {
 		z.affine.prepare(&across, &down)
 	}
-	z.size, z.tiles = raster.Size{H: down.n, W: across.n}, !z.perspective && z.suitsTiles()
+	if z.displaced {
+		z.displacer.prepare(p.Mesh, &across, &down)
+		z.coords = sized(z.coords, blockSide)
+	}
+	z.size, z.tiles = raster.Size{H: down.n, W: across.n}, !z.perspective && !z.displaced && z.suitsTiles()
 	z.moveTo(0, 0)
 }
 
@@ -196,7 +214,11 @@ func (z *warper) coordAt(x, y int) coord {
 	if z.perspective {
 		return z.project(x, y)
 	}
-	return coord{z.cols[x].x + z.rows[y].x, z.cols[x].y + z.rows[y].y}
+	c := z.cols[x].plus(z.rows[y])
+	if z.displaced {
+		return c.plus(coord{z.displacement(x, y, 0), z.displacement(x, y, 1)})
+	}
+	return c
 }
 
 // tap returns the source's pixel at (x, y), which may lie outside it.
@@ -215,6 +237,9 @@ var (
 
 	// projectSIMD sets the first h rows of coords to each pixel's coordinate, less origin.
 	_ func(coords []blockTerms, cols, rows *blockRays, origin coord, h int) bool = projectSIMD
+
+	// displaceSIMD is [warper.displaceBlock], given the block's part of the tables.
+	_ func(coords []blockTerms, cols *blockTerms, lines []float32, halfLine int, taps []lineTap, e *extent) bool = displaceSIMD
 
 	// sampleSIMD makes the pixels of a block that has been located.
 	_ func(z *warper, s *sampling) bool = (*warper).sampleSIMD

@@ -73,6 +73,9 @@ func (z *warper) warpBlock(band *rows, b *block) {
 	var s sampling // set by field, which spares a copy
 	s.dst, s.w, s.h = *band, b.Dx(), b.Dy()
 	s.dst.start += b.Min.X * z.pixelBytes
+	if z.displaced {
+		z.measureDisplaced(b)
+	}
 	z.aimPrefetch(&s)
 	switch {
 	case z.isInside(b):
@@ -95,6 +98,9 @@ func (z *warper) warpBlock(band *rows, b *block) {
 		t = z.termsOf(b)
 		z.warpTiles(&s, &t)
 		return
+	case z.displaced:
+		t = z.termsOf(b)
+		t.cols = z.coords
 	case !z.perspective:
 		t = z.termsOf(b)
 	case z.projectAndSampleSIMD(&s, b):

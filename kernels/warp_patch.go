@@ -19,6 +19,9 @@ func (z *warper) patchIsCheap(b *block) bool {
 	if !z.nearest {
 		scatterCost *= 3
 	}
+	if z.displaced { // which is scattered without assembly
+		scatterCost *= 16
+	}
 	return cost <= int64(scatterCost*b.Dx()*b.Dy())
 }
 

@@ -40,6 +40,14 @@ func (z *warper) sampleSIMD(s *sampling) bool {
 // colsStride returns the bytes from one row's column terms to the next's.
 func (t *terms) colsStride() int { return min(len(t.cols)-1, 1) * 2 * 4 * blockSide }
 
+func displaceSIMD(coords []blockTerms, cols *blockTerms, lines []float32, halfLine int, taps []lineTap, e *extent) bool {
+	if !anySIMD() {
+		return false
+	}
+	displaceRows(&coords[0].x[0], &cols.x[0], &lines[0], 4*halfLine, &taps[0].first, len(taps), &e.least[0])
+	return true
+}
+
 // foldScratch holds what assembly needs to fetch the taps of a scattered block.
 type foldScratch struct {
 	taps  [][2 * blockSide]int32 // source offsets by row of the patch, negative for the constant
@@ -96,7 +104,7 @@ func (r *blockRays) setTerms(terms []coord, origin coord, w float64) {
 
 func (z *warper) fetchTapsSIMD(dst rows, b *block, side int) bool {
 	gather := z.kernelIn(&samplers.gather)
-	if gather == nil || len(z.src.Pix) > math.MaxInt32 {
+	if gather == nil || z.displaced || len(z.src.Pix) > math.MaxInt32 {
 		return false
 	}
 	z.folds = [2]folding{z.fill.folding(z.src.W, z.pixelBytes), z.fill.folding(z.src.H, z.src.Stride)}

@@ -140,18 +140,28 @@ func textbookTap(src *raster.Image, fill Fill, x, y, c int) float64 {
 
 func requireTextbookWarp(t *testing.T, src *raster.Image, warp Warp) {
 	t.Helper()
+	requireWarpFrom(t, src, warp, func(x, y float64) (at [2]float64, known bool) {
+		depth := warp.Matrix[2][0]*x + warp.Matrix[2][1]*y + 1
+		for i, row := range warp.Matrix[:2] {
+			at[i] = (row[0]*x + row[1]*y + row[2]) / depth
+		}
+		return at, depth >= 0.2 // what lies by the horizon is anyone's guess
+	})
+}
+
+// requireWarpFrom holds each pixel of a warp to the source's value at the point that its centre comes from.
+func requireWarpFrom(t *testing.T, src *raster.Image, warp Warp, from func(x, y float64) (at [2]float64, known bool)) {
+	t.Helper()
 	out := raster.Size{H: warp.Window.Dy(), W: warp.Window.Dx()}
 	dst := newImage(t, warp.Orientation.Apply(out), src)
 	require.NoError(t, new(Workspace).Warp(Into(dst), src, warp))
 	requireNear(t, dst, 0.57, 0.01, warp, func(x, y, c int) float64 {
 		p := warp.Orientation.Unmap(image.Rect(x, y, x+1, y+1), out).Min.Add(warp.Window.Min)
-		var at [2]float64
-		depth := warp.Matrix[2][0]*(float64(p.X)+0.5) + warp.Matrix[2][1]*(float64(p.Y)+0.5) + 1
-		if depth < 0.2 {
-			return valueAt(dst, x, y, c) // what lies by the horizon is anyone's guess
+		at, known := from(float64(p.X)+0.5, float64(p.Y)+0.5)
+		if !known {
+			return valueAt(dst, x, y, c)
 		}
-		for i, row := range warp.Matrix[:2] {
-			at[i] = (row[0]*(float64(p.X)+0.5) + row[1]*(float64(p.Y)+0.5) + row[2]) / depth
+		for i := range at {
 			if warp.Nearest && math.Abs(at[i]-math.Round(at[i])) < 1e-4 {
 				return valueAt(dst, x, y, c) // on an edge, either pixel is right
 			}

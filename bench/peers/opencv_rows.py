@@ -153,6 +153,37 @@ def second_stages(vga: list[Any]) -> Workloads:
     }
 
 
+def distortions(vga: list[Any]) -> Workloads:
+    """Albumentations' maps, without its copies."""
+    big, field = np.empty_like(vga[0]), np.empty((480, 640, 2), np.float32)
+    identity = np.dstack(np.meshgrid(np.arange(640), np.arange(480))).astype(np.float32)
+    map_x, map_y = np.empty((2, 480, 640), np.float32)
+    lens = np.array([[640, 0, 319.5], [0, 480, 239.5], [0, 0, 1]])
+
+    def elastic(p: Any) -> Any:
+        cv2.GaussianBlur(cv2.randu(field, (-25, -25), (25, 25)), (41, 41), 5, field)
+        return cv2.remap(p, cv2.add(field, identity, field), None, cv2.INTER_LINEAR, big)
+
+    def stretched(side: int) -> Any:
+        ends = np.cumsum([0, *(random.uniform(0.7, 1.3) for _ in range(5))])
+        return np.interp(np.arange(side) * (5 / side), np.arange(6), ends * (side / ends[-1])).astype(np.float32)
+
+    def grid(p: Any) -> Any:
+        map_x[:], map_y[:] = stretched(640), stretched(480)[:, None]
+        return cv2.remap(p, map_x, map_y, cv2.INTER_LINEAR, big)
+
+    def optical(p: Any) -> Any:
+        k = random.uniform(-0.05, 0.05)
+        cv2.initUndistortRectifyMap(lens, np.array([k, k, 0, 0]), None, lens, (640, 480), cv2.CV_32FC1, map_x, map_y)
+        return cv2.remap(p, map_x, map_y, cv2.INTER_LINEAR, big)
+
+    return {
+        "elastic": Workload(elastic, vga),
+        "grid_distortion": Workload(grid, vga),
+        "optical_distortion": Workload(optical, vga),
+    }
+
+
 def colors(vga: list[Any]) -> Workloads:
     big, spare, noise = np.empty_like(vga[0]), np.empty_like(vga[0]), np.empty((480, 1920), np.int16)
     gray, planes = np.empty((480, 640), np.uint8), list(np.empty((3, 480, 640), np.uint8))
@@ -213,4 +244,6 @@ def camera() -> Workloads:
 
 
 def rows(inputs: Inputs) -> Workloads:
-    return pipelines(inputs) | basics(inputs.vga, inputs.small) | geometry(inputs.vga) | second_stages(inputs.vga) | colors(inputs.vga) | camera()
+    vga = inputs.vga
+    warps = geometry(vga) | second_stages(vga) | distortions(vga)
+    return pipelines(inputs) | basics(vga, inputs.small) | warps | colors(vga) | camera()

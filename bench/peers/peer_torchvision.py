@@ -153,6 +153,7 @@ def ops(vga: list[torch.Tensor]) -> Workloads:
         "rotate": lambda p: f.rotate(p, 17, Mode.BILINEAR),
         "rotate_expand": lambda p: f.rotate(p, 17, Mode.BILINEAR, expand=True),
         "crop_and_resize_fill": lambda p: f.resized_crop(p, -50, 300, 400, 400, size, antialias=False),
+        "elastic": v2.ElasticTransform(),
         "brightness": lambda p: f.adjust_brightness(p, 1.2),
         "contrast_gray": lambda p: f.adjust_contrast(p, 1.2),
         "saturation_gray": lambda p: f.adjust_saturation(p, 1.2),

@@ -29,7 +29,8 @@ func (p *Pass) String() string {
 	orient(p.Before, true)
 	if s := p.Sampler; s != nil {
 		say(s.Kind == ResizeStage, "resize to %v", s.Size)
-		say(s.Kind == WarpStage, "warp")
+		say(s.Kind == WarpStage && s.Linear(), "warp")
+		say(!s.Linear(), "distort")
 		say(s.Kind == FilterStage, "%s", s.Name())
 		say(p.Window != s.Size.Bounds(), "keep %v", SizeOf(p.Window))
 	}

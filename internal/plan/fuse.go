@@ -76,6 +76,9 @@ func (p *Pass) Padded() bool { return p.Content != p.Canvas.Bounds() }
 // HasSampler reports whether the pass's sampler is of a kind.
 func (p *Pass) HasSampler(kind Kind) bool { return p.Sampler != nil && p.Sampler.Kind == kind }
 
+// distorts reports whether the pass warps by a mesh. That is interpolated across first, so it cannot be transposed.
+func (p *Pass) distorts() bool { return p.Sampler != nil && !p.Sampler.Linear() }
+
 // Reads returns the part of its input that the pass may look at.
 func (p *Pass) Reads() image.Rectangle {
 	if p.Sampler != nil || p.Measured {
@@ -98,7 +101,7 @@ func (p *Pass) take(s *Stage) bool {
 	case WindowStage:
 		return !p.HasSampler(FilterStage) && p.takeWindow(s)
 	case OrientStage:
-		if p.HasSampler(FilterStage) {
+		if p.HasSampler(FilterStage) || s.Orientation.Transpose && p.distorts() {
 			return false
 		}
 		p.orient(s.Orientation)

@@ -45,6 +45,9 @@ type Plan struct {
 	mixes  []Mix // that stages point to
 	Cells  Cells
 
+	meshes      []*heldMesh // that stages point to
+	meshesInUse int
+
 	Key          rng.Key
 	Args         sample.Args
 	Population   int // the samples that partners are drawn from
@@ -61,8 +64,11 @@ type Plan struct {
 	Draws *[]Draw // nil unless they are wanted
 }
 
-// Clear drops the stages, and keeps their memory.
-func (p *Plan) Clear() { p.Stages, p.mixes, p.Cells = p.Stages[:0], p.mixes[:0], Cells{} }
+// Clear drops the stages, and keeps what memory is not borrowed.
+func (p *Plan) Clear() {
+	p.Stages, p.mixes, p.Cells = p.Stages[:0], p.mixes[:0], Cells{}
+	p.releaseMeshes()
+}
 
 // Run plans a list of steps.
 func (p *Plan) Run(steps []*Step) error {

@@ -32,12 +32,13 @@ type Stage struct {
 	Path   string      // of its step
 	Change string      // which of the step's changes it is, if there are several
 	Size   raster.Size // that it leaves
-	Back   Matrix      // takes its output's coordinates to its input's
+	Back   Matrix      // takes its output's coordinates to its input's, but for any Mesh
 
 	// Kind decides which of these arguments are used.
 	Area        Area               // WindowStage, and a FilterStage that paints
 	Orientation raster.Orientation // OrientStage
 	Sampling    Sampling           // ResizeStage and WarpStage
+	Mesh        *kernels.Mesh      // a WarpStage that distorts, whose Back is the identity
 	Effect      Effect             // FilterStage and ColorStage
 	Scaling     *Scaling           // ScaleStage
 	Mix         *Mix               // MixStage
@@ -46,7 +47,7 @@ type Stage struct {
 // Moves reports whether the stage may change where things are.
 func (s *Stage) Moves() bool { return s.Kind <= FilterStage }
 
-// Back returns the matrix that takes coordinates after some stages to those before them.
+// Back returns the matrix that takes coordinates after some stages to those before them. It leaves out distortions.
 func Back(stages []Stage) Matrix {
 	m, moved := Identity, false
 	for i := range stages {

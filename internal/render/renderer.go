@@ -261,7 +261,7 @@ func (r *Renderer) sample(dst kernels.Target, src *input, p *plan.Pass) error {
 		return sample.InField(s.Path, s.Effect.Run.(Filter)(r, dst, pixels, s))
 	}
 	warp := kernels.Warp{
-		Matrix: s.Back, Window: p.Window, Orientation: p.After, Nearest: s.Sampling.Filter == kernels.Nearest,
+		Matrix: s.Back, Mesh: s.Mesh, Window: p.Window, Orientation: p.After, Nearest: s.Sampling.Filter == kernels.Nearest,
 		Fill: s.Sampling.Fill, Pixel: r.PixelOf(s.Sampling.Paint), Prefetch: r.prefetchDst,
 	}
 	if each := s.Subsamples(pixels.Size); each.H*each.W > 1 {

@@ -81,6 +81,7 @@ func (w *Worker) forget() {
 	w.plan.Args, w.plan.Draws, w.maskView.Pix = nil, nil, nil
 	clear(w.objects.masks.all)
 	clear(w.sharedObjects.masks.all)
+	w.plan.Clear()
 	w.masks.Release()
 	w.regions.reset()
 	if w.tools != nil {

@@ -26,6 +26,7 @@ func warp() {
 		sampleBlock("warpGather", pixel, pixel, copyAnywhere)
 	}
 	locate()
+	displace()
 	foldTaps("foldNearest", 1)
 	foldTaps("foldBilinear", 2)
 }

@@ -22,6 +22,7 @@ func warp() {
 	}
 	locate()
 	project()
+	displace()
 	foldTaps("foldNearest", 1)
 	foldTaps("foldBilinear", 2)
 }

@@ -47,6 +47,7 @@ __all__ = [
     "Half",
     "Hue",
     "Invert",
+    "Lens",
     "Letterbox",
     "Method",
     "MixUp",
@@ -69,6 +70,7 @@ __all__ = [
     "RandomBrightness",
     "RandomContrast",
     "RandomCrop",
+    "RandomElastic",
     "RandomEqualize",
     "RandomErasing",
     "RandomFlip",
@@ -76,9 +78,11 @@ __all__ = [
     "RandomGaussianBlur",
     "RandomGaussianNoise",
     "RandomGrayscale",
+    "RandomGridDistortion",
     "RandomHSV",
     "RandomHue",
     "RandomInvert",
+    "RandomOpticalDistortion",
     "RandomPerspective",
     "RandomPosterize",
     "RandomResize",
@@ -152,6 +156,10 @@ FlipMode = Literal[
 Half = Literal[
     "left",
     "right",
+]
+Lens = Literal[
+    "camera",
+    "fisheye",
 ]
 Method = Literal[
     "bilinear",
@@ -1335,6 +1343,44 @@ class RandomCrop(Op):
         self._set("probability", probability)
 
 
+class RandomElastic(Op):
+    """RandomElastic moves pixels by a smooth random field, as Simard and others did: along each axis, by `alpha`
+    times noise from -1 to 1 that a Gaussian of `sigma` has blurred. They move by about `alpha`/(6·`sigma`)
+    pixels.
+
+    In a recipe's file it is `random_elastic`.
+
+    Args:
+        alpha: 25 if unset
+        sigma: in pixels; 5 if unset
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
+        fill: "reflect" (cba|abc|cba), "nearest" (aaa|abc|ccc), "wrap" (abc|abc|abc), "constant" (the
+            step's `value`). "reflect" is the default, or "constant" where boxes are declared, since a
+            reflected object has no box.
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        alpha: float | Arg | None = None,
+        sigma: float | Arg | None = None,
+        method: Method | None = None,
+        fill: Fill | None = None,
+        value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("random_elastic")
+        self._set("alpha", alpha)
+        self._set("sigma", sigma)
+        self._set("method", method, Method)
+        self._set("fill", fill, Fill)
+        self._set("value", value)
+        self._set("probability", probability)
+
+
 class RandomEqualize(Op):
     """RandomEqualize is `Equalize` with a probability, 0.5 if unset.
 
@@ -1487,6 +1533,47 @@ class RandomGrayscale(Op):
         self._set("probability", probability)
 
 
+class RandomGridDistortion(Op):
+    """RandomGridDistortion cuts the output into equal columns and rows, and stretches each: it shows 1+d times
+    its own width or height of the image, for a uniform d.
+
+    In a recipe's file it is `random_grid_distortion`.
+
+    Args:
+        cells: along each axis; 5 if unset
+        distortion: (low, high), or the most either way from the amount that changes nothing; of d, from -1
+            to 1; 0.3 if unset
+        normalized: scale the stretches so that just the image is shown; True if unset
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
+        fill: "reflect" (cba|abc|cba), "nearest" (aaa|abc|ccc), "wrap" (abc|abc|abc), "constant" (the
+            step's `value`). "reflect" is the default, or "constant" where boxes are declared, since a
+            reflected object has no box.
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        cells: int | Arg | None = None,
+        distortion: Spread | Arg | None = None,
+        normalized: bool | Arg | None = None,
+        method: Method | None = None,
+        fill: Fill | None = None,
+        value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("random_grid_distortion")
+        self._set("cells", cells)
+        self._set("distortion", distortion)
+        self._set("normalized", normalized)
+        self._set("method", method, Method)
+        self._set("fill", fill, Fill)
+        self._set("value", value)
+        self._set("probability", probability)
+
+
 class RandomHSV(Op):
     """RandomHSV is `HSV` by uniform amounts. YOLO draws the hue and the factors, and Albumentations the hue and
     the deltas.
@@ -1554,6 +1641,45 @@ class RandomInvert(Op):
         probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_invert")
+        self._set("probability", probability)
+
+
+class RandomOpticalDistortion(Op):
+    """RandomOpticalDistortion bends the image about its centre as a lens does: into a barrel for a positive k,
+    and into a pincushion for a negative one.
+
+    In a recipe's file it is `random_optical_distortion`.
+
+    Args:
+        distortion: (low, high), or the most either way from the amount that changes nothing; of k, from -2
+            to 2; 0.05 if unset
+        lens: "camera" (1 + k·r² + k·r⁴, with r in widths and heights), "fisheye" (1 + k·r², with r
+            in half diagonals). Each point shows the one that is so many times as far from the centre.
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
+        fill: "reflect" (cba|abc|cba), "nearest" (aaa|abc|ccc), "wrap" (abc|abc|abc), "constant" (the
+            step's `value`). "reflect" is the default, or "constant" where boxes are declared, since a
+            reflected object has no box.
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        distortion: Spread | Arg | None = None,
+        lens: Lens | None = None,
+        method: Method | None = None,
+        fill: Fill | None = None,
+        value: float | Sequence[float] | None = None,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("random_optical_distortion")
+        self._set("distortion", distortion)
+        self._set("lens", lens, Lens)
+        self._set("method", method, Method)
+        self._set("fill", fill, Fill)
+        self._set("value", value)
         self._set("probability", probability)
 
 
