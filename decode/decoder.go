@@ -20,7 +20,8 @@ type codec interface {
 
 	// read fills dst from the image shrunk by factor, which is 1 or a power of
 	// two up to MaxReduction. The caller has checked the region, and dst's channels.
-	read(dst *raster.Image, at image.Point, factor, cores int) error
+	// It may skip what is not wanted: see [Decoder.ReadParts].
+	read(dst *raster.Image, at image.Point, wanted []image.Rectangle, factor, cores int) error
 
 	// readBands is read for a region that is handed over in bands.
 	readBands(dst raster.BandSink, region image.Rectangle, channels, factor, cores int) error
@@ -183,7 +184,12 @@ func (d *Decoder) Read(dst *raster.Image, at image.Point) error { return d.ReadR
 
 // ReadReduced is Read on the picture shrunk by factor, a power of two up to
 // Info's MaxReduction.
-func (d *Decoder) ReadReduced(dst *raster.Image, at image.Point, factor int) (err error) {
+func (d *Decoder) ReadReduced(dst *raster.Image, at image.Point, factor int) error {
+	return d.ReadParts(dst, at, factor, nil)
+}
+
+// ReadParts implements [raster.PartSource].
+func (d *Decoder) ReadParts(dst *raster.Image, at image.Point, factor int, parts []image.Rectangle) (err error) {
 	info, err := d.reduced(factor)
 	if err != nil {
 		return err
@@ -197,7 +203,7 @@ func (d *Decoder) ReadReduced(dst *raster.Image, at image.Point, factor int) (er
 	cores := d.takeCores(dst.Bounds(), factor)
 	defer d.releaseCores(cores)
 	defer d.explain(&err)
-	return d.codec.read(dst, at, factor, cores)
+	return d.codec.read(dst, at, parts, factor, cores)
 }
 
 // ReadBands implements [raster.BandSource].

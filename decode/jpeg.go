@@ -76,8 +76,8 @@ func (c *jpegCodec) info() raster.Info {
 	}
 }
 
-func (c *jpegCodec) read(dst *raster.Image, at image.Point, factor, cores int) error {
-	return jpegError(c.Decode(dst, at, factor, cores))
+func (c *jpegCodec) read(dst *raster.Image, at image.Point, wanted []image.Rectangle, factor, cores int) error {
+	return jpegError(c.DecodeWanted(dst, at, wanted, factor, cores))
 }
 
 func (c *jpegCodec) readBands(dst raster.BandSink, region image.Rectangle, channels, factor, cores int) error {

@@ -86,7 +86,7 @@ func (c *wholeCodec) open(data []byte, opts *Options) (raster.Info, error) {
 	return info, nil
 }
 
-func (c *wholeCodec) read(dst *raster.Image, at image.Point, _, _ int) error {
+func (c *wholeCodec) read(dst *raster.Image, at image.Point, _ []image.Rectangle, _, _ int) error {
 	if err := c.load(); err != nil {
 		return err
 	}

@@ -16,6 +16,15 @@ type BandSource interface {
 	Self() Source
 }
 
+// A PartSource is a [BandSource] that can leave out the gaps between the parts of a region that are wanted.
+type PartSource interface {
+	BandSource
+
+	// ReadParts is [Reducer.ReadReduced], but only some parts of the shrunk image need be right in dst: or all,
+	// if the list is nil. It may reorder them.
+	ReadParts(dst *Image, at image.Point, factor int, parts []image.Rectangle) error
+}
+
 // A BandSink takes the rows of a region, which count from the region's top.
 type BandSink interface {
 	// Part begins the work that lies between two rows, and returns the rows that it needs: they may

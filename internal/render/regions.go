@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/fixpix/fixpix/internal/base/fault"
 	"github.com/fixpix/fixpix/internal/base/scratch"
 	"github.com/fixpix/fixpix/internal/base/slice"
 	"github.com/fixpix/fixpix/internal/plan"
@@ -25,7 +26,8 @@ type region struct {
 	layer     *Layer
 	reduction int
 	rect      image.Rectangle
-	pixels    *raster.Image // nil unless it has been read
+	parts     []image.Rectangle // that are wanted
+	pixels    *raster.Image     // nil unless it has been read
 }
 
 var largeRegions scratch.Pool[[]raster.Image]
@@ -34,7 +36,9 @@ func (r *regions) reset() {
 	if r.loaded {
 		r.pixels.For(0, &largeRegions)
 	}
-	clear(r.all)
+	for i := range r.all {
+		r.all[i] = region{parts: r.all[i].parts[:0]}
+	}
 	r.all, r.loaded, r.checked = r.all[:0], false, false
 }
 
@@ -42,11 +46,13 @@ func (r *regions) reset() {
 func (r *regions) add(l *Layer, reduction int, rect image.Rectangle) {
 	for i := range r.all {
 		if g := &r.all[i]; g.layer == l && g.reduction == reduction {
-			g.rect = g.rect.Union(rect)
+			g.rect, g.parts = g.rect.Union(rect), append(g.parts, rect)
 			return
 		}
 	}
-	r.all = append(r.all, region{layer: l, reduction: reduction, rect: rect})
+	r.all = slices.Grow(r.all, 1)[:len(r.all)+1] // which keeps an old region's memory for parts
+	g := &r.all[len(r.all)-1]
+	*g = region{layer: l, reduction: reduction, rect: rect, parts: append(g.parts[:0], rect)}
 }
 
 // attach lets inputs be read from the regions.
@@ -59,7 +65,7 @@ func (r *regions) attach(inputs []input) {
 // regionOf returns the region that has a part of the input, or nil.
 func (in *input) regionOf(rect image.Rectangle, reduction int) *region {
 	for i := range in.regions {
-		if g := &in.regions[i]; g.layer == in.layer && g.reduction == reduction && g.pixels != nil && rect.In(g.rect) {
+		if g := &in.regions[i]; g.layer == in.layer && g.reduction == reduction && g.pixels != nil && slices.ContainsFunc(g.parts, rect.In) {
 			return g
 		}
 	}
@@ -90,7 +96,9 @@ func (w *Worker) noteRegions() {
 		}
 		w.sourcePasses(i, func(p *plan.Pass) {
 			rect, reduction := p.Reads(), p.Reduction(in.info.MaxReduction)
-			if reduction > 1 {
+			if p.HasSampler(plan.ResizeStage) && !in.alpha.Present() { // whose opacity goes by all of the input
+				_, rect = resizeOf(p, reduction)
+			} else if reduction > 1 {
 				rect, _ = p.Reduced(reduction)
 			}
 			w.regions.add(in.layer, reduction, rect)
@@ -108,8 +116,30 @@ func (w *Worker) loadRegions() {
 	for i := range r.all {
 		g := &r.all[i]
 		in := &w.inputs[slices.Index(w.program.Layers, g.layer)]
-		if pixels, err := w.readInto(&(*images)[i], in, g.rect, g.reduction); err == nil {
+		if pixels, err := w.readRegion(&(*images)[i], in, g); err == nil {
 			g.pixels = pixels
 		}
 	}
+}
+
+func (w *Worker) readRegion(dst *raster.Image, in *input, g *region) (_ *raster.Image, err error) {
+	bands, direct := in.bands()
+	source, skips := bands.(raster.PartSource)
+	if !direct || !skips || !g.hasGaps() {
+		return w.readInto(dst, in, g.rect, g.reduction)
+	}
+	if err := dst.Reshape(plan.SizeOf(g.rect), in.info.Channels, raster.Uint8); err != nil {
+		return nil, err
+	}
+	defer fault.Catch(&err)
+	return dst, source.ReadParts(dst, g.rect.Min, g.reduction, g.parts)
+}
+
+// hasGaps reports whether the parts are too small to cover the region.
+func (g *region) hasGaps() bool {
+	covered := int64(0)
+	for _, part := range g.parts {
+		covered += areaOf(plan.SizeOf(part))
+	}
+	return covered < areaOf(plan.SizeOf(g.rect))
 }

@@ -9,10 +9,9 @@ import (
 	"github.com/fixpix/fixpix/raster"
 )
 
-// resize does a pass whose sampler is a resize. Flips fold into its tables. A quarter
-// turn would swap its two directions, and with them its rounding, so that is a copy.
-func (r *Renderer) resize(dst kernels.Target, src *input, p *plan.Pass) error {
-	size, how, reduction := p.Sampler.Size, &p.Sampler.Sampling, p.Reduction(src.info.MaxReduction)
+// resizeOf returns a pass's resize, and the part that it reads of a source which is shrunk by reduction.
+func resizeOf(p *plan.Pass, reduction int) (kernels.Resize, image.Rectangle) {
+	size, how := p.Sampler.Size, &p.Sampler.Sampling
 	crop, span := p.Reduced(reduction)
 	from := p.Before.Apply(plan.SizeOf(crop))
 	resize := kernels.Resize{
@@ -21,8 +20,14 @@ func (r *Renderer) resize(dst kernels.Target, src *input, p *plan.Pass) error {
 		Filter: how.Filter, Antialias: how.Antialias, AlignCorners: how.AlignCorners, Clip: how.Clip, Arithmetic: how.Arithmetic,
 	}
 	resize.X.MirrorSrc, resize.Y.MirrorSrc = p.Before.FlipX, p.Before.FlipY
-	before := raster.Orientation{Transpose: p.Before.Transpose}
-	part := before.Unmap(resize.Reads(), plan.SizeOf(crop)).Add(crop.Min)
+	return resize, raster.Orientation{Transpose: p.Before.Transpose}.Unmap(resize.Reads(), plan.SizeOf(crop)).Add(crop.Min)
+}
+
+// resize does a pass whose sampler is a resize. Flips fold into its tables. A quarter
+// turn would swap its two directions, and with them its rounding, so that is a copy.
+func (r *Renderer) resize(dst kernels.Target, src *input, p *plan.Pass) error {
+	reduction, before := p.Reduction(src.info.MaxReduction), raster.Orientation{Transpose: p.Before.Transpose}
+	resize, part := resizeOf(p, reduction)
 	if !p.After.Transpose {
 		resize.X.MirrorDst, resize.Y.MirrorDst = p.After.FlipX, p.After.FlipY
 		return r.resizePart(dst, src, part, reduction, before, resize)

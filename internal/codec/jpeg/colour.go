@@ -19,15 +19,15 @@ const kernelPixels = 32
 
 // convert writes h rows of pixels from those of each component. A short row runs
 // on into its margin, since a whole vector is quicker than a few pixels without.
-func (r *renderer) convert(dst rows, from *[maxComponents]rows, h int) {
-	if w := r.dst.W; w >= kernelPixels || r.used == 1 || !anySIMD() {
+func (r *renderer) convert(dst rows, from *[maxComponents]rows, w, h int) {
+	if w >= kernelPixels || r.used == 1 || !anySIMD() {
 		r.convertModel(dst, from, w, h)
 		return
 	}
 	short := rows{r.short[:], 4 * kernelPixels}
 	r.convertModel(short, from, kernelPixels, h)
 	for y := range h {
-		copy(dst.at(y)[:r.dst.RowBytes()], short.at(y))
+		copy(dst.at(y)[:w*r.channels], short.at(y))
 	}
 }
 

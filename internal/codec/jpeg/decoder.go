@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"slices"
 
 	"github.com/fixpix/fixpix/raster"
 )
@@ -104,10 +105,17 @@ func (d *Decoder) Truncated() bool { return d.truncated }
 // Decode fills dst with the region whose top left pixel is at, in the image shrunk by factor: 1, 2, 4
 // or 8. dst is gray, gray and alpha, RGB or RGBA. cores is at most what [Decoder.Parts] returns.
 func (d *Decoder) Decode(dst *raster.Image, at image.Point, factor, cores int) error {
+	return d.DecodeWanted(dst, at, nil, factor, cores)
+}
+
+// DecodeWanted is Decode for a caller that will look only at some parts of the image, if it lists any. The rest of dst
+// may hold anything. It sorts the list.
+func (d *Decoder) DecodeWanted(dst *raster.Image, at image.Point, wanted []image.Rectangle, factor, cores int) error {
+	slices.SortFunc(wanted, func(a, b image.Rectangle) int { return a.Min.X - b.Min.X })
 	if err := dst.Validate(); err != nil || dst.DType != raster.Uint8 {
 		return cmp.Or(err, errors.New("the destination must be uint8"))
 	}
-	return d.read(&request{region: dst.Bounds().Add(at), channels: dst.Channels, factor: factor, dst: *dst}, nil, cores)
+	return d.read(&request{region: dst.Bounds().Add(at), channels: dst.Channels, factor: factor, dst: *dst, wanted: wanted}, nil, cores)
 }
 
 // DecodeBands is Decode for pixels that are handed over in bands.

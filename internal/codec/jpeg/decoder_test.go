@@ -136,6 +136,43 @@ func TestFixturesRegionsEqualTheWhole(t *testing.T) {
 	})
 }
 
+func TestWantedPartsEqualTheWhole(t *testing.T) {
+	all := append(fixtures(t), fixture{name: "large", data: patchwork(t, 256, 512, 90)})
+	kerneltest.EachTier(t, func(t *testing.T) {
+		var d Decoder
+		rng := rand.New(rand.NewPCG(3, 4))
+		for _, f := range all {
+			factor, channels := 1<<max(rng.IntN(6)-2, 0), 1+rng.IntN(4)
+			whole := decodeWhole(t, &d, f.data, channels, factor)
+			for i := range 4 {
+				cores := 1
+				if d.splits() {
+					cores += i % 2
+				}
+				var wanted []image.Rectangle
+				var region image.Rectangle
+				for range 1 + rng.IntN(6) {
+					part := randomRegion(rng, whole.Bounds())
+					part.Max = part.Min.Add(part.Size().Add(image.Pt(2, 2)).Div(3))
+					wanted, region = append(wanted, part), region.Union(part)
+				}
+				got, err := raster.New(raster.Size{H: region.Dy(), W: region.Dx()}, channels, raster.Uint8)
+				require.NoError(t, err)
+				for i := range d.out.planes { // so that no sample of an earlier read can pass
+					clear(d.out.planes[i].samples)
+				}
+				require.NoError(t, d.DecodeWanted(got, region.Min, wanted, factor, cores))
+				for _, part := range wanted {
+					a, b := whole.Crop(part), got.Crop(part.Sub(region.Min))
+					for y := range a.H {
+						require.True(t, bytes.Equal(a.Row(y), b.Row(y)), "%s %v, factor %d, %d channels", f.name, part, factor, channels)
+					}
+				}
+			}
+		}
+	})
+}
+
 func TestAlphaIsOpaque(t *testing.T) {
 	var d Decoder
 	for _, name := range []string{"photo-420.jpg", "photo-gray.jpg", "rgb.jpg", "ycck.jpg"} {

@@ -21,6 +21,31 @@ type request struct {
 	channels, factor int             // with no channels, the file is only parsed
 	dst              raster.Image    // takes them, unless
 	bands            raster.BandWriter
+
+	wanted []image.Rectangle // the only parts that need be right, in the order of their left edges; nil for all
+}
+
+// A span is the columns from lo to hi.
+type span struct{ lo, hi int }
+
+// spansIn appends the runs of some rows that the wanted parts touch, once each has grown by some pixels. They count in
+// units of so many pixels, and lie within limits.
+func (r *request) spansIn(spans []span, top, bottom, grown, unit int, limits span) []span {
+	if r.wanted == nil {
+		return append(spans, limits)
+	}
+	for _, part := range r.wanted {
+		if part.Min.Y-grown >= bottom || part.Max.Y+grown <= top {
+			continue
+		}
+		s := span{max((part.Min.X-grown)/unit, limits.lo), min(arith.CeilDiv(part.Max.X+grown, unit), limits.hi)}
+		if last := len(spans) - 1; last >= 0 && s.lo <= spans[last].hi {
+			spans[last].hi = max(spans[last].hi, s.hi)
+		} else if s.lo < s.hi {
+			spans = append(spans, s)
+		}
+	}
+	return spans
 }
 
 // part returns the request for the ith part, which has what lies between two of the region's rows.
@@ -50,6 +75,7 @@ type renderer struct {
 
 	used   int // how many components the pixels depend on
 	planes [maxComponents]plane
+	spans  []span // scratch
 	band   []byte
 	noInk  []byte // a row of K without black
 	rgb    []byte // a row on its way to other channels
@@ -74,8 +100,6 @@ type plane struct {
 	smooth    image.Point // 1 along an axis that is interpolated, and not repeated
 
 	area    image.Rectangle // the samples of the renderer's MCUs
-	column  int             // the sample of the region's first pixel
-	phase   int             // how many pixels of that sample come before it
 	samples []byte
 	stride  int
 	rowMask int
@@ -89,7 +113,6 @@ func (r *renderer) start(f *frame, model Model, to *request) {
 	r.runRows = min(max(runPixels/width, 1), bandRows)
 	for i := range r.used {
 		p := &r.planes[i]
-		p.column, p.phase = r.region.Min.X/p.ratio.X, r.region.Min.X%p.ratio.X
 		p.allocate(r.mcus, f.all[i].sampling, width, r.lag, r.runRows)
 	}
 	if r.bands != nil {
@@ -191,13 +214,17 @@ func (r *renderer) take(l *layout, at image.Point, coefs []int16) {
 
 // transform turns a run of a layout's MCUs into samples.
 func (r *renderer) transform(l *layout, at image.Point, coefs []int16) {
-	size := 64 * l.count
-	n := len(coefs) / size
-	for i := range l.count {
-		if b := &l.all[i]; b.component < r.used {
-			p := &r.planes[b.component]
-			first := scalePoint(at, b.step).Add(b.offset).Mul(p.blockSize)
-			inverseDCT(p.blockSize, p.samples[p.offset(first.X, first.Y):], p.stride, b.step.X*p.blockSize, coefs[64*i:], size, &p.quant, n)
+	size, leader := 64*l.count, &r.planes[l.all[0].component]
+	mcu := scalePoint(l.all[0].step, leader.ratio).Mul(leader.blockSize) // in pixels
+	const reach = 1                                                      // of upsampling
+	r.spans = r.spansIn(r.spans[:0], at.Y*mcu.Y, (at.Y+1)*mcu.Y, reach, mcu.X, span{at.X, at.X + len(coefs)/size})
+	for _, s := range r.spans {
+		for i := range l.count {
+			if b := &l.all[i]; b.component < r.used {
+				p := &r.planes[b.component]
+				first := scalePoint(image.Pt(s.lo, at.Y), b.step).Add(b.offset).Mul(p.blockSize)
+				inverseDCT(p.blockSize, p.samples[p.offset(first.X, first.Y):], p.stride, b.step.X*p.blockSize, coefs[(s.lo-at.X)*size+64*i:], size, &p.quant, s.hi-s.lo)
+			}
 		}
 	}
 }
@@ -214,16 +241,19 @@ func (r *renderer) finishRow(y int) {
 	if y+1 < r.mcus.Max.Y {
 		stop = min(stop, (y+1)*r.mcuHeight-r.lag)
 	}
+	r.spans = r.spansIn(r.spans[:0], r.nextRow, stop, 0, 1, span{r.region.Min.X, r.region.Max.X})
 	var from [maxComponents]rows
 	for r.nextRow < stop {
 		top, h := r.nextRow, min(stop-r.nextRow, r.dstTop+r.dst.H-r.nextRow, r.runRows)
 		for i := range r.used {
 			h = min(h, r.planes[i].rowsInOrder(top))
 		}
-		for i := range r.used {
-			from[i] = r.planes[i].rows(top, h, r.dst.W)
+		for _, s := range r.spans {
+			for i := range r.used {
+				from[i] = r.planes[i].rows(top, h, s)
+			}
+			r.convert(rows{r.dst.Pix[(top-r.dstTop)*r.dst.Stride+(s.lo-r.region.Min.X)*r.channels:], r.dst.Stride}, &from, s.hi-s.lo, h)
 		}
-		r.convert(rows{r.dst.Pix[(top-r.dstTop)*r.dst.Stride:], r.dst.Stride}, &from, h)
 		r.nextRow += h
 		if r.bands != nil && (r.nextRow == r.dstTop+bandRows || r.nextRow == r.region.Max.Y) {
 			r.dst.H, r.dstTop = r.nextRow-r.dstTop, r.nextRow

@@ -32,23 +32,25 @@ func (p *plane) rowsInOrder(y int) int {
 	return p.rowMask + 1 - (y-p.area.Min.Y)&p.rowMask
 }
 
-// rows returns the component at the region's n pixels in h rows from y on.
-func (p *plane) rows(y, h, n int) rows {
+// rows returns the component at a span of pixels in h rows from y on.
+func (p *plane) rows(y, h int, s span) rows {
 	if !p.subsampled() {
-		return rows{p.samples[p.offset(p.column, y):], p.stride}
+		return rows{p.samples[p.offset(s.lo, y):], p.stride}
 	}
+	column := int(uint32(s.lo) / uint32(p.ratio.X))
+	phase := s.lo - column*p.ratio.X // the pixels of that sample which come before the span
 	for i := range h {
-		p.upsampleRow(p.lines.at(i), y+i, p.phase+n)
+		p.upsampleRow(p.lines.at(i), column, y+i, phase+s.hi-s.lo)
 	}
-	return rows{p.lines.pix[p.phase:], p.lines.stride}
+	return rows{p.lines.pix[phase:], p.lines.stride}
 }
 
-// upsampleRow makes n pixels of row y, from the first of the region's first sample on.
-func (p *plane) upsampleRow(dst []byte, y, n int) {
-	near := p.samples[p.offset(p.column, int(uint32(y)/uint32(p.ratio.Y)))-1:] // 64 bits divide slowly
+// upsampleRow makes n pixels of row y, from the first of a column's sample on.
+func (p *plane) upsampleRow(dst []byte, column, y, n int) {
+	near := p.samples[p.offset(column, int(uint32(y)/uint32(p.ratio.Y)))-1:] // 64 bits divide slowly
 	far := near
 	if p.smooth.Y != 0 {
-		far = p.samples[p.offset(p.column, min(max(y/2+y%2*2-1, 0), p.size.Y-1))-1:]
+		far = p.samples[p.offset(column, min(max(y/2+y%2*2-1, 0), p.size.Y-1))-1:]
 	}
 	switch {
 	case p.smooth.X != 0:
