@@ -146,6 +146,12 @@ func (b *builder) addBoxes(at place) *render.Boxes {
 		x.Masks = b.column(at, "box_masks", raster.Uint8, nil, t.Max, x.MaskSize, x.MaskSize)
 		x.MasksValid = b.column(at, "box_masks_valid", raster.Bool, nil, t.Max)
 	}
+	if b.fail("min_side", nonNegative(t.MinSide)); t.MaxAspect != 0 {
+		b.fail("max_aspect", between(1, 1e6)(t.MaxAspect))
+	}
+	if b.training() {
+		x.MinSide, x.MaxAspect = t.MinSide, t.MaxAspect
+	}
 	if keypoints != nil {
 		b.path = "targets.keypoints"
 		x.Joints, x.FlipPairs, x.Flips = keypoints.Count, slices.Clone(keypoints.FlipPairs), b.flips

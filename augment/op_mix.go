@@ -77,7 +77,7 @@ func (b *builder) mixWith(partners int, paint *plan.Paint) *plan.Mixing {
 	if b.midList {
 		b.failf("", "must come first in a nested list, since partners go through only the steps before that list")
 	}
-	m := &plan.Mixing{Steps: b.earlier, Samples: b.samples, Paint: paint}
+	m := &plan.Mixing{Steps: b.earlier, Samples: b.samples, Paint: paint, Floats: b.DType == raster.Float32}
 	b.samples *= partners + 1
 	if b.samples > plan.MaxSamples {
 		b.failf("", "the steps would mix %d samples into one, over the limit of %d", b.samples, plan.MaxSamples)

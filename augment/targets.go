@@ -42,6 +42,10 @@ type BoxTarget struct {
 	Max           int
 	MinVisibility float64 // drop a box that keeps less than this share of its area
 
+	// Training drops a box with a side of under MinSide pixels, and one that is over MaxAspect times
+	// as long as it is thick, unless that is 0. Evaluation needs every object, and keeps them.
+	MinSide, MaxAspect float64
+
 	Format          BoxFormat // of the batch
 	Normalized      bool      // from 0 to 1 across the image, and not in pixels; keypoints too
 	InputFormat     BoxFormat // of samples that do not say

@@ -305,3 +305,15 @@ func TestWholeExtrasFitOrAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestTrainingDropsSmallAndThinBoxes(t *testing.T) {
+	src := flat(hw(300, 300), 0)
+	sample := Sample{Image: src, Boxes: [][4]float32{{0, 0, 2, 2}, {0, 0, 1.9, 50}, {0, 0, 200, 2}, {0, 0, 201, 2}, {299, 0, 350, 50}}, BoxLabels: []int32{0, 1, 2, 3, 4}}
+	c := sized(src)
+	c.Targets.Boxes = &BoxTarget{Max: 5, MinSide: 2, MaxAspect: 100}
+	require.Equal(t, []int32{0, 2, -1, -1, -1}, values[int32](run(t, c, sample, rng.Key{}), "box_labels"))
+	c.Eval = true
+	require.Equal(t, sample.BoxLabels, values[int32](run(t, c, sample, rng.Key{}), "box_labels"))
+	c.Targets.Boxes.MaxAspect = 0.5
+	require.ErrorContains(t, tryRun(c, sample), "targets.boxes.max_aspect: must be between 1 and")
+}

@@ -98,6 +98,7 @@ func fromFiles(name string, indexed bool) setup {
 	return func(tb testing.TB) (int, func(int) error) {
 		jpegs := load(tb, files)
 		apply, sample, indexes := applier(tb, preset(tb, name), workload.BatchSize), new(augment.Sample), make([]*decode.Index, len(jpegs))
+		sample.Partners = &filePartners{files: jpegs}
 		_, index := onFiles(jpegs, func(_, file int, decoder *decode.Decoder) error {
 			decoder.BuildIndex()
 			defer func() { indexes[file] = decoder.Index() }()
@@ -113,6 +114,18 @@ func fromFiles(name string, indexed bool) setup {
 			return apply(i, sample)
 		})
 	}
+}
+
+// filePartners opens one file at a time.
+type filePartners struct {
+	files   [][]byte
+	decoder decode.Decoder
+}
+
+func (p *filePartners) Len() int { return len(p.files) }
+
+func (p *filePartners) Partner(i int) (augment.Sample, error) {
+	return augment.Sample{Image: &p.decoder}, p.decoder.Reset(p.files[i])
 }
 
 func decodeWhole(inputs func() ([][]byte, error)) setup {

@@ -35,6 +35,7 @@ var workloads = []namedWorkload{
 	{"train_jpeg", fromJPEG("imagenet-train")},
 	{"train_jpeg_indexed", fromIndexedJPEG("imagenet-train")},
 	{"eval_jpeg", fromJPEG("imagenet-eval")},
+	{"yolo_jpeg", fromJPEG("yolo-train")},
 }
 
 func singleOps() (all []namedWorkload) {

@@ -33,6 +33,7 @@ var presetPromises = map[string]struct {
 	"pix2pix":        {[]string{"image float32 [1 256 256 3]", "target float32 [1 256 256 3]"}, 1, true, [3]float64{0.5686, -0.2157, -0.6078}},
 	"segmentation":   {[]string{"image float32 [1 3 480 480]", "mask uint8 [1 480 480]"}, 1, true, imageNetOrange},
 	"simclr":         {[]string{"image float32 [1 224 224 3]"}, 2, true, unitOrange},
+	"yolo-train":     {[]string{"image float32 [1 3 640 640]", "boxes float32 [1 300 4]"}, 1, true, unitOrange},
 	"yolo-letterbox": {[]string{"image float32 [1 3 640 640]", "boxes float32 [1 300 4]"}, 1, false, unitOrange},
 }
 

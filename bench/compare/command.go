@@ -60,7 +60,7 @@ func laterEpochs(seconds float64, run func(epochs int) (lap, error)) func() (flo
 func (s *session) commandEntrant(ctx context.Context, tier cpu.Tier, preset, folder, cache string) *entrant {
 	return &entrant{league: ours, name: tier.String(), turn: laterEpochs(5*s.slice.Seconds(), func(epochs int) (lap, error) {
 		args := []string{
-			"run", preset, folder, "--discard", "--workers", "1", "--endless", "--cache", cache,
+			"run", preset, folder, "--discard", "--workers", "1", "--endless", "--cache", cache, "--field", "boxes=", // photos have none
 			"--batch", strconv.Itoa(workload.BatchSize), "--epochs", strconv.Itoa(epochs),
 		}
 		text, err := output(ctx, s.inputs.dir, []string{"GOMAXPROCS=1", "FIXPIX_CPU=" + tier.String()}, s.path("fixpix"), args...)

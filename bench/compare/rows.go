@@ -38,6 +38,7 @@ var headlines = []row{
 	evalRow("eval_webp", "webp"),
 	evalRow("eval_png", "png_photos"),
 	{name: "dino_jpeg", preset: "dino", cache: "none", set: photoSet},
+	{name: "yolo_jpeg", preset: "yolo-train", cache: "none", set: photoSet},
 }
 
 func evalRow(name, set string) row {

@@ -21,6 +21,14 @@ def rows(inputs: Inputs) -> Workloads:
         big[100:300, 200:450] = 0
         return big
 
+    def coarse_dropout(p: Any) -> Any:
+        np.copyto(big, p)
+        for _ in range(8):
+            h, w = int(480 * random.uniform(0.1, 0.2)), int(640 * random.uniform(0.1, 0.2))
+            y, x = random.randint(0, 480 - h), random.randint(0, 640 - w)
+            big[y : y + h, x : x + w] = 0
+        return big
+
     def cut_mix(p: Any) -> Any:
         half = np.sqrt(random.random()) / 2
         y, x, h, w = random.randrange(480), random.randrange(640), int(half * 480), int(half * 640)
@@ -42,6 +50,7 @@ def rows(inputs: Inputs) -> Workloads:
         "crop": copier(np.empty((128, 128, 3), np.uint8), np.s_[100:228, 200:328], vga),
         "posterize": Workload(lambda p: np.bitwise_and(p, 0xF0, out=big), vga),
         "erase": Workload(erase, vga),
+        "coarse_dropout": Workload(coarse_dropout, vga),
         "cut_mix": Workload(cut_mix, vga),
         "mosaic": Workload(mosaic, vga),
     }

@@ -84,6 +84,42 @@ def pipelines(inputs: Inputs) -> Workloads:
     }
 
 
+def yolo(files: list[bytes]) -> Workloads:
+    """The preset yolo-train, without boxes. The flip is part of the warp, which makes it free."""
+    side, gray, levels = 640, (114, 114, 114), np.arange(256)
+    canvas, out = np.empty((2 * side, 2 * side, 3), np.uint8), np.empty((side, side, 3), np.uint8)
+    hsv, planes = np.empty_like(out), list(np.empty((3, side, side), np.uint8))
+    batch = np.empty((BATCH, 3, side, side), np.float32)
+
+    def mosaic(first: bytes) -> None:
+        canvas.fill(114)
+        y, x = (random.randrange(side // 2, 3 * side // 2) for _ in "yx")
+        for i, file in enumerate([first, *random.choices(files, k=3)]):
+            p = decode(file)
+            h, w = (round(n * side / max(p.shape)) for n in p.shape[:2])
+            if (h, w) != p.shape[:2]:
+                p = cv2.resize(p, (w, h))
+            top, left = y if i >= 2 else y - h, x if i % 2 else x - w
+            part = canvas[max(top, 0) : top + h, max(left, 0) : left + w]
+            part[:] = p[max(-top, 0) :, max(-left, 0) :][: part.shape[0], : part.shape[1]]
+
+    def train(file: bytes) -> Any:
+        mosaic(file)
+        zoom, (y, x) = random.uniform(0.5, 1.5), np.random.uniform(0.4 * side, 0.6 * side, 2)
+        across = random.choice([zoom, -zoom])
+        matrix = np.array([[across, 0, x - across * side], [0, zoom, y - zoom * side]])
+        cv2.warpAffine(canvas, matrix, (side, side), out, borderValue=gray)
+        hue, saturation, value = np.random.uniform(-1, 1, 3) * (0.015 * 180, 0.7, 0.4)
+        tables = np.dstack([(levels + hue) % 180, levels * (1 + saturation), levels * (1 + value)])
+        cv2.LUT(cv2.cvtColor(out, cv2.COLOR_RGB2HSV, hsv), tables.clip(0, 255).astype(np.uint8), hsv)
+        row = batch[random.randrange(BATCH)]
+        for plane, dst in zip(cv2.split(cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB, out), planes), row, strict=True):
+            cv2.addWeighted(plane, 1 / 255, plane, 0, 0, dst, cv2.CV_32F)
+        return row
+
+    return {"yolo_jpeg": Workload(train, files, laps=True, picture=channels_last)}
+
+
 def basics(vga: list[Any], small: list[Any]) -> Workloads:
     big, out, turned = np.empty_like(vga[0]), np.empty_like(small[0]), np.empty((640, 480, 3), np.uint8)
     planes, chw = list(np.empty((3, SIDE, SIDE), np.uint8)), np.empty((3, SIDE, SIDE), np.float32)
@@ -94,6 +130,7 @@ def basics(vga: list[Any], small: list[Any]) -> Workloads:
     return {
         "flip": Workload(lambda p: cv2.flip(p, 1, big), vga),
         "rot90": Workload(lambda p: cv2.rotate(p, cv2.ROTATE_90_COUNTERCLOCKWISE, turned), vga),
+        "transpose": Workload(lambda p: cv2.transpose(p, turned), vga),
         "resize_nearest": resize(cv2.INTER_NEAREST),
         "resize_bilinear": resize(cv2.INTER_LINEAR),
         "resize_bicubic": resize(cv2.INTER_CUBIC),
@@ -187,6 +224,7 @@ def distortions(vga: list[Any]) -> Workloads:
 def colors(vga: list[Any]) -> Workloads:
     big, spare, noise = np.empty_like(vga[0]), np.empty_like(vga[0]), np.empty((480, 1920), np.int16)
     gray, planes = np.empty((480, 640), np.uint8), list(np.empty((3, 480, 640), np.uint8))
+    floats = np.empty((480, 640, 3), np.float32)
     levels, luma = np.arange(256), np.array([0.299, 0.587, 0.114])
     smooth = np.array([[1, 1, 1], [1, 5, 1], [1, 1, 1]], np.float32) / 13
     sharpen = smooth * -0.2 + np.pad([[1.2]], 1)
@@ -210,6 +248,10 @@ def colors(vga: list[Any]) -> Workloads:
     def contrast_gray(p: Any) -> Any:
         return cv2.addWeighted(p, 1.2, p, 0, -0.2 * float(luma @ cv2.mean(p)[:3]), big)
 
+    def standardize(p: Any) -> Any:
+        mean, deviation = (value.item() for value in cv2.meanStdDev(p.reshape(noise.shape)))
+        return cv2.addWeighted(p, 1 / deviation, p, 0, -mean / deviation, floats, cv2.CV_32F)
+
     def add_noise(p: Any) -> Any:
         return cv2.add(p.reshape(noise.shape), cv2.randn(noise, 0, 10), big.reshape(noise.shape), dtype=cv2.CV_8U)
 
@@ -219,6 +261,9 @@ def colors(vga: list[Any]) -> Workloads:
         "saturation": in_hsv(levels, np.minimum(levels * 1.2, 255), levels),
         "saturation_gray": Workload(lambda p: cv2.transform(p, np.eye(3) * 1.2 - 0.2 * luma, big), vga),
         "hue": in_hsv((levels + 18) % 180, levels, levels),
+        "hsv": in_hsv((levels + 18) % 180, np.minimum(levels * 1.2, 255), levels * 0.8),
+        "to_bgr": Workload(lambda p: cv2.cvtColor(p, cv2.COLOR_RGB2BGR, big), vga),
+        "standardize": Workload(standardize, vga),
         "gamma": table(255 * (levels / 255) ** 1.2),
         "grayscale": Workload(lambda p: cv2.cvtColor(p, cv2.COLOR_RGB2GRAY, gray), vga),
         "invert": Workload(lambda p: cv2.bitwise_not(p, big), vga),
@@ -246,4 +291,4 @@ def camera() -> Workloads:
 def rows(inputs: Inputs) -> Workloads:
     vga = inputs.vga
     warps = geometry(vga) | second_stages(vga) | distortions(vga)
-    return pipelines(inputs) | basics(vga, inputs.small) | warps | colors(vga) | camera()
+    return pipelines(inputs) | yolo(inputs.jpegs) | basics(vga, inputs.small) | warps | colors(vga) | camera()

@@ -22,6 +22,7 @@ type Mixing struct {
 	Steps   []*Step // that partners go through
 	Samples int     // the most that make the image before it
 	Paint   *Paint  // where a partner does not cover its part
+	Floats  bool    // the image is float32
 	Blend   bool    // and not paste
 }
 

@@ -16,6 +16,8 @@ import (
 type Boxes struct {
 	Max           int
 	MinVisibility float64
+	MinSide       float64
+	MaxAspect     float64 // 0 for any
 
 	Format, InputFormat         sample.BoxFormat
 	Normalized, InputNormalized bool
@@ -106,7 +108,7 @@ func unitOf(size raster.Size, normalized bool) sample.Point {
 
 // store writes the boxes that survive into a row, and returns which they are.
 func (x *Boxes) store(row *batch.Row, o *objects, size raster.Size) []int {
-	kept, lost := o.survivors(x.Max, x.MinVisibility)
+	kept, lost := o.survivors(x)
 	batch.Values[int32](row, x.Lost)[0] = int32(lost)
 
 	row.Blank(x.Rects, x.Labels, x.Valid)

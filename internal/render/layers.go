@@ -60,6 +60,19 @@ func (w *Worker) renderLayer(i int, dst destination, stages []plan.Stage) (err e
 			return err
 		}
 	}
+	if !dst.wanted.Empty() {
+		size := src.upright()
+		if len(stages) > 0 {
+			size = stages[len(stages)-1].Size
+		}
+		part := dst.wanted.Sub(dst.at).Intersect(size.Bounds())
+		if part.Empty() {
+			w.alphas[i] = Alpha{}
+			return nil
+		}
+		w.layerStages = append(append(w.layerStages[:0], stages...), plan.Stage{Kind: plan.WindowStage, Size: plan.SizeOf(part), Area: plan.Area{Rect: part}})
+		stages, dst.at = w.layerStages, dst.at.Add(part.Min)
+	}
 	err = w.render(&dst, &src, stages)
 	w.alphas[i] = src.alpha
 	return err

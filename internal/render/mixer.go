@@ -40,12 +40,25 @@ func (w *Worker) complete(dst []destination, stages []plan.Stage, partners sampl
 		if endsWithMix(stages, i) {
 			return w.mixInto(dst, stages, i, partners)
 		}
-		if err := w.mixInto(w.mixed[turn].prepare(len(dst)), stages[:i+1], i, partners); err != nil {
+		mixed := w.mixed[turn].prepare(len(dst))
+		mixed[0].wanted = w.wantedOfMix(stages, i)
+		if err := w.mixInto(mixed, stages[:i+1], i, partners); err != nil {
 			return err
 		}
 		w.goOnFrom(&w.mixed[turn])
 		stages = stages[i+1:]
 	}
+}
+
+// wantedOfMix returns the part of the main image that the stages after the mix at i can see, so that the samples
+// decode no more. It is empty, for all of it, where that could change a value: how alpha and float32 are sampled
+// depends on the pixels around.
+func (w *Worker) wantedOfMix(stages []plan.Stage, i int) image.Rectangle {
+	main, after := w.program.Layers[0], stages[i+1:]
+	if stages[i].Mix.Floats || MayHaveAlpha(main.Channels) {
+		return image.Rectangle{}
+	}
+	return w.fuser.Seen(stages[i].Size, after[:plan.FirstMix(after)])
 }
 
 // endsWithMix reports whether the mix at i can write the destinations itself: at most a scaling follows.

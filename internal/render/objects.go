@@ -109,11 +109,19 @@ func (o *objects) copyFrom(other *objects) {
 // minSide is the least height and width of a box that is not empty. Less is rounding error.
 const minSide = 1e-6
 
+// keeps reports whether enough of a box is left.
+func (x *Boxes) keeps(box *object) bool {
+	h, w := box.rect.Bottom-box.rect.Top, box.rect.Right-box.rect.Left
+	thick, long := min(h, w), max(h, w)
+	return thick > minSide && thick >= x.MinSide-minSide && box.visibility >= x.MinVisibility-1e-9 && (x.MaxAspect == 0 || long/thick <= x.MaxAspect)
+}
+
 // survivors returns the boxes to keep, in order, and how many more there were.
-func (o *objects) survivors(most int, minVisibility float64) (kept []int, lost int) {
+func (o *objects) survivors(x *Boxes) (kept []int, lost int) {
+	most := x.Max
 	o.order = o.order[:0]
-	for i, box := range o.boxes {
-		if r := box.rect; min(r.Bottom-r.Top, r.Right-r.Left) > minSide && box.visibility >= minVisibility-1e-9 {
+	for i := range o.boxes {
+		if x.keeps(&o.boxes[i]) {
 			o.order = append(o.order, i)
 		}
 	}

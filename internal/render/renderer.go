@@ -69,6 +69,7 @@ type destination struct {
 
 	canvas raster.Size // if not zero, the size of a whole in which the pass fills the part from at on
 	at     image.Point
+	wanted image.Rectangle // if not empty, the only part of that whole which has to be filled
 }
 
 // render takes a source through stages into dst. It uses up src, and leaves it the result's alpha.
