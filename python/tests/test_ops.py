@@ -88,6 +88,8 @@ def completed(cls, given):
     if any(not refusal(cls(**{**form, **given})) for form in FORMS.get(cls, [])):
         return None
     error = refusal(cls(**given))
+    if error and "unknown value" in error:  # which no further argument mends
+        return error
     for name, parameter in parameters.items():
         if error and name not in given and re.search(rf"\b{name}\b", error.partition("steps[")[2].partition(".")[2]):
             if any(not completed(cls, {**given, name: value}) for value in choices(parameter.annotation)[0]):
