@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+
+	"github.com/fixpix/fixpix/internal/base/setting"
 )
 
 // Adopt returns sources of your own as [Options.Open] would return files: their labels are numbered, their
@@ -11,6 +14,9 @@ import (
 func (o Options) Adopt(ctx context.Context, sources ...Source) (*Set, error) {
 	if o.Format != "" || o.storedSplit() != "" {
 		return nil, errors.New("a format or a split chooses among files, and this source has none: give the part that you want")
+	}
+	if o.Holdout != 0 && slices.ContainsFunc(sources, func(s Source) bool { return s != nil && Describe(s).PerBox }) {
+		return nil, setting.Errorf("%v would part the boxes of an image: give it together with %v", holdoutOption, perBoxOption)
 	}
 	if err := o.checkChoice(len(sources)); err != nil {
 		return nil, err

@@ -99,6 +99,9 @@ func (s *Set) Catalog(ctx context.Context, columns []string) (Catalog, error) {
 	if s.chosen != nil {
 		all = all.of(s.chosen)
 	}
+	if s.boxes != nil {
+		all.Labels = s.boxLabels()
+	}
 	return all, nil
 }
 

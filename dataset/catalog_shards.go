@@ -24,17 +24,12 @@ import (
 
 // Catalog implements [Cataloger]. It reads the shard through once, and keeps what it found in the cache folder.
 func (f *shardFile) Catalog(ctx context.Context, columns []string) (Catalog, error) {
-	info, err := f.files.Stat(ctx, f.path)
+	file, err := f.keptAs(ctx, "catalog 1", columns...)
 	if err != nil {
-		return Catalog{}, in(f.path, err)
+		return Catalog{}, err
 	}
-	version := newDigest()
-	version.add("catalog 1", f.Describe().Fingerprint, fmt.Sprint(info.ModTime().UnixNano(), f.usual, f.maxFileBytes))
-	version.add(f.classes.names...)
-	version.add(columns...)
-	file := catalogFile{f.cacheDir, version.String() + ".catalog"}
-	c, found := file.load()
-	if !found {
+	var c Catalog
+	if !file.load(&c) {
 		if c, err = f.scan(ctx, columns); err != nil {
 			return c, err
 		}
@@ -44,6 +39,19 @@ func (f *shardFile) Catalog(ctx context.Context, columns []string) (Catalog, err
 		c.Names[i] = f.path + "#" + strconv.Itoa(i) + "/" + key
 	}
 	return c, nil
+}
+
+// keptAs returns the file that keeps something of some kind about the shard, as it is now and is read.
+func (f *shardFile) keptAs(ctx context.Context, kind string, details ...string) (catalogFile, error) {
+	info, err := f.files.Stat(ctx, f.path)
+	if err != nil {
+		return catalogFile{}, in(f.path, err)
+	}
+	version := newDigest()
+	version.add(kind, f.Describe().Fingerprint, fmt.Sprint(info.ModTime().UnixNano(), f.usual, f.maxFileBytes))
+	version.add(f.classes.names...)
+	version.add(details...)
+	return catalogFile{f.cacheDir, version.String() + ".catalog"}, nil
 }
 
 // scan returns a catalog whose names are the samples' keys, or else digests of their images.
@@ -124,19 +132,18 @@ func cellOfExample(stored []byte, column string) (cell string, found bool, err e
 // A catalogFile holds a catalog, and then its checksum. Without a folder that can be written, none is kept.
 type catalogFile struct{ folder, name string }
 
-func (f catalogFile) load() (c Catalog, found bool) {
+func (f catalogFile) load(catalog any) (found bool) {
 	data, err := os.ReadFile(filepath.Join(f.folder, f.name))
 	end := len(data) - crc32.Size
 	if f.folder == "" || err != nil || end < 0 || !bytes.Equal(data[end:], checksum(data[:end])) {
-		return c, false
+		return false
 	}
-	err = gob.NewDecoder(bytes.NewReader(data[:end])).Decode(&c)
-	return c, err == nil
+	return gob.NewDecoder(bytes.NewReader(data[:end])).Decode(catalog) == nil
 }
 
-func (f catalogFile) save(c Catalog) {
+func (f catalogFile) save(catalog any) {
 	var data bytes.Buffer
-	if f.folder == "" || os.MkdirAll(f.folder, 0o700) != nil || gob.NewEncoder(&data).Encode(c) != nil {
+	if f.folder == "" || os.MkdirAll(f.folder, 0o700) != nil || gob.NewEncoder(&data).Encode(catalog) != nil {
 		return
 	}
 	_ = wholefile.Replace(filepath.Join(f.folder, f.name), func(w io.Writer) error {

@@ -20,6 +20,12 @@ type Choice struct {
 	// The rest is the split "train".
 	Holdout float64
 
+	// PerBox makes a sample of each box, for top-down pose and for classifying crops. Its label is the box's
+	// class, its run-time argument "box" is the box in pixels, and its other objects are gone. Crowds, empty
+	// boxes, and boxes without a labelled keypoint if keypoints are declared, are passed over. A condition on
+	// "label" is about the boxes' classes, and applies after this.
+	PerBox bool
+
 	// Indexes, unless nil, takes these of the samples, in this order.
 	Indexes []int
 
@@ -50,9 +56,22 @@ func (c *Choice) Weighs() bool {
 	return c.WeightColumn != "" || c.Weights != nil || c.Balance || c.Mix != nil
 }
 
+// conditions parts those that are about stored samples from those about their boxes.
+func (c *Choice) conditions() (ofImages, ofBoxes []Condition) {
+	for _, condition := range c.Where {
+		if c.PerBox && condition.Column == "label" {
+			ofBoxes = append(ofBoxes, condition)
+		} else {
+			ofImages = append(ofImages, condition)
+		}
+	}
+	return ofImages, ofBoxes
+}
+
 // columns returns the names of the columns that the choice goes by.
 func (c *Choice) columns() (names []string) {
-	for _, condition := range c.Where {
+	ofImages, _ := c.conditions()
+	for _, condition := range ofImages {
 		names = append(names, condition.Column)
 	}
 	if c.WeightColumn != "" {
@@ -69,6 +88,9 @@ func (o *Options) checkChoice(sources int) error {
 		return setting.Errorf("%v must be a share between 0 and 1, such as 0.2, not %v", holdoutOption, o.Holdout)
 	case !slices.Contains([]string{"train", "val"}, o.sideOfHoldout()):
 		return setting.Errorf("%v makes the splits train and val, so it cannot go with %v", holdoutOption, splitOption(o.Split))
+	}
+	if name, given := o.Fields["boxes"]; o.PerBox && given && name == "" {
+		return setting.Errorf("%v needs boxes, so it cannot go with %v", perBoxOption, fieldOption("boxes", ""))
 	}
 	if o.Mix == nil {
 		return nil
@@ -111,12 +133,17 @@ func (o *Options) choose(ctx context.Context, s *Set, sizes []int) (_ *Set, err 
 		}
 		return inOption(option, err)
 	}
-	all := s.Len()
-	if len(o.Where) > 0 {
-		indexes, err := s.meeting(o.Where, catalog)
-		if err := narrow(whereOption, indexes, err); err != nil {
-			return nil, err
+	meet := func(conditions []Condition) error {
+		if len(conditions) == 0 {
+			return nil
 		}
+		indexes, err := s.meeting(conditions, catalog)
+		return narrow(whereOption, indexes, err)
+	}
+	all, unit := s.Len(), "samples"
+	ofImages, ofBoxes := o.conditions()
+	if err := meet(ofImages); err != nil {
+		return nil, err
 	}
 	if o.Holdout != 0 {
 		indexes, err := holdOut(catalog, o.Holdout, o.sideOfHoldout() == "val")
@@ -125,16 +152,33 @@ func (o *Options) choose(ctx context.Context, s *Set, sizes []int) (_ *Set, err 
 		}
 		s.description.Split = fmt.Sprintf("%s of a holdout of %v", o.sideOfHoldout(), o.Holdout)
 	}
+	if o.PerBox {
+		s.notePassed(all, "images")
+		var images []int
+		if s, images, err = s.perBox(ctx); err != nil {
+			return nil, inOption(perBoxOption, err)
+		}
+		catalog, all, unit = catalog.of(images), s.Len(), "boxes"
+		catalog.Labels = s.boxLabels()
+		if err := meet(ofBoxes); err != nil {
+			return nil, err
+		}
+	}
 	if o.Indexes != nil {
 		if err := narrow(indexesOption, o.Indexes, nil); err != nil {
 			return nil, err
 		}
 	}
-	if d := &s.description; s.chosen != nil && s.Len() < all {
-		d.PassedOver = append(slices.Clip(d.PassedOver), humanize.Comma(int64(all-s.Len()))+" of the "+humanize.Comma(int64(all))+" samples")
-	}
+	s.notePassed(all, unit)
 	if o.Weighs() {
 		s.description.Weights, err = o.weigh(s, catalog, sizes)
 	}
 	return s, err
+}
+
+// notePassed says how many of all the samples s lacks, if any.
+func (s *Set) notePassed(all int, unit string) {
+	if d := &s.description; s.Len() < all {
+		d.PassedOver = append(slices.Clip(d.PassedOver), humanize.Comma(int64(all-s.Len()))+" of the "+humanize.Comma(int64(all))+" "+unit)
+	}
 }

@@ -168,8 +168,8 @@ func TestShardsAreScannedOnce(t *testing.T) {
 		require.Len(t, kept, 1)
 
 		file := catalogFile{cacheOf(t), filepath.Base(kept[0])}
-		catalog, found := file.load()
-		require.True(t, found)
+		var catalog Catalog
+		require.True(t, file.load(&catalog))
 		slices.Reverse(catalog.Labels)
 		slices.Reverse(catalog.Columns["fold"])
 		if cells := catalog.Columns["label"]; cells != nil {

@@ -127,7 +127,7 @@ func (o *opening) readCOCO(name string, others []string) (*reading, error) {
 		return nil, err
 	}
 	s, search := o.newSamples(), o.cocoSearch(name)
-	s.description = Description{Classes: categoryNames(file.Categories), Fingerprint: o.fingerprint(d.String())}
+	s.description = Description{Classes: categoryNames(file.Categories), CategoryIDs: categoryIDs(file.Categories), Fingerprint: o.fingerprint(d.String())}
 	found, err := o.locate(search, file.Names)
 	if err == nil {
 		s.images, err = found.paths(file.Names)
@@ -150,7 +150,7 @@ func (o *opening) readCOCO(name string, others []string) (*reading, error) {
 	} else if kindOf(path.Base(name)) == "" && countKinds(splits) > 1 && o.format == "" {
 		return nil, setting.Errorf("it lists images of the splits %q together: make a file for each, or take them all with %v", splits, formatOption("coco"))
 	}
-	c := &cocoObjects{request: o.request, images: slices.Clone(file.Images), instances: instances, pairs: flipPairsOf(file.Categories)}
+	c := &cocoObjects{request: o.request, images: slices.Clone(file.Images), instances: instances, pairs: flipPairsOf(file.Categories), categories: s.description.CategoryIDs}
 	c.survey(&r.supply, file.Annotated)
 	s.annotate = c.annotate
 	return r, nil
@@ -186,19 +186,25 @@ type cocoObjects struct {
 	images              []coco.Image
 	count               int // the most keypoints that an object has
 	pairs               [][2]int
+	categories          []int64 // their ids; nil unless those are numbers
 	instances, outlined bool
+	numbered            bool // every object's id is a number
 }
 
 // survey finds what the objects have.
 func (c *cocoObjects) survey(s *supply, annotated bool) {
+	c.numbered = true
 	for _, m := range c.images {
 		for _, o := range m.Objects {
+			c.numbered = c.numbered && o.ID >= 0
 			c.count, c.outlined = max(c.count, len(o.Keypoints)), c.outlined || len(o.Shape) > 0
 		}
 	}
 	s.joints = c.count
 	s.give(c.outlined && c.wantsMask(), "mask")
 	s.give(annotated && c.wantsBoxes(), "boxes", "iscrowd", "area")
+	s.give(annotated && c.wantsBoxes() && c.categories != nil, "category_id")
+	s.give(annotated && c.wantsBoxes() && c.numbered, "annotation_id")
 	s.give(c.outlined && c.wantsBoxMasks(), boxMasks)
 	s.give(c.count > 0 && c.wantsBoxes(), "keypoints")
 	s.give(slices.ContainsFunc(c.images, func(m coco.Image) bool { return m.ID.Text == "" }), "image_id")
@@ -227,10 +233,24 @@ func (c *cocoObjects) annotate(_ context.Context, i int, rec *Record) error {
 	}
 	setExtra(rec, "iscrowd", crowds)
 	setExtra(rec, "area", areas)
+	if c.categories != nil {
+		setExtra(rec, "category_id", idsOf(m.Objects, func(o *coco.Object) int64 { return c.categories[o.Category] }))
+	}
+	if c.numbered {
+		setExtra(rec, "annotation_id", idsOf(m.Objects, func(o *coco.Object) int64 { return o.ID }))
+	}
 	if c.outlined {
 		c.draw(rec, outlines{size: m.Size, shapes: shapes, instances: c.instances})
 	}
 	return nil
+}
+
+func idsOf(objects []coco.Object, id func(*coco.Object) int64) []int64 {
+	ids := make([]int64, len(objects))
+	for i := range objects {
+		ids[i] = id(&objects[i])
+	}
+	return ids
 }
 
 // centreOf moves a coordinate half a pixel on, but never out of an image that it was in.

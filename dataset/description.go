@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/dustin/go-humanize"
 )
 
 // A Describer is a [Source] that knows more of itself than its length.
@@ -21,10 +19,15 @@ type Description struct {
 	Format, Split       string
 	Targets, PassedOver []string
 	Samples             int
+	PerBox              bool // they are boxes: see [Choice.PerBox]
 
 	// Classes names the labels from FirstLabel up.
 	Classes    []string
 	FirstLabel int
+
+	// CategoryIDs has COCO's own id for each label from 0 up, or -1 for a label that has none. It is
+	// nil for other formats, and for sources that give one class different ids.
+	CategoryIDs []int64
 
 	// Files holds the number of samples in each of the files that store several, in
 	// order. They add up to the source's length. A local shuffle keeps each together.
@@ -58,18 +61,16 @@ func (d *Description) add(other Description) {
 		return strings.Join(union(union(nil, strings.Split(all, " + ")), []string{more}), " + ")
 	}
 	d.Format, d.Split = join(d.Format, other.Format), join(d.Split, other.Split)
+	d.PerBox = d.PerBox || other.PerBox
 	d.Targets, d.PassedOver = union(d.Targets, other.Targets), union(d.PassedOver, other.PassedOver)
 }
 
 // String says what was read, and on a second line what was passed over, if anything was.
 func (d Description) String() string {
-	counted := func(n int, one, many string) string {
-		if n == 1 {
-			return "1 " + one
-		}
-		return humanize.Comma(int64(n)) + " " + many
-	}
 	text := counted(d.Samples, "sample", "samples")
+	if d.PerBox {
+		text += " (one for each box)"
+	}
 	if d.Format != "" {
 		text += " read as " + d.Format
 	}

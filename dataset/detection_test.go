@@ -39,7 +39,7 @@ func TestCOCO(t *testing.T) {
 		assert.Equal(t, Record{
 			Name: "val2017/a.jpg", Encoded: []byte("val2017/a.jpg"), AnnotatedSize: raster.Size{H: 2, W: 3},
 			Boxes: [][4]float32{{0, 0, 2, 2}, {1, 1, 1, 1}}, BoxFormat: augment.XYWH, BoxLabels: []int32{1, 0}, Keypoints: [][3]float32{{1.5, 1.5, 2}, {}},
-			Extras: map[string]any{"image_id": []int64{42}, "iscrowd": []bool{false, true}, "area": []float32{4, 1}},
+			Extras: map[string]any{"image_id": []int64{42}, "iscrowd": []bool{false, true}, "area": []float32{4, 1}, "category_id": []int64{90, 1}},
 		}, records[0])
 	}
 	rec := recordsOf(t, Options{FS: cocoTree, Targets: &augment.Targets{Boxes: &augment.BoxTarget{}, Keypoints: &augment.KeypointTarget{Count: 1}}}, ".")[0]

@@ -23,6 +23,9 @@ func (l *list) extraColumns(rows *listRows) (map[string]extraColumn, error) {
 		_, ofSample := l.extra(name)
 		ofBoxes := !ofSample && l.targets != nil
 		cells, parse := rows.firstOf(column), func(cell string) (any, error) { return wanted.parseExtra(name, cell) }
+		if l.perBox && !ofBoxes && l.checkAgreed(rows, column) != nil {
+			return nil, fmt.Errorf("the extra %q differs among the boxes of an image: declare it under targets.boxes.extras", name)
+		}
 		switch {
 		case !l.isText(name) && ofBoxes:
 			cells = rows.joined(column)

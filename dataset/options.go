@@ -33,6 +33,9 @@ type Options struct {
 	// MaxFileBytes limits one sample's file, and is [decode.DefaultMaxFileBytes] if zero.
 	MaxFileBytes int64
 
+	// IgnoreOrientation is the pipeline's. [Choice.PerBox] needs it for boxes that run from 0 to 1.
+	IgnoreOrientation bool
+
 	// Targets, if set, are the pipeline's. A source must give them, passes over all others,
 	// and chooses among annotations by them. If it is nil, it gives all that it has.
 	Targets *augment.Targets
@@ -127,6 +130,9 @@ func (o *Options) start(ctx context.Context) (_ *opening, err error) {
 		return nil, err
 	}
 	wanted := &request{targets: o.Targets, fields: maps.Clone(o.Fields), choiceColumns: o.columns()}
+	if wanted.perBox, wanted.ignoreOrientation = o.PerBox, o.IgnoreOrientation; o.PerBox {
+		wanted.targets = declaringBoxes(o.Targets)
+	}
 	if wanted.classes, err = o.settle(nil); err != nil {
 		return nil, err
 	}

@@ -17,6 +17,8 @@ type request struct {
 	classes *classList // the caller's
 
 	choiceColumns []string // that a [Choice] goes by
+
+	perBox, ignoreOrientation bool
 }
 
 // roles are the keys of [Options.Fields] that are not the names of targets.
@@ -52,6 +54,9 @@ func (r *request) namedTargets() (extras, images []string) {
 	}
 	for _, extra := range slices.Concat(r.targets.Extras, r.boxExtras()) {
 		extras = append(extras, extra.Name)
+	}
+	if r.perBox && !slices.Contains(extras, isCrowd) {
+		extras = append(extras, isCrowd)
 	}
 	for _, image := range r.targets.Images {
 		images = append(images, image.Name)

@@ -23,6 +23,7 @@ func (s *Set) Select(indexes []int) (*Set, error) {
 		view.chosen[i] = s.stored(index)
 		fingerprint.Write(binary.LittleEndian.AppendUint64(word[:0], uint64(index)))
 	}
+	view.boxes = pick(s.boxes, indexes)
 	d := &view.description
 	d.Samples, d.Fingerprint = len(indexes), fingerprint.String()
 	d.Files, d.Weights = filesOf(d.Files, indexes), pick(d.Weights, indexes)

@@ -15,8 +15,9 @@ import (
 // A Set is one or more sources end to end, or a selection of their samples, with their labels in one numbering.
 type Set struct {
 	parts       []part
-	ends        []int // the number of samples up to the end of each part
-	chosen      []int // the places among those of the samples that it has; nil for all
+	ends        []int    // the number of samples up to the end of each part
+	chosen      []int    // the places among those of the samples that it has; nil for all
+	boxes       []setBox // of each chosen sample; nil unless they are boxes
 	description Description
 
 	// Of a set that Open made:
@@ -80,6 +81,7 @@ func concat(labels Labels, sources []Source, of []*reading) (*Set, error) {
 	fingerprint.add(named.names...)
 	fingerprint.add(strconv.Itoa(labels.Offset))
 	s.description = Description{Samples: s.Len(), Classes: classes.names, FirstLabel: labels.Offset, Files: joinFiles(sources, descriptions)}
+	s.description.CategoryIDs = joinCategoryIDs(s.parts, descriptions, classes)
 	if s.description.Weights, err = joinWeights(descriptions); err != nil {
 		return nil, err
 	}
@@ -146,7 +148,19 @@ func (s *Set) Read(ctx context.Context, i int, rec *Record) error {
 	if err := checkIndex(s, i); err != nil {
 		return err
 	}
-	n, i := locate(s.ends, s.stored(i))
+	if s.boxes == nil {
+		return s.read(ctx, s.stored(i), rec)
+	}
+	err, box := s.read(ctx, s.stored(i), rec), int(s.boxes[i].number)
+	if rec.Name = boxName(rec.Name, s.stored(i), box); err != nil {
+		return err
+	}
+	return fault.Bad(s.opened.keepBox(rec, box))
+}
+
+// read is Read for a place among all the samples of the parts.
+func (s *Set) read(ctx context.Context, stored int, rec *Record) error {
+	n, i := locate(s.ends, stored)
 	err := s.parts[n].Read(ctx, i, rec)
 	if s.opened != nil && s.opened.declines("label") {
 		rec.Label = augment.Arg[int]{}

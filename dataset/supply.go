@@ -65,6 +65,9 @@ func (s *supply) lacks(title string, r *request, images bool) error {
 		return nil
 	}
 	err := fmt.Errorf("the recipe declares the target %q, but read as %s, the source has none", name, title)
+	if name == "boxes" && r.perBox {
+		err = setting.Errorf("%v makes a sample of each box, but read as %s, the source has none", perBoxOption, title)
+	}
 	switch {
 	case name == boxMasks:
 		return fmt.Errorf("%w: targets.boxes.mask_size needs polygons, run lengths or VOC's SegmentationObject", err)
@@ -75,7 +78,7 @@ func (s *supply) lacks(title string, r *request, images bool) error {
 	case name == "mask":
 		return setting.Errorf("%w: if the masks are files, give their folder with %v", err, masksOption)
 	}
-	if name == "boxes" {
+	if name == "boxes" && !r.perBox {
 		return setting.Errorf("%w. To run without boxes, give %v", err, fieldOption("boxes", ""))
 	}
 	return err

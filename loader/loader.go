@@ -125,7 +125,7 @@ func (l *Loader) makeCache() error {
 	if l.opts.CacheBytes == 0 && l.opts.Cache != CacheNone {
 		l.budget = cache.Following(l.cacheLimits)
 	}
-	l.cache = kind.New(cache.Config{Samples: l.reach(), Pipeline: l.pipeline, Budget: l.budget})
+	l.cache = l.newCache(kind)
 	if l.share != nil {
 		l.cache = shareCache{l.cache, l.share}
 	}

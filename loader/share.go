@@ -123,6 +123,10 @@ func (c shareCache) Open(index int, rec *dataset.Record, o *opener.Opener) (augm
 	return c.Cache.Open(c.share.nth(index), rec, o)
 }
 
+func (c shareCache) Prepare(index int, rec *dataset.Record, o *opener.Opener) bool {
+	return c.Cache.Prepare(c.share.nth(index), rec, o)
+}
+
 func (c shareCache) Keep(index int, rec *dataset.Record, o *opener.Opener) {
 	c.Cache.Keep(c.share.nth(index), rec, o)
 }

@@ -48,3 +48,18 @@ func (l *Loader) sourceIsSlice() bool {
 func (l *Loader) inMemory(index int) bool {
 	return index != padding && (l.sourceIsSlice() || l.cache.Get(index) != nil)
 }
+
+// newCache returns a cache for the samples in reach. Boxes of one image share its pictures.
+func (l *Loader) newCache(kind cache.Kind) cache.Cache {
+	c := cache.Config{Samples: l.reach(), Pipeline: l.pipeline, Budget: l.budget}
+	set, ok := l.source.(*dataset.Set)
+	if !ok || !set.Describe().PerBox {
+		return kind.New(c)
+	}
+	return kind.Sharing(c, func(index int) int {
+		if l.share != nil {
+			index = l.share.index(index)
+		}
+		return set.ImageOf(index)
+	})
+}

@@ -65,7 +65,7 @@ func (w *worker) apply(batch *augment.Batch, first int, views []item, in input) 
 		}
 		return
 	}
-	keep := in.cached == nil && w.cache.Prepare(in.record, w.own)
+	keep := in.cached == nil && w.cache.Prepare(index, in.record, w.own)
 	sample.Partners, w.mixed = w, views[0]
 	if len(views) == 1 {
 		views[0].err = w.pipeline.Apply(batch.Row(first), sample, w.key(views[0]))

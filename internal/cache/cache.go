@@ -28,7 +28,7 @@ type Cache interface {
 
 	// Prepare reports whether the open record is one for Keep. If so, it has asked o's decoders to
 	// collect what Keep needs while the pipeline reads them.
-	Prepare(rec *dataset.Record, o *opener.Opener) bool
+	Prepare(index int, rec *dataset.Record, o *opener.Opener) bool
 
 	// Keep stores a prepared record that has given a row, if it fits.
 	Keep(index int, rec *dataset.Record, o *opener.Opener)
@@ -75,9 +75,9 @@ func Lookup(name string) (Kind, error) {
 // none keeps nothing.
 type none struct{}
 
-func (none) Get(int) Entry                                { return nil }
-func (none) Prepare(*dataset.Record, *opener.Opener) bool { return false }
-func (none) Keep(int, *dataset.Record, *opener.Opener)    {}
+func (none) Get(int) Entry                                     { return nil }
+func (none) Prepare(int, *dataset.Record, *opener.Opener) bool { return false }
+func (none) Keep(int, *dataset.Record, *opener.Opener)         {}
 
 func (none) Open(_ int, rec *dataset.Record, o *opener.Opener) (augment.Sample, error) {
 	return o.Open(rec, nil)

@@ -32,7 +32,7 @@ func offer(t *testing.T, kind Kind, budget int64, rec *dataset.Record) (Entry, i
 
 	sample, err := c.Open(0, rec, o)
 	require.NoError(t, err)
-	keep := c.Prepare(rec, o)
+	keep := c.Prepare(0, rec, o)
 	require.NoError(t, pipeline.Apply(batch.Row(0), sample, rng.Key{}))
 	if keep {
 		c.Keep(0, rec, o)

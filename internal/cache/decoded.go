@@ -61,9 +61,9 @@ func (c *decoded) keepPixels(index int, rec *dataset.Record, o *opener.Opener, s
 	return entry.Open(o)
 }
 
-func (c *decoded) Prepare(rec *dataset.Record, o *opener.Opener) bool {
+func (c *decoded) Prepare(index int, rec *dataset.Record, o *opener.Opener) bool {
 	_, asPixels := c.decodedBytes(o)
-	return !asPixels && c.encoded.Prepare(rec, o)
+	return !asPixels && c.encoded.Prepare(index, rec, o)
 }
 
 // decodedBytes returns what the pixels of the open files would take, and whether they can stand for the files.

@@ -29,7 +29,7 @@ func (*encoded) Open(_ int, rec *dataset.Record, o *opener.Opener) (augment.Samp
 	return o.Open(rec, nil)
 }
 
-func (c *encoded) Prepare(rec *dataset.Record, o *opener.Opener) bool {
+func (c *encoded) Prepare(_ int, rec *dataset.Record, o *opener.Opener) bool {
 	// An index is seldom more than this part of its file. Building one in vain would cost time in every epoch.
 	const indexShare = 16
 	if !measurable(rec) || cost(rec)+int64(len(rec.Encoded)/indexShare) > c.budget.left() {

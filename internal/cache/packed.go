@@ -29,13 +29,13 @@ func (c *packed) Open(index int, rec *dataset.Record, o *opener.Opener) (augment
 	return c.keepPixels(index, rec, o, sample)
 }
 
-func (c *packed) Prepare(rec *dataset.Record, o *opener.Opener) bool {
+func (c *packed) Prepare(index int, rec *dataset.Record, o *opener.Opener) bool {
 	for f := range o.Files() {
 		if f.Len() == 0 { // it has been packed
 			return false
 		}
 	}
-	return !c.suitsPixels(o) && c.encoded.Prepare(rec, o)
+	return !c.suitsPixels(o) && c.encoded.Prepare(index, rec, o)
 }
 
 func (c *packed) suitsPixels(o *opener.Opener) bool {

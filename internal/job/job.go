@@ -143,7 +143,7 @@ func (o *Source) For(r *recipe.Recipe) (dataset.Options, error) {
 		return opts, setting.Errorf("evaluation with %v must say which side it takes: give %v, or %v",
 			setting.Flag("Holdout", "holdout", ""), setting.Text("Split", "split", "val"), setting.Text("Split", "split", "train"))
 	}
-	opts.Targets, opts.MaxFileBytes = &r.Targets, r.Decode.MaxFileBytes
+	opts.Targets, opts.MaxFileBytes, opts.IgnoreOrientation = &r.Targets, r.Decode.MaxFileBytes, r.Decode.IgnoreOrientation
 	return opts, nil
 }
 

@@ -71,6 +71,7 @@ func (o *Source) Table() []option.Option {
 		{Flag: "split", Value: option.String(&d.Split), Usage: "take the part `NAME` of a data set that has several (default train)"},
 		{Flag: "where", Value: option.Each(&d.Where, dataset.ParseCondition), Usage: "take the rows that meet a `CONDITION`, such as fold=0,1 or fold!=2"},
 		{Flag: "holdout", Value: option.Fraction(&d.Holdout), Usage: "set this `SHARE` of each class aside as the split val, whatever the seed"},
+		{Flag: "per-box", Value: option.Switch(&d.PerBox), Usage: "make a sample of each box, with its class as the label and the run-time argument box"},
 		{Flag: "indexes", Value: option.NumberFile(&d.Indexes), Usage: "take the samples whose indexes `FILE` lists, in that order"},
 		{Flag: "format", Value: option.String(&d.Format), Usage: "read the files as `" + strings.Join(dataset.Formats(), "|") + "`, and pass over any that this leaves unexplained"},
 		{Flag: "encoding", Value: option.String(&d.Encoding), Usage: "read text files in the encoding `NAME`, such as gbk or windows-1252 (default UTF-8)"},

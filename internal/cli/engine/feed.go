@@ -94,6 +94,7 @@ func openFeed(c *conn, o *opening, bs *buffers, q *reads) (*feed, *reply, error)
 	rep := describe(r, f.loader.Specs())
 	about := dataset.Describe(f.source)
 	rep.Source, rep.Classes, rep.FirstLabel, rep.Position = about.String(), about.Classes, about.FirstLabel, f.position()
+	rep.CategoryIDs = about.CategoryIDs
 	return f, rep, nil
 }
 

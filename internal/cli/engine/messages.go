@@ -83,10 +83,11 @@ type reply struct {
 	Names    bool             `json:"names,omitempty"` // the array "name" has the samples' names
 	Extras   map[string]extra `json:"extras,omitempty"`
 
-	Source     string   `json:"source,omitempty"` // what was read, in words
-	Classes    []string `json:"classes,omitempty"`
-	FirstLabel int      `json:"first_label,omitempty"` // that of the first class
-	MaskFill   *int     `json:"mask_fill,omitempty"`   // if the recipe sets one
+	Source      string   `json:"source,omitempty"` // what was read, in words
+	Classes     []string `json:"classes,omitempty"`
+	CategoryIDs []int64  `json:"category_ids,omitempty"`
+	FirstLabel  int      `json:"first_label,omitempty"` // that of the first class
+	MaskFill    *int     `json:"mask_fill,omitempty"`   // if the recipe sets one
 
 	Position *position `json:"position,omitempty"`
 	Last     bool      `json:"last,omitempty"` // the batch ends its loop

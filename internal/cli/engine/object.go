@@ -28,6 +28,7 @@ type needs struct {
 	Normalized bool              `json:"boxes_normalized"`
 	BoxExtras  []string          `json:"box_extras"`
 	BoxMasks   bool              `json:"box_masks"`
+	Crowds     bool              `json:"crowds"` // the extra iscrowd, if there is one
 	Keypoints  bool              `json:"keypoints"`
 	Images     []string          `json:"images"`
 }
@@ -43,9 +44,10 @@ func describeNeeds(o *opening) (*reply, error) {
 		return nil, err
 	}
 	targets := built.Needs(r.Targets)
+	perBox := opts.Source.Dataset.PerBox
 	n := &needs{Channels: channelsOf(r), Mask: targets.Mask != nil, Boxes: targets.Boxes != nil, Keypoints: targets.Keypoints != nil}
 	n.MaskColors = n.Mask && len(targets.Mask.Colors) > 0
-	if n.Boxes {
+	if n.Boxes = n.Boxes || perBox; targets.Boxes != nil {
 		n.BoxFormat, n.Normalized = targets.Boxes.InputFormat, targets.Boxes.InputNormalized
 		n.BoxMasks = targets.Boxes.MaskSize > 0
 		for _, e := range targets.Boxes.Extras {
@@ -55,6 +57,7 @@ func describeNeeds(o *opening) (*reply, error) {
 	for _, image := range targets.Images {
 		n.Images = append(n.Images, image.Name)
 	}
+	n.Crowds = perBox
 	rep := describe(r, nil)
 	rep.Needs = n
 	return rep, nil

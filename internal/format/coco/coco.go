@@ -41,6 +41,7 @@ type Category struct {
 
 // An Object is one annotation.
 type Object struct {
+	ID        int64      // -1 unless it is a number
 	Box       [4]float32 // left, top, width and height
 	Area      float32
 	Category  int32 // its place in File.Categories
@@ -268,6 +269,7 @@ func (*unread) UnmarshalJSON([]byte) error { return nil }
 
 func (r *reader) readObject() error {
 	var a struct {
+		ID              json.RawMessage
 		Image           ID `json:"image_id"`
 		Category        ID `json:"category_id"`
 		BBox, Keypoints []number
@@ -289,10 +291,14 @@ func (r *reader) readObject() error {
 		return fmt.Errorf("its keypoints are %d numbers, not x, y and visibility for each", len(a.Keypoints))
 	}
 	o := Object{
+		ID:   -1,
 		Box:  [4]float32{float32(a.BBox[0]), float32(a.BBox[1]), float32(a.BBox[2]), float32(a.BBox[3])},
 		Area: float32(a.BBox[2] * a.BBox[3]), Crowd: a.IsCrowd != 0, Shape: slices.Clone(r.scratch),
 		image: r.images.of(a.Image), Category: r.categories.of(a.Category),
 		Keypoints: make([][3]float32, len(a.Keypoints)/3),
+	}
+	if id := whole(0); len(a.ID) > 0 && string(a.ID) != "null" && id.UnmarshalJSON(a.ID) == nil {
+		o.ID = int64(id)
 	}
 	if a.Area != nil {
 		o.Area = float32(*a.Area)

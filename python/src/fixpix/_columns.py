@@ -75,6 +75,9 @@ class Columns:
             elif name != MULTI_HOT or name in self._examples or name in self._field:
                 usual = self._named([_key(name), *(_CAPTIONS if name == "caption" else ())])
                 self.extras[name] = self._need(name, usual or self._named(["1"]))
+        if needs["crowds"] and "iscrowd" not in self.extras:
+            if crowds := self._take("iscrowd", self._beside_boxes(["iscrowd"])):
+                self.extras["iscrowd"] = crowds
         self.several = MULTI_HOT in extras and MULTI_HOT not in self.extras
         self.label = self._take("label", None if "label" in self._field else self._label(pictures))
         if self.several and not self.label:

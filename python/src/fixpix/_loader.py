@@ -7,6 +7,9 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ._arrays import ArraySpec, Batch, Layout
 from ._engine import Connection, Engine, Message
 from ._errors import ConfigError, SampleError, sample_error
@@ -55,6 +58,9 @@ class Loader(Client):
     classes: list[str]
     """The names of the source's classes, if it has any."""
 
+    category_ids: NDArray[np.int64]
+    """COCO's own id for each label, as in `category_ids[labels]`, or -1. It is empty for other formats."""
+
     skipped: dict[int, SampleError]
     """The bad samples that `on_error="skip"` has met so far, by index."""
 
@@ -65,6 +71,7 @@ class Loader(Client):
         self._length = self._position.remaining
         self.spec = self._layout.spec()
         self.classes = opened.get("classes", [])
+        self.category_ids = np.array(opened.get("category_ids", []), np.int64)
         self.skipped = {}
         self._source: str = opened["source"]
         self._boxes_lost = self._boxes_logged = 0

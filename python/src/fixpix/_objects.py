@@ -44,6 +44,8 @@ class ObjectSource:
         rows = self._peek()
         field = {str(role): str(name) for role, name in (options.get("field") or {}).items() if name is not None}
         self._columns = columns = Columns(rows, self._needs, self._extras, field)
+        if "iscrowd" in columns.extras:  # which per_box wants, declared or not
+            self._extras = {"iscrowd": {"text": False, "rows": None}, **self._extras}
         chosen_by = sorted(_catalog.columns_named(keywords).intersection(c for row in rows for c in columns_of(row)))
         table.keep([*columns.chosen, *chosen_by])
         classes = self._find_classes(rows)

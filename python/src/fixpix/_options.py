@@ -60,6 +60,7 @@ class LoaderOptions(RecipeOptions, total=False):
     split: str | None
     where: str | Sequence[str] | None
     holdout: float | None
+    per_box: bool | None
     indexes: Sequence[int] | NDArray[Any] | Path | None
     format: str | None
     encoding: str | None
