@@ -122,6 +122,8 @@ func recordsFile(features object) string {
 			feature = field(2, field(1, floats))
 		case int:
 			feature = field(3, field(1, protowire.AppendVarint(nil, uint64(value))))
+		case []byte: // small ints
+			feature = field(3, field(1, value))
 		}
 		entries = append(entries, field(1, slices.Concat(field(1, []byte(key)), field(2, feature)))...)
 	}

@@ -57,6 +57,8 @@ func layoutCases(t *testing.T) (all []layoutCase) {
 var (
 	plain     = Options{Targets: &augment.Targets{}}
 	withBoxes = Options{Targets: boxesOnly}
+	asSizes   = Options{Targets: &augment.Targets{Boxes: &augment.BoxTarget{InputFormat: augment.XYWH}}}
+	corners   = &augment.Targets{Boxes: &augment.BoxTarget{InputFormat: augment.XYXY}}
 	withMask  = Options{Targets: maskOnly}
 	val       = Options{Split: "val"}
 	valBoxes  = Options{Split: "val", Targets: boxesOnly}
@@ -262,18 +264,18 @@ func listCases() []layoutCase {
 			Options{Targets: &augment.Targets{Images: []augment.ImageTarget{{Name: "depth"}}}}, "a.jpg depth"},
 		{"Hugging Face's objects", layout("train/a.jpg train/b.jpg", "train/metadata.jsonl",
 			`{"file_name": "a.jpg", "label": 1, "objects": {"bbox": [[4, 4, 8, 8]], "categories": [0]}}`+"\n"+`{"file_name": "b.jpg", "label": 0, "objects": {"bbox": [], "categories": []}}`),
-			"", withBoxes, "a.jpg=1 0@, b.jpg=0"},
+			"", asSizes, "a.jpg=1 0@, b.jpg=0"},
 		{"as a list of objects", layout("a.jpg", "metadata.jsonl", `{"file_name": "a.jpg", "objects": [{"bbox": [4, 4, 8, 8], "label": "y"}, {"bbox": [0, 0, 1, 2], "label": "x"}]}`),
-			"", withBoxes, "a.jpg 1@ 0@0,0,1,2"},
+			"", asSizes, "a.jpg 1@ 0@0,0,1,2"},
 		{"Hugging Face's captions", layout("cat/a.jpg dog/b.jpg", "metadata.csv", "file_name,text\ncat/a.jpg,A cat.\ndog/b.jpg,A dog."), "", plain, "a.jpg=0, b.jpg=1"},
 		{"a row for each box", boxes("image,x1,y1,x2,y2,class\na.jpg,2,2,9,9,nut\nb.jpg,,,,,\na.jpg,4,4,12,12,bolt"), "", withBoxes, "a.jpg 1@2,2,9,9 0@, b.jpg"},
 		{"TensorFlow's CSV", boxes("filename,width,height,class,xmin,ymin,xmax,ymax\na.jpg,16,16,nut,4,4,12,12\nb.jpg,16,16,bolt,4,4,12,12"), "", withBoxes, "a.jpg=1 1@, b.jpg=0 0@"},
 		{"Open Images", boxes("ImageID,LabelName,XMin,XMax,YMin,YMax\na,/m/1,0.25,0.75,0.25,0.75\nb,/m/2,0,1,0,0.5"), "", withBoxes, "a.jpg=0 0@, b.jpg=1 1@0,0,16,8"},
-		{"Global Wheat", boxes("image_id,width,height,bbox,source\na,16,16,\"[4.0, 4.0, 8.0, 8.0]\",x\nb,16,16,\"[4, 4, 8, 8]\",y"), "", withBoxes, "a.jpg @, b.jpg @"},
-		{"Make Sense", boxes("label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name\nnut,4,4,8,8,a.jpg\nnut,4,4,8,8,b.jpg"), "", withBoxes, "a.jpg=0 0@, b.jpg=0 0@"},
+		{"Global Wheat", boxes("image_id,width,height,bbox,source\na,16,16,\"[4.0, 4.0, 8.0, 8.0]\",x\nb,16,16,\"[4, 4, 8, 8]\",y"), "", asSizes, "a.jpg @, b.jpg @"},
+		{"Make Sense", boxes("label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name\nnut,4,4,8,8,a.jpg\nnut,4,4,8,8,b.jpg"), "", asSizes, "a.jpg=0 0@, b.jpg=0 0@"},
 		{"corners or centres", boxes("image,x,y,w,h\na.jpg,0.5,0.5,0.5,0.5\nb.jpg,0.5,0.5,0.5,0.5"), "", withBoxes, "error: targets.boxes.input_format"},
 		{"RetinaNet's CSV", boxes("a.jpg,4,4,12,12,nut\nb.jpg,4,4,12,12,nut"), "", withBoxes, "error: holds the boxes? Say so with --field boxes=NAME"},
-		{"by its columns", boxes("a.jpg,4,4,12,12,nut\nb.jpg,4,4,12,12,nut"), "", Options{Targets: boxesOnly, Fields: fields("boxes", "2,3,4,5")}, "a.jpg=0 0@, b.jpg=0 0@"},
+		{"by its columns", boxes("a.jpg,4,4,12,12,nut\nb.jpg,4,4,12,12,nut"), "", Options{Targets: corners, Fields: fields("boxes", "2,3,4,5")}, "a.jpg=0 0@, b.jpg=0 0@"},
 	}
 }
 

@@ -289,6 +289,9 @@ func (l *list) read(split string, images *located) (*reading, error) {
 // supply notes the targets that a list's cells give.
 func (l *list) supply(r *reading, rows *listRows, extras map[string]extraColumn) {
 	r.give(rows.boxes != nil, "boxes")
+	if rows.boxesInDoubt {
+		r.passed = append(r.passed, "the boxes in "+strings.Join(namesOfColumns(l.boxes), ", ")+", whose format a recipe must give as targets.boxes.input_format")
+	}
 	r.give(rows.several != nil, multiHot)
 	r.give(true, slices.Sorted(maps.Keys(extras))...)
 	for _, c := range l.Columns {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/internal/format/picture"
@@ -35,7 +36,10 @@ type columns struct {
 	boxes         []*table.Column // one with all of a row's numbers, or four
 	boxLabels     *table.Column
 	boxFormat     augment.BoxFormat // empty if the names do not say
+	boxSizes      bool              // they say only that the last two are a width and a height
 	width, height *table.Column     // of the image
+
+	formatByNumbers func() (augment.BoxFormat, error) // of the whole list's boxes
 }
 
 // in returns the same columns of a selection of a table's rows.
@@ -263,7 +267,7 @@ var boxColumns = []struct {
 	{"xmin ymin xmax ymax", augment.XYXY}, {"x1 y1 x2 y2", augment.XYXY}, {"x0 y0 x1 y1", augment.XYXY}, {"left top right bottom", augment.XYXY},
 	{"xtl ytl xbr ybr", augment.XYXY}, {"minx miny maxx maxy", augment.XYXY},
 	{"cx cy w h", augment.CXCYWH}, {"xc yc w h", augment.CXCYWH}, {"xcenter ycenter w h", augment.CXCYWH}, {"centerx centery w h", augment.CXCYWH},
-	{"xmin ymin w h", augment.XYWH}, {"left top w h", augment.XYWH}, {"x1 y1 w h", augment.XYWH}, {"x y w h", augment.XYWH},
+	{"xmin ymin w h", augment.XYWH}, {"left top w h", augment.XYWH}, {"x1 y1 w h", augment.XYWH}, {"x y w h", ""},
 }
 
 // findBoxes finds four columns of sides, or one of lists, and the column of their labels.
@@ -274,16 +278,22 @@ func (l *list) findBoxes(d *dealer) {
 			d.chosen["boxes"] = key
 			l.boxes = append(l.boxes, d.take("boxes"))
 		}
+		l.findSides(func(keys []string) bool { return slices.Equal(keys, chosen) })
 	} else if c := d.take("boxes", d.keysWhere(func(c *table.Column) bool { return boxListEnding(c.Key) != "" })...); c != nil {
-		if l.boxes, prefix = []*table.Column{c}, strings.TrimSuffix(c.Key, boxListEnding(c.Key)); strings.HasSuffix(c.Key, "bbox") {
-			l.boxFormat = augment.XYWH // as in COCO
-		}
+		l.boxes, prefix = []*table.Column{c}, strings.TrimSuffix(c.Key, boxListEnding(c.Key))
 	} else {
-		l.findSides(d)
+		free := d.keysWhere(anyColumn)
+		areFree := func(keys []string) bool {
+			return allOf(keys, func(key string) bool { return slices.Contains(free, key) })
+		}
+		for _, key := range l.findSides(areFree) {
+			l.boxes = append(l.boxes, d.take("", key))
+		}
 	}
 	if l.boxes == nil {
 		return
 	}
+	l.formatByNumbers = sync.OnceValues(l.tallyBoxes)
 	usual := boxLabelColumns[:1]
 	for _, key := range boxLabelColumns[1:] {
 		if prefix != "" || key == "categories" || key == "classes" {
@@ -304,20 +314,18 @@ func boxListEnding(key string) string {
 	return ""
 }
 
-func (l *list) findSides(d *dealer) {
-	free, long := d.keysWhere(anyColumn), strings.NewReplacer(" w h", " width height")
+// findSides returns the first usual keys of four columns that pass a test, and notes what they say of the format.
+func (l *list) findSides(test func(keys []string) bool) []string {
+	long := strings.NewReplacer(" w h", " width height")
 	for _, prefix := range []string{"bbox", "box", "roi", ""} {
 		for _, set := range boxColumns {
 			for _, names := range []string{set.names, long.Replace(set.names)} {
-				keys := strings.Fields(prefix + strings.ReplaceAll(names, " ", " "+prefix))
-				if allOf(keys, func(key string) bool { return slices.Contains(free, key) }) {
-					for _, key := range keys {
-						l.boxes = append(l.boxes, d.take("", key))
-					}
-					l.boxFormat = set.format
-					return
+				if keys := strings.Fields(prefix + strings.ReplaceAll(names, " ", " "+prefix)); test(keys) {
+					l.boxFormat, l.boxSizes = set.format, set.format == ""
+					return keys
 				}
 			}
 		}
 	}
+	return nil
 }

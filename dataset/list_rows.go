@@ -29,6 +29,8 @@ type listRows struct {
 	normalized bool
 	sizes      []raster.Size
 
+	boxesInDoubt bool // and so passed over
+
 	several     []int32 // nil unless multiHot is declared
 	severalEnds []int32
 	width       int

@@ -52,8 +52,8 @@ func (t *parquetTable) list() (_ *list, err error) {
 	if l.named = t.classesOf(l); l.named != nil {
 		wanted.classes = new(classList) // or it might take the numbers for names
 	}
-	if l.boxFormat, err = t.boxFormat(l); err != nil || l.image.HoldsFiles {
-		return l, err
+	if l.image.HoldsFiles {
+		return l, nil
 	}
 	return l, l.checkNames()
 }

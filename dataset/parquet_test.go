@@ -65,7 +65,7 @@ func parquetCases(t *testing.T) []layoutCase {
 		pets    = " fox/cat/dog"
 		all     = "a=1, b=0, c=2, d=1"
 		configs = "big/0.parquet=ab held/0.parquet=cd small/0.parquet=unlabelled"
-		boxes   = "a 2@ 0@9,1,11,4, b" + pets
+		boxes   = "a 2@ 0@9,1,11,4 1@1,9,4,11, b" + pets
 	)
 	hub := tree("data/train-00000-of-00002-0a1b.parquet=ab data/train-00001-of-00002-cafe.parquet=cd data/test-00000-of-00001-77.parquet=unlabelled assets/teaser.png=a",
 		"README.md", "# Pets", ".gitattributes", "*.parquet filter=lfs")
@@ -135,11 +135,11 @@ func parquetCases(t *testing.T) []layoutCase {
 		{"maybe centres", one("centres"), "", withBoxes, "error: input_format in the recipe, as xywh or cxcywh"},
 		{"whatever their areas", one("centres_by_area"), "", withBoxes, "error: input_format in the recipe, as xywh or cxcywh"},
 		{"or in four columns", one("sides"), "", withBoxes, "error: x, y, w, h fit several formats"},
-		{"the recipe says centres", one("centres"), "", asCentres, "a 2@ 0@8,7.5,10,10.5, b" + pets},
+		{"the recipe says centres", one("centres"), "", asCentres, "a 2@5,5,13,13 0@8,7.5,10,10.5, b" + pets},
 		{"and not wanted", one("doubtful"), "", plain, "a, b"},
 		{"the recipe says", one("doubtful"), "", asCorners, "a 2@4,4,8,8 0@1,1,2,3, b" + pets},
 		{"areas say corners, but not which way round", one("corners_by_area"), "", withBoxes, "error: as xyxy, yxyx"},
-		{"areas say sizes", one("sizes_by_area"), "", withBoxes, "a 2@ 0@1,1,3,4, b" + pets},
+		{"areas say sizes", one("sizes_by_area"), "", withBoxes, "a 2@1,1,9,9 0@1,1,3,4, b" + pets},
 	}
 }
 

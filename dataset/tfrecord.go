@@ -13,6 +13,7 @@ import (
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/internal/base/setting"
 	"github.com/fixpix/fixpix/internal/format/tfrecord"
+	"github.com/fixpix/fixpix/internal/sample/boxformat"
 	"github.com/fixpix/fixpix/raster"
 )
 
@@ -110,7 +111,8 @@ func (x *example) feature(role string) (f tfrecord.Feature, key string) {
 	if given := x.usual[role]; given != "" {
 		usual = append(usual, given)
 	}
-	if isOfBoxes := role == "box_labels" || slices.ContainsFunc(x.boxExtras(), func(e augment.Extra) bool { return e.Name == role }); isOfBoxes && x.boxKey != "" {
+	if isOfBoxes := role == "box_labels" || role == isCrowd && x.perBox ||
+		slices.ContainsFunc(x.boxExtras(), func(e augment.Extra) bool { return e.Name == role }); isOfBoxes && x.boxKey != "" {
 		name := strings.TrimPrefix(strings.Replace(role, "box_labels", "label", 1), "is")
 		own := []string{sibling(x.boxKey, name), sibling(x.boxKey, "is_"+name), sibling(x.boxKey, role), sibling(x.boxKey, "class/"+name)}
 		// Those of other objects would not be these boxes'.
@@ -203,7 +205,7 @@ func (x *example) setBoxes(rec *Record) {
 		x.fail(whichField(x.keys(), "boxes"))
 	case len(values)%4 != 0 || len(list.Ints)+len(list.Bytes) > 0:
 		x.fail(fmt.Errorf("%q does not hold four floats for each box", key))
-	case slices.ContainsFunc(values, func(v float32) bool { return v > maxNormalized }):
+	case slices.ContainsFunc(values, func(v float32) bool { return v > boxformat.MaxNormalized }):
 		x.fail(fmt.Errorf("%q has a side at %v, but boxes run from 0 to 1", key, slices.Max(values)))
 	case len(values) == 0:
 		rec.Boxes = [][4]float32{}
@@ -220,9 +222,6 @@ func (x *example) setBoxes(rec *Record) {
 		}
 	}
 }
-
-// maxNormalized lets a box overhang its image, and catches coordinates in pixels.
-const maxNormalized = 2
 
 // interleave joins the lists of numbers under a key.
 func (x *example) interleave(key string, parts ...string) []float32 {

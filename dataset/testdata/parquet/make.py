@@ -62,19 +62,20 @@ save(
 
 
 def objects(name: str, boxes: list[list[int]], **more: list[float]) -> None:
-    """Stores a, with two objects, and b, with none, as a structure of lists."""
+    """Stores a, with some objects, and b, with none, as a structure of lists."""
     fields = {"bbox": List(box), "category": List(label), **{key: List(Value("float32")) for key in more}}
-    first = {"bbox": boxes, "category": [2, 0], **more}
+    first = {"bbox": boxes, "category": [2, 0, 1][: len(boxes)], **more}
     save(name, image=(Image(), images("ab")), objects=(fields, [first, {key: [] for key in first}]))
 
 
-objects("sizes", [[4, 4, 8, 8], [9, 1, 2, 3]])
-objects("centres", [[8, 8, 8, 8], [9, 9, 2, 3]])
+SIZES = [[4, 4, 8, 8], [9, 1, 2, 3], [1, 9, 3, 2]]
+objects("sizes", SIZES)
+objects("centres", [[9, 9, 8, 8], [9, 9, 2, 3]])
 objects("doubtful", [[4, 4, 8, 8], [1, 1, 2, 3]])
 objects("corners_by_area", [[4, 4, 12, 12], [1, 1, 2, 3]], area=[64, 2])
-objects("sizes_by_area", [[4, 4, 8, 8], [1, 1, 2, 3]], area=[64, 6])
+objects("sizes_by_area", [[1, 1, 8, 8], [1, 1, 2, 3]], area=[64, 6])
 objects("centres_by_area", [[4, 4, 8, 8], [1, 2, 2, 3]], area=[64, 6])
-listed = [[{"bbox": [4, 4, 8, 8], "category": 2}, {"bbox": [9, 1, 2, 3], "category": 0}], []]
+listed = [[{"bbox": sides, "category": category} for sides, category in zip(SIZES, [2, 0, 1])], []]
 save("listed", image=(Image(), images("ab")), objects=(List({"bbox": box, "category": label}), listed))
 
 pq.write_table(pa.table({"image": images("abcd"), "label": [1, 0, 2, 1]}), "pyarrow.parquet", row_group_size=3)

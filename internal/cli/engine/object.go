@@ -20,17 +20,15 @@ import (
 
 // needs is what a recipe takes of each sample, which tells the client what to send.
 type needs struct {
-	Channels   int               `json:"channels"`
-	Mask       bool              `json:"mask"`
-	MaskColors bool              `json:"mask_colors"`
-	Boxes      bool              `json:"boxes"`
-	BoxFormat  augment.BoxFormat `json:"box_format"` // empty if the recipe does not say
-	Normalized bool              `json:"boxes_normalized"`
-	BoxExtras  []string          `json:"box_extras"`
-	BoxMasks   bool              `json:"box_masks"`
-	Crowds     bool              `json:"crowds"` // the extra iscrowd, if there is one
-	Keypoints  bool              `json:"keypoints"`
-	Images     []string          `json:"images"`
+	Channels   int      `json:"channels"`
+	Mask       bool     `json:"mask"`
+	MaskColors bool     `json:"mask_colors"`
+	Boxes      bool     `json:"boxes"`
+	BoxExtras  []string `json:"box_extras"`
+	BoxMasks   bool     `json:"box_masks"`
+	Crowds     bool     `json:"crowds"` // the extra iscrowd, if there is one
+	Keypoints  bool     `json:"keypoints"`
+	Images     []string `json:"images"`
 }
 
 func describeNeeds(o *opening) (*reply, error) {
@@ -48,7 +46,6 @@ func describeNeeds(o *opening) (*reply, error) {
 	n := &needs{Channels: channelsOf(r), Mask: targets.Mask != nil, Boxes: targets.Boxes != nil, Keypoints: targets.Keypoints != nil}
 	n.MaskColors = n.Mask && len(targets.Mask.Colors) > 0
 	if n.Boxes = n.Boxes || perBox; targets.Boxes != nil {
-		n.BoxFormat, n.Normalized = targets.Boxes.InputFormat, targets.Boxes.InputNormalized
 		n.BoxMasks = targets.Boxes.MaskSize > 0
 		for _, e := range targets.Boxes.Extras {
 			n.BoxExtras = append(n.BoxExtras, e.Name)
@@ -73,8 +70,7 @@ type object struct {
 
 	Listed dataset.Catalog `json:"catalog"` // empty unless an option chooses by it
 
-	BoxFormat       augment.BoxFormat `json:"box_format"`
-	BoxesNormalized bool              `json:"boxes_normalized"`
+	Boxes objectBoxes `json:"boxes"`
 
 	reads  *reads
 	recipe *recipe.Recipe
@@ -83,6 +79,9 @@ type object struct {
 // open is [job.Options.Open] for an object.
 func (o *object) open(ctx context.Context, opts *job.Options, r *recipe.Recipe, skipped func(*augment.SampleError)) (*loader.Loader, *dataset.Set, error) {
 	o.recipe = r
+	if err := o.Boxes.settle(r.Targets.Boxes); err != nil {
+		return nil, nil, err
+	}
 	l, source, err := opts.OpenWith(r, func(reading dataset.Options) (*dataset.Set, error) { return reading.Adopt(ctx, o) }, skipped)
 	if err == nil && !mixes(r, l.Specs()) { // a worker stands idle while a partner is read
 		o.reads.linger.Store(int64(usualLinger))
@@ -108,10 +107,12 @@ func (o *object) Read(ctx context.Context, i int, rec *dataset.Record) error {
 		files, err = o.copy(rec, it, memory)
 		return err
 	})
+	if err == nil {
+		err = o.Boxes.describe(rec)
+	}
 	if err != nil {
 		return err
 	}
-	rec.BoxFormat, rec.BoxesNormalized = o.BoxFormat, o.BoxesNormalized
 	for _, f := range files {
 		if err := f.read(ctx, rec, o.recipe.Decode); err != nil {
 			return err

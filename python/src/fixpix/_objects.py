@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _boxes, _catalog
+from . import _catalog
 from ._columns import Columns
 from ._engine import Message
 from ._errors import ConfigError, SampleError
@@ -58,7 +58,7 @@ class ObjectSource:
             "classes": classes,
             "targets": [*filter(held.get, held), *columns.extras, *columns.images],
             "fingerprint": self._fingerprint(),
-            **self._box_format(rows),
+            "boxes": self._describe_boxes(rows),
         }
         if _catalog.is_needed(keywords):
             self.description["catalog"] = self._list(chosen_by)
@@ -146,15 +146,19 @@ class ObjectSource:
                 digest.update(repr([str(each) for each in _labels(self.table.column(self._columns.label))]).encode())
         return digest.hexdigest()
 
-    def _box_format(self, rows: list[Row]) -> Message:
+    def _describe_boxes(self, rows: list[Row]) -> Message:
+        """Returns what the engine settles the boxes' format by: those of the first items that have any."""
         column = self._columns.boxes
         if column is None:
             return {}
         if self.table.box_format:
-            return {"box_format": self.table.box_format, "boxes_normalized": True}
-        boxes = [np.ravel(value) for row in rows if (value := cell(row, column)) is not None]
-        whole_boxes = np.concatenate([np.zeros(0), *(each for each in boxes if each.size % 4 == 0)])
-        return _boxes.describe(column, whole_boxes.astype(float).reshape(-1, 4), self._needs)
+            return {"column": column, "format": self.table.box_format}
+        first = _boxes_in(rows, column)
+        for start in range(_MOST_PEEKED, len(self.table), _MOST_PEEKED):
+            if first:
+                break
+            first = _boxes_in(self._good_rows(range(len(self.table))[start : start + _MOST_PEEKED]), column)
+        return {"column": column, "first": first}
 
     def paths(self) -> list[bytes]:
         """Returns the images' paths, if all are at hand."""
@@ -257,6 +261,25 @@ def _numbers(values: Any, last_axis: int | None) -> Any:
     if array.dtype == object:
         array = np.array(array.tolist())
     return array.reshape(-1, last_axis) if last_axis else array
+
+
+def _boxes_in(rows: Iterable[Row], column: str) -> list[Message]:
+    """Returns the boxes of each row that has some, and their areas. Reading a row reports what is wrong with them."""
+    found = []
+    for row in rows:
+        boxes, areas = (_finite(cell(row, name)) for name in (column, column[: column.rfind(".") + 1] + "area"))
+        if boxes.size % 4 == 0 and (boxes > 0).any():
+            found.append({"boxes": boxes.reshape(-1, 4).tolist(), "areas": areas.tolist()})
+    return found
+
+
+def _finite(values: Any) -> Any:
+    """Returns a cell's numbers in a row, or none unless all fit a float32."""
+    try:
+        numbers = _numbers(values, None).astype(float).ravel()
+    except (TypeError, ValueError):
+        return np.zeros(0)
+    return numbers if (abs(numbers) < 1e38).all() else np.zeros(0)
 
 
 def _stored_file(file: Mapping[str, Any]) -> Any:
