@@ -185,6 +185,7 @@ func (v *inventor) config(t *testing.T) Config {
 			c.Targets.Boxes = &BoxTarget{Max: 3, Extras: []Extra{{Name: "crowd", DType: raster.Int8}}}
 			c.Targets.Keypoints = &KeypointTarget{Count: 2, FlipPairs: [][2]int{{0, 1}}}
 			v.fill(c.Targets.Boxes, 5, 0)
+			c.Targets.Boxes.MaskSize = v.IntN(3) * 7
 		},
 		func(c *Config) {
 			c.Targets.Images = []ImageTarget{{Name: "other"}}
@@ -275,6 +276,7 @@ func (v *inventor) sample(c Config) Sample {
 	s := Sample{
 		Image: source(), Images: map[string]raster.Source{"other": source()}, Args: v.args, Mask: noise(2, size, 1),
 		Boxes: [][4]float32{{0, 0, w, h}, {w / 3, h / 3, w / 2, 1e9}}, Keypoints: [][3]float32{{0, 0, 1}, {w, h, 2}, {w / 2, h / 2, 1}, {}},
+		BoxMasks: []BoxMask{{Pixels: noise(4, size, 1)}, {Outline: runsOf{noise(5, size, 1)}}},
 		Extras: map[string]any{"crowd": []int{0, 1}},
 	}
 	if v.oneIn(3) { // ids past a byte's

@@ -13,7 +13,6 @@ import (
 )
 
 const boxCrops = `
-version: 2
 targets: {mask: {}, boxes: {max: 1, mask_size: 4}}
 steps:
   - crop_and_resize: {box: {arg: box}, size: [8, 8]}
@@ -60,7 +59,7 @@ func TestBoxesOfAnImageKeepTheirOwnTargetsInEveryCache(t *testing.T) {
 }
 
 func TestACacheKeepsAnImageOnceForAllItsBoxes(t *testing.T) {
-	const text = "version: 2\nsteps: [{crop_and_resize: {box: {arg: box}, size: [8, 8]}}]"
+	const text = "steps: [{crop_and_resize: {box: {arg: box}, size: [8, 8]}}]"
 	photos := fourObjects(t, 6)
 	for _, opts := range []Options{{}, {Sticky: true, Shuffle: true, Shard: Shard{Index: 1, Count: 2}}} {
 		var reads atomic.Int64

@@ -118,12 +118,16 @@ def test_an_object_may_reuse_its_array():
 def test_targets_equal_the_files(annotated_files):
     items = [dict(np.load(path)) for path in sorted(annotated_files.parent.glob("*.npz"))]
     want = freeze(fixpix.Loader(BRANCHED, annotated_files))
-    assert freeze(fixpix.Loader(BRANCHED, items)) == want
+
+    def stating(box_format):
+        return {**BRANCHED, "targets": {"mask": {}, "boxes": {"max": 1, "input_format": box_format}}}
+
+    assert freeze(fixpix.Loader(stating("xyxy"), items)) == want
     for item in items:
         boxes, labels = item.pop("boxes"), item.pop("box_labels")
         item["objects"] = [{"bbox": [x, y, r - x, b - y], "category": c} for (x, y, r, b), c in zip(boxes, labels)]
         item["mask"] = png(item["mask"])
-    assert freeze(fixpix.Loader(BRANCHED, Lazy(items))) == want
+    assert freeze(fixpix.Loader(stating("xywh"), Lazy(items))) == want
 
 
 def test_captions_and_names_equal_a_lists(captioned):
