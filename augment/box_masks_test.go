@@ -178,6 +178,26 @@ func TestBoxMasksFollowPartnersAndBranches(t *testing.T) {
 	}
 }
 
+func TestBoxMasksFollowDistortionsAndWindows(t *testing.T) {
+	r, total := rand.New(rand.NewPCG(6, 7)), [2]int{}
+	for epoch := range 60 {
+		bend := pick[Op](r,
+			RandomElastic{Alpha: Const(60.0), Sigma: Const(6.0), Fill: FillConstant},
+			RandomGridDistortion{Fill: FillConstant}, RandomOpticalDistortion{Distortion: Between(-0.4, 0.4), Fill: FillConstant})
+		turn, crop := Rotate{Degrees: Const(360 * r.Float64()), Fill: FillConstant}, RandomCrop{Size: HW(50, 52)}
+		steps := pick(r, []Op{crop, bend}, []Op{bend, crop}, []Op{turn, crop, bend, turn}, []Op{bend, Flip{}, crop, bend})
+		c := Config{Targets: Targets{Boxes: &BoxTarget{Max: 3, MaskSize: 24}}, Steps: steps}
+		checked := requireMasksOnPixels(t, run(t, c, rings(r), rng.Key{Epoch: epoch}), "", hw(50, 52), 24, 1, steps)
+		total[0], total[1] = total[0]+checked[0], total[1]+checked[1]
+	}
+	require.Greater(t, min(total[0], total[1]), 5000)
+
+	src := line[uint8](1, 1, 0, 1, 0, 0, 1, 0)
+	c := gray(Targets{Boxes: &BoxTarget{Max: 1, MaskSize: 2}}, SlidingWindow{Size: HW(1, 2), Max: Const(5)})
+	batch := run(t, c, Sample{Image: src, Boxes: [][4]float32{{0, 0, 8, 1}}, BoxMasks: []BoxMask{{Pixels: src}}}, rng.Key{})
+	require.Equal(t, []uint8{1, 1, 1, 1, 0, 1, 0, 1, 0, 0, 0, 0, 1, 0, 1, 0, 0, 0, 0, 0}, values[uint8](batch, "box_masks"))
+}
+
 func TestMixUpKeepsBothSamplesBoxMasks(t *testing.T) {
 	one := func(mask ...uint8) Sample {
 		return Sample{Image: line[uint8](0, 0), Boxes: [][4]float32{{0, 0, 2, 1}}, BoxMasks: []BoxMask{{Pixels: line(mask...)}}}
@@ -245,7 +265,7 @@ func TestBoxMasksAllocateNothing(t *testing.T) {
 	data[2].BoxMasks, data[2].Instances, data[2].Mask = nil, 3, must(raster.New(hw(60, 64), 1, raster.Int32))
 	pipe := must(New(Config{
 		Targets: Targets{Boxes: &BoxTarget{Max: 12, MaskSize: 28}},
-		Steps:   []Op{RandomFlip{}, Mosaic{Size: HW(90, 90)}, Rotate{Degrees: Const(30.0)}},
+		Steps:   []Op{RandomFlip{}, Mosaic{Size: HW(90, 90)}, RandomElastic{}, Rotate{Degrees: Const(30.0)}},
 	}))
 	row, sample := must(pipe.NewBatch(1)).Row(0), data.sample(0)
 	epochs := func() {

@@ -156,7 +156,8 @@ def score_objects(truth: COCO, file: Path) -> bool:
 
 
 def score_keypoints(truth: COCO, file: Path) -> bool:
-    steps = [{"crop_and_resize": {"box": {"arg": "box"}, "size": [256, 192], "margin": 0.125, "keep_aspect": True}}]
+    # A joint outside the crop is lost, and hidden ones may lie well outside their box.
+    steps = [{"crop_and_resize": {"box": {"arg": "box"}, "size": [256, 192], "margin": 0.5, "keep_aspect": True}}]
     results = []
     for found in objects(file, steps, keypoints={"count": 17}):
         x, y = mapped(found["transform"], *found["keypoints"].T[:2])
