@@ -96,7 +96,7 @@ func TestSamplersWeighByAlpha(t *testing.T) {
 		step := pick[Op](r,
 			Resize{Size: Const(size), Method: pick(r, MethodBilinear, MethodBicubic, MethodArea), Antialias: Const(r.IntN(2) == 0)},
 			Rotate{Degrees: Const(360 * r.Float64()), Fill: pick(r, FillReflect, FillConstant), Value: make([]float64, src.Channels)},
-			GaussianBlur{Sigma: Const(0.3 + 2*r.Float64())})
+			GaussianBlur{Sigma: Const(0.3 + 2*r.Float64())}, MotionBlur{Kernel: Const(5), Degrees: Const(180 * r.Float64())})
 		turn := Rot90{K: Const(r.IntN(4))}
 		premultiplied := mapped(src, func(p []float32) {
 			for c := range last {
@@ -126,7 +126,7 @@ func TestHiddenColoursNeverShow(t *testing.T) {
 				p[1] = 255
 			}
 		}
-		step := pick[Op](r, Sharpness{Factor: Const(3 * r.Float64())}, Resize{Size: HW(17, 23), Method: MethodLanczos3})
+		step := pick[Op](r, Sharpness{Factor: Const(3 * r.Float64())}, Resize{Size: HW(17, 23), Method: MethodLanczos3}, RandomMedianBlur{})
 		for p := range slices.Chunk(slice.Cast[float32](asFloats(apply(t, pick(r, src, asFloats(src)), step)).Pix), 4) {
 			if p[3] >= 1 {
 				require.InDeltaSlice(t, []float32{200, 10, 90}, p[:3], 0.1, "%+v", step)

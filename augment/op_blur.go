@@ -1,6 +1,8 @@
 package augment
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 
 	"github.com/fixpix/fixpix/internal/plan"
@@ -35,11 +37,32 @@ func (op RandomGaussianBlur) build(b *builder) plan.Func {
 	return withRange(b, "sigma", op.Sigma.Or(Range{Lo: 0.1, Hi: 2}), check, blur)
 }
 
-func newBlur(b *builder, kernel Arg[int]) (checkSigma func(float64) error, blur func(*plan.Plan, float64)) {
-	taps := constantOf(b, "kernel", kernel.Or(1), between(1, 2*kernels.MaxBlurRadius+1))
-	if taps%2 == 0 {
-		b.failf("kernel", "must be odd, not %d", taps)
+const maxKernel = 2*kernels.MaxBlurRadius + 1
+
+// validKernel checks the side of any blur's square.
+func validKernel(size int) error {
+	err := between(1, maxKernel)(size)
+	if err == nil && size%2 == 0 {
+		return fmt.Errorf("must be odd, not %d", size)
 	}
+	return err
+}
+
+// randomKernel returns what draws an odd size from a range, which is 3 to 7 if unset.
+func randomKernel(b *builder, a Arg[Range], check func(int) error) func(*plan.Plan) int {
+	sizes := bind(b, "kernel", a.Or(Range{Lo: 3, Hi: 7}), rangeOf(func(end float64) error {
+		return cmp.Or(between(1.0, maxKernel)(end), wholeNumber(end), check(int(end)))
+	}))
+	return func(p *plan.Plan) int {
+		lo, hi := int(sizes.get(p).Lo), int(sizes.get(p).Hi)
+		size := lo + 2*p.Random.IntN((hi-lo)/2+1)
+		p.Note("kernel", float64(size))
+		return size
+	}
+}
+
+func newBlur(b *builder, kernel Arg[int]) (checkSigma func(float64) error, blur func(*plan.Plan, float64)) {
+	taps := constantOf(b, "kernel", kernel.Or(1), validKernel)
 	checkSigma = nonNegative
 	if !kernel.IsSet() {
 		checkSigma = between(0.0, kernels.MaxBlurRadius/3)

@@ -24,6 +24,7 @@ func everyRandomOp() []Op {
 		RandomGamma{Gamma: Between(0.7, 1.4)}, ColorJitter{Brightness: amount, Contrast: amount, Saturation: amount, Hue: amount},
 		RandomGrayscale{}, RandomInvert{}, RandomEqualize{}, RandomAutocontrast{}, RandomSolarize{Threshold: Between(200, 256)},
 		RandomPosterize{Bits: Between(6, 8)}, RandomSharpness{Factor: amount}, RandomGaussianBlur{},
+		RandomMedianBlur{Kernel: Between(3, 9)}, RandomMotionBlur{}, RandomCLAHE{},
 		GaussianNoise{Sigma: Const(2.0)}, RandomGaussianNoise{Sigma: Const(Range{Hi: 9})}, RandomErasing{Sigma: 50},
 		RandAugment{}, RandAugment{Policy: PolicyTimm, MagnitudeStd: 0.5, Method: MethodBilinear}, TrivialAugment{},
 		RandomApply{Steps: []Op{Mosaic{Size: size}}}, OneOf{Steps: []Op{MixUp{}, CutMix{}}},

@@ -137,7 +137,7 @@ func mirrorInside(i, n int) int {
 }
 
 // padRow continues the w pixels from row[start] on by radius more to each side.
-func padRow[T int16 | float32](row []T, start, w, channels, radius int) {
+func padRow[T byte | int16 | float32](row []T, start, w, channels, radius int) {
 	for k := 1; k <= radius; k++ {
 		for _, x := range [...]int{-k, w - 1 + k} {
 			for c, from := 0, mirrorInside(x, w); c < channels; c++ {

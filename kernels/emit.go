@@ -98,6 +98,17 @@ func (c *collector) row() []byte {
 	return c.band[c.held*c.t.rowBytes:]
 }
 
+// rowAfter returns where the row after the next will go, if that is known already.
+func (c *collector) rowAfter() (row []byte, known bool) {
+	switch {
+	case c.y+1 < c.inPlace:
+		return c.t.pix[(c.y+1)*c.t.stride:], true
+	case c.y >= c.inPlace && c.held+1 < c.h:
+		return c.band[(c.held+1)*c.t.rowBytes:], true
+	}
+	return nil, false
+}
+
 // done takes the row that has been produced.
 func (c *collector) done() {
 	c.y++

@@ -28397,6 +28397,1132 @@ DATA table215<>+24(SB)/4, $0x8080800b
 DATA table215<>+28(SB)/4, $0x8080800f
 GLOBL table215<>(SB), RODATA|NOPTR, $32
 
+// func toLab(dst *byte, src *byte, other *byte, n int, span int, args *float32, table *int32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·toLab(SB), NOSPLIT, $96-56
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ other+16(FP), DX
+	MOVQ span+32(FP), DX
+	XORL DX, DX
+	MOVQ table+48(FP), DX
+	LEAQ 63(SP), BX
+	ANDQ $-64, BX
+	MOVQ n+24(FP), SI
+
+block1:
+	VMOVUPS      (CX), Y0
+	MOVBLZX      2(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y1
+	MOVBLZX      6(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y2
+	VPBLENDD     $0x02, Y2, Y1, Y1
+	MOVBLZX      10(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y2
+	MOVBLZX      14(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y3
+	VPBLENDD     $0x08, Y3, Y2, Y2
+	VPBLENDD     $0x0c, Y2, Y1, Y1
+	MOVBLZX      18(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y2
+	MOVBLZX      22(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y3
+	VPBLENDD     $0x20, Y3, Y2, Y2
+	MOVBLZX      26(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y3
+	MOVBLZX      30(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y4
+	VPBLENDD     $0x80, Y4, Y3, Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	VPMULLD      table216<>+0(SB), Y1, Y2
+	MOVBLZX      1(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y3
+	MOVBLZX      5(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y4
+	VPBLENDD     $0x02, Y4, Y3, Y3
+	MOVBLZX      9(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y4
+	MOVBLZX      13(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y5
+	VPBLENDD     $0x08, Y5, Y4, Y4
+	VPBLENDD     $0x0c, Y4, Y3, Y3
+	MOVBLZX      17(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y4
+	MOVBLZX      21(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y5
+	VPBLENDD     $0x20, Y5, Y4, Y4
+	MOVBLZX      25(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y5
+	MOVBLZX      29(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y6
+	VPBLENDD     $0x80, Y6, Y5, Y5
+	VPBLENDD     $0xc0, Y5, Y4, Y4
+	VPBLENDD     $0xf0, Y4, Y3, Y3
+	VPMULLD      table217<>+0(SB), Y3, Y4
+	MOVBLZX      (CX), DI
+	VPBROADCASTD (DX)(DI*4), Y5
+	MOVBLZX      4(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y6
+	VPBLENDD     $0x02, Y6, Y5, Y5
+	MOVBLZX      8(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y6
+	MOVBLZX      12(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y7
+	VPBLENDD     $0x08, Y7, Y6, Y6
+	VPBLENDD     $0x0c, Y6, Y5, Y5
+	MOVBLZX      16(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y6
+	MOVBLZX      20(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y7
+	VPBLENDD     $0x20, Y7, Y6, Y6
+	MOVBLZX      24(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y7
+	MOVBLZX      28(CX), DI
+	VPBROADCASTD (DX)(DI*4), Y8
+	VPBLENDD     $0x80, Y8, Y7, Y7
+	VPBLENDD     $0xc0, Y7, Y6, Y6
+	VPBLENDD     $0xf0, Y6, Y5, Y5
+	VPMULLD      table218<>+0(SB), Y5, Y6
+	VPADDD       table219<>+0(SB), Y6, Y6
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y4, Y2, Y2
+	VPSRAD       $0x0c, Y2, Y2
+	VMOVDQU      Y2, (BX)
+	MOVL         (BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y2
+	MOVL         4(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y4
+	VPBLENDD     $0x02, Y4, Y2, Y2
+	MOVL         8(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y4
+	MOVL         12(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y6
+	VPBLENDD     $0x08, Y6, Y4, Y4
+	VPBLENDD     $0x0c, Y4, Y2, Y2
+	MOVL         16(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y4
+	MOVL         20(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y6
+	VPBLENDD     $0x20, Y6, Y4, Y4
+	MOVL         24(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y6
+	MOVL         28(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y7
+	VPBLENDD     $0x80, Y7, Y6, Y6
+	VPBLENDD     $0xc0, Y6, Y4, Y4
+	VPBLENDD     $0xf0, Y4, Y2, Y2
+	VPMULLD      table216<>+0(SB), Y2, Y4
+	VPADDD       table220<>+0(SB), Y4, Y4
+	VPSRAD       $0x0f, Y4, Y4
+	VPMULLD      table221<>+0(SB), Y1, Y6
+	VPMULLD      table222<>+0(SB), Y3, Y7
+	VPMULLD      table223<>+0(SB), Y5, Y8
+	VPADDD       table219<>+0(SB), Y8, Y8
+	VPADDD       Y8, Y7, Y7
+	VPADDD       Y7, Y6, Y6
+	VPSRAD       $0x0c, Y6, Y6
+	VMOVDQU      Y6, (BX)
+	MOVL         (BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y6
+	MOVL         4(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y7
+	VPBLENDD     $0x02, Y7, Y6, Y6
+	MOVL         8(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y7
+	MOVL         12(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y8
+	VPBLENDD     $0x08, Y8, Y7, Y7
+	VPBLENDD     $0x0c, Y7, Y6, Y6
+	MOVL         16(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y7
+	MOVL         20(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y8
+	VPBLENDD     $0x20, Y8, Y7, Y7
+	MOVL         24(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y8
+	MOVL         28(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y9
+	VPBLENDD     $0x80, Y9, Y8, Y8
+	VPBLENDD     $0xc0, Y8, Y7, Y7
+	VPBLENDD     $0xf0, Y7, Y6, Y6
+	VPSUBD       Y2, Y6, Y6
+	VPMULLD      table224<>+0(SB), Y6, Y6
+	VPADDD       table225<>+0(SB), Y6, Y6
+	VPSRAD       $0x0f, Y6, Y6
+	VPSLLD       $0x08, Y6, Y6
+	VORPS        Y6, Y4, Y4
+	VPMULLD      table226<>+0(SB), Y1, Y1
+	VPMULLD      table227<>+0(SB), Y3, Y3
+	VPMULLD      table228<>+0(SB), Y5, Y5
+	VPADDD       table219<>+0(SB), Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	VPADDD       Y3, Y1, Y1
+	VPSRAD       $0x0c, Y1, Y1
+	VMOVDQU      Y1, (BX)
+	MOVL         (BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y1
+	MOVL         4(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y3
+	VPBLENDD     $0x02, Y3, Y1, Y1
+	MOVL         8(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y3
+	MOVL         12(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y5
+	VPBLENDD     $0x08, Y5, Y3, Y3
+	VPBLENDD     $0x0c, Y3, Y1, Y1
+	MOVL         16(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y3
+	MOVL         20(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y5
+	VPBLENDD     $0x20, Y5, Y3, Y3
+	MOVL         24(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y5
+	MOVL         28(BX), DI
+	VPBROADCASTD 1024(DX)(DI*4), Y6
+	VPBLENDD     $0x80, Y6, Y5, Y5
+	VPBLENDD     $0xc0, Y5, Y3, Y3
+	VPBLENDD     $0xf0, Y3, Y1, Y1
+	VPSUBD       Y1, Y2, Y1
+	VPMULLD      table229<>+0(SB), Y1, Y1
+	VPADDD       table225<>+0(SB), Y1, Y1
+	VPSRAD       $0x0f, Y1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VORPS        Y1, Y4, Y1
+	VANDPS       table109<>+0(SB), Y0, Y0
+	VORPS        Y0, Y1, Y0
+	VMOVUPS      Y0, (AX)
+	PREFETCHT0   1024(AX)
+	ADDQ         $0x00000020, AX
+	PREFETCHT0   1024(CX)
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x08, SI
+	JGT          block1
+	VZEROUPPER
+	RET
+
+DATA table216<>+0(SB)/4, $0x00000128
+DATA table216<>+4(SB)/4, $0x00000128
+DATA table216<>+8(SB)/4, $0x00000128
+DATA table216<>+12(SB)/4, $0x00000128
+DATA table216<>+16(SB)/4, $0x00000128
+DATA table216<>+20(SB)/4, $0x00000128
+DATA table216<>+24(SB)/4, $0x00000128
+DATA table216<>+28(SB)/4, $0x00000128
+GLOBL table216<>(SB), RODATA|NOPTR, $32
+
+DATA table217<>+0(SB)/4, $0x00000b71
+DATA table217<>+4(SB)/4, $0x00000b71
+DATA table217<>+8(SB)/4, $0x00000b71
+DATA table217<>+12(SB)/4, $0x00000b71
+DATA table217<>+16(SB)/4, $0x00000b71
+DATA table217<>+20(SB)/4, $0x00000b71
+DATA table217<>+24(SB)/4, $0x00000b71
+DATA table217<>+28(SB)/4, $0x00000b71
+GLOBL table217<>(SB), RODATA|NOPTR, $32
+
+DATA table218<>+0(SB)/4, $0x00000367
+DATA table218<>+4(SB)/4, $0x00000367
+DATA table218<>+8(SB)/4, $0x00000367
+DATA table218<>+12(SB)/4, $0x00000367
+DATA table218<>+16(SB)/4, $0x00000367
+DATA table218<>+20(SB)/4, $0x00000367
+DATA table218<>+24(SB)/4, $0x00000367
+DATA table218<>+28(SB)/4, $0x00000367
+GLOBL table218<>(SB), RODATA|NOPTR, $32
+
+DATA table219<>+0(SB)/4, $0x00000800
+DATA table219<>+4(SB)/4, $0x00000800
+DATA table219<>+8(SB)/4, $0x00000800
+DATA table219<>+12(SB)/4, $0x00000800
+DATA table219<>+16(SB)/4, $0x00000800
+DATA table219<>+20(SB)/4, $0x00000800
+DATA table219<>+24(SB)/4, $0x00000800
+DATA table219<>+28(SB)/4, $0x00000800
+GLOBL table219<>(SB), RODATA|NOPTR, $32
+
+DATA table220<>+0(SB)/4, $0xffebd99a
+DATA table220<>+4(SB)/4, $0xffebd99a
+DATA table220<>+8(SB)/4, $0xffebd99a
+DATA table220<>+12(SB)/4, $0xffebd99a
+DATA table220<>+16(SB)/4, $0xffebd99a
+DATA table220<>+20(SB)/4, $0xffebd99a
+DATA table220<>+24(SB)/4, $0xffebd99a
+DATA table220<>+28(SB)/4, $0xffebd99a
+GLOBL table220<>(SB), RODATA|NOPTR, $32
+
+DATA table221<>+0(SB)/4, $0x0000030a
+DATA table221<>+4(SB)/4, $0x0000030a
+DATA table221<>+8(SB)/4, $0x0000030a
+DATA table221<>+12(SB)/4, $0x0000030a
+DATA table221<>+16(SB)/4, $0x0000030a
+DATA table221<>+20(SB)/4, $0x0000030a
+DATA table221<>+24(SB)/4, $0x0000030a
+DATA table221<>+28(SB)/4, $0x0000030a
+GLOBL table221<>(SB), RODATA|NOPTR, $32
+
+DATA table222<>+0(SB)/4, $0x00000605
+DATA table222<>+4(SB)/4, $0x00000605
+DATA table222<>+8(SB)/4, $0x00000605
+DATA table222<>+12(SB)/4, $0x00000605
+DATA table222<>+16(SB)/4, $0x00000605
+DATA table222<>+20(SB)/4, $0x00000605
+DATA table222<>+24(SB)/4, $0x00000605
+DATA table222<>+28(SB)/4, $0x00000605
+GLOBL table222<>(SB), RODATA|NOPTR, $32
+
+DATA table223<>+0(SB)/4, $0x000006f1
+DATA table223<>+4(SB)/4, $0x000006f1
+DATA table223<>+8(SB)/4, $0x000006f1
+DATA table223<>+12(SB)/4, $0x000006f1
+DATA table223<>+16(SB)/4, $0x000006f1
+DATA table223<>+20(SB)/4, $0x000006f1
+DATA table223<>+24(SB)/4, $0x000006f1
+DATA table223<>+28(SB)/4, $0x000006f1
+GLOBL table223<>(SB), RODATA|NOPTR, $32
+
+DATA table224<>+0(SB)/4, $0x000001f4
+DATA table224<>+4(SB)/4, $0x000001f4
+DATA table224<>+8(SB)/4, $0x000001f4
+DATA table224<>+12(SB)/4, $0x000001f4
+DATA table224<>+16(SB)/4, $0x000001f4
+DATA table224<>+20(SB)/4, $0x000001f4
+DATA table224<>+24(SB)/4, $0x000001f4
+DATA table224<>+28(SB)/4, $0x000001f4
+GLOBL table224<>(SB), RODATA|NOPTR, $32
+
+DATA table225<>+0(SB)/4, $0x00404000
+DATA table225<>+4(SB)/4, $0x00404000
+DATA table225<>+8(SB)/4, $0x00404000
+DATA table225<>+12(SB)/4, $0x00404000
+DATA table225<>+16(SB)/4, $0x00404000
+DATA table225<>+20(SB)/4, $0x00404000
+DATA table225<>+24(SB)/4, $0x00404000
+DATA table225<>+28(SB)/4, $0x00404000
+GLOBL table225<>(SB), RODATA|NOPTR, $32
+
+DATA table226<>+0(SB)/4, $0x00000df7
+DATA table226<>+4(SB)/4, $0x00000df7
+DATA table226<>+8(SB)/4, $0x00000df7
+DATA table226<>+12(SB)/4, $0x00000df7
+DATA table226<>+16(SB)/4, $0x00000df7
+DATA table226<>+20(SB)/4, $0x00000df7
+DATA table226<>+24(SB)/4, $0x00000df7
+DATA table226<>+28(SB)/4, $0x00000df7
+GLOBL table226<>(SB), RODATA|NOPTR, $32
+
+DATA table227<>+0(SB)/4, $0x000001c0
+DATA table227<>+4(SB)/4, $0x000001c0
+DATA table227<>+8(SB)/4, $0x000001c0
+DATA table227<>+12(SB)/4, $0x000001c0
+DATA table227<>+16(SB)/4, $0x000001c0
+DATA table227<>+20(SB)/4, $0x000001c0
+DATA table227<>+24(SB)/4, $0x000001c0
+DATA table227<>+28(SB)/4, $0x000001c0
+GLOBL table227<>(SB), RODATA|NOPTR, $32
+
+DATA table228<>+0(SB)/4, $0x00000049
+DATA table228<>+4(SB)/4, $0x00000049
+DATA table228<>+8(SB)/4, $0x00000049
+DATA table228<>+12(SB)/4, $0x00000049
+DATA table228<>+16(SB)/4, $0x00000049
+DATA table228<>+20(SB)/4, $0x00000049
+DATA table228<>+24(SB)/4, $0x00000049
+DATA table228<>+28(SB)/4, $0x00000049
+GLOBL table228<>(SB), RODATA|NOPTR, $32
+
+DATA table229<>+0(SB)/4, $0x000000c8
+DATA table229<>+4(SB)/4, $0x000000c8
+DATA table229<>+8(SB)/4, $0x000000c8
+DATA table229<>+12(SB)/4, $0x000000c8
+DATA table229<>+16(SB)/4, $0x000000c8
+DATA table229<>+20(SB)/4, $0x000000c8
+DATA table229<>+24(SB)/4, $0x000000c8
+DATA table229<>+28(SB)/4, $0x000000c8
+GLOBL table229<>(SB), RODATA|NOPTR, $32
+
+// func fromLab(dst *byte, src *byte, other *byte, n int, span int, args *float32, table *int32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·fromLab(SB), NOSPLIT, $96-56
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ other+16(FP), DX
+	MOVQ span+32(FP), DX
+	XORL DX, DX
+	MOVQ table+48(FP), DX
+	LEAQ 63(SP), BX
+	ANDQ $-64, BX
+	MOVQ n+24(FP), SI
+
+block1:
+	VMOVUPS      (CX), Y0
+	MOVBLZX      (CX), DI
+	VPBROADCASTD 9216(DX)(DI*4), Y1
+	MOVBLZX      4(CX), DI
+	VPBROADCASTD 9216(DX)(DI*4), Y2
+	VPBLENDD     $0x02, Y2, Y1, Y1
+	MOVBLZX      8(CX), DI
+	VPBROADCASTD 9216(DX)(DI*4), Y2
+	MOVBLZX      12(CX), DI
+	VPBROADCASTD 9216(DX)(DI*4), Y3
+	VPBLENDD     $0x08, Y3, Y2, Y2
+	VPBLENDD     $0x0c, Y2, Y1, Y1
+	MOVBLZX      16(CX), DI
+	VPBROADCASTD 9216(DX)(DI*4), Y2
+	MOVBLZX      20(CX), DI
+	VPBROADCASTD 9216(DX)(DI*4), Y3
+	VPBLENDD     $0x20, Y3, Y2, Y2
+	MOVBLZX      24(CX), DI
+	VPBROADCASTD 9216(DX)(DI*4), Y3
+	MOVBLZX      28(CX), DI
+	VPBROADCASTD 9216(DX)(DI*4), Y4
+	VPBLENDD     $0x80, Y4, Y3, Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	VPSRLD       $0x10, Y1, Y2
+	VPSRLD       $0x10, Y0, Y3
+	VANDPS       table179<>+0(SB), Y3, Y3
+	VPMULLD      table231<>+0(SB), Y3, Y3
+	VPADDD       table232<>+0(SB), Y3, Y3
+	VPSRAD       $0x09, Y3, Y3
+	VPSUBD       Y3, Y2, Y3
+	VCVTDQ2PS    Y3, Y4
+	VMOVDQU      table230<>+0(SB), Y5
+	VCMPPS       $0x01, Y4, Y5, Y5
+	VPMULLD      Y3, Y3, Y6
+	VPSRLD       $0x0e, Y6, Y6
+	VPMULLD      Y3, Y6, Y3
+	VPSRLD       $0x0e, Y3, Y3
+	VMULPS       table233<>+0(SB), Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPSUBD       table234<>+0(SB), Y4, Y4
+	VBLENDVPS    Y5, Y3, Y4, Y3
+	VPMULLD      table235<>+0(SB), Y3, Y4
+	VANDPS       table48<>+0(SB), Y1, Y1
+	VPMULLD      table236<>+0(SB), Y1, Y5
+	VPSRLD       $0x08, Y0, Y6
+	VANDPS       table179<>+0(SB), Y6, Y6
+	VPMULLD      table237<>+0(SB), Y6, Y6
+	VPADDD       table238<>+0(SB), Y6, Y6
+	VPSRAD       $0x0d, Y6, Y6
+	VPADDD       Y6, Y2, Y2
+	VCVTDQ2PS    Y2, Y6
+	VMOVDQU      table230<>+0(SB), Y7
+	VCMPPS       $0x01, Y6, Y7, Y7
+	VPMULLD      Y2, Y2, Y8
+	VPSRLD       $0x0e, Y8, Y8
+	VPMULLD      Y2, Y8, Y2
+	VPSRLD       $0x0e, Y2, Y2
+	VMULPS       table233<>+0(SB), Y6, Y6
+	VCVTTPS2DQ   Y6, Y6
+	VPSUBD       table234<>+0(SB), Y6, Y6
+	VBLENDVPS    Y7, Y2, Y6, Y2
+	VPMULLD      table239<>+0(SB), Y2, Y6
+	VPADDD       table47<>+0(SB), Y6, Y6
+	VPADDD       Y6, Y5, Y5
+	VPADDD       Y5, Y4, Y4
+	VPSRAD       $0x0e, Y4, Y4
+	VPMAXSD      table50<>+0(SB), Y4, Y4
+	VPMINSD      table240<>+0(SB), Y4, Y4
+	VMOVDQU      Y4, (BX)
+	MOVL         (BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y4
+	MOVL         4(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y5
+	VPBLENDD     $0x02, Y5, Y4, Y4
+	MOVL         8(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y5
+	MOVL         12(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y6
+	VPBLENDD     $0x08, Y6, Y5, Y5
+	VPBLENDD     $0x0c, Y5, Y4, Y4
+	MOVL         16(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y5
+	MOVL         20(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y6
+	VPBLENDD     $0x20, Y6, Y5, Y5
+	MOVL         24(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y6
+	MOVL         28(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y7
+	VPBLENDD     $0x80, Y7, Y6, Y6
+	VPBLENDD     $0xc0, Y6, Y5, Y5
+	VPBLENDD     $0xf0, Y5, Y4, Y4
+	VPMULLD      table241<>+0(SB), Y3, Y5
+	VPMULLD      table242<>+0(SB), Y1, Y6
+	VPMULLD      table243<>+0(SB), Y2, Y7
+	VPADDD       table47<>+0(SB), Y7, Y7
+	VPADDD       Y7, Y6, Y6
+	VPADDD       Y6, Y5, Y5
+	VPSRAD       $0x0e, Y5, Y5
+	VPMAXSD      table50<>+0(SB), Y5, Y5
+	VPMINSD      table240<>+0(SB), Y5, Y5
+	VMOVDQU      Y5, (BX)
+	MOVL         (BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y5
+	MOVL         4(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y6
+	VPBLENDD     $0x02, Y6, Y5, Y5
+	MOVL         8(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y6
+	MOVL         12(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y7
+	VPBLENDD     $0x08, Y7, Y6, Y6
+	VPBLENDD     $0x0c, Y6, Y5, Y5
+	MOVL         16(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y6
+	MOVL         20(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y7
+	VPBLENDD     $0x20, Y7, Y6, Y6
+	MOVL         24(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y7
+	MOVL         28(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y8
+	VPBLENDD     $0x80, Y8, Y7, Y7
+	VPBLENDD     $0xc0, Y7, Y6, Y6
+	VPBLENDD     $0xf0, Y6, Y5, Y5
+	VPSLLD       $0x08, Y5, Y5
+	VORPS        Y5, Y4, Y4
+	VPMULLD      table244<>+0(SB), Y3, Y3
+	VPMULLD      table245<>+0(SB), Y1, Y1
+	VPMULLD      table246<>+0(SB), Y2, Y2
+	VPADDD       table47<>+0(SB), Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VPADDD       Y1, Y3, Y1
+	VPSRAD       $0x0e, Y1, Y1
+	VPMAXSD      table50<>+0(SB), Y1, Y1
+	VPMINSD      table240<>+0(SB), Y1, Y1
+	VMOVDQU      Y1, (BX)
+	MOVL         (BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y1
+	MOVL         4(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y2
+	VPBLENDD     $0x02, Y2, Y1, Y1
+	MOVL         8(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y2
+	MOVL         12(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y3
+	VPBLENDD     $0x08, Y3, Y2, Y2
+	VPBLENDD     $0x0c, Y2, Y1, Y1
+	MOVL         16(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y2
+	MOVL         20(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y3
+	VPBLENDD     $0x20, Y3, Y2, Y2
+	MOVL         24(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y3
+	MOVL         28(BX), DI
+	VPBROADCASTD 10240(DX)(DI*4), Y5
+	VPBLENDD     $0x80, Y5, Y3, Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VORPS        Y1, Y4, Y1
+	VANDPS       table109<>+0(SB), Y0, Y0
+	VORPS        Y0, Y1, Y0
+	VMOVUPS      Y0, (AX)
+	PREFETCHT0   1024(AX)
+	ADDQ         $0x00000020, AX
+	PREFETCHT0   1024(CX)
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x08, SI
+	JGT          block1
+	VZEROUPPER
+	RET
+
+DATA table230<>+0(SB)/4, $0x4553e000
+DATA table230<>+4(SB)/4, $0x4553e000
+DATA table230<>+8(SB)/4, $0x4553e000
+DATA table230<>+12(SB)/4, $0x4553e000
+DATA table230<>+16(SB)/4, $0x4553e000
+DATA table230<>+20(SB)/4, $0x4553e000
+DATA table230<>+24(SB)/4, $0x4553e000
+DATA table230<>+28(SB)/4, $0x4553e000
+GLOBL table230<>(SB), RODATA|NOPTR, $32
+
+DATA table231<>+0(SB)/4, $0x0000a3d7
+DATA table231<>+4(SB)/4, $0x0000a3d7
+DATA table231<>+8(SB)/4, $0x0000a3d7
+DATA table231<>+12(SB)/4, $0x0000a3d7
+DATA table231<>+16(SB)/4, $0x0000a3d7
+DATA table231<>+20(SB)/4, $0x0000a3d7
+DATA table231<>+24(SB)/4, $0x0000a3d7
+DATA table231<>+28(SB)/4, $0x0000a3d7
+GLOBL table231<>(SB), RODATA|NOPTR, $32
+
+DATA table232<>+0(SB)/4, $0xffae1810
+DATA table232<>+4(SB)/4, $0xffae1810
+DATA table232<>+8(SB)/4, $0xffae1810
+DATA table232<>+12(SB)/4, $0xffae1810
+DATA table232<>+16(SB)/4, $0xffae1810
+DATA table232<>+20(SB)/4, $0xffae1810
+DATA table232<>+24(SB)/4, $0xffae1810
+DATA table232<>+28(SB)/4, $0xffae1810
+GLOBL table232<>(SB), RODATA|NOPTR, $32
+
+DATA table233<>+0(SB)/4, $0x3e03802a
+DATA table233<>+4(SB)/4, $0x3e03802a
+DATA table233<>+8(SB)/4, $0x3e03802a
+DATA table233<>+12(SB)/4, $0x3e03802a
+DATA table233<>+16(SB)/4, $0x3e03802a
+DATA table233<>+20(SB)/4, $0x3e03802a
+DATA table233<>+24(SB)/4, $0x3e03802a
+DATA table233<>+28(SB)/4, $0x3e03802a
+GLOBL table233<>(SB), RODATA|NOPTR, $32
+
+DATA table234<>+0(SB)/4, $0x00000122
+DATA table234<>+4(SB)/4, $0x00000122
+DATA table234<>+8(SB)/4, $0x00000122
+DATA table234<>+12(SB)/4, $0x00000122
+DATA table234<>+16(SB)/4, $0x00000122
+DATA table234<>+20(SB)/4, $0x00000122
+DATA table234<>+24(SB)/4, $0x00000122
+DATA table234<>+28(SB)/4, $0x00000122
+GLOBL table234<>(SB), RODATA|NOPTR, $32
+
+DATA table235<>+0(SB)/4, $0xfffff751
+DATA table235<>+4(SB)/4, $0xfffff751
+DATA table235<>+8(SB)/4, $0xfffff751
+DATA table235<>+12(SB)/4, $0xfffff751
+DATA table235<>+16(SB)/4, $0xfffff751
+DATA table235<>+20(SB)/4, $0xfffff751
+DATA table235<>+24(SB)/4, $0xfffff751
+DATA table235<>+28(SB)/4, $0xfffff751
+GLOBL table235<>(SB), RODATA|NOPTR, $32
+
+DATA table236<>+0(SB)/4, $0xffffe768
+DATA table236<>+4(SB)/4, $0xffffe768
+DATA table236<>+8(SB)/4, $0xffffe768
+DATA table236<>+12(SB)/4, $0xffffe768
+DATA table236<>+16(SB)/4, $0xffffe768
+DATA table236<>+20(SB)/4, $0xffffe768
+DATA table236<>+24(SB)/4, $0xffffe768
+DATA table236<>+28(SB)/4, $0xffffe768
+GLOBL table236<>(SB), RODATA|NOPTR, $32
+
+DATA table237<>+0(SB)/4, $0x00041893
+DATA table237<>+4(SB)/4, $0x00041893
+DATA table237<>+8(SB)/4, $0x00041893
+DATA table237<>+12(SB)/4, $0x00041893
+DATA table237<>+16(SB)/4, $0x00041893
+DATA table237<>+20(SB)/4, $0x00041893
+DATA table237<>+24(SB)/4, $0x00041893
+DATA table237<>+28(SB)/4, $0x00041893
+GLOBL table237<>(SB), RODATA|NOPTR, $32
+
+DATA table238<>+0(SB)/4, $0xfdf3c080
+DATA table238<>+4(SB)/4, $0xfdf3c080
+DATA table238<>+8(SB)/4, $0xfdf3c080
+DATA table238<>+12(SB)/4, $0xfdf3c080
+DATA table238<>+16(SB)/4, $0xfdf3c080
+DATA table238<>+20(SB)/4, $0xfdf3c080
+DATA table238<>+24(SB)/4, $0xfdf3c080
+DATA table238<>+28(SB)/4, $0xfdf3c080
+GLOBL table238<>(SB), RODATA|NOPTR, $32
+
+DATA table239<>+0(SB)/4, $0x00003147
+DATA table239<>+4(SB)/4, $0x00003147
+DATA table239<>+8(SB)/4, $0x00003147
+DATA table239<>+12(SB)/4, $0x00003147
+DATA table239<>+16(SB)/4, $0x00003147
+DATA table239<>+20(SB)/4, $0x00003147
+DATA table239<>+24(SB)/4, $0x00003147
+DATA table239<>+28(SB)/4, $0x00003147
+GLOBL table239<>(SB), RODATA|NOPTR, $32
+
+DATA table240<>+0(SB)/4, $0x00000fff
+DATA table240<>+4(SB)/4, $0x00000fff
+DATA table240<>+8(SB)/4, $0x00000fff
+DATA table240<>+12(SB)/4, $0x00000fff
+DATA table240<>+16(SB)/4, $0x00000fff
+DATA table240<>+20(SB)/4, $0x00000fff
+DATA table240<>+24(SB)/4, $0x00000fff
+DATA table240<>+28(SB)/4, $0x00000fff
+GLOBL table240<>(SB), RODATA|NOPTR, $32
+
+DATA table241<>+0(SB)/4, $0x000000b9
+DATA table241<>+4(SB)/4, $0x000000b9
+DATA table241<>+8(SB)/4, $0x000000b9
+DATA table241<>+12(SB)/4, $0x000000b9
+DATA table241<>+16(SB)/4, $0x000000b9
+DATA table241<>+20(SB)/4, $0x000000b9
+DATA table241<>+24(SB)/4, $0x000000b9
+DATA table241<>+28(SB)/4, $0x000000b9
+GLOBL table241<>(SB), RODATA|NOPTR, $32
+
+DATA table242<>+0(SB)/4, $0x00001e04
+DATA table242<>+4(SB)/4, $0x00001e04
+DATA table242<>+8(SB)/4, $0x00001e04
+DATA table242<>+12(SB)/4, $0x00001e04
+DATA table242<>+16(SB)/4, $0x00001e04
+DATA table242<>+20(SB)/4, $0x00001e04
+DATA table242<>+24(SB)/4, $0x00001e04
+DATA table242<>+28(SB)/4, $0x00001e04
+GLOBL table242<>(SB), RODATA|NOPTR, $32
+
+DATA table243<>+0(SB)/4, $0xfffff143
+DATA table243<>+4(SB)/4, $0xfffff143
+DATA table243<>+8(SB)/4, $0xfffff143
+DATA table243<>+12(SB)/4, $0xfffff143
+DATA table243<>+16(SB)/4, $0xfffff143
+DATA table243<>+20(SB)/4, $0xfffff143
+DATA table243<>+24(SB)/4, $0xfffff143
+DATA table243<>+28(SB)/4, $0xfffff143
+GLOBL table243<>(SB), RODATA|NOPTR, $32
+
+DATA table244<>+0(SB)/4, $0x0000126b
+DATA table244<>+4(SB)/4, $0x0000126b
+DATA table244<>+8(SB)/4, $0x0000126b
+DATA table244<>+12(SB)/4, $0x0000126b
+DATA table244<>+16(SB)/4, $0x0000126b
+DATA table244<>+20(SB)/4, $0x0000126b
+DATA table244<>+24(SB)/4, $0x0000126b
+DATA table244<>+28(SB)/4, $0x0000126b
+GLOBL table244<>(SB), RODATA|NOPTR, $32
+
+DATA table245<>+0(SB)/4, $0xfffffcbc
+DATA table245<>+4(SB)/4, $0xfffffcbc
+DATA table245<>+8(SB)/4, $0xfffffcbc
+DATA table245<>+12(SB)/4, $0xfffffcbc
+DATA table245<>+16(SB)/4, $0xfffffcbc
+DATA table245<>+20(SB)/4, $0xfffffcbc
+DATA table245<>+24(SB)/4, $0xfffffcbc
+DATA table245<>+28(SB)/4, $0xfffffcbc
+GLOBL table245<>(SB), RODATA|NOPTR, $32
+
+DATA table246<>+0(SB)/4, $0x000000d9
+DATA table246<>+4(SB)/4, $0x000000d9
+DATA table246<>+8(SB)/4, $0x000000d9
+DATA table246<>+12(SB)/4, $0x000000d9
+DATA table246<>+16(SB)/4, $0x000000d9
+DATA table246<>+20(SB)/4, $0x000000d9
+DATA table246<>+24(SB)/4, $0x000000d9
+DATA table246<>+28(SB)/4, $0x000000d9
+GLOBL table246<>(SB), RODATA|NOPTR, $32
+
+// func blendTiles1(dst *byte, src *byte, other *byte, n int, span int, args *float32, table *int32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·blendTiles1(SB), NOSPLIT, $96-56
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         other+16(FP), DX
+	MOVQ         span+32(FP), BX
+	XORL         BX, BX
+	MOVQ         table+48(FP), BX
+	LEAQ         63(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         args+40(FP), DI
+	VPBROADCASTD (DI), Y0
+	MOVQ         args+40(FP), DI
+	VPBROADCASTD 4(DI), Y1
+	MOVQ         n+24(FP), DI
+
+block1:
+	VPMOVZXBD    (CX), Y2
+	VPMOVZXBD    8(CX), Y3
+	VCVTTPS2DQ   (DX), Y4
+	VCVTTPS2DQ   32(DX), Y5
+	VCVTDQ2PS    Y4, Y6
+	VCVTDQ2PS    Y5, Y7
+	VMOVDQU      (DX), Y8
+	VCMPPS       $0x01, Y6, Y8, Y6
+	VMOVDQU      32(DX), Y8
+	VCMPPS       $0x01, Y7, Y8, Y7
+	VPADDD       Y6, Y4, Y4
+	VPADDD       Y7, Y5, Y5
+	VPSLLD       $0x08, Y4, Y6
+	VPSLLD       $0x08, Y5, Y7
+	VPADDD       Y2, Y6, Y2
+	VPADDD       Y3, Y7, Y3
+	VPADDD       table247<>+0(SB), Y2, Y2
+	VPADDD       table247<>+0(SB), Y3, Y3
+	VMOVDQU      Y2, (SI)
+	MOVL         (SI), R8
+	VPBROADCASTD (BX)(R8*4), Y2
+	MOVL         4(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y6
+	VPBLENDD     $0x02, Y6, Y2, Y2
+	MOVL         8(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y6
+	MOVL         12(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y7
+	VPBLENDD     $0x08, Y7, Y6, Y6
+	VPBLENDD     $0x0c, Y6, Y2, Y2
+	MOVL         16(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y6
+	MOVL         20(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y7
+	VPBLENDD     $0x20, Y7, Y6, Y6
+	MOVL         24(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y7
+	MOVL         28(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y8
+	VPBLENDD     $0x80, Y8, Y7, Y7
+	VPBLENDD     $0xc0, Y7, Y6, Y6
+	VPBLENDD     $0xf0, Y6, Y2, Y2
+	VMOVDQU      Y3, (SI)
+	MOVL         (SI), R8
+	VPBROADCASTD (BX)(R8*4), Y3
+	MOVL         4(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y6
+	VPBLENDD     $0x02, Y6, Y3, Y3
+	MOVL         8(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y6
+	MOVL         12(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y7
+	VPBLENDD     $0x08, Y7, Y6, Y6
+	VPBLENDD     $0x0c, Y6, Y3, Y3
+	MOVL         16(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y6
+	MOVL         20(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y7
+	VPBLENDD     $0x20, Y7, Y6, Y6
+	MOVL         24(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y7
+	MOVL         28(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y8
+	VPBLENDD     $0x80, Y8, Y7, Y7
+	VPBLENDD     $0xc0, Y7, Y6, Y6
+	VPBLENDD     $0xf0, Y6, Y3, Y3
+	VANDPS       table179<>+0(SB), Y2, Y6
+	VANDPS       table179<>+0(SB), Y3, Y7
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMOVDQU      (DX), Y8
+	VSUBPS       Y4, Y8, Y4
+	VMOVDQU      32(DX), Y8
+	VSUBPS       Y5, Y8, Y5
+	VMOVDQU      table139<>+0(SB), Y8
+	VSUBPS       Y4, Y8, Y8
+	VMOVDQU      table139<>+0(SB), Y9
+	VSUBPS       Y5, Y9, Y9
+	VMULPS       Y8, Y6, Y6
+	VMULPS       Y9, Y7, Y7
+	VPSRLD       $0x08, Y2, Y10
+	VPSRLD       $0x08, Y3, Y11
+	VANDPS       table179<>+0(SB), Y10, Y10
+	VANDPS       table179<>+0(SB), Y11, Y11
+	VCVTDQ2PS    Y10, Y10
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y4, Y10, Y10
+	VMULPS       Y5, Y11, Y11
+	VADDPS       Y10, Y6, Y6
+	VADDPS       Y11, Y7, Y7
+	VMULPS       Y0, Y6, Y6
+	VMULPS       Y0, Y7, Y7
+	VPSRLD       $0x10, Y2, Y10
+	VPSRLD       $0x10, Y3, Y11
+	VANDPS       table179<>+0(SB), Y10, Y10
+	VANDPS       table179<>+0(SB), Y11, Y11
+	VCVTDQ2PS    Y10, Y10
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y8, Y10, Y8
+	VMULPS       Y9, Y11, Y9
+	VPSRLD       $0x18, Y2, Y2
+	VPSRLD       $0x18, Y3, Y3
+	VCVTDQ2PS    Y2, Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y4, Y2, Y2
+	VMULPS       Y5, Y3, Y3
+	VADDPS       Y2, Y8, Y2
+	VADDPS       Y3, Y9, Y3
+	VMULPS       Y1, Y2, Y2
+	VMULPS       Y1, Y3, Y3
+	VADDPS       Y2, Y6, Y2
+	VADDPS       Y3, Y7, Y3
+	VADDPS       table248<>+0(SB), Y2, Y2
+	VADDPS       table248<>+0(SB), Y3, Y3
+	VANDPS       table179<>+0(SB), Y2, Y2
+	VANDPS       table179<>+0(SB), Y3, Y3
+	VPACKUSDW    Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPACKUSWB    X3, X2, X3
+	VMOVDQU      X3, (AX)
+	PREFETCHT0   1024(AX)
+	ADDQ         $0x00000010, AX
+	PREFETCHT0   1024(CX)
+	ADDQ         $0x00000010, CX
+	PREFETCHT0   1024(DX)
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x10, DI
+	JGT          block1
+	VZEROUPPER
+	RET
+
+DATA table247<>+0(SB)/4, $0x00000100
+DATA table247<>+4(SB)/4, $0x00000100
+DATA table247<>+8(SB)/4, $0x00000100
+DATA table247<>+12(SB)/4, $0x00000100
+DATA table247<>+16(SB)/4, $0x00000100
+DATA table247<>+20(SB)/4, $0x00000100
+DATA table247<>+24(SB)/4, $0x00000100
+DATA table247<>+28(SB)/4, $0x00000100
+GLOBL table247<>(SB), RODATA|NOPTR, $32
+
+DATA table248<>+0(SB)/4, $0x4b000000
+DATA table248<>+4(SB)/4, $0x4b000000
+DATA table248<>+8(SB)/4, $0x4b000000
+DATA table248<>+12(SB)/4, $0x4b000000
+DATA table248<>+16(SB)/4, $0x4b000000
+DATA table248<>+20(SB)/4, $0x4b000000
+DATA table248<>+24(SB)/4, $0x4b000000
+DATA table248<>+28(SB)/4, $0x4b000000
+GLOBL table248<>(SB), RODATA|NOPTR, $32
+
+// func blendTiles2(dst *byte, src *byte, other *byte, n int, span int, args *float32, table *int32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·blendTiles2(SB), NOSPLIT, $96-56
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         other+16(FP), DX
+	MOVQ         span+32(FP), BX
+	XORL         BX, BX
+	MOVQ         table+48(FP), BX
+	LEAQ         63(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         args+40(FP), DI
+	VPBROADCASTD (DI), Y0
+	MOVQ         args+40(FP), DI
+	VPBROADCASTD 4(DI), Y1
+	MOVQ         n+24(FP), DI
+
+block1:
+	VPMOVZXWD    (CX), Y2
+	VPMOVZXWD    16(CX), Y3
+	VANDPS       table179<>+0(SB), Y2, Y4
+	VANDPS       table179<>+0(SB), Y3, Y5
+	VPSUBD       Y4, Y2, Y4
+	VPSUBD       Y5, Y3, Y5
+	VCVTTPS2DQ   (DX), Y6
+	VCVTTPS2DQ   32(DX), Y7
+	VCVTDQ2PS    Y6, Y8
+	VCVTDQ2PS    Y7, Y9
+	VMOVDQU      (DX), Y10
+	VCMPPS       $0x01, Y8, Y10, Y8
+	VMOVDQU      32(DX), Y10
+	VCMPPS       $0x01, Y9, Y10, Y9
+	VPADDD       Y8, Y6, Y6
+	VPADDD       Y9, Y7, Y7
+	VPSLLD       $0x08, Y6, Y8
+	VPSLLD       $0x08, Y7, Y9
+	VANDPS       table179<>+0(SB), Y2, Y2
+	VANDPS       table179<>+0(SB), Y3, Y3
+	VPADDD       Y2, Y8, Y2
+	VPADDD       Y3, Y9, Y3
+	VPADDD       table247<>+0(SB), Y2, Y2
+	VPADDD       table247<>+0(SB), Y3, Y3
+	VMOVDQU      Y2, (SI)
+	MOVL         (SI), R8
+	VPBROADCASTD (BX)(R8*4), Y2
+	MOVL         4(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y8
+	VPBLENDD     $0x02, Y8, Y2, Y2
+	MOVL         8(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y8
+	MOVL         12(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y9
+	VPBLENDD     $0x08, Y9, Y8, Y8
+	VPBLENDD     $0x0c, Y8, Y2, Y2
+	MOVL         16(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y8
+	MOVL         20(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y9
+	VPBLENDD     $0x20, Y9, Y8, Y8
+	MOVL         24(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y9
+	MOVL         28(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y10
+	VPBLENDD     $0x80, Y10, Y9, Y9
+	VPBLENDD     $0xc0, Y9, Y8, Y8
+	VPBLENDD     $0xf0, Y8, Y2, Y2
+	VMOVDQU      Y3, (SI)
+	MOVL         (SI), R8
+	VPBROADCASTD (BX)(R8*4), Y3
+	MOVL         4(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y8
+	VPBLENDD     $0x02, Y8, Y3, Y3
+	MOVL         8(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y8
+	MOVL         12(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y9
+	VPBLENDD     $0x08, Y9, Y8, Y8
+	VPBLENDD     $0x0c, Y8, Y3, Y3
+	MOVL         16(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y8
+	MOVL         20(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y9
+	VPBLENDD     $0x20, Y9, Y8, Y8
+	MOVL         24(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y9
+	MOVL         28(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y10
+	VPBLENDD     $0x80, Y10, Y9, Y9
+	VPBLENDD     $0xc0, Y9, Y8, Y8
+	VPBLENDD     $0xf0, Y8, Y3, Y3
+	VANDPS       table179<>+0(SB), Y2, Y8
+	VANDPS       table179<>+0(SB), Y3, Y9
+	VCVTDQ2PS    Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMOVDQU      (DX), Y10
+	VSUBPS       Y6, Y10, Y6
+	VMOVDQU      32(DX), Y10
+	VSUBPS       Y7, Y10, Y7
+	VMOVDQU      table139<>+0(SB), Y10
+	VSUBPS       Y6, Y10, Y10
+	VMOVDQU      table139<>+0(SB), Y11
+	VSUBPS       Y7, Y11, Y11
+	VMULPS       Y10, Y8, Y8
+	VMULPS       Y11, Y9, Y9
+	VPSRLD       $0x08, Y2, Y12
+	VPSRLD       $0x08, Y3, Y13
+	VANDPS       table179<>+0(SB), Y12, Y12
+	VANDPS       table179<>+0(SB), Y13, Y13
+	VCVTDQ2PS    Y12, Y12
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y6, Y12, Y12
+	VMULPS       Y7, Y13, Y13
+	VADDPS       Y12, Y8, Y8
+	VADDPS       Y13, Y9, Y9
+	VMULPS       Y0, Y8, Y8
+	VMULPS       Y0, Y9, Y9
+	VPSRLD       $0x10, Y2, Y12
+	VPSRLD       $0x10, Y3, Y13
+	VANDPS       table179<>+0(SB), Y12, Y12
+	VANDPS       table179<>+0(SB), Y13, Y13
+	VCVTDQ2PS    Y12, Y12
+	VCVTDQ2PS    Y13, Y13
+	VMULPS       Y10, Y12, Y10
+	VMULPS       Y11, Y13, Y11
+	VPSRLD       $0x18, Y2, Y2
+	VPSRLD       $0x18, Y3, Y3
+	VCVTDQ2PS    Y2, Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y6, Y2, Y2
+	VMULPS       Y7, Y3, Y3
+	VADDPS       Y2, Y10, Y2
+	VADDPS       Y3, Y11, Y3
+	VMULPS       Y1, Y2, Y2
+	VMULPS       Y1, Y3, Y3
+	VADDPS       Y2, Y8, Y2
+	VADDPS       Y3, Y9, Y3
+	VADDPS       table248<>+0(SB), Y2, Y2
+	VADDPS       table248<>+0(SB), Y3, Y3
+	VANDPS       table179<>+0(SB), Y2, Y2
+	VANDPS       table179<>+0(SB), Y3, Y3
+	VORPS        Y2, Y4, Y2
+	VORPS        Y3, Y5, Y3
+	VPACKUSDW    Y3, Y2, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VMOVDQU      Y2, (AX)
+	PREFETCHT0   1024(AX)
+	ADDQ         $0x00000020, AX
+	PREFETCHT0   1024(CX)
+	ADDQ         $0x00000020, CX
+	PREFETCHT0   1024(DX)
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x10, DI
+	JGT          block1
+	VZEROUPPER
+	RET
+
+// func blendTiles4(dst *byte, src *byte, other *byte, n int, span int, args *float32, table *int32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·blendTiles4(SB), NOSPLIT, $96-56
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         other+16(FP), DX
+	MOVQ         span+32(FP), BX
+	XORL         BX, BX
+	MOVQ         table+48(FP), BX
+	LEAQ         63(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         args+40(FP), DI
+	VPBROADCASTD (DI), Y0
+	MOVQ         args+40(FP), DI
+	VPBROADCASTD 4(DI), Y1
+	MOVQ         n+24(FP), DI
+
+block1:
+	VMOVUPS      (CX), Y2
+	VANDPS       table179<>+0(SB), Y2, Y3
+	VPSUBD       Y3, Y2, Y3
+	VCVTTPS2DQ   (DX), Y4
+	VCVTDQ2PS    Y4, Y5
+	VMOVDQU      (DX), Y6
+	VCMPPS       $0x01, Y5, Y6, Y5
+	VPADDD       Y5, Y4, Y4
+	VPSLLD       $0x08, Y4, Y5
+	VANDPS       table179<>+0(SB), Y2, Y2
+	VPADDD       Y2, Y5, Y2
+	VPADDD       table247<>+0(SB), Y2, Y2
+	VMOVDQU      Y2, (SI)
+	MOVL         (SI), R8
+	VPBROADCASTD (BX)(R8*4), Y2
+	MOVL         4(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y5
+	VPBLENDD     $0x02, Y5, Y2, Y2
+	MOVL         8(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y5
+	MOVL         12(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y6
+	VPBLENDD     $0x08, Y6, Y5, Y5
+	VPBLENDD     $0x0c, Y5, Y2, Y2
+	MOVL         16(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y5
+	MOVL         20(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y6
+	VPBLENDD     $0x20, Y6, Y5, Y5
+	MOVL         24(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y6
+	MOVL         28(SI), R8
+	VPBROADCASTD (BX)(R8*4), Y7
+	VPBLENDD     $0x80, Y7, Y6, Y6
+	VPBLENDD     $0xc0, Y6, Y5, Y5
+	VPBLENDD     $0xf0, Y5, Y2, Y2
+	VANDPS       table179<>+0(SB), Y2, Y5
+	VCVTDQ2PS    Y5, Y5
+	VCVTDQ2PS    Y4, Y4
+	VMOVDQU      (DX), Y6
+	VSUBPS       Y4, Y6, Y4
+	VMOVDQU      table139<>+0(SB), Y6
+	VSUBPS       Y4, Y6, Y6
+	VMULPS       Y6, Y5, Y5
+	VPSRLD       $0x08, Y2, Y7
+	VANDPS       table179<>+0(SB), Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y4, Y7, Y7
+	VADDPS       Y7, Y5, Y5
+	VMULPS       Y0, Y5, Y5
+	VPSRLD       $0x10, Y2, Y7
+	VANDPS       table179<>+0(SB), Y7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y6, Y7, Y6
+	VPSRLD       $0x18, Y2, Y2
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y4, Y2, Y2
+	VADDPS       Y2, Y6, Y2
+	VMULPS       Y1, Y2, Y2
+	VADDPS       Y2, Y5, Y2
+	VADDPS       table248<>+0(SB), Y2, Y2
+	VANDPS       table179<>+0(SB), Y2, Y2
+	VORPS        Y2, Y3, Y2
+	VMOVUPS      Y2, (AX)
+	PREFETCHT0   1024(AX)
+	ADDQ         $0x00000020, AX
+	PREFETCHT0   1024(CX)
+	ADDQ         $0x00000020, CX
+	PREFETCHT0   1024(DX)
+	ADDQ         $0x00000020, DX
+	SUBQ         $0x08, DI
+	JGT          block1
+	VZEROUPPER
+	RET
+
 // func weighFloatRows(dst *float32, src *byte, n int, taps *int, count int, ahead int)
 // Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·weighFloatRows(SB), NOSPLIT, $0-48
@@ -28559,8 +29685,8 @@ TEXT ·weighPixels1(SB), NOSPLIT, $0-72
 	MOVQ    pixel+8(FP), CX
 	MOVQ    weights+40(FP), CX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table216<>+0(SB), Y1
-	VMOVDQU table216<>+0(SB), Y1
+	VMOVDQU table249<>+0(SB), Y1
+	VMOVDQU table249<>+0(SB), Y1
 	MOVQ    src+16(FP), DX
 	MOVQ    starts+32(FP), BX
 	MOVQ    groups+48(FP), SI
@@ -28665,15 +29791,15 @@ quad5:
 	VZEROUPPER
 	RET
 
-DATA table216<>+0(SB)/4, $0x00000000
-DATA table216<>+4(SB)/4, $0x00000001
-DATA table216<>+8(SB)/4, $0x00000002
-DATA table216<>+12(SB)/4, $0x00000003
-DATA table216<>+16(SB)/4, $0x00000000
-DATA table216<>+20(SB)/4, $0x00000001
-DATA table216<>+24(SB)/4, $0x00000002
-DATA table216<>+28(SB)/4, $0x00000003
-GLOBL table216<>(SB), RODATA|NOPTR, $32
+DATA table249<>+0(SB)/4, $0x00000000
+DATA table249<>+4(SB)/4, $0x00000001
+DATA table249<>+8(SB)/4, $0x00000002
+DATA table249<>+12(SB)/4, $0x00000003
+DATA table249<>+16(SB)/4, $0x00000000
+DATA table249<>+20(SB)/4, $0x00000001
+DATA table249<>+24(SB)/4, $0x00000002
+DATA table249<>+28(SB)/4, $0x00000003
+GLOBL table249<>(SB), RODATA|NOPTR, $32
 
 // func weighPixels2(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 // Requires: AVX, AVX2, MMX+
@@ -28682,8 +29808,8 @@ TEXT ·weighPixels2(SB), NOSPLIT, $0-72
 	MOVQ    pixel+8(FP), CX
 	MOVQ    weights+40(FP), CX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table217<>+0(SB), Y1
-	VMOVDQU table217<>+0(SB), Y2
+	VMOVDQU table250<>+0(SB), Y1
+	VMOVDQU table250<>+0(SB), Y2
 	MOVQ    src+16(FP), DX
 	MOVQ    starts+32(FP), BX
 	MOVQ    groups+48(FP), SI
@@ -28784,15 +29910,15 @@ quad5:
 	VZEROUPPER
 	RET
 
-DATA table217<>+0(SB)/4, $0x00000000
-DATA table217<>+4(SB)/4, $0x00000000
-DATA table217<>+8(SB)/4, $0x00000001
-DATA table217<>+12(SB)/4, $0x00000001
-DATA table217<>+16(SB)/4, $0x00000002
-DATA table217<>+20(SB)/4, $0x00000002
-DATA table217<>+24(SB)/4, $0x00000003
-DATA table217<>+28(SB)/4, $0x00000003
-GLOBL table217<>(SB), RODATA|NOPTR, $32
+DATA table250<>+0(SB)/4, $0x00000000
+DATA table250<>+4(SB)/4, $0x00000000
+DATA table250<>+8(SB)/4, $0x00000001
+DATA table250<>+12(SB)/4, $0x00000001
+DATA table250<>+16(SB)/4, $0x00000002
+DATA table250<>+20(SB)/4, $0x00000002
+DATA table250<>+24(SB)/4, $0x00000003
+DATA table250<>+28(SB)/4, $0x00000003
+GLOBL table250<>(SB), RODATA|NOPTR, $32
 
 // func weighPixels4(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 // Requires: AVX, MMX+
@@ -28801,8 +29927,8 @@ TEXT ·weighPixels4(SB), NOSPLIT, $0-72
 	MOVQ    pixel+8(FP), CX
 	MOVQ    weights+40(FP), DX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table218<>+0(SB), Y1
-	VMOVDQU table219<>+0(SB), Y2
+	VMOVDQU table251<>+0(SB), Y1
+	VMOVDQU table252<>+0(SB), Y2
 	MOVQ    src+16(FP), BX
 	MOVQ    starts+32(FP), SI
 	MOVQ    groups+48(FP), DI
@@ -28901,25 +30027,25 @@ quad5:
 	VZEROUPPER
 	RET
 
-DATA table218<>+0(SB)/4, $0x00000000
-DATA table218<>+4(SB)/4, $0x00000000
-DATA table218<>+8(SB)/4, $0x00000000
-DATA table218<>+12(SB)/4, $0x00000000
-DATA table218<>+16(SB)/4, $0x00000001
-DATA table218<>+20(SB)/4, $0x00000001
-DATA table218<>+24(SB)/4, $0x00000001
-DATA table218<>+28(SB)/4, $0x00000001
-GLOBL table218<>(SB), RODATA|NOPTR, $32
+DATA table251<>+0(SB)/4, $0x00000000
+DATA table251<>+4(SB)/4, $0x00000000
+DATA table251<>+8(SB)/4, $0x00000000
+DATA table251<>+12(SB)/4, $0x00000000
+DATA table251<>+16(SB)/4, $0x00000001
+DATA table251<>+20(SB)/4, $0x00000001
+DATA table251<>+24(SB)/4, $0x00000001
+DATA table251<>+28(SB)/4, $0x00000001
+GLOBL table251<>(SB), RODATA|NOPTR, $32
 
-DATA table219<>+0(SB)/4, $0x00000002
-DATA table219<>+4(SB)/4, $0x00000002
-DATA table219<>+8(SB)/4, $0x00000002
-DATA table219<>+12(SB)/4, $0x00000002
-DATA table219<>+16(SB)/4, $0x00000003
-DATA table219<>+20(SB)/4, $0x00000003
-DATA table219<>+24(SB)/4, $0x00000003
-DATA table219<>+28(SB)/4, $0x00000003
-GLOBL table219<>(SB), RODATA|NOPTR, $32
+DATA table252<>+0(SB)/4, $0x00000002
+DATA table252<>+4(SB)/4, $0x00000002
+DATA table252<>+8(SB)/4, $0x00000002
+DATA table252<>+12(SB)/4, $0x00000002
+DATA table252<>+16(SB)/4, $0x00000003
+DATA table252<>+20(SB)/4, $0x00000003
+DATA table252<>+24(SB)/4, $0x00000003
+DATA table252<>+28(SB)/4, $0x00000003
+GLOBL table252<>(SB), RODATA|NOPTR, $32
 
 // func weighTwoValues(dst *float32, pixel int, src *byte, step int, starts *uint32, weights *float32, groups int, quads int, ahead int)
 // Requires: AVX, AVX2, MMX+
@@ -28927,7 +30053,7 @@ TEXT ·weighTwoValues(SB), NOSPLIT, $0-72
 	MOVQ    dst+0(FP), AX
 	MOVQ    weights+40(FP), CX
 	VXORPS  Y0, Y0, Y0
-	VMOVDQU table220<>+0(SB), Y1
+	VMOVDQU table253<>+0(SB), Y1
 	MOVQ    src+16(FP), DX
 	MOVQ    starts+32(FP), BX
 	MOVQ    groups+48(FP), SI
@@ -29002,15 +30128,15 @@ group3:
 	VZEROUPPER
 	RET
 
-DATA table220<>+0(SB)/4, $0x00000000
-DATA table220<>+4(SB)/4, $0x00000002
-DATA table220<>+8(SB)/4, $0x00000004
-DATA table220<>+12(SB)/4, $0x00000006
-DATA table220<>+16(SB)/4, $0x00000000
-DATA table220<>+20(SB)/4, $0x00000002
-DATA table220<>+24(SB)/4, $0x00000004
-DATA table220<>+28(SB)/4, $0x00000006
-GLOBL table220<>(SB), RODATA|NOPTR, $32
+DATA table253<>+0(SB)/4, $0x00000000
+DATA table253<>+4(SB)/4, $0x00000002
+DATA table253<>+8(SB)/4, $0x00000004
+DATA table253<>+12(SB)/4, $0x00000006
+DATA table253<>+16(SB)/4, $0x00000000
+DATA table253<>+20(SB)/4, $0x00000002
+DATA table253<>+24(SB)/4, $0x00000004
+DATA table253<>+28(SB)/4, $0x00000006
+GLOBL table253<>(SB), RODATA|NOPTR, $32
 
 // func weighSquaresAVX2(dst *float32, pixel int, a *byte, b *byte, shares *[2]float32, step int, starts *uint32, weights *float32, groups int)
 // Requires: AVX, AVX2, MMX+
@@ -29031,8 +30157,8 @@ TEXT ·weighSquaresAVX2(SB), NOSPLIT, $0-72
 	ADDQ         step+40(FP), R8
 	MOVQ         b+24(FP), R9
 	ADDQ         step+40(FP), R9
-	VMOVDQU      table218<>+0(SB), Y3
-	VMOVDQU      table219<>+0(SB), Y4
+	VMOVDQU      table251<>+0(SB), Y3
+	VMOVDQU      table252<>+0(SB), Y4
 	MOVQ         groups+64(FP), R10
 
 group1:
@@ -29133,5 +30259,1960 @@ values1:
 	ADDQ       $0x00000010, DX
 	CMPQ       DX, n+16(FP)
 	JLT        values1
+	VZEROUPPER
+	RET
+
+// func takeBytes(rows **byte, n int, pixel int, spills *byte)
+// Requires: AVX, MMX+
+TEXT ·takeBytes(SB), NOSPLIT, $0-32
+	MOVQ rows+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), AX
+	MOVQ spills+24(FP), DX
+	MOVQ n+8(FP), DX
+
+vector1:
+	VMOVDQU    (CX), Y0
+	VMOVDQU    Y0, (AX)
+	PREFETCHT0 6144(CX)
+	ADDQ       $0x00000020, CX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x20, DX
+	JGT        vector1
+	VZEROUPPER
+	RET
+
+// func median3Bytes(rows **byte, n int, pixel int, spills *byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·median3Bytes(SB), NOSPLIT, $0-32
+	MOVQ   rows+0(FP), AX
+	MOVQ   (AX), CX
+	MOVQ   8(AX), DX
+	MOVQ   16(AX), BX
+	MOVQ   24(AX), SI
+	MOVQ   32(AX), DI
+	MOVQ   40(AX), AX
+	MOVQ   spills+24(FP), R8
+	IMUL3Q $0x01, pixel+16(FP), R8
+	IMUL3Q $0x02, pixel+16(FP), R9
+	MOVQ   n+8(FP), R10
+
+vector1:
+	VMOVDQU    (CX), Y0
+	VMOVDQU    (CX)(R8*1), Y1
+	VPMINUB    Y0, Y1, Y2
+	VPMAXUB    Y0, Y1, Y0
+	VMOVDQU    (CX)(R9*1), Y1
+	VPMINUB    Y2, Y1, Y3
+	VPMAXUB    Y2, Y1, Y1
+	VPMINUB    Y1, Y0, Y2
+	VPMAXUB    Y1, Y0, Y0
+	VMOVDQU    (DX), Y1
+	VMOVDQU    (DX)(R8*1), Y4
+	VPMINUB    Y1, Y4, Y5
+	VPMAXUB    Y1, Y4, Y1
+	VMOVDQU    (DX)(R9*1), Y4
+	VPMINUB    Y5, Y4, Y6
+	VPMAXUB    Y5, Y4, Y4
+	VPMINUB    Y4, Y1, Y5
+	VPMAXUB    Y4, Y1, Y1
+	VMOVDQU    (BX), Y4
+	VMOVDQU    (BX)(R8*1), Y7
+	VPMINUB    Y4, Y7, Y8
+	VPMAXUB    Y4, Y7, Y4
+	VMOVDQU    (BX)(R9*1), Y7
+	VPMINUB    Y8, Y7, Y9
+	VPMAXUB    Y8, Y7, Y7
+	VPMINUB    Y7, Y4, Y8
+	VPMAXUB    Y7, Y4, Y4
+	VMOVDQU    (SI), Y7
+	VMOVDQU    (SI)(R8*1), Y10
+	VPMINUB    Y7, Y10, Y11
+	VPMAXUB    Y7, Y10, Y7
+	VMOVDQU    (SI)(R9*1), Y10
+	VPMINUB    Y11, Y10, Y12
+	VPMAXUB    Y11, Y10, Y10
+	VPMINUB    Y10, Y7, Y11
+	VPMAXUB    Y10, Y7, Y7
+	VPMAXUB    Y6, Y9, Y6
+	VPMINUB    Y1, Y4, Y1
+	VPMINUB    Y6, Y1, Y4
+	VPMAXUB    Y6, Y1, Y1
+	VPMINUB    Y5, Y8, Y6
+	VPMAXUB    Y5, Y8, Y5
+	VPMINUB    Y4, Y6, Y8
+	VPMAXUB    Y4, Y6, Y4
+	VPMINUB    Y1, Y5, Y6
+	VPMAXUB    Y1, Y5, Y1
+	VPMAXUB    Y8, Y3, Y3
+	VPMINUB    Y6, Y0, Y0
+	VPMAXUB    Y3, Y0, Y0
+	VPMAXUB    Y4, Y2, Y2
+	VPMINUB    Y2, Y1, Y2
+	VPMINUB    Y0, Y2, Y0
+	VMOVDQU    Y0, (DI)
+	VPMAXUB    Y8, Y12, Y0
+	VPMINUB    Y6, Y7, Y2
+	VPMAXUB    Y0, Y2, Y0
+	VPMAXUB    Y4, Y11, Y2
+	VPMINUB    Y2, Y1, Y1
+	VPMINUB    Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       $0x00000020, CX
+	ADDQ       $0x00000020, DX
+	ADDQ       $0x00000020, BX
+	ADDQ       $0x00000020, SI
+	PREFETCHT0 6144(DI)
+	ADDQ       $0x00000020, DI
+	PREFETCHT0 6144(AX)
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x20, R10
+	JGT        vector1
+	VZEROUPPER
+	RET
+
+// func sort5Bytes(rows **byte, n int, pixel int, spills *byte)
+// Requires: AVX, AVX2
+TEXT ·sort5Bytes(SB), NOSPLIT, $0-32
+	MOVQ   rows+0(FP), AX
+	MOVQ   (AX), CX
+	MOVQ   8(AX), AX
+	MOVQ   spills+24(FP), DX
+	IMUL3Q $0x01, pixel+16(FP), DX
+	IMUL3Q $0x02, pixel+16(FP), BX
+	IMUL3Q $0x03, pixel+16(FP), SI
+	IMUL3Q $0x04, pixel+16(FP), DI
+	MOVQ   n+8(FP), R8
+
+vector1:
+	VMOVDQU (CX), Y0
+	VMOVDQU (CX)(DX*1), Y1
+	VPMINUB Y0, Y1, Y2
+	VPMAXUB Y0, Y1, Y0
+	VMOVDQU (CX)(BX*1), Y1
+	VPMINUB Y2, Y1, Y3
+	VPMAXUB Y2, Y1, Y1
+	VPMINUB Y1, Y0, Y2
+	VPMAXUB Y1, Y0, Y0
+	VMOVDQU (CX)(SI*1), Y1
+	VMOVDQU (CX)(DI*1), Y4
+	VPMINUB Y1, Y4, Y5
+	VPMAXUB Y1, Y4, Y1
+	VPMINUB Y3, Y5, Y4
+	VPMAXUB Y3, Y5, Y3
+	VPMINUB Y3, Y0, Y5
+	VPMAXUB Y3, Y0, Y0
+	VPMINUB Y2, Y1, Y3
+	VPMAXUB Y2, Y1, Y1
+	VPMINUB Y5, Y3, Y2
+	VPMAXUB Y5, Y3, Y3
+	VPMINUB Y0, Y1, Y5
+	VPMAXUB Y0, Y1, Y0
+	VMOVDQU Y4, (AX)
+	VMOVDQU Y2, 32(AX)
+	VMOVDQU Y3, 64(AX)
+	VMOVDQU Y5, 96(AX)
+	VMOVDQU Y0, 128(AX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x000000a0, AX
+	SUBQ    $0x20, R8
+	JGT     vector1
+	VZEROUPPER
+	RET
+
+// func median5Bytes(rows **byte, n int, pixel int, spills *byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·median5Bytes(SB), NOSPLIT, $0-32
+	MOVQ rows+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), R8
+	MOVQ 48(AX), R9
+	MOVQ 56(AX), AX
+	MOVQ spills+24(FP), R10
+	MOVQ n+8(FP), R11
+
+vector1:
+	VMOVDQU    (DX), Y0
+	VMOVDQU    (BX), Y1
+	VPMINUB    Y0, Y1, Y2
+	VPMAXUB    Y0, Y1, Y0
+	VMOVDQU    128(DX), Y1
+	VMOVDQU    128(BX), Y3
+	VPMINUB    Y1, Y3, Y4
+	VPMAXUB    Y1, Y3, Y1
+	VPMINUB    Y0, Y4, Y3
+	VPMAXUB    Y0, Y4, Y0
+	VMOVDQU    64(DX), Y4
+	VMOVDQU    64(BX), Y5
+	VPMINUB    Y4, Y5, Y6
+	VPMAXUB    Y4, Y5, Y4
+	VPMINUB    Y3, Y6, Y5
+	VPMAXUB    Y3, Y6, Y3
+	VPMINUB    Y0, Y4, Y6
+	VPMAXUB    Y0, Y4, Y0
+	VMOVDQU    32(DX), Y4
+	VMOVDQU    32(BX), Y7
+	VPMINUB    Y4, Y7, Y8
+	VPMAXUB    Y4, Y7, Y4
+	VMOVDQU    96(DX), Y7
+	VMOVDQU    96(BX), Y9
+	VPMINUB    Y7, Y9, Y10
+	VPMAXUB    Y7, Y9, Y7
+	VPMINUB    Y4, Y10, Y9
+	VPMAXUB    Y4, Y10, Y4
+	VPMINUB    Y5, Y8, Y10
+	VPMAXUB    Y5, Y8, Y5
+	VPMINUB    Y3, Y9, Y8
+	VPMAXUB    Y3, Y9, Y3
+	VPMINUB    Y6, Y4, Y9
+	VPMAXUB    Y6, Y4, Y4
+	VPMINUB    Y0, Y7, Y6
+	VPMAXUB    Y0, Y7, Y0
+	VMOVDQU    (SI), Y7
+	VMOVDQU    (DI), Y11
+	VPMINUB    Y7, Y11, Y12
+	VPMAXUB    Y7, Y11, Y7
+	VMOVDQU    128(SI), Y11
+	VMOVDQU    128(DI), Y13
+	VPMINUB    Y11, Y13, Y14
+	VPMAXUB    Y11, Y13, Y11
+	VPMINUB    Y7, Y14, Y13
+	VPMAXUB    Y7, Y14, Y7
+	VMOVDQU    64(SI), Y14
+	VMOVDQU    64(DI), Y15
+	VMOVDQU    Y6, (R10)
+	VPMINUB    Y14, Y15, Y6
+	VPMAXUB    Y14, Y15, Y14
+	VPMINUB    Y13, Y6, Y15
+	VPMAXUB    Y13, Y6, Y6
+	VPMINUB    Y7, Y14, Y13
+	VPMAXUB    Y7, Y14, Y7
+	VMOVDQU    32(SI), Y14
+	VMOVDQU    Y8, 32(R10)
+	VMOVDQU    32(DI), Y8
+	VMOVDQU    Y9, 64(R10)
+	VPMINUB    Y14, Y8, Y9
+	VPMAXUB    Y14, Y8, Y8
+	VMOVDQU    96(SI), Y14
+	VMOVDQU    Y1, 96(R10)
+	VMOVDQU    96(DI), Y1
+	VMOVDQU    Y11, 128(R10)
+	VPMINUB    Y14, Y1, Y11
+	VPMAXUB    Y14, Y1, Y1
+	VPMINUB    Y8, Y11, Y14
+	VPMAXUB    Y8, Y11, Y8
+	VPMINUB    Y15, Y9, Y11
+	VPMAXUB    Y15, Y9, Y9
+	VPMINUB    Y6, Y14, Y15
+	VPMAXUB    Y6, Y14, Y6
+	VPMINUB    Y13, Y8, Y14
+	VPMAXUB    Y13, Y8, Y8
+	VPMINUB    Y7, Y1, Y13
+	VPMAXUB    Y7, Y1, Y1
+	VPMAXUB    Y2, Y12, Y2
+	VPMINUB    Y0, Y1, Y0
+	VPMINUB    Y2, Y0, Y1
+	VPMAXUB    Y2, Y0, Y0
+	VPMINUB    Y3, Y6, Y2
+	VPMAXUB    Y3, Y6, Y3
+	VPMAXUB    Y1, Y2, Y1
+	VPMINUB    Y0, Y3, Y0
+	VPMAXUB    Y5, Y9, Y2
+	VPMINUB    Y4, Y8, Y3
+	VPMINUB    Y2, Y3, Y4
+	VPMAXUB    Y2, Y3, Y2
+	VPMAXUB    Y1, Y4, Y1
+	VPMINUB    Y0, Y2, Y3
+	VPMAXUB    Y0, Y2, Y0
+	VPMAXUB    Y10, Y11, Y2
+	VMOVDQU    96(R10), Y4
+	VMOVDQU    128(R10), Y5
+	VPMINUB    Y4, Y5, Y4
+	VPMINUB    Y2, Y4, Y5
+	VPMAXUB    Y2, Y4, Y2
+	VMOVDQU    64(R10), Y4
+	VPMINUB    Y4, Y14, Y6
+	VPMAXUB    Y4, Y14, Y4
+	VPMAXUB    Y5, Y6, Y5
+	VPMINUB    Y2, Y4, Y2
+	VMOVDQU    32(R10), Y4
+	VPMAXUB    Y4, Y15, Y4
+	VMOVDQU    (R10), Y6
+	VPMINUB    Y6, Y13, Y6
+	VPMINUB    Y4, Y6, Y7
+	VPMAXUB    Y4, Y6, Y4
+	VPMINUB    Y5, Y7, Y6
+	VPMAXUB    Y5, Y7, Y5
+	VPMINUB    Y2, Y4, Y2
+	VPMINUB    Y1, Y6, Y4
+	VPMAXUB    Y1, Y6, Y1
+	VPMINUB    Y3, Y5, Y6
+	VPMAXUB    Y3, Y5, Y3
+	VPMINUB    Y0, Y2, Y5
+	VPMAXUB    Y0, Y2, Y0
+	VMOVDQU    (CX), Y2
+	VPMAXUB    Y4, Y2, Y2
+	VMOVDQU    128(CX), Y7
+	VPMINUB    Y5, Y7, Y7
+	VPMAXUB    Y2, Y7, Y2
+	VMOVDQU    64(CX), Y7
+	VPMAXUB    Y6, Y7, Y7
+	VPMINUB    Y2, Y7, Y2
+	VMOVDQU    32(CX), Y7
+	VPMAXUB    Y1, Y7, Y7
+	VPMINUB    Y7, Y0, Y7
+	VMOVDQU    96(CX), Y8
+	VPMINUB    Y3, Y8, Y8
+	VPMAXUB    Y7, Y8, Y7
+	VPMINUB    Y2, Y7, Y2
+	VMOVDQU    Y2, (R9)
+	VMOVDQU    (R8), Y2
+	VPMAXUB    Y4, Y2, Y2
+	VMOVDQU    128(R8), Y4
+	VPMINUB    Y5, Y4, Y4
+	VPMAXUB    Y2, Y4, Y2
+	VMOVDQU    64(R8), Y4
+	VPMAXUB    Y6, Y4, Y4
+	VPMINUB    Y2, Y4, Y2
+	VMOVDQU    32(R8), Y4
+	VPMAXUB    Y1, Y4, Y1
+	VPMINUB    Y1, Y0, Y0
+	VMOVDQU    96(R8), Y1
+	VPMINUB    Y3, Y1, Y1
+	VPMAXUB    Y0, Y1, Y0
+	VPMINUB    Y2, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       $0x000000a0, CX
+	ADDQ       $0x000000a0, DX
+	ADDQ       $0x000000a0, BX
+	ADDQ       $0x000000a0, SI
+	ADDQ       $0x000000a0, DI
+	ADDQ       $0x000000a0, R8
+	PREFETCHT0 6144(R9)
+	ADDQ       $0x00000020, R9
+	PREFETCHT0 6144(AX)
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x20, R11
+	JGT        vector1
+	VZEROUPPER
+	RET
+
+// func sort7Bytes(rows **byte, n int, pixel int, spills *byte)
+// Requires: AVX, AVX2
+TEXT ·sort7Bytes(SB), NOSPLIT, $0-32
+	MOVQ   rows+0(FP), AX
+	MOVQ   (AX), CX
+	MOVQ   8(AX), AX
+	MOVQ   spills+24(FP), DX
+	IMUL3Q $0x01, pixel+16(FP), DX
+	IMUL3Q $0x02, pixel+16(FP), BX
+	IMUL3Q $0x03, pixel+16(FP), SI
+	IMUL3Q $0x04, pixel+16(FP), DI
+	IMUL3Q $0x05, pixel+16(FP), R8
+	IMUL3Q $0x06, pixel+16(FP), R9
+	MOVQ   n+8(FP), R10
+
+vector1:
+	VMOVDQU (CX), Y0
+	VMOVDQU (CX)(DX*1), Y1
+	VPMINUB Y0, Y1, Y2
+	VPMAXUB Y0, Y1, Y0
+	VMOVDQU (CX)(BX*1), Y1
+	VMOVDQU (CX)(SI*1), Y3
+	VPMINUB Y1, Y3, Y4
+	VPMAXUB Y1, Y3, Y1
+	VPMINUB Y2, Y4, Y3
+	VPMAXUB Y2, Y4, Y2
+	VPMINUB Y0, Y1, Y4
+	VPMAXUB Y0, Y1, Y0
+	VPMINUB Y2, Y4, Y1
+	VPMAXUB Y2, Y4, Y2
+	VMOVDQU (CX)(DI*1), Y4
+	VMOVDQU (CX)(R8*1), Y5
+	VPMINUB Y4, Y5, Y6
+	VPMAXUB Y4, Y5, Y4
+	VMOVDQU (CX)(R9*1), Y5
+	VPMINUB Y6, Y5, Y7
+	VPMAXUB Y6, Y5, Y5
+	VPMINUB Y5, Y4, Y6
+	VPMAXUB Y5, Y4, Y4
+	VPMINUB Y3, Y7, Y5
+	VPMAXUB Y3, Y7, Y3
+	VPMINUB Y2, Y4, Y7
+	VPMAXUB Y2, Y4, Y2
+	VPMINUB Y3, Y7, Y4
+	VPMAXUB Y3, Y7, Y3
+	VPMINUB Y1, Y6, Y7
+	VPMAXUB Y1, Y6, Y1
+	VPMINUB Y1, Y0, Y6
+	VPMAXUB Y1, Y0, Y0
+	VPMINUB Y4, Y7, Y1
+	VPMAXUB Y4, Y7, Y4
+	VPMINUB Y3, Y6, Y7
+	VPMAXUB Y3, Y6, Y3
+	VPMINUB Y2, Y0, Y6
+	VPMAXUB Y2, Y0, Y0
+	VMOVDQU Y5, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y4, 64(AX)
+	VMOVDQU Y7, 96(AX)
+	VMOVDQU Y3, 128(AX)
+	VMOVDQU Y6, 160(AX)
+	VMOVDQU Y0, 192(AX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x000000e0, AX
+	SUBQ    $0x20, R10
+	JGT     vector1
+	VZEROUPPER
+	RET
+
+// func median7Bytes(rows **byte, n int, pixel int, spills *byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·median7Bytes(SB), NOSPLIT, $0-32
+	MOVQ rows+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), R8
+	MOVQ 48(AX), R9
+	MOVQ 56(AX), R10
+	MOVQ 64(AX), R11
+	MOVQ 72(AX), AX
+	MOVQ spills+24(FP), R12
+	MOVQ n+8(FP), R13
+
+vector1:
+	VMOVDQU    (DX), Y0
+	VMOVDQU    (BX), Y1
+	VPMINUB    Y0, Y1, Y2
+	VPMAXUB    Y0, Y1, Y0
+	VMOVDQU    128(DX), Y1
+	VMOVDQU    128(BX), Y3
+	VPMINUB    Y1, Y3, Y4
+	VPMAXUB    Y1, Y3, Y1
+	VPMINUB    Y0, Y4, Y3
+	VPMAXUB    Y0, Y4, Y0
+	VMOVDQU    64(DX), Y4
+	VMOVDQU    64(BX), Y5
+	VPMINUB    Y4, Y5, Y6
+	VPMAXUB    Y4, Y5, Y4
+	VMOVDQU    192(DX), Y5
+	VMOVDQU    192(BX), Y7
+	VPMINUB    Y5, Y7, Y8
+	VPMAXUB    Y5, Y7, Y5
+	VPMINUB    Y4, Y8, Y7
+	VPMAXUB    Y4, Y8, Y4
+	VPMINUB    Y3, Y6, Y8
+	VPMAXUB    Y3, Y6, Y3
+	VPMINUB    Y0, Y7, Y6
+	VPMAXUB    Y0, Y7, Y0
+	VPMINUB    Y1, Y4, Y7
+	VPMAXUB    Y1, Y4, Y1
+	VMOVDQU    32(DX), Y4
+	VMOVDQU    32(BX), Y9
+	VPMINUB    Y4, Y9, Y10
+	VPMAXUB    Y4, Y9, Y4
+	VMOVDQU    160(DX), Y9
+	VMOVDQU    160(BX), Y11
+	VPMINUB    Y9, Y11, Y12
+	VPMAXUB    Y9, Y11, Y9
+	VPMINUB    Y4, Y12, Y11
+	VPMAXUB    Y4, Y12, Y4
+	VMOVDQU    96(DX), Y12
+	VMOVDQU    96(BX), Y13
+	VPMINUB    Y12, Y13, Y14
+	VPMAXUB    Y12, Y13, Y12
+	VPMINUB    Y11, Y14, Y13
+	VPMAXUB    Y11, Y14, Y11
+	VPMINUB    Y4, Y12, Y14
+	VPMAXUB    Y4, Y12, Y4
+	VPMINUB    Y8, Y10, Y12
+	VPMAXUB    Y8, Y10, Y8
+	VPMINUB    Y3, Y13, Y10
+	VPMAXUB    Y3, Y13, Y3
+	VPMINUB    Y6, Y11, Y13
+	VPMAXUB    Y6, Y11, Y6
+	VPMINUB    Y0, Y14, Y11
+	VPMAXUB    Y0, Y14, Y0
+	VPMINUB    Y7, Y4, Y14
+	VPMAXUB    Y7, Y4, Y4
+	VPMINUB    Y1, Y9, Y7
+	VPMAXUB    Y1, Y9, Y1
+	VMOVDQU    (SI), Y9
+	VPMINUB    Y2, Y9, Y15
+	VPMAXUB    Y2, Y9, Y2
+	VPMINUB    Y2, Y0, Y9
+	VPMAXUB    Y2, Y0, Y0
+	VMOVDQU    128(SI), Y2
+	VMOVDQU    Y15, (R12)
+	VPMINUB    Y3, Y2, Y15
+	VPMAXUB    Y3, Y2, Y2
+	VPMINUB    Y2, Y1, Y3
+	VPMAXUB    Y2, Y1, Y1
+	VPMINUB    Y9, Y15, Y2
+	VPMAXUB    Y9, Y15, Y9
+	VPMINUB    Y0, Y3, Y15
+	VPMAXUB    Y0, Y3, Y0
+	VMOVDQU    64(SI), Y3
+	VMOVDQU    Y11, 32(R12)
+	VPMINUB    Y8, Y3, Y11
+	VPMAXUB    Y8, Y3, Y3
+	VPMINUB    Y3, Y4, Y8
+	VPMAXUB    Y3, Y4, Y3
+	VMOVDQU    192(SI), Y4
+	VMOVDQU    Y7, 64(R12)
+	VPMINUB    Y6, Y4, Y7
+	VPMAXUB    Y6, Y4, Y4
+	VPMINUB    Y8, Y7, Y6
+	VPMAXUB    Y8, Y7, Y7
+	VPMINUB    Y3, Y4, Y8
+	VPMAXUB    Y3, Y4, Y3
+	VPMINUB    Y2, Y11, Y4
+	VPMAXUB    Y2, Y11, Y2
+	VPMINUB    Y9, Y6, Y11
+	VPMAXUB    Y9, Y6, Y6
+	VPMINUB    Y15, Y7, Y9
+	VPMAXUB    Y15, Y7, Y7
+	VPMINUB    Y0, Y8, Y15
+	VPMAXUB    Y0, Y8, Y0
+	VPMINUB    Y1, Y3, Y8
+	VPMAXUB    Y1, Y3, Y1
+	VMOVDQU    32(SI), Y3
+	VMOVDQU    Y1, 96(R12)
+	VPMINUB    Y12, Y3, Y1
+	VPMAXUB    Y12, Y3, Y3
+	VPMINUB    Y3, Y14, Y12
+	VPMAXUB    Y3, Y14, Y3
+	VMOVDQU    160(SI), Y14
+	VMOVDQU    Y8, 128(R12)
+	VPMINUB    Y13, Y14, Y8
+	VPMAXUB    Y13, Y14, Y13
+	VPMINUB    Y13, Y5, Y14
+	VPMAXUB    Y13, Y5, Y5
+	VPMINUB    Y12, Y8, Y13
+	VPMAXUB    Y12, Y8, Y8
+	VPMINUB    Y3, Y14, Y12
+	VPMAXUB    Y3, Y14, Y3
+	VMOVDQU    96(SI), Y14
+	VMOVDQU    Y5, 160(R12)
+	VPMINUB    Y10, Y14, Y5
+	VPMAXUB    Y10, Y14, Y10
+	VMOVDQU    64(R12), Y14
+	VMOVDQU    Y0, 192(R12)
+	VPMINUB    Y10, Y14, Y0
+	VPMAXUB    Y10, Y14, Y10
+	VMOVDQU    32(R12), Y14
+	VMOVDQU    Y15, 64(R12)
+	VPMINUB    Y0, Y14, Y15
+	VPMAXUB    Y0, Y14, Y0
+	VPMINUB    Y13, Y5, Y14
+	VPMAXUB    Y13, Y5, Y5
+	VPMINUB    Y8, Y15, Y13
+	VPMAXUB    Y8, Y15, Y8
+	VPMINUB    Y12, Y0, Y15
+	VPMAXUB    Y12, Y0, Y0
+	VPMINUB    Y3, Y10, Y12
+	VPMAXUB    Y3, Y10, Y3
+	VPMINUB    Y4, Y1, Y10
+	VPMAXUB    Y4, Y1, Y1
+	VPMINUB    Y2, Y14, Y4
+	VPMAXUB    Y2, Y14, Y2
+	VPMINUB    Y11, Y5, Y14
+	VPMAXUB    Y11, Y5, Y5
+	VPMINUB    Y6, Y13, Y11
+	VPMAXUB    Y6, Y13, Y6
+	VPMINUB    Y9, Y8, Y13
+	VPMAXUB    Y9, Y8, Y8
+	VPMINUB    Y7, Y15, Y9
+	VPMAXUB    Y7, Y15, Y7
+	VMOVDQU    64(R12), Y15
+	VMOVDQU    Y11, 32(R12)
+	VPMINUB    Y15, Y0, Y11
+	VPMAXUB    Y15, Y0, Y0
+	VMOVDQU    192(R12), Y15
+	VMOVDQU    Y9, 64(R12)
+	VPMINUB    Y15, Y12, Y9
+	VPMAXUB    Y15, Y12, Y12
+	VMOVDQU    128(R12), Y15
+	VMOVDQU    Y9, 192(R12)
+	VPMINUB    Y15, Y3, Y9
+	VPMAXUB    Y15, Y3, Y3
+	VMOVDQU    96(R12), Y15
+	VMOVDQU    Y4, 128(R12)
+	VMOVDQU    160(R12), Y4
+	VMOVDQU    Y11, 224(R12)
+	VPMINUB    Y15, Y4, Y11
+	VPMAXUB    Y15, Y4, Y4
+	VMOVDQU    (DI), Y15
+	VMOVDQU    Y11, 96(R12)
+	VMOVDQU    (R8), Y11
+	VMOVDQU    Y14, 160(R12)
+	VPMINUB    Y15, Y11, Y14
+	VPMAXUB    Y15, Y11, Y11
+	VMOVDQU    128(DI), Y15
+	VMOVDQU    Y13, 256(R12)
+	VMOVDQU    128(R8), Y13
+	VMOVDQU    Y9, 288(R12)
+	VPMINUB    Y15, Y13, Y9
+	VPMAXUB    Y15, Y13, Y13
+	VPMINUB    Y11, Y9, Y15
+	VPMAXUB    Y11, Y9, Y9
+	VMOVDQU    64(DI), Y11
+	VMOVDQU    Y10, 320(R12)
+	VMOVDQU    64(R8), Y10
+	VMOVDQU    Y0, 352(R12)
+	VPMINUB    Y11, Y10, Y0
+	VPMAXUB    Y11, Y10, Y10
+	VMOVDQU    192(DI), Y11
+	VMOVDQU    Y5, 384(R12)
+	VMOVDQU    192(R8), Y5
+	VMOVDQU    Y8, 416(R12)
+	VPMINUB    Y11, Y5, Y8
+	VPMAXUB    Y11, Y5, Y5
+	VPMINUB    Y10, Y8, Y11
+	VPMAXUB    Y10, Y8, Y8
+	VPMINUB    Y15, Y0, Y10
+	VPMAXUB    Y15, Y0, Y0
+	VPMINUB    Y9, Y11, Y15
+	VPMAXUB    Y9, Y11, Y9
+	VPMINUB    Y13, Y8, Y11
+	VPMAXUB    Y13, Y8, Y8
+	VMOVDQU    32(DI), Y13
+	VMOVDQU    Y3, 448(R12)
+	VMOVDQU    32(R8), Y3
+	VMOVDQU    Y1, 480(R12)
+	VPMINUB    Y13, Y3, Y1
+	VPMAXUB    Y13, Y3, Y3
+	VMOVDQU    160(DI), Y13
+	VMOVDQU    Y7, 512(R12)
+	VMOVDQU    160(R8), Y7
+	VMOVDQU    Y4, 544(R12)
+	VPMINUB    Y13, Y7, Y4
+	VPMAXUB    Y13, Y7, Y7
+	VPMINUB    Y3, Y4, Y13
+	VPMAXUB    Y3, Y4, Y3
+	VMOVDQU    96(DI), Y4
+	VMOVDQU    Y2, 576(R12)
+	VMOVDQU    96(R8), Y2
+	VMOVDQU    Y6, 608(R12)
+	VPMINUB    Y4, Y2, Y6
+	VPMAXUB    Y4, Y2, Y2
+	VPMINUB    Y13, Y6, Y4
+	VPMAXUB    Y13, Y6, Y6
+	VPMINUB    Y3, Y2, Y13
+	VPMAXUB    Y3, Y2, Y2
+	VPMINUB    Y10, Y1, Y3
+	VPMAXUB    Y10, Y1, Y1
+	VPMINUB    Y0, Y4, Y10
+	VPMAXUB    Y0, Y4, Y0
+	VPMINUB    Y15, Y6, Y4
+	VPMAXUB    Y15, Y6, Y6
+	VPMINUB    Y9, Y13, Y15
+	VPMAXUB    Y9, Y13, Y9
+	VPMINUB    Y11, Y2, Y13
+	VPMAXUB    Y11, Y2, Y2
+	VPMINUB    Y8, Y7, Y11
+	VPMAXUB    Y8, Y7, Y7
+	VMOVDQU    (R9), Y8
+	VMOVDQU    Y12, 640(R12)
+	VPMINUB    Y14, Y8, Y12
+	VPMAXUB    Y14, Y8, Y8
+	VPMINUB    Y8, Y9, Y14
+	VPMAXUB    Y8, Y9, Y8
+	VMOVDQU    128(R9), Y9
+	VMOVDQU    Y12, 672(R12)
+	VPMINUB    Y0, Y9, Y12
+	VPMAXUB    Y0, Y9, Y0
+	VPMINUB    Y0, Y7, Y9
+	VPMAXUB    Y0, Y7, Y0
+	VPMINUB    Y14, Y12, Y7
+	VPMAXUB    Y14, Y12, Y12
+	VPMINUB    Y8, Y9, Y14
+	VPMAXUB    Y8, Y9, Y8
+	VMOVDQU    64(R9), Y9
+	VMOVDQU    Y15, 704(R12)
+	VPMINUB    Y1, Y9, Y15
+	VPMAXUB    Y1, Y9, Y1
+	VPMINUB    Y1, Y2, Y9
+	VPMAXUB    Y1, Y2, Y1
+	VMOVDQU    192(R9), Y2
+	VMOVDQU    Y11, 736(R12)
+	VPMINUB    Y6, Y2, Y11
+	VPMAXUB    Y6, Y2, Y2
+	VPMINUB    Y9, Y11, Y6
+	VPMAXUB    Y9, Y11, Y9
+	VPMINUB    Y1, Y2, Y11
+	VPMAXUB    Y1, Y2, Y1
+	VPMINUB    Y7, Y15, Y2
+	VPMAXUB    Y7, Y15, Y7
+	VPMINUB    Y12, Y6, Y15
+	VPMAXUB    Y12, Y6, Y6
+	VPMINUB    Y14, Y9, Y12
+	VPMAXUB    Y14, Y9, Y9
+	VPMINUB    Y8, Y11, Y14
+	VPMAXUB    Y8, Y11, Y8
+	VPMINUB    Y0, Y1, Y11
+	VPMAXUB    Y0, Y1, Y0
+	VMOVDQU    32(R9), Y1
+	VMOVDQU    Y0, 768(R12)
+	VPMINUB    Y3, Y1, Y0
+	VPMAXUB    Y3, Y1, Y1
+	VPMINUB    Y1, Y13, Y3
+	VPMAXUB    Y1, Y13, Y1
+	VMOVDQU    160(R9), Y13
+	VMOVDQU    Y11, 800(R12)
+	VPMINUB    Y4, Y13, Y11
+	VPMAXUB    Y4, Y13, Y4
+	VPMINUB    Y4, Y5, Y13
+	VPMAXUB    Y4, Y5, Y4
+	VPMINUB    Y3, Y11, Y5
+	VPMAXUB    Y3, Y11, Y3
+	VPMINUB    Y1, Y13, Y11
+	VPMAXUB    Y1, Y13, Y1
+	VMOVDQU    96(R9), Y13
+	VMOVDQU    Y4, 832(R12)
+	VPMINUB    Y10, Y13, Y4
+	VPMAXUB    Y10, Y13, Y10
+	VMOVDQU    736(R12), Y13
+	VMOVDQU    Y8, 864(R12)
+	VPMINUB    Y10, Y13, Y8
+	VPMAXUB    Y10, Y13, Y10
+	VMOVDQU    704(R12), Y13
+	VMOVDQU    Y14, 736(R12)
+	VPMINUB    Y8, Y13, Y14
+	VPMAXUB    Y8, Y13, Y8
+	VPMINUB    Y5, Y4, Y13
+	VPMAXUB    Y5, Y4, Y4
+	VPMINUB    Y3, Y14, Y5
+	VPMAXUB    Y3, Y14, Y3
+	VPMINUB    Y11, Y8, Y14
+	VPMAXUB    Y11, Y8, Y8
+	VPMINUB    Y1, Y10, Y11
+	VPMAXUB    Y1, Y10, Y1
+	VPMINUB    Y2, Y0, Y10
+	VPMAXUB    Y2, Y0, Y0
+	VPMINUB    Y7, Y13, Y2
+	VPMAXUB    Y7, Y13, Y7
+	VPMINUB    Y15, Y4, Y13
+	VPMAXUB    Y15, Y4, Y4
+	VPMINUB    Y6, Y5, Y15
+	VPMAXUB    Y6, Y5, Y5
+	VPMINUB    Y12, Y3, Y6
+	VPMAXUB    Y12, Y3, Y3
+	VPMINUB    Y9, Y14, Y12
+	VPMAXUB    Y9, Y14, Y9
+	VMOVDQU    736(R12), Y14
+	VMOVDQU    Y15, 704(R12)
+	VPMINUB    Y14, Y8, Y15
+	VPMAXUB    Y14, Y8, Y8
+	VMOVDQU    864(R12), Y14
+	VMOVDQU    Y12, 736(R12)
+	VPMINUB    Y14, Y11, Y12
+	VPMAXUB    Y14, Y11, Y11
+	VMOVDQU    800(R12), Y14
+	VMOVDQU    Y12, 864(R12)
+	VPMINUB    Y14, Y1, Y12
+	VPMAXUB    Y14, Y1, Y1
+	VMOVDQU    768(R12), Y14
+	VMOVDQU    Y2, 800(R12)
+	VMOVDQU    832(R12), Y2
+	VMOVDQU    Y15, 896(R12)
+	VPMINUB    Y14, Y2, Y15
+	VPMAXUB    Y14, Y2, Y2
+	VMOVDQU    (R12), Y14
+	VMOVDQU    Y15, 768(R12)
+	VMOVDQU    672(R12), Y15
+	VPMAXUB    Y14, Y15, Y14
+	VMOVDQU    640(R12), Y15
+	VPMINUB    Y15, Y11, Y11
+	VPMAXUB    Y14, Y11, Y11
+	VMOVDQU    608(R12), Y14
+	VPMAXUB    Y14, Y5, Y5
+	VPMINUB    Y11, Y5, Y5
+	VMOVDQU    576(R12), Y11
+	VPMAXUB    Y11, Y7, Y7
+	VMOVDQU    544(R12), Y11
+	VPMINUB    Y11, Y2, Y2
+	VPMINUB    Y7, Y2, Y2
+	VMOVDQU    512(R12), Y7
+	VPMINUB    Y7, Y9, Y7
+	VPMAXUB    Y2, Y7, Y2
+	VPMINUB    Y5, Y2, Y7
+	VPMAXUB    Y5, Y2, Y2
+	VMOVDQU    480(R12), Y5
+	VPMAXUB    Y5, Y0, Y0
+	VMOVDQU    448(R12), Y5
+	VPMINUB    Y5, Y1, Y1
+	VPMINUB    Y0, Y1, Y5
+	VPMAXUB    Y0, Y1, Y0
+	VMOVDQU    416(R12), Y1
+	VPMINUB    Y1, Y3, Y9
+	VPMAXUB    Y1, Y3, Y1
+	VPMAXUB    Y5, Y9, Y3
+	VPMINUB    Y0, Y1, Y0
+	VMOVDQU    384(R12), Y1
+	VPMAXUB    Y1, Y4, Y1
+	VMOVDQU    352(R12), Y4
+	VPMINUB    Y4, Y8, Y4
+	VPMINUB    Y1, Y4, Y5
+	VPMAXUB    Y1, Y4, Y1
+	VPMAXUB    Y3, Y5, Y3
+	VPMINUB    Y0, Y1, Y0
+	VPMINUB    Y7, Y3, Y1
+	VPMAXUB    Y7, Y3, Y3
+	VPMINUB    Y2, Y0, Y4
+	VPMAXUB    Y2, Y0, Y0
+	VMOVDQU    320(R12), Y2
+	VPMAXUB    Y2, Y10, Y2
+	VMOVDQU    288(R12), Y5
+	VPMINUB    Y5, Y12, Y5
+	VPMINUB    Y2, Y5, Y7
+	VPMAXUB    Y2, Y5, Y2
+	VMOVDQU    256(R12), Y5
+	VPMINUB    Y5, Y6, Y8
+	VPMAXUB    Y5, Y6, Y5
+	VPMAXUB    Y7, Y8, Y6
+	VPMINUB    Y2, Y5, Y2
+	VMOVDQU    160(R12), Y5
+	VPMAXUB    Y5, Y13, Y5
+	VMOVDQU    224(R12), Y7
+	VMOVDQU    896(R12), Y8
+	VPMINUB    Y7, Y8, Y7
+	VPMINUB    Y5, Y7, Y8
+	VPMAXUB    Y5, Y7, Y5
+	VPMAXUB    Y6, Y8, Y6
+	VPMINUB    Y2, Y5, Y7
+	VPMAXUB    Y2, Y5, Y2
+	VMOVDQU    128(R12), Y5
+	VMOVDQU    800(R12), Y8
+	VPMAXUB    Y5, Y8, Y5
+	VMOVDQU    96(R12), Y8
+	VMOVDQU    768(R12), Y9
+	VPMINUB    Y8, Y9, Y8
+	VPMINUB    Y5, Y8, Y9
+	VPMAXUB    Y5, Y8, Y5
+	VMOVDQU    64(R12), Y8
+	VMOVDQU    736(R12), Y10
+	VPMINUB    Y8, Y10, Y11
+	VPMAXUB    Y8, Y10, Y8
+	VPMAXUB    Y9, Y11, Y9
+	VPMINUB    Y5, Y8, Y5
+	VMOVDQU    32(R12), Y8
+	VMOVDQU    704(R12), Y10
+	VPMAXUB    Y8, Y10, Y8
+	VMOVDQU    192(R12), Y10
+	VMOVDQU    864(R12), Y11
+	VPMINUB    Y10, Y11, Y10
+	VPMINUB    Y8, Y10, Y11
+	VPMAXUB    Y8, Y10, Y8
+	VPMINUB    Y9, Y11, Y10
+	VPMAXUB    Y9, Y11, Y9
+	VPMINUB    Y5, Y8, Y5
+	VPMAXUB    Y6, Y10, Y6
+	VPMINUB    Y7, Y9, Y8
+	VPMAXUB    Y7, Y9, Y7
+	VPMINUB    Y2, Y5, Y2
+	VPMINUB    Y1, Y6, Y5
+	VPMAXUB    Y1, Y6, Y1
+	VPMINUB    Y3, Y8, Y6
+	VPMAXUB    Y3, Y8, Y3
+	VPMINUB    Y4, Y7, Y8
+	VPMAXUB    Y4, Y7, Y4
+	VPMINUB    Y0, Y2, Y7
+	VPMAXUB    Y0, Y2, Y0
+	VMOVDQU    (CX), Y2
+	VPMAXUB    Y5, Y2, Y2
+	VMOVDQU    128(CX), Y9
+	VPMINUB    Y8, Y9, Y9
+	VPMAXUB    Y2, Y9, Y2
+	VMOVDQU    64(CX), Y9
+	VPMAXUB    Y6, Y9, Y9
+	VMOVDQU    192(CX), Y10
+	VPMINUB    Y7, Y10, Y10
+	VPMINUB    Y9, Y10, Y9
+	VPMAXUB    Y2, Y9, Y2
+	VMOVDQU    32(CX), Y9
+	VPMAXUB    Y1, Y9, Y9
+	VMOVDQU    160(CX), Y10
+	VPMINUB    Y4, Y10, Y10
+	VPMAXUB    Y9, Y10, Y9
+	VMOVDQU    96(CX), Y10
+	VPMAXUB    Y3, Y10, Y10
+	VPMINUB    Y10, Y0, Y10
+	VPMINUB    Y9, Y10, Y9
+	VPMINUB    Y2, Y9, Y2
+	VMOVDQU    Y2, (R11)
+	VMOVDQU    (R10), Y2
+	VPMAXUB    Y5, Y2, Y2
+	VMOVDQU    128(R10), Y5
+	VPMINUB    Y8, Y5, Y5
+	VPMAXUB    Y2, Y5, Y2
+	VMOVDQU    64(R10), Y5
+	VPMAXUB    Y6, Y5, Y5
+	VMOVDQU    192(R10), Y6
+	VPMINUB    Y7, Y6, Y6
+	VPMINUB    Y5, Y6, Y5
+	VPMAXUB    Y2, Y5, Y2
+	VMOVDQU    32(R10), Y5
+	VPMAXUB    Y1, Y5, Y1
+	VMOVDQU    160(R10), Y5
+	VPMINUB    Y4, Y5, Y4
+	VPMAXUB    Y1, Y4, Y1
+	VMOVDQU    96(R10), Y4
+	VPMAXUB    Y3, Y4, Y3
+	VPMINUB    Y3, Y0, Y0
+	VPMINUB    Y1, Y0, Y0
+	VPMINUB    Y2, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       $0x000000e0, CX
+	ADDQ       $0x000000e0, DX
+	ADDQ       $0x000000e0, BX
+	ADDQ       $0x000000e0, SI
+	ADDQ       $0x000000e0, DI
+	ADDQ       $0x000000e0, R8
+	ADDQ       $0x000000e0, R9
+	ADDQ       $0x000000e0, R10
+	PREFETCHT0 6144(R11)
+	ADDQ       $0x00000020, R11
+	PREFETCHT0 6144(AX)
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x20, R13
+	JGT        vector1
+	VZEROUPPER
+	RET
+
+// func takeFloats(rows **byte, n int, pixel int, spills *byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·takeFloats(SB), NOSPLIT, $0-32
+	MOVQ rows+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), AX
+	MOVQ spills+24(FP), DX
+	MOVQ n+8(FP), DX
+
+vector1:
+	VMOVDQU    (CX), Y0
+	VPSRAD     $0x1f, Y0, Y1
+	VPSRLD     $0x01, Y1, Y1
+	VPXOR      Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	PREFETCHT0 6144(CX)
+	ADDQ       $0x00000020, CX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x20, DX
+	JGT        vector1
+	VZEROUPPER
+	RET
+
+// func median3Floats(rows **byte, n int, pixel int, spills *byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·median3Floats(SB), NOSPLIT, $0-32
+	MOVQ   rows+0(FP), AX
+	MOVQ   (AX), CX
+	MOVQ   8(AX), DX
+	MOVQ   16(AX), BX
+	MOVQ   24(AX), SI
+	MOVQ   32(AX), DI
+	MOVQ   40(AX), AX
+	MOVQ   spills+24(FP), R8
+	IMUL3Q $0x01, pixel+16(FP), R8
+	IMUL3Q $0x02, pixel+16(FP), R9
+	MOVQ   n+8(FP), R10
+
+vector1:
+	VMOVDQU    (CX), Y0
+	VMOVDQU    (CX)(R8*1), Y1
+	VPMINSD    Y0, Y1, Y2
+	VPMAXSD    Y0, Y1, Y0
+	VMOVDQU    (CX)(R9*1), Y1
+	VPMINSD    Y2, Y1, Y3
+	VPMAXSD    Y2, Y1, Y1
+	VPMINSD    Y1, Y0, Y2
+	VPMAXSD    Y1, Y0, Y0
+	VMOVDQU    (DX), Y1
+	VMOVDQU    (DX)(R8*1), Y4
+	VPMINSD    Y1, Y4, Y5
+	VPMAXSD    Y1, Y4, Y1
+	VMOVDQU    (DX)(R9*1), Y4
+	VPMINSD    Y5, Y4, Y6
+	VPMAXSD    Y5, Y4, Y4
+	VPMINSD    Y4, Y1, Y5
+	VPMAXSD    Y4, Y1, Y1
+	VMOVDQU    (BX), Y4
+	VMOVDQU    (BX)(R8*1), Y7
+	VPMINSD    Y4, Y7, Y8
+	VPMAXSD    Y4, Y7, Y4
+	VMOVDQU    (BX)(R9*1), Y7
+	VPMINSD    Y8, Y7, Y9
+	VPMAXSD    Y8, Y7, Y7
+	VPMINSD    Y7, Y4, Y8
+	VPMAXSD    Y7, Y4, Y4
+	VMOVDQU    (SI), Y7
+	VMOVDQU    (SI)(R8*1), Y10
+	VPMINSD    Y7, Y10, Y11
+	VPMAXSD    Y7, Y10, Y7
+	VMOVDQU    (SI)(R9*1), Y10
+	VPMINSD    Y11, Y10, Y12
+	VPMAXSD    Y11, Y10, Y10
+	VPMINSD    Y10, Y7, Y11
+	VPMAXSD    Y10, Y7, Y7
+	VPMAXSD    Y6, Y9, Y6
+	VPMINSD    Y1, Y4, Y1
+	VPMINSD    Y6, Y1, Y4
+	VPMAXSD    Y6, Y1, Y1
+	VPMINSD    Y5, Y8, Y6
+	VPMAXSD    Y5, Y8, Y5
+	VPMINSD    Y4, Y6, Y8
+	VPMAXSD    Y4, Y6, Y4
+	VPMINSD    Y1, Y5, Y6
+	VPMAXSD    Y1, Y5, Y1
+	VPMAXSD    Y8, Y3, Y3
+	VPMINSD    Y6, Y0, Y0
+	VPMAXSD    Y3, Y0, Y0
+	VPMAXSD    Y4, Y2, Y2
+	VPMINSD    Y2, Y1, Y2
+	VPMINSD    Y0, Y2, Y0
+	VPSRAD     $0x1f, Y0, Y2
+	VPSRLD     $0x01, Y2, Y2
+	VPXOR      Y0, Y2, Y0
+	VMOVDQU    Y0, (DI)
+	VPMAXSD    Y8, Y12, Y0
+	VPMINSD    Y6, Y7, Y2
+	VPMAXSD    Y0, Y2, Y0
+	VPMAXSD    Y4, Y11, Y2
+	VPMINSD    Y2, Y1, Y1
+	VPMINSD    Y0, Y1, Y0
+	VPSRAD     $0x1f, Y0, Y1
+	VPSRLD     $0x01, Y1, Y1
+	VPXOR      Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       $0x00000020, CX
+	ADDQ       $0x00000020, DX
+	ADDQ       $0x00000020, BX
+	ADDQ       $0x00000020, SI
+	PREFETCHT0 6144(DI)
+	ADDQ       $0x00000020, DI
+	PREFETCHT0 6144(AX)
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x20, R10
+	JGT        vector1
+	VZEROUPPER
+	RET
+
+// func sort5Floats(rows **byte, n int, pixel int, spills *byte)
+// Requires: AVX, AVX2
+TEXT ·sort5Floats(SB), NOSPLIT, $0-32
+	MOVQ   rows+0(FP), AX
+	MOVQ   (AX), CX
+	MOVQ   8(AX), AX
+	MOVQ   spills+24(FP), DX
+	IMUL3Q $0x01, pixel+16(FP), DX
+	IMUL3Q $0x02, pixel+16(FP), BX
+	IMUL3Q $0x03, pixel+16(FP), SI
+	IMUL3Q $0x04, pixel+16(FP), DI
+	MOVQ   n+8(FP), R8
+
+vector1:
+	VMOVDQU (CX), Y0
+	VMOVDQU (CX)(DX*1), Y1
+	VPMINSD Y0, Y1, Y2
+	VPMAXSD Y0, Y1, Y0
+	VMOVDQU (CX)(BX*1), Y1
+	VPMINSD Y2, Y1, Y3
+	VPMAXSD Y2, Y1, Y1
+	VPMINSD Y1, Y0, Y2
+	VPMAXSD Y1, Y0, Y0
+	VMOVDQU (CX)(SI*1), Y1
+	VMOVDQU (CX)(DI*1), Y4
+	VPMINSD Y1, Y4, Y5
+	VPMAXSD Y1, Y4, Y1
+	VPMINSD Y3, Y5, Y4
+	VPMAXSD Y3, Y5, Y3
+	VPMINSD Y3, Y0, Y5
+	VPMAXSD Y3, Y0, Y0
+	VPMINSD Y2, Y1, Y3
+	VPMAXSD Y2, Y1, Y1
+	VPMINSD Y5, Y3, Y2
+	VPMAXSD Y5, Y3, Y3
+	VPMINSD Y0, Y1, Y5
+	VPMAXSD Y0, Y1, Y0
+	VMOVDQU Y4, (AX)
+	VMOVDQU Y2, 32(AX)
+	VMOVDQU Y3, 64(AX)
+	VMOVDQU Y5, 96(AX)
+	VMOVDQU Y0, 128(AX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x000000a0, AX
+	SUBQ    $0x20, R8
+	JGT     vector1
+	VZEROUPPER
+	RET
+
+// func median5Floats(rows **byte, n int, pixel int, spills *byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·median5Floats(SB), NOSPLIT, $0-32
+	MOVQ rows+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), R8
+	MOVQ 48(AX), R9
+	MOVQ 56(AX), AX
+	MOVQ spills+24(FP), R10
+	MOVQ n+8(FP), R11
+
+vector1:
+	VMOVDQU    (DX), Y0
+	VMOVDQU    (BX), Y1
+	VPMINSD    Y0, Y1, Y2
+	VPMAXSD    Y0, Y1, Y0
+	VMOVDQU    128(DX), Y1
+	VMOVDQU    128(BX), Y3
+	VPMINSD    Y1, Y3, Y4
+	VPMAXSD    Y1, Y3, Y1
+	VPMINSD    Y0, Y4, Y3
+	VPMAXSD    Y0, Y4, Y0
+	VMOVDQU    64(DX), Y4
+	VMOVDQU    64(BX), Y5
+	VPMINSD    Y4, Y5, Y6
+	VPMAXSD    Y4, Y5, Y4
+	VPMINSD    Y3, Y6, Y5
+	VPMAXSD    Y3, Y6, Y3
+	VPMINSD    Y0, Y4, Y6
+	VPMAXSD    Y0, Y4, Y0
+	VMOVDQU    32(DX), Y4
+	VMOVDQU    32(BX), Y7
+	VPMINSD    Y4, Y7, Y8
+	VPMAXSD    Y4, Y7, Y4
+	VMOVDQU    96(DX), Y7
+	VMOVDQU    96(BX), Y9
+	VPMINSD    Y7, Y9, Y10
+	VPMAXSD    Y7, Y9, Y7
+	VPMINSD    Y4, Y10, Y9
+	VPMAXSD    Y4, Y10, Y4
+	VPMINSD    Y5, Y8, Y10
+	VPMAXSD    Y5, Y8, Y5
+	VPMINSD    Y3, Y9, Y8
+	VPMAXSD    Y3, Y9, Y3
+	VPMINSD    Y6, Y4, Y9
+	VPMAXSD    Y6, Y4, Y4
+	VPMINSD    Y0, Y7, Y6
+	VPMAXSD    Y0, Y7, Y0
+	VMOVDQU    (SI), Y7
+	VMOVDQU    (DI), Y11
+	VPMINSD    Y7, Y11, Y12
+	VPMAXSD    Y7, Y11, Y7
+	VMOVDQU    128(SI), Y11
+	VMOVDQU    128(DI), Y13
+	VPMINSD    Y11, Y13, Y14
+	VPMAXSD    Y11, Y13, Y11
+	VPMINSD    Y7, Y14, Y13
+	VPMAXSD    Y7, Y14, Y7
+	VMOVDQU    64(SI), Y14
+	VMOVDQU    64(DI), Y15
+	VMOVDQU    Y6, (R10)
+	VPMINSD    Y14, Y15, Y6
+	VPMAXSD    Y14, Y15, Y14
+	VPMINSD    Y13, Y6, Y15
+	VPMAXSD    Y13, Y6, Y6
+	VPMINSD    Y7, Y14, Y13
+	VPMAXSD    Y7, Y14, Y7
+	VMOVDQU    32(SI), Y14
+	VMOVDQU    Y8, 32(R10)
+	VMOVDQU    32(DI), Y8
+	VMOVDQU    Y9, 64(R10)
+	VPMINSD    Y14, Y8, Y9
+	VPMAXSD    Y14, Y8, Y8
+	VMOVDQU    96(SI), Y14
+	VMOVDQU    Y1, 96(R10)
+	VMOVDQU    96(DI), Y1
+	VMOVDQU    Y11, 128(R10)
+	VPMINSD    Y14, Y1, Y11
+	VPMAXSD    Y14, Y1, Y1
+	VPMINSD    Y8, Y11, Y14
+	VPMAXSD    Y8, Y11, Y8
+	VPMINSD    Y15, Y9, Y11
+	VPMAXSD    Y15, Y9, Y9
+	VPMINSD    Y6, Y14, Y15
+	VPMAXSD    Y6, Y14, Y6
+	VPMINSD    Y13, Y8, Y14
+	VPMAXSD    Y13, Y8, Y8
+	VPMINSD    Y7, Y1, Y13
+	VPMAXSD    Y7, Y1, Y1
+	VPMAXSD    Y2, Y12, Y2
+	VPMINSD    Y0, Y1, Y0
+	VPMINSD    Y2, Y0, Y1
+	VPMAXSD    Y2, Y0, Y0
+	VPMINSD    Y3, Y6, Y2
+	VPMAXSD    Y3, Y6, Y3
+	VPMAXSD    Y1, Y2, Y1
+	VPMINSD    Y0, Y3, Y0
+	VPMAXSD    Y5, Y9, Y2
+	VPMINSD    Y4, Y8, Y3
+	VPMINSD    Y2, Y3, Y4
+	VPMAXSD    Y2, Y3, Y2
+	VPMAXSD    Y1, Y4, Y1
+	VPMINSD    Y0, Y2, Y3
+	VPMAXSD    Y0, Y2, Y0
+	VPMAXSD    Y10, Y11, Y2
+	VMOVDQU    96(R10), Y4
+	VMOVDQU    128(R10), Y5
+	VPMINSD    Y4, Y5, Y4
+	VPMINSD    Y2, Y4, Y5
+	VPMAXSD    Y2, Y4, Y2
+	VMOVDQU    64(R10), Y4
+	VPMINSD    Y4, Y14, Y6
+	VPMAXSD    Y4, Y14, Y4
+	VPMAXSD    Y5, Y6, Y5
+	VPMINSD    Y2, Y4, Y2
+	VMOVDQU    32(R10), Y4
+	VPMAXSD    Y4, Y15, Y4
+	VMOVDQU    (R10), Y6
+	VPMINSD    Y6, Y13, Y6
+	VPMINSD    Y4, Y6, Y7
+	VPMAXSD    Y4, Y6, Y4
+	VPMINSD    Y5, Y7, Y6
+	VPMAXSD    Y5, Y7, Y5
+	VPMINSD    Y2, Y4, Y2
+	VPMINSD    Y1, Y6, Y4
+	VPMAXSD    Y1, Y6, Y1
+	VPMINSD    Y3, Y5, Y6
+	VPMAXSD    Y3, Y5, Y3
+	VPMINSD    Y0, Y2, Y5
+	VPMAXSD    Y0, Y2, Y0
+	VMOVDQU    (CX), Y2
+	VPMAXSD    Y4, Y2, Y2
+	VMOVDQU    128(CX), Y7
+	VPMINSD    Y5, Y7, Y7
+	VPMAXSD    Y2, Y7, Y2
+	VMOVDQU    64(CX), Y7
+	VPMAXSD    Y6, Y7, Y7
+	VPMINSD    Y2, Y7, Y2
+	VMOVDQU    32(CX), Y7
+	VPMAXSD    Y1, Y7, Y7
+	VPMINSD    Y7, Y0, Y7
+	VMOVDQU    96(CX), Y8
+	VPMINSD    Y3, Y8, Y8
+	VPMAXSD    Y7, Y8, Y7
+	VPMINSD    Y2, Y7, Y2
+	VPSRAD     $0x1f, Y2, Y7
+	VPSRLD     $0x01, Y7, Y7
+	VPXOR      Y2, Y7, Y2
+	VMOVDQU    Y2, (R9)
+	VMOVDQU    (R8), Y2
+	VPMAXSD    Y4, Y2, Y2
+	VMOVDQU    128(R8), Y4
+	VPMINSD    Y5, Y4, Y4
+	VPMAXSD    Y2, Y4, Y2
+	VMOVDQU    64(R8), Y4
+	VPMAXSD    Y6, Y4, Y4
+	VPMINSD    Y2, Y4, Y2
+	VMOVDQU    32(R8), Y4
+	VPMAXSD    Y1, Y4, Y1
+	VPMINSD    Y1, Y0, Y0
+	VMOVDQU    96(R8), Y1
+	VPMINSD    Y3, Y1, Y1
+	VPMAXSD    Y0, Y1, Y0
+	VPMINSD    Y2, Y0, Y0
+	VPSRAD     $0x1f, Y0, Y1
+	VPSRLD     $0x01, Y1, Y1
+	VPXOR      Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       $0x000000a0, CX
+	ADDQ       $0x000000a0, DX
+	ADDQ       $0x000000a0, BX
+	ADDQ       $0x000000a0, SI
+	ADDQ       $0x000000a0, DI
+	ADDQ       $0x000000a0, R8
+	PREFETCHT0 6144(R9)
+	ADDQ       $0x00000020, R9
+	PREFETCHT0 6144(AX)
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x20, R11
+	JGT        vector1
+	VZEROUPPER
+	RET
+
+// func sort7Floats(rows **byte, n int, pixel int, spills *byte)
+// Requires: AVX, AVX2
+TEXT ·sort7Floats(SB), NOSPLIT, $0-32
+	MOVQ   rows+0(FP), AX
+	MOVQ   (AX), CX
+	MOVQ   8(AX), AX
+	MOVQ   spills+24(FP), DX
+	IMUL3Q $0x01, pixel+16(FP), DX
+	IMUL3Q $0x02, pixel+16(FP), BX
+	IMUL3Q $0x03, pixel+16(FP), SI
+	IMUL3Q $0x04, pixel+16(FP), DI
+	IMUL3Q $0x05, pixel+16(FP), R8
+	IMUL3Q $0x06, pixel+16(FP), R9
+	MOVQ   n+8(FP), R10
+
+vector1:
+	VMOVDQU (CX), Y0
+	VMOVDQU (CX)(DX*1), Y1
+	VPMINSD Y0, Y1, Y2
+	VPMAXSD Y0, Y1, Y0
+	VMOVDQU (CX)(BX*1), Y1
+	VMOVDQU (CX)(SI*1), Y3
+	VPMINSD Y1, Y3, Y4
+	VPMAXSD Y1, Y3, Y1
+	VPMINSD Y2, Y4, Y3
+	VPMAXSD Y2, Y4, Y2
+	VPMINSD Y0, Y1, Y4
+	VPMAXSD Y0, Y1, Y0
+	VPMINSD Y2, Y4, Y1
+	VPMAXSD Y2, Y4, Y2
+	VMOVDQU (CX)(DI*1), Y4
+	VMOVDQU (CX)(R8*1), Y5
+	VPMINSD Y4, Y5, Y6
+	VPMAXSD Y4, Y5, Y4
+	VMOVDQU (CX)(R9*1), Y5
+	VPMINSD Y6, Y5, Y7
+	VPMAXSD Y6, Y5, Y5
+	VPMINSD Y5, Y4, Y6
+	VPMAXSD Y5, Y4, Y4
+	VPMINSD Y3, Y7, Y5
+	VPMAXSD Y3, Y7, Y3
+	VPMINSD Y2, Y4, Y7
+	VPMAXSD Y2, Y4, Y2
+	VPMINSD Y3, Y7, Y4
+	VPMAXSD Y3, Y7, Y3
+	VPMINSD Y1, Y6, Y7
+	VPMAXSD Y1, Y6, Y1
+	VPMINSD Y1, Y0, Y6
+	VPMAXSD Y1, Y0, Y0
+	VPMINSD Y4, Y7, Y1
+	VPMAXSD Y4, Y7, Y4
+	VPMINSD Y3, Y6, Y7
+	VPMAXSD Y3, Y6, Y3
+	VPMINSD Y2, Y0, Y6
+	VPMAXSD Y2, Y0, Y0
+	VMOVDQU Y5, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y4, 64(AX)
+	VMOVDQU Y7, 96(AX)
+	VMOVDQU Y3, 128(AX)
+	VMOVDQU Y6, 160(AX)
+	VMOVDQU Y0, 192(AX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x000000e0, AX
+	SUBQ    $0x20, R10
+	JGT     vector1
+	VZEROUPPER
+	RET
+
+// func median7Floats(rows **byte, n int, pixel int, spills *byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·median7Floats(SB), NOSPLIT, $0-32
+	MOVQ rows+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 8(AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 24(AX), SI
+	MOVQ 32(AX), DI
+	MOVQ 40(AX), R8
+	MOVQ 48(AX), R9
+	MOVQ 56(AX), R10
+	MOVQ 64(AX), R11
+	MOVQ 72(AX), AX
+	MOVQ spills+24(FP), R12
+	MOVQ n+8(FP), R13
+
+vector1:
+	VMOVDQU    (DX), Y0
+	VMOVDQU    (BX), Y1
+	VPMINSD    Y0, Y1, Y2
+	VPMAXSD    Y0, Y1, Y0
+	VMOVDQU    128(DX), Y1
+	VMOVDQU    128(BX), Y3
+	VPMINSD    Y1, Y3, Y4
+	VPMAXSD    Y1, Y3, Y1
+	VPMINSD    Y0, Y4, Y3
+	VPMAXSD    Y0, Y4, Y0
+	VMOVDQU    64(DX), Y4
+	VMOVDQU    64(BX), Y5
+	VPMINSD    Y4, Y5, Y6
+	VPMAXSD    Y4, Y5, Y4
+	VMOVDQU    192(DX), Y5
+	VMOVDQU    192(BX), Y7
+	VPMINSD    Y5, Y7, Y8
+	VPMAXSD    Y5, Y7, Y5
+	VPMINSD    Y4, Y8, Y7
+	VPMAXSD    Y4, Y8, Y4
+	VPMINSD    Y3, Y6, Y8
+	VPMAXSD    Y3, Y6, Y3
+	VPMINSD    Y0, Y7, Y6
+	VPMAXSD    Y0, Y7, Y0
+	VPMINSD    Y1, Y4, Y7
+	VPMAXSD    Y1, Y4, Y1
+	VMOVDQU    32(DX), Y4
+	VMOVDQU    32(BX), Y9
+	VPMINSD    Y4, Y9, Y10
+	VPMAXSD    Y4, Y9, Y4
+	VMOVDQU    160(DX), Y9
+	VMOVDQU    160(BX), Y11
+	VPMINSD    Y9, Y11, Y12
+	VPMAXSD    Y9, Y11, Y9
+	VPMINSD    Y4, Y12, Y11
+	VPMAXSD    Y4, Y12, Y4
+	VMOVDQU    96(DX), Y12
+	VMOVDQU    96(BX), Y13
+	VPMINSD    Y12, Y13, Y14
+	VPMAXSD    Y12, Y13, Y12
+	VPMINSD    Y11, Y14, Y13
+	VPMAXSD    Y11, Y14, Y11
+	VPMINSD    Y4, Y12, Y14
+	VPMAXSD    Y4, Y12, Y4
+	VPMINSD    Y8, Y10, Y12
+	VPMAXSD    Y8, Y10, Y8
+	VPMINSD    Y3, Y13, Y10
+	VPMAXSD    Y3, Y13, Y3
+	VPMINSD    Y6, Y11, Y13
+	VPMAXSD    Y6, Y11, Y6
+	VPMINSD    Y0, Y14, Y11
+	VPMAXSD    Y0, Y14, Y0
+	VPMINSD    Y7, Y4, Y14
+	VPMAXSD    Y7, Y4, Y4
+	VPMINSD    Y1, Y9, Y7
+	VPMAXSD    Y1, Y9, Y1
+	VMOVDQU    (SI), Y9
+	VPMINSD    Y2, Y9, Y15
+	VPMAXSD    Y2, Y9, Y2
+	VPMINSD    Y2, Y0, Y9
+	VPMAXSD    Y2, Y0, Y0
+	VMOVDQU    128(SI), Y2
+	VMOVDQU    Y15, (R12)
+	VPMINSD    Y3, Y2, Y15
+	VPMAXSD    Y3, Y2, Y2
+	VPMINSD    Y2, Y1, Y3
+	VPMAXSD    Y2, Y1, Y1
+	VPMINSD    Y9, Y15, Y2
+	VPMAXSD    Y9, Y15, Y9
+	VPMINSD    Y0, Y3, Y15
+	VPMAXSD    Y0, Y3, Y0
+	VMOVDQU    64(SI), Y3
+	VMOVDQU    Y11, 32(R12)
+	VPMINSD    Y8, Y3, Y11
+	VPMAXSD    Y8, Y3, Y3
+	VPMINSD    Y3, Y4, Y8
+	VPMAXSD    Y3, Y4, Y3
+	VMOVDQU    192(SI), Y4
+	VMOVDQU    Y7, 64(R12)
+	VPMINSD    Y6, Y4, Y7
+	VPMAXSD    Y6, Y4, Y4
+	VPMINSD    Y8, Y7, Y6
+	VPMAXSD    Y8, Y7, Y7
+	VPMINSD    Y3, Y4, Y8
+	VPMAXSD    Y3, Y4, Y3
+	VPMINSD    Y2, Y11, Y4
+	VPMAXSD    Y2, Y11, Y2
+	VPMINSD    Y9, Y6, Y11
+	VPMAXSD    Y9, Y6, Y6
+	VPMINSD    Y15, Y7, Y9
+	VPMAXSD    Y15, Y7, Y7
+	VPMINSD    Y0, Y8, Y15
+	VPMAXSD    Y0, Y8, Y0
+	VPMINSD    Y1, Y3, Y8
+	VPMAXSD    Y1, Y3, Y1
+	VMOVDQU    32(SI), Y3
+	VMOVDQU    Y1, 96(R12)
+	VPMINSD    Y12, Y3, Y1
+	VPMAXSD    Y12, Y3, Y3
+	VPMINSD    Y3, Y14, Y12
+	VPMAXSD    Y3, Y14, Y3
+	VMOVDQU    160(SI), Y14
+	VMOVDQU    Y8, 128(R12)
+	VPMINSD    Y13, Y14, Y8
+	VPMAXSD    Y13, Y14, Y13
+	VPMINSD    Y13, Y5, Y14
+	VPMAXSD    Y13, Y5, Y5
+	VPMINSD    Y12, Y8, Y13
+	VPMAXSD    Y12, Y8, Y8
+	VPMINSD    Y3, Y14, Y12
+	VPMAXSD    Y3, Y14, Y3
+	VMOVDQU    96(SI), Y14
+	VMOVDQU    Y5, 160(R12)
+	VPMINSD    Y10, Y14, Y5
+	VPMAXSD    Y10, Y14, Y10
+	VMOVDQU    64(R12), Y14
+	VMOVDQU    Y0, 192(R12)
+	VPMINSD    Y10, Y14, Y0
+	VPMAXSD    Y10, Y14, Y10
+	VMOVDQU    32(R12), Y14
+	VMOVDQU    Y15, 64(R12)
+	VPMINSD    Y0, Y14, Y15
+	VPMAXSD    Y0, Y14, Y0
+	VPMINSD    Y13, Y5, Y14
+	VPMAXSD    Y13, Y5, Y5
+	VPMINSD    Y8, Y15, Y13
+	VPMAXSD    Y8, Y15, Y8
+	VPMINSD    Y12, Y0, Y15
+	VPMAXSD    Y12, Y0, Y0
+	VPMINSD    Y3, Y10, Y12
+	VPMAXSD    Y3, Y10, Y3
+	VPMINSD    Y4, Y1, Y10
+	VPMAXSD    Y4, Y1, Y1
+	VPMINSD    Y2, Y14, Y4
+	VPMAXSD    Y2, Y14, Y2
+	VPMINSD    Y11, Y5, Y14
+	VPMAXSD    Y11, Y5, Y5
+	VPMINSD    Y6, Y13, Y11
+	VPMAXSD    Y6, Y13, Y6
+	VPMINSD    Y9, Y8, Y13
+	VPMAXSD    Y9, Y8, Y8
+	VPMINSD    Y7, Y15, Y9
+	VPMAXSD    Y7, Y15, Y7
+	VMOVDQU    64(R12), Y15
+	VMOVDQU    Y11, 32(R12)
+	VPMINSD    Y15, Y0, Y11
+	VPMAXSD    Y15, Y0, Y0
+	VMOVDQU    192(R12), Y15
+	VMOVDQU    Y9, 64(R12)
+	VPMINSD    Y15, Y12, Y9
+	VPMAXSD    Y15, Y12, Y12
+	VMOVDQU    128(R12), Y15
+	VMOVDQU    Y9, 192(R12)
+	VPMINSD    Y15, Y3, Y9
+	VPMAXSD    Y15, Y3, Y3
+	VMOVDQU    96(R12), Y15
+	VMOVDQU    Y4, 128(R12)
+	VMOVDQU    160(R12), Y4
+	VMOVDQU    Y11, 224(R12)
+	VPMINSD    Y15, Y4, Y11
+	VPMAXSD    Y15, Y4, Y4
+	VMOVDQU    (DI), Y15
+	VMOVDQU    Y11, 96(R12)
+	VMOVDQU    (R8), Y11
+	VMOVDQU    Y14, 160(R12)
+	VPMINSD    Y15, Y11, Y14
+	VPMAXSD    Y15, Y11, Y11
+	VMOVDQU    128(DI), Y15
+	VMOVDQU    Y13, 256(R12)
+	VMOVDQU    128(R8), Y13
+	VMOVDQU    Y9, 288(R12)
+	VPMINSD    Y15, Y13, Y9
+	VPMAXSD    Y15, Y13, Y13
+	VPMINSD    Y11, Y9, Y15
+	VPMAXSD    Y11, Y9, Y9
+	VMOVDQU    64(DI), Y11
+	VMOVDQU    Y10, 320(R12)
+	VMOVDQU    64(R8), Y10
+	VMOVDQU    Y0, 352(R12)
+	VPMINSD    Y11, Y10, Y0
+	VPMAXSD    Y11, Y10, Y10
+	VMOVDQU    192(DI), Y11
+	VMOVDQU    Y5, 384(R12)
+	VMOVDQU    192(R8), Y5
+	VMOVDQU    Y8, 416(R12)
+	VPMINSD    Y11, Y5, Y8
+	VPMAXSD    Y11, Y5, Y5
+	VPMINSD    Y10, Y8, Y11
+	VPMAXSD    Y10, Y8, Y8
+	VPMINSD    Y15, Y0, Y10
+	VPMAXSD    Y15, Y0, Y0
+	VPMINSD    Y9, Y11, Y15
+	VPMAXSD    Y9, Y11, Y9
+	VPMINSD    Y13, Y8, Y11
+	VPMAXSD    Y13, Y8, Y8
+	VMOVDQU    32(DI), Y13
+	VMOVDQU    Y3, 448(R12)
+	VMOVDQU    32(R8), Y3
+	VMOVDQU    Y1, 480(R12)
+	VPMINSD    Y13, Y3, Y1
+	VPMAXSD    Y13, Y3, Y3
+	VMOVDQU    160(DI), Y13
+	VMOVDQU    Y7, 512(R12)
+	VMOVDQU    160(R8), Y7
+	VMOVDQU    Y4, 544(R12)
+	VPMINSD    Y13, Y7, Y4
+	VPMAXSD    Y13, Y7, Y7
+	VPMINSD    Y3, Y4, Y13
+	VPMAXSD    Y3, Y4, Y3
+	VMOVDQU    96(DI), Y4
+	VMOVDQU    Y2, 576(R12)
+	VMOVDQU    96(R8), Y2
+	VMOVDQU    Y6, 608(R12)
+	VPMINSD    Y4, Y2, Y6
+	VPMAXSD    Y4, Y2, Y2
+	VPMINSD    Y13, Y6, Y4
+	VPMAXSD    Y13, Y6, Y6
+	VPMINSD    Y3, Y2, Y13
+	VPMAXSD    Y3, Y2, Y2
+	VPMINSD    Y10, Y1, Y3
+	VPMAXSD    Y10, Y1, Y1
+	VPMINSD    Y0, Y4, Y10
+	VPMAXSD    Y0, Y4, Y0
+	VPMINSD    Y15, Y6, Y4
+	VPMAXSD    Y15, Y6, Y6
+	VPMINSD    Y9, Y13, Y15
+	VPMAXSD    Y9, Y13, Y9
+	VPMINSD    Y11, Y2, Y13
+	VPMAXSD    Y11, Y2, Y2
+	VPMINSD    Y8, Y7, Y11
+	VPMAXSD    Y8, Y7, Y7
+	VMOVDQU    (R9), Y8
+	VMOVDQU    Y12, 640(R12)
+	VPMINSD    Y14, Y8, Y12
+	VPMAXSD    Y14, Y8, Y8
+	VPMINSD    Y8, Y9, Y14
+	VPMAXSD    Y8, Y9, Y8
+	VMOVDQU    128(R9), Y9
+	VMOVDQU    Y12, 672(R12)
+	VPMINSD    Y0, Y9, Y12
+	VPMAXSD    Y0, Y9, Y0
+	VPMINSD    Y0, Y7, Y9
+	VPMAXSD    Y0, Y7, Y0
+	VPMINSD    Y14, Y12, Y7
+	VPMAXSD    Y14, Y12, Y12
+	VPMINSD    Y8, Y9, Y14
+	VPMAXSD    Y8, Y9, Y8
+	VMOVDQU    64(R9), Y9
+	VMOVDQU    Y15, 704(R12)
+	VPMINSD    Y1, Y9, Y15
+	VPMAXSD    Y1, Y9, Y1
+	VPMINSD    Y1, Y2, Y9
+	VPMAXSD    Y1, Y2, Y1
+	VMOVDQU    192(R9), Y2
+	VMOVDQU    Y11, 736(R12)
+	VPMINSD    Y6, Y2, Y11
+	VPMAXSD    Y6, Y2, Y2
+	VPMINSD    Y9, Y11, Y6
+	VPMAXSD    Y9, Y11, Y9
+	VPMINSD    Y1, Y2, Y11
+	VPMAXSD    Y1, Y2, Y1
+	VPMINSD    Y7, Y15, Y2
+	VPMAXSD    Y7, Y15, Y7
+	VPMINSD    Y12, Y6, Y15
+	VPMAXSD    Y12, Y6, Y6
+	VPMINSD    Y14, Y9, Y12
+	VPMAXSD    Y14, Y9, Y9
+	VPMINSD    Y8, Y11, Y14
+	VPMAXSD    Y8, Y11, Y8
+	VPMINSD    Y0, Y1, Y11
+	VPMAXSD    Y0, Y1, Y0
+	VMOVDQU    32(R9), Y1
+	VMOVDQU    Y0, 768(R12)
+	VPMINSD    Y3, Y1, Y0
+	VPMAXSD    Y3, Y1, Y1
+	VPMINSD    Y1, Y13, Y3
+	VPMAXSD    Y1, Y13, Y1
+	VMOVDQU    160(R9), Y13
+	VMOVDQU    Y11, 800(R12)
+	VPMINSD    Y4, Y13, Y11
+	VPMAXSD    Y4, Y13, Y4
+	VPMINSD    Y4, Y5, Y13
+	VPMAXSD    Y4, Y5, Y4
+	VPMINSD    Y3, Y11, Y5
+	VPMAXSD    Y3, Y11, Y3
+	VPMINSD    Y1, Y13, Y11
+	VPMAXSD    Y1, Y13, Y1
+	VMOVDQU    96(R9), Y13
+	VMOVDQU    Y4, 832(R12)
+	VPMINSD    Y10, Y13, Y4
+	VPMAXSD    Y10, Y13, Y10
+	VMOVDQU    736(R12), Y13
+	VMOVDQU    Y8, 864(R12)
+	VPMINSD    Y10, Y13, Y8
+	VPMAXSD    Y10, Y13, Y10
+	VMOVDQU    704(R12), Y13
+	VMOVDQU    Y14, 736(R12)
+	VPMINSD    Y8, Y13, Y14
+	VPMAXSD    Y8, Y13, Y8
+	VPMINSD    Y5, Y4, Y13
+	VPMAXSD    Y5, Y4, Y4
+	VPMINSD    Y3, Y14, Y5
+	VPMAXSD    Y3, Y14, Y3
+	VPMINSD    Y11, Y8, Y14
+	VPMAXSD    Y11, Y8, Y8
+	VPMINSD    Y1, Y10, Y11
+	VPMAXSD    Y1, Y10, Y1
+	VPMINSD    Y2, Y0, Y10
+	VPMAXSD    Y2, Y0, Y0
+	VPMINSD    Y7, Y13, Y2
+	VPMAXSD    Y7, Y13, Y7
+	VPMINSD    Y15, Y4, Y13
+	VPMAXSD    Y15, Y4, Y4
+	VPMINSD    Y6, Y5, Y15
+	VPMAXSD    Y6, Y5, Y5
+	VPMINSD    Y12, Y3, Y6
+	VPMAXSD    Y12, Y3, Y3
+	VPMINSD    Y9, Y14, Y12
+	VPMAXSD    Y9, Y14, Y9
+	VMOVDQU    736(R12), Y14
+	VMOVDQU    Y15, 704(R12)
+	VPMINSD    Y14, Y8, Y15
+	VPMAXSD    Y14, Y8, Y8
+	VMOVDQU    864(R12), Y14
+	VMOVDQU    Y12, 736(R12)
+	VPMINSD    Y14, Y11, Y12
+	VPMAXSD    Y14, Y11, Y11
+	VMOVDQU    800(R12), Y14
+	VMOVDQU    Y12, 864(R12)
+	VPMINSD    Y14, Y1, Y12
+	VPMAXSD    Y14, Y1, Y1
+	VMOVDQU    768(R12), Y14
+	VMOVDQU    Y2, 800(R12)
+	VMOVDQU    832(R12), Y2
+	VMOVDQU    Y15, 896(R12)
+	VPMINSD    Y14, Y2, Y15
+	VPMAXSD    Y14, Y2, Y2
+	VMOVDQU    (R12), Y14
+	VMOVDQU    Y15, 768(R12)
+	VMOVDQU    672(R12), Y15
+	VPMAXSD    Y14, Y15, Y14
+	VMOVDQU    640(R12), Y15
+	VPMINSD    Y15, Y11, Y11
+	VPMAXSD    Y14, Y11, Y11
+	VMOVDQU    608(R12), Y14
+	VPMAXSD    Y14, Y5, Y5
+	VPMINSD    Y11, Y5, Y5
+	VMOVDQU    576(R12), Y11
+	VPMAXSD    Y11, Y7, Y7
+	VMOVDQU    544(R12), Y11
+	VPMINSD    Y11, Y2, Y2
+	VPMINSD    Y7, Y2, Y2
+	VMOVDQU    512(R12), Y7
+	VPMINSD    Y7, Y9, Y7
+	VPMAXSD    Y2, Y7, Y2
+	VPMINSD    Y5, Y2, Y7
+	VPMAXSD    Y5, Y2, Y2
+	VMOVDQU    480(R12), Y5
+	VPMAXSD    Y5, Y0, Y0
+	VMOVDQU    448(R12), Y5
+	VPMINSD    Y5, Y1, Y1
+	VPMINSD    Y0, Y1, Y5
+	VPMAXSD    Y0, Y1, Y0
+	VMOVDQU    416(R12), Y1
+	VPMINSD    Y1, Y3, Y9
+	VPMAXSD    Y1, Y3, Y1
+	VPMAXSD    Y5, Y9, Y3
+	VPMINSD    Y0, Y1, Y0
+	VMOVDQU    384(R12), Y1
+	VPMAXSD    Y1, Y4, Y1
+	VMOVDQU    352(R12), Y4
+	VPMINSD    Y4, Y8, Y4
+	VPMINSD    Y1, Y4, Y5
+	VPMAXSD    Y1, Y4, Y1
+	VPMAXSD    Y3, Y5, Y3
+	VPMINSD    Y0, Y1, Y0
+	VPMINSD    Y7, Y3, Y1
+	VPMAXSD    Y7, Y3, Y3
+	VPMINSD    Y2, Y0, Y4
+	VPMAXSD    Y2, Y0, Y0
+	VMOVDQU    320(R12), Y2
+	VPMAXSD    Y2, Y10, Y2
+	VMOVDQU    288(R12), Y5
+	VPMINSD    Y5, Y12, Y5
+	VPMINSD    Y2, Y5, Y7
+	VPMAXSD    Y2, Y5, Y2
+	VMOVDQU    256(R12), Y5
+	VPMINSD    Y5, Y6, Y8
+	VPMAXSD    Y5, Y6, Y5
+	VPMAXSD    Y7, Y8, Y6
+	VPMINSD    Y2, Y5, Y2
+	VMOVDQU    160(R12), Y5
+	VPMAXSD    Y5, Y13, Y5
+	VMOVDQU    224(R12), Y7
+	VMOVDQU    896(R12), Y8
+	VPMINSD    Y7, Y8, Y7
+	VPMINSD    Y5, Y7, Y8
+	VPMAXSD    Y5, Y7, Y5
+	VPMAXSD    Y6, Y8, Y6
+	VPMINSD    Y2, Y5, Y7
+	VPMAXSD    Y2, Y5, Y2
+	VMOVDQU    128(R12), Y5
+	VMOVDQU    800(R12), Y8
+	VPMAXSD    Y5, Y8, Y5
+	VMOVDQU    96(R12), Y8
+	VMOVDQU    768(R12), Y9
+	VPMINSD    Y8, Y9, Y8
+	VPMINSD    Y5, Y8, Y9
+	VPMAXSD    Y5, Y8, Y5
+	VMOVDQU    64(R12), Y8
+	VMOVDQU    736(R12), Y10
+	VPMINSD    Y8, Y10, Y11
+	VPMAXSD    Y8, Y10, Y8
+	VPMAXSD    Y9, Y11, Y9
+	VPMINSD    Y5, Y8, Y5
+	VMOVDQU    32(R12), Y8
+	VMOVDQU    704(R12), Y10
+	VPMAXSD    Y8, Y10, Y8
+	VMOVDQU    192(R12), Y10
+	VMOVDQU    864(R12), Y11
+	VPMINSD    Y10, Y11, Y10
+	VPMINSD    Y8, Y10, Y11
+	VPMAXSD    Y8, Y10, Y8
+	VPMINSD    Y9, Y11, Y10
+	VPMAXSD    Y9, Y11, Y9
+	VPMINSD    Y5, Y8, Y5
+	VPMAXSD    Y6, Y10, Y6
+	VPMINSD    Y7, Y9, Y8
+	VPMAXSD    Y7, Y9, Y7
+	VPMINSD    Y2, Y5, Y2
+	VPMINSD    Y1, Y6, Y5
+	VPMAXSD    Y1, Y6, Y1
+	VPMINSD    Y3, Y8, Y6
+	VPMAXSD    Y3, Y8, Y3
+	VPMINSD    Y4, Y7, Y8
+	VPMAXSD    Y4, Y7, Y4
+	VPMINSD    Y0, Y2, Y7
+	VPMAXSD    Y0, Y2, Y0
+	VMOVDQU    (CX), Y2
+	VPMAXSD    Y5, Y2, Y2
+	VMOVDQU    128(CX), Y9
+	VPMINSD    Y8, Y9, Y9
+	VPMAXSD    Y2, Y9, Y2
+	VMOVDQU    64(CX), Y9
+	VPMAXSD    Y6, Y9, Y9
+	VMOVDQU    192(CX), Y10
+	VPMINSD    Y7, Y10, Y10
+	VPMINSD    Y9, Y10, Y9
+	VPMAXSD    Y2, Y9, Y2
+	VMOVDQU    32(CX), Y9
+	VPMAXSD    Y1, Y9, Y9
+	VMOVDQU    160(CX), Y10
+	VPMINSD    Y4, Y10, Y10
+	VPMAXSD    Y9, Y10, Y9
+	VMOVDQU    96(CX), Y10
+	VPMAXSD    Y3, Y10, Y10
+	VPMINSD    Y10, Y0, Y10
+	VPMINSD    Y9, Y10, Y9
+	VPMINSD    Y2, Y9, Y2
+	VPSRAD     $0x1f, Y2, Y9
+	VPSRLD     $0x01, Y9, Y9
+	VPXOR      Y2, Y9, Y2
+	VMOVDQU    Y2, (R11)
+	VMOVDQU    (R10), Y2
+	VPMAXSD    Y5, Y2, Y2
+	VMOVDQU    128(R10), Y5
+	VPMINSD    Y8, Y5, Y5
+	VPMAXSD    Y2, Y5, Y2
+	VMOVDQU    64(R10), Y5
+	VPMAXSD    Y6, Y5, Y5
+	VMOVDQU    192(R10), Y6
+	VPMINSD    Y7, Y6, Y6
+	VPMINSD    Y5, Y6, Y5
+	VPMAXSD    Y2, Y5, Y2
+	VMOVDQU    32(R10), Y5
+	VPMAXSD    Y1, Y5, Y1
+	VMOVDQU    160(R10), Y5
+	VPMINSD    Y4, Y5, Y4
+	VPMAXSD    Y1, Y4, Y1
+	VMOVDQU    96(R10), Y4
+	VPMAXSD    Y3, Y4, Y3
+	VPMINSD    Y3, Y0, Y0
+	VPMINSD    Y1, Y0, Y0
+	VPMINSD    Y2, Y0, Y0
+	VPSRAD     $0x1f, Y0, Y1
+	VPSRLD     $0x01, Y1, Y1
+	VPXOR      Y0, Y1, Y0
+	VMOVDQU    Y0, (AX)
+	ADDQ       $0x000000e0, CX
+	ADDQ       $0x000000e0, DX
+	ADDQ       $0x000000e0, BX
+	ADDQ       $0x000000e0, SI
+	ADDQ       $0x000000e0, DI
+	ADDQ       $0x000000e0, R8
+	ADDQ       $0x000000e0, R9
+	ADDQ       $0x000000e0, R10
+	PREFETCHT0 6144(R11)
+	ADDQ       $0x00000020, R11
+	PREFETCHT0 6144(AX)
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x20, R13
+	JGT        vector1
+	VZEROUPPER
+	RET
+
+// func averageByteRows(dst *byte, src *byte, n int, taps *int, count int)
+// Requires: AVX, AVX2
+TEXT ·averageByteRows(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	VXORPS       Y0, Y0, Y0
+	MOVQ         taps+24(FP), DX
+	VPBROADCASTD 8(DX), Y1
+	XORL         DX, DX
+
+vectors1:
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   taps+24(FP), BX
+	MOVQ   count+32(FP), DI
+	LEAQ   (CX)(DX*1), SI
+
+tap2:
+	MOVQ       (BX), R8
+	VMOVDQU    (SI)(R8*1), Y6
+	VPADDW     Y6, Y2, Y2
+	VPSRLW     $0x08, Y6, Y6
+	VPADDW     Y6, Y4, Y4
+	VMOVDQU    32(SI)(R8*1), Y6
+	VPADDW     Y6, Y3, Y3
+	VPSRLW     $0x08, Y6, Y6
+	VPADDW     Y6, Y5, Y5
+	ADDQ       $0x10, BX
+	DECQ       DI
+	JNZ        tap2
+	VPSLLW     $0x08, Y4, Y6
+	VPSUBW     Y6, Y2, Y2
+	VPUNPCKLWD Y0, Y2, Y6
+	VCVTDQ2PS  Y6, Y6
+	VMULPS     Y1, Y6, Y6
+	VCVTPS2DQ  Y6, Y6
+	VPUNPCKHWD Y0, Y2, Y2
+	VCVTDQ2PS  Y2, Y2
+	VMULPS     Y1, Y2, Y2
+	VCVTPS2DQ  Y2, Y2
+	VPACKUSDW  Y2, Y6, Y2
+	VPUNPCKLWD Y0, Y4, Y6
+	VCVTDQ2PS  Y6, Y6
+	VMULPS     Y1, Y6, Y6
+	VCVTPS2DQ  Y6, Y6
+	VPUNPCKHWD Y0, Y4, Y4
+	VCVTDQ2PS  Y4, Y4
+	VMULPS     Y1, Y4, Y4
+	VCVTPS2DQ  Y4, Y4
+	VPACKUSDW  Y4, Y6, Y4
+	VPSLLW     $0x08, Y4, Y6
+	VPOR       Y6, Y2, Y2
+	VMOVDQU    Y2, (AX)(DX*1)
+	VPSLLW     $0x08, Y5, Y2
+	VPSUBW     Y2, Y3, Y3
+	VPUNPCKLWD Y0, Y3, Y2
+	VCVTDQ2PS  Y2, Y2
+	VMULPS     Y1, Y2, Y2
+	VCVTPS2DQ  Y2, Y2
+	VPUNPCKHWD Y0, Y3, Y3
+	VCVTDQ2PS  Y3, Y3
+	VMULPS     Y1, Y3, Y3
+	VCVTPS2DQ  Y3, Y3
+	VPACKUSDW  Y3, Y2, Y3
+	VPUNPCKLWD Y0, Y5, Y2
+	VCVTDQ2PS  Y2, Y2
+	VMULPS     Y1, Y2, Y2
+	VCVTPS2DQ  Y2, Y2
+	VPUNPCKHWD Y0, Y5, Y4
+	VCVTDQ2PS  Y4, Y4
+	VMULPS     Y1, Y4, Y4
+	VCVTPS2DQ  Y4, Y4
+	VPACKUSDW  Y4, Y2, Y5
+	VPSLLW     $0x08, Y5, Y2
+	VPOR       Y2, Y3, Y3
+	VMOVDQU    Y3, 32(AX)(DX*1)
+	ADDQ       $0x00000040, DX
+	CMPQ       DX, n+16(FP)
+	JLT        vectors1
 	VZEROUPPER
 	RET

@@ -580,6 +580,31 @@ func hsvFloats4(dst, src, other *byte, n, span int, args *float32)
 //go:noescape
 func hsvBytes4(dst, src, other *byte, n, span int, args *float32)
 
+// toLab makes Lab of RGB.
+//
+//go:noescape
+func toLab(dst, src, other *byte, n, span int, args *float32, table *int32)
+
+// fromLab makes RGB of Lab.
+//
+//go:noescape
+func fromLab(dst, src, other *byte, n, span int, args *float32, table *int32)
+
+// blendTiles1 maps each pixel's first byte by the four tiles around it.
+//
+//go:noescape
+func blendTiles1(dst, src, other *byte, n, span int, args *float32, table *int32)
+
+// blendTiles2 maps each pixel's first byte by the four tiles around it.
+//
+//go:noescape
+func blendTiles2(dst, src, other *byte, n, span int, args *float32, table *int32)
+
+// blendTiles4 maps each pixel's first byte by the four tiles around it.
+//
+//go:noescape
+func blendTiles4(dst, src, other *byte, n, span int, args *float32, table *int32)
+
 // weighFloatRows sums rows of n >= 32 values. A tap is 16 bytes: its row's offset, and its weight.
 //
 //go:noescape
@@ -614,3 +639,68 @@ func weighTwoValues(dst *float32, pixel int, src *byte, step int, starts *uint32
 //
 //go:noescape
 func addFloats(sums *float64, src *float32, n int)
+
+// takeBytes copies a row, as integers of the same order.
+//
+//go:noescape
+func takeBytes(rows **byte, n, pixel int, spills *byte)
+
+// median3Bytes makes two rows of medians from 4 that were taken.
+//
+//go:noescape
+func median3Bytes(rows **byte, n, pixel int, spills *byte)
+
+// sort5Bytes sorts the runs of a row into the planes of another.
+//
+//go:noescape
+func sort5Bytes(rows **byte, n, pixel int, spills *byte)
+
+// median5Bytes makes two rows of medians from 6 sorted ones.
+//
+//go:noescape
+func median5Bytes(rows **byte, n, pixel int, spills *byte)
+
+// sort7Bytes sorts the runs of a row into the planes of another.
+//
+//go:noescape
+func sort7Bytes(rows **byte, n, pixel int, spills *byte)
+
+// median7Bytes makes two rows of medians from 8 sorted ones.
+//
+//go:noescape
+func median7Bytes(rows **byte, n, pixel int, spills *byte)
+
+// takeFloats copies a row, as integers of the same order.
+//
+//go:noescape
+func takeFloats(rows **byte, n, pixel int, spills *byte)
+
+// median3Floats makes two rows of medians from 4 that were taken.
+//
+//go:noescape
+func median3Floats(rows **byte, n, pixel int, spills *byte)
+
+// sort5Floats sorts the runs of a row into the planes of another.
+//
+//go:noescape
+func sort5Floats(rows **byte, n, pixel int, spills *byte)
+
+// median5Floats makes two rows of medians from 6 sorted ones.
+//
+//go:noescape
+func median5Floats(rows **byte, n, pixel int, spills *byte)
+
+// sort7Floats sorts the runs of a row into the planes of another.
+//
+//go:noescape
+func sort7Floats(rows **byte, n, pixel int, spills *byte)
+
+// median7Floats makes two rows of medians from 8 sorted ones.
+//
+//go:noescape
+func median7Floats(rows **byte, n, pixel int, spills *byte)
+
+// averageByteRows averages rows into n bytes, rounded up to 64. Each tap is 16 bytes: an offset, and the weight of all.
+//
+//go:noescape
+func averageByteRows(dst, src *byte, n int, taps *int, count int)

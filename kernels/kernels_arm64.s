@@ -33561,6 +33561,2113 @@ block1:
 	BGT block1
 	RET
 
+// func toLab(dst, src, other *byte, n, span int, args *float32, table *int32)
+TEXT ·toLab(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD other+16(FP), R2
+	MOVD n+24(FP), R3
+	MOVD span+32(FP), R4
+	MOVD args+40(FP), R5
+	MOVD table+48(FP), R6
+	WORD $0x52802511 // movz w17, #0x128
+	WORD $0xaa0603e9 // mov x9, x6
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0xd2800006 // mov x6, #0
+	WORD $0x4e040e20 // dup v0.4s, w17
+	WORD $0x52816e31 // movz w17, #0xb71
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e21 // dup v1.4s, w17
+	WORD $0x52806cf1 // movz w17, #0x367
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e22 // dup v2.4s, w17
+	WORD $0x52810011 // movz w17, #0x800
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e23 // dup v3.4s, w17
+	WORD $0x529b3351 // movz w17, #0xd99a
+	WORD $0x72bffd71 // movk w17, #0xffeb, lsl #16
+	WORD $0x4e040e24 // dup v4.4s, w17
+	WORD $0x52806151 // movz w17, #0x30a
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e25 // dup v5.4s, w17
+	WORD $0x5280c0b1 // movz w17, #0x605
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e26 // dup v6.4s, w17
+	WORD $0x5280de31 // movz w17, #0x6f1
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e27 // dup v7.4s, w17
+	WORD $0x52803e91 // movz w17, #0x1f4
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e28 // dup v8.4s, w17
+	WORD $0x52880011 // movz w17, #0x4000
+	WORD $0x72a00811 // movk w17, #0x40, lsl #16
+	WORD $0x4e040e29 // dup v9.4s, w17
+	WORD $0x5281bef1 // movz w17, #0xdf7
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e2a // dup v10.4s, w17
+	WORD $0x52803811 // movz w17, #0x1c0
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e2b // dup v11.4s, w17
+	WORD $0x52800931 // movz w17, #0x49
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e2c // dup v12.4s, w17
+	WORD $0x52801911 // movz w17, #0xc8
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e2d // dup v13.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x72bfe011 // movk w17, #0xff00, lsl #16
+	WORD $0x4e040e2e // dup v14.4s, w17
+
+block1:
+	WORD $0xd280000a // mov x10, #0
+	WORD $0x3940082b // ldrb w11, [x1, #2]
+	WORD $0x3940182c // ldrb w12, [x1, #6]
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x3940282d // ldrb w13, [x1, #10]
+	WORD $0x3940382e // ldrb w14, [x1, #14]
+	WORD $0xf1002063 // subs x3, x3, #8
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0x3dc0002f // ldr q15, [x1, #0]
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x3940142c // ldrb w12, [x1, #5]
+	WORD $0x4e081d70 // mov v16.d[0], x11
+	WORD $0x3940042b // ldrb w11, [x1, #1]
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0x3940342e // ldrb w14, [x1, #13]
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0x4e181db0 // mov v16.d[1], x13
+	WORD $0x3940242d // ldrb w13, [x1, #9]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x3940102c // ldrb w12, [x1, #4]
+	WORD $0x4e081d72 // mov v18.d[0], x11
+	WORD $0x3940002b // ldrb w11, [x1, #0]
+	WORD $0x4ea09e11 // mul v17.4s, v16.4s, v0.4s
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0x4ea59e1e // mul v30.4s, v16.4s, v5.4s
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0x4e181db2 // mov v18.d[1], x13
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0x3940202d // ldrb w13, [x1, #8]
+	WORD $0x3940302e // ldrb w14, [x1, #12]
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x4ea19e53 // mul v19.4s, v18.4s, v1.4s
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0x4e081d74 // mov v20.d[0], x11
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x4ea69e5f // mul v31.4s, v18.4s, v6.4s
+	WORD $0xd280800a // mov x10, #1024
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e181db4 // mov v20.d[1], x13
+	WORD $0x4ea29e95 // mul v21.4s, v20.4s, v2.4s
+	WORD $0x4ea386b6 // add v22.4s, v21.4s, v3.4s
+	WORD $0x4eb68677 // add v23.4s, v19.4s, v22.4s
+	WORD $0x4eb78638 // add v24.4s, v17.4s, v23.4s
+	WORD $0x4ea79e91 // mul v17.4s, v20.4s, v7.4s
+	WORD $0x4f340719 // sshr v25.4s, v24.4s, #12
+	WORD $0x4ea38633 // add v19.4s, v17.4s, v3.4s
+	WORD $0x4e083f2b // mov x11, v25.d[0]
+	WORD $0x4eb387f5 // add v21.4s, v31.4s, v19.4s
+	WORD $0x4e183f2d // mov x13, v25.d[1]
+	WORD $0x4eaa9e13 // mul v19.4s, v16.4s, v10.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0x4eb587d6 // add v22.4s, v30.4s, v21.4s
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xd280800a // mov x10, #1024
+	WORD $0x4eab9e55 // mul v21.4s, v18.4s, v11.4s
+	WORD $0x4f3406d7 // sshr v23.4s, v22.4s, #12
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e081d7a // mov v26.d[0], x11
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e083eeb // mov x11, v23.d[0]
+	WORD $0x4eac9e96 // mul v22.4s, v20.4s, v12.4s
+	WORD $0x4e2e1df4 // and v20.16b, v15.16b, v14.16b
+	WORD $0x4e181dba // mov v26.d[1], x13
+	WORD $0x4e183eed // mov x13, v23.d[1]
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	BLE block1last
+
+block1again:
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x4e081d78 // mov v24.d[0], x11
+	WORD $0x4ea386d7 // add v23.4s, v22.4s, v3.4s
+	WORD $0x4ea09f5b // mul v27.4s, v26.4s, v0.4s
+	WORD $0x3dc00436 // ldr q22, [x1, #16]
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0xd280800a // mov x10, #1024
+	WORD $0x4e181db8 // mov v24.d[1], x13
+	WORD $0x4ea4877c // add v28.4s, v27.4s, v4.4s
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0xf1002063 // subs x3, x3, #8
+	WORD $0x6eba8719 // sub v25.4s, v24.4s, v26.4s
+	WORD $0x4eb786b8 // add v24.4s, v21.4s, v23.4s
+	WORD $0x4f31079d // sshr v29.4s, v28.4s, #15
+	WORD $0x4ea89f3b // mul v27.4s, v25.4s, v8.4s
+	WORD $0x4eb88679 // add v25.4s, v19.4s, v24.4s
+	WORD $0x4ea9877c // add v28.4s, v27.4s, v9.4s
+	WORD $0x4f34073b // sshr v27.4s, v25.4s, #12
+	WORD $0x4f31079e // sshr v30.4s, v28.4s, #15
+	WORD $0x4e083f6b // mov x11, v27.d[0]
+	WORD $0x4e183f6d // mov x13, v27.d[1]
+	WORD $0x4f2857df // shl v31.4s, v30.4s, #8
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x4ebf1fb1 // orr v17.16b, v29.16b, v31.16b
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xd280000a // mov x10, #0
+	WORD $0x3940582c // ldrb w12, [x1, #22]
+	WORD $0x4e081d7c // mov v28.d[0], x11
+	WORD $0x3940482b // ldrb w11, [x1, #18]
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0x3940782e // ldrb w14, [x1, #30]
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0x4e181dbc // mov v28.d[1], x13
+	WORD $0x3940682d // ldrb w13, [x1, #26]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x3940542c // ldrb w12, [x1, #21]
+	WORD $0x4e081d77 // mov v23.d[0], x11
+	WORD $0x6ebc875d // sub v29.4s, v26.4s, v28.4s
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0x3940442b // ldrb w11, [x1, #17]
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x3940742e // ldrb w14, [x1, #29]
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0x4e181db7 // mov v23.d[1], x13
+	WORD $0x4ead9fbe // mul v30.4s, v29.4s, v13.4s
+	WORD $0x3940642d // ldrb w13, [x1, #25]
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x3940502c // ldrb w12, [x1, #20]
+	WORD $0x4e081d79 // mov v25.d[0], x11
+	WORD $0x4ea09ef8 // mul v24.4s, v23.4s, v0.4s
+	WORD $0x4ea987df // add v31.4s, v30.4s, v9.4s
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0x3940402b // ldrb w11, [x1, #16]
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x3940702e // ldrb w14, [x1, #28]
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0x4e181db9 // mov v25.d[1], x13
+	WORD $0x4f3107f0 // sshr v16.4s, v31.4s, #15
+	WORD $0x3940602d // ldrb w13, [x1, #24]
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x4e081d7b // mov v27.d[0], x11
+	WORD $0x4ea19f3a // mul v26.4s, v25.4s, v1.4s
+	WORD $0x4f305612 // shl v18.4s, v16.4s, #16
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xd280800a // mov x10, #1024
+	WORD $0x91008021 // add x1, x1, #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4eb21e33 // orr v19.16b, v17.16b, v18.16b
+	WORD $0x4e181dbb // mov v27.d[1], x13
+	WORD $0x4eb41e75 // orr v21.16b, v19.16b, v20.16b
+	WORD $0x4ea29f7c // mul v28.4s, v27.4s, v2.4s
+	WORD $0x4ea59ef4 // mul v20.4s, v23.4s, v5.4s
+	WORD $0x3d800015 // str q21, [x0, #0]
+	WORD $0x4ea69f35 // mul v21.4s, v25.4s, v6.4s
+	WORD $0x4ea3879d // add v29.4s, v28.4s, v3.4s
+	WORD $0x4ebd875e // add v30.4s, v26.4s, v29.4s
+	WORD $0x4ebe871f // add v31.4s, v24.4s, v30.4s
+	WORD $0x4ea79f78 // mul v24.4s, v27.4s, v7.4s
+	WORD $0x4f3407ef // sshr v15.4s, v31.4s, #12
+	WORD $0x4ea3871a // add v26.4s, v24.4s, v3.4s
+	WORD $0x4e083deb // mov x11, v15.d[0]
+	WORD $0x4eba86bc // add v28.4s, v21.4s, v26.4s
+	WORD $0x4e183ded // mov x13, v15.d[1]
+	WORD $0x4eaa9efa // mul v26.4s, v23.4s, v10.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0x4ebc869d // add v29.4s, v20.4s, v28.4s
+	WORD $0x4eab9f3c // mul v28.4s, v25.4s, v11.4s
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x4f3407be // sshr v30.4s, v29.4s, #12
+	WORD $0x4eac9f7d // mul v29.4s, v27.4s, v12.4s
+	WORD $0x4e2e1edb // and v27.16b, v22.16b, v14.16b
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xd280800a // mov x10, #1024
+	WORD $0x4e081d70 // mov v16.d[0], x11
+	WORD $0x4e083fcb // mov x11, v30.d[0]
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e181db0 // mov v16.d[1], x13
+	WORD $0x4e183fcd // mov x13, v30.d[1]
+	WORD $0x4ea387be // add v30.4s, v29.4s, v3.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0x4ea09e11 // mul v17.4s, v16.4s, v0.4s
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x4e081d7f // mov v31.d[0], x11
+	WORD $0x4ea48632 // add v18.4s, v17.4s, v4.4s
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0xd280800a // mov x10, #1024
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e181dbf // mov v31.d[1], x13
+	WORD $0x4f310653 // sshr v19.4s, v18.4s, #15
+	WORD $0x6eb087ef // sub v15.4s, v31.4s, v16.4s
+	WORD $0x4ebe879f // add v31.4s, v28.4s, v30.4s
+	WORD $0x4ea89df1 // mul v17.4s, v15.4s, v8.4s
+	WORD $0x4ebf874f // add v15.4s, v26.4s, v31.4s
+	WORD $0x4ea98632 // add v18.4s, v17.4s, v9.4s
+	WORD $0x4f3405f1 // sshr v17.4s, v15.4s, #12
+	WORD $0x3dc0002f // ldr q15, [x1, #0]
+	WORD $0x4f310654 // sshr v20.4s, v18.4s, #15
+	WORD $0x4e083e2b // mov x11, v17.d[0]
+	WORD $0x4e183e2d // mov x13, v17.d[1]
+	WORD $0x4f285695 // shl v21.4s, v20.4s, #8
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x4eb51e78 // orr v24.16b, v19.16b, v21.16b
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xd280000a // mov x10, #0
+	WORD $0x4e081d72 // mov v18.d[0], x11
+	WORD $0x3940082b // ldrb w11, [x1, #2]
+	WORD $0x3940182c // ldrb w12, [x1, #6]
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x3940382e // ldrb w14, [x1, #14]
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0x4e181db2 // mov v18.d[1], x13
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0x3940282d // ldrb w13, [x1, #10]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x6eb28613 // sub v19.4s, v16.4s, v18.4s
+	WORD $0x4e081d70 // mov v16.d[0], x11
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0x3940142c // ldrb w12, [x1, #5]
+	WORD $0x3940042b // ldrb w11, [x1, #1]
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4ead9e74 // mul v20.4s, v19.4s, v13.4s
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0x3940342e // ldrb w14, [x1, #13]
+	WORD $0x4e181db0 // mov v16.d[1], x13
+	WORD $0x3940242d // ldrb w13, [x1, #9]
+	WORD $0x4ea98695 // add v21.4s, v20.4s, v9.4s
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x3940102c // ldrb w12, [x1, #4]
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0x4e081d72 // mov v18.d[0], x11
+	WORD $0x4ea09e11 // mul v17.4s, v16.4s, v0.4s
+	WORD $0x4f3106b7 // sshr v23.4s, v21.4s, #15
+	WORD $0x4ea59e1e // mul v30.4s, v16.4s, v5.4s
+	WORD $0x3940002b // ldrb w11, [x1, #0]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e181db2 // mov v18.d[1], x13
+	WORD $0x4f3056f9 // shl v25.4s, v23.4s, #16
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0x3940202d // ldrb w13, [x1, #8]
+	WORD $0x3940302e // ldrb w14, [x1, #12]
+	WORD $0x4ea19e53 // mul v19.4s, v18.4s, v1.4s
+	WORD $0x4eb91f1a // orr v26.16b, v24.16b, v25.16b
+	WORD $0x4ea69e5f // mul v31.4s, v18.4s, v6.4s
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x4e081d74 // mov v20.d[0], x11
+	WORD $0x4ebb1f5c // orr v28.16b, v26.16b, v27.16b
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0xd280800a // mov x10, #1024
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e181db4 // mov v20.d[1], x13
+	WORD $0x3d80041c // str q28, [x0, #16]
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0x4ea29e95 // mul v21.4s, v20.4s, v2.4s
+	WORD $0x4ea386b6 // add v22.4s, v21.4s, v3.4s
+	WORD $0x4eb68677 // add v23.4s, v19.4s, v22.4s
+	WORD $0x4eb78638 // add v24.4s, v17.4s, v23.4s
+	WORD $0x4ea79e91 // mul v17.4s, v20.4s, v7.4s
+	WORD $0x4f340719 // sshr v25.4s, v24.4s, #12
+	WORD $0x4ea38633 // add v19.4s, v17.4s, v3.4s
+	WORD $0x4e083f2b // mov x11, v25.d[0]
+	WORD $0x4eb387f5 // add v21.4s, v31.4s, v19.4s
+	WORD $0x4e183f2d // mov x13, v25.d[1]
+	WORD $0x4eaa9e13 // mul v19.4s, v16.4s, v10.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0x4eb587d6 // add v22.4s, v30.4s, v21.4s
+	WORD $0x4eab9e55 // mul v21.4s, v18.4s, v11.4s
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x4f3406d7 // sshr v23.4s, v22.4s, #12
+	WORD $0x4eac9e96 // mul v22.4s, v20.4s, v12.4s
+	WORD $0x4e2e1df4 // and v20.16b, v15.16b, v14.16b
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xd280800a // mov x10, #1024
+	WORD $0x4e081d7a // mov v26.d[0], x11
+	WORD $0x4e083eeb // mov x11, v23.d[0]
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e181dba // mov v26.d[1], x13
+	WORD $0x4e183eed // mov x13, v23.d[1]
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	BGT block1again
+
+block1last:
+	WORD $0x4ea386d7 // add v23.4s, v22.4s, v3.4s
+	WORD $0x4ea09f5b // mul v27.4s, v26.4s, v0.4s
+	WORD $0x3dc00436 // ldr q22, [x1, #16]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0x4e081d78 // mov v24.d[0], x11
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x4ea4877c // add v28.4s, v27.4s, v4.4s
+	WORD $0xd280800a // mov x10, #1024
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e181db8 // mov v24.d[1], x13
+	WORD $0x4f31079d // sshr v29.4s, v28.4s, #15
+	WORD $0x6eba8719 // sub v25.4s, v24.4s, v26.4s
+	WORD $0x4eb786b8 // add v24.4s, v21.4s, v23.4s
+	WORD $0x4ea89f3b // mul v27.4s, v25.4s, v8.4s
+	WORD $0x4eb88679 // add v25.4s, v19.4s, v24.4s
+	WORD $0x4ea9877c // add v28.4s, v27.4s, v9.4s
+	WORD $0x4f34073b // sshr v27.4s, v25.4s, #12
+	WORD $0x4f31079e // sshr v30.4s, v28.4s, #15
+	WORD $0x4e083f6b // mov x11, v27.d[0]
+	WORD $0x4e183f6d // mov x13, v27.d[1]
+	WORD $0x4f2857df // shl v31.4s, v30.4s, #8
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0x4ebf1fb1 // orr v17.16b, v29.16b, v31.16b
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x3940582c // ldrb w12, [x1, #22]
+	WORD $0x4e081d7c // mov v28.d[0], x11
+	WORD $0x3940482b // ldrb w11, [x1, #18]
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0x3940782e // ldrb w14, [x1, #30]
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0x4e181dbc // mov v28.d[1], x13
+	WORD $0x3940682d // ldrb w13, [x1, #26]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x3940542c // ldrb w12, [x1, #21]
+	WORD $0x4e081d77 // mov v23.d[0], x11
+	WORD $0x3940442b // ldrb w11, [x1, #17]
+	WORD $0x6ebc875d // sub v29.4s, v26.4s, v28.4s
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0x4e181db7 // mov v23.d[1], x13
+	WORD $0x3940642d // ldrb w13, [x1, #25]
+	WORD $0x4ead9fbe // mul v30.4s, v29.4s, v13.4s
+	WORD $0x3940742e // ldrb w14, [x1, #29]
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x3940502c // ldrb w12, [x1, #20]
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0x4e081d79 // mov v25.d[0], x11
+	WORD $0x3940402b // ldrb w11, [x1, #16]
+	WORD $0x4ea987df // add v31.4s, v30.4s, v9.4s
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0x4ea09ef8 // mul v24.4s, v23.4s, v0.4s
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0x4e181db9 // mov v25.d[1], x13
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0x4f3107f0 // sshr v16.4s, v31.4s, #15
+	WORD $0x3940602d // ldrb w13, [x1, #24]
+	WORD $0x3940702e // ldrb w14, [x1, #28]
+	WORD $0x91008021 // add x1, x1, #32
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x4e081d7b // mov v27.d[0], x11
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0x4f305612 // shl v18.4s, v16.4s, #16
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x4ea19f3a // mul v26.4s, v25.4s, v1.4s
+	WORD $0xd280800a // mov x10, #1024
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4eb21e33 // orr v19.16b, v17.16b, v18.16b
+	WORD $0x4e181dbb // mov v27.d[1], x13
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4eb41e75 // orr v21.16b, v19.16b, v20.16b
+	WORD $0x4ea29f7c // mul v28.4s, v27.4s, v2.4s
+	WORD $0x4ea59ef4 // mul v20.4s, v23.4s, v5.4s
+	WORD $0x3d800015 // str q21, [x0, #0]
+	WORD $0x4ea69f35 // mul v21.4s, v25.4s, v6.4s
+	WORD $0x4ea3879d // add v29.4s, v28.4s, v3.4s
+	WORD $0x4ebd875e // add v30.4s, v26.4s, v29.4s
+	WORD $0x4ebe871f // add v31.4s, v24.4s, v30.4s
+	WORD $0x4ea79f78 // mul v24.4s, v27.4s, v7.4s
+	WORD $0x4f3407ef // sshr v15.4s, v31.4s, #12
+	WORD $0x4ea3871a // add v26.4s, v24.4s, v3.4s
+	WORD $0x4e083deb // mov x11, v15.d[0]
+	WORD $0x4eba86bc // add v28.4s, v21.4s, v26.4s
+	WORD $0x4e183ded // mov x13, v15.d[1]
+	WORD $0x4eaa9efa // mul v26.4s, v23.4s, v10.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0x4ebc869d // add v29.4s, v20.4s, v28.4s
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xd280800a // mov x10, #1024
+	WORD $0x4eab9f3c // mul v28.4s, v25.4s, v11.4s
+	WORD $0x4f3407be // sshr v30.4s, v29.4s, #12
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e081d70 // mov v16.d[0], x11
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e083fcb // mov x11, v30.d[0]
+	WORD $0x4eac9f7d // mul v29.4s, v27.4s, v12.4s
+	WORD $0x4e2e1edb // and v27.16b, v22.16b, v14.16b
+	WORD $0x4e181db0 // mov v16.d[1], x13
+	WORD $0x4e183fcd // mov x13, v30.d[1]
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0x4ea387be // add v30.4s, v29.4s, v3.4s
+	WORD $0x4ea09e11 // mul v17.4s, v16.4s, v0.4s
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0x4e081d7f // mov v31.d[0], x11
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x4ea48632 // add v18.4s, v17.4s, v4.4s
+	WORD $0xd280800a // mov x10, #1024
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e181dbf // mov v31.d[1], x13
+	WORD $0x4f310653 // sshr v19.4s, v18.4s, #15
+	WORD $0x6eb087ef // sub v15.4s, v31.4s, v16.4s
+	WORD $0x4ebe879f // add v31.4s, v28.4s, v30.4s
+	WORD $0x4ea89df1 // mul v17.4s, v15.4s, v8.4s
+	WORD $0x4ebf874f // add v15.4s, v26.4s, v31.4s
+	WORD $0x4ea98632 // add v18.4s, v17.4s, v9.4s
+	WORD $0x4f3405f1 // sshr v17.4s, v15.4s, #12
+	WORD $0x4f310654 // sshr v20.4s, v18.4s, #15
+	WORD $0x4e083e2b // mov x11, v17.d[0]
+	WORD $0x4e183e2d // mov x13, v17.d[1]
+	WORD $0x4f285695 // shl v21.4s, v20.4s, #8
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x4eb51e78 // orr v24.16b, v19.16b, v21.16b
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x4e081d72 // mov v18.d[0], x11
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e181db2 // mov v18.d[1], x13
+	WORD $0x6eb28613 // sub v19.4s, v16.4s, v18.4s
+	WORD $0x4ead9e74 // mul v20.4s, v19.4s, v13.4s
+	WORD $0x4ea98695 // add v21.4s, v20.4s, v9.4s
+	WORD $0x4f3106b7 // sshr v23.4s, v21.4s, #15
+	WORD $0x4f3056f9 // shl v25.4s, v23.4s, #16
+	WORD $0x4eb91f1a // orr v26.16b, v24.16b, v25.16b
+	WORD $0x4ebb1f5c // orr v28.16b, v26.16b, v27.16b
+	WORD $0x3d80041c // str q28, [x0, #16]
+	WORD $0x91008000 // add x0, x0, #32
+	RET
+
+// func fromLab(dst, src, other *byte, n, span int, args *float32, table *int32)
+TEXT ·fromLab(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD other+16(FP), R2
+	MOVD n+24(FP), R3
+	MOVD span+32(FP), R4
+	MOVD args+40(FP), R5
+	MOVD table+48(FP), R6
+	WORD $0x529c0011 // movz w17, #0xe000
+	WORD $0xaa0603e9 // mov x9, x6
+	WORD $0x72a8aa71 // movk w17, #0x4553, lsl #16
+	WORD $0xd2800006 // mov x6, #0
+	WORD $0x4e040e20 // dup v0.4s, w17
+	WORD $0x52801ff1 // movz w17, #0xff
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e21 // dup v1.4s, w17
+	WORD $0x52947af1 // movz w17, #0xa3d7
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e22 // dup v2.4s, w17
+	WORD $0x52830211 // movz w17, #0x1810
+	WORD $0x72bff5d1 // movk w17, #0xffae, lsl #16
+	WORD $0x4e040e23 // dup v3.4s, w17
+	WORD $0x52900551 // movz w17, #0x802a
+	WORD $0x72a7c071 // movk w17, #0x3e03, lsl #16
+	WORD $0x4e040e24 // dup v4.4s, w17
+	WORD $0x52802451 // movz w17, #0x122
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e25 // dup v5.4s, w17
+	WORD $0x529eea31 // movz w17, #0xf751
+	WORD $0x72bffff1 // movk w17, #0xffff, lsl #16
+	WORD $0x4e040e26 // dup v6.4s, w17
+	WORD $0x529ffff1 // movz w17, #0xffff
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e27 // dup v7.4s, w17
+	WORD $0x529ced11 // movz w17, #0xe768
+	WORD $0x72bffff1 // movk w17, #0xffff, lsl #16
+	WORD $0x4e040e28 // dup v8.4s, w17
+	WORD $0x52831271 // movz w17, #0x1893
+	WORD $0x72a00091 // movk w17, #0x4, lsl #16
+	WORD $0x4e040e29 // dup v9.4s, w17
+	WORD $0x52981011 // movz w17, #0xc080
+	WORD $0x72bfbe71 // movk w17, #0xfdf3, lsl #16
+	WORD $0x4e040e2a // dup v10.4s, w17
+	WORD $0x528628f1 // movz w17, #0x3147
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e2b // dup v11.4s, w17
+	WORD $0x52840011 // movz w17, #0x2000
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e2c // dup v12.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e2d // dup v13.4s, w17
+	WORD $0x5281fff1 // movz w17, #0xfff
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e2e // dup v14.4s, w17
+	WORD $0x52801731 // movz w17, #0xb9
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e2f // dup v15.4s, w17
+	WORD $0x5283c091 // movz w17, #0x1e04
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e30 // dup v16.4s, w17
+	WORD $0x529e2871 // movz w17, #0xf143
+	WORD $0x72bffff1 // movk w17, #0xffff, lsl #16
+	WORD $0x4e040e31 // dup v17.4s, w17
+	WORD $0x52824d71 // movz w17, #0x126b
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e32 // dup v18.4s, w17
+	WORD $0x529f9791 // movz w17, #0xfcbc
+	WORD $0x72bffff1 // movk w17, #0xffff, lsl #16
+	WORD $0x4e040e33 // dup v19.4s, w17
+	WORD $0x52801b31 // movz w17, #0xd9
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4e040e34 // dup v20.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x72bfe011 // movk w17, #0xff00, lsl #16
+	WORD $0x4e040e35 // dup v21.4s, w17
+
+block1:
+	WORD $0x3dc00036 // ldr q22, [x1, #0]
+	WORD $0xd284800a // mov x10, #9216
+	WORD $0x3940002b // ldrb w11, [x1, #0]
+	WORD $0x3940102c // ldrb w12, [x1, #4]
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x3940202d // ldrb w13, [x1, #8]
+	WORD $0x6f3006d9 // ushr v25.4s, v22.4s, #16
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0x3940302e // ldrb w14, [x1, #12]
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0x4e211f3a // and v26.16b, v25.16b, v1.16b
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xd285000a // mov x10, #10240
+	WORD $0x4e081d77 // mov v23.d[0], x11
+	WORD $0x4ea29f5b // mul v27.4s, v26.4s, v2.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e181db7 // mov v23.d[1], x13
+	WORD $0x4ea3877c // add v28.4s, v27.4s, v3.4s
+	WORD $0xf1002063 // subs x3, x3, #8
+	WORD $0x6f3006f8 // ushr v24.4s, v23.4s, #16
+	WORD $0x4f37079d // sshr v29.4s, v28.4s, #9
+	WORD $0x6ebd871e // sub v30.4s, v24.4s, v29.4s
+	WORD $0x4ebe9fda // mul v26.4s, v30.4s, v30.4s
+	WORD $0x4e21dbdf // scvtf v31.4s, v30.4s
+	WORD $0x6f32075b // ushr v27.4s, v26.4s, #14
+	WORD $0x6ea0e7f9 // fcmgt v25.4s, v31.4s, v0.4s
+	WORD $0x4ebe9f7c // mul v28.4s, v27.4s, v30.4s
+	WORD $0x6e24dffe // fmul v30.4s, v31.4s, v4.4s
+	WORD $0x4eb91f3b // orr v27.16b, v25.16b, v25.16b
+	WORD $0x6f32079d // ushr v29.4s, v28.4s, #14
+	WORD $0x4ea1bbdf // fcvtzs v31.4s, v30.4s
+	WORD $0x6ea587fa // sub v26.4s, v31.4s, v5.4s
+	WORD $0x6f3806df // ushr v31.4s, v22.4s, #8
+	WORD $0x6e7a1fbb // bsl v27.16b, v29.16b, v26.16b
+	WORD $0x4e271efd // and v29.16b, v23.16b, v7.16b
+	WORD $0x4e211ff7 // and v23.16b, v31.16b, v1.16b
+	WORD $0x4ea69f7c // mul v28.4s, v27.4s, v6.4s
+	WORD $0x4ea89fbe // mul v30.4s, v29.4s, v8.4s
+	WORD $0x4ea99ef9 // mul v25.4s, v23.4s, v9.4s
+	WORD $0x4eaa873a // add v26.4s, v25.4s, v10.4s
+	WORD $0x4f33075f // sshr v31.4s, v26.4s, #13
+	WORD $0x4ebf8717 // add v23.4s, v24.4s, v31.4s
+	WORD $0x4eb79efa // mul v26.4s, v23.4s, v23.4s
+	WORD $0x4e21daf8 // scvtf v24.4s, v23.4s
+	WORD $0x6f32075f // ushr v31.4s, v26.4s, #14
+	WORD $0x6ea0e719 // fcmgt v25.4s, v24.4s, v0.4s
+	WORD $0x4eb79ffa // mul v26.4s, v31.4s, v23.4s
+	WORD $0x6e24df17 // fmul v23.4s, v24.4s, v4.4s
+	WORD $0x6f32075f // ushr v31.4s, v26.4s, #14
+	WORD $0x4ea1baf8 // fcvtzs v24.4s, v23.4s
+	WORD $0x4eb91f37 // orr v23.16b, v25.16b, v25.16b
+	WORD $0x6ea5871a // sub v26.4s, v24.4s, v5.4s
+	WORD $0x6e7a1ff7 // bsl v23.16b, v31.16b, v26.16b
+	WORD $0x4eab9ef8 // mul v24.4s, v23.4s, v11.4s
+	WORD $0x4eac8719 // add v25.4s, v24.4s, v12.4s
+	WORD $0x4eb987da // add v26.4s, v30.4s, v25.4s
+	WORD $0x4eba879e // add v30.4s, v28.4s, v26.4s
+	WORD $0x4eaf9f7c // mul v28.4s, v27.4s, v15.4s
+	WORD $0x4f3207df // sshr v31.4s, v30.4s, #14
+	WORD $0x4eb09fbe // mul v30.4s, v29.4s, v16.4s
+	WORD $0x4ead67f8 // smax v24.4s, v31.4s, v13.4s
+	WORD $0x4eb19eff // mul v31.4s, v23.4s, v17.4s
+	WORD $0x4eae6f19 // smin v25.4s, v24.4s, v14.4s
+	WORD $0x4eac87f8 // add v24.4s, v31.4s, v12.4s
+	WORD $0x4e083f2b // mov x11, v25.d[0]
+	WORD $0x4e183f2d // mov x13, v25.d[1]
+	WORD $0x4eb887d9 // add v25.4s, v30.4s, v24.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0x4eb9879e // add v30.4s, v28.4s, v25.4s
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0x4e081d7a // mov v26.d[0], x11
+	WORD $0x4f3207df // sshr v31.4s, v30.4s, #14
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xd285000a // mov x10, #10240
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4ead67f8 // smax v24.4s, v31.4s, v13.4s
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e181dba // mov v26.d[1], x13
+	WORD $0x4eae6f19 // smin v25.4s, v24.4s, v14.4s
+	WORD $0x4eb29f78 // mul v24.4s, v27.4s, v18.4s
+	WORD $0x4e083f2b // mov x11, v25.d[0]
+	WORD $0x4e183f2d // mov x13, v25.d[1]
+	WORD $0x4eb39fb9 // mul v25.4s, v29.4s, v19.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xd285000a // mov x10, #10240
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e081d7c // mov v28.d[0], x11
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e181dbc // mov v28.d[1], x13
+	WORD $0x4f28579e // shl v30.4s, v28.4s, #8
+	WORD $0x4ebe1f5f // orr v31.16b, v26.16b, v30.16b
+	WORD $0x4eb49efa // mul v26.4s, v23.4s, v20.4s
+	WORD $0x4eac875b // add v27.4s, v26.4s, v12.4s
+	WORD $0x4ebb873c // add v28.4s, v25.4s, v27.4s
+	WORD $0x4ebc871d // add v29.4s, v24.4s, v28.4s
+	WORD $0x4e351edc // and v28.16b, v22.16b, v21.16b
+	WORD $0x4f3207be // sshr v30.4s, v29.4s, #14
+	WORD $0x4ead67d7 // smax v23.4s, v30.4s, v13.4s
+	WORD $0x3dc0043e // ldr q30, [x1, #16]
+	WORD $0x4eae6ef8 // smin v24.4s, v23.4s, v14.4s
+	WORD $0x6f3007d7 // ushr v23.4s, v30.4s, #16
+	WORD $0x4e083f0b // mov x11, v24.d[0]
+	WORD $0x4e183f0d // mov x13, v24.d[1]
+	WORD $0x4e211ef8 // and v24.16b, v23.16b, v1.16b
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xd284800a // mov x10, #9216
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x3940502c // ldrb w12, [x1, #20]
+	WORD $0x4e081d79 // mov v25.d[0], x11
+	WORD $0x3940402b // ldrb w11, [x1, #16]
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0x3940702e // ldrb w14, [x1, #28]
+	WORD $0x4e181db9 // mov v25.d[1], x13
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0x3940602d // ldrb w13, [x1, #24]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x91008021 // add x1, x1, #32
+	WORD $0x4f30573a // shl v26.4s, v25.4s, #16
+	WORD $0x4ea29f19 // mul v25.4s, v24.4s, v2.4s
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xd285000a // mov x10, #10240
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4eba1ffb // orr v27.16b, v31.16b, v26.16b
+	WORD $0x4e081d7f // mov v31.d[0], x11
+	WORD $0x4ea3873a // add v26.4s, v25.4s, v3.4s
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4ebc1f7d // orr v29.16b, v27.16b, v28.16b
+	WORD $0x4e181dbf // mov v31.d[1], x13
+	WORD $0x4f37075b // sshr v27.4s, v26.4s, #9
+	WORD $0x3d80001d // str q29, [x0, #0]
+	WORD $0x6f3007f6 // ushr v22.4s, v31.4s, #16
+	WORD $0x6ebb86dc // sub v28.4s, v22.4s, v27.4s
+	WORD $0x4ebc9f98 // mul v24.4s, v28.4s, v28.4s
+	WORD $0x4e21db9d // scvtf v29.4s, v28.4s
+	WORD $0x6f320719 // ushr v25.4s, v24.4s, #14
+	WORD $0x6ea0e7b7 // fcmgt v23.4s, v29.4s, v0.4s
+	WORD $0x4ebc9f3a // mul v26.4s, v25.4s, v28.4s
+	WORD $0x6e24dfbc // fmul v28.4s, v29.4s, v4.4s
+	WORD $0x4eb71ef9 // orr v25.16b, v23.16b, v23.16b
+	WORD $0x6f32075b // ushr v27.4s, v26.4s, #14
+	WORD $0x4ea1bb9d // fcvtzs v29.4s, v28.4s
+	WORD $0x6ea587b8 // sub v24.4s, v29.4s, v5.4s
+	WORD $0x6f3807dd // ushr v29.4s, v30.4s, #8
+	WORD $0x6e781f79 // bsl v25.16b, v27.16b, v24.16b
+	WORD $0x4e271ffb // and v27.16b, v31.16b, v7.16b
+	WORD $0x4e211fbf // and v31.16b, v29.16b, v1.16b
+	WORD $0x4ea69f3a // mul v26.4s, v25.4s, v6.4s
+	WORD $0x4ea89f7c // mul v28.4s, v27.4s, v8.4s
+	WORD $0x4ea99ff7 // mul v23.4s, v31.4s, v9.4s
+	WORD $0x4eaa86f8 // add v24.4s, v23.4s, v10.4s
+	WORD $0x4f33071d // sshr v29.4s, v24.4s, #13
+	WORD $0x4ebd86df // add v31.4s, v22.4s, v29.4s
+	WORD $0x4ebf9ff8 // mul v24.4s, v31.4s, v31.4s
+	WORD $0x4e21dbf6 // scvtf v22.4s, v31.4s
+	WORD $0x6f32071d // ushr v29.4s, v24.4s, #14
+	WORD $0x6ea0e6d7 // fcmgt v23.4s, v22.4s, v0.4s
+	WORD $0x4ebf9fb8 // mul v24.4s, v29.4s, v31.4s
+	WORD $0x6e24dedf // fmul v31.4s, v22.4s, v4.4s
+	WORD $0x6f32071d // ushr v29.4s, v24.4s, #14
+	WORD $0x4ea1bbf6 // fcvtzs v22.4s, v31.4s
+	WORD $0x4eb71eff // orr v31.16b, v23.16b, v23.16b
+	WORD $0x6ea586d8 // sub v24.4s, v22.4s, v5.4s
+	WORD $0x6e781fbf // bsl v31.16b, v29.16b, v24.16b
+	WORD $0x4eab9ff6 // mul v22.4s, v31.4s, v11.4s
+	WORD $0x4eac86d7 // add v23.4s, v22.4s, v12.4s
+	WORD $0x4eb78798 // add v24.4s, v28.4s, v23.4s
+	WORD $0x4eb8875c // add v28.4s, v26.4s, v24.4s
+	WORD $0x4eaf9f3a // mul v26.4s, v25.4s, v15.4s
+	WORD $0x4f32079d // sshr v29.4s, v28.4s, #14
+	WORD $0x4eb09f7c // mul v28.4s, v27.4s, v16.4s
+	WORD $0x4ead67b6 // smax v22.4s, v29.4s, v13.4s
+	WORD $0x4eb19ffd // mul v29.4s, v31.4s, v17.4s
+	WORD $0x4eae6ed7 // smin v23.4s, v22.4s, v14.4s
+	WORD $0x4eac87b6 // add v22.4s, v29.4s, v12.4s
+	WORD $0x4e083eeb // mov x11, v23.d[0]
+	WORD $0x4e183eed // mov x13, v23.d[1]
+	WORD $0x4eb68797 // add v23.4s, v28.4s, v22.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0x4eb7875c // add v28.4s, v26.4s, v23.4s
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0x4e081d78 // mov v24.d[0], x11
+	WORD $0x4f32079d // sshr v29.4s, v28.4s, #14
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xd285000a // mov x10, #10240
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4ead67b6 // smax v22.4s, v29.4s, v13.4s
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e181db8 // mov v24.d[1], x13
+	WORD $0x4eae6ed7 // smin v23.4s, v22.4s, v14.4s
+	WORD $0x4eb29f36 // mul v22.4s, v25.4s, v18.4s
+	WORD $0x4e083eeb // mov x11, v23.d[0]
+	WORD $0x4e183eed // mov x13, v23.d[1]
+	WORD $0x4eb39f77 // mul v23.4s, v27.4s, v19.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xd285000a // mov x10, #10240
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e081d7a // mov v26.d[0], x11
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e181dba // mov v26.d[1], x13
+	WORD $0x4f28575c // shl v28.4s, v26.4s, #8
+	WORD $0x4ebc1f1d // orr v29.16b, v24.16b, v28.16b
+	WORD $0x4eb49ff8 // mul v24.4s, v31.4s, v20.4s
+	WORD $0x4eac8719 // add v25.4s, v24.4s, v12.4s
+	WORD $0x4eb986fa // add v26.4s, v23.4s, v25.4s
+	WORD $0x4eba86db // add v27.4s, v22.4s, v26.4s
+	WORD $0x4e351fda // and v26.16b, v30.16b, v21.16b
+	WORD $0x4f32077c // sshr v28.4s, v27.4s, #14
+	WORD $0x4ead679f // smax v31.4s, v28.4s, v13.4s
+	WORD $0x4eae6ff6 // smin v22.4s, v31.4s, v14.4s
+	WORD $0x4e083ecb // mov x11, v22.d[0]
+	WORD $0x4e183ecd // mov x13, v22.d[1]
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x4e081d77 // mov v23.d[0], x11
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e181db7 // mov v23.d[1], x13
+	WORD $0x4f3056f8 // shl v24.4s, v23.4s, #16
+	WORD $0x4eb81fb9 // orr v25.16b, v29.16b, v24.16b
+	WORD $0x4eba1f3b // orr v27.16b, v25.16b, v26.16b
+	WORD $0x3d80041b // str q27, [x0, #16]
+	WORD $0x91008000 // add x0, x0, #32
+	BGT block1
+	RET
+
+// func blendTiles1(dst, src, other *byte, n, span int, args *float32, table *int32)
+TEXT ·blendTiles1(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD other+16(FP), R2
+	MOVD n+24(FP), R3
+	MOVD span+32(FP), R4
+	MOVD args+40(FP), R5
+	MOVD table+48(FP), R6
+	WORD $0x52802011 // movz w17, #0x100
+	WORD $0x910000a7 // add x7, x5, #0
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4d40c8e3 // ld1r {v3.4s}, [x7]
+	WORD $0x4e040e20 // dup v0.4s, w17
+	WORD $0x52801ff1 // movz w17, #0xff
+	WORD $0x910010a7 // add x7, x5, #4
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4d40c8e4 // ld1r {v4.4s}, [x7]
+	WORD $0x4e040e21 // dup v1.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0xaa0603e9 // mov x9, x6
+	WORD $0x72a7f011 // movk w17, #0x3f80, lsl #16
+	WORD $0xd2800006 // mov x6, #0
+	WORD $0x4e040e22 // dup v2.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x72a96011 // movk w17, #0x4b00, lsl #16
+	WORD $0x4e040e25 // dup v5.4s, w17
+
+block1:
+	WORD $0x3dc00047 // ldr q7, [x2, #0]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0xbd400026 // ldr s6, [x1, #0]
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0xf1004063 // subs x3, x3, #16
+	WORD $0x4ea1b8e8 // fcvtzs v8.4s, v7.4s
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x4e21d909 // scvtf v9.4s, v8.4s
+	WORD $0x2f10a4c6 // uxtl v6.4s, v6.4h
+	WORD $0x6ea7e52a // fcmgt v10.4s, v9.4s, v7.4s
+	WORD $0x4eaa850b // add v11.4s, v8.4s, v10.4s
+	WORD $0x4f28556c // shl v12.4s, v11.4s, #8
+	WORD $0x4e21d972 // scvtf v18.4s, v11.4s
+	WORD $0x4ea6858d // add v13.4s, v12.4s, v6.4s
+	WORD $0x4eb2d4f3 // fsub v19.4s, v7.4s, v18.4s
+	WORD $0x4ea085ae // add v14.4s, v13.4s, v0.4s
+	WORD $0x4eb3d454 // fsub v20.4s, v2.4s, v19.4s
+	WORD $0x4e083dcb // mov x11, v14.d[0]
+	WORD $0x4e183dcd // mov x13, v14.d[1]
+	WORD $0xbd40042e // ldr s14, [x1, #4]
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x2f08a5ce // uxtl v14.8h, v14.8b
+	WORD $0xd280000a // mov x10, #0
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x4e081d6f // mov v15.d[0], x11
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x2f10a5ce // uxtl v14.4s, v14.4h
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e181daf // mov v15.d[1], x13
+	WORD $0x4e211df0 // and v16.16b, v15.16b, v1.16b
+	WORD $0x6f3805f6 // ushr v22.4s, v15.4s, #8
+	WORD $0x6f3005fc // ushr v28.4s, v15.4s, #16
+	WORD $0x6f2805e6 // ushr v6.4s, v15.4s, #24
+	WORD $0x3dc0044f // ldr q15, [x2, #16]
+	WORD $0x4e21da11 // scvtf v17.4s, v16.4s
+	WORD $0x4e211ed7 // and v23.16b, v22.16b, v1.16b
+	WORD $0x4e211f9d // and v29.16b, v28.16b, v1.16b
+	WORD $0x4ea1b9f0 // fcvtzs v16.4s, v15.4s
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0x6e34de35 // fmul v21.4s, v17.4s, v20.4s
+	WORD $0x4e21daf8 // scvtf v24.4s, v23.4s
+	WORD $0x4e21dbbe // scvtf v30.4s, v29.4s
+	WORD $0x4e21da11 // scvtf v17.4s, v16.4s
+	WORD $0x6e33dce8 // fmul v8.4s, v7.4s, v19.4s
+	WORD $0x6e33df19 // fmul v25.4s, v24.4s, v19.4s
+	WORD $0x6e34dfdf // fmul v31.4s, v30.4s, v20.4s
+	WORD $0x6eafe632 // fcmgt v18.4s, v17.4s, v15.4s
+	BLE block1last
+
+block1again:
+	WORD $0x4e39d6ba // fadd v26.4s, v21.4s, v25.4s
+	WORD $0x4eb28613 // add v19.4s, v16.4s, v18.4s
+	WORD $0x4e28d7e9 // fadd v9.4s, v31.4s, v8.4s
+	WORD $0xf1004063 // subs x3, x3, #16
+	WORD $0x6e23df5b // fmul v27.4s, v26.4s, v3.4s
+	WORD $0x4f285674 // shl v20.4s, v19.4s, #8
+	WORD $0x6e24dd2a // fmul v10.4s, v9.4s, v4.4s
+	WORD $0x4e21da7a // scvtf v26.4s, v19.4s
+	WORD $0x4eae8695 // add v21.4s, v20.4s, v14.4s
+	WORD $0x4e2ad76b // fadd v11.4s, v27.4s, v10.4s
+	WORD $0x4ebad5fb // fsub v27.4s, v15.4s, v26.4s
+	WORD $0x4ea086b6 // add v22.4s, v21.4s, v0.4s
+	WORD $0x4e25d56c // fadd v12.4s, v11.4s, v5.4s
+	WORD $0x4ebbd45c // fsub v28.4s, v2.4s, v27.4s
+	WORD $0x4e083ecb // mov x11, v22.d[0]
+	WORD $0x4e183ecd // mov x13, v22.d[1]
+	WORD $0x4e211d8d // and v13.16b, v12.16b, v1.16b
+	WORD $0xbd400836 // ldr s22, [x1, #8]
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x0e6129ad // xtn v13.4h, v13.4s
+	WORD $0x2f08a6d6 // uxtl v22.8h, v22.8b
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e081d77 // mov v23.d[0], x11
+	WORD $0x0e2129ad // xtn v13.8b, v13.8h
+	WORD $0x2f10a6d6 // uxtl v22.4s, v22.4h
+	WORD $0xd280000a // mov x10, #0
+	WORD $0x4e181db7 // mov v23.d[1], x13
+	WORD $0xbd00000d // str s13, [x0, #0]
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e211ef8 // and v24.16b, v23.16b, v1.16b
+	WORD $0x6f3806fe // ushr v30.4s, v23.4s, #8
+	WORD $0x6f3006ea // ushr v10.4s, v23.4s, #16
+	WORD $0x6f2806ee // ushr v14.4s, v23.4s, #24
+	WORD $0x3dc00857 // ldr q23, [x2, #32]
+	WORD $0x4e21db19 // scvtf v25.4s, v24.4s
+	WORD $0x4e211fdf // and v31.16b, v30.16b, v1.16b
+	WORD $0x4e211d4b // and v11.16b, v10.16b, v1.16b
+	WORD $0x4ea1baf8 // fcvtzs v24.4s, v23.4s
+	WORD $0x4e21d9cf // scvtf v15.4s, v14.4s
+	WORD $0x6e3cdf3d // fmul v29.4s, v25.4s, v28.4s
+	WORD $0x4e21dbe6 // scvtf v6.4s, v31.4s
+	WORD $0x4e21d96c // scvtf v12.4s, v11.4s
+	WORD $0x4e21db19 // scvtf v25.4s, v24.4s
+	WORD $0x6e3bddf0 // fmul v16.4s, v15.4s, v27.4s
+	WORD $0x6e3bdcc7 // fmul v7.4s, v6.4s, v27.4s
+	WORD $0x6e3cdd8d // fmul v13.4s, v12.4s, v28.4s
+	WORD $0x6eb7e73a // fcmgt v26.4s, v25.4s, v23.4s
+	WORD $0x4e27d7a8 // fadd v8.4s, v29.4s, v7.4s
+	WORD $0x4e30d5b1 // fadd v17.4s, v13.4s, v16.4s
+	WORD $0x4eba871b // add v27.4s, v24.4s, v26.4s
+	WORD $0x6e23dd09 // fmul v9.4s, v8.4s, v3.4s
+	WORD $0x6e24de32 // fmul v18.4s, v17.4s, v4.4s
+	WORD $0x4f28577c // shl v28.4s, v27.4s, #8
+	WORD $0x4e21db68 // scvtf v8.4s, v27.4s
+	WORD $0x4e32d533 // fadd v19.4s, v9.4s, v18.4s
+	WORD $0x4eb6879d // add v29.4s, v28.4s, v22.4s
+	WORD $0x4ea8d6e9 // fsub v9.4s, v23.4s, v8.4s
+	WORD $0x4e25d674 // fadd v20.4s, v19.4s, v5.4s
+	WORD $0x4ea087be // add v30.4s, v29.4s, v0.4s
+	WORD $0x4ea9d44a // fsub v10.4s, v2.4s, v9.4s
+	WORD $0x4e211e95 // and v21.16b, v20.16b, v1.16b
+	WORD $0x4e083fcb // mov x11, v30.d[0]
+	WORD $0x4e183fcd // mov x13, v30.d[1]
+	WORD $0xbd400c3e // ldr s30, [x1, #12]
+	WORD $0x91004021 // add x1, x1, #16
+	WORD $0x0e612ab5 // xtn v21.4h, v21.4s
+	WORD $0x2f08a7de // uxtl v30.8h, v30.8b
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0x0e212ab5 // xtn v21.8b, v21.8h
+	WORD $0x2f10a7de // uxtl v30.4s, v30.4h
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0x4e081d7f // mov v31.d[0], x11
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xbd000415 // str s21, [x0, #4]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e181dbf // mov v31.d[1], x13
+	WORD $0x4e211fe6 // and v6.16b, v31.16b, v1.16b
+	WORD $0x6f3807ec // ushr v12.4s, v31.4s, #8
+	WORD $0x6f3007f2 // ushr v18.4s, v31.4s, #16
+	WORD $0x6f2807f6 // ushr v22.4s, v31.4s, #24
+	WORD $0x3dc00c5f // ldr q31, [x2, #48]
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0x4e211d8d // and v13.16b, v12.16b, v1.16b
+	WORD $0x4e211e53 // and v19.16b, v18.16b, v1.16b
+	WORD $0x4ea1bbe6 // fcvtzs v6.4s, v31.4s
+	WORD $0x4e21dad7 // scvtf v23.4s, v22.4s
+	WORD $0x6e2adceb // fmul v11.4s, v7.4s, v10.4s
+	WORD $0x4e21d9ae // scvtf v14.4s, v13.4s
+	WORD $0x4e21da74 // scvtf v20.4s, v19.4s
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0x6e29def8 // fmul v24.4s, v23.4s, v9.4s
+	WORD $0x6e29ddcf // fmul v15.4s, v14.4s, v9.4s
+	WORD $0x6e2ade95 // fmul v21.4s, v20.4s, v10.4s
+	WORD $0x6ebfe4e8 // fcmgt v8.4s, v7.4s, v31.4s
+	WORD $0x91010042 // add x2, x2, #64
+	WORD $0x4e2fd570 // fadd v16.4s, v11.4s, v15.4s
+	WORD $0x4e38d6b9 // fadd v25.4s, v21.4s, v24.4s
+	WORD $0x4ea884c9 // add v9.4s, v6.4s, v8.4s
+	WORD $0x6e23de11 // fmul v17.4s, v16.4s, v3.4s
+	WORD $0x6e24df3a // fmul v26.4s, v25.4s, v4.4s
+	WORD $0x4f28552a // shl v10.4s, v9.4s, #8
+	WORD $0x4e21d930 // scvtf v16.4s, v9.4s
+	WORD $0x4e3ad63b // fadd v27.4s, v17.4s, v26.4s
+	WORD $0x4ebe854b // add v11.4s, v10.4s, v30.4s
+	WORD $0x4eb0d7f1 // fsub v17.4s, v31.4s, v16.4s
+	WORD $0x4e25d77c // fadd v28.4s, v27.4s, v5.4s
+	WORD $0x4ea0856c // add v12.4s, v11.4s, v0.4s
+	WORD $0x4eb1d452 // fsub v18.4s, v2.4s, v17.4s
+	WORD $0x4e211f9d // and v29.16b, v28.16b, v1.16b
+	WORD $0x4e083d8b // mov x11, v12.d[0]
+	WORD $0x4e183d8d // mov x13, v12.d[1]
+	WORD $0x0e612bbd // xtn v29.4h, v29.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x0e212bbd // xtn v29.8b, v29.8h
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xd280000a // mov x10, #0
+	WORD $0x4e081d6d // mov v13.d[0], x11
+	WORD $0xbd00081d // str s29, [x0, #8]
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e181dad // mov v13.d[1], x13
+	WORD $0x6f3805b4 // ushr v20.4s, v13.4s, #8
+	WORD $0x6f3005ba // ushr v26.4s, v13.4s, #16
+	WORD $0x4e211dae // and v14.16b, v13.16b, v1.16b
+	WORD $0x6f2805be // ushr v30.4s, v13.4s, #24
+	WORD $0x4e211e95 // and v21.16b, v20.16b, v1.16b
+	WORD $0x4e211f5b // and v27.16b, v26.16b, v1.16b
+	WORD $0x4e21d9cf // scvtf v15.4s, v14.4s
+	WORD $0x4e21dbdf // scvtf v31.4s, v30.4s
+	WORD $0x4e21dab6 // scvtf v22.4s, v21.4s
+	WORD $0x4e21db7c // scvtf v28.4s, v27.4s
+	WORD $0x6e32ddf3 // fmul v19.4s, v15.4s, v18.4s
+	WORD $0x6e31dfe6 // fmul v6.4s, v31.4s, v17.4s
+	WORD $0x6e31ded7 // fmul v23.4s, v22.4s, v17.4s
+	WORD $0x6e32df9d // fmul v29.4s, v28.4s, v18.4s
+	WORD $0x4e37d678 // fadd v24.4s, v19.4s, v23.4s
+	WORD $0x4e26d7a7 // fadd v7.4s, v29.4s, v6.4s
+	WORD $0xbd400026 // ldr s6, [x1, #0]
+	WORD $0x6e23df19 // fmul v25.4s, v24.4s, v3.4s
+	WORD $0x6e24dce8 // fmul v8.4s, v7.4s, v4.4s
+	WORD $0x2f08a4c6 // uxtl v6.8h, v6.8b
+	WORD $0x3dc00047 // ldr q7, [x2, #0]
+	WORD $0x4e28d729 // fadd v9.4s, v25.4s, v8.4s
+	WORD $0x4ea1b8e8 // fcvtzs v8.4s, v7.4s
+	WORD $0x2f10a4c6 // uxtl v6.4s, v6.4h
+	WORD $0x4e25d52a // fadd v10.4s, v9.4s, v5.4s
+	WORD $0x4e21d909 // scvtf v9.4s, v8.4s
+	WORD $0x4e211d4b // and v11.16b, v10.16b, v1.16b
+	WORD $0x6ea7e52a // fcmgt v10.4s, v9.4s, v7.4s
+	WORD $0x0e61296b // xtn v11.4h, v11.4s
+	WORD $0x0e21296b // xtn v11.8b, v11.8h
+	WORD $0xbd000c0b // str s11, [x0, #12]
+	WORD $0x4eaa850b // add v11.4s, v8.4s, v10.4s
+	WORD $0x91004000 // add x0, x0, #16
+	WORD $0x4f28556c // shl v12.4s, v11.4s, #8
+	WORD $0x4e21d972 // scvtf v18.4s, v11.4s
+	WORD $0x4ea6858d // add v13.4s, v12.4s, v6.4s
+	WORD $0x4eb2d4f3 // fsub v19.4s, v7.4s, v18.4s
+	WORD $0x4ea085ae // add v14.4s, v13.4s, v0.4s
+	WORD $0x4eb3d454 // fsub v20.4s, v2.4s, v19.4s
+	WORD $0x4e083dcb // mov x11, v14.d[0]
+	WORD $0x4e183dcd // mov x13, v14.d[1]
+	WORD $0xbd40042e // ldr s14, [x1, #4]
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0x2f08a5ce // uxtl v14.8h, v14.8b
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x4e081d6f // mov v15.d[0], x11
+	WORD $0x2f10a5ce // uxtl v14.4s, v14.4h
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0xd280000a // mov x10, #0
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e181daf // mov v15.d[1], x13
+	WORD $0x4e211df0 // and v16.16b, v15.16b, v1.16b
+	WORD $0x6f3805f6 // ushr v22.4s, v15.4s, #8
+	WORD $0x6f3005fc // ushr v28.4s, v15.4s, #16
+	WORD $0x6f2805e6 // ushr v6.4s, v15.4s, #24
+	WORD $0x3dc0044f // ldr q15, [x2, #16]
+	WORD $0x4e21da11 // scvtf v17.4s, v16.4s
+	WORD $0x4e211ed7 // and v23.16b, v22.16b, v1.16b
+	WORD $0x4e211f9d // and v29.16b, v28.16b, v1.16b
+	WORD $0x4ea1b9f0 // fcvtzs v16.4s, v15.4s
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0x6e34de35 // fmul v21.4s, v17.4s, v20.4s
+	WORD $0x4e21daf8 // scvtf v24.4s, v23.4s
+	WORD $0x4e21dbbe // scvtf v30.4s, v29.4s
+	WORD $0x4e21da11 // scvtf v17.4s, v16.4s
+	WORD $0x6e33dce8 // fmul v8.4s, v7.4s, v19.4s
+	WORD $0x6e33df19 // fmul v25.4s, v24.4s, v19.4s
+	WORD $0x6e34dfdf // fmul v31.4s, v30.4s, v20.4s
+	WORD $0x6eafe632 // fcmgt v18.4s, v17.4s, v15.4s
+	BGT block1again
+
+block1last:
+	WORD $0x4e39d6ba // fadd v26.4s, v21.4s, v25.4s
+	WORD $0x4e28d7e9 // fadd v9.4s, v31.4s, v8.4s
+	WORD $0x4eb28613 // add v19.4s, v16.4s, v18.4s
+	WORD $0x6e23df5b // fmul v27.4s, v26.4s, v3.4s
+	WORD $0x6e24dd2a // fmul v10.4s, v9.4s, v4.4s
+	WORD $0x4f285674 // shl v20.4s, v19.4s, #8
+	WORD $0x4e21da7a // scvtf v26.4s, v19.4s
+	WORD $0x4e2ad76b // fadd v11.4s, v27.4s, v10.4s
+	WORD $0x4eae8695 // add v21.4s, v20.4s, v14.4s
+	WORD $0x4ebad5fb // fsub v27.4s, v15.4s, v26.4s
+	WORD $0x4e25d56c // fadd v12.4s, v11.4s, v5.4s
+	WORD $0x4ea086b6 // add v22.4s, v21.4s, v0.4s
+	WORD $0x4ebbd45c // fsub v28.4s, v2.4s, v27.4s
+	WORD $0x4e211d8d // and v13.16b, v12.16b, v1.16b
+	WORD $0x4e083ecb // mov x11, v22.d[0]
+	WORD $0x4e183ecd // mov x13, v22.d[1]
+	WORD $0xbd400836 // ldr s22, [x1, #8]
+	WORD $0x0e6129ad // xtn v13.4h, v13.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x0e2129ad // xtn v13.8b, v13.8h
+	WORD $0x2f08a6d6 // uxtl v22.8h, v22.8b
+	WORD $0xd280000a // mov x10, #0
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x4e081d77 // mov v23.d[0], x11
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0xbd00000d // str s13, [x0, #0]
+	WORD $0x2f10a6d6 // uxtl v22.4s, v22.4h
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e181db7 // mov v23.d[1], x13
+	WORD $0x4e211ef8 // and v24.16b, v23.16b, v1.16b
+	WORD $0x6f3806fe // ushr v30.4s, v23.4s, #8
+	WORD $0x6f3006ea // ushr v10.4s, v23.4s, #16
+	WORD $0x6f2806ee // ushr v14.4s, v23.4s, #24
+	WORD $0x3dc00857 // ldr q23, [x2, #32]
+	WORD $0x4e21db19 // scvtf v25.4s, v24.4s
+	WORD $0x4e211fdf // and v31.16b, v30.16b, v1.16b
+	WORD $0x4e211d4b // and v11.16b, v10.16b, v1.16b
+	WORD $0x4ea1baf8 // fcvtzs v24.4s, v23.4s
+	WORD $0x4e21d9cf // scvtf v15.4s, v14.4s
+	WORD $0x6e3cdf3d // fmul v29.4s, v25.4s, v28.4s
+	WORD $0x4e21dbe6 // scvtf v6.4s, v31.4s
+	WORD $0x4e21d96c // scvtf v12.4s, v11.4s
+	WORD $0x4e21db19 // scvtf v25.4s, v24.4s
+	WORD $0x6e3bddf0 // fmul v16.4s, v15.4s, v27.4s
+	WORD $0x6e3bdcc7 // fmul v7.4s, v6.4s, v27.4s
+	WORD $0x6e3cdd8d // fmul v13.4s, v12.4s, v28.4s
+	WORD $0x6eb7e73a // fcmgt v26.4s, v25.4s, v23.4s
+	WORD $0x4e27d7a8 // fadd v8.4s, v29.4s, v7.4s
+	WORD $0x4e30d5b1 // fadd v17.4s, v13.4s, v16.4s
+	WORD $0x4eba871b // add v27.4s, v24.4s, v26.4s
+	WORD $0x6e23dd09 // fmul v9.4s, v8.4s, v3.4s
+	WORD $0x6e24de32 // fmul v18.4s, v17.4s, v4.4s
+	WORD $0x4f28577c // shl v28.4s, v27.4s, #8
+	WORD $0x4e21db68 // scvtf v8.4s, v27.4s
+	WORD $0x4e32d533 // fadd v19.4s, v9.4s, v18.4s
+	WORD $0x4eb6879d // add v29.4s, v28.4s, v22.4s
+	WORD $0x4ea8d6e9 // fsub v9.4s, v23.4s, v8.4s
+	WORD $0x4e25d674 // fadd v20.4s, v19.4s, v5.4s
+	WORD $0x4ea087be // add v30.4s, v29.4s, v0.4s
+	WORD $0x4ea9d44a // fsub v10.4s, v2.4s, v9.4s
+	WORD $0x4e211e95 // and v21.16b, v20.16b, v1.16b
+	WORD $0x4e083fcb // mov x11, v30.d[0]
+	WORD $0x4e183fcd // mov x13, v30.d[1]
+	WORD $0xbd400c3e // ldr s30, [x1, #12]
+	WORD $0x91004021 // add x1, x1, #16
+	WORD $0x0e612ab5 // xtn v21.4h, v21.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x0e212ab5 // xtn v21.8b, v21.8h
+	WORD $0x2f08a7de // uxtl v30.8h, v30.8b
+	WORD $0xd280000a // mov x10, #0
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x4e081d7f // mov v31.d[0], x11
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0xbd000415 // str s21, [x0, #4]
+	WORD $0x2f10a7de // uxtl v30.4s, v30.4h
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e181dbf // mov v31.d[1], x13
+	WORD $0x4e211fe6 // and v6.16b, v31.16b, v1.16b
+	WORD $0x6f3807ec // ushr v12.4s, v31.4s, #8
+	WORD $0x6f3007f2 // ushr v18.4s, v31.4s, #16
+	WORD $0x6f2807f6 // ushr v22.4s, v31.4s, #24
+	WORD $0x3dc00c5f // ldr q31, [x2, #48]
+	WORD $0x91010042 // add x2, x2, #64
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0x4e211d8d // and v13.16b, v12.16b, v1.16b
+	WORD $0x4e211e53 // and v19.16b, v18.16b, v1.16b
+	WORD $0x4ea1bbe6 // fcvtzs v6.4s, v31.4s
+	WORD $0x4e21dad7 // scvtf v23.4s, v22.4s
+	WORD $0x6e2adceb // fmul v11.4s, v7.4s, v10.4s
+	WORD $0x4e21d9ae // scvtf v14.4s, v13.4s
+	WORD $0x4e21da74 // scvtf v20.4s, v19.4s
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0x6e29def8 // fmul v24.4s, v23.4s, v9.4s
+	WORD $0x6e29ddcf // fmul v15.4s, v14.4s, v9.4s
+	WORD $0x6e2ade95 // fmul v21.4s, v20.4s, v10.4s
+	WORD $0x6ebfe4e8 // fcmgt v8.4s, v7.4s, v31.4s
+	WORD $0x4e2fd570 // fadd v16.4s, v11.4s, v15.4s
+	WORD $0x4e38d6b9 // fadd v25.4s, v21.4s, v24.4s
+	WORD $0x4ea884c9 // add v9.4s, v6.4s, v8.4s
+	WORD $0x6e23de11 // fmul v17.4s, v16.4s, v3.4s
+	WORD $0x6e24df3a // fmul v26.4s, v25.4s, v4.4s
+	WORD $0x4f28552a // shl v10.4s, v9.4s, #8
+	WORD $0x4e21d930 // scvtf v16.4s, v9.4s
+	WORD $0x4e3ad63b // fadd v27.4s, v17.4s, v26.4s
+	WORD $0x4ebe854b // add v11.4s, v10.4s, v30.4s
+	WORD $0x4eb0d7f1 // fsub v17.4s, v31.4s, v16.4s
+	WORD $0x4e25d77c // fadd v28.4s, v27.4s, v5.4s
+	WORD $0x4ea0856c // add v12.4s, v11.4s, v0.4s
+	WORD $0x4eb1d452 // fsub v18.4s, v2.4s, v17.4s
+	WORD $0x4e211f9d // and v29.16b, v28.16b, v1.16b
+	WORD $0x4e083d8b // mov x11, v12.d[0]
+	WORD $0x4e183d8d // mov x13, v12.d[1]
+	WORD $0x0e612bbd // xtn v29.4h, v29.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0x0e212bbd // xtn v29.8b, v29.8h
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x4e081d6d // mov v13.d[0], x11
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0xbd00081d // str s29, [x0, #8]
+	WORD $0x4e181dad // mov v13.d[1], x13
+	WORD $0x6f3805b4 // ushr v20.4s, v13.4s, #8
+	WORD $0x6f3005ba // ushr v26.4s, v13.4s, #16
+	WORD $0x4e211dae // and v14.16b, v13.16b, v1.16b
+	WORD $0x6f2805be // ushr v30.4s, v13.4s, #24
+	WORD $0x4e211e95 // and v21.16b, v20.16b, v1.16b
+	WORD $0x4e211f5b // and v27.16b, v26.16b, v1.16b
+	WORD $0x4e21d9cf // scvtf v15.4s, v14.4s
+	WORD $0x4e21dbdf // scvtf v31.4s, v30.4s
+	WORD $0x4e21dab6 // scvtf v22.4s, v21.4s
+	WORD $0x4e21db7c // scvtf v28.4s, v27.4s
+	WORD $0x6e32ddf3 // fmul v19.4s, v15.4s, v18.4s
+	WORD $0x6e31dfe6 // fmul v6.4s, v31.4s, v17.4s
+	WORD $0x6e31ded7 // fmul v23.4s, v22.4s, v17.4s
+	WORD $0x6e32df9d // fmul v29.4s, v28.4s, v18.4s
+	WORD $0x4e37d678 // fadd v24.4s, v19.4s, v23.4s
+	WORD $0x4e26d7a7 // fadd v7.4s, v29.4s, v6.4s
+	WORD $0x6e23df19 // fmul v25.4s, v24.4s, v3.4s
+	WORD $0x6e24dce8 // fmul v8.4s, v7.4s, v4.4s
+	WORD $0x4e28d729 // fadd v9.4s, v25.4s, v8.4s
+	WORD $0x4e25d52a // fadd v10.4s, v9.4s, v5.4s
+	WORD $0x4e211d4b // and v11.16b, v10.16b, v1.16b
+	WORD $0x0e61296b // xtn v11.4h, v11.4s
+	WORD $0x0e21296b // xtn v11.8b, v11.8h
+	WORD $0xbd000c0b // str s11, [x0, #12]
+	WORD $0x91004000 // add x0, x0, #16
+	RET
+
+// func blendTiles2(dst, src, other *byte, n, span int, args *float32, table *int32)
+TEXT ·blendTiles2(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD other+16(FP), R2
+	MOVD n+24(FP), R3
+	MOVD span+32(FP), R4
+	MOVD args+40(FP), R5
+	MOVD table+48(FP), R6
+	WORD $0x52801ff1 // movz w17, #0xff
+	WORD $0x910000a7 // add x7, x5, #0
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4d40c8e3 // ld1r {v3.4s}, [x7]
+	WORD $0x4e040e20 // dup v0.4s, w17
+	WORD $0x52802011 // movz w17, #0x100
+	WORD $0x910010a7 // add x7, x5, #4
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4d40c8e4 // ld1r {v4.4s}, [x7]
+	WORD $0x4e040e21 // dup v1.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0xaa0603e9 // mov x9, x6
+	WORD $0x72a7f011 // movk w17, #0x3f80, lsl #16
+	WORD $0xd2800006 // mov x6, #0
+	WORD $0x4e040e22 // dup v2.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x72a96011 // movk w17, #0x4b00, lsl #16
+	WORD $0x4e040e25 // dup v5.4s, w17
+
+block1:
+	WORD $0x3dc00049 // ldr q9, [x2, #0]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0xfd400026 // ldr d6, [x1, #0]
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0xf1004063 // subs x3, x3, #16
+	WORD $0x4ea1b92a // fcvtzs v10.4s, v9.4s
+	WORD $0x2f10a4c6 // uxtl v6.4s, v6.4h
+	WORD $0x4e21d94b // scvtf v11.4s, v10.4s
+	WORD $0x4e201ccf // and v15.16b, v6.16b, v0.16b
+	WORD $0x4e201cc7 // and v7.16b, v6.16b, v0.16b
+	WORD $0x6ea9e56c // fcmgt v12.4s, v11.4s, v9.4s
+	WORD $0x6ea784c8 // sub v8.4s, v6.4s, v7.4s
+	WORD $0x4eac854d // add v13.4s, v10.4s, v12.4s
+	WORD $0x4f2855ae // shl v14.4s, v13.4s, #8
+	WORD $0x4e21d9b5 // scvtf v21.4s, v13.4s
+	WORD $0x4eaf85d0 // add v16.4s, v14.4s, v15.4s
+	WORD $0x4eb5d536 // fsub v22.4s, v9.4s, v21.4s
+	WORD $0x4ea18611 // add v17.4s, v16.4s, v1.4s
+	WORD $0x4eb6d457 // fsub v23.4s, v2.4s, v22.4s
+	WORD $0x4e083e2b // mov x11, v17.d[0]
+	WORD $0x4e183e2d // mov x13, v17.d[1]
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e081d72 // mov v18.d[0], x11
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e181db2 // mov v18.d[1], x13
+	WORD $0x6f380659 // ushr v25.4s, v18.4s, #8
+	WORD $0x6f30065f // ushr v31.4s, v18.4s, #16
+	WORD $0x6f28064a // ushr v10.4s, v18.4s, #24
+	WORD $0x4e201e53 // and v19.16b, v18.16b, v0.16b
+	WORD $0x4e201f3a // and v26.16b, v25.16b, v0.16b
+	WORD $0x4e201fe6 // and v6.16b, v31.16b, v0.16b
+	WORD $0x4e21d94b // scvtf v11.4s, v10.4s
+	WORD $0x4e21da74 // scvtf v20.4s, v19.4s
+	WORD $0xfd400433 // ldr d19, [x1, #8]
+	WORD $0x4e21db5b // scvtf v27.4s, v26.4s
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0x6e36dd6c // fmul v12.4s, v11.4s, v22.4s
+	WORD $0x6e37de98 // fmul v24.4s, v20.4s, v23.4s
+	WORD $0x2f10a673 // uxtl v19.4s, v19.4h
+	WORD $0x6e36df7c // fmul v28.4s, v27.4s, v22.4s
+	WORD $0x3dc00456 // ldr q22, [x2, #16]
+	WORD $0x6e37dce9 // fmul v9.4s, v7.4s, v23.4s
+	WORD $0x4e201e74 // and v20.16b, v19.16b, v0.16b
+	WORD $0x4ea1bad7 // fcvtzs v23.4s, v22.4s
+	WORD $0x4e3cd71d // fadd v29.4s, v24.4s, v28.4s
+	WORD $0x4e2cd52d // fadd v13.4s, v9.4s, v12.4s
+	WORD $0x4e201e7c // and v28.16b, v19.16b, v0.16b
+	WORD $0x6eb48675 // sub v21.4s, v19.4s, v20.4s
+	WORD $0x4e21daf8 // scvtf v24.4s, v23.4s
+	WORD $0x6e23dfbe // fmul v30.4s, v29.4s, v3.4s
+	WORD $0x6e24ddae // fmul v14.4s, v13.4s, v4.4s
+	WORD $0x6eb6e719 // fcmgt v25.4s, v24.4s, v22.4s
+	WORD $0x4e2ed7cf // fadd v15.4s, v30.4s, v14.4s
+	WORD $0x4eb986fa // add v26.4s, v23.4s, v25.4s
+	WORD $0x4e25d5f0 // fadd v16.4s, v15.4s, v5.4s
+	WORD $0x4f28575b // shl v27.4s, v26.4s, #8
+	WORD $0x4e201e11 // and v17.16b, v16.16b, v0.16b
+	WORD $0x4ebc877d // add v29.4s, v27.4s, v28.4s
+	WORD $0x4eb11d12 // orr v18.16b, v8.16b, v17.16b
+	WORD $0x4e21db48 // scvtf v8.4s, v26.4s
+	WORD $0x4ea187be // add v30.4s, v29.4s, v1.4s
+	WORD $0x0e612a52 // xtn v18.4h, v18.4s
+	WORD $0x4ea8d6c9 // fsub v9.4s, v22.4s, v8.4s
+	WORD $0x4e083fcb // mov x11, v30.d[0]
+	WORD $0x4e183fcd // mov x13, v30.d[1]
+	WORD $0xfd000012 // str d18, [x0, #0]
+	WORD $0x4ea9d44a // fsub v10.4s, v2.4s, v9.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e081d7f // mov v31.d[0], x11
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e181dbf // mov v31.d[1], x13
+	WORD $0x6f3807ec // ushr v12.4s, v31.4s, #8
+	WORD $0x6f3007f2 // ushr v18.4s, v31.4s, #16
+	WORD $0x6f2807f7 // ushr v23.4s, v31.4s, #24
+	WORD $0x4e201fe6 // and v6.16b, v31.16b, v0.16b
+	WORD $0x4e201d8d // and v13.16b, v12.16b, v0.16b
+	WORD $0x4e201e53 // and v19.16b, v18.16b, v0.16b
+	WORD $0x4e21daf8 // scvtf v24.4s, v23.4s
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0xfd400826 // ldr d6, [x1, #16]
+	WORD $0x4e21d9ae // scvtf v14.4s, v13.4s
+	WORD $0x4e21da74 // scvtf v20.4s, v19.4s
+	WORD $0x6e29df19 // fmul v25.4s, v24.4s, v9.4s
+	WORD $0x6e2adceb // fmul v11.4s, v7.4s, v10.4s
+	WORD $0x2f10a4c6 // uxtl v6.4s, v6.4h
+	WORD $0x6e29ddcf // fmul v15.4s, v14.4s, v9.4s
+	WORD $0x3dc00849 // ldr q9, [x2, #32]
+	WORD $0x6e2ade96 // fmul v22.4s, v20.4s, v10.4s
+	WORD $0x4e201cc7 // and v7.16b, v6.16b, v0.16b
+	WORD $0x4ea1b92a // fcvtzs v10.4s, v9.4s
+	WORD $0x4e2fd570 // fadd v16.4s, v11.4s, v15.4s
+	WORD $0x4e39d6da // fadd v26.4s, v22.4s, v25.4s
+	WORD $0x4e201ccf // and v15.16b, v6.16b, v0.16b
+	WORD $0x6ea784c8 // sub v8.4s, v6.4s, v7.4s
+	WORD $0x4e21d94b // scvtf v11.4s, v10.4s
+	WORD $0x6e23de11 // fmul v17.4s, v16.4s, v3.4s
+	WORD $0x6e24df5b // fmul v27.4s, v26.4s, v4.4s
+	WORD $0x6ea9e56c // fcmgt v12.4s, v11.4s, v9.4s
+	WORD $0x4e3bd63c // fadd v28.4s, v17.4s, v27.4s
+	WORD $0x4eac854d // add v13.4s, v10.4s, v12.4s
+	WORD $0x4e25d79d // fadd v29.4s, v28.4s, v5.4s
+	WORD $0x4f2855ae // shl v14.4s, v13.4s, #8
+	WORD $0x4e201fbe // and v30.16b, v29.16b, v0.16b
+	WORD $0x4eaf85d0 // add v16.4s, v14.4s, v15.4s
+	WORD $0x4ebe1ebf // orr v31.16b, v21.16b, v30.16b
+	WORD $0x4e21d9b5 // scvtf v21.4s, v13.4s
+	WORD $0x4ea18611 // add v17.4s, v16.4s, v1.4s
+	WORD $0x0e612bff // xtn v31.4h, v31.4s
+	WORD $0x4eb5d536 // fsub v22.4s, v9.4s, v21.4s
+	WORD $0x4e083e2b // mov x11, v17.d[0]
+	WORD $0x4e183e2d // mov x13, v17.d[1]
+	BLE block1last
+
+block1again:
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0x4eb6d457 // fsub v23.4s, v2.4s, v22.4s
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x4e081d72 // mov v18.d[0], x11
+	WORD $0xfd00041f // str d31, [x0, #8]
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0xf1004063 // subs x3, x3, #16
+	WORD $0x4e181db2 // mov v18.d[1], x13
+	WORD $0x6f380659 // ushr v25.4s, v18.4s, #8
+	WORD $0x6f30065f // ushr v31.4s, v18.4s, #16
+	WORD $0x6f28064a // ushr v10.4s, v18.4s, #24
+	WORD $0x4e201e53 // and v19.16b, v18.16b, v0.16b
+	WORD $0x4e201f3a // and v26.16b, v25.16b, v0.16b
+	WORD $0x4e201fe6 // and v6.16b, v31.16b, v0.16b
+	WORD $0x4e21d94b // scvtf v11.4s, v10.4s
+	WORD $0x4e21da74 // scvtf v20.4s, v19.4s
+	WORD $0xfd400c33 // ldr d19, [x1, #24]
+	WORD $0x91008021 // add x1, x1, #32
+	WORD $0x4e21db5b // scvtf v27.4s, v26.4s
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x6e36dd6c // fmul v12.4s, v11.4s, v22.4s
+	WORD $0x6e37de98 // fmul v24.4s, v20.4s, v23.4s
+	WORD $0x2f10a673 // uxtl v19.4s, v19.4h
+	WORD $0x6e36df7c // fmul v28.4s, v27.4s, v22.4s
+	WORD $0x3dc00c56 // ldr q22, [x2, #48]
+	WORD $0x6e37dce9 // fmul v9.4s, v7.4s, v23.4s
+	WORD $0x91010042 // add x2, x2, #64
+	WORD $0x4e201e74 // and v20.16b, v19.16b, v0.16b
+	WORD $0x4ea1bad7 // fcvtzs v23.4s, v22.4s
+	WORD $0x4e3cd71d // fadd v29.4s, v24.4s, v28.4s
+	WORD $0x4e2cd52d // fadd v13.4s, v9.4s, v12.4s
+	WORD $0x4e201e7c // and v28.16b, v19.16b, v0.16b
+	WORD $0x6eb48675 // sub v21.4s, v19.4s, v20.4s
+	WORD $0x4e21daf8 // scvtf v24.4s, v23.4s
+	WORD $0x6e23dfbe // fmul v30.4s, v29.4s, v3.4s
+	WORD $0x6e24ddae // fmul v14.4s, v13.4s, v4.4s
+	WORD $0x6eb6e719 // fcmgt v25.4s, v24.4s, v22.4s
+	WORD $0x4e2ed7cf // fadd v15.4s, v30.4s, v14.4s
+	WORD $0x4eb986fa // add v26.4s, v23.4s, v25.4s
+	WORD $0x4e25d5f0 // fadd v16.4s, v15.4s, v5.4s
+	WORD $0x4f28575b // shl v27.4s, v26.4s, #8
+	WORD $0x4e201e11 // and v17.16b, v16.16b, v0.16b
+	WORD $0x4ebc877d // add v29.4s, v27.4s, v28.4s
+	WORD $0x4eb11d12 // orr v18.16b, v8.16b, v17.16b
+	WORD $0x4e21db48 // scvtf v8.4s, v26.4s
+	WORD $0x4ea187be // add v30.4s, v29.4s, v1.4s
+	WORD $0x0e612a52 // xtn v18.4h, v18.4s
+	WORD $0x4ea8d6c9 // fsub v9.4s, v22.4s, v8.4s
+	WORD $0x4e083fcb // mov x11, v30.d[0]
+	WORD $0x4e183fcd // mov x13, v30.d[1]
+	WORD $0xfd000812 // str d18, [x0, #16]
+	WORD $0x4ea9d44a // fsub v10.4s, v2.4s, v9.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e081d7f // mov v31.d[0], x11
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e181dbf // mov v31.d[1], x13
+	WORD $0x6f3807ec // ushr v12.4s, v31.4s, #8
+	WORD $0x6f3007f2 // ushr v18.4s, v31.4s, #16
+	WORD $0x6f2807f7 // ushr v23.4s, v31.4s, #24
+	WORD $0x4e201fe6 // and v6.16b, v31.16b, v0.16b
+	WORD $0x4e201d8d // and v13.16b, v12.16b, v0.16b
+	WORD $0x4e201e53 // and v19.16b, v18.16b, v0.16b
+	WORD $0x4e21daf8 // scvtf v24.4s, v23.4s
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0xfd400026 // ldr d6, [x1, #0]
+	WORD $0x4e21d9ae // scvtf v14.4s, v13.4s
+	WORD $0x4e21da74 // scvtf v20.4s, v19.4s
+	WORD $0x6e29df19 // fmul v25.4s, v24.4s, v9.4s
+	WORD $0x6e2adceb // fmul v11.4s, v7.4s, v10.4s
+	WORD $0x2f10a4c6 // uxtl v6.4s, v6.4h
+	WORD $0x6e29ddcf // fmul v15.4s, v14.4s, v9.4s
+	WORD $0x3dc00049 // ldr q9, [x2, #0]
+	WORD $0x6e2ade96 // fmul v22.4s, v20.4s, v10.4s
+	WORD $0x4e201cc7 // and v7.16b, v6.16b, v0.16b
+	WORD $0x4ea1b92a // fcvtzs v10.4s, v9.4s
+	WORD $0x4e2fd570 // fadd v16.4s, v11.4s, v15.4s
+	WORD $0x4e39d6da // fadd v26.4s, v22.4s, v25.4s
+	WORD $0x4e201ccf // and v15.16b, v6.16b, v0.16b
+	WORD $0x6ea784c8 // sub v8.4s, v6.4s, v7.4s
+	WORD $0x4e21d94b // scvtf v11.4s, v10.4s
+	WORD $0x6e23de11 // fmul v17.4s, v16.4s, v3.4s
+	WORD $0x6e24df5b // fmul v27.4s, v26.4s, v4.4s
+	WORD $0x6ea9e56c // fcmgt v12.4s, v11.4s, v9.4s
+	WORD $0x4e3bd63c // fadd v28.4s, v17.4s, v27.4s
+	WORD $0x4eac854d // add v13.4s, v10.4s, v12.4s
+	WORD $0x4e25d79d // fadd v29.4s, v28.4s, v5.4s
+	WORD $0x4f2855ae // shl v14.4s, v13.4s, #8
+	WORD $0x4e201fbe // and v30.16b, v29.16b, v0.16b
+	WORD $0x4eaf85d0 // add v16.4s, v14.4s, v15.4s
+	WORD $0x4ebe1ebf // orr v31.16b, v21.16b, v30.16b
+	WORD $0x4e21d9b5 // scvtf v21.4s, v13.4s
+	WORD $0x4ea18611 // add v17.4s, v16.4s, v1.4s
+	WORD $0x0e612bff // xtn v31.4h, v31.4s
+	WORD $0x4eb5d536 // fsub v22.4s, v9.4s, v21.4s
+	WORD $0x4e083e2b // mov x11, v17.d[0]
+	WORD $0x4e183e2d // mov x13, v17.d[1]
+	WORD $0xfd000c1f // str d31, [x0, #24]
+	WORD $0x4eb6d457 // fsub v23.4s, v2.4s, v22.4s
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e081d72 // mov v18.d[0], x11
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e181db2 // mov v18.d[1], x13
+	WORD $0x6f380659 // ushr v25.4s, v18.4s, #8
+	WORD $0x6f30065f // ushr v31.4s, v18.4s, #16
+	WORD $0x6f28064a // ushr v10.4s, v18.4s, #24
+	WORD $0x4e201e53 // and v19.16b, v18.16b, v0.16b
+	WORD $0x4e201f3a // and v26.16b, v25.16b, v0.16b
+	WORD $0x4e201fe6 // and v6.16b, v31.16b, v0.16b
+	WORD $0x4e21d94b // scvtf v11.4s, v10.4s
+	WORD $0x4e21da74 // scvtf v20.4s, v19.4s
+	WORD $0xfd400433 // ldr d19, [x1, #8]
+	WORD $0x4e21db5b // scvtf v27.4s, v26.4s
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0x6e36dd6c // fmul v12.4s, v11.4s, v22.4s
+	WORD $0x6e37de98 // fmul v24.4s, v20.4s, v23.4s
+	WORD $0x2f10a673 // uxtl v19.4s, v19.4h
+	WORD $0x6e36df7c // fmul v28.4s, v27.4s, v22.4s
+	WORD $0x3dc00456 // ldr q22, [x2, #16]
+	WORD $0x6e37dce9 // fmul v9.4s, v7.4s, v23.4s
+	WORD $0x4e201e74 // and v20.16b, v19.16b, v0.16b
+	WORD $0x4ea1bad7 // fcvtzs v23.4s, v22.4s
+	WORD $0x4e3cd71d // fadd v29.4s, v24.4s, v28.4s
+	WORD $0x4e2cd52d // fadd v13.4s, v9.4s, v12.4s
+	WORD $0x4e201e7c // and v28.16b, v19.16b, v0.16b
+	WORD $0x6eb48675 // sub v21.4s, v19.4s, v20.4s
+	WORD $0x4e21daf8 // scvtf v24.4s, v23.4s
+	WORD $0x6e23dfbe // fmul v30.4s, v29.4s, v3.4s
+	WORD $0x6e24ddae // fmul v14.4s, v13.4s, v4.4s
+	WORD $0x6eb6e719 // fcmgt v25.4s, v24.4s, v22.4s
+	WORD $0x4e2ed7cf // fadd v15.4s, v30.4s, v14.4s
+	WORD $0x4eb986fa // add v26.4s, v23.4s, v25.4s
+	WORD $0x4e25d5f0 // fadd v16.4s, v15.4s, v5.4s
+	WORD $0x4f28575b // shl v27.4s, v26.4s, #8
+	WORD $0x4e201e11 // and v17.16b, v16.16b, v0.16b
+	WORD $0x4ebc877d // add v29.4s, v27.4s, v28.4s
+	WORD $0x4eb11d12 // orr v18.16b, v8.16b, v17.16b
+	WORD $0x4e21db48 // scvtf v8.4s, v26.4s
+	WORD $0x4ea187be // add v30.4s, v29.4s, v1.4s
+	WORD $0x0e612a52 // xtn v18.4h, v18.4s
+	WORD $0x4ea8d6c9 // fsub v9.4s, v22.4s, v8.4s
+	WORD $0x4e083fcb // mov x11, v30.d[0]
+	WORD $0x4e183fcd // mov x13, v30.d[1]
+	WORD $0xfd000012 // str d18, [x0, #0]
+	WORD $0x4ea9d44a // fsub v10.4s, v2.4s, v9.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e081d7f // mov v31.d[0], x11
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e181dbf // mov v31.d[1], x13
+	WORD $0x6f3807ec // ushr v12.4s, v31.4s, #8
+	WORD $0x6f3007f2 // ushr v18.4s, v31.4s, #16
+	WORD $0x6f2807f7 // ushr v23.4s, v31.4s, #24
+	WORD $0x4e201fe6 // and v6.16b, v31.16b, v0.16b
+	WORD $0x4e201d8d // and v13.16b, v12.16b, v0.16b
+	WORD $0x4e201e53 // and v19.16b, v18.16b, v0.16b
+	WORD $0x4e21daf8 // scvtf v24.4s, v23.4s
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0xfd400826 // ldr d6, [x1, #16]
+	WORD $0x4e21d9ae // scvtf v14.4s, v13.4s
+	WORD $0x4e21da74 // scvtf v20.4s, v19.4s
+	WORD $0x6e29df19 // fmul v25.4s, v24.4s, v9.4s
+	WORD $0x6e2adceb // fmul v11.4s, v7.4s, v10.4s
+	WORD $0x2f10a4c6 // uxtl v6.4s, v6.4h
+	WORD $0x6e29ddcf // fmul v15.4s, v14.4s, v9.4s
+	WORD $0x3dc00849 // ldr q9, [x2, #32]
+	WORD $0x6e2ade96 // fmul v22.4s, v20.4s, v10.4s
+	WORD $0x4e201cc7 // and v7.16b, v6.16b, v0.16b
+	WORD $0x4ea1b92a // fcvtzs v10.4s, v9.4s
+	WORD $0x4e2fd570 // fadd v16.4s, v11.4s, v15.4s
+	WORD $0x4e39d6da // fadd v26.4s, v22.4s, v25.4s
+	WORD $0x4e201ccf // and v15.16b, v6.16b, v0.16b
+	WORD $0x6ea784c8 // sub v8.4s, v6.4s, v7.4s
+	WORD $0x4e21d94b // scvtf v11.4s, v10.4s
+	WORD $0x6e23de11 // fmul v17.4s, v16.4s, v3.4s
+	WORD $0x6e24df5b // fmul v27.4s, v26.4s, v4.4s
+	WORD $0x6ea9e56c // fcmgt v12.4s, v11.4s, v9.4s
+	WORD $0x4e3bd63c // fadd v28.4s, v17.4s, v27.4s
+	WORD $0x4eac854d // add v13.4s, v10.4s, v12.4s
+	WORD $0x4e25d79d // fadd v29.4s, v28.4s, v5.4s
+	WORD $0x4f2855ae // shl v14.4s, v13.4s, #8
+	WORD $0x4e201fbe // and v30.16b, v29.16b, v0.16b
+	WORD $0x4eaf85d0 // add v16.4s, v14.4s, v15.4s
+	WORD $0x4ebe1ebf // orr v31.16b, v21.16b, v30.16b
+	WORD $0x4e21d9b5 // scvtf v21.4s, v13.4s
+	WORD $0x4ea18611 // add v17.4s, v16.4s, v1.4s
+	WORD $0x0e612bff // xtn v31.4h, v31.4s
+	WORD $0x4eb5d536 // fsub v22.4s, v9.4s, v21.4s
+	WORD $0x4e083e2b // mov x11, v17.d[0]
+	WORD $0x4e183e2d // mov x13, v17.d[1]
+	BGT block1again
+
+block1last:
+	WORD $0xfd00041f // str d31, [x0, #8]
+	WORD $0x4eb6d457 // fsub v23.4s, v2.4s, v22.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e081d72 // mov v18.d[0], x11
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e181db2 // mov v18.d[1], x13
+	WORD $0x6f380659 // ushr v25.4s, v18.4s, #8
+	WORD $0x6f30065f // ushr v31.4s, v18.4s, #16
+	WORD $0x6f28064a // ushr v10.4s, v18.4s, #24
+	WORD $0x4e201e53 // and v19.16b, v18.16b, v0.16b
+	WORD $0x4e201f3a // and v26.16b, v25.16b, v0.16b
+	WORD $0x4e201fe6 // and v6.16b, v31.16b, v0.16b
+	WORD $0x4e21d94b // scvtf v11.4s, v10.4s
+	WORD $0x4e21da74 // scvtf v20.4s, v19.4s
+	WORD $0xfd400c33 // ldr d19, [x1, #24]
+	WORD $0x91008021 // add x1, x1, #32
+	WORD $0x4e21db5b // scvtf v27.4s, v26.4s
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0x6e36dd6c // fmul v12.4s, v11.4s, v22.4s
+	WORD $0x6e37de98 // fmul v24.4s, v20.4s, v23.4s
+	WORD $0x2f10a673 // uxtl v19.4s, v19.4h
+	WORD $0x6e36df7c // fmul v28.4s, v27.4s, v22.4s
+	WORD $0x3dc00c56 // ldr q22, [x2, #48]
+	WORD $0x6e37dce9 // fmul v9.4s, v7.4s, v23.4s
+	WORD $0x91010042 // add x2, x2, #64
+	WORD $0x4e201e74 // and v20.16b, v19.16b, v0.16b
+	WORD $0x4ea1bad7 // fcvtzs v23.4s, v22.4s
+	WORD $0x4e3cd71d // fadd v29.4s, v24.4s, v28.4s
+	WORD $0x4e2cd52d // fadd v13.4s, v9.4s, v12.4s
+	WORD $0x4e201e7c // and v28.16b, v19.16b, v0.16b
+	WORD $0x6eb48675 // sub v21.4s, v19.4s, v20.4s
+	WORD $0x4e21daf8 // scvtf v24.4s, v23.4s
+	WORD $0x6e23dfbe // fmul v30.4s, v29.4s, v3.4s
+	WORD $0x6e24ddae // fmul v14.4s, v13.4s, v4.4s
+	WORD $0x6eb6e719 // fcmgt v25.4s, v24.4s, v22.4s
+	WORD $0x4e2ed7cf // fadd v15.4s, v30.4s, v14.4s
+	WORD $0x4eb986fa // add v26.4s, v23.4s, v25.4s
+	WORD $0x4e25d5f0 // fadd v16.4s, v15.4s, v5.4s
+	WORD $0x4f28575b // shl v27.4s, v26.4s, #8
+	WORD $0x4e201e11 // and v17.16b, v16.16b, v0.16b
+	WORD $0x4ebc877d // add v29.4s, v27.4s, v28.4s
+	WORD $0x4eb11d12 // orr v18.16b, v8.16b, v17.16b
+	WORD $0x4e21db48 // scvtf v8.4s, v26.4s
+	WORD $0x4ea187be // add v30.4s, v29.4s, v1.4s
+	WORD $0x0e612a52 // xtn v18.4h, v18.4s
+	WORD $0x4ea8d6c9 // fsub v9.4s, v22.4s, v8.4s
+	WORD $0x4e083fcb // mov x11, v30.d[0]
+	WORD $0x4e183fcd // mov x13, v30.d[1]
+	WORD $0xfd000812 // str d18, [x0, #16]
+	WORD $0x4ea9d44a // fsub v10.4s, v2.4s, v9.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x4e081d7f // mov v31.d[0], x11
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e181dbf // mov v31.d[1], x13
+	WORD $0x6f3807ec // ushr v12.4s, v31.4s, #8
+	WORD $0x6f3007f2 // ushr v18.4s, v31.4s, #16
+	WORD $0x4e201fe6 // and v6.16b, v31.16b, v0.16b
+	WORD $0x6f2807f7 // ushr v23.4s, v31.4s, #24
+	WORD $0x4e201d8d // and v13.16b, v12.16b, v0.16b
+	WORD $0x4e201e53 // and v19.16b, v18.16b, v0.16b
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0x4e21daf8 // scvtf v24.4s, v23.4s
+	WORD $0x4e21d9ae // scvtf v14.4s, v13.4s
+	WORD $0x4e21da74 // scvtf v20.4s, v19.4s
+	WORD $0x6e2adceb // fmul v11.4s, v7.4s, v10.4s
+	WORD $0x6e29df19 // fmul v25.4s, v24.4s, v9.4s
+	WORD $0x6e29ddcf // fmul v15.4s, v14.4s, v9.4s
+	WORD $0x6e2ade96 // fmul v22.4s, v20.4s, v10.4s
+	WORD $0x4e2fd570 // fadd v16.4s, v11.4s, v15.4s
+	WORD $0x4e39d6da // fadd v26.4s, v22.4s, v25.4s
+	WORD $0x6e23de11 // fmul v17.4s, v16.4s, v3.4s
+	WORD $0x6e24df5b // fmul v27.4s, v26.4s, v4.4s
+	WORD $0x4e3bd63c // fadd v28.4s, v17.4s, v27.4s
+	WORD $0x4e25d79d // fadd v29.4s, v28.4s, v5.4s
+	WORD $0x4e201fbe // and v30.16b, v29.16b, v0.16b
+	WORD $0x4ebe1ebf // orr v31.16b, v21.16b, v30.16b
+	WORD $0x0e612bff // xtn v31.4h, v31.4s
+	WORD $0xfd000c1f // str d31, [x0, #24]
+	WORD $0x91008000 // add x0, x0, #32
+	RET
+
+// func blendTiles4(dst, src, other *byte, n, span int, args *float32, table *int32)
+TEXT ·blendTiles4(SB), NOSPLIT|NOFRAME, $0-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD other+16(FP), R2
+	MOVD n+24(FP), R3
+	MOVD span+32(FP), R4
+	MOVD args+40(FP), R5
+	MOVD table+48(FP), R6
+	WORD $0x52801ff1 // movz w17, #0xff
+	WORD $0x910000a7 // add x7, x5, #0
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4d40c8e3 // ld1r {v3.4s}, [x7]
+	WORD $0x4e040e20 // dup v0.4s, w17
+	WORD $0x52802011 // movz w17, #0x100
+	WORD $0x910010a7 // add x7, x5, #4
+	WORD $0x72a00011 // movk w17, #0x0, lsl #16
+	WORD $0x4d40c8e4 // ld1r {v4.4s}, [x7]
+	WORD $0x4e040e21 // dup v1.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0xaa0603e9 // mov x9, x6
+	WORD $0x72a7f011 // movk w17, #0x3f80, lsl #16
+	WORD $0xd2800006 // mov x6, #0
+	WORD $0x4e040e22 // dup v2.4s, w17
+	WORD $0x52800011 // movz w17, #0x0
+	WORD $0x72a96011 // movk w17, #0x4b00, lsl #16
+	WORD $0x4e040e25 // dup v5.4s, w17
+
+block1:
+	WORD $0x3dc00049 // ldr q9, [x2, #0]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0x3dc00026 // ldr q6, [x1, #0]
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0xf1002063 // subs x3, x3, #8
+	WORD $0x4ea1b92a // fcvtzs v10.4s, v9.4s
+	WORD $0x4e201ccf // and v15.16b, v6.16b, v0.16b
+	WORD $0x4e201cc7 // and v7.16b, v6.16b, v0.16b
+	WORD $0x4e21d94b // scvtf v11.4s, v10.4s
+	WORD $0x6ea784c8 // sub v8.4s, v6.4s, v7.4s
+	WORD $0x6ea9e56c // fcmgt v12.4s, v11.4s, v9.4s
+	WORD $0x4eac854d // add v13.4s, v10.4s, v12.4s
+	WORD $0x4f2855ae // shl v14.4s, v13.4s, #8
+	WORD $0x4e21d9b5 // scvtf v21.4s, v13.4s
+	WORD $0x4eaf85d0 // add v16.4s, v14.4s, v15.4s
+	WORD $0x4eb5d536 // fsub v22.4s, v9.4s, v21.4s
+	WORD $0x4ea18611 // add v17.4s, v16.4s, v1.4s
+	WORD $0x4eb6d457 // fsub v23.4s, v2.4s, v22.4s
+	WORD $0x4e083e2b // mov x11, v17.d[0]
+	WORD $0x4e183e2d // mov x13, v17.d[1]
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	BLE block1last
+
+block1again:
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e081d72 // mov v18.d[0], x11
+	WORD $0xd280000a // mov x10, #0
+	WORD $0xf1002063 // subs x3, x3, #8
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e181db2 // mov v18.d[1], x13
+	WORD $0x6f380659 // ushr v25.4s, v18.4s, #8
+	WORD $0x6f30065f // ushr v31.4s, v18.4s, #16
+	WORD $0x6f28064a // ushr v10.4s, v18.4s, #24
+	WORD $0x4e201e53 // and v19.16b, v18.16b, v0.16b
+	WORD $0x4e201f3a // and v26.16b, v25.16b, v0.16b
+	WORD $0x4e201fe6 // and v6.16b, v31.16b, v0.16b
+	WORD $0x4e21d94b // scvtf v11.4s, v10.4s
+	WORD $0x4e21da74 // scvtf v20.4s, v19.4s
+	WORD $0x3dc00433 // ldr q19, [x1, #16]
+	WORD $0x91008021 // add x1, x1, #32
+	WORD $0x4e21db5b // scvtf v27.4s, v26.4s
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0xf9818020 // prfm pldl1keep, [x1, #768]
+	WORD $0x6e36dd6c // fmul v12.4s, v11.4s, v22.4s
+	WORD $0x6e37de98 // fmul v24.4s, v20.4s, v23.4s
+	WORD $0x4e201e74 // and v20.16b, v19.16b, v0.16b
+	WORD $0x6e36df7c // fmul v28.4s, v27.4s, v22.4s
+	WORD $0x3dc00456 // ldr q22, [x2, #16]
+	WORD $0x6e37dce9 // fmul v9.4s, v7.4s, v23.4s
+	WORD $0x91008042 // add x2, x2, #32
+	WORD $0x6eb48675 // sub v21.4s, v19.4s, v20.4s
+	WORD $0x4ea1bad7 // fcvtzs v23.4s, v22.4s
+	WORD $0x4e3cd71d // fadd v29.4s, v24.4s, v28.4s
+	WORD $0x4e2cd52d // fadd v13.4s, v9.4s, v12.4s
+	WORD $0x4e201e7c // and v28.16b, v19.16b, v0.16b
+	WORD $0x4e21daf8 // scvtf v24.4s, v23.4s
+	WORD $0x6e23dfbe // fmul v30.4s, v29.4s, v3.4s
+	WORD $0x6e24ddae // fmul v14.4s, v13.4s, v4.4s
+	WORD $0x6eb6e719 // fcmgt v25.4s, v24.4s, v22.4s
+	WORD $0x4e2ed7cf // fadd v15.4s, v30.4s, v14.4s
+	WORD $0x4eb986fa // add v26.4s, v23.4s, v25.4s
+	WORD $0x4e25d5f0 // fadd v16.4s, v15.4s, v5.4s
+	WORD $0x4f28575b // shl v27.4s, v26.4s, #8
+	WORD $0x4e201e11 // and v17.16b, v16.16b, v0.16b
+	WORD $0x4ebc877d // add v29.4s, v27.4s, v28.4s
+	WORD $0x4eb11d12 // orr v18.16b, v8.16b, v17.16b
+	WORD $0x4e21db48 // scvtf v8.4s, v26.4s
+	WORD $0x4ea187be // add v30.4s, v29.4s, v1.4s
+	WORD $0x3d800012 // str q18, [x0, #0]
+	WORD $0x4ea8d6c9 // fsub v9.4s, v22.4s, v8.4s
+	WORD $0x4e083fcb // mov x11, v30.d[0]
+	WORD $0x4e183fcd // mov x13, v30.d[1]
+	WORD $0x4ea9d44a // fsub v10.4s, v2.4s, v9.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xd280000a // mov x10, #0
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e081d7f // mov v31.d[0], x11
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e181dbf // mov v31.d[1], x13
+	WORD $0x6f3807ec // ushr v12.4s, v31.4s, #8
+	WORD $0x6f3007f2 // ushr v18.4s, v31.4s, #16
+	WORD $0x6f2807f7 // ushr v23.4s, v31.4s, #24
+	WORD $0x4e201fe6 // and v6.16b, v31.16b, v0.16b
+	WORD $0x4e201d8d // and v13.16b, v12.16b, v0.16b
+	WORD $0x4e201e53 // and v19.16b, v18.16b, v0.16b
+	WORD $0x4e21daf8 // scvtf v24.4s, v23.4s
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0x3dc00026 // ldr q6, [x1, #0]
+	WORD $0x4e21d9ae // scvtf v14.4s, v13.4s
+	WORD $0x4e21da74 // scvtf v20.4s, v19.4s
+	WORD $0x6e29df19 // fmul v25.4s, v24.4s, v9.4s
+	WORD $0x6e2adceb // fmul v11.4s, v7.4s, v10.4s
+	WORD $0x4e201cc7 // and v7.16b, v6.16b, v0.16b
+	WORD $0x6e29ddcf // fmul v15.4s, v14.4s, v9.4s
+	WORD $0x3dc00049 // ldr q9, [x2, #0]
+	WORD $0x6e2ade96 // fmul v22.4s, v20.4s, v10.4s
+	WORD $0x6ea784c8 // sub v8.4s, v6.4s, v7.4s
+	WORD $0x4ea1b92a // fcvtzs v10.4s, v9.4s
+	WORD $0x4e2fd570 // fadd v16.4s, v11.4s, v15.4s
+	WORD $0x4e39d6da // fadd v26.4s, v22.4s, v25.4s
+	WORD $0x4e201ccf // and v15.16b, v6.16b, v0.16b
+	WORD $0x4e21d94b // scvtf v11.4s, v10.4s
+	WORD $0x6e23de11 // fmul v17.4s, v16.4s, v3.4s
+	WORD $0x6e24df5b // fmul v27.4s, v26.4s, v4.4s
+	WORD $0x6ea9e56c // fcmgt v12.4s, v11.4s, v9.4s
+	WORD $0x4e3bd63c // fadd v28.4s, v17.4s, v27.4s
+	WORD $0x4eac854d // add v13.4s, v10.4s, v12.4s
+	WORD $0x4e25d79d // fadd v29.4s, v28.4s, v5.4s
+	WORD $0x4f2855ae // shl v14.4s, v13.4s, #8
+	WORD $0x4e201fbe // and v30.16b, v29.16b, v0.16b
+	WORD $0x4eaf85d0 // add v16.4s, v14.4s, v15.4s
+	WORD $0x4ebe1ebf // orr v31.16b, v21.16b, v30.16b
+	WORD $0x4e21d9b5 // scvtf v21.4s, v13.4s
+	WORD $0x4ea18611 // add v17.4s, v16.4s, v1.4s
+	WORD $0x3d80041f // str q31, [x0, #16]
+	WORD $0x91008000 // add x0, x0, #32
+	WORD $0x4eb5d536 // fsub v22.4s, v9.4s, v21.4s
+	WORD $0x4e083e2b // mov x11, v17.d[0]
+	WORD $0x4e183e2d // mov x13, v17.d[1]
+	WORD $0x4eb6d457 // fsub v23.4s, v2.4s, v22.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	BGT block1again
+
+block1last:
+	WORD $0xd280000a // mov x10, #0
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x8b0a012a // add x10, x9, x10
+	WORD $0x4e081d72 // mov v18.d[0], x11
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e181db2 // mov v18.d[1], x13
+	WORD $0x6f380659 // ushr v25.4s, v18.4s, #8
+	WORD $0x6f30065f // ushr v31.4s, v18.4s, #16
+	WORD $0x6f28064a // ushr v10.4s, v18.4s, #24
+	WORD $0x4e201e53 // and v19.16b, v18.16b, v0.16b
+	WORD $0x4e201f3a // and v26.16b, v25.16b, v0.16b
+	WORD $0x4e201fe6 // and v6.16b, v31.16b, v0.16b
+	WORD $0x4e21d94b // scvtf v11.4s, v10.4s
+	WORD $0x4e21da74 // scvtf v20.4s, v19.4s
+	WORD $0x3dc00433 // ldr q19, [x1, #16]
+	WORD $0x91008021 // add x1, x1, #32
+	WORD $0x4e21db5b // scvtf v27.4s, v26.4s
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0x6e36dd6c // fmul v12.4s, v11.4s, v22.4s
+	WORD $0x6e37de98 // fmul v24.4s, v20.4s, v23.4s
+	WORD $0x4e201e74 // and v20.16b, v19.16b, v0.16b
+	WORD $0x6e36df7c // fmul v28.4s, v27.4s, v22.4s
+	WORD $0x3dc00456 // ldr q22, [x2, #16]
+	WORD $0x6e37dce9 // fmul v9.4s, v7.4s, v23.4s
+	WORD $0x91008042 // add x2, x2, #32
+	WORD $0x6eb48675 // sub v21.4s, v19.4s, v20.4s
+	WORD $0x4ea1bad7 // fcvtzs v23.4s, v22.4s
+	WORD $0x4e3cd71d // fadd v29.4s, v24.4s, v28.4s
+	WORD $0x4e2cd52d // fadd v13.4s, v9.4s, v12.4s
+	WORD $0x4e201e7c // and v28.16b, v19.16b, v0.16b
+	WORD $0x4e21daf8 // scvtf v24.4s, v23.4s
+	WORD $0x6e23dfbe // fmul v30.4s, v29.4s, v3.4s
+	WORD $0x6e24ddae // fmul v14.4s, v13.4s, v4.4s
+	WORD $0x6eb6e719 // fcmgt v25.4s, v24.4s, v22.4s
+	WORD $0x4e2ed7cf // fadd v15.4s, v30.4s, v14.4s
+	WORD $0x4eb986fa // add v26.4s, v23.4s, v25.4s
+	WORD $0x4e25d5f0 // fadd v16.4s, v15.4s, v5.4s
+	WORD $0x4f28575b // shl v27.4s, v26.4s, #8
+	WORD $0x4e201e11 // and v17.16b, v16.16b, v0.16b
+	WORD $0x4ebc877d // add v29.4s, v27.4s, v28.4s
+	WORD $0x4eb11d12 // orr v18.16b, v8.16b, v17.16b
+	WORD $0x4e21db48 // scvtf v8.4s, v26.4s
+	WORD $0x4ea187be // add v30.4s, v29.4s, v1.4s
+	WORD $0x3d800012 // str q18, [x0, #0]
+	WORD $0x4ea8d6c9 // fsub v9.4s, v22.4s, v8.4s
+	WORD $0x4e083fcb // mov x11, v30.d[0]
+	WORD $0x4e183fcd // mov x13, v30.d[1]
+	WORD $0x4ea9d44a // fsub v10.4s, v2.4s, v9.4s
+	WORD $0xd360fd6c // lsr x12, x11, #32
+	WORD $0xb86b594b // ldr w11, [x10, w11, uxtw #2]
+	WORD $0xb86c594c // ldr w12, [x10, w12, uxtw #2]
+	WORD $0xd360fdae // lsr x14, x13, #32
+	WORD $0xb86d594d // ldr w13, [x10, w13, uxtw #2]
+	WORD $0xb86e594e // ldr w14, [x10, w14, uxtw #2]
+	WORD $0xaa0c816b // orr x11, x11, x12, lsl #32
+	WORD $0x4e081d7f // mov v31.d[0], x11
+	WORD $0xaa0e81ad // orr x13, x13, x14, lsl #32
+	WORD $0x4e181dbf // mov v31.d[1], x13
+	WORD $0x6f3807ec // ushr v12.4s, v31.4s, #8
+	WORD $0x6f3007f2 // ushr v18.4s, v31.4s, #16
+	WORD $0x4e201fe6 // and v6.16b, v31.16b, v0.16b
+	WORD $0x6f2807f7 // ushr v23.4s, v31.4s, #24
+	WORD $0x4e201d8d // and v13.16b, v12.16b, v0.16b
+	WORD $0x4e201e53 // and v19.16b, v18.16b, v0.16b
+	WORD $0x4e21d8c7 // scvtf v7.4s, v6.4s
+	WORD $0x4e21daf8 // scvtf v24.4s, v23.4s
+	WORD $0x4e21d9ae // scvtf v14.4s, v13.4s
+	WORD $0x4e21da74 // scvtf v20.4s, v19.4s
+	WORD $0x6e2adceb // fmul v11.4s, v7.4s, v10.4s
+	WORD $0x6e29df19 // fmul v25.4s, v24.4s, v9.4s
+	WORD $0x6e29ddcf // fmul v15.4s, v14.4s, v9.4s
+	WORD $0x6e2ade96 // fmul v22.4s, v20.4s, v10.4s
+	WORD $0x4e2fd570 // fadd v16.4s, v11.4s, v15.4s
+	WORD $0x4e39d6da // fadd v26.4s, v22.4s, v25.4s
+	WORD $0x6e23de11 // fmul v17.4s, v16.4s, v3.4s
+	WORD $0x6e24df5b // fmul v27.4s, v26.4s, v4.4s
+	WORD $0x4e3bd63c // fadd v28.4s, v17.4s, v27.4s
+	WORD $0x4e25d79d // fadd v29.4s, v28.4s, v5.4s
+	WORD $0x4e201fbe // and v30.16b, v29.16b, v0.16b
+	WORD $0x4ebe1ebf // orr v31.16b, v21.16b, v30.16b
+	WORD $0x3d80041f // str q31, [x0, #16]
+	WORD $0x91008000 // add x0, x0, #32
+	RET
+
 // func weighFloatRows(dst *float32, src *byte, n int, taps *int, count, ahead int)
 TEXT ·weighFloatRows(SB), NOSPLIT|NOFRAME, $0-48
 	MOVD dst+0(FP), R0
@@ -34205,4 +36312,1863 @@ values1last:
 	WORD $0xad02340c // stp q12, q13, [x0, #64]
 	WORD $0xad033c0e // stp q14, q15, [x0, #96]
 	WORD $0x91020000 // add x0, x0, #128
+	RET
+
+// func takeBytes(rows **byte, n, pixel int, spills *byte)
+TEXT ·takeBytes(SB), NOSPLIT|NOFRAME, $0-32
+	MOVD rows+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD pixel+16(FP), R2
+	MOVD spills+24(FP), R3
+	WORD $0xf9400004 // ldr x4, [x0, #0]
+	WORD $0xf9400405 // ldr x5, [x0, #8]
+	WORD $0xaa0303e6 // mov x6, x3
+	WORD $0xd2800013 // mov x19, #0
+
+vector1:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3d8000a0 // str q0, [x5, #0]
+	WORD $0x91004084 // add x4, x4, #16
+	WORD $0x910040a5 // add x5, x5, #16
+	WORD $0xf1004021 // subs x1, x1, #16
+	BGT vector1
+	RET
+
+// func median3Bytes(rows **byte, n, pixel int, spills *byte)
+TEXT ·median3Bytes(SB), NOSPLIT|NOFRAME, $0-32
+	MOVD rows+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD pixel+16(FP), R2
+	MOVD spills+24(FP), R3
+	WORD $0xf9400004 // ldr x4, [x0, #0]
+	WORD $0xf9400405 // ldr x5, [x0, #8]
+	WORD $0xf9400806 // ldr x6, [x0, #16]
+	WORD $0xf9400c07 // ldr x7, [x0, #24]
+	WORD $0xf9401008 // ldr x8, [x0, #32]
+	WORD $0xf9401409 // ldr x9, [x0, #40]
+	WORD $0xaa0303ea // mov x10, x3
+	WORD $0xd2800013 // mov x19, #0
+	WORD $0x8b020274 // add x20, x19, x2
+	WORD $0x8b020295 // add x21, x20, x2
+
+vector1:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3cf46881 // ldr q1, [x4, x20]
+	WORD $0x6e216c02 // umin v2.16b, v0.16b, v1.16b
+	WORD $0x6e216400 // umax v0.16b, v0.16b, v1.16b
+	WORD $0x3cf56881 // ldr q1, [x4, x21]
+	WORD $0x6e216c43 // umin v3.16b, v2.16b, v1.16b
+	WORD $0x6e216441 // umax v1.16b, v2.16b, v1.16b
+	WORD $0x6e206c22 // umin v2.16b, v1.16b, v0.16b
+	WORD $0x6e206420 // umax v0.16b, v1.16b, v0.16b
+	WORD $0x3dc000a1 // ldr q1, [x5, #0]
+	WORD $0x3cf468a4 // ldr q4, [x5, x20]
+	WORD $0x6e246c25 // umin v5.16b, v1.16b, v4.16b
+	WORD $0x6e246421 // umax v1.16b, v1.16b, v4.16b
+	WORD $0x3cf568a4 // ldr q4, [x5, x21]
+	WORD $0x6e246ca6 // umin v6.16b, v5.16b, v4.16b
+	WORD $0x6e2464a4 // umax v4.16b, v5.16b, v4.16b
+	WORD $0x6e216c85 // umin v5.16b, v4.16b, v1.16b
+	WORD $0x6e216481 // umax v1.16b, v4.16b, v1.16b
+	WORD $0x3dc000c4 // ldr q4, [x6, #0]
+	WORD $0x3cf468c7 // ldr q7, [x6, x20]
+	WORD $0x6e276c88 // umin v8.16b, v4.16b, v7.16b
+	WORD $0x6e276484 // umax v4.16b, v4.16b, v7.16b
+	WORD $0x3cf568c7 // ldr q7, [x6, x21]
+	WORD $0x6e276d09 // umin v9.16b, v8.16b, v7.16b
+	WORD $0x6e276507 // umax v7.16b, v8.16b, v7.16b
+	WORD $0x6e246ce8 // umin v8.16b, v7.16b, v4.16b
+	WORD $0x6e2464e4 // umax v4.16b, v7.16b, v4.16b
+	WORD $0x3dc000e7 // ldr q7, [x7, #0]
+	WORD $0x3cf468ea // ldr q10, [x7, x20]
+	WORD $0x6e2a6ceb // umin v11.16b, v7.16b, v10.16b
+	WORD $0x6e2a64e7 // umax v7.16b, v7.16b, v10.16b
+	WORD $0x3cf568ea // ldr q10, [x7, x21]
+	WORD $0x6e2a6d6c // umin v12.16b, v11.16b, v10.16b
+	WORD $0x6e2a656a // umax v10.16b, v11.16b, v10.16b
+	WORD $0x6e276d4b // umin v11.16b, v10.16b, v7.16b
+	WORD $0x6e276547 // umax v7.16b, v10.16b, v7.16b
+	WORD $0x6e2964c6 // umax v6.16b, v6.16b, v9.16b
+	WORD $0x6e246c21 // umin v1.16b, v1.16b, v4.16b
+	WORD $0x6e216cc4 // umin v4.16b, v6.16b, v1.16b
+	WORD $0x6e2164c1 // umax v1.16b, v6.16b, v1.16b
+	WORD $0x6e286ca6 // umin v6.16b, v5.16b, v8.16b
+	WORD $0x6e2864a5 // umax v5.16b, v5.16b, v8.16b
+	WORD $0x6e266c88 // umin v8.16b, v4.16b, v6.16b
+	WORD $0x6e266484 // umax v4.16b, v4.16b, v6.16b
+	WORD $0x6e256c26 // umin v6.16b, v1.16b, v5.16b
+	WORD $0x6e256421 // umax v1.16b, v1.16b, v5.16b
+	WORD $0x6e236503 // umax v3.16b, v8.16b, v3.16b
+	WORD $0x6e206cc0 // umin v0.16b, v6.16b, v0.16b
+	WORD $0x6e206460 // umax v0.16b, v3.16b, v0.16b
+	WORD $0x6e226482 // umax v2.16b, v4.16b, v2.16b
+	WORD $0x6e216c42 // umin v2.16b, v2.16b, v1.16b
+	WORD $0x6e226c00 // umin v0.16b, v0.16b, v2.16b
+	WORD $0x3d800100 // str q0, [x8, #0]
+	WORD $0x6e2c6500 // umax v0.16b, v8.16b, v12.16b
+	WORD $0x6e276cc2 // umin v2.16b, v6.16b, v7.16b
+	WORD $0x6e226400 // umax v0.16b, v0.16b, v2.16b
+	WORD $0x6e2b6482 // umax v2.16b, v4.16b, v11.16b
+	WORD $0x6e216c41 // umin v1.16b, v2.16b, v1.16b
+	WORD $0x6e216c00 // umin v0.16b, v0.16b, v1.16b
+	WORD $0x3d800120 // str q0, [x9, #0]
+	WORD $0x91004084 // add x4, x4, #16
+	WORD $0x910040a5 // add x5, x5, #16
+	WORD $0x910040c6 // add x6, x6, #16
+	WORD $0x910040e7 // add x7, x7, #16
+	WORD $0x91004108 // add x8, x8, #16
+	WORD $0x91004129 // add x9, x9, #16
+	WORD $0xf1004021 // subs x1, x1, #16
+	BGT vector1
+	RET
+
+// func sort5Bytes(rows **byte, n, pixel int, spills *byte)
+TEXT ·sort5Bytes(SB), NOSPLIT|NOFRAME, $0-32
+	MOVD rows+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD pixel+16(FP), R2
+	MOVD spills+24(FP), R3
+	WORD $0xf9400004 // ldr x4, [x0, #0]
+	WORD $0xf9400405 // ldr x5, [x0, #8]
+	WORD $0xaa0303e6 // mov x6, x3
+	WORD $0xd2800013 // mov x19, #0
+	WORD $0x8b020274 // add x20, x19, x2
+	WORD $0x8b020295 // add x21, x20, x2
+	WORD $0x8b0202b6 // add x22, x21, x2
+	WORD $0x8b0202d7 // add x23, x22, x2
+
+vector1:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3cf46881 // ldr q1, [x4, x20]
+	WORD $0x6e216c02 // umin v2.16b, v0.16b, v1.16b
+	WORD $0x6e216400 // umax v0.16b, v0.16b, v1.16b
+	WORD $0x3cf56881 // ldr q1, [x4, x21]
+	WORD $0x6e216c43 // umin v3.16b, v2.16b, v1.16b
+	WORD $0x6e216441 // umax v1.16b, v2.16b, v1.16b
+	WORD $0x6e206c22 // umin v2.16b, v1.16b, v0.16b
+	WORD $0x6e206420 // umax v0.16b, v1.16b, v0.16b
+	WORD $0x3cf66881 // ldr q1, [x4, x22]
+	WORD $0x3cf76884 // ldr q4, [x4, x23]
+	WORD $0x6e246c25 // umin v5.16b, v1.16b, v4.16b
+	WORD $0x6e246421 // umax v1.16b, v1.16b, v4.16b
+	WORD $0x6e256c64 // umin v4.16b, v3.16b, v5.16b
+	WORD $0x6e256463 // umax v3.16b, v3.16b, v5.16b
+	WORD $0x6e206c65 // umin v5.16b, v3.16b, v0.16b
+	WORD $0x6e206460 // umax v0.16b, v3.16b, v0.16b
+	WORD $0x6e216c43 // umin v3.16b, v2.16b, v1.16b
+	WORD $0x6e216441 // umax v1.16b, v2.16b, v1.16b
+	WORD $0x6e236ca2 // umin v2.16b, v5.16b, v3.16b
+	WORD $0x6e2364a3 // umax v3.16b, v5.16b, v3.16b
+	WORD $0x6e216c05 // umin v5.16b, v0.16b, v1.16b
+	WORD $0x6e216400 // umax v0.16b, v0.16b, v1.16b
+	WORD $0x3d8000a4 // str q4, [x5, #0]
+	WORD $0x3d8004a2 // str q2, [x5, #16]
+	WORD $0x3d8008a3 // str q3, [x5, #32]
+	WORD $0x3d800ca5 // str q5, [x5, #48]
+	WORD $0x3d8010a0 // str q0, [x5, #64]
+	WORD $0x91004084 // add x4, x4, #16
+	WORD $0x910140a5 // add x5, x5, #80
+	WORD $0xf1004021 // subs x1, x1, #16
+	BGT vector1
+	RET
+
+// func median5Bytes(rows **byte, n, pixel int, spills *byte)
+TEXT ·median5Bytes(SB), NOSPLIT|NOFRAME, $0-32
+	MOVD rows+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD pixel+16(FP), R2
+	MOVD spills+24(FP), R3
+	WORD $0xf9400004 // ldr x4, [x0, #0]
+	WORD $0xf9400405 // ldr x5, [x0, #8]
+	WORD $0xf9400806 // ldr x6, [x0, #16]
+	WORD $0xf9400c07 // ldr x7, [x0, #24]
+	WORD $0xf9401008 // ldr x8, [x0, #32]
+	WORD $0xf9401409 // ldr x9, [x0, #40]
+	WORD $0xf940180a // ldr x10, [x0, #48]
+	WORD $0xf9401c0b // ldr x11, [x0, #56]
+	WORD $0xaa0303ec // mov x12, x3
+	WORD $0xd2800013 // mov x19, #0
+
+vector1:
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000c1 // ldr q1, [x6, #0]
+	WORD $0x6e216c02 // umin v2.16b, v0.16b, v1.16b
+	WORD $0x6e216400 // umax v0.16b, v0.16b, v1.16b
+	WORD $0x3dc010a1 // ldr q1, [x5, #64]
+	WORD $0x3dc010c3 // ldr q3, [x6, #64]
+	WORD $0x6e236c24 // umin v4.16b, v1.16b, v3.16b
+	WORD $0x6e236421 // umax v1.16b, v1.16b, v3.16b
+	WORD $0x6e246c03 // umin v3.16b, v0.16b, v4.16b
+	WORD $0x6e246400 // umax v0.16b, v0.16b, v4.16b
+	WORD $0x3dc008a4 // ldr q4, [x5, #32]
+	WORD $0x3dc008c5 // ldr q5, [x6, #32]
+	WORD $0x6e256c86 // umin v6.16b, v4.16b, v5.16b
+	WORD $0x6e256484 // umax v4.16b, v4.16b, v5.16b
+	WORD $0x6e266c65 // umin v5.16b, v3.16b, v6.16b
+	WORD $0x6e266463 // umax v3.16b, v3.16b, v6.16b
+	WORD $0x6e246c06 // umin v6.16b, v0.16b, v4.16b
+	WORD $0x6e246400 // umax v0.16b, v0.16b, v4.16b
+	WORD $0x3dc004a4 // ldr q4, [x5, #16]
+	WORD $0x3dc004c7 // ldr q7, [x6, #16]
+	WORD $0x6e276c88 // umin v8.16b, v4.16b, v7.16b
+	WORD $0x6e276484 // umax v4.16b, v4.16b, v7.16b
+	WORD $0x3dc00ca7 // ldr q7, [x5, #48]
+	WORD $0x3dc00cc9 // ldr q9, [x6, #48]
+	WORD $0x6e296cea // umin v10.16b, v7.16b, v9.16b
+	WORD $0x6e2964e7 // umax v7.16b, v7.16b, v9.16b
+	WORD $0x6e2a6c89 // umin v9.16b, v4.16b, v10.16b
+	WORD $0x6e2a6484 // umax v4.16b, v4.16b, v10.16b
+	WORD $0x6e286caa // umin v10.16b, v5.16b, v8.16b
+	WORD $0x6e2864a5 // umax v5.16b, v5.16b, v8.16b
+	WORD $0x6e296c68 // umin v8.16b, v3.16b, v9.16b
+	WORD $0x6e296463 // umax v3.16b, v3.16b, v9.16b
+	WORD $0x6e246cc9 // umin v9.16b, v6.16b, v4.16b
+	WORD $0x6e2464c4 // umax v4.16b, v6.16b, v4.16b
+	WORD $0x6e276c06 // umin v6.16b, v0.16b, v7.16b
+	WORD $0x6e276400 // umax v0.16b, v0.16b, v7.16b
+	WORD $0x3dc000e7 // ldr q7, [x7, #0]
+	WORD $0x3dc0010b // ldr q11, [x8, #0]
+	WORD $0x6e2b6cec // umin v12.16b, v7.16b, v11.16b
+	WORD $0x6e2b64e7 // umax v7.16b, v7.16b, v11.16b
+	WORD $0x3dc010eb // ldr q11, [x7, #64]
+	WORD $0x3dc0110d // ldr q13, [x8, #64]
+	WORD $0x6e2d6d6e // umin v14.16b, v11.16b, v13.16b
+	WORD $0x6e2d656b // umax v11.16b, v11.16b, v13.16b
+	WORD $0x6e2e6ced // umin v13.16b, v7.16b, v14.16b
+	WORD $0x6e2e64e7 // umax v7.16b, v7.16b, v14.16b
+	WORD $0x3dc008ee // ldr q14, [x7, #32]
+	WORD $0x3dc0090f // ldr q15, [x8, #32]
+	WORD $0x6e2f6dd0 // umin v16.16b, v14.16b, v15.16b
+	WORD $0x6e2f65ce // umax v14.16b, v14.16b, v15.16b
+	WORD $0x6e306daf // umin v15.16b, v13.16b, v16.16b
+	WORD $0x6e3065ad // umax v13.16b, v13.16b, v16.16b
+	WORD $0x6e2e6cf0 // umin v16.16b, v7.16b, v14.16b
+	WORD $0x6e2e64e7 // umax v7.16b, v7.16b, v14.16b
+	WORD $0x3dc004ee // ldr q14, [x7, #16]
+	WORD $0x3dc00511 // ldr q17, [x8, #16]
+	WORD $0x6e316dd2 // umin v18.16b, v14.16b, v17.16b
+	WORD $0x6e3165ce // umax v14.16b, v14.16b, v17.16b
+	WORD $0x3dc00cf1 // ldr q17, [x7, #48]
+	WORD $0x3dc00d13 // ldr q19, [x8, #48]
+	WORD $0x6e336e34 // umin v20.16b, v17.16b, v19.16b
+	WORD $0x6e336631 // umax v17.16b, v17.16b, v19.16b
+	WORD $0x6e346dd3 // umin v19.16b, v14.16b, v20.16b
+	WORD $0x6e3465ce // umax v14.16b, v14.16b, v20.16b
+	WORD $0x6e326df4 // umin v20.16b, v15.16b, v18.16b
+	WORD $0x6e3265ef // umax v15.16b, v15.16b, v18.16b
+	WORD $0x6e336db2 // umin v18.16b, v13.16b, v19.16b
+	WORD $0x6e3365ad // umax v13.16b, v13.16b, v19.16b
+	WORD $0x6e2e6e13 // umin v19.16b, v16.16b, v14.16b
+	WORD $0x6e2e660e // umax v14.16b, v16.16b, v14.16b
+	WORD $0x6e316cf0 // umin v16.16b, v7.16b, v17.16b
+	WORD $0x6e3164e7 // umax v7.16b, v7.16b, v17.16b
+	WORD $0x6e2c6442 // umax v2.16b, v2.16b, v12.16b
+	WORD $0x6e276c00 // umin v0.16b, v0.16b, v7.16b
+	WORD $0x6e206c47 // umin v7.16b, v2.16b, v0.16b
+	WORD $0x6e206440 // umax v0.16b, v2.16b, v0.16b
+	WORD $0x6e2d6c62 // umin v2.16b, v3.16b, v13.16b
+	WORD $0x6e2d6463 // umax v3.16b, v3.16b, v13.16b
+	WORD $0x6e2264e2 // umax v2.16b, v7.16b, v2.16b
+	WORD $0x6e236c00 // umin v0.16b, v0.16b, v3.16b
+	WORD $0x6e2f64a3 // umax v3.16b, v5.16b, v15.16b
+	WORD $0x6e2e6c84 // umin v4.16b, v4.16b, v14.16b
+	WORD $0x6e246c65 // umin v5.16b, v3.16b, v4.16b
+	WORD $0x6e246463 // umax v3.16b, v3.16b, v4.16b
+	WORD $0x6e256442 // umax v2.16b, v2.16b, v5.16b
+	WORD $0x6e236c04 // umin v4.16b, v0.16b, v3.16b
+	WORD $0x6e236400 // umax v0.16b, v0.16b, v3.16b
+	WORD $0x6e346543 // umax v3.16b, v10.16b, v20.16b
+	WORD $0x6e2b6c21 // umin v1.16b, v1.16b, v11.16b
+	WORD $0x6e216c65 // umin v5.16b, v3.16b, v1.16b
+	WORD $0x6e216461 // umax v1.16b, v3.16b, v1.16b
+	WORD $0x6e336d23 // umin v3.16b, v9.16b, v19.16b
+	WORD $0x6e336527 // umax v7.16b, v9.16b, v19.16b
+	WORD $0x6e2364a3 // umax v3.16b, v5.16b, v3.16b
+	WORD $0x6e276c21 // umin v1.16b, v1.16b, v7.16b
+	WORD $0x6e326505 // umax v5.16b, v8.16b, v18.16b
+	WORD $0x6e306cc6 // umin v6.16b, v6.16b, v16.16b
+	WORD $0x6e266ca7 // umin v7.16b, v5.16b, v6.16b
+	WORD $0x6e2664a5 // umax v5.16b, v5.16b, v6.16b
+	WORD $0x6e276c66 // umin v6.16b, v3.16b, v7.16b
+	WORD $0x6e276463 // umax v3.16b, v3.16b, v7.16b
+	WORD $0x6e256c21 // umin v1.16b, v1.16b, v5.16b
+	WORD $0x6e266c45 // umin v5.16b, v2.16b, v6.16b
+	WORD $0x6e266442 // umax v2.16b, v2.16b, v6.16b
+	WORD $0x6e236c86 // umin v6.16b, v4.16b, v3.16b
+	WORD $0x6e236483 // umax v3.16b, v4.16b, v3.16b
+	WORD $0x6e216c04 // umin v4.16b, v0.16b, v1.16b
+	WORD $0x6e216400 // umax v0.16b, v0.16b, v1.16b
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e2164a1 // umax v1.16b, v5.16b, v1.16b
+	WORD $0x3dc01087 // ldr q7, [x4, #64]
+	WORD $0x6e276c87 // umin v7.16b, v4.16b, v7.16b
+	WORD $0x6e276421 // umax v1.16b, v1.16b, v7.16b
+	WORD $0x3dc00887 // ldr q7, [x4, #32]
+	WORD $0x6e2764c7 // umax v7.16b, v6.16b, v7.16b
+	WORD $0x6e276c21 // umin v1.16b, v1.16b, v7.16b
+	WORD $0x3dc00487 // ldr q7, [x4, #16]
+	WORD $0x6e276447 // umax v7.16b, v2.16b, v7.16b
+	WORD $0x6e206ce7 // umin v7.16b, v7.16b, v0.16b
+	WORD $0x3dc00c88 // ldr q8, [x4, #48]
+	WORD $0x6e286c68 // umin v8.16b, v3.16b, v8.16b
+	WORD $0x6e2864e7 // umax v7.16b, v7.16b, v8.16b
+	WORD $0x6e276c21 // umin v1.16b, v1.16b, v7.16b
+	WORD $0x3d800141 // str q1, [x10, #0]
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
+	WORD $0x6e2164a1 // umax v1.16b, v5.16b, v1.16b
+	WORD $0x3dc01125 // ldr q5, [x9, #64]
+	WORD $0x6e256c84 // umin v4.16b, v4.16b, v5.16b
+	WORD $0x6e246421 // umax v1.16b, v1.16b, v4.16b
+	WORD $0x3dc00924 // ldr q4, [x9, #32]
+	WORD $0x6e2464c4 // umax v4.16b, v6.16b, v4.16b
+	WORD $0x6e246c21 // umin v1.16b, v1.16b, v4.16b
+	WORD $0x3dc00524 // ldr q4, [x9, #16]
+	WORD $0x6e246442 // umax v2.16b, v2.16b, v4.16b
+	WORD $0x6e206c40 // umin v0.16b, v2.16b, v0.16b
+	WORD $0x3dc00d22 // ldr q2, [x9, #48]
+	WORD $0x6e226c62 // umin v2.16b, v3.16b, v2.16b
+	WORD $0x6e226400 // umax v0.16b, v0.16b, v2.16b
+	WORD $0x6e206c20 // umin v0.16b, v1.16b, v0.16b
+	WORD $0x3d800160 // str q0, [x11, #0]
+	WORD $0x91014084 // add x4, x4, #80
+	WORD $0x910140a5 // add x5, x5, #80
+	WORD $0x910140c6 // add x6, x6, #80
+	WORD $0x910140e7 // add x7, x7, #80
+	WORD $0x91014108 // add x8, x8, #80
+	WORD $0x91014129 // add x9, x9, #80
+	WORD $0x9100414a // add x10, x10, #16
+	WORD $0x9100416b // add x11, x11, #16
+	WORD $0xf1004021 // subs x1, x1, #16
+	BGT vector1
+	RET
+
+// func sort7Bytes(rows **byte, n, pixel int, spills *byte)
+TEXT ·sort7Bytes(SB), NOSPLIT|NOFRAME, $0-32
+	MOVD rows+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD pixel+16(FP), R2
+	MOVD spills+24(FP), R3
+	WORD $0xf9400004 // ldr x4, [x0, #0]
+	WORD $0xf9400405 // ldr x5, [x0, #8]
+	WORD $0xaa0303e6 // mov x6, x3
+	WORD $0xd2800013 // mov x19, #0
+	WORD $0x8b020274 // add x20, x19, x2
+	WORD $0x8b020295 // add x21, x20, x2
+	WORD $0x8b0202b6 // add x22, x21, x2
+	WORD $0x8b0202d7 // add x23, x22, x2
+	WORD $0x8b0202f8 // add x24, x23, x2
+	WORD $0x8b020319 // add x25, x24, x2
+
+vector1:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3cf46881 // ldr q1, [x4, x20]
+	WORD $0x6e216c02 // umin v2.16b, v0.16b, v1.16b
+	WORD $0x6e216400 // umax v0.16b, v0.16b, v1.16b
+	WORD $0x3cf56881 // ldr q1, [x4, x21]
+	WORD $0x3cf66883 // ldr q3, [x4, x22]
+	WORD $0x6e236c24 // umin v4.16b, v1.16b, v3.16b
+	WORD $0x6e236421 // umax v1.16b, v1.16b, v3.16b
+	WORD $0x6e246c43 // umin v3.16b, v2.16b, v4.16b
+	WORD $0x6e246442 // umax v2.16b, v2.16b, v4.16b
+	WORD $0x6e216c04 // umin v4.16b, v0.16b, v1.16b
+	WORD $0x6e216400 // umax v0.16b, v0.16b, v1.16b
+	WORD $0x6e246c41 // umin v1.16b, v2.16b, v4.16b
+	WORD $0x6e246442 // umax v2.16b, v2.16b, v4.16b
+	WORD $0x3cf76884 // ldr q4, [x4, x23]
+	WORD $0x3cf86885 // ldr q5, [x4, x24]
+	WORD $0x6e256c86 // umin v6.16b, v4.16b, v5.16b
+	WORD $0x6e256484 // umax v4.16b, v4.16b, v5.16b
+	WORD $0x3cf96885 // ldr q5, [x4, x25]
+	WORD $0x6e256cc7 // umin v7.16b, v6.16b, v5.16b
+	WORD $0x6e2564c5 // umax v5.16b, v6.16b, v5.16b
+	WORD $0x6e246ca6 // umin v6.16b, v5.16b, v4.16b
+	WORD $0x6e2464a4 // umax v4.16b, v5.16b, v4.16b
+	WORD $0x6e276c65 // umin v5.16b, v3.16b, v7.16b
+	WORD $0x6e276463 // umax v3.16b, v3.16b, v7.16b
+	WORD $0x6e246c47 // umin v7.16b, v2.16b, v4.16b
+	WORD $0x6e246442 // umax v2.16b, v2.16b, v4.16b
+	WORD $0x6e276c64 // umin v4.16b, v3.16b, v7.16b
+	WORD $0x6e276463 // umax v3.16b, v3.16b, v7.16b
+	WORD $0x6e266c27 // umin v7.16b, v1.16b, v6.16b
+	WORD $0x6e266421 // umax v1.16b, v1.16b, v6.16b
+	WORD $0x6e206c26 // umin v6.16b, v1.16b, v0.16b
+	WORD $0x6e206420 // umax v0.16b, v1.16b, v0.16b
+	WORD $0x6e276c81 // umin v1.16b, v4.16b, v7.16b
+	WORD $0x6e276484 // umax v4.16b, v4.16b, v7.16b
+	WORD $0x6e266c67 // umin v7.16b, v3.16b, v6.16b
+	WORD $0x6e266463 // umax v3.16b, v3.16b, v6.16b
+	WORD $0x6e206c46 // umin v6.16b, v2.16b, v0.16b
+	WORD $0x6e206440 // umax v0.16b, v2.16b, v0.16b
+	WORD $0x3d8000a5 // str q5, [x5, #0]
+	WORD $0x3d8004a1 // str q1, [x5, #16]
+	WORD $0x3d8008a4 // str q4, [x5, #32]
+	WORD $0x3d800ca7 // str q7, [x5, #48]
+	WORD $0x3d8010a3 // str q3, [x5, #64]
+	WORD $0x3d8014a6 // str q6, [x5, #80]
+	WORD $0x3d8018a0 // str q0, [x5, #96]
+	WORD $0x91004084 // add x4, x4, #16
+	WORD $0x9101c0a5 // add x5, x5, #112
+	WORD $0xf1004021 // subs x1, x1, #16
+	BGT vector1
+	RET
+
+// func median7Bytes(rows **byte, n, pixel int, spills *byte)
+TEXT ·median7Bytes(SB), NOSPLIT|NOFRAME, $0-32
+	MOVD rows+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD pixel+16(FP), R2
+	MOVD spills+24(FP), R3
+	WORD $0xf9400004 // ldr x4, [x0, #0]
+	WORD $0xf9400405 // ldr x5, [x0, #8]
+	WORD $0xf9400806 // ldr x6, [x0, #16]
+	WORD $0xf9400c07 // ldr x7, [x0, #24]
+	WORD $0xf9401008 // ldr x8, [x0, #32]
+	WORD $0xf9401409 // ldr x9, [x0, #40]
+	WORD $0xf940180a // ldr x10, [x0, #48]
+	WORD $0xf9401c0b // ldr x11, [x0, #56]
+	WORD $0xf940200c // ldr x12, [x0, #64]
+	WORD $0xf940240d // ldr x13, [x0, #72]
+	WORD $0xaa0303ee // mov x14, x3
+	WORD $0xd2800013 // mov x19, #0
+
+vector1:
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000c1 // ldr q1, [x6, #0]
+	WORD $0x6e216c02 // umin v2.16b, v0.16b, v1.16b
+	WORD $0x6e216400 // umax v0.16b, v0.16b, v1.16b
+	WORD $0x3dc010a1 // ldr q1, [x5, #64]
+	WORD $0x3dc010c3 // ldr q3, [x6, #64]
+	WORD $0x6e236c24 // umin v4.16b, v1.16b, v3.16b
+	WORD $0x6e236421 // umax v1.16b, v1.16b, v3.16b
+	WORD $0x6e246c03 // umin v3.16b, v0.16b, v4.16b
+	WORD $0x6e246400 // umax v0.16b, v0.16b, v4.16b
+	WORD $0x3dc008a4 // ldr q4, [x5, #32]
+	WORD $0x3dc008c5 // ldr q5, [x6, #32]
+	WORD $0x6e256c86 // umin v6.16b, v4.16b, v5.16b
+	WORD $0x6e256484 // umax v4.16b, v4.16b, v5.16b
+	WORD $0x3dc018a5 // ldr q5, [x5, #96]
+	WORD $0x3dc018c7 // ldr q7, [x6, #96]
+	WORD $0x6e276ca8 // umin v8.16b, v5.16b, v7.16b
+	WORD $0x6e2764a5 // umax v5.16b, v5.16b, v7.16b
+	WORD $0x6e286c87 // umin v7.16b, v4.16b, v8.16b
+	WORD $0x6e286484 // umax v4.16b, v4.16b, v8.16b
+	WORD $0x6e266c68 // umin v8.16b, v3.16b, v6.16b
+	WORD $0x6e266463 // umax v3.16b, v3.16b, v6.16b
+	WORD $0x6e276c06 // umin v6.16b, v0.16b, v7.16b
+	WORD $0x6e276400 // umax v0.16b, v0.16b, v7.16b
+	WORD $0x6e246c27 // umin v7.16b, v1.16b, v4.16b
+	WORD $0x6e246421 // umax v1.16b, v1.16b, v4.16b
+	WORD $0x3dc004a4 // ldr q4, [x5, #16]
+	WORD $0x3dc004c9 // ldr q9, [x6, #16]
+	WORD $0x6e296c8a // umin v10.16b, v4.16b, v9.16b
+	WORD $0x6e296484 // umax v4.16b, v4.16b, v9.16b
+	WORD $0x3dc014a9 // ldr q9, [x5, #80]
+	WORD $0x3dc014cb // ldr q11, [x6, #80]
+	WORD $0x6e2b6d2c // umin v12.16b, v9.16b, v11.16b
+	WORD $0x6e2b6529 // umax v9.16b, v9.16b, v11.16b
+	WORD $0x6e2c6c8b // umin v11.16b, v4.16b, v12.16b
+	WORD $0x6e2c6484 // umax v4.16b, v4.16b, v12.16b
+	WORD $0x3dc00cac // ldr q12, [x5, #48]
+	WORD $0x3dc00ccd // ldr q13, [x6, #48]
+	WORD $0x6e2d6d8e // umin v14.16b, v12.16b, v13.16b
+	WORD $0x6e2d658c // umax v12.16b, v12.16b, v13.16b
+	WORD $0x6e2e6d6d // umin v13.16b, v11.16b, v14.16b
+	WORD $0x6e2e656b // umax v11.16b, v11.16b, v14.16b
+	WORD $0x6e2c6c8e // umin v14.16b, v4.16b, v12.16b
+	WORD $0x6e2c6484 // umax v4.16b, v4.16b, v12.16b
+	WORD $0x6e2a6d0c // umin v12.16b, v8.16b, v10.16b
+	WORD $0x6e2a6508 // umax v8.16b, v8.16b, v10.16b
+	WORD $0x6e2d6c6a // umin v10.16b, v3.16b, v13.16b
+	WORD $0x6e2d6463 // umax v3.16b, v3.16b, v13.16b
+	WORD $0x6e2b6ccd // umin v13.16b, v6.16b, v11.16b
+	WORD $0x6e2b64c6 // umax v6.16b, v6.16b, v11.16b
+	WORD $0x6e2e6c0b // umin v11.16b, v0.16b, v14.16b
+	WORD $0x6e2e6400 // umax v0.16b, v0.16b, v14.16b
+	WORD $0x6e246cee // umin v14.16b, v7.16b, v4.16b
+	WORD $0x6e2464e4 // umax v4.16b, v7.16b, v4.16b
+	WORD $0x6e296c27 // umin v7.16b, v1.16b, v9.16b
+	WORD $0x6e296421 // umax v1.16b, v1.16b, v9.16b
+	WORD $0x3dc000e9 // ldr q9, [x7, #0]
+	WORD $0x6e296c4f // umin v15.16b, v2.16b, v9.16b
+	WORD $0x6e296442 // umax v2.16b, v2.16b, v9.16b
+	WORD $0x6e206c49 // umin v9.16b, v2.16b, v0.16b
+	WORD $0x6e206440 // umax v0.16b, v2.16b, v0.16b
+	WORD $0x3dc010e2 // ldr q2, [x7, #64]
+	WORD $0x6e226c70 // umin v16.16b, v3.16b, v2.16b
+	WORD $0x6e226462 // umax v2.16b, v3.16b, v2.16b
+	WORD $0x6e216c43 // umin v3.16b, v2.16b, v1.16b
+	WORD $0x6e216441 // umax v1.16b, v2.16b, v1.16b
+	WORD $0x6e306d22 // umin v2.16b, v9.16b, v16.16b
+	WORD $0x6e306529 // umax v9.16b, v9.16b, v16.16b
+	WORD $0x6e236c10 // umin v16.16b, v0.16b, v3.16b
+	WORD $0x6e236400 // umax v0.16b, v0.16b, v3.16b
+	WORD $0x3dc008e3 // ldr q3, [x7, #32]
+	WORD $0x6e236d11 // umin v17.16b, v8.16b, v3.16b
+	WORD $0x6e236503 // umax v3.16b, v8.16b, v3.16b
+	WORD $0x6e246c68 // umin v8.16b, v3.16b, v4.16b
+	WORD $0x6e246463 // umax v3.16b, v3.16b, v4.16b
+	WORD $0x3dc018e4 // ldr q4, [x7, #96]
+	WORD $0x6e246cd2 // umin v18.16b, v6.16b, v4.16b
+	WORD $0x6e2464c4 // umax v4.16b, v6.16b, v4.16b
+	WORD $0x6e326d06 // umin v6.16b, v8.16b, v18.16b
+	WORD $0x6e326508 // umax v8.16b, v8.16b, v18.16b
+	WORD $0x6e246c72 // umin v18.16b, v3.16b, v4.16b
+	WORD $0x6e246463 // umax v3.16b, v3.16b, v4.16b
+	WORD $0x6e316c44 // umin v4.16b, v2.16b, v17.16b
+	WORD $0x6e316442 // umax v2.16b, v2.16b, v17.16b
+	WORD $0x6e266d31 // umin v17.16b, v9.16b, v6.16b
+	WORD $0x6e266526 // umax v6.16b, v9.16b, v6.16b
+	WORD $0x6e286e09 // umin v9.16b, v16.16b, v8.16b
+	WORD $0x6e286608 // umax v8.16b, v16.16b, v8.16b
+	WORD $0x6e326c10 // umin v16.16b, v0.16b, v18.16b
+	WORD $0x6e326400 // umax v0.16b, v0.16b, v18.16b
+	WORD $0x6e236c32 // umin v18.16b, v1.16b, v3.16b
+	WORD $0x6e236421 // umax v1.16b, v1.16b, v3.16b
+	WORD $0x3dc004e3 // ldr q3, [x7, #16]
+	WORD $0x6e236d93 // umin v19.16b, v12.16b, v3.16b
+	WORD $0x6e236583 // umax v3.16b, v12.16b, v3.16b
+	WORD $0x6e2e6c6c // umin v12.16b, v3.16b, v14.16b
+	WORD $0x6e2e6463 // umax v3.16b, v3.16b, v14.16b
+	WORD $0x3dc014ee // ldr q14, [x7, #80]
+	WORD $0x6e2e6db4 // umin v20.16b, v13.16b, v14.16b
+	WORD $0x6e2e65ad // umax v13.16b, v13.16b, v14.16b
+	WORD $0x6e256dae // umin v14.16b, v13.16b, v5.16b
+	WORD $0x6e2565a5 // umax v5.16b, v13.16b, v5.16b
+	WORD $0x6e346d8d // umin v13.16b, v12.16b, v20.16b
+	WORD $0x6e34658c // umax v12.16b, v12.16b, v20.16b
+	WORD $0x6e2e6c74 // umin v20.16b, v3.16b, v14.16b
+	WORD $0x6e2e6463 // umax v3.16b, v3.16b, v14.16b
+	WORD $0x3dc00cee // ldr q14, [x7, #48]
+	WORD $0x6e2e6d55 // umin v21.16b, v10.16b, v14.16b
+	WORD $0x6e2e654a // umax v10.16b, v10.16b, v14.16b
+	WORD $0x6e276d4e // umin v14.16b, v10.16b, v7.16b
+	WORD $0x6e276547 // umax v7.16b, v10.16b, v7.16b
+	WORD $0x6e2b6dca // umin v10.16b, v14.16b, v11.16b
+	WORD $0x6e2b65cb // umax v11.16b, v14.16b, v11.16b
+	WORD $0x6e356dae // umin v14.16b, v13.16b, v21.16b
+	WORD $0x6e3565ad // umax v13.16b, v13.16b, v21.16b
+	WORD $0x6e2a6d95 // umin v21.16b, v12.16b, v10.16b
+	WORD $0x6e2a658a // umax v10.16b, v12.16b, v10.16b
+	WORD $0x6e2b6e8c // umin v12.16b, v20.16b, v11.16b
+	WORD $0x6e2b668b // umax v11.16b, v20.16b, v11.16b
+	WORD $0x6e276c74 // umin v20.16b, v3.16b, v7.16b
+	WORD $0x6e276463 // umax v3.16b, v3.16b, v7.16b
+	WORD $0x6e336c87 // umin v7.16b, v4.16b, v19.16b
+	WORD $0x6e336484 // umax v4.16b, v4.16b, v19.16b
+	WORD $0x6e2e6c53 // umin v19.16b, v2.16b, v14.16b
+	WORD $0x6e2e6442 // umax v2.16b, v2.16b, v14.16b
+	WORD $0x6e2d6e2e // umin v14.16b, v17.16b, v13.16b
+	WORD $0x6e2d662d // umax v13.16b, v17.16b, v13.16b
+	WORD $0x6e356cd1 // umin v17.16b, v6.16b, v21.16b
+	WORD $0x6e3564c6 // umax v6.16b, v6.16b, v21.16b
+	WORD $0x6e2a6d35 // umin v21.16b, v9.16b, v10.16b
+	WORD $0x6e2a6529 // umax v9.16b, v9.16b, v10.16b
+	WORD $0x6e2c6d0a // umin v10.16b, v8.16b, v12.16b
+	WORD $0x6e2c6508 // umax v8.16b, v8.16b, v12.16b
+	WORD $0x6e2b6e0c // umin v12.16b, v16.16b, v11.16b
+	WORD $0x6e2b660b // umax v11.16b, v16.16b, v11.16b
+	WORD $0x6e346c10 // umin v16.16b, v0.16b, v20.16b
+	WORD $0x6e346400 // umax v0.16b, v0.16b, v20.16b
+	WORD $0x6e236e54 // umin v20.16b, v18.16b, v3.16b
+	WORD $0x6e236643 // umax v3.16b, v18.16b, v3.16b
+	WORD $0x6e256c32 // umin v18.16b, v1.16b, v5.16b
+	WORD $0x6e256421 // umax v1.16b, v1.16b, v5.16b
+	WORD $0x3dc00105 // ldr q5, [x8, #0]
+	WORD $0x3dc00136 // ldr q22, [x9, #0]
+	WORD $0x6e366cb7 // umin v23.16b, v5.16b, v22.16b
+	WORD $0x6e3664a5 // umax v5.16b, v5.16b, v22.16b
+	WORD $0x3dc01116 // ldr q22, [x8, #64]
+	WORD $0x3dc01138 // ldr q24, [x9, #64]
+	WORD $0x6e386ed9 // umin v25.16b, v22.16b, v24.16b
+	WORD $0x6e3866d6 // umax v22.16b, v22.16b, v24.16b
+	WORD $0x6e396cb8 // umin v24.16b, v5.16b, v25.16b
+	WORD $0x6e3964a5 // umax v5.16b, v5.16b, v25.16b
+	WORD $0x3dc00919 // ldr q25, [x8, #32]
+	WORD $0x3dc0093a // ldr q26, [x9, #32]
+	WORD $0x6e3a6f3b // umin v27.16b, v25.16b, v26.16b
+	WORD $0x6e3a6739 // umax v25.16b, v25.16b, v26.16b
+	WORD $0x3dc0191a // ldr q26, [x8, #96]
+	WORD $0x3dc0193c // ldr q28, [x9, #96]
+	WORD $0x6e3c6f5d // umin v29.16b, v26.16b, v28.16b
+	WORD $0x6e3c675a // umax v26.16b, v26.16b, v28.16b
+	WORD $0x6e3d6f3c // umin v28.16b, v25.16b, v29.16b
+	WORD $0x6e3d6739 // umax v25.16b, v25.16b, v29.16b
+	WORD $0x6e3b6f1d // umin v29.16b, v24.16b, v27.16b
+	WORD $0x6e3b6718 // umax v24.16b, v24.16b, v27.16b
+	WORD $0x6e3c6cbb // umin v27.16b, v5.16b, v28.16b
+	WORD $0x6e3c64a5 // umax v5.16b, v5.16b, v28.16b
+	WORD $0x6e396edc // umin v28.16b, v22.16b, v25.16b
+	WORD $0x6e3966d6 // umax v22.16b, v22.16b, v25.16b
+	WORD $0x3dc00519 // ldr q25, [x8, #16]
+	WORD $0x3dc0053e // ldr q30, [x9, #16]
+	WORD $0x6e3e6f3f // umin v31.16b, v25.16b, v30.16b
+	WORD $0x6e3e6739 // umax v25.16b, v25.16b, v30.16b
+	WORD $0x3dc0151e // ldr q30, [x8, #80]
+	WORD $0x3d8001d0 // str q16, [x14, #0]
+	WORD $0x3dc01530 // ldr q16, [x9, #80]
+	WORD $0x3d8005d1 // str q17, [x14, #16]
+	WORD $0x6e306fd1 // umin v17.16b, v30.16b, v16.16b
+	WORD $0x6e3067d0 // umax v16.16b, v30.16b, v16.16b
+	WORD $0x6e316f3e // umin v30.16b, v25.16b, v17.16b
+	WORD $0x6e316731 // umax v17.16b, v25.16b, v17.16b
+	WORD $0x3dc00d19 // ldr q25, [x8, #48]
+	WORD $0x3d8009ca // str q10, [x14, #32]
+	WORD $0x3dc00d2a // ldr q10, [x9, #48]
+	WORD $0x3d800dd2 // str q18, [x14, #48]
+	WORD $0x6e2a6f32 // umin v18.16b, v25.16b, v10.16b
+	WORD $0x6e2a672a // umax v10.16b, v25.16b, v10.16b
+	WORD $0x6e326fd9 // umin v25.16b, v30.16b, v18.16b
+	WORD $0x6e3267d2 // umax v18.16b, v30.16b, v18.16b
+	WORD $0x6e2a6e3e // umin v30.16b, v17.16b, v10.16b
+	WORD $0x6e2a662a // umax v10.16b, v17.16b, v10.16b
+	WORD $0x6e3f6fb1 // umin v17.16b, v29.16b, v31.16b
+	WORD $0x6e3f67bd // umax v29.16b, v29.16b, v31.16b
+	WORD $0x6e396f1f // umin v31.16b, v24.16b, v25.16b
+	WORD $0x6e396718 // umax v24.16b, v24.16b, v25.16b
+	WORD $0x6e326f79 // umin v25.16b, v27.16b, v18.16b
+	WORD $0x6e326772 // umax v18.16b, v27.16b, v18.16b
+	WORD $0x6e3e6cbb // umin v27.16b, v5.16b, v30.16b
+	WORD $0x6e3e64a5 // umax v5.16b, v5.16b, v30.16b
+	WORD $0x6e2a6f9e // umin v30.16b, v28.16b, v10.16b
+	WORD $0x6e2a678a // umax v10.16b, v28.16b, v10.16b
+	WORD $0x6e306edc // umin v28.16b, v22.16b, v16.16b
+	WORD $0x6e3066d0 // umax v16.16b, v22.16b, v16.16b
+	WORD $0x3dc00156 // ldr q22, [x10, #0]
+	WORD $0x3d8011d3 // str q19, [x14, #64]
+	WORD $0x6e366ef3 // umin v19.16b, v23.16b, v22.16b
+	WORD $0x6e3666f6 // umax v22.16b, v23.16b, v22.16b
+	WORD $0x6e256ed7 // umin v23.16b, v22.16b, v5.16b
+	WORD $0x6e2566c5 // umax v5.16b, v22.16b, v5.16b
+	WORD $0x3dc01156 // ldr q22, [x10, #64]
+	WORD $0x3d8015cc // str q12, [x14, #80]
+	WORD $0x6e366f0c // umin v12.16b, v24.16b, v22.16b
+	WORD $0x6e366716 // umax v22.16b, v24.16b, v22.16b
+	WORD $0x6e306ed8 // umin v24.16b, v22.16b, v16.16b
+	WORD $0x6e3066d0 // umax v16.16b, v22.16b, v16.16b
+	WORD $0x6e2c6ef6 // umin v22.16b, v23.16b, v12.16b
+	WORD $0x6e2c66ec // umax v12.16b, v23.16b, v12.16b
+	WORD $0x6e386cb7 // umin v23.16b, v5.16b, v24.16b
+	WORD $0x6e3864a5 // umax v5.16b, v5.16b, v24.16b
+	WORD $0x3dc00958 // ldr q24, [x10, #32]
+	WORD $0x3d8019ce // str q14, [x14, #96]
+	WORD $0x6e386fae // umin v14.16b, v29.16b, v24.16b
+	WORD $0x6e3867b8 // umax v24.16b, v29.16b, v24.16b
+	WORD $0x6e2a6f1d // umin v29.16b, v24.16b, v10.16b
+	WORD $0x6e2a670a // umax v10.16b, v24.16b, v10.16b
+	WORD $0x3dc01958 // ldr q24, [x10, #96]
+	WORD $0x3d801dd5 // str q21, [x14, #112]
+	WORD $0x6e386e55 // umin v21.16b, v18.16b, v24.16b
+	WORD $0x6e386652 // umax v18.16b, v18.16b, v24.16b
+	WORD $0x6e356fb8 // umin v24.16b, v29.16b, v21.16b
+	WORD $0x6e3567b5 // umax v21.16b, v29.16b, v21.16b
+	WORD $0x6e326d5d // umin v29.16b, v10.16b, v18.16b
+	WORD $0x6e32654a // umax v10.16b, v10.16b, v18.16b
+	WORD $0x6e2e6ed2 // umin v18.16b, v22.16b, v14.16b
+	WORD $0x6e2e66ce // umax v14.16b, v22.16b, v14.16b
+	WORD $0x6e386d96 // umin v22.16b, v12.16b, v24.16b
+	WORD $0x6e38658c // umax v12.16b, v12.16b, v24.16b
+	WORD $0x6e356ef8 // umin v24.16b, v23.16b, v21.16b
+	WORD $0x6e3566f5 // umax v21.16b, v23.16b, v21.16b
+	WORD $0x6e3d6cb7 // umin v23.16b, v5.16b, v29.16b
+	WORD $0x6e3d64a5 // umax v5.16b, v5.16b, v29.16b
+	WORD $0x6e2a6e1d // umin v29.16b, v16.16b, v10.16b
+	WORD $0x6e2a660a // umax v10.16b, v16.16b, v10.16b
+	WORD $0x3dc00550 // ldr q16, [x10, #16]
+	WORD $0x3d8021d4 // str q20, [x14, #128]
+	WORD $0x6e306e34 // umin v20.16b, v17.16b, v16.16b
+	WORD $0x6e306630 // umax v16.16b, v17.16b, v16.16b
+	WORD $0x6e3e6e11 // umin v17.16b, v16.16b, v30.16b
+	WORD $0x6e3e6610 // umax v16.16b, v16.16b, v30.16b
+	WORD $0x3dc0155e // ldr q30, [x10, #80]
+	WORD $0x3d8025c7 // str q7, [x14, #144]
+	WORD $0x6e3e6f27 // umin v7.16b, v25.16b, v30.16b
+	WORD $0x6e3e6739 // umax v25.16b, v25.16b, v30.16b
+	WORD $0x6e3a6f3e // umin v30.16b, v25.16b, v26.16b
+	WORD $0x6e3a6739 // umax v25.16b, v25.16b, v26.16b
+	WORD $0x6e276e3a // umin v26.16b, v17.16b, v7.16b
+	WORD $0x6e276627 // umax v7.16b, v17.16b, v7.16b
+	WORD $0x6e3e6e11 // umin v17.16b, v16.16b, v30.16b
+	WORD $0x6e3e6610 // umax v16.16b, v16.16b, v30.16b
+	WORD $0x3dc00d5e // ldr q30, [x10, #48]
+	WORD $0x3d8029cb // str q11, [x14, #160]
+	WORD $0x6e3e6feb // umin v11.16b, v31.16b, v30.16b
+	WORD $0x6e3e67fe // umax v30.16b, v31.16b, v30.16b
+	WORD $0x6e3c6fdf // umin v31.16b, v30.16b, v28.16b
+	WORD $0x6e3c67dc // umax v28.16b, v30.16b, v28.16b
+	WORD $0x6e3b6ffe // umin v30.16b, v31.16b, v27.16b
+	WORD $0x6e3b67fb // umax v27.16b, v31.16b, v27.16b
+	WORD $0x6e2b6f5f // umin v31.16b, v26.16b, v11.16b
+	WORD $0x6e2b674b // umax v11.16b, v26.16b, v11.16b
+	WORD $0x6e3e6cfa // umin v26.16b, v7.16b, v30.16b
+	WORD $0x6e3e64e7 // umax v7.16b, v7.16b, v30.16b
+	WORD $0x6e3b6e3e // umin v30.16b, v17.16b, v27.16b
+	WORD $0x6e3b6631 // umax v17.16b, v17.16b, v27.16b
+	WORD $0x6e3c6e1b // umin v27.16b, v16.16b, v28.16b
+	WORD $0x6e3c6610 // umax v16.16b, v16.16b, v28.16b
+	WORD $0x6e346e5c // umin v28.16b, v18.16b, v20.16b
+	WORD $0x6e346652 // umax v18.16b, v18.16b, v20.16b
+	WORD $0x6e3f6dd4 // umin v20.16b, v14.16b, v31.16b
+	WORD $0x6e3f65ce // umax v14.16b, v14.16b, v31.16b
+	WORD $0x6e2b6edf // umin v31.16b, v22.16b, v11.16b
+	WORD $0x6e2b66cb // umax v11.16b, v22.16b, v11.16b
+	WORD $0x6e3a6d96 // umin v22.16b, v12.16b, v26.16b
+	WORD $0x6e3a658c // umax v12.16b, v12.16b, v26.16b
+	WORD $0x6e276f1a // umin v26.16b, v24.16b, v7.16b
+	WORD $0x6e276707 // umax v7.16b, v24.16b, v7.16b
+	WORD $0x6e3e6eb8 // umin v24.16b, v21.16b, v30.16b
+	WORD $0x6e3e66b5 // umax v21.16b, v21.16b, v30.16b
+	WORD $0x6e316efe // umin v30.16b, v23.16b, v17.16b
+	WORD $0x6e3166f1 // umax v17.16b, v23.16b, v17.16b
+	WORD $0x6e3b6cb7 // umin v23.16b, v5.16b, v27.16b
+	WORD $0x6e3b64a5 // umax v5.16b, v5.16b, v27.16b
+	WORD $0x6e306fbb // umin v27.16b, v29.16b, v16.16b
+	WORD $0x6e3067b0 // umax v16.16b, v29.16b, v16.16b
+	WORD $0x6e396d5d // umin v29.16b, v10.16b, v25.16b
+	WORD $0x6e39654a // umax v10.16b, v10.16b, v25.16b
+	WORD $0x6e3365ef // umax v15.16b, v15.16b, v19.16b
+	WORD $0x6e256c00 // umin v0.16b, v0.16b, v5.16b
+	WORD $0x6e2065e0 // umax v0.16b, v15.16b, v0.16b
+	WORD $0x6e2c64c5 // umax v5.16b, v6.16b, v12.16b
+	WORD $0x6e256c00 // umin v0.16b, v0.16b, v5.16b
+	WORD $0x6e2e6442 // umax v2.16b, v2.16b, v14.16b
+	WORD $0x6e2a6c21 // umin v1.16b, v1.16b, v10.16b
+	WORD $0x6e216c41 // umin v1.16b, v2.16b, v1.16b
+	WORD $0x6e356d02 // umin v2.16b, v8.16b, v21.16b
+	WORD $0x6e226421 // umax v1.16b, v1.16b, v2.16b
+	WORD $0x6e216c02 // umin v2.16b, v0.16b, v1.16b
+	WORD $0x6e216400 // umax v0.16b, v0.16b, v1.16b
+	WORD $0x6e326481 // umax v1.16b, v4.16b, v18.16b
+	WORD $0x6e306c63 // umin v3.16b, v3.16b, v16.16b
+	WORD $0x6e236c24 // umin v4.16b, v1.16b, v3.16b
+	WORD $0x6e236421 // umax v1.16b, v1.16b, v3.16b
+	WORD $0x6e276d23 // umin v3.16b, v9.16b, v7.16b
+	WORD $0x6e276525 // umax v5.16b, v9.16b, v7.16b
+	WORD $0x6e236483 // umax v3.16b, v4.16b, v3.16b
+	WORD $0x6e256c21 // umin v1.16b, v1.16b, v5.16b
+	WORD $0x6e2b65a4 // umax v4.16b, v13.16b, v11.16b
+	WORD $0x3dc029c5 // ldr q5, [x14, #160]
+	WORD $0x6e316ca5 // umin v5.16b, v5.16b, v17.16b
+	WORD $0x6e256c86 // umin v6.16b, v4.16b, v5.16b
+	WORD $0x6e256484 // umax v4.16b, v4.16b, v5.16b
+	WORD $0x6e266463 // umax v3.16b, v3.16b, v6.16b
+	WORD $0x6e246c21 // umin v1.16b, v1.16b, v4.16b
+	WORD $0x6e236c44 // umin v4.16b, v2.16b, v3.16b
+	WORD $0x6e236442 // umax v2.16b, v2.16b, v3.16b
+	WORD $0x6e216c03 // umin v3.16b, v0.16b, v1.16b
+	WORD $0x6e216400 // umax v0.16b, v0.16b, v1.16b
+	WORD $0x3dc025c1 // ldr q1, [x14, #144]
+	WORD $0x6e3c6421 // umax v1.16b, v1.16b, v28.16b
+	WORD $0x3dc021c5 // ldr q5, [x14, #128]
+	WORD $0x6e3b6ca5 // umin v5.16b, v5.16b, v27.16b
+	WORD $0x6e256c26 // umin v6.16b, v1.16b, v5.16b
+	WORD $0x6e256421 // umax v1.16b, v1.16b, v5.16b
+	WORD $0x3dc01dc5 // ldr q5, [x14, #112]
+	WORD $0x6e3a6ca7 // umin v7.16b, v5.16b, v26.16b
+	WORD $0x6e3a64a5 // umax v5.16b, v5.16b, v26.16b
+	WORD $0x6e2764c6 // umax v6.16b, v6.16b, v7.16b
+	WORD $0x6e256c21 // umin v1.16b, v1.16b, v5.16b
+	WORD $0x3dc019c5 // ldr q5, [x14, #96]
+	WORD $0x6e3f64a5 // umax v5.16b, v5.16b, v31.16b
+	WORD $0x3dc015c7 // ldr q7, [x14, #80]
+	WORD $0x6e3e6ce7 // umin v7.16b, v7.16b, v30.16b
+	WORD $0x6e276ca8 // umin v8.16b, v5.16b, v7.16b
+	WORD $0x6e2764a5 // umax v5.16b, v5.16b, v7.16b
+	WORD $0x6e2864c6 // umax v6.16b, v6.16b, v8.16b
+	WORD $0x6e256c27 // umin v7.16b, v1.16b, v5.16b
+	WORD $0x6e256421 // umax v1.16b, v1.16b, v5.16b
+	WORD $0x3dc011c5 // ldr q5, [x14, #64]
+	WORD $0x6e3464a5 // umax v5.16b, v5.16b, v20.16b
+	WORD $0x3dc00dc8 // ldr q8, [x14, #48]
+	WORD $0x6e3d6d08 // umin v8.16b, v8.16b, v29.16b
+	WORD $0x6e286ca9 // umin v9.16b, v5.16b, v8.16b
+	WORD $0x6e2864a5 // umax v5.16b, v5.16b, v8.16b
+	WORD $0x3dc009c8 // ldr q8, [x14, #32]
+	WORD $0x6e386d0a // umin v10.16b, v8.16b, v24.16b
+	WORD $0x6e386508 // umax v8.16b, v8.16b, v24.16b
+	WORD $0x6e2a6529 // umax v9.16b, v9.16b, v10.16b
+	WORD $0x6e286ca5 // umin v5.16b, v5.16b, v8.16b
+	WORD $0x3dc005c8 // ldr q8, [x14, #16]
+	WORD $0x6e366508 // umax v8.16b, v8.16b, v22.16b
+	WORD $0x3dc001ca // ldr q10, [x14, #0]
+	WORD $0x6e376d4a // umin v10.16b, v10.16b, v23.16b
+	WORD $0x6e2a6d0b // umin v11.16b, v8.16b, v10.16b
+	WORD $0x6e2a6508 // umax v8.16b, v8.16b, v10.16b
+	WORD $0x6e2b6d2a // umin v10.16b, v9.16b, v11.16b
+	WORD $0x6e2b6529 // umax v9.16b, v9.16b, v11.16b
+	WORD $0x6e286ca5 // umin v5.16b, v5.16b, v8.16b
+	WORD $0x6e2a64c6 // umax v6.16b, v6.16b, v10.16b
+	WORD $0x6e296ce8 // umin v8.16b, v7.16b, v9.16b
+	WORD $0x6e2964e7 // umax v7.16b, v7.16b, v9.16b
+	WORD $0x6e256c21 // umin v1.16b, v1.16b, v5.16b
+	WORD $0x6e266c85 // umin v5.16b, v4.16b, v6.16b
+	WORD $0x6e266484 // umax v4.16b, v4.16b, v6.16b
+	WORD $0x6e286c46 // umin v6.16b, v2.16b, v8.16b
+	WORD $0x6e286442 // umax v2.16b, v2.16b, v8.16b
+	WORD $0x6e276c68 // umin v8.16b, v3.16b, v7.16b
+	WORD $0x6e276463 // umax v3.16b, v3.16b, v7.16b
+	WORD $0x6e216c07 // umin v7.16b, v0.16b, v1.16b
+	WORD $0x6e216400 // umax v0.16b, v0.16b, v1.16b
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x6e2164a1 // umax v1.16b, v5.16b, v1.16b
+	WORD $0x3dc01089 // ldr q9, [x4, #64]
+	WORD $0x6e296d09 // umin v9.16b, v8.16b, v9.16b
+	WORD $0x6e296421 // umax v1.16b, v1.16b, v9.16b
+	WORD $0x3dc00889 // ldr q9, [x4, #32]
+	WORD $0x6e2964c9 // umax v9.16b, v6.16b, v9.16b
+	WORD $0x3dc0188a // ldr q10, [x4, #96]
+	WORD $0x6e2a6cea // umin v10.16b, v7.16b, v10.16b
+	WORD $0x6e2a6d29 // umin v9.16b, v9.16b, v10.16b
+	WORD $0x6e296421 // umax v1.16b, v1.16b, v9.16b
+	WORD $0x3dc00489 // ldr q9, [x4, #16]
+	WORD $0x6e296489 // umax v9.16b, v4.16b, v9.16b
+	WORD $0x3dc0148a // ldr q10, [x4, #80]
+	WORD $0x6e2a6c6a // umin v10.16b, v3.16b, v10.16b
+	WORD $0x6e2a6529 // umax v9.16b, v9.16b, v10.16b
+	WORD $0x3dc00c8a // ldr q10, [x4, #48]
+	WORD $0x6e2a644a // umax v10.16b, v2.16b, v10.16b
+	WORD $0x6e206d4a // umin v10.16b, v10.16b, v0.16b
+	WORD $0x6e2a6d29 // umin v9.16b, v9.16b, v10.16b
+	WORD $0x6e296c21 // umin v1.16b, v1.16b, v9.16b
+	WORD $0x3d800181 // str q1, [x12, #0]
+	WORD $0x3dc00161 // ldr q1, [x11, #0]
+	WORD $0x6e2164a1 // umax v1.16b, v5.16b, v1.16b
+	WORD $0x3dc01165 // ldr q5, [x11, #64]
+	WORD $0x6e256d05 // umin v5.16b, v8.16b, v5.16b
+	WORD $0x6e256421 // umax v1.16b, v1.16b, v5.16b
+	WORD $0x3dc00965 // ldr q5, [x11, #32]
+	WORD $0x6e2564c5 // umax v5.16b, v6.16b, v5.16b
+	WORD $0x3dc01966 // ldr q6, [x11, #96]
+	WORD $0x6e266ce6 // umin v6.16b, v7.16b, v6.16b
+	WORD $0x6e266ca5 // umin v5.16b, v5.16b, v6.16b
+	WORD $0x6e256421 // umax v1.16b, v1.16b, v5.16b
+	WORD $0x3dc00565 // ldr q5, [x11, #16]
+	WORD $0x6e256484 // umax v4.16b, v4.16b, v5.16b
+	WORD $0x3dc01565 // ldr q5, [x11, #80]
+	WORD $0x6e256c63 // umin v3.16b, v3.16b, v5.16b
+	WORD $0x6e236483 // umax v3.16b, v4.16b, v3.16b
+	WORD $0x3dc00d64 // ldr q4, [x11, #48]
+	WORD $0x6e246442 // umax v2.16b, v2.16b, v4.16b
+	WORD $0x6e206c40 // umin v0.16b, v2.16b, v0.16b
+	WORD $0x6e206c60 // umin v0.16b, v3.16b, v0.16b
+	WORD $0x6e206c20 // umin v0.16b, v1.16b, v0.16b
+	WORD $0x3d8001a0 // str q0, [x13, #0]
+	WORD $0x9101c084 // add x4, x4, #112
+	WORD $0x9101c0a5 // add x5, x5, #112
+	WORD $0x9101c0c6 // add x6, x6, #112
+	WORD $0x9101c0e7 // add x7, x7, #112
+	WORD $0x9101c108 // add x8, x8, #112
+	WORD $0x9101c129 // add x9, x9, #112
+	WORD $0x9101c14a // add x10, x10, #112
+	WORD $0x9101c16b // add x11, x11, #112
+	WORD $0x9100418c // add x12, x12, #16
+	WORD $0x910041ad // add x13, x13, #16
+	WORD $0xf1004021 // subs x1, x1, #16
+	BGT vector1
+	RET
+
+// func takeFloats(rows **byte, n, pixel int, spills *byte)
+TEXT ·takeFloats(SB), NOSPLIT|NOFRAME, $0-32
+	MOVD rows+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD pixel+16(FP), R2
+	MOVD spills+24(FP), R3
+	WORD $0xf9400004 // ldr x4, [x0, #0]
+	WORD $0xf9400405 // ldr x5, [x0, #8]
+	WORD $0xaa0303e6 // mov x6, x3
+	WORD $0xd2800013 // mov x19, #0
+
+vector1:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x4f210401 // sshr v1.4s, v0.4s, #31
+	WORD $0x6f3f0421 // ushr v1.4s, v1.4s, #1
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x3d8000a0 // str q0, [x5, #0]
+	WORD $0x91004084 // add x4, x4, #16
+	WORD $0x910040a5 // add x5, x5, #16
+	WORD $0xf1004021 // subs x1, x1, #16
+	BGT vector1
+	RET
+
+// func median3Floats(rows **byte, n, pixel int, spills *byte)
+TEXT ·median3Floats(SB), NOSPLIT|NOFRAME, $0-32
+	MOVD rows+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD pixel+16(FP), R2
+	MOVD spills+24(FP), R3
+	WORD $0xf9400004 // ldr x4, [x0, #0]
+	WORD $0xf9400405 // ldr x5, [x0, #8]
+	WORD $0xf9400806 // ldr x6, [x0, #16]
+	WORD $0xf9400c07 // ldr x7, [x0, #24]
+	WORD $0xf9401008 // ldr x8, [x0, #32]
+	WORD $0xf9401409 // ldr x9, [x0, #40]
+	WORD $0xaa0303ea // mov x10, x3
+	WORD $0xd2800013 // mov x19, #0
+	WORD $0x8b020274 // add x20, x19, x2
+	WORD $0x8b020295 // add x21, x20, x2
+
+vector1:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3cf46881 // ldr q1, [x4, x20]
+	WORD $0x4ea16c02 // smin v2.4s, v0.4s, v1.4s
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x3cf56881 // ldr q1, [x4, x21]
+	WORD $0x4ea16c43 // smin v3.4s, v2.4s, v1.4s
+	WORD $0x4ea16441 // smax v1.4s, v2.4s, v1.4s
+	WORD $0x4ea06c22 // smin v2.4s, v1.4s, v0.4s
+	WORD $0x4ea06420 // smax v0.4s, v1.4s, v0.4s
+	WORD $0x3dc000a1 // ldr q1, [x5, #0]
+	WORD $0x3cf468a4 // ldr q4, [x5, x20]
+	WORD $0x4ea46c25 // smin v5.4s, v1.4s, v4.4s
+	WORD $0x4ea46421 // smax v1.4s, v1.4s, v4.4s
+	WORD $0x3cf568a4 // ldr q4, [x5, x21]
+	WORD $0x4ea46ca6 // smin v6.4s, v5.4s, v4.4s
+	WORD $0x4ea464a4 // smax v4.4s, v5.4s, v4.4s
+	WORD $0x4ea16c85 // smin v5.4s, v4.4s, v1.4s
+	WORD $0x4ea16481 // smax v1.4s, v4.4s, v1.4s
+	WORD $0x3dc000c4 // ldr q4, [x6, #0]
+	WORD $0x3cf468c7 // ldr q7, [x6, x20]
+	WORD $0x4ea76c88 // smin v8.4s, v4.4s, v7.4s
+	WORD $0x4ea76484 // smax v4.4s, v4.4s, v7.4s
+	WORD $0x3cf568c7 // ldr q7, [x6, x21]
+	WORD $0x4ea76d09 // smin v9.4s, v8.4s, v7.4s
+	WORD $0x4ea76507 // smax v7.4s, v8.4s, v7.4s
+	WORD $0x4ea46ce8 // smin v8.4s, v7.4s, v4.4s
+	WORD $0x4ea464e4 // smax v4.4s, v7.4s, v4.4s
+	WORD $0x3dc000e7 // ldr q7, [x7, #0]
+	WORD $0x3cf468ea // ldr q10, [x7, x20]
+	WORD $0x4eaa6ceb // smin v11.4s, v7.4s, v10.4s
+	WORD $0x4eaa64e7 // smax v7.4s, v7.4s, v10.4s
+	WORD $0x3cf568ea // ldr q10, [x7, x21]
+	WORD $0x4eaa6d6c // smin v12.4s, v11.4s, v10.4s
+	WORD $0x4eaa656a // smax v10.4s, v11.4s, v10.4s
+	WORD $0x4ea76d4b // smin v11.4s, v10.4s, v7.4s
+	WORD $0x4ea76547 // smax v7.4s, v10.4s, v7.4s
+	WORD $0x4ea964c6 // smax v6.4s, v6.4s, v9.4s
+	WORD $0x4ea46c21 // smin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea16cc4 // smin v4.4s, v6.4s, v1.4s
+	WORD $0x4ea164c1 // smax v1.4s, v6.4s, v1.4s
+	WORD $0x4ea86ca6 // smin v6.4s, v5.4s, v8.4s
+	WORD $0x4ea864a5 // smax v5.4s, v5.4s, v8.4s
+	WORD $0x4ea66c88 // smin v8.4s, v4.4s, v6.4s
+	WORD $0x4ea66484 // smax v4.4s, v4.4s, v6.4s
+	WORD $0x4ea56c26 // smin v6.4s, v1.4s, v5.4s
+	WORD $0x4ea56421 // smax v1.4s, v1.4s, v5.4s
+	WORD $0x4ea36503 // smax v3.4s, v8.4s, v3.4s
+	WORD $0x4ea06cc0 // smin v0.4s, v6.4s, v0.4s
+	WORD $0x4ea06460 // smax v0.4s, v3.4s, v0.4s
+	WORD $0x4ea26482 // smax v2.4s, v4.4s, v2.4s
+	WORD $0x4ea16c42 // smin v2.4s, v2.4s, v1.4s
+	WORD $0x4ea26c00 // smin v0.4s, v0.4s, v2.4s
+	WORD $0x4f210402 // sshr v2.4s, v0.4s, #31
+	WORD $0x6f3f0442 // ushr v2.4s, v2.4s, #1
+	WORD $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
+	WORD $0x3d800100 // str q0, [x8, #0]
+	WORD $0x4eac6500 // smax v0.4s, v8.4s, v12.4s
+	WORD $0x4ea76cc2 // smin v2.4s, v6.4s, v7.4s
+	WORD $0x4ea26400 // smax v0.4s, v0.4s, v2.4s
+	WORD $0x4eab6482 // smax v2.4s, v4.4s, v11.4s
+	WORD $0x4ea16c41 // smin v1.4s, v2.4s, v1.4s
+	WORD $0x4ea16c00 // smin v0.4s, v0.4s, v1.4s
+	WORD $0x4f210401 // sshr v1.4s, v0.4s, #31
+	WORD $0x6f3f0421 // ushr v1.4s, v1.4s, #1
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x3d800120 // str q0, [x9, #0]
+	WORD $0x91004084 // add x4, x4, #16
+	WORD $0x910040a5 // add x5, x5, #16
+	WORD $0x910040c6 // add x6, x6, #16
+	WORD $0x910040e7 // add x7, x7, #16
+	WORD $0x91004108 // add x8, x8, #16
+	WORD $0x91004129 // add x9, x9, #16
+	WORD $0xf1004021 // subs x1, x1, #16
+	BGT vector1
+	RET
+
+// func sort5Floats(rows **byte, n, pixel int, spills *byte)
+TEXT ·sort5Floats(SB), NOSPLIT|NOFRAME, $0-32
+	MOVD rows+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD pixel+16(FP), R2
+	MOVD spills+24(FP), R3
+	WORD $0xf9400004 // ldr x4, [x0, #0]
+	WORD $0xf9400405 // ldr x5, [x0, #8]
+	WORD $0xaa0303e6 // mov x6, x3
+	WORD $0xd2800013 // mov x19, #0
+	WORD $0x8b020274 // add x20, x19, x2
+	WORD $0x8b020295 // add x21, x20, x2
+	WORD $0x8b0202b6 // add x22, x21, x2
+	WORD $0x8b0202d7 // add x23, x22, x2
+
+vector1:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3cf46881 // ldr q1, [x4, x20]
+	WORD $0x4ea16c02 // smin v2.4s, v0.4s, v1.4s
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x3cf56881 // ldr q1, [x4, x21]
+	WORD $0x4ea16c43 // smin v3.4s, v2.4s, v1.4s
+	WORD $0x4ea16441 // smax v1.4s, v2.4s, v1.4s
+	WORD $0x4ea06c22 // smin v2.4s, v1.4s, v0.4s
+	WORD $0x4ea06420 // smax v0.4s, v1.4s, v0.4s
+	WORD $0x3cf66881 // ldr q1, [x4, x22]
+	WORD $0x3cf76884 // ldr q4, [x4, x23]
+	WORD $0x4ea46c25 // smin v5.4s, v1.4s, v4.4s
+	WORD $0x4ea46421 // smax v1.4s, v1.4s, v4.4s
+	WORD $0x4ea56c64 // smin v4.4s, v3.4s, v5.4s
+	WORD $0x4ea56463 // smax v3.4s, v3.4s, v5.4s
+	WORD $0x4ea06c65 // smin v5.4s, v3.4s, v0.4s
+	WORD $0x4ea06460 // smax v0.4s, v3.4s, v0.4s
+	WORD $0x4ea16c43 // smin v3.4s, v2.4s, v1.4s
+	WORD $0x4ea16441 // smax v1.4s, v2.4s, v1.4s
+	WORD $0x4ea36ca2 // smin v2.4s, v5.4s, v3.4s
+	WORD $0x4ea364a3 // smax v3.4s, v5.4s, v3.4s
+	WORD $0x4ea16c05 // smin v5.4s, v0.4s, v1.4s
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x3d8000a4 // str q4, [x5, #0]
+	WORD $0x3d8004a2 // str q2, [x5, #16]
+	WORD $0x3d8008a3 // str q3, [x5, #32]
+	WORD $0x3d800ca5 // str q5, [x5, #48]
+	WORD $0x3d8010a0 // str q0, [x5, #64]
+	WORD $0x91004084 // add x4, x4, #16
+	WORD $0x910140a5 // add x5, x5, #80
+	WORD $0xf1004021 // subs x1, x1, #16
+	BGT vector1
+	RET
+
+// func median5Floats(rows **byte, n, pixel int, spills *byte)
+TEXT ·median5Floats(SB), NOSPLIT|NOFRAME, $0-32
+	MOVD rows+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD pixel+16(FP), R2
+	MOVD spills+24(FP), R3
+	WORD $0xf9400004 // ldr x4, [x0, #0]
+	WORD $0xf9400405 // ldr x5, [x0, #8]
+	WORD $0xf9400806 // ldr x6, [x0, #16]
+	WORD $0xf9400c07 // ldr x7, [x0, #24]
+	WORD $0xf9401008 // ldr x8, [x0, #32]
+	WORD $0xf9401409 // ldr x9, [x0, #40]
+	WORD $0xf940180a // ldr x10, [x0, #48]
+	WORD $0xf9401c0b // ldr x11, [x0, #56]
+	WORD $0xaa0303ec // mov x12, x3
+	WORD $0xd2800013 // mov x19, #0
+
+vector1:
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000c1 // ldr q1, [x6, #0]
+	WORD $0x4ea16c02 // smin v2.4s, v0.4s, v1.4s
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc010a1 // ldr q1, [x5, #64]
+	WORD $0x3dc010c3 // ldr q3, [x6, #64]
+	WORD $0x4ea36c24 // smin v4.4s, v1.4s, v3.4s
+	WORD $0x4ea36421 // smax v1.4s, v1.4s, v3.4s
+	WORD $0x4ea46c03 // smin v3.4s, v0.4s, v4.4s
+	WORD $0x4ea46400 // smax v0.4s, v0.4s, v4.4s
+	WORD $0x3dc008a4 // ldr q4, [x5, #32]
+	WORD $0x3dc008c5 // ldr q5, [x6, #32]
+	WORD $0x4ea56c86 // smin v6.4s, v4.4s, v5.4s
+	WORD $0x4ea56484 // smax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea66c65 // smin v5.4s, v3.4s, v6.4s
+	WORD $0x4ea66463 // smax v3.4s, v3.4s, v6.4s
+	WORD $0x4ea46c06 // smin v6.4s, v0.4s, v4.4s
+	WORD $0x4ea46400 // smax v0.4s, v0.4s, v4.4s
+	WORD $0x3dc004a4 // ldr q4, [x5, #16]
+	WORD $0x3dc004c7 // ldr q7, [x6, #16]
+	WORD $0x4ea76c88 // smin v8.4s, v4.4s, v7.4s
+	WORD $0x4ea76484 // smax v4.4s, v4.4s, v7.4s
+	WORD $0x3dc00ca7 // ldr q7, [x5, #48]
+	WORD $0x3dc00cc9 // ldr q9, [x6, #48]
+	WORD $0x4ea96cea // smin v10.4s, v7.4s, v9.4s
+	WORD $0x4ea964e7 // smax v7.4s, v7.4s, v9.4s
+	WORD $0x4eaa6c89 // smin v9.4s, v4.4s, v10.4s
+	WORD $0x4eaa6484 // smax v4.4s, v4.4s, v10.4s
+	WORD $0x4ea86caa // smin v10.4s, v5.4s, v8.4s
+	WORD $0x4ea864a5 // smax v5.4s, v5.4s, v8.4s
+	WORD $0x4ea96c68 // smin v8.4s, v3.4s, v9.4s
+	WORD $0x4ea96463 // smax v3.4s, v3.4s, v9.4s
+	WORD $0x4ea46cc9 // smin v9.4s, v6.4s, v4.4s
+	WORD $0x4ea464c4 // smax v4.4s, v6.4s, v4.4s
+	WORD $0x4ea76c06 // smin v6.4s, v0.4s, v7.4s
+	WORD $0x4ea76400 // smax v0.4s, v0.4s, v7.4s
+	WORD $0x3dc000e7 // ldr q7, [x7, #0]
+	WORD $0x3dc0010b // ldr q11, [x8, #0]
+	WORD $0x4eab6cec // smin v12.4s, v7.4s, v11.4s
+	WORD $0x4eab64e7 // smax v7.4s, v7.4s, v11.4s
+	WORD $0x3dc010eb // ldr q11, [x7, #64]
+	WORD $0x3dc0110d // ldr q13, [x8, #64]
+	WORD $0x4ead6d6e // smin v14.4s, v11.4s, v13.4s
+	WORD $0x4ead656b // smax v11.4s, v11.4s, v13.4s
+	WORD $0x4eae6ced // smin v13.4s, v7.4s, v14.4s
+	WORD $0x4eae64e7 // smax v7.4s, v7.4s, v14.4s
+	WORD $0x3dc008ee // ldr q14, [x7, #32]
+	WORD $0x3dc0090f // ldr q15, [x8, #32]
+	WORD $0x4eaf6dd0 // smin v16.4s, v14.4s, v15.4s
+	WORD $0x4eaf65ce // smax v14.4s, v14.4s, v15.4s
+	WORD $0x4eb06daf // smin v15.4s, v13.4s, v16.4s
+	WORD $0x4eb065ad // smax v13.4s, v13.4s, v16.4s
+	WORD $0x4eae6cf0 // smin v16.4s, v7.4s, v14.4s
+	WORD $0x4eae64e7 // smax v7.4s, v7.4s, v14.4s
+	WORD $0x3dc004ee // ldr q14, [x7, #16]
+	WORD $0x3dc00511 // ldr q17, [x8, #16]
+	WORD $0x4eb16dd2 // smin v18.4s, v14.4s, v17.4s
+	WORD $0x4eb165ce // smax v14.4s, v14.4s, v17.4s
+	WORD $0x3dc00cf1 // ldr q17, [x7, #48]
+	WORD $0x3dc00d13 // ldr q19, [x8, #48]
+	WORD $0x4eb36e34 // smin v20.4s, v17.4s, v19.4s
+	WORD $0x4eb36631 // smax v17.4s, v17.4s, v19.4s
+	WORD $0x4eb46dd3 // smin v19.4s, v14.4s, v20.4s
+	WORD $0x4eb465ce // smax v14.4s, v14.4s, v20.4s
+	WORD $0x4eb26df4 // smin v20.4s, v15.4s, v18.4s
+	WORD $0x4eb265ef // smax v15.4s, v15.4s, v18.4s
+	WORD $0x4eb36db2 // smin v18.4s, v13.4s, v19.4s
+	WORD $0x4eb365ad // smax v13.4s, v13.4s, v19.4s
+	WORD $0x4eae6e13 // smin v19.4s, v16.4s, v14.4s
+	WORD $0x4eae660e // smax v14.4s, v16.4s, v14.4s
+	WORD $0x4eb16cf0 // smin v16.4s, v7.4s, v17.4s
+	WORD $0x4eb164e7 // smax v7.4s, v7.4s, v17.4s
+	WORD $0x4eac6442 // smax v2.4s, v2.4s, v12.4s
+	WORD $0x4ea76c00 // smin v0.4s, v0.4s, v7.4s
+	WORD $0x4ea06c47 // smin v7.4s, v2.4s, v0.4s
+	WORD $0x4ea06440 // smax v0.4s, v2.4s, v0.4s
+	WORD $0x4ead6c62 // smin v2.4s, v3.4s, v13.4s
+	WORD $0x4ead6463 // smax v3.4s, v3.4s, v13.4s
+	WORD $0x4ea264e2 // smax v2.4s, v7.4s, v2.4s
+	WORD $0x4ea36c00 // smin v0.4s, v0.4s, v3.4s
+	WORD $0x4eaf64a3 // smax v3.4s, v5.4s, v15.4s
+	WORD $0x4eae6c84 // smin v4.4s, v4.4s, v14.4s
+	WORD $0x4ea46c65 // smin v5.4s, v3.4s, v4.4s
+	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+	WORD $0x4ea56442 // smax v2.4s, v2.4s, v5.4s
+	WORD $0x4ea36c04 // smin v4.4s, v0.4s, v3.4s
+	WORD $0x4ea36400 // smax v0.4s, v0.4s, v3.4s
+	WORD $0x4eb46543 // smax v3.4s, v10.4s, v20.4s
+	WORD $0x4eab6c21 // smin v1.4s, v1.4s, v11.4s
+	WORD $0x4ea16c65 // smin v5.4s, v3.4s, v1.4s
+	WORD $0x4ea16461 // smax v1.4s, v3.4s, v1.4s
+	WORD $0x4eb36d23 // smin v3.4s, v9.4s, v19.4s
+	WORD $0x4eb36527 // smax v7.4s, v9.4s, v19.4s
+	WORD $0x4ea364a3 // smax v3.4s, v5.4s, v3.4s
+	WORD $0x4ea76c21 // smin v1.4s, v1.4s, v7.4s
+	WORD $0x4eb26505 // smax v5.4s, v8.4s, v18.4s
+	WORD $0x4eb06cc6 // smin v6.4s, v6.4s, v16.4s
+	WORD $0x4ea66ca7 // smin v7.4s, v5.4s, v6.4s
+	WORD $0x4ea664a5 // smax v5.4s, v5.4s, v6.4s
+	WORD $0x4ea76c66 // smin v6.4s, v3.4s, v7.4s
+	WORD $0x4ea76463 // smax v3.4s, v3.4s, v7.4s
+	WORD $0x4ea56c21 // smin v1.4s, v1.4s, v5.4s
+	WORD $0x4ea66c45 // smin v5.4s, v2.4s, v6.4s
+	WORD $0x4ea66442 // smax v2.4s, v2.4s, v6.4s
+	WORD $0x4ea36c86 // smin v6.4s, v4.4s, v3.4s
+	WORD $0x4ea36483 // smax v3.4s, v4.4s, v3.4s
+	WORD $0x4ea16c04 // smin v4.4s, v0.4s, v1.4s
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x4ea164a1 // smax v1.4s, v5.4s, v1.4s
+	WORD $0x3dc01087 // ldr q7, [x4, #64]
+	WORD $0x4ea76c87 // smin v7.4s, v4.4s, v7.4s
+	WORD $0x4ea76421 // smax v1.4s, v1.4s, v7.4s
+	WORD $0x3dc00887 // ldr q7, [x4, #32]
+	WORD $0x4ea764c7 // smax v7.4s, v6.4s, v7.4s
+	WORD $0x4ea76c21 // smin v1.4s, v1.4s, v7.4s
+	WORD $0x3dc00487 // ldr q7, [x4, #16]
+	WORD $0x4ea76447 // smax v7.4s, v2.4s, v7.4s
+	WORD $0x4ea06ce7 // smin v7.4s, v7.4s, v0.4s
+	WORD $0x3dc00c88 // ldr q8, [x4, #48]
+	WORD $0x4ea86c68 // smin v8.4s, v3.4s, v8.4s
+	WORD $0x4ea864e7 // smax v7.4s, v7.4s, v8.4s
+	WORD $0x4ea76c21 // smin v1.4s, v1.4s, v7.4s
+	WORD $0x4f210427 // sshr v7.4s, v1.4s, #31
+	WORD $0x6f3f04e7 // ushr v7.4s, v7.4s, #1
+	WORD $0x6e271c21 // eor v1.16b, v1.16b, v7.16b
+	WORD $0x3d800141 // str q1, [x10, #0]
+	WORD $0x3dc00121 // ldr q1, [x9, #0]
+	WORD $0x4ea164a1 // smax v1.4s, v5.4s, v1.4s
+	WORD $0x3dc01125 // ldr q5, [x9, #64]
+	WORD $0x4ea56c84 // smin v4.4s, v4.4s, v5.4s
+	WORD $0x4ea46421 // smax v1.4s, v1.4s, v4.4s
+	WORD $0x3dc00924 // ldr q4, [x9, #32]
+	WORD $0x4ea464c4 // smax v4.4s, v6.4s, v4.4s
+	WORD $0x4ea46c21 // smin v1.4s, v1.4s, v4.4s
+	WORD $0x3dc00524 // ldr q4, [x9, #16]
+	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
+	WORD $0x4ea06c40 // smin v0.4s, v2.4s, v0.4s
+	WORD $0x3dc00d22 // ldr q2, [x9, #48]
+	WORD $0x4ea26c62 // smin v2.4s, v3.4s, v2.4s
+	WORD $0x4ea26400 // smax v0.4s, v0.4s, v2.4s
+	WORD $0x4ea06c20 // smin v0.4s, v1.4s, v0.4s
+	WORD $0x4f210401 // sshr v1.4s, v0.4s, #31
+	WORD $0x6f3f0421 // ushr v1.4s, v1.4s, #1
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x3d800160 // str q0, [x11, #0]
+	WORD $0x91014084 // add x4, x4, #80
+	WORD $0x910140a5 // add x5, x5, #80
+	WORD $0x910140c6 // add x6, x6, #80
+	WORD $0x910140e7 // add x7, x7, #80
+	WORD $0x91014108 // add x8, x8, #80
+	WORD $0x91014129 // add x9, x9, #80
+	WORD $0x9100414a // add x10, x10, #16
+	WORD $0x9100416b // add x11, x11, #16
+	WORD $0xf1004021 // subs x1, x1, #16
+	BGT vector1
+	RET
+
+// func sort7Floats(rows **byte, n, pixel int, spills *byte)
+TEXT ·sort7Floats(SB), NOSPLIT|NOFRAME, $0-32
+	MOVD rows+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD pixel+16(FP), R2
+	MOVD spills+24(FP), R3
+	WORD $0xf9400004 // ldr x4, [x0, #0]
+	WORD $0xf9400405 // ldr x5, [x0, #8]
+	WORD $0xaa0303e6 // mov x6, x3
+	WORD $0xd2800013 // mov x19, #0
+	WORD $0x8b020274 // add x20, x19, x2
+	WORD $0x8b020295 // add x21, x20, x2
+	WORD $0x8b0202b6 // add x22, x21, x2
+	WORD $0x8b0202d7 // add x23, x22, x2
+	WORD $0x8b0202f8 // add x24, x23, x2
+	WORD $0x8b020319 // add x25, x24, x2
+
+vector1:
+	WORD $0x3dc00080 // ldr q0, [x4, #0]
+	WORD $0x3cf46881 // ldr q1, [x4, x20]
+	WORD $0x4ea16c02 // smin v2.4s, v0.4s, v1.4s
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x3cf56881 // ldr q1, [x4, x21]
+	WORD $0x3cf66883 // ldr q3, [x4, x22]
+	WORD $0x4ea36c24 // smin v4.4s, v1.4s, v3.4s
+	WORD $0x4ea36421 // smax v1.4s, v1.4s, v3.4s
+	WORD $0x4ea46c43 // smin v3.4s, v2.4s, v4.4s
+	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
+	WORD $0x4ea16c04 // smin v4.4s, v0.4s, v1.4s
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x4ea46c41 // smin v1.4s, v2.4s, v4.4s
+	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
+	WORD $0x3cf76884 // ldr q4, [x4, x23]
+	WORD $0x3cf86885 // ldr q5, [x4, x24]
+	WORD $0x4ea56c86 // smin v6.4s, v4.4s, v5.4s
+	WORD $0x4ea56484 // smax v4.4s, v4.4s, v5.4s
+	WORD $0x3cf96885 // ldr q5, [x4, x25]
+	WORD $0x4ea56cc7 // smin v7.4s, v6.4s, v5.4s
+	WORD $0x4ea564c5 // smax v5.4s, v6.4s, v5.4s
+	WORD $0x4ea46ca6 // smin v6.4s, v5.4s, v4.4s
+	WORD $0x4ea464a4 // smax v4.4s, v5.4s, v4.4s
+	WORD $0x4ea76c65 // smin v5.4s, v3.4s, v7.4s
+	WORD $0x4ea76463 // smax v3.4s, v3.4s, v7.4s
+	WORD $0x4ea46c47 // smin v7.4s, v2.4s, v4.4s
+	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
+	WORD $0x4ea76c64 // smin v4.4s, v3.4s, v7.4s
+	WORD $0x4ea76463 // smax v3.4s, v3.4s, v7.4s
+	WORD $0x4ea66c27 // smin v7.4s, v1.4s, v6.4s
+	WORD $0x4ea66421 // smax v1.4s, v1.4s, v6.4s
+	WORD $0x4ea06c26 // smin v6.4s, v1.4s, v0.4s
+	WORD $0x4ea06420 // smax v0.4s, v1.4s, v0.4s
+	WORD $0x4ea76c81 // smin v1.4s, v4.4s, v7.4s
+	WORD $0x4ea76484 // smax v4.4s, v4.4s, v7.4s
+	WORD $0x4ea66c67 // smin v7.4s, v3.4s, v6.4s
+	WORD $0x4ea66463 // smax v3.4s, v3.4s, v6.4s
+	WORD $0x4ea06c46 // smin v6.4s, v2.4s, v0.4s
+	WORD $0x4ea06440 // smax v0.4s, v2.4s, v0.4s
+	WORD $0x3d8000a5 // str q5, [x5, #0]
+	WORD $0x3d8004a1 // str q1, [x5, #16]
+	WORD $0x3d8008a4 // str q4, [x5, #32]
+	WORD $0x3d800ca7 // str q7, [x5, #48]
+	WORD $0x3d8010a3 // str q3, [x5, #64]
+	WORD $0x3d8014a6 // str q6, [x5, #80]
+	WORD $0x3d8018a0 // str q0, [x5, #96]
+	WORD $0x91004084 // add x4, x4, #16
+	WORD $0x9101c0a5 // add x5, x5, #112
+	WORD $0xf1004021 // subs x1, x1, #16
+	BGT vector1
+	RET
+
+// func median7Floats(rows **byte, n, pixel int, spills *byte)
+TEXT ·median7Floats(SB), NOSPLIT|NOFRAME, $0-32
+	MOVD rows+0(FP), R0
+	MOVD n+8(FP), R1
+	MOVD pixel+16(FP), R2
+	MOVD spills+24(FP), R3
+	WORD $0xf9400004 // ldr x4, [x0, #0]
+	WORD $0xf9400405 // ldr x5, [x0, #8]
+	WORD $0xf9400806 // ldr x6, [x0, #16]
+	WORD $0xf9400c07 // ldr x7, [x0, #24]
+	WORD $0xf9401008 // ldr x8, [x0, #32]
+	WORD $0xf9401409 // ldr x9, [x0, #40]
+	WORD $0xf940180a // ldr x10, [x0, #48]
+	WORD $0xf9401c0b // ldr x11, [x0, #56]
+	WORD $0xf940200c // ldr x12, [x0, #64]
+	WORD $0xf940240d // ldr x13, [x0, #72]
+	WORD $0xaa0303ee // mov x14, x3
+	WORD $0xd2800013 // mov x19, #0
+
+vector1:
+	WORD $0x3dc000a0 // ldr q0, [x5, #0]
+	WORD $0x3dc000c1 // ldr q1, [x6, #0]
+	WORD $0x4ea16c02 // smin v2.4s, v0.4s, v1.4s
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc010a1 // ldr q1, [x5, #64]
+	WORD $0x3dc010c3 // ldr q3, [x6, #64]
+	WORD $0x4ea36c24 // smin v4.4s, v1.4s, v3.4s
+	WORD $0x4ea36421 // smax v1.4s, v1.4s, v3.4s
+	WORD $0x4ea46c03 // smin v3.4s, v0.4s, v4.4s
+	WORD $0x4ea46400 // smax v0.4s, v0.4s, v4.4s
+	WORD $0x3dc008a4 // ldr q4, [x5, #32]
+	WORD $0x3dc008c5 // ldr q5, [x6, #32]
+	WORD $0x4ea56c86 // smin v6.4s, v4.4s, v5.4s
+	WORD $0x4ea56484 // smax v4.4s, v4.4s, v5.4s
+	WORD $0x3dc018a5 // ldr q5, [x5, #96]
+	WORD $0x3dc018c7 // ldr q7, [x6, #96]
+	WORD $0x4ea76ca8 // smin v8.4s, v5.4s, v7.4s
+	WORD $0x4ea764a5 // smax v5.4s, v5.4s, v7.4s
+	WORD $0x4ea86c87 // smin v7.4s, v4.4s, v8.4s
+	WORD $0x4ea86484 // smax v4.4s, v4.4s, v8.4s
+	WORD $0x4ea66c68 // smin v8.4s, v3.4s, v6.4s
+	WORD $0x4ea66463 // smax v3.4s, v3.4s, v6.4s
+	WORD $0x4ea76c06 // smin v6.4s, v0.4s, v7.4s
+	WORD $0x4ea76400 // smax v0.4s, v0.4s, v7.4s
+	WORD $0x4ea46c27 // smin v7.4s, v1.4s, v4.4s
+	WORD $0x4ea46421 // smax v1.4s, v1.4s, v4.4s
+	WORD $0x3dc004a4 // ldr q4, [x5, #16]
+	WORD $0x3dc004c9 // ldr q9, [x6, #16]
+	WORD $0x4ea96c8a // smin v10.4s, v4.4s, v9.4s
+	WORD $0x4ea96484 // smax v4.4s, v4.4s, v9.4s
+	WORD $0x3dc014a9 // ldr q9, [x5, #80]
+	WORD $0x3dc014cb // ldr q11, [x6, #80]
+	WORD $0x4eab6d2c // smin v12.4s, v9.4s, v11.4s
+	WORD $0x4eab6529 // smax v9.4s, v9.4s, v11.4s
+	WORD $0x4eac6c8b // smin v11.4s, v4.4s, v12.4s
+	WORD $0x4eac6484 // smax v4.4s, v4.4s, v12.4s
+	WORD $0x3dc00cac // ldr q12, [x5, #48]
+	WORD $0x3dc00ccd // ldr q13, [x6, #48]
+	WORD $0x4ead6d8e // smin v14.4s, v12.4s, v13.4s
+	WORD $0x4ead658c // smax v12.4s, v12.4s, v13.4s
+	WORD $0x4eae6d6d // smin v13.4s, v11.4s, v14.4s
+	WORD $0x4eae656b // smax v11.4s, v11.4s, v14.4s
+	WORD $0x4eac6c8e // smin v14.4s, v4.4s, v12.4s
+	WORD $0x4eac6484 // smax v4.4s, v4.4s, v12.4s
+	WORD $0x4eaa6d0c // smin v12.4s, v8.4s, v10.4s
+	WORD $0x4eaa6508 // smax v8.4s, v8.4s, v10.4s
+	WORD $0x4ead6c6a // smin v10.4s, v3.4s, v13.4s
+	WORD $0x4ead6463 // smax v3.4s, v3.4s, v13.4s
+	WORD $0x4eab6ccd // smin v13.4s, v6.4s, v11.4s
+	WORD $0x4eab64c6 // smax v6.4s, v6.4s, v11.4s
+	WORD $0x4eae6c0b // smin v11.4s, v0.4s, v14.4s
+	WORD $0x4eae6400 // smax v0.4s, v0.4s, v14.4s
+	WORD $0x4ea46cee // smin v14.4s, v7.4s, v4.4s
+	WORD $0x4ea464e4 // smax v4.4s, v7.4s, v4.4s
+	WORD $0x4ea96c27 // smin v7.4s, v1.4s, v9.4s
+	WORD $0x4ea96421 // smax v1.4s, v1.4s, v9.4s
+	WORD $0x3dc000e9 // ldr q9, [x7, #0]
+	WORD $0x4ea96c4f // smin v15.4s, v2.4s, v9.4s
+	WORD $0x4ea96442 // smax v2.4s, v2.4s, v9.4s
+	WORD $0x4ea06c49 // smin v9.4s, v2.4s, v0.4s
+	WORD $0x4ea06440 // smax v0.4s, v2.4s, v0.4s
+	WORD $0x3dc010e2 // ldr q2, [x7, #64]
+	WORD $0x4ea26c70 // smin v16.4s, v3.4s, v2.4s
+	WORD $0x4ea26462 // smax v2.4s, v3.4s, v2.4s
+	WORD $0x4ea16c43 // smin v3.4s, v2.4s, v1.4s
+	WORD $0x4ea16441 // smax v1.4s, v2.4s, v1.4s
+	WORD $0x4eb06d22 // smin v2.4s, v9.4s, v16.4s
+	WORD $0x4eb06529 // smax v9.4s, v9.4s, v16.4s
+	WORD $0x4ea36c10 // smin v16.4s, v0.4s, v3.4s
+	WORD $0x4ea36400 // smax v0.4s, v0.4s, v3.4s
+	WORD $0x3dc008e3 // ldr q3, [x7, #32]
+	WORD $0x4ea36d11 // smin v17.4s, v8.4s, v3.4s
+	WORD $0x4ea36503 // smax v3.4s, v8.4s, v3.4s
+	WORD $0x4ea46c68 // smin v8.4s, v3.4s, v4.4s
+	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+	WORD $0x3dc018e4 // ldr q4, [x7, #96]
+	WORD $0x4ea46cd2 // smin v18.4s, v6.4s, v4.4s
+	WORD $0x4ea464c4 // smax v4.4s, v6.4s, v4.4s
+	WORD $0x4eb26d06 // smin v6.4s, v8.4s, v18.4s
+	WORD $0x4eb26508 // smax v8.4s, v8.4s, v18.4s
+	WORD $0x4ea46c72 // smin v18.4s, v3.4s, v4.4s
+	WORD $0x4ea46463 // smax v3.4s, v3.4s, v4.4s
+	WORD $0x4eb16c44 // smin v4.4s, v2.4s, v17.4s
+	WORD $0x4eb16442 // smax v2.4s, v2.4s, v17.4s
+	WORD $0x4ea66d31 // smin v17.4s, v9.4s, v6.4s
+	WORD $0x4ea66526 // smax v6.4s, v9.4s, v6.4s
+	WORD $0x4ea86e09 // smin v9.4s, v16.4s, v8.4s
+	WORD $0x4ea86608 // smax v8.4s, v16.4s, v8.4s
+	WORD $0x4eb26c10 // smin v16.4s, v0.4s, v18.4s
+	WORD $0x4eb26400 // smax v0.4s, v0.4s, v18.4s
+	WORD $0x4ea36c32 // smin v18.4s, v1.4s, v3.4s
+	WORD $0x4ea36421 // smax v1.4s, v1.4s, v3.4s
+	WORD $0x3dc004e3 // ldr q3, [x7, #16]
+	WORD $0x4ea36d93 // smin v19.4s, v12.4s, v3.4s
+	WORD $0x4ea36583 // smax v3.4s, v12.4s, v3.4s
+	WORD $0x4eae6c6c // smin v12.4s, v3.4s, v14.4s
+	WORD $0x4eae6463 // smax v3.4s, v3.4s, v14.4s
+	WORD $0x3dc014ee // ldr q14, [x7, #80]
+	WORD $0x4eae6db4 // smin v20.4s, v13.4s, v14.4s
+	WORD $0x4eae65ad // smax v13.4s, v13.4s, v14.4s
+	WORD $0x4ea56dae // smin v14.4s, v13.4s, v5.4s
+	WORD $0x4ea565a5 // smax v5.4s, v13.4s, v5.4s
+	WORD $0x4eb46d8d // smin v13.4s, v12.4s, v20.4s
+	WORD $0x4eb4658c // smax v12.4s, v12.4s, v20.4s
+	WORD $0x4eae6c74 // smin v20.4s, v3.4s, v14.4s
+	WORD $0x4eae6463 // smax v3.4s, v3.4s, v14.4s
+	WORD $0x3dc00cee // ldr q14, [x7, #48]
+	WORD $0x4eae6d55 // smin v21.4s, v10.4s, v14.4s
+	WORD $0x4eae654a // smax v10.4s, v10.4s, v14.4s
+	WORD $0x4ea76d4e // smin v14.4s, v10.4s, v7.4s
+	WORD $0x4ea76547 // smax v7.4s, v10.4s, v7.4s
+	WORD $0x4eab6dca // smin v10.4s, v14.4s, v11.4s
+	WORD $0x4eab65cb // smax v11.4s, v14.4s, v11.4s
+	WORD $0x4eb56dae // smin v14.4s, v13.4s, v21.4s
+	WORD $0x4eb565ad // smax v13.4s, v13.4s, v21.4s
+	WORD $0x4eaa6d95 // smin v21.4s, v12.4s, v10.4s
+	WORD $0x4eaa658a // smax v10.4s, v12.4s, v10.4s
+	WORD $0x4eab6e8c // smin v12.4s, v20.4s, v11.4s
+	WORD $0x4eab668b // smax v11.4s, v20.4s, v11.4s
+	WORD $0x4ea76c74 // smin v20.4s, v3.4s, v7.4s
+	WORD $0x4ea76463 // smax v3.4s, v3.4s, v7.4s
+	WORD $0x4eb36c87 // smin v7.4s, v4.4s, v19.4s
+	WORD $0x4eb36484 // smax v4.4s, v4.4s, v19.4s
+	WORD $0x4eae6c53 // smin v19.4s, v2.4s, v14.4s
+	WORD $0x4eae6442 // smax v2.4s, v2.4s, v14.4s
+	WORD $0x4ead6e2e // smin v14.4s, v17.4s, v13.4s
+	WORD $0x4ead662d // smax v13.4s, v17.4s, v13.4s
+	WORD $0x4eb56cd1 // smin v17.4s, v6.4s, v21.4s
+	WORD $0x4eb564c6 // smax v6.4s, v6.4s, v21.4s
+	WORD $0x4eaa6d35 // smin v21.4s, v9.4s, v10.4s
+	WORD $0x4eaa6529 // smax v9.4s, v9.4s, v10.4s
+	WORD $0x4eac6d0a // smin v10.4s, v8.4s, v12.4s
+	WORD $0x4eac6508 // smax v8.4s, v8.4s, v12.4s
+	WORD $0x4eab6e0c // smin v12.4s, v16.4s, v11.4s
+	WORD $0x4eab660b // smax v11.4s, v16.4s, v11.4s
+	WORD $0x4eb46c10 // smin v16.4s, v0.4s, v20.4s
+	WORD $0x4eb46400 // smax v0.4s, v0.4s, v20.4s
+	WORD $0x4ea36e54 // smin v20.4s, v18.4s, v3.4s
+	WORD $0x4ea36643 // smax v3.4s, v18.4s, v3.4s
+	WORD $0x4ea56c32 // smin v18.4s, v1.4s, v5.4s
+	WORD $0x4ea56421 // smax v1.4s, v1.4s, v5.4s
+	WORD $0x3dc00105 // ldr q5, [x8, #0]
+	WORD $0x3dc00136 // ldr q22, [x9, #0]
+	WORD $0x4eb66cb7 // smin v23.4s, v5.4s, v22.4s
+	WORD $0x4eb664a5 // smax v5.4s, v5.4s, v22.4s
+	WORD $0x3dc01116 // ldr q22, [x8, #64]
+	WORD $0x3dc01138 // ldr q24, [x9, #64]
+	WORD $0x4eb86ed9 // smin v25.4s, v22.4s, v24.4s
+	WORD $0x4eb866d6 // smax v22.4s, v22.4s, v24.4s
+	WORD $0x4eb96cb8 // smin v24.4s, v5.4s, v25.4s
+	WORD $0x4eb964a5 // smax v5.4s, v5.4s, v25.4s
+	WORD $0x3dc00919 // ldr q25, [x8, #32]
+	WORD $0x3dc0093a // ldr q26, [x9, #32]
+	WORD $0x4eba6f3b // smin v27.4s, v25.4s, v26.4s
+	WORD $0x4eba6739 // smax v25.4s, v25.4s, v26.4s
+	WORD $0x3dc0191a // ldr q26, [x8, #96]
+	WORD $0x3dc0193c // ldr q28, [x9, #96]
+	WORD $0x4ebc6f5d // smin v29.4s, v26.4s, v28.4s
+	WORD $0x4ebc675a // smax v26.4s, v26.4s, v28.4s
+	WORD $0x4ebd6f3c // smin v28.4s, v25.4s, v29.4s
+	WORD $0x4ebd6739 // smax v25.4s, v25.4s, v29.4s
+	WORD $0x4ebb6f1d // smin v29.4s, v24.4s, v27.4s
+	WORD $0x4ebb6718 // smax v24.4s, v24.4s, v27.4s
+	WORD $0x4ebc6cbb // smin v27.4s, v5.4s, v28.4s
+	WORD $0x4ebc64a5 // smax v5.4s, v5.4s, v28.4s
+	WORD $0x4eb96edc // smin v28.4s, v22.4s, v25.4s
+	WORD $0x4eb966d6 // smax v22.4s, v22.4s, v25.4s
+	WORD $0x3dc00519 // ldr q25, [x8, #16]
+	WORD $0x3dc0053e // ldr q30, [x9, #16]
+	WORD $0x4ebe6f3f // smin v31.4s, v25.4s, v30.4s
+	WORD $0x4ebe6739 // smax v25.4s, v25.4s, v30.4s
+	WORD $0x3dc0151e // ldr q30, [x8, #80]
+	WORD $0x3d8001d0 // str q16, [x14, #0]
+	WORD $0x3dc01530 // ldr q16, [x9, #80]
+	WORD $0x3d8005d1 // str q17, [x14, #16]
+	WORD $0x4eb06fd1 // smin v17.4s, v30.4s, v16.4s
+	WORD $0x4eb067d0 // smax v16.4s, v30.4s, v16.4s
+	WORD $0x4eb16f3e // smin v30.4s, v25.4s, v17.4s
+	WORD $0x4eb16731 // smax v17.4s, v25.4s, v17.4s
+	WORD $0x3dc00d19 // ldr q25, [x8, #48]
+	WORD $0x3d8009ca // str q10, [x14, #32]
+	WORD $0x3dc00d2a // ldr q10, [x9, #48]
+	WORD $0x3d800dd2 // str q18, [x14, #48]
+	WORD $0x4eaa6f32 // smin v18.4s, v25.4s, v10.4s
+	WORD $0x4eaa672a // smax v10.4s, v25.4s, v10.4s
+	WORD $0x4eb26fd9 // smin v25.4s, v30.4s, v18.4s
+	WORD $0x4eb267d2 // smax v18.4s, v30.4s, v18.4s
+	WORD $0x4eaa6e3e // smin v30.4s, v17.4s, v10.4s
+	WORD $0x4eaa662a // smax v10.4s, v17.4s, v10.4s
+	WORD $0x4ebf6fb1 // smin v17.4s, v29.4s, v31.4s
+	WORD $0x4ebf67bd // smax v29.4s, v29.4s, v31.4s
+	WORD $0x4eb96f1f // smin v31.4s, v24.4s, v25.4s
+	WORD $0x4eb96718 // smax v24.4s, v24.4s, v25.4s
+	WORD $0x4eb26f79 // smin v25.4s, v27.4s, v18.4s
+	WORD $0x4eb26772 // smax v18.4s, v27.4s, v18.4s
+	WORD $0x4ebe6cbb // smin v27.4s, v5.4s, v30.4s
+	WORD $0x4ebe64a5 // smax v5.4s, v5.4s, v30.4s
+	WORD $0x4eaa6f9e // smin v30.4s, v28.4s, v10.4s
+	WORD $0x4eaa678a // smax v10.4s, v28.4s, v10.4s
+	WORD $0x4eb06edc // smin v28.4s, v22.4s, v16.4s
+	WORD $0x4eb066d0 // smax v16.4s, v22.4s, v16.4s
+	WORD $0x3dc00156 // ldr q22, [x10, #0]
+	WORD $0x3d8011d3 // str q19, [x14, #64]
+	WORD $0x4eb66ef3 // smin v19.4s, v23.4s, v22.4s
+	WORD $0x4eb666f6 // smax v22.4s, v23.4s, v22.4s
+	WORD $0x4ea56ed7 // smin v23.4s, v22.4s, v5.4s
+	WORD $0x4ea566c5 // smax v5.4s, v22.4s, v5.4s
+	WORD $0x3dc01156 // ldr q22, [x10, #64]
+	WORD $0x3d8015cc // str q12, [x14, #80]
+	WORD $0x4eb66f0c // smin v12.4s, v24.4s, v22.4s
+	WORD $0x4eb66716 // smax v22.4s, v24.4s, v22.4s
+	WORD $0x4eb06ed8 // smin v24.4s, v22.4s, v16.4s
+	WORD $0x4eb066d0 // smax v16.4s, v22.4s, v16.4s
+	WORD $0x4eac6ef6 // smin v22.4s, v23.4s, v12.4s
+	WORD $0x4eac66ec // smax v12.4s, v23.4s, v12.4s
+	WORD $0x4eb86cb7 // smin v23.4s, v5.4s, v24.4s
+	WORD $0x4eb864a5 // smax v5.4s, v5.4s, v24.4s
+	WORD $0x3dc00958 // ldr q24, [x10, #32]
+	WORD $0x3d8019ce // str q14, [x14, #96]
+	WORD $0x4eb86fae // smin v14.4s, v29.4s, v24.4s
+	WORD $0x4eb867b8 // smax v24.4s, v29.4s, v24.4s
+	WORD $0x4eaa6f1d // smin v29.4s, v24.4s, v10.4s
+	WORD $0x4eaa670a // smax v10.4s, v24.4s, v10.4s
+	WORD $0x3dc01958 // ldr q24, [x10, #96]
+	WORD $0x3d801dd5 // str q21, [x14, #112]
+	WORD $0x4eb86e55 // smin v21.4s, v18.4s, v24.4s
+	WORD $0x4eb86652 // smax v18.4s, v18.4s, v24.4s
+	WORD $0x4eb56fb8 // smin v24.4s, v29.4s, v21.4s
+	WORD $0x4eb567b5 // smax v21.4s, v29.4s, v21.4s
+	WORD $0x4eb26d5d // smin v29.4s, v10.4s, v18.4s
+	WORD $0x4eb2654a // smax v10.4s, v10.4s, v18.4s
+	WORD $0x4eae6ed2 // smin v18.4s, v22.4s, v14.4s
+	WORD $0x4eae66ce // smax v14.4s, v22.4s, v14.4s
+	WORD $0x4eb86d96 // smin v22.4s, v12.4s, v24.4s
+	WORD $0x4eb8658c // smax v12.4s, v12.4s, v24.4s
+	WORD $0x4eb56ef8 // smin v24.4s, v23.4s, v21.4s
+	WORD $0x4eb566f5 // smax v21.4s, v23.4s, v21.4s
+	WORD $0x4ebd6cb7 // smin v23.4s, v5.4s, v29.4s
+	WORD $0x4ebd64a5 // smax v5.4s, v5.4s, v29.4s
+	WORD $0x4eaa6e1d // smin v29.4s, v16.4s, v10.4s
+	WORD $0x4eaa660a // smax v10.4s, v16.4s, v10.4s
+	WORD $0x3dc00550 // ldr q16, [x10, #16]
+	WORD $0x3d8021d4 // str q20, [x14, #128]
+	WORD $0x4eb06e34 // smin v20.4s, v17.4s, v16.4s
+	WORD $0x4eb06630 // smax v16.4s, v17.4s, v16.4s
+	WORD $0x4ebe6e11 // smin v17.4s, v16.4s, v30.4s
+	WORD $0x4ebe6610 // smax v16.4s, v16.4s, v30.4s
+	WORD $0x3dc0155e // ldr q30, [x10, #80]
+	WORD $0x3d8025c7 // str q7, [x14, #144]
+	WORD $0x4ebe6f27 // smin v7.4s, v25.4s, v30.4s
+	WORD $0x4ebe6739 // smax v25.4s, v25.4s, v30.4s
+	WORD $0x4eba6f3e // smin v30.4s, v25.4s, v26.4s
+	WORD $0x4eba6739 // smax v25.4s, v25.4s, v26.4s
+	WORD $0x4ea76e3a // smin v26.4s, v17.4s, v7.4s
+	WORD $0x4ea76627 // smax v7.4s, v17.4s, v7.4s
+	WORD $0x4ebe6e11 // smin v17.4s, v16.4s, v30.4s
+	WORD $0x4ebe6610 // smax v16.4s, v16.4s, v30.4s
+	WORD $0x3dc00d5e // ldr q30, [x10, #48]
+	WORD $0x3d8029cb // str q11, [x14, #160]
+	WORD $0x4ebe6feb // smin v11.4s, v31.4s, v30.4s
+	WORD $0x4ebe67fe // smax v30.4s, v31.4s, v30.4s
+	WORD $0x4ebc6fdf // smin v31.4s, v30.4s, v28.4s
+	WORD $0x4ebc67dc // smax v28.4s, v30.4s, v28.4s
+	WORD $0x4ebb6ffe // smin v30.4s, v31.4s, v27.4s
+	WORD $0x4ebb67fb // smax v27.4s, v31.4s, v27.4s
+	WORD $0x4eab6f5f // smin v31.4s, v26.4s, v11.4s
+	WORD $0x4eab674b // smax v11.4s, v26.4s, v11.4s
+	WORD $0x4ebe6cfa // smin v26.4s, v7.4s, v30.4s
+	WORD $0x4ebe64e7 // smax v7.4s, v7.4s, v30.4s
+	WORD $0x4ebb6e3e // smin v30.4s, v17.4s, v27.4s
+	WORD $0x4ebb6631 // smax v17.4s, v17.4s, v27.4s
+	WORD $0x4ebc6e1b // smin v27.4s, v16.4s, v28.4s
+	WORD $0x4ebc6610 // smax v16.4s, v16.4s, v28.4s
+	WORD $0x4eb46e5c // smin v28.4s, v18.4s, v20.4s
+	WORD $0x4eb46652 // smax v18.4s, v18.4s, v20.4s
+	WORD $0x4ebf6dd4 // smin v20.4s, v14.4s, v31.4s
+	WORD $0x4ebf65ce // smax v14.4s, v14.4s, v31.4s
+	WORD $0x4eab6edf // smin v31.4s, v22.4s, v11.4s
+	WORD $0x4eab66cb // smax v11.4s, v22.4s, v11.4s
+	WORD $0x4eba6d96 // smin v22.4s, v12.4s, v26.4s
+	WORD $0x4eba658c // smax v12.4s, v12.4s, v26.4s
+	WORD $0x4ea76f1a // smin v26.4s, v24.4s, v7.4s
+	WORD $0x4ea76707 // smax v7.4s, v24.4s, v7.4s
+	WORD $0x4ebe6eb8 // smin v24.4s, v21.4s, v30.4s
+	WORD $0x4ebe66b5 // smax v21.4s, v21.4s, v30.4s
+	WORD $0x4eb16efe // smin v30.4s, v23.4s, v17.4s
+	WORD $0x4eb166f1 // smax v17.4s, v23.4s, v17.4s
+	WORD $0x4ebb6cb7 // smin v23.4s, v5.4s, v27.4s
+	WORD $0x4ebb64a5 // smax v5.4s, v5.4s, v27.4s
+	WORD $0x4eb06fbb // smin v27.4s, v29.4s, v16.4s
+	WORD $0x4eb067b0 // smax v16.4s, v29.4s, v16.4s
+	WORD $0x4eb96d5d // smin v29.4s, v10.4s, v25.4s
+	WORD $0x4eb9654a // smax v10.4s, v10.4s, v25.4s
+	WORD $0x4eb365ef // smax v15.4s, v15.4s, v19.4s
+	WORD $0x4ea56c00 // smin v0.4s, v0.4s, v5.4s
+	WORD $0x4ea065e0 // smax v0.4s, v15.4s, v0.4s
+	WORD $0x4eac64c5 // smax v5.4s, v6.4s, v12.4s
+	WORD $0x4ea56c00 // smin v0.4s, v0.4s, v5.4s
+	WORD $0x4eae6442 // smax v2.4s, v2.4s, v14.4s
+	WORD $0x4eaa6c21 // smin v1.4s, v1.4s, v10.4s
+	WORD $0x4ea16c41 // smin v1.4s, v2.4s, v1.4s
+	WORD $0x4eb56d02 // smin v2.4s, v8.4s, v21.4s
+	WORD $0x4ea26421 // smax v1.4s, v1.4s, v2.4s
+	WORD $0x4ea16c02 // smin v2.4s, v0.4s, v1.4s
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x4eb26481 // smax v1.4s, v4.4s, v18.4s
+	WORD $0x4eb06c63 // smin v3.4s, v3.4s, v16.4s
+	WORD $0x4ea36c24 // smin v4.4s, v1.4s, v3.4s
+	WORD $0x4ea36421 // smax v1.4s, v1.4s, v3.4s
+	WORD $0x4ea76d23 // smin v3.4s, v9.4s, v7.4s
+	WORD $0x4ea76525 // smax v5.4s, v9.4s, v7.4s
+	WORD $0x4ea36483 // smax v3.4s, v4.4s, v3.4s
+	WORD $0x4ea56c21 // smin v1.4s, v1.4s, v5.4s
+	WORD $0x4eab65a4 // smax v4.4s, v13.4s, v11.4s
+	WORD $0x3dc029c5 // ldr q5, [x14, #160]
+	WORD $0x4eb16ca5 // smin v5.4s, v5.4s, v17.4s
+	WORD $0x4ea56c86 // smin v6.4s, v4.4s, v5.4s
+	WORD $0x4ea56484 // smax v4.4s, v4.4s, v5.4s
+	WORD $0x4ea66463 // smax v3.4s, v3.4s, v6.4s
+	WORD $0x4ea46c21 // smin v1.4s, v1.4s, v4.4s
+	WORD $0x4ea36c44 // smin v4.4s, v2.4s, v3.4s
+	WORD $0x4ea36442 // smax v2.4s, v2.4s, v3.4s
+	WORD $0x4ea16c03 // smin v3.4s, v0.4s, v1.4s
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc025c1 // ldr q1, [x14, #144]
+	WORD $0x4ebc6421 // smax v1.4s, v1.4s, v28.4s
+	WORD $0x3dc021c5 // ldr q5, [x14, #128]
+	WORD $0x4ebb6ca5 // smin v5.4s, v5.4s, v27.4s
+	WORD $0x4ea56c26 // smin v6.4s, v1.4s, v5.4s
+	WORD $0x4ea56421 // smax v1.4s, v1.4s, v5.4s
+	WORD $0x3dc01dc5 // ldr q5, [x14, #112]
+	WORD $0x4eba6ca7 // smin v7.4s, v5.4s, v26.4s
+	WORD $0x4eba64a5 // smax v5.4s, v5.4s, v26.4s
+	WORD $0x4ea764c6 // smax v6.4s, v6.4s, v7.4s
+	WORD $0x4ea56c21 // smin v1.4s, v1.4s, v5.4s
+	WORD $0x3dc019c5 // ldr q5, [x14, #96]
+	WORD $0x4ebf64a5 // smax v5.4s, v5.4s, v31.4s
+	WORD $0x3dc015c7 // ldr q7, [x14, #80]
+	WORD $0x4ebe6ce7 // smin v7.4s, v7.4s, v30.4s
+	WORD $0x4ea76ca8 // smin v8.4s, v5.4s, v7.4s
+	WORD $0x4ea764a5 // smax v5.4s, v5.4s, v7.4s
+	WORD $0x4ea864c6 // smax v6.4s, v6.4s, v8.4s
+	WORD $0x4ea56c27 // smin v7.4s, v1.4s, v5.4s
+	WORD $0x4ea56421 // smax v1.4s, v1.4s, v5.4s
+	WORD $0x3dc011c5 // ldr q5, [x14, #64]
+	WORD $0x4eb464a5 // smax v5.4s, v5.4s, v20.4s
+	WORD $0x3dc00dc8 // ldr q8, [x14, #48]
+	WORD $0x4ebd6d08 // smin v8.4s, v8.4s, v29.4s
+	WORD $0x4ea86ca9 // smin v9.4s, v5.4s, v8.4s
+	WORD $0x4ea864a5 // smax v5.4s, v5.4s, v8.4s
+	WORD $0x3dc009c8 // ldr q8, [x14, #32]
+	WORD $0x4eb86d0a // smin v10.4s, v8.4s, v24.4s
+	WORD $0x4eb86508 // smax v8.4s, v8.4s, v24.4s
+	WORD $0x4eaa6529 // smax v9.4s, v9.4s, v10.4s
+	WORD $0x4ea86ca5 // smin v5.4s, v5.4s, v8.4s
+	WORD $0x3dc005c8 // ldr q8, [x14, #16]
+	WORD $0x4eb66508 // smax v8.4s, v8.4s, v22.4s
+	WORD $0x3dc001ca // ldr q10, [x14, #0]
+	WORD $0x4eb76d4a // smin v10.4s, v10.4s, v23.4s
+	WORD $0x4eaa6d0b // smin v11.4s, v8.4s, v10.4s
+	WORD $0x4eaa6508 // smax v8.4s, v8.4s, v10.4s
+	WORD $0x4eab6d2a // smin v10.4s, v9.4s, v11.4s
+	WORD $0x4eab6529 // smax v9.4s, v9.4s, v11.4s
+	WORD $0x4ea86ca5 // smin v5.4s, v5.4s, v8.4s
+	WORD $0x4eaa64c6 // smax v6.4s, v6.4s, v10.4s
+	WORD $0x4ea96ce8 // smin v8.4s, v7.4s, v9.4s
+	WORD $0x4ea964e7 // smax v7.4s, v7.4s, v9.4s
+	WORD $0x4ea56c21 // smin v1.4s, v1.4s, v5.4s
+	WORD $0x4ea66c85 // smin v5.4s, v4.4s, v6.4s
+	WORD $0x4ea66484 // smax v4.4s, v4.4s, v6.4s
+	WORD $0x4ea86c46 // smin v6.4s, v2.4s, v8.4s
+	WORD $0x4ea86442 // smax v2.4s, v2.4s, v8.4s
+	WORD $0x4ea76c68 // smin v8.4s, v3.4s, v7.4s
+	WORD $0x4ea76463 // smax v3.4s, v3.4s, v7.4s
+	WORD $0x4ea16c07 // smin v7.4s, v0.4s, v1.4s
+	WORD $0x4ea16400 // smax v0.4s, v0.4s, v1.4s
+	WORD $0x3dc00081 // ldr q1, [x4, #0]
+	WORD $0x4ea164a1 // smax v1.4s, v5.4s, v1.4s
+	WORD $0x3dc01089 // ldr q9, [x4, #64]
+	WORD $0x4ea96d09 // smin v9.4s, v8.4s, v9.4s
+	WORD $0x4ea96421 // smax v1.4s, v1.4s, v9.4s
+	WORD $0x3dc00889 // ldr q9, [x4, #32]
+	WORD $0x4ea964c9 // smax v9.4s, v6.4s, v9.4s
+	WORD $0x3dc0188a // ldr q10, [x4, #96]
+	WORD $0x4eaa6cea // smin v10.4s, v7.4s, v10.4s
+	WORD $0x4eaa6d29 // smin v9.4s, v9.4s, v10.4s
+	WORD $0x4ea96421 // smax v1.4s, v1.4s, v9.4s
+	WORD $0x3dc00489 // ldr q9, [x4, #16]
+	WORD $0x4ea96489 // smax v9.4s, v4.4s, v9.4s
+	WORD $0x3dc0148a // ldr q10, [x4, #80]
+	WORD $0x4eaa6c6a // smin v10.4s, v3.4s, v10.4s
+	WORD $0x4eaa6529 // smax v9.4s, v9.4s, v10.4s
+	WORD $0x3dc00c8a // ldr q10, [x4, #48]
+	WORD $0x4eaa644a // smax v10.4s, v2.4s, v10.4s
+	WORD $0x4ea06d4a // smin v10.4s, v10.4s, v0.4s
+	WORD $0x4eaa6d29 // smin v9.4s, v9.4s, v10.4s
+	WORD $0x4ea96c21 // smin v1.4s, v1.4s, v9.4s
+	WORD $0x4f210429 // sshr v9.4s, v1.4s, #31
+	WORD $0x6f3f0529 // ushr v9.4s, v9.4s, #1
+	WORD $0x6e291c21 // eor v1.16b, v1.16b, v9.16b
+	WORD $0x3d800181 // str q1, [x12, #0]
+	WORD $0x3dc00161 // ldr q1, [x11, #0]
+	WORD $0x4ea164a1 // smax v1.4s, v5.4s, v1.4s
+	WORD $0x3dc01165 // ldr q5, [x11, #64]
+	WORD $0x4ea56d05 // smin v5.4s, v8.4s, v5.4s
+	WORD $0x4ea56421 // smax v1.4s, v1.4s, v5.4s
+	WORD $0x3dc00965 // ldr q5, [x11, #32]
+	WORD $0x4ea564c5 // smax v5.4s, v6.4s, v5.4s
+	WORD $0x3dc01966 // ldr q6, [x11, #96]
+	WORD $0x4ea66ce6 // smin v6.4s, v7.4s, v6.4s
+	WORD $0x4ea66ca5 // smin v5.4s, v5.4s, v6.4s
+	WORD $0x4ea56421 // smax v1.4s, v1.4s, v5.4s
+	WORD $0x3dc00565 // ldr q5, [x11, #16]
+	WORD $0x4ea56484 // smax v4.4s, v4.4s, v5.4s
+	WORD $0x3dc01565 // ldr q5, [x11, #80]
+	WORD $0x4ea56c63 // smin v3.4s, v3.4s, v5.4s
+	WORD $0x4ea36483 // smax v3.4s, v4.4s, v3.4s
+	WORD $0x3dc00d64 // ldr q4, [x11, #48]
+	WORD $0x4ea46442 // smax v2.4s, v2.4s, v4.4s
+	WORD $0x4ea06c40 // smin v0.4s, v2.4s, v0.4s
+	WORD $0x4ea06c60 // smin v0.4s, v3.4s, v0.4s
+	WORD $0x4ea06c20 // smin v0.4s, v1.4s, v0.4s
+	WORD $0x4f210401 // sshr v1.4s, v0.4s, #31
+	WORD $0x6f3f0421 // ushr v1.4s, v1.4s, #1
+	WORD $0x6e211c00 // eor v0.16b, v0.16b, v1.16b
+	WORD $0x3d8001a0 // str q0, [x13, #0]
+	WORD $0x9101c084 // add x4, x4, #112
+	WORD $0x9101c0a5 // add x5, x5, #112
+	WORD $0x9101c0c6 // add x6, x6, #112
+	WORD $0x9101c0e7 // add x7, x7, #112
+	WORD $0x9101c108 // add x8, x8, #112
+	WORD $0x9101c129 // add x9, x9, #112
+	WORD $0x9101c14a // add x10, x10, #112
+	WORD $0x9101c16b // add x11, x11, #112
+	WORD $0x9100418c // add x12, x12, #16
+	WORD $0x910041ad // add x13, x13, #16
+	WORD $0xf1004021 // subs x1, x1, #16
+	BGT vector1
+	RET
+
+// func averageByteRows(dst, src *byte, n int, taps *int, count int)
+TEXT ·averageByteRows(SB), NOSPLIT|NOFRAME, $0-40
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD n+16(FP), R2
+	MOVD taps+24(FP), R3
+	MOVD count+32(FP), R4
+	WORD $0xbd400864 // ldr s4, [x3, #8]
+
+values1:
+	WORD $0xaa0303e5 // mov x5, x3
+	WORD $0xaa0403e6 // mov x6, x4
+	WORD $0x4f008418 // movi v24.8h, #0
+	WORD $0x4f008419 // movi v25.8h, #0
+	WORD $0x4f00841a // movi v26.8h, #0
+	WORD $0x4f00841b // movi v27.8h, #0
+	WORD $0x4f00841c // movi v28.8h, #0
+	WORD $0x4f00841d // movi v29.8h, #0
+	WORD $0x4f00841e // movi v30.8h, #0
+	WORD $0x4f00841f // movi v31.8h, #0
+
+tap2:
+	WORD $0xf84104a7 // ldr x7, [x5], #16
+	WORD $0xf10004c6 // subs x6, x6, #1
+	WORD $0x8b070027 // add x7, x1, x7
+	WORD $0x4c4020e0 // ld1 {v0.16b-v3.16b}, [x7]
+	BLE tap2last
+
+tap2again:
+	WORD $0xf84104a7 // ldr x7, [x5], #16
+	WORD $0x2e201318 // uaddw v24.8h, v24.8h, v0.8b
+	WORD $0x6e201339 // uaddw2 v25.8h, v25.8h, v0.16b
+	WORD $0xf10004c6 // subs x6, x6, #1
+	WORD $0x8b070027 // add x7, x1, x7
+	WORD $0x2e21135a // uaddw v26.8h, v26.8h, v1.8b
+	WORD $0x6e21137b // uaddw2 v27.8h, v27.8h, v1.16b
+	WORD $0x2e22139c // uaddw v28.8h, v28.8h, v2.8b
+	WORD $0x6e2213bd // uaddw2 v29.8h, v29.8h, v2.16b
+	WORD $0x2e2313de // uaddw v30.8h, v30.8h, v3.8b
+	WORD $0x6e2313ff // uaddw2 v31.8h, v31.8h, v3.16b
+	WORD $0x4c4020e0 // ld1 {v0.16b-v3.16b}, [x7]
+	BGT tap2again
+
+tap2last:
+	WORD $0x2e201318 // uaddw v24.8h, v24.8h, v0.8b
+	WORD $0x6e201339 // uaddw2 v25.8h, v25.8h, v0.16b
+	WORD $0x2e21135a // uaddw v26.8h, v26.8h, v1.8b
+	WORD $0x6e21137b // uaddw2 v27.8h, v27.8h, v1.16b
+	WORD $0x2e22139c // uaddw v28.8h, v28.8h, v2.8b
+	WORD $0x6e2213bd // uaddw2 v29.8h, v29.8h, v2.16b
+	WORD $0x2e2313de // uaddw v30.8h, v30.8h, v3.8b
+	WORD $0x6e2313ff // uaddw2 v31.8h, v31.8h, v3.16b
+	WORD $0x2f10a708 // uxtl v8.4s, v24.4h
+	WORD $0x6f10a709 // uxtl2 v9.4s, v24.8h
+	WORD $0x2f10a72a // uxtl v10.4s, v25.4h
+	WORD $0x6f10a72b // uxtl2 v11.4s, v25.8h
+	WORD $0x2f10a74c // uxtl v12.4s, v26.4h
+	WORD $0x6f10a74d // uxtl2 v13.4s, v26.8h
+	WORD $0x2f10a76e // uxtl v14.4s, v27.4h
+	WORD $0x6f10a76f // uxtl2 v15.4s, v27.8h
+	WORD $0x2f10a790 // uxtl v16.4s, v28.4h
+	WORD $0x6f10a791 // uxtl2 v17.4s, v28.8h
+	WORD $0x2f10a7b2 // uxtl v18.4s, v29.4h
+	WORD $0x6f10a7b3 // uxtl2 v19.4s, v29.8h
+	WORD $0x2f10a7d4 // uxtl v20.4s, v30.4h
+	WORD $0x6f10a7d5 // uxtl2 v21.4s, v30.8h
+	WORD $0x2f10a7f6 // uxtl v22.4s, v31.4h
+	WORD $0x6f10a7f7 // uxtl2 v23.4s, v31.8h
+	WORD $0x6e21d908 // ucvtf v8.4s, v8.4s
+	WORD $0x6e21d929 // ucvtf v9.4s, v9.4s
+	WORD $0x6e21d94a // ucvtf v10.4s, v10.4s
+	WORD $0x6e21d96b // ucvtf v11.4s, v11.4s
+	WORD $0x6e21d98c // ucvtf v12.4s, v12.4s
+	WORD $0x6e21d9ad // ucvtf v13.4s, v13.4s
+	WORD $0x6e21d9ce // ucvtf v14.4s, v14.4s
+	WORD $0x6e21d9ef // ucvtf v15.4s, v15.4s
+	WORD $0x6e21da10 // ucvtf v16.4s, v16.4s
+	WORD $0x6e21da31 // ucvtf v17.4s, v17.4s
+	WORD $0x6e21da52 // ucvtf v18.4s, v18.4s
+	WORD $0x6e21da73 // ucvtf v19.4s, v19.4s
+	WORD $0x6e21da94 // ucvtf v20.4s, v20.4s
+	WORD $0x6e21dab5 // ucvtf v21.4s, v21.4s
+	WORD $0x6e21dad6 // ucvtf v22.4s, v22.4s
+	WORD $0x6e21daf7 // ucvtf v23.4s, v23.4s
+	WORD $0x4f849108 // fmul v8.4s, v8.4s, v4.s[0]
+	WORD $0x4f849129 // fmul v9.4s, v9.4s, v4.s[0]
+	WORD $0x4f84914a // fmul v10.4s, v10.4s, v4.s[0]
+	WORD $0x4f84916b // fmul v11.4s, v11.4s, v4.s[0]
+	WORD $0x4f84918c // fmul v12.4s, v12.4s, v4.s[0]
+	WORD $0x4f8491ad // fmul v13.4s, v13.4s, v4.s[0]
+	WORD $0x4f8491ce // fmul v14.4s, v14.4s, v4.s[0]
+	WORD $0x4f8491ef // fmul v15.4s, v15.4s, v4.s[0]
+	WORD $0x4f849210 // fmul v16.4s, v16.4s, v4.s[0]
+	WORD $0x4f849231 // fmul v17.4s, v17.4s, v4.s[0]
+	WORD $0x4f849252 // fmul v18.4s, v18.4s, v4.s[0]
+	WORD $0x4f849273 // fmul v19.4s, v19.4s, v4.s[0]
+	WORD $0x4f849294 // fmul v20.4s, v20.4s, v4.s[0]
+	WORD $0x4f8492b5 // fmul v21.4s, v21.4s, v4.s[0]
+	WORD $0x4f8492d6 // fmul v22.4s, v22.4s, v4.s[0]
+	WORD $0x4f8492f7 // fmul v23.4s, v23.4s, v4.s[0]
+	WORD $0x6e21a908 // fcvtnu v8.4s, v8.4s
+	WORD $0x6e21a929 // fcvtnu v9.4s, v9.4s
+	WORD $0x6e21a94a // fcvtnu v10.4s, v10.4s
+	WORD $0x6e21a96b // fcvtnu v11.4s, v11.4s
+	WORD $0x6e21a98c // fcvtnu v12.4s, v12.4s
+	WORD $0x6e21a9ad // fcvtnu v13.4s, v13.4s
+	WORD $0x6e21a9ce // fcvtnu v14.4s, v14.4s
+	WORD $0x6e21a9ef // fcvtnu v15.4s, v15.4s
+	WORD $0x6e21aa10 // fcvtnu v16.4s, v16.4s
+	WORD $0x6e21aa31 // fcvtnu v17.4s, v17.4s
+	WORD $0x6e21aa52 // fcvtnu v18.4s, v18.4s
+	WORD $0x6e21aa73 // fcvtnu v19.4s, v19.4s
+	WORD $0x6e21aa94 // fcvtnu v20.4s, v20.4s
+	WORD $0x6e21aab5 // fcvtnu v21.4s, v21.4s
+	WORD $0x6e21aad6 // fcvtnu v22.4s, v22.4s
+	WORD $0x6e21aaf7 // fcvtnu v23.4s, v23.4s
+	WORD $0x4e491918 // uzp1 v24.8h, v8.8h, v9.8h
+	WORD $0x4e4b1959 // uzp1 v25.8h, v10.8h, v11.8h
+	WORD $0x4e4d199a // uzp1 v26.8h, v12.8h, v13.8h
+	WORD $0x4e4f19db // uzp1 v27.8h, v14.8h, v15.8h
+	WORD $0x4e511a1c // uzp1 v28.8h, v16.8h, v17.8h
+	WORD $0x4e531a5d // uzp1 v29.8h, v18.8h, v19.8h
+	WORD $0x4e551a9e // uzp1 v30.8h, v20.8h, v21.8h
+	WORD $0x4e571adf // uzp1 v31.8h, v22.8h, v23.8h
+	WORD $0x4e191b00 // uzp1 v0.16b, v24.16b, v25.16b
+	WORD $0x4e1b1b41 // uzp1 v1.16b, v26.16b, v27.16b
+	WORD $0x4e1d1b82 // uzp1 v2.16b, v28.16b, v29.16b
+	WORD $0x4e1f1bc3 // uzp1 v3.16b, v30.16b, v31.16b
+	WORD $0x91010021 // add x1, x1, #64
+	WORD $0xf1010042 // subs x2, x2, #64
+	WORD $0x4c9f2000 // st1 {v0.16b-v3.16b}, [x0], #64
+	BGT values1
 	RET

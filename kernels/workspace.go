@@ -19,16 +19,19 @@ type Workspace struct {
 	straight []float32 // a row that has been unpremultiplied
 	cycle    cycle     // of Widen, Moments or Standardize
 
-	rowReader    rowReader
-	bandSink     bandSink
-	pairWriter   pairWriter
-	stripWriter  stripWriter
-	transposer   transposer
-	resizer      resizer
-	floatResizer floatResizer
-	picker       picker
-	convolver    convolver
-	warper       warper
+	rowReader     rowReader
+	bandSink      bandSink
+	pairWriter    pairWriter
+	stripWriter   stripWriter
+	transposer    transposer
+	resizer       resizer
+	floatResizer  floatResizer
+	picker        picker
+	convolver     convolver
+	averager      averager
+	ranker        ranker
+	tileEqualizer tileEqualizer
+	warper        warper
 }
 
 // readable returns the row that starts src, in memory that can be read up to

@@ -276,6 +276,26 @@ def colors(vga: list[Any]) -> Workloads:
     }
 
 
+def filters(vga: list[Any]) -> Workloads:
+    big, lab = np.empty_like(vga[0]), np.empty_like(vga[0])
+    lightness, equalized = np.empty((2, 480, 640), np.uint8)
+    equalizer, line = cv2.createCLAHE(2.5, (8, 8)), np.zeros((7, 7), np.float32)
+    line[[4, 4, 3, 3, 3, 2, 2], range(7)] = 1 / 7
+
+    def median(size: int) -> Workload:
+        return Workload(lambda p: cv2.medianBlur(p, size, big), vga)
+
+    def clahe(p: Any) -> Any:
+        cv2.extractChannel(cv2.cvtColor(p, cv2.COLOR_RGB2LAB, lab), 0, lightness)
+        cv2.insertChannel(equalizer.apply(lightness, equalized), lab, 0)
+        return cv2.cvtColor(lab, cv2.COLOR_LAB2RGB, big)
+
+    return {
+        "motion_blur": Workload(lambda p: cv2.filter2D(p, -1, line, big), vga),
+        "clahe": Workload(clahe, vga),
+    } | {f"median_blur_{size}": median(size) for size in (3, 5, 7)}
+
+
 def camera() -> Workloads:
     frames = list(np.random.default_rng(0).integers(0, 256, (8, 1620, 1920), np.uint8))
     rgb, small = np.empty((1080, 1920, 3), np.uint8), np.empty((SIDE, SIDE, 3), np.uint8)
@@ -291,4 +311,4 @@ def camera() -> Workloads:
 def rows(inputs: Inputs) -> Workloads:
     vga = inputs.vga
     warps = geometry(vga) | second_stages(vga) | distortions(vga)
-    return pipelines(inputs) | yolo(inputs.jpegs) | basics(vga, inputs.small) | warps | colors(vga) | camera()
+    return pipelines(inputs) | yolo(inputs.jpegs) | basics(vga, inputs.small) | warps | colors(vga) | filters(vga) | camera()

@@ -23,6 +23,7 @@ var portable = isa{"", 32, YMM}
 var instructions = map[formula.Op]func(...Op){
 	formula.OpAdd: VADDPS, formula.OpSub: VSUBPS, formula.OpMul: VMULPS, formula.OpDiv: VDIVPS, formula.OpMin: VMINPS, formula.OpMax: VMAXPS,
 	formula.OpAnd: VANDPS, formula.OpOr: VORPS, formula.OpAddInt: VPADDD, formula.OpSubInt: VPSUBD,
+	formula.OpMulInt: VPMULLD, formula.OpMinInt: VPMINSD, formula.OpMaxInt: VPMAXSD,
 	formula.OpShiftLeft: VPSLLD, formula.OpShiftRight: VPSRLD, formula.OpShiftSigned: VPSRAD,
 	formula.OpToFloat: VCVTDQ2PS, formula.OpTruncate: VCVTTPS2DQ,
 	formula.OpLess:   func(ops ...Op) { VCMPPS(U8(1), ops[0], ops[1], ops[2]) },
@@ -31,7 +32,7 @@ var instructions = map[formula.Op]func(...Op){
 }
 
 func compile(k *formula.Kernel) {
-	portable.function(k.Name, formula.Signature, k.Doc)
+	portable.function(k.Name, k.Signature(), k.Doc)
 	if k.Uses(formula.OpCycle) && k.Out.Size == 4 { // the others spend their time on encoding
 		longer := label("longer")
 		CMPQ(argMem("span"), U32(128))
@@ -48,6 +49,10 @@ const longFormula = 64
 // compileLoop keeps a cycle that does not turn in registers.
 func compileLoop(k *formula.Kernel, turns bool) {
 	dst, src, other, span, cycled := arg("dst"), arg("src"), arg("other"), arg("span"), zeroed()
+	var table, scratch Mem
+	if k.Uses(formula.OpLookUp) {
+		table, scratch = at(arg("table")), alignedLocal(32)
+	}
 	made := make([]map[*formula.Value]Op, k.Block()/8) // for each eight elements
 	for i := range made {
 		made[i] = map[*formula.Value]Op{}
@@ -91,7 +96,7 @@ func compileLoop(k *formula.Kernel, turns bool) {
 	for _, v := range k.Steps() {
 		for i, known := range made {
 			switch v.Op {
-			case formula.OpConstant, formula.OpArgument, formula.OpPattern:
+			case formula.OpConstant, formula.OpArgument, formula.OpPattern, formula.OpSourceByte:
 			case formula.OpSource:
 				known[v] = sources[i][v.N]
 			case formula.OpOther:
@@ -99,6 +104,13 @@ func compileLoop(k *formula.Kernel, turns bool) {
 			case formula.OpCycle:
 				if turns {
 					known[v] = plus(other, cycled).Offset(64*v.N + 32*i)
+				}
+			case formula.OpLookUp:
+				if index := v.Operands[0]; index.Op == formula.OpSourceByte {
+					known[v] = gatherDwords(table.Offset(4*v.N), at(src).Offset(32*i+index.N), true)
+				} else {
+					VMOVDQU(known[index], scratch)
+					known[v] = gatherDwords(table.Offset(4*v.N), scratch, false)
 				}
 			default:
 				known[v] = compute(v, known)
@@ -114,7 +126,7 @@ func compileLoop(k *formula.Kernel, turns bool) {
 	advance(dst, storeElements(k.Out, results, dst, span))
 	advance(src, k.Block()*k.In.Size*k.In.Channels)
 	if k.Uses(formula.OpOther) {
-		advance(other, 64)
+		advance(other, 4*k.Block())
 	}
 	if turns {
 		start := zeroed()
@@ -149,6 +161,29 @@ func compute(v *formula.Value, known map[*formula.Value]Op) VecVirtual {
 	result := YMM()
 	instructions[v.Op](append(ops, result)...)
 	return result
+}
+
+// gatherDwords looks up eight indices in a table. They are doublewords in memory, or else bytes four apart.
+// VPGATHERDD is no faster on AMD up to Zen 4, and far slower on the Intel cores whose microcode guards it.
+func gatherDwords(table, indices Mem, bytes bool) VecVirtual {
+	var gather func(first, lanes int) VecVirtual
+	gather = func(first, lanes int) VecVirtual {
+		found := YMM()
+		if half := lanes / 2; half > 0 {
+			lower, upper := gather(first, half), gather(first+half, half)
+			VPBLENDD(U8((1<<half-1)<<(first+half)), upper, lower, found)
+			return found
+		}
+		index := GP64()
+		if bytes {
+			MOVBLZX(indices.Offset(4*first), index.As32())
+		} else {
+			MOVL(indices.Offset(4*first), index.As32())
+		}
+		VPBROADCASTD(table.Idx(index, 4), found)
+		return found
+	}
+	return gather(0, 8)
 }
 
 // loadApart returns a vector whose lanes lie so many bytes apart in memory.

@@ -18,7 +18,7 @@ func main() {
 	ConstraintExpr("!purego")
 	families := []func(){
 		rows, transpose, pick, taps, resize, warp, project, sums, extremes, linear, blend, bitwise, lookUp, rgb, noise, convolve, store,
-		formulas, weigh,
+		formulas, weigh, median, average,
 	}
 	flag.Parse()
 	if flag.Lookup("pkg").Value.String() == "pixel" {

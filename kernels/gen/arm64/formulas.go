@@ -11,7 +11,7 @@ import (
 // kernels these have their registers dealt out, and they bear the same names as on amd64.
 func formulas() {
 	for _, f := range formula.Kernels() {
-		portable(f.Name, formula.Signature, f.Doc, func(k *kernel) {
+		portable(f.Name, f.Signature(), f.Doc, func(k *kernel) {
 			c := compiler{kernel: k, Kernel: &f, fixed: map[[2]int]int{}}
 			c.compile()
 		})
@@ -21,11 +21,12 @@ func formulas() {
 var mnemonics = map[formula.Op]string{
 	formula.OpAdd: "fadd", formula.OpSub: "fsub", formula.OpMul: "fmul", formula.OpDiv: "fdiv", formula.OpEqual: "fcmeq",
 	formula.OpAnd: "and", formula.OpOr: "orr", formula.OpAddInt: "add", formula.OpSubInt: "sub",
+	formula.OpMulInt: "mul", formula.OpMinInt: "smin", formula.OpMaxInt: "smax",
 	formula.OpShiftLeft: "shl", formula.OpShiftRight: "ushr", formula.OpShiftSigned: "sshr",
 	formula.OpToFloat: "scvtf", formula.OpTruncate: "fcvtzs",
 }
 
-// A compiler keeps dst in x0, src in x1, other in x2, and its place in a cycle in x6.
+// A compiler keeps dst in x0, src in x1, other in x2, its place in a cycle in x6, and a table in x9.
 type compiler struct {
 	*kernel
 	*formula.Kernel
@@ -62,6 +63,9 @@ func (c *compiler) compile() {
 	}
 	if c.In.Size == 1 && c.In.Channels > 1 {
 		c.queue = c.take(c.In.Channels)
+	}
+	if c.Uses(formula.OpLookUp) {
+		c.asm("mov x9, x6")
 	}
 	c.asm("mov x6, #0")
 	c.repeat("block", "x3", c.Block(), func() {
@@ -111,6 +115,8 @@ func (c *compiler) quarter(steps []*formula.Value, reads map[*formula.Value]int)
 		case formula.OpConstant, formula.OpArgument, formula.OpPattern:
 			known[v] = c.fixed[[2]int{int(v.Op), v.N}]
 			continue
+		case formula.OpSourceByte:
+			continue
 		case formula.OpSource:
 			known[v] = source + v.N
 		default:
@@ -132,8 +138,10 @@ func (c *compiler) quarter(steps []*formula.Value, reads map[*formula.Value]int)
 func (c *compiler) compute(v *formula.Value, known map[*formula.Value]int) {
 	to, of, op := known[v], [3]int{}, mnemonics[v.Op]
 	for i, operand := range v.Operands {
-		of[i] = known[operand]
-		c.held[of[i]]--
+		if operand.Op != formula.OpSourceByte {
+			of[i] = known[operand]
+			c.held[of[i]]--
+		}
 	}
 	on := func(arrangement, op string, a, b int) {
 		c.asm("%s v%d.%[5]s, v%[3]d.%[5]s, v%[4]d.%[5]s", op, to, a, b, arrangement)
@@ -143,6 +151,8 @@ func (c *compiler) compute(v *formula.Value, known map[*formula.Value]int) {
 		c.asm("ldr q%d, [x2, #%d]", to, 4*c.done)
 	case formula.OpCycle:
 		c.asm("ldr q%d, [x7, #%d]", to, 64*v.N+4*c.done)
+	case formula.OpLookUp:
+		c.lookUp(v, to, of[0])
 	case formula.OpLess:
 		on("4s", "fcmgt", of[1], of[0])
 	case formula.OpMin: // FMIN and FMINNM treat NaN and -0 in other ways
@@ -162,6 +172,25 @@ func (c *compiler) compute(v *formula.Value, known map[*formula.Value]int) {
 		c.asm("%s v%d.4s, v%d.4s", op, to, of[0])
 	default:
 		on("4s", op, of[0], of[1])
+	}
+}
+
+// lookUp goes by pairs through general registers, since NEON has no gather.
+func (c *compiler) lookUp(v *formula.Value, to, indices int) {
+	c.asm("mov x10, #%d\n add x10, x9, x10", 4*v.N)
+	for half := range 2 {
+		a, b := 11+2*half, 12+2*half
+		if index := v.Operands[0]; index.Op == formula.OpSourceByte {
+			at := 4*c.done + 8*half + index.N
+			c.asm("ldrb w%d, [x1, #%d]\n ldrb w%d, [x1, #%d]", a, at, b, at+4)
+		} else {
+			c.asm("mov x%[1]d, v%[3]d.d[%[4]d]\n lsr x%[2]d, x%[1]d, #32", a, b, indices, half)
+		}
+		c.asm(`
+			ldr w%[1]d, [x10, w%[1]d, uxtw #2]
+			ldr w%[2]d, [x10, w%[2]d, uxtw #2]
+			orr x%[1]d, x%[1]d, x%[2]d, lsl #32
+			mov v%[3]d.d[%[4]d], x%[1]d`, a, b, to, half)
 	}
 }
 

@@ -21,7 +21,10 @@ func main() {
 	pkg := flag.String("pkg", "kernels", "the package: kernels or pixel")
 	flag.Parse()
 
-	families := []func(){rows, transpose, resize, warp, color, lookUp, rgb, noise, convolve, store, storeMoved, widenIDs, formulas, weigh}
+	families := []func(){
+		rows, transpose, resize, warp, color, lookUp, rgb, noise, convolve, store, storeMoved, widenIDs, formulas, weigh,
+		median, average,
+	}
 	if *pkg == "pixel" {
 		families = []func(){pixel, unfilter, frame}
 	}

@@ -12,13 +12,17 @@ type Kernel struct {
 	Results   []*Value // one for each channel of Out
 }
 
-// Signature is that of every kernel. n is a positive multiple of the kernel's [Kernel.Block].
-// dst may be src or other.
-const Signature = "func(dst, src, other *byte, n, span int, args *float32)"
+// Signature returns k's, in which n is a positive multiple of [Kernel.Block]. dst may be src or other.
+func (k *Kernel) Signature() string {
+	if k.Uses(OpLookUp) {
+		return "func(dst, src, other *byte, n, span int, args *float32, table *int32)"
+	}
+	return "func(dst, src, other *byte, n, span int, args *float32)"
+}
 
 // Block returns the number of elements that k takes at a time.
 func (k *Kernel) Block() int {
-	if k.In.Channels > 1 {
+	if k.In.Channels > 1 || k.Uses(OpLookUp) && k.Out.Size == 4 { // twice as many would not fit AVX2's registers
 		return 8
 	}
 	return 16
@@ -38,12 +42,13 @@ type Op uint8
 
 // The first operations have no operands, and a number in [Value.N].
 const (
-	OpConstant Op = iota // these bits
-	OpArgument           // this one of args
-	OpPattern            // the four of args, over and over along the row
-	OpSource             // this channel of src
-	OpOther              // the float in other at the same place
-	OpCycle              // this half of 32 floats in other, which moves on with each block and starts again after span bytes
+	OpConstant   Op = iota // these bits
+	OpArgument             // this one of args
+	OpPattern              // the four of args, over and over along the row
+	OpSource               // this channel of src
+	OpOther                // the float in other at the same place
+	OpCycle                // this half of 32 floats in other, which moves on with each block and starts again after span bytes
+	OpSourceByte           // this byte of the element in src. It is read from memory, and only by OpLookUp
 
 	OpAdd
 	OpSub
@@ -58,6 +63,10 @@ const (
 	OpOr
 	OpAddInt
 	OpSubInt
+	OpMulInt
+	OpMinInt
+	OpMaxInt
+	OpLookUp    // the entry of table at N+a, where a is not negative
 	OpShiftLeft // by N, as are the next two
 	OpShiftRight
 	OpShiftSigned
@@ -103,6 +112,7 @@ func leaf(op Op, n int) *Value           { return &Value{Op: op, N: n} }
 func apply(op Op, of ...*Value) *Value   { return &Value{Op: op, Operands: of} }
 func bits(pattern uint32) *Value         { return leaf(OpConstant, int(pattern)) }
 func number(v float32) *Value            { return bits(math.Float32bits(v)) }
+func whole(n int) *Value                 { return bits(uint32(n)) }
 func argument(i int) *Value              { return leaf(OpArgument, i) }
 func lesser(a, b *Value) *Value          { return apply(OpMin, a, b) }
 func greater(a, b *Value) *Value         { return apply(OpMax, a, b) }
@@ -119,9 +129,27 @@ func (v *Value) or(w *Value) *Value        { return apply(OpOr, v, w) }
 func (v *Value) plusInt(w *Value) *Value   { return apply(OpAddInt, v, w) }
 func (v *Value) minusInt(w *Value) *Value  { return apply(OpSubInt, v, w) }
 func (v *Value) abs() *Value               { return v.and(bits(1<<31 - 1)) }
+func (v *Value) timesInt(w *Value) *Value  { return apply(OpMulInt, v, w) }
+func (v *Value) lookUp(from int) *Value    { return &Value{Op: OpLookUp, N: from, Operands: []*Value{v}} }
 func (v *Value) toFloat() *Value           { return apply(OpToFloat, v) }
 func (v *Value) truncated() *Value         { return apply(OpTruncate, v) }
 func (v *Value) shift(op Op, n int) *Value { return &Value{Op: op, N: n, Operands: []*Value{v}} }
+
+// byteAt returns one of an integer's bytes, from the lowest.
+func (v *Value) byteAt(i int) *Value {
+	if i > 0 {
+		v = v.shift(OpShiftRight, 8*i)
+	}
+	if i < 3 {
+		v = v.and(bits(0xff))
+	}
+	return v
+}
+
+// scaled returns (v·factor + offset) >> shift, in integers.
+func (v *Value) scaled(factor, offset, shift int) *Value {
+	return v.timesInt(whole(factor)).plusInt(whole(offset)).shift(OpShiftSigned, shift)
+}
 
 // polynomial takes its coefficients highest power first.
 func (v *Value) polynomial(coefficients ...float32) *Value {

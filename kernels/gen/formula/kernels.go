@@ -3,6 +3,7 @@ package formula
 import (
 	"fmt"
 	"math"
+	"slices"
 )
 
 var (
@@ -48,7 +49,7 @@ func Kernels() []Kernel {
 	for channels := 2; channels <= 4; channels++ {
 		all = append(all, pixelKernels(channels)...)
 	}
-	return all
+	return slices.Concat(all, labKernels(), blendTilesKernels())
 }
 
 func pixelKernels(channels int) []Kernel {

@@ -22,6 +22,7 @@ __all__ = [
     "Autocontrast",
     "BoxFormat",
     "Brightness",
+    "CLAHE",
     "CenterCrop",
     "CoarseDropout",
     "ColorJitter",
@@ -49,9 +50,11 @@ __all__ = [
     "Invert",
     "Lens",
     "Letterbox",
+    "MedianBlur",
     "Method",
     "MixUp",
     "Mosaic",
+    "MotionBlur",
     "Normalize",
     "OneOf",
     "Op",
@@ -68,6 +71,7 @@ __all__ = [
     "RandomApply",
     "RandomAutocontrast",
     "RandomBrightness",
+    "RandomCLAHE",
     "RandomContrast",
     "RandomCrop",
     "RandomElastic",
@@ -82,6 +86,8 @@ __all__ = [
     "RandomHSV",
     "RandomHue",
     "RandomInvert",
+    "RandomMedianBlur",
+    "RandomMotionBlur",
     "RandomOpticalDistortion",
     "RandomPerspective",
     "RandomPosterize",
@@ -313,6 +319,32 @@ class CenterCrop(Op):
         self._set("size", size)
         self._set("rounding", rounding, Rounding)
         self._set("value", value)
+        self._set("probability", probability)
+
+
+class CLAHE(Op):
+    """CLAHE is contrast-limited adaptive histogram equalisation, as OpenCV does it. Like Albumentations, it
+    changes RGB by the L of Lab.
+
+    In a recipe's file it is `clahe`.
+
+    Args:
+        clip_limit: the most that a level counts in a tile, over the mean; 0 for no limit
+        grid: (height, width), or the side of a square; rows and columns of tiles, up to 256; 8 by 8 if
+            unset
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        clip_limit: float | Arg | None = None,
+        grid: Size | Arg | None = None,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("clahe")
+        self._set("clip_limit", clip_limit)
+        self._set("grid", grid)
         self._set("probability", probability)
 
 
@@ -885,6 +917,28 @@ class Letterbox(Op):
         self._set("probability", probability)
 
 
+class MedianBlur(Op):
+    """MedianBlur takes each channel's median in a square around the pixel, as OpenCV does. Past its edge a row
+    abc goes on as aa|abc|cc.
+
+    In a recipe's file it is `median_blur`.
+
+    Args:
+        kernel: the square's side: odd, and up to 255, or 7 for float32
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        kernel: int | Arg | None = None,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("median_blur")
+        self._set("kernel", kernel)
+        self._set("probability", probability)
+
+
 class MixUp(Op):
     """MixUp blends the image with a partner's, whose weight is drawn from Beta(`alpha`, `alpha`). Both samples'
     boxes are kept.
@@ -936,6 +990,34 @@ class Mosaic(Op):
         self._set("size", size)
         self._set("center", center)
         self._set("value", value)
+        self._set("probability", probability)
+
+
+class MotionBlur(Op):
+    """MotionBlur averages the pixels on a line through each, as Albumentations does. Past its edge a row abc goes
+    on as cb|abc|ba.
+
+    In a recipe's file it is `motion_blur`.
+
+    Args:
+        kernel: the line's length: odd, and up to 255
+        degrees: counter-clockwise from the right
+        direction: 1 keeps only the half of the line that points that way, and -1 the other
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        kernel: int | Arg | None = None,
+        degrees: float | Arg | None = None,
+        direction: float | Arg | None = None,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("motion_blur")
+        self._set("kernel", kernel)
+        self._set("degrees", degrees)
+        self._set("direction", direction)
         self._set("probability", probability)
 
 
@@ -1285,6 +1367,31 @@ class RandomBrightness(Op):
         super().__init__("random_brightness")
         self._set("delta", delta)
         self._set("factor", factor)
+        self._set("probability", probability)
+
+
+class RandomCLAHE(Op):
+    """RandomCLAHE is `CLAHE` with a uniform clip limit.
+
+    In a recipe's file it is `random_clahe`.
+
+    Args:
+        clip_limit: (low, high); 1 to 4 if unset
+        grid: (height, width), or the side of a square; rows and columns of tiles, up to 256; 8 by 8 if
+            unset
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        clip_limit: Range | Arg | None = None,
+        grid: Size | Arg | None = None,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("random_clahe")
+        self._set("clip_limit", clip_limit)
+        self._set("grid", grid)
         self._set("probability", probability)
 
 
@@ -1641,6 +1748,58 @@ class RandomInvert(Op):
         probability: float | Arg | None = None,
     ) -> None:
         super().__init__("random_invert")
+        self._set("probability", probability)
+
+
+class RandomMedianBlur(Op):
+    """RandomMedianBlur is `MedianBlur` with any odd kernel in a range.
+
+    In a recipe's file it is `random_median_blur`.
+
+    Args:
+        kernel: (low, high); 3 to 7 if unset
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        kernel: Range | Arg | None = None,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("random_median_blur")
+        self._set("kernel", kernel)
+        self._set("probability", probability)
+
+
+class RandomMotionBlur(Op):
+    """RandomMotionBlur is `MotionBlur` with any odd kernel in a range, a uniform angle and direction, and a line
+    that may pass beside the pixel.
+
+    In a recipe's file it is `random_motion_blur`.
+
+    Args:
+        kernel: (low, high); 3 to 7 if unset
+        degrees: (low, high); 0 to 360 if unset
+        direction: (low, high); -1 to 1 if unset
+        shift: the most that the line moves each way, as a share of the kernel's radius; 0.5 if unset
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        kernel: Range | Arg | None = None,
+        degrees: Range | Arg | None = None,
+        direction: Range | Arg | None = None,
+        shift: float | Arg | None = None,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("random_motion_blur")
+        self._set("kernel", kernel)
+        self._set("degrees", degrees)
+        self._set("direction", direction)
+        self._set("shift", shift)
         self._set("probability", probability)
 
 
