@@ -29,6 +29,9 @@ func (m *mode) settle(extents []augment.Extent) error {
 			extents[i] = augment.Extent{Cells: e.Cells}
 		case m.join == augment.JoinStack && hasBudget:
 			extents[i] = budget
+		case m.bucketed && e.Size != extents[0].Size:
+			return fmt.Errorf("image %d takes the bucket %v, and the first %v, so they do not stack: give them one at a time, or measure and group them", i, e.Size, extents[0].Size)
+		case m.bucketed:
 		case m.join == augment.JoinStack && (e.Cells != most.Cells || !m.cut && e.Size != most.Size):
 			outcome := fmt.Sprintf("comes out of size %v, and another larger", e.Size)
 			if m.pipeline.HasCrops() {

@@ -28,6 +28,8 @@ type mode struct {
 	nested bool
 	varies bool // shapes follow the images
 	cut    bool // into patches, tiles or crops
+
+	bucketed bool
 }
 
 // An array is one of the pipeline's outputs.
@@ -47,6 +49,7 @@ func newMode(r recipe.Recipe) (*mode, error) {
 	m := &mode{pipeline: pipeline, decode: r.Decode, arrays: map[string]*array{}, join: cmp.Or(r.Output.Join, augment.JoinStack), nested: r.Output.Nested}
 	branches, withCells := pipeline.Branches(), pipeline.CellArrays()
 	m.varies, m.cut = !hasOneShape(pipeline, m.join), len(withCells) > 0
+	m.bucketed = pipeline.Buckets() != nil
 	small, errSmall := m.specsAt(1)
 	large, errLarge := m.specsAt(2)
 	if err := cmp.Or(errSmall, errLarge); err != nil {

@@ -16,6 +16,7 @@ type Batch struct {
 	rows     int
 	pipeline *Pipeline
 	pool     *batch.Pool
+	memory   []Array // the pool's, in which the arrays lie
 }
 
 // The arrays that every batch starts with.
@@ -100,10 +101,10 @@ func (b *Batch) Release() {
 	if b == nil {
 		return
 	}
-	arrays, pool := b.arrays, b.pool
+	memory, pool := b.memory, b.pool
 	*b = Batch{}
 	if pool != nil {
-		pool.Put(arrays)
+		pool.Put(memory)
 	}
 }
 
@@ -132,9 +133,19 @@ func (p *Pipeline) NewPool(n int) (*Pool, error) {
 
 // Get returns a batch whose rows are not valid. They may hold an earlier batch's
 // bytes: give each to [Pipeline.Apply] or [Row.Clear].
-func (p *Pool) Get() *Batch {
+func (p *Pool) Get() *Batch { return p.GetPadded(p.pipeline) }
+
+// GetPadded is Get for what [Pipeline.Padded] has made of the pool's pipeline. Each array starts where the
+// pool's own would, so that all sizes share one memory. A pipeline whose arrays do not fit there gets nil.
+func (p *Pool) GetPadded(padded *Pipeline) *Batch {
+	if !padded.schema.FitsIn(p.pipeline.schema) {
+		return nil
+	}
 	// A new Batch each time keeps a second Release from freeing the next owner's memory.
-	b := &Batch{arrays: p.arrays.Get(p.Allocate), rows: p.rows, pipeline: p.pipeline, pool: p.arrays}
+	b := &Batch{memory: p.arrays.Get(p.Allocate), rows: p.rows, pipeline: padded, pool: p.arrays}
+	if b.arrays = b.memory; padded.schema != p.pipeline.schema {
+		b.arrays = padded.schema.Within(b.memory, p.rows)
+	}
 	clear(b.Valid())
 	return b
 }

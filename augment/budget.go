@@ -97,6 +97,7 @@ type cut struct {
 
 func (b *builder) setCut(c *cut) {
 	b.requireOutermost("the output's shape must not depend on the draws")
+	b.reshape()
 	b.cut, c.path = c, b.path
 }
 
@@ -116,6 +117,9 @@ func (b *builder) addCapacity(out *render.Output) axes {
 		return b.addCropCapacity(out)
 	}
 	budgets := b.budgets()
+	if b.checkBucketedOutput(); b.pipeline.buckets != nil {
+		return b.addBucketCapacity(out)
+	}
 	out.Capacity, out.Padding = batch.Capacity{Size: raster.Size{H: 1, W: 1}}, b.paint("", nil)
 	if b.cut != nil {
 		out.Capacity, out.Cut = batch.Capacity{Cells: 1}, &b.cut.Cut

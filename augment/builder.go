@@ -17,6 +17,8 @@ import (
 type state struct {
 	plan.Shape
 	loosenedBy      string // the path of the last step that made the size vary
+	reshapedBy      string // that of the last which may have changed it
+	bucketedBy      string // that of a Bucket step
 	scalings        []*scaling
 	channelsChanged bool
 	mostPixels      int64  // that the last step to set the size leaves, if that is its own budget
@@ -126,6 +128,7 @@ func (b *builder) steps(ops []listed, parent rng.StreamID, alternative func()) [
 
 // setSize records the size that a step leaves, if it is known.
 func (b *builder) setSize(size raster.Size, known bool) {
+	b.reshape()
 	b.resizings++
 	b.Size, b.mostPixels = size, 0
 	if !known {

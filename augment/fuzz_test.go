@@ -216,11 +216,28 @@ func (v *inventor) config(t *testing.T) Config {
 	}
 	if v.oneIn(4) {
 		try(v.cut)
+	} else if v.oneIn(4) {
+		try(v.bucket)
 	}
 	if v.oneIn(4) {
 		try(v.crops)
 	}
 	return c
+}
+
+// bucket keeps those of a config's steps that go with a Bucket step, and puts one among them.
+func (v *inventor) bucket(c *Config) {
+	op := Bucket{Sizes: []raster.Size{v.size(hw(9, 9), 4000), v.size(hw(5, 17), 4000), v.size(hw(20, 3), 4000)}[v.IntN(3):]}
+	v.fill(&op, 2, 0)
+	others := c.Steps
+	c.Steps, c.Branches = []Op{op}, nil
+	for _, other := range others {
+		with := *c
+		with.Steps = slices.Insert(slices.Clone(c.Steps), v.IntN(len(c.Steps)+1), other)
+		if _, err := New(with); err == nil {
+			*c = with
+		}
+	}
 }
 
 // cut ends a config with patches, tiles, or a size that varies.
@@ -305,6 +322,11 @@ func FuzzPipeline(f *testing.F) {
 		c := v.config(t)
 		pipe, data, key := must(New(c)), set{v.sample(c), v.sample(c), v.sample(c)}, rng.Key{Seed: int64(seed)}
 		_, planErr := pipe.Explain(data.sample(0), key)
+		if padded, err := pipe.InBucketOf(data.sample(0), key); err == nil && pipe.Buckets() != nil {
+			size := pipe.Buckets()[pipe.BucketOf(data[0].Mask.(*raster.Image).Size)]
+			require.Equal(t, size, must(pipe.Measure(data.sample(0), key)).Size, "no step changes the bucket's shape: %s", describe(c))
+			pipe = padded
+		}
 		var first *Batch
 		for _, tier := range append(cpu.Available(), cpu.Active()) {
 			batch := must(pipe.NewBatch(1))

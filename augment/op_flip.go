@@ -61,6 +61,7 @@ func (Transpose) name() string { return "transpose" }
 
 func (Transpose) build(b *builder) plan.Func {
 	transpose := raster.Orientation{Transpose: true}
+	b.reshape()
 	if b.flips = true; b.Sized() {
 		b.setSize(transpose.Apply(b.Size), true)
 	}
@@ -79,8 +80,12 @@ func (Rot90) name() string { return "rot90" }
 
 func (op Rot90) build(b *builder) plan.Func {
 	turns := bind(b, "k", op.K.Or(1), anything)
-	if k, known := turns.constant(); b.Sized() {
+	switch k, known := turns.constant(); {
+	case known && k%2 == 0: // the shape stays
+	case b.Sized():
 		b.setSize(quarterTurns(k).Apply(b.Size), known || b.Size.H == b.Size.W)
+	default:
+		b.reshape()
 	}
 	return func(p *plan.Plan) error {
 		p.Orient(quarterTurns(turns.get(p)))
@@ -94,6 +99,7 @@ type RandomRot90 struct{}
 func (RandomRot90) name() string { return "random_rot90" }
 
 func (RandomRot90) build(b *builder) plan.Func {
+	b.reshape()
 	b.eitherShape(plan.Shape{Size: quarterTurns(1).Apply(b.Size), Channels: b.Channels, DType: b.DType})
 	return b.inTraining(func(p *plan.Plan) error {
 		p.Orient(quarterTurns(p.Whole("k", 0, 3)))

@@ -60,7 +60,7 @@ func (op CutMix) build(b *builder) plan.Func {
 }
 
 func startPairMix(b *builder, alpha Arg[float64]) (param[float64], *plan.Mixing) {
-	if !b.Sized() {
+	if !b.Sized() && b.bucketedBy == "" {
 		b.failf("", "needs images of one size: put a step that fixes it first")
 	}
 	return bind(b, "alpha", alpha.Or(1), between(0.001, 1e6)), b.mixWith(1, nil)

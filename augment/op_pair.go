@@ -40,6 +40,7 @@ func (op SplitPair) build(b *builder) plan.Func {
 		return nil
 	}
 	half := choose(b, "image", op.Image, HalfLeft, HalfRight)
+	b.reshape()
 	if b.Sized() {
 		b.fail("", checkPair(b.Size))
 		b.Size.W /= 2

@@ -8,6 +8,7 @@ func everyOp() []Op {
 		Autocontrast{},
 		Brightness{},
 		CLAHE{},
+		Bucket{},
 		CenterCrop{},
 		CoarseDropout{},
 		ColorJitter{},

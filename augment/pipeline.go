@@ -23,10 +23,11 @@ type Pipeline struct {
 	argNames []string
 	views    int
 	budgets  []batch.Capacity // the smallest first
+	buckets  []raster.Size    // nil unless a Bucket step has several
 }
 
-// New builds a pipeline. It refuses one whose output's shape could vary. A fault in
-// c is reported as a [*ConfigError].
+// New builds a pipeline. It refuses one whose output's shape could vary, other than among
+// its [Pipeline.Buckets]. A fault in c is reported as a [*ConfigError].
 func New(c Config) (*Pipeline, error) { return build(c, true) }
 
 // WithOptions returns a pipeline like p that reads every source by opts, be it a file, a Go image or

@@ -76,6 +76,9 @@ func NewBatcher(r *recipe.Recipe, model Model, opts Options) (*Batcher, error) {
 	if err != nil {
 		return nil, err
 	}
+	if pipeline.Buckets() != nil {
+		return nil, errors.New("a batcher's batches have one size, and the recipe's bucket step has several: give it one, or use letterbox")
+	}
 	var crops *cropper
 	if pipeline.HasCrops() {
 		crops = &cropper{pipeline: pipeline}

@@ -141,6 +141,9 @@ func (j *job) parseRecipe() (*recipe.Recipe, *augment.Pipeline, error) {
 	}
 	r.Eval = r.Eval || j.Eval
 	pipeline, err := r.Build()
+	if err == nil && pipeline.Buckets() != nil {
+		err = errors.New("a job's records have one shape, and the recipe's bucket step has several sizes: give it one, or use a loader")
+	}
 	if err == nil && binary.NativeEndian.Uint16([]byte{1, 0}) != 1 {
 		err = errors.New("shards are little-endian, and this machine is not")
 	}

@@ -88,7 +88,7 @@ func (d *demo) run(ctx context.Context, w io.Writer, folder []string) (err error
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "The recipe %s turns %s (%s) into batches of:\n\n", d.recipeName, counted(d.source.Len(), "image", "images"), origin)
-	printSpecs(table, l.Specs())
+	printSpecs(table, l.Pipeline(), loader.DefaultBatchSize)
 	if err := table.Flush(); err != nil {
 		return err
 	}

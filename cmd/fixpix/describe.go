@@ -100,7 +100,7 @@ func (d *describe) run(cmd *cobra.Command, recipeName string, paths []string) er
 
 func (d *describe) printOutputs(w io.Writer, pipeline *augment.Pipeline) {
 	fmt.Fprintln(w, "Arrays:")
-	printSpecs(w, pipeline.Specs(d.batch))
+	printSpecs(w, pipeline, d.batch)
 	args := "none"
 	if names := pipeline.ArgNames(); len(names) > 0 {
 		args = strings.Join(names, ", ")
@@ -108,13 +108,23 @@ func (d *describe) printOutputs(w io.Writer, pipeline *augment.Pipeline) {
 	fmt.Fprintf(w, "\nViews of each sample: %d\nRun-time arguments: %s\nInstruction set: %s\n", pipeline.Views(), args, kernels.InstructionSet())
 }
 
-// printSpecs gives each array a row of a table. A text counts as one element, as in NumPy.
-func printSpecs(w io.Writer, specs []augment.Spec) {
-	for _, spec := range specs {
+// printSpecs gives each array a row of a table. A text counts as one element, as in NumPy. An array whose
+// shape follows the bucket has a row for each.
+func printSpecs(w io.Writer, pipeline *augment.Pipeline, rows int) {
+	var buckets [][]augment.Spec
+	for _, p := range pipeline.InBuckets() {
+		buckets = append(buckets, p.Specs(rows))
+	}
+	for i, spec := range buckets[0] {
 		if last := len(spec.Shape) - 1; spec.DType == raster.Text {
 			fmt.Fprintf(w, "  %s\t%v\t%v, each of up to %d bytes\n", spec.Name, spec.DType, spec.Shape[:last], spec.Shape[last])
 		} else {
 			fmt.Fprintf(w, "  %s\t%v\t%v\n", spec.Name, spec.DType, spec.Shape)
+		}
+		for _, other := range buckets[1:] {
+			if !slices.Equal(other[i].Shape, spec.Shape) {
+				fmt.Fprintf(w, "  \tor\t%v\n", other[i].Shape)
+			}
 		}
 	}
 }

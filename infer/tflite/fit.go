@@ -60,6 +60,9 @@ func imageOf(c augment.Config) (augment.Spec, error) {
 	if err != nil {
 		return augment.Spec{}, err
 	}
+	if p.Buckets() != nil {
+		return augment.Spec{}, errors.New("a model's input has one size, and the recipe's bucket step has several: give it one")
+	}
 	return p.Specs(-1)[0], nil
 }
 

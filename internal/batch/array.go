@@ -54,6 +54,16 @@ func (s *Schema) Allocate(n int, memory map[string][]byte) ([]Array, error) {
 	return arrays, nil
 }
 
+// Within returns the arrays of a batch of n rows, each at the start of one of a schema's that s [Schema.FitsIn].
+func (s *Schema) Within(larger []Array, n int) []Array {
+	arrays := make([]Array, len(larger))
+	for i, spec := range s.Specs(n) {
+		size := n * int(s.arrays[i].rowBytes)
+		arrays[i] = Array{spec, larger[i].Data[:size:size]}
+	}
+	return arrays
+}
+
 // Wrap points the arrays of one row at the caller's memory, in order, and clears none of it.
 func (s *Schema) Wrap(arrays []Array, memory [][]byte) error {
 	if len(memory) != len(s.arrays) {

@@ -105,6 +105,11 @@ func whole(array int) Column { return Column{array: array, parts: 1} }
 // Equal reports whether two schemas' batches are interchangeable.
 func (s *Schema) Equal(other *Schema) bool { return s == other || s.signature == other.signature }
 
+// FitsIn reports whether another schema has the same arrays, and none of them smaller.
+func (s *Schema) FitsIn(other *Schema) bool {
+	return s == other || slices.EqualFunc(s.arrays, other.arrays, func(a, b layout) bool { return a.Name == b.Name && a.rowBytes <= b.rowBytes })
+}
+
 // DType returns the type of a column's elements.
 func (s *Schema) DType(c Column) raster.DType { return s.arrays[c.array].DType }
 

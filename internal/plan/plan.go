@@ -53,6 +53,8 @@ type Plan struct {
 	Population   int // the samples that partners are drawn from
 	MaxReduction int // the most that the source may shrink itself by, which a step may lower
 
+	Bucket raster.Size // that the sample has taken, or that a partner must; zero for none
+
 	// Of the step that is being planned.
 	Random    rng.Stream
 	Change    string // which of its changes, if it has several

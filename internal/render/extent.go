@@ -1,6 +1,9 @@
 package render
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/fixpix/fixpix/internal/base/setting"
 	"github.com/fixpix/fixpix/internal/batch"
 	"github.com/fixpix/fixpix/internal/plan"
@@ -57,7 +60,7 @@ func (w *Worker) Measure(s *sample.Sample, key rng.Key) (Extent, error) {
 func (w *Worker) fit(out *Output) error {
 	p, room := &w.plan, out.Capacity
 	switch {
-	case w.measuring:
+	case w.measuring || w.program.Bucketed:
 	case out.Cut != nil && p.Cells.Total > room.Cells:
 		return setting.Errorf("the image takes %d %s, over the budget of %d: raise %v", p.Cells.Total, out.Cut.Noun, room.Cells, budgetOption)
 	case out.Cut != nil || room.Size == raster.Size{}:
@@ -65,6 +68,17 @@ func (w *Worker) fit(out *Output) error {
 		return setting.Errorf("the steps leave an image of size %v, over the budget of %v: raise %v", p.Size, room.Size, budgetOption)
 	default:
 		p.PadTo(room.Size, out.Padding)
+	}
+	return nil
+}
+
+// ErrOtherBucket is the fault of a sample whose row is of another bucket's size.
+var ErrOtherBucket = errors.New("the image belongs in another bucket")
+
+// checkBucket refuses a planned sample that would not just fill its row.
+func (w *Worker) checkBucket() error {
+	if size, room := w.planned[0].size, w.program.Outputs[0].Capacity.Size; w.program.Bucketed && size != room {
+		return fmt.Errorf("%w: at %v it takes %v, and its batch is of %v", ErrOtherBucket, w.inputs[0].upright(), size, room)
 	}
 	return nil
 }

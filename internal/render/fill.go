@@ -18,6 +18,9 @@ func (w *Worker) Fill(row *batch.Row, s *sample.Sample, key rng.Key) error {
 	if err := w.beginRow(s, key); err != nil {
 		return err
 	}
+	if err := w.checkBucket(); err != nil {
+		return err
+	}
 	if err := w.storeFields(row, s); err != nil {
 		return err
 	}

@@ -148,7 +148,7 @@ func (w *Worker) takePartner(dst []destination, s *plan.Stage, k int, scale *pla
 		w.other = new(Worker)
 	}
 	other, part := w.other, s.Mix.Parts()[k]
-	other.program = w.program
+	other.program, other.plan.Bucket = w.program, w.plan.Bucket
 	defer other.forget()
 	for _, drawn := range w.plan.Candidates(s.Mix, k) {
 		partner, index, failure := fetchPartner(partners, drawn)

@@ -21,8 +21,9 @@ type Program struct {
 	Extras    []Extra
 	Columns   Columns
 
-	Reduce  bool // sources may shrink themselves
-	Options raster.ReadOptions
+	Bucketed bool // a row takes only an image of just its capacity
+	Reduce   bool // sources may shrink themselves
+	Options  raster.ReadOptions
 }
 
 // Columns are where a row tells of its sample. Those from View on may not exist.

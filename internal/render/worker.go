@@ -82,6 +82,7 @@ func (w *Worker) forget() {
 	clear(w.objects.masks.all)
 	clear(w.sharedObjects.masks.all)
 	w.plan.Clear()
+	w.plan.Bucket = raster.Size{}
 	w.masks.Release()
 	w.regions.reset()
 	if w.tools != nil {

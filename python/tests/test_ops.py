@@ -33,6 +33,7 @@ VALUES = {
     "Sequence[Sequence[int]]": [[[1, 2], [2, 2]]],
     "Sequence[Sequence[float]]": [[[1, 0, 2], [0, 1, 3]], [[1, 0, 2], [0, 1, 3], [0, 0, 1]]],
     "Sequence[Point]": [QUAD],
+    "Sequence[Size]": [[(16, 12), (8, 24)]],
     "Sequence[Step]": [[ops.Flip()]],
 }
 
@@ -46,6 +47,7 @@ FORMS = {
 
 # The ops that cannot have a probability, and the arguments that each needs.
 ALWAYS = {
+    ops.Bucket: {},
     ops.Crops: {},
     ops.EvalOnly: {},
     ops.Normalize: {"mean": 0.5, "std": 0.5},
@@ -70,6 +72,8 @@ def refusal(op):
         recipe["steps"].reverse()
     if isinstance(op, ops.Crops):
         recipe["steps"].append(ops.Rotate(degrees=ops.Arg("angles")))
+    if isinstance(op, ops.Bucket):
+        recipe["steps"].pop()
     if isinstance(op, ops.SplitPair):
         recipe["targets"] = {"images": [{"name": "other"}]}
     if isinstance(op, ops.CoarseDropout):

@@ -166,7 +166,7 @@ func (v *Viewer) Cells(sample augment.Sample, key rng.Key) ([]Cell, error) {
 	return cells, nil
 }
 
-// fitted returns a viewer of just the size that a sample comes to. Without branches, there is one output, or one for each crop.
+// fitted returns a viewer of just the size that a sample comes to. Its outputs all have that size.
 func (v *Viewer) fitted(sample augment.Sample, key rng.Key) (*Viewer, error) {
 	extent, err := v.pipeline.Measure(sample, key)
 	if err != nil {
@@ -174,7 +174,9 @@ func (v *Viewer) fitted(sample augment.Sample, key rng.Key) (*Viewer, error) {
 	}
 	fitted := *v
 	fitted.outputs, fitted.span = slices.Clone(v.outputs), max(extent.Size.H, extent.Size.W)
-	fitted.outputs[0].size = extent.Size
+	for i := range fitted.outputs {
+		fitted.outputs[i].size = extent.Size
+	}
 	if crop := fitted.outputs[0]; v.pipeline.HasCrops() {
 		fitted.outputs, crop.count = nil, extent.Cells
 		for crop.index = range min(crop.count, mostCrops) {

@@ -26,7 +26,7 @@ type plain struct {
 
 type builtTrial struct {
 	pipeline     *augment.Pipeline
-	batch        *augment.Batch
+	pool         *augment.Pool
 	own, partner *opener.Opener
 	record       *dataset.Record
 }
@@ -65,7 +65,7 @@ func (t *trial) build(rec *dataset.Record) (b *builtTrial, err error) {
 	if b.pipeline, err = r.Build(); err != nil {
 		return nil, err
 	}
-	if b.batch, err = b.pipeline.NewBatch(1); err != nil {
+	if b.pool, err = b.pipeline.NewPool(1); err != nil {
 		return nil, err
 	}
 	if t.built == nil {
@@ -85,11 +85,21 @@ func (t *trial) run(rec *dataset.Record, index int) error {
 		return err
 	}
 	sample.Partners, b.record = b, rec
-	err = b.pipeline.Apply(b.batch.Row(0), sample, rng.Key{Index: index})
+	err = b.apply(sample, rng.Key{Index: index})
 	if bad := (*augment.SampleError)(nil); errors.As(err, &bad) {
 		return bad.Err
 	}
 	return err
+}
+
+func (b *builtTrial) apply(sample augment.Sample, key rng.Key) error {
+	pipeline, err := b.pipeline.InBucketOf(sample, key)
+	if err != nil {
+		return err
+	}
+	batch := b.pool.GetPadded(pipeline)
+	defer batch.Release()
+	return pipeline.Apply(batch.Row(0), sample, key)
 }
 
 // A sample is its own partner, so that its verdict is its own.

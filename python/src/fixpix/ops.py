@@ -23,6 +23,7 @@ __all__ = [
     "BoxFormat",
     "Brightness",
     "CLAHE",
+    "Bucket",
     "CenterCrop",
     "CoarseDropout",
     "ColorJitter",
@@ -290,6 +291,39 @@ class Brightness(Op):
         super().__init__("brightness")
         self._set("delta", delta)
         self._set("factor", factor)
+        self._set("probability", probability)
+
+
+class Bucket(Op):
+    """Bucket takes the size whose aspect ratio is nearest to the upright image's, by its logarithm, or the first
+    of two that are as near. It resizes the image to cover that size, and crops at a uniform position. In
+    evaluation it keeps the middle.
+
+    A loader makes each batch of one size. No other step may change the size, and the partners of a mix take
+    that of the sample.
+
+    In a recipe's file it is `bucket`.
+
+    Args:
+        method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
+            with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
+            take only the first two.
+        antialias: a constant; True if unset
+        probability: of taking the step, as in `RandomApply`; always if unset
+    """
+
+    def __init__(
+        self,
+        *,
+        sizes: Sequence[Size] | None = None,
+        method: Method | None = None,
+        antialias: bool | None = None,
+        probability: float | Arg | None = None,
+    ) -> None:
+        super().__init__("bucket")
+        self._set("sizes", sizes)
+        self._set("method", method, Method)
+        self._set("antialias", antialias)
         self._set("probability", probability)
 
 
