@@ -29,7 +29,7 @@ func (o Options) Adopt(ctx context.Context, sources ...Source) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	if set.opened = opening.request; opening.needsMask() {
+	if set.opened, set.sizes = opening.request, opening.sizes; opening.needsMask() {
 		if err := set.checkMasks(ctx, o.Targets.Mask); err != nil {
 			return nil, err
 		}

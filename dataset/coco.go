@@ -12,6 +12,7 @@ import (
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/internal/base/setting"
 	"github.com/fixpix/fixpix/internal/format/coco"
+	"github.com/fixpix/fixpix/raster"
 )
 
 var (
@@ -153,6 +154,9 @@ func (o *opening) readCOCO(name string, others []string) (*reading, error) {
 	c := &cocoObjects{request: o.request, images: slices.Clone(file.Images), instances: instances, pairs: flipPairsOf(file.Categories), categories: s.description.CategoryIDs}
 	c.survey(&r.supply, file.Annotated)
 	s.annotate = c.annotate
+	if c.wantsBoxes() || c.wantsMask() {
+		s.annotated = func(i int) raster.Size { return c.images[i].Size }
+	}
 	return r, nil
 }
 

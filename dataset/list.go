@@ -275,7 +275,7 @@ func (l *list) read(split string, images *located) (*reading, error) {
 	digests.Go(func() { l.nameFiles(s) })
 	s.description.Fingerprint = l.fingerprintOf(rows, s.labels, extras)
 	digests.Wait()
-	s.annotate, rows.groups = rows.annotator(extras), nil
+	s.annotate, s.annotated, rows.groups = rows.annotator(extras), rows.annotatedSizes(), nil
 	file := l.path
 	r := s.reading(func(a *account) {
 		a.usePaths(s.files()...)

@@ -65,7 +65,7 @@ type Options struct {
 	// AllowOutside lets a list or annotations name files outside the data set's folder.
 	AllowOutside bool
 
-	// CacheDir keeps the indexes of shard files, and inflated copies of up to CacheBytes in
+	// CacheDir keeps the indexes of shard files and of sizes, and inflated copies of up to CacheBytes in
 	// all. The defaults are $FIXPIX_CACHE_DIR or else fixpix in [os.UserCacheDir], and
 	// [DefaultCacheBytes].
 	CacheDir   string
@@ -74,6 +74,9 @@ type Options struct {
 	// Progress, if set, is told as shard files are opened, and indexed if they must be. The total may grow.
 	// Its calls never overlap.
 	Progress func(opened, total int) `json:"-"`
+
+	// SizeProgress is Progress for the images whose sizes a [SizeIndex] finds.
+	SizeProgress func(done, total int) `json:"-"`
 }
 
 // DefaultCacheBytes is the default budget for inflated copies of gzip shards.
@@ -104,6 +107,7 @@ type opening struct {
 	*listing
 	cache    *shard.Cache
 	progress *progress
+	sizes    sizeStore
 
 	split, format string
 	images, masks string
@@ -145,8 +149,10 @@ func (o *Options) start(ctx context.Context) (_ *opening, err error) {
 		}
 		return files.Clean(folder)
 	}
+	cache := o.shardCache()
 	return &opening{
-		ctx: ctx, store: files, request: wanted, listing: newListing(), cache: o.shardCache(), progress: &progress{tell: o.Progress},
+		ctx: ctx, store: files, request: wanted, listing: newListing(), cache: cache, progress: &progress{tell: o.Progress},
+		sizes: sizeStore{cache: cache, progress: o.SizeProgress},
 		split: o.storedSplit(), format: strings.ToLower(o.Format), images: clean(o.Images), masks: clean(o.Masks), allowOutside: o.AllowOutside,
 	}, wanted.checkRoles()
 }

@@ -23,6 +23,7 @@ type parquetSamples struct {
 	lines        []int32 // each sample's row, from 1
 	labels       []int32 // nil for none
 	annotate     func(ctx context.Context, i int, rec *Record) error
+	annotated    annotatedSizes
 	pages        *parquet.Cache
 	maxFileBytes int64
 	needsMask    bool
@@ -53,7 +54,7 @@ func (t *parquetTable) read(l *list) (*reading, error) {
 		return nil, err
 	}
 	s := &parquetSamples{
-		parquetRows: t.parquetRows, lines: l.Lines, labels: rows.labels, annotate: rows.annotator(extras),
+		parquetRows: t.parquetRows, lines: l.Lines, labels: rows.labels, annotate: rows.annotator(extras), annotated: rows.annotatedSizes(),
 		pages:        parquet.NewCache(min(maxPageBytes, memory.RoomIn(memory.Limits()).Bytes/4), l.cache.Dir, l.cache.Budget),
 		maxFileBytes: l.maxFileBytes, needsMask: l.needsMask(), further: map[string][]*parquet.Blobs{},
 		cells: cells, pathColumn: l.image.Name + ".path",

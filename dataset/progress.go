@@ -2,7 +2,7 @@ package dataset
 
 import "sync"
 
-// A progress counts the shard files of one opening.
+// A progress counts the shard files of one opening, or the images of a [SizeIndex].
 type progress struct {
 	tell func(opened, total int) // may be nil
 

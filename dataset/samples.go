@@ -27,7 +27,8 @@ type samples struct {
 	objectMasks *packed.Paths // like masks, but they give each box its own
 
 	// annotate adds what the format knows of a sample, whose files have been read.
-	annotate func(ctx context.Context, i int, rec *Record) error
+	annotate  func(ctx context.Context, i int, rec *Record) error
+	annotated annotatedSizes
 
 	description Description
 }

@@ -19,6 +19,7 @@ type Set struct {
 	chosen      []int    // the places among those of the samples that it has; nil for all
 	boxes       []setBox // of each chosen sample; nil unless they are boxes
 	description Description
+	sizes       sizeStore
 
 	// Of a set that Open made:
 	opened  *request
@@ -75,6 +76,9 @@ func concat(labels Labels, sources []Source, of []*reading) (*Set, error) {
 		if !alone.agrees(numbering) && (of == nil || of[i].givesClasses()) {
 			named = classes
 		}
+		if inner, ok := source.(*Set); ok && s.sizes.cache == nil {
+			s.sizes = inner.sizes
+		}
 		s.parts, s.ends = append(s.parts, part{source, numbering}), append(s.ends, s.Len()+source.Len())
 	}
 	fingerprint, files := newDigest(), newDigest()
@@ -107,7 +111,10 @@ func (o *opening) join(labels Labels, readings []*reading, paths []string) (*Set
 	if err != nil {
 		return nil, err
 	}
-	s.opened = o.request
+	s.opened, s.sizes = o.request, o.sizes
+	if len(paths) > 0 {
+		s.sizes.place = o.Abs(paths[0])
+	}
 	for i, r := range readings {
 		s.origins = append(s.origins, origin{paths[i], r.format.title, r.supply})
 		targets := where(r.gives, func(name string) bool { return name != "labels" || !o.declines("label") })

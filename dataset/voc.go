@@ -12,6 +12,7 @@ import (
 	"github.com/fixpix/fixpix/internal/format/picture"
 	"github.com/fixpix/fixpix/internal/format/plaintext"
 	"github.com/fixpix/fixpix/internal/format/voc"
+	"github.com/fixpix/fixpix/raster"
 )
 
 var vocFiles = sidecarKind{".xml", voc.Begins}
@@ -245,6 +246,7 @@ func (l *vocLayout) read(stems []string) (*reading, error) {
 	r := s.reading(func(a *account) { l.use(a, s) })
 	if instances = instances && s.masks != nil; l.annotated && (o.wantsBoxes() || instances) {
 		s.annotate = annotateVOC(all, numbersOf(classes), instances)
+		s.annotated = func(i int) raster.Size { return all[i].file.Size }
 		r.give(o.wantsBoxes(), "boxes", "difficult", "truncated")
 		r.give(s.objectMasks != nil, boxMasks)
 	}

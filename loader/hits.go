@@ -28,7 +28,7 @@ func (l *Loader) lookupOf(in input, index int) lookup {
 
 // cacheIsWarm reports whether there is a cache, and it has had an epoch's steps to fill.
 func (l *Loader) cacheIsWarm() bool {
-	return l.opts.Cache != CacheNone && l.meter.read().Batches >= l.schedule.stepsFor(l.schedule.wanted)
+	return l.opts.Cache != CacheNone && l.meter.read().Batches >= l.course.startOf(1).batches
 }
 
 func (s *Stats) countLookup(l lookup) {

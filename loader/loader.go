@@ -1,4 +1,4 @@
-// Package loader turns a data set into a stream of augmented batches of one shape.
+// Package loader turns a data set into a stream of augmented batches of one shape, or of one for each bucket.
 //
 // It orders and shards the samples, reads ahead, spreads the work over cores, caches,
 // and resumes where it stopped. A sample's bytes depend on the recipe, the seed, the
@@ -25,22 +25,21 @@ import (
 // A Loader makes batches of a source. Its methods may be called from any goroutine,
 // but there is one loop over its batches at a time. Between loops it holds only memory.
 type Loader struct {
-	opts     Options
-	recipe   recipe.Recipe
-	source   dataset.Source
-	pipeline *augment.Pipeline
-	pool     *augment.Pool
-	schedule schedule
-	order    order
-	share    share  // nil unless the host is sticky
-	quota    *quota // nil if every sample comes once an epoch
-	cache    cache.Cache
-	budget   *cache.Budget
-	workers  []*worker
-	origin   origin
-	meter    meter
-	skips    skipRecord
-	looping  atomic.Bool
+	series // of the whole source
+
+	opts    Options
+	recipe  recipe.Recipe
+	source  dataset.Source
+	pool    *augment.Pool
+	course  course
+	unsized []int // as in a sorting
+	cache   cache.Cache
+	budget  *cache.Budget
+	workers []*worker
+	origin  origin
+	meter   meter
+	skips   skipRecord
+	looping atomic.Bool
 
 	lostBoxes []string // the arrays that count them
 
@@ -49,7 +48,7 @@ type Loader struct {
 }
 
 // New returns a loader at the start of an epoch. r comes from [recipe.Load], or from
-// [recipe.New] for a pipeline written in Go.
+// [recipe.New] for a pipeline written in Go. For a recipe with buckets, it finds every image's size.
 func New(r *recipe.Recipe, source dataset.Source, opts Options) (*Loader, error) {
 	switch {
 	case r == nil || source == nil:
@@ -79,14 +78,12 @@ func New(r *recipe.Recipe, source dataset.Source, opts Options) (*Loader, error)
 			return nil, err
 		}
 	}
-	description := dataset.Describe(source)
-	if err := l.arrange(description); err != nil {
+	if err := l.arrange(r, dataset.Describe(source)); err != nil {
 		return nil, err
 	}
 	if err := l.fitMemory(); err != nil {
 		return nil, err
 	}
-	l.origin = newOrigin(r, description, l.quota, &opts)
 	if err := l.makeCache(); err != nil {
 		return nil, err
 	}
@@ -99,21 +96,16 @@ func New(r *recipe.Recipe, source dataset.Source, opts Options) (*Loader, error)
 	return l, nil
 }
 
-// arrange settles which samples an epoch has, their order, and its steps.
-func (l *Loader) arrange(source dataset.Description) (err error) {
-	o, length := &l.opts, cmp.Or(l.opts.EpochLength, source.Samples)
-	if l.schedule, err = newSchedule(length, l.pipeline.Views(), o); err != nil {
+// arrange settles the run's course, and its origin.
+func (l *Loader) arrange(r *recipe.Recipe, source dataset.Description) error {
+	if err := l.series.arrange(source, cmp.Or(l.opts.EpochLength, source.Samples), &l.opts); err != nil {
 		return err
 	}
-	if source.Weights == nil && length == source.Samples {
-		l.order, l.share, err = newOrder(length, source.Files, o)
-		return err
+	l.course, l.origin = &l.series, newOrigin(r, source, l.quota, &l.opts)
+	if l.pipeline.Buckets() != nil {
+		return l.arrangeBuckets(source)
 	}
-	if l.quota, err = newQuota(source, length, o); err != nil {
-		return err
-	}
-	l.order, err = newSlotOrder(l.quota, source.Files, o)
-	return err
+	return l.schedule.checkAnyStep(&l.opts)
 }
 
 func (l *Loader) makeCache() error {
@@ -143,7 +135,8 @@ func (l *Loader) reach() int {
 // Pipeline returns the pipeline that the recipe describes.
 func (l *Loader) Pipeline() *augment.Pipeline { return l.pipeline }
 
-// Specs describes the arrays of every batch.
+// Specs describes the arrays of every batch. With [augment.Pipeline.Buckets] they are the
+// largest's: [augment.Pipeline.InBuckets] has each one's.
 func (l *Loader) Specs() []augment.Spec { return l.pipeline.Specs(l.opts.BatchSize) }
 
 // Remaining returns how many batches a loop that started now would get, or -1 if they
@@ -152,7 +145,7 @@ func (l *Loader) Remaining() int64 {
 	if l.opts.Endless && l.opts.Epochs == 0 {
 		return -1
 	}
-	return l.schedule.steps(l.now())
+	return l.course.steps(l.now())
 }
 
 func (l *Loader) now() position {
@@ -227,6 +220,7 @@ func (l *Loader) count(s *step) (Stats, error) {
 	for i := range s.rows {
 		switch row := &s.rows[i]; {
 		case row.err != nil:
+			row.err = l.checkStale(row)
 			if l.opts.Skip == nil || errors.Is(row.err, dataset.ErrStorage) || !errors.As(row.err, &l.skips.latest) {
 				return taken, row.err
 			}
@@ -261,16 +255,6 @@ func lostBoxArrays(p *augment.Pipeline) (names []string) {
 		names = append(names, b.ArrayName("boxes_lost"))
 	}
 	return names
-}
-
-// itemAt returns the item at a place of an epoch.
-func (l *Loader) itemAt(epoch int, place int64) item {
-	views := int64(l.pipeline.Views())
-	it := item{epoch: epoch, index: l.order.at(epoch, int(place/views)), view: int(place % views)}
-	if l.quota != nil {
-		it.index, it.repeat = l.quota.sample(epoch, it.index)
-	}
-	return it
 }
 
 // key returns the key of a sample's draws. A repeat has a seed of its own.

@@ -41,7 +41,7 @@ func (l *Loader) batchBytes() int64 { return l.pipeline.RowBytes() * int64(l.opt
 
 // batchesHeld counts the batches that are made ahead, and the one that the loop has.
 func (l *Loader) batchesHeld(prefetch int) int64 {
-	return min(int64(prefetch)+1, l.schedule.steps(position{}))
+	return min(int64(prefetch)+1, l.course.steps(position{}))
 }
 
 // cacheLimits returns the limits less the batches, which may be yet to take their memory.

@@ -124,18 +124,18 @@ func (r *run) fill(s *step, first, end int, rec *dataset.Record) (work time.Dura
 		return 0, true
 	}
 	// Taking the memory this late finds the batch just released, which the CPU still caches.
-	s.acquire.Do(func() { s.batch = r.pool.Get() })
+	s.acquire.Do(func() { s.batch = r.pool.GetPadded(s.pipeline) })
 	if it.index == padding {
 		s.batch.Row(first).Clear()
 		return 0, !queued
 	}
 	start := w.begin(r.ctx)
 	next := s.endOfViews(first)
-	w.apply(s.batch, first, s.rows[first:next], in)
+	w.apply(s, first, s.rows[first:next], in)
 	for next < end && r.ctx.Err() == nil {
 		row := next
 		next = s.endOfViews(row)
-		w.apply(s.batch, row, s.rows[row:next], r.read(r.ctx, s.rows[row].index, rec))
+		w.apply(s, row, s.rows[row:next], r.read(r.ctx, s.rows[row].index, rec))
 	}
 	work = w.finish(start, in.took)
 	if slow && !queued && it.err == nil {

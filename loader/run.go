@@ -23,6 +23,7 @@ type item struct {
 
 // A step is one batch, from when it is planned until the loop takes it.
 type step struct {
+	pipeline *augment.Pipeline // of its bucket
 	rows     []item
 	claimed  int          // rows that readers have claimed; guarded by the run
 	unfilled atomic.Int64 // rows still to be written
@@ -70,7 +71,7 @@ func startRun(ctx context.Context, l *Loader) *run {
 	r := &run{Loader: l, idle: make(chan *worker, len(l.workers)), next: l.now()}
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	r.crowded = len(l.workers) >= runtime.GOMAXPROCS(0)
-	r.unplanned = l.schedule.steps(r.next)
+	r.unplanned = l.course.steps(r.next)
 	for _, w := range l.workers {
 		r.idle <- w
 	}
@@ -97,17 +98,12 @@ func (r *run) plan() bool {
 	}
 	s := &step{
 		rows:     make([]item, r.opts.BatchSize),
-		after:    r.schedule.after(r.next),
+		after:    r.course.after(r.next),
 		admitted: make(chan struct{}),
 		done:     make(chan struct{}),
 	}
 	s.unfilled.Store(int64(len(s.rows)))
-	for i := range s.rows {
-		s.rows[i] = item{epoch: r.next.epoch, index: padding}
-		if epoch, place, ok := r.schedule.place(r.next, i); ok {
-			s.rows[i] = r.itemAt(epoch, place)
-		}
-	}
+	r.course.fill(s, r.next)
 	for _, before := range r.queue {
 		if r.opts.Cache == CacheNone || before.rows[0].epoch >= s.rows[0].epoch {
 			break

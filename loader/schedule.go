@@ -10,8 +10,9 @@ import (
 // A position is how far all hosts together have come, or each of them if they are sticky.
 type position struct {
 	epoch   int
-	offset  int64 // places taken in the epoch's order
+	offset  int64 // places taken in the epoch's order, or turns of a rota
 	batches int64 // steps taken since the start
+	spanned int   // the epochs before this one that a rota's endless buckets have run through
 }
 
 // A schedule cuts the epochs into steps. An epoch has a place for each view of each
@@ -29,13 +30,14 @@ type schedule struct {
 	shard         Shard
 	epochs        int
 	drop, endless bool
+	runsAhead     bool // see sharesRunAhead
 }
 
 func newSchedule(samples, views int, o *Options) (schedule, error) {
 	if most := rng.MaxIndex / 2 / int64(views); int64(samples) > most { // so that the places of all epochs can be counted
 		return schedule{}, fmt.Errorf("the source has %d samples, over the limit of %d", samples, most)
 	}
-	s := schedule{turn: 1, shard: o.Shard, epochs: o.Epochs, drop: o.Drop, endless: o.Endless}
+	s := schedule{turn: 1, shard: o.Shard, epochs: o.Epochs, drop: o.Drop, endless: o.Endless, runsAhead: sharesRunAhead(samples, o)}
 	shares := 1
 	if o.Sticky {
 		shares, s.shard = o.Shard.Count, Shard{Count: 1}
@@ -52,13 +54,18 @@ func newSchedule(samples, views int, o *Options) (schedule, error) {
 	if o.BatchSize%views == 0 { // a contrastive loss needs a sample's views side by side
 		s.turn = views
 	}
+	return s, nil
+}
+
+// checkAnyStep refuses a schedule that has no step.
+func (s *schedule) checkAnyStep(o *Options) error {
 	switch {
 	case s.steps(position{}) > 0:
-		return s, nil
+		return nil
 	case o.Sticky:
-		return s, fmt.Errorf("every sample would be dropped: the smallest of %d shards has %d, and a step takes %d", shares, s.wanted, s.stride)
+		return fmt.Errorf("every sample would be dropped: the smallest of %d shards has %d, and a step takes %d", o.Shard.Count, s.wanted, s.stride)
 	}
-	return s, fmt.Errorf("every sample would be dropped: there are %d, and a step takes %d (%d on each of %d shards)",
+	return fmt.Errorf("every sample would be dropped: there are %d, and a step takes %d (%d on each of %d shards)",
 		s.length, s.stride, o.BatchSize, o.Shard.Count)
 }
 
@@ -122,9 +129,9 @@ func (s *schedule) after(p position) position {
 		return s.settle(p)
 	}
 	if reached := int64(p.epoch) + p.offset/s.length; reached < int64(s.end(p)) {
-		return position{int(reached), p.offset % s.length, p.batches}
+		return position{epoch: int(reached), offset: p.offset % s.length, batches: p.batches}
 	}
-	return position{s.end(p), 0, p.batches}
+	return position{epoch: s.end(p), batches: p.batches}
 }
 
 // settle moves p to the next epoch if no step is left in its own.

@@ -26,6 +26,7 @@ type origin struct {
 	Samples int64  `json:"samples"`
 	Seed    int64  `json:"seed,string"` // many JSON readers round integers past 2^53
 	Order   string `json:"order"`
+	Buckets string `json:"buckets,omitempty"` // which samples each has
 
 	equivalents iter.Seq[string] // the fingerprints that may stand in Recipe's place
 }
@@ -35,7 +36,10 @@ func newOrigin(r *recipe.Recipe, source dataset.Description, q *quota, o *Option
 	if q != nil {
 		order += ", " + q.String()
 	}
-	return origin{r.ResumeFingerprint(), source.Fingerprint, source.FileNames, int64(source.Samples), o.Seed, order, r.Equivalents()}
+	return origin{
+		Recipe: r.ResumeFingerprint(), Source: source.Fingerprint, Files: source.FileNames,
+		Samples: int64(source.Samples), Seed: o.Seed, Order: order, equivalents: r.Equivalents(),
+	}
 }
 
 // describeOrder words the options that decide which samples come before a position.
@@ -87,6 +91,8 @@ func (o origin) changesSince(saved origin) (changes []string) {
 		changes = append(changes, "the source's files, their order or their labels have changed")
 	case saved.Files != "" && o.Files != saved.Files:
 		changes = append(changes, "the source's images or masks have other names")
+	case changes == nil && o.Buckets != saved.Buckets:
+		changes = append(changes, "some images have other sizes, and so are in other buckets")
 	}
 	if o.Seed != saved.Seed {
 		changes = append(changes, fmt.Sprintf("the seed was %d, and is now %d", saved.Seed, o.Seed))
@@ -104,7 +110,13 @@ type state struct {
 	Offset  *int64 `json:"offset"`
 	Batches *int64 `json:"batches"`
 	origin
+
+	// Of a rota.
+	Spanned int    `json:"spanned,omitempty"`
+	Steps   string `json:"steps,omitempty"` // its cutting
 }
+
+func (s *state) position() position { return position{*s.Epoch, *s.Offset, *s.Batches, s.Spanned} }
 
 // Position returns the epoch of the next batch, and how many batches came before that
 // batch, those before a [Loader.Restore] included.
@@ -118,7 +130,11 @@ func (l *Loader) Position() (epoch int, batches int64) {
 // those prefetched. After the same number of steps, every host's is the same.
 func (l *Loader) State() []byte {
 	p := l.now()
-	data, _ := json.Marshal(state{stateVersion, &p.epoch, &p.offset, &p.batches, l.origin}) // numbers and strings cannot fail
+	s := state{Version: stateVersion, Epoch: &p.epoch, Offset: &p.offset, Batches: &p.batches, origin: l.origin, Spanned: p.spanned}
+	if r, ok := l.course.(*rota); ok {
+		s.Steps = r.cutting()
+	}
+	data, _ := json.Marshal(s) // numbers and strings cannot fail
 	return data
 }
 
@@ -126,7 +142,8 @@ func (l *Loader) State() []byte {
 // It refuses one of another recipe, source, seed or order, and says which. The batch
 // size, the workers, the cache and the recipe's input.limits and input.allow_truncated may
 // differ, and so may the number of hosts unless they are sticky or the shuffle is local. A batch size
-// that keeps a sample's views side by side refuses a position that lies between two of them.
+// that keeps a sample's views side by side refuses a position that lies between two of them. With buckets,
+// the rows of a step on all hosts together may change only at the start of an epoch.
 func (l *Loader) Restore(data []byte) error {
 	p, err := l.parseState(data)
 	if err != nil {
@@ -142,12 +159,14 @@ func (l *Loader) SeekEpoch(epoch int) error {
 	switch epochs := cmp.Or(l.opts.Epochs, rng.MaxEpoch); {
 	case epoch < 0 || epoch >= epochs:
 		return setting.Errorf("the run has no epoch %d: they count from 0, and %v is %d", epoch, setting.Flag("Epochs", "epochs", ""), epochs)
-	case epoch > 0 && sharesRunAhead(l.source.Len(), &l.opts):
-		return setting.Errorf("sticky hosts with shares of two sizes start no later epoch together if the batches are endless: leave out %v",
-			setting.Switch("Endless", "endless"))
+	case epoch > 0 && l.course.runsAhead():
+		return errNoCommonStart
 	}
-	return l.seek(l.schedule.startOf(epoch))
+	return l.seek(l.course.startOf(epoch))
 }
+
+var errNoCommonStart = setting.Errorf("sticky hosts with shares of two sizes start no later epoch together if the batches are endless: leave out %v",
+	setting.Switch("Endless", "endless"))
 
 func (l *Loader) seek(p position) error {
 	if !l.looping.CompareAndSwap(false, true) {
@@ -175,14 +194,12 @@ func (l *Loader) parseState(data []byte) (position, error) {
 	if changes := l.origin.changesSince(s.origin); changes != nil {
 		return position{}, fmt.Errorf("the saved state is of another run: %s", strings.Join(changes, "; "))
 	}
-	p := position{*s.Epoch, *s.Offset, *s.Batches}
-	if p.epoch < 0 || p.epoch > rng.MaxEpoch || p.offset < 0 || p.offset >= l.schedule.length || p.batches < 0 {
-		return position{}, fmt.Errorf("the saved state is damaged: no run reaches epoch %d, offset %d and %d batches", p.epoch, p.offset, p.batches)
+	if p := s.position(); p.epoch < 0 || p.epoch > rng.MaxEpoch || p.offset < 0 || p.batches < 0 || p.spanned < 0 {
+		return p, unreachable(p)
 	}
-	p = l.schedule.settle(p)
-	if views := l.pipeline.Views(); !l.schedule.startsTurn(p) {
-		return position{}, fmt.Errorf("the saved state is partway through a sample's %d views, so batches of %d would not hold them side by side: "+
-			"go on with the batch size that it was saved with, and change that at the end of an epoch", views, l.opts.BatchSize)
-	}
-	return p, nil
+	return l.course.resume(&s)
+}
+
+func unreachable(p position) error {
+	return fmt.Errorf("the saved state is damaged: no run reaches epoch %d, offset %d and %d batches", p.epoch, p.offset, p.batches)
 }

@@ -53,7 +53,7 @@ func (w *worker) finish(start, read time.Duration) time.Duration {
 }
 
 // apply takes a sample into the rows of its views, which start at first, and notes their errors.
-func (w *worker) apply(batch *augment.Batch, first int, views []item, in input) {
+func (w *worker) apply(s *step, first int, views []item, in input) {
 	if in.cached == nil && !w.sourceIsSlice() { // and so the buffers are the record's own
 		defer w.trim(in.record)
 	}
@@ -61,16 +61,16 @@ func (w *worker) apply(batch *augment.Batch, first int, views []item, in input) 
 	sample, err := w.open(w.own, in, index)
 	if err != nil {
 		for i := range views {
-			views[i].err = w.pipeline.Fail(batch.Row(first+i), sample.Name, w.key(views[i]), err)
+			views[i].err = s.pipeline.Fail(s.batch.Row(first+i), sample.Name, w.key(views[i]), err)
 		}
 		return
 	}
 	keep := in.cached == nil && w.cache.Prepare(index, in.record, w.own)
 	sample.Partners, w.mixed = w, views[0]
 	if len(views) == 1 {
-		views[0].err = w.pipeline.Apply(batch.Row(first), sample, w.key(views[0]))
+		views[0].err = s.pipeline.Apply(s.batch.Row(first), sample, w.key(views[0]))
 	} else {
-		w.applyViews(batch, first, views, sample)
+		w.applyViews(s, first, views, sample)
 	}
 	if keep && slices.ContainsFunc(views, func(it item) bool { return it.err == nil }) {
 		w.cache.Keep(index, in.record, w.own)
@@ -82,12 +82,12 @@ func (w *worker) apply(batch *augment.Batch, first int, views []item, in input) 
 }
 
 // applyViews decodes a sample once for several rows.
-func (w *worker) applyViews(batch *augment.Batch, first int, views []item, sample augment.Sample) {
+func (w *worker) applyViews(s *step, first int, views []item, sample augment.Sample) {
 	w.rows, w.keys, w.errs = w.rows[:0], w.keys[:0], w.errs[:0]
 	for i, it := range views {
-		w.rows, w.keys, w.errs = append(w.rows, batch.Row(first+i)), append(w.keys, w.key(it)), append(w.errs, nil)
+		w.rows, w.keys, w.errs = append(w.rows, s.batch.Row(first+i)), append(w.keys, w.key(it)), append(w.errs, nil)
 	}
-	w.pipeline.ApplyViews(w.rows, sample, w.keys, w.errs)
+	s.pipeline.ApplyViews(w.rows, sample, w.keys, w.errs)
 	for i, err := range w.errs {
 		views[i].err = err
 	}

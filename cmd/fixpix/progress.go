@@ -66,19 +66,19 @@ func (p *progress) finish() {
 	p.bar = nil
 }
 
-// showIndexing counts a source's shards: in place on a terminal, and else in a line now and then.
+// showIndexing counts a source's shards and sizes: in place on a terminal, and else in a line now and then.
 func showIndexing(cmd *cobra.Command, source *job.Source) {
-	source.ShowIndexing(func(opened, total int) time.Duration {
-		p, line := progress{to: cmd.ErrOrStderr()}, fmt.Sprintf("indexed %d of %d shards", opened, total)
+	source.ShowIndexing(func(line string, finished bool) time.Duration {
+		p := progress{to: cmd.ErrOrStderr()}
 		switch {
 		case !p.onTerminal():
 			p.println("fixpix:", line)
 			return 10 * time.Second
-		case opened < total:
+		case !finished:
 			fmt.Fprint(p.to, "\r", line)
 		default:
 			fmt.Fprintf(p.to, "\r%*s\r", len(line), "")
 		}
-		return 0
+		return time.Second / 10
 	})
 }

@@ -154,7 +154,9 @@ def test_nested_steps_and_run_time_arguments():
 
 def test_one_side_and_a_probability_stand_for_their_long_forms():
     short = fixpix.Pipeline([ops.Resize(size=ops.Arg("side")), ops.Invert(probability=0.5), ops.CenterCrop(size=8)])
-    long = fixpix.Pipeline([ops.Resize(size=(9, 9)), ops.RandomApply(steps=[ops.Invert()]), ops.CenterCrop(size=(8, 8))])
+    long = fixpix.Pipeline(
+        [ops.Resize(size=(9, 9)), ops.RandomApply(steps=[ops.Invert()]), ops.CenterCrop(size=(8, 8))]
+    )
     for seed in range(8):
         assert frozen(short(pixels(0), seed=seed, args={"side": 9})) == frozen(long(pixels(0), seed=seed))
 

@@ -73,8 +73,8 @@ func openFeed(c *conn, o *opening, bs *buffers, q *reads) (*feed, *reply, error)
 	}
 	f := &feed{recipe: r, name: filepath.Base(string(o.RecipeName)), buffers: bs}
 	opts.Loader.Allocate = bs.allocate
-	opts.Source.ShowIndexing(func(opened, total int) time.Duration {
-		if c.send(&reply{Notice: fmt.Sprintf("indexed %d of %d shards", opened, total)}) == nil {
+	opts.Source.ShowIndexing(func(line string, _ bool) time.Duration {
+		if c.send(&reply{Notice: line}) == nil {
 			_, _ = c.receive() // if the client has gone, the last reply will find that
 		}
 		return 10 * time.Second
@@ -91,7 +91,7 @@ func openFeed(c *conn, o *opening, bs *buffers, q *reads) (*feed, *reply, error)
 	}
 	// The workers have been counted. One thread more answers the client without waiting for them.
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
-	rep := describe(r, f.loader.Specs())
+	rep := describeBatches(r, f.loader.Pipeline(), f.loader.Specs()[0].Shape[0])
 	about := dataset.Describe(f.source)
 	rep.Source, rep.Classes, rep.FirstLabel, rep.Position = about.String(), about.Classes, about.FirstLabel, f.position()
 	rep.CategoryIDs = about.CategoryIDs
@@ -181,6 +181,6 @@ func (f *feed) next(c *conn) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	rep := &reply{Position: f.position(), Last: last, Skipped: f.skipped}
+	rep := &reply{Position: f.position(), Last: last, Skipped: f.skipped, Bucket: batch.Bucket()}
 	return rep, f.buffers.lend(batch.Arrays()[0].Data, c, rep)
 }

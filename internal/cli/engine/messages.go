@@ -79,6 +79,8 @@ type reply struct {
 	Recipe string  `json:"recipe,omitempty"` // its fingerprint
 	Mixes  bool    `json:"mixes,omitempty"`  // the pipeline will ask for partners
 
+	Bucket int `json:"bucket,omitempty"` // which of its Shapes each array of a batch or a row has
+
 	Branches []string         `json:"branches,omitempty"`
 	Names    bool             `json:"names,omitempty"` // the array "name" has the samples' names
 	Extras   map[string]extra `json:"extras,omitempty"`
@@ -115,6 +117,7 @@ type array struct {
 	Name   string  `json:"name"`
 	DType  string  `json:"dtype"`
 	Shape  []int   `json:"shape"`
+	Shapes [][]int `json:"shapes,omitempty"` // in each bucket, if there are any; Shape is the largest
 	Offset int     `json:"offset"`
 	Data   *[]byte `json:"data,omitempty"` // if it lies in no memory
 }
@@ -171,6 +174,20 @@ func describe(r *recipe.Recipe, specs []augment.Spec) *reply {
 	for _, spec := range specs {
 		rep.Arrays = append(rep.Arrays, array{Name: spec.Name, DType: spec.DType.String(), Shape: spec.Shape, Offset: rep.Size})
 		rep.Size += (bytesOf(spec) + alignment - 1) / alignment * alignment
+	}
+	return rep
+}
+
+// describeBatches is describe for a pipeline's batches of some rows.
+func describeBatches(r *recipe.Recipe, p *augment.Pipeline, rows int) *reply {
+	rep := describe(r, p.Specs(rows))
+	if p.Buckets() == nil {
+		return rep
+	}
+	for _, bucket := range p.InBuckets() {
+		for i, spec := range bucket.Specs(rows) {
+			rep.Arrays[i].Shapes = append(rep.Arrays[i].Shapes, spec.Shape)
+		}
 	}
 	return rep
 }

@@ -13,8 +13,10 @@ import (
 	"github.com/fixpix/fixpix/decode"
 	"github.com/fixpix/fixpix/internal/base/slice"
 	"github.com/fixpix/fixpix/internal/job"
+	"github.com/fixpix/fixpix/internal/opener/imagesize"
 	"github.com/fixpix/fixpix/internal/storage"
 	"github.com/fixpix/fixpix/loader"
+	"github.com/fixpix/fixpix/raster"
 	"github.com/fixpix/fixpix/recipe"
 )
 
@@ -67,6 +69,7 @@ type object struct {
 	Classes     []string `json:"classes"`
 	Targets     []string `json:"targets"`
 	Fingerprint string   `json:"fingerprint"`
+	Versioned   bool     `json:"versioned"` // the fingerprint covers the images
 
 	Listed dataset.Catalog `json:"catalog"` // empty unless an option chooses by it
 
@@ -110,6 +113,7 @@ func (o *object) Read(ctx context.Context, i int, rec *dataset.Record) error {
 	if err == nil {
 		err = o.Boxes.describe(rec)
 	}
+	files, err := o.fetch(ctx, i, rec)
 	if err != nil {
 		return err
 	}
@@ -119,6 +123,40 @@ func (o *object) Read(ctx context.Context, i int, rec *dataset.Record) error {
 		}
 	}
 	return nil
+}
+
+// fetch has the client fill in rec. It returns the files that are still to be read.
+func (o *object) fetch(ctx context.Context, i int, rec *dataset.Record) (files []namedFile, err error) {
+	err = o.reads.await(ctx, i, func(it *item, memory []byte) (err error) {
+		files, err = o.copy(rec, it, memory)
+		return err
+	})
+	return files, err
+}
+
+// ImageSize implements [dataset.Sizer].
+func (o *object) ImageSize(ctx context.Context, i int, stored bool) (raster.Size, error) {
+	var rec dataset.Record
+	files, err := o.fetch(ctx, i, &rec)
+	if err != nil {
+		return raster.Size{}, err
+	}
+	switch k := slices.IndexFunc(files, func(f namedFile) bool { return f.Role == "image" }); {
+	case k < 0:
+		return imagesize.OfSample(&rec, stored)
+	case storage.IsAddress(files[k].path): // which Read refuses
+		return raster.Size{}, nil
+	default:
+		return imagesize.OfFile(ctx, storage.Host{}, files[k].path, stored)
+	}
+}
+
+// ImageVersion implements [dataset.Versioner].
+func (o *object) ImageVersion(context.Context, int) string {
+	if !o.Versioned {
+		return ""
+	}
+	return o.Fingerprint
 }
 
 // An item is an object's sample, or why it gave none.

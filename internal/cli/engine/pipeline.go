@@ -25,7 +25,7 @@ type pipeline struct {
 type bench struct {
 	conn       *conn
 	out        *memory
-	batch      *augment.Batch // of one row, in out
+	pool       *augment.Pool // of one batch of one row, in out
 	opener     *opener.Opener
 	population int // of the partners that the client has
 }
@@ -40,7 +40,7 @@ func openPipeline(o *opening) (answerer, *reply, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	rep := describe(r, built.Specs(1))
+	rep := describeBatches(r, built, 1)
 	rep.Mixes = mixes(r, built.Specs(1))
 	return &pipeline{built, r}, rep, nil
 }
@@ -58,7 +58,7 @@ func (p *pipeline) answer(c *conn, req *request) (rep *reply, err error) {
 	}
 	switch b := c.bench; {
 	case req.Sample != nil:
-		return &reply{}, p.apply(b, req.Sample)
+		return p.apply(b, req.Sample)
 	case req.Row:
 		return &reply{Size: len(b.out.data), files: []*os.File{b.out.file}}, nil
 	}
@@ -70,28 +70,35 @@ func (p *pipeline) newBench(c *conn) (*bench, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &bench{conn: c, opener: opener.New(p.recipe)}
+	b := &bench{conn: c, pool: pool, opener: opener.New(p.recipe)}
 	pool.Allocate = func(size int) []byte {
 		if b.out, err = newMemory(size); err != nil {
 			return nil
 		}
 		return b.out.data
 	}
-	if b.batch = pool.Get(); err != nil {
+	if pool.Get().Release(); err != nil {
 		return nil, err
 	}
 	return b, nil
 }
 
-func (p *pipeline) apply(b *bench, s *sample) error {
+func (p *pipeline) apply(b *bench, s *sample) (*reply, error) {
 	opened, err := b.open(s)
 	if err != nil {
-		return &augment.SampleError{Name: s.Name, Index: s.Index, Err: err}
+		return nil, &augment.SampleError{Name: s.Name, Index: s.Index, Err: err}
 	}
 	if b.population = s.Partners; b.population > 0 {
 		opened.Partners = b
 	}
-	return p.Apply(b.batch.Row(0), opened, rng.Key{Seed: s.Seed, Epoch: s.Epoch, Index: s.Index, View: s.View})
+	key := rng.Key{Seed: s.Seed, Epoch: s.Epoch, Index: s.Index, View: s.View}
+	padded, err := p.InBucketOf(opened, key)
+	if err != nil {
+		return nil, err
+	}
+	batch := b.pool.GetPadded(padded)
+	defer batch.Release()
+	return &reply{Bucket: batch.Bucket()}, padded.Apply(batch.Row(0), opened, key)
 }
 
 func (b *bench) open(s *sample) (augment.Sample, error) {

@@ -89,12 +89,14 @@ func (c *Cache) load(entry string, version stamp) (index, error) {
 	return decodeIndex(data, version)
 }
 
-// save does without a folder that cannot be written: the index is then built again next time.
-func (c *Cache) save(entry string, x index) {
+func (c *Cache) save(entry string, x index) { c.write(entry+indexSuffix, x.encode()) }
+
+// write does without a folder that cannot be written: the index is then built again next time.
+func (c *Cache) write(name string, data []byte) {
 	if c.Dir != "" && os.MkdirAll(c.Dir, 0o700) == nil {
 		c.swept.Do(c.sweep)
-		_ = wholefile.Replace(c.path(entry+indexSuffix), func(w io.Writer) error {
-			_, err := w.Write(x.encode())
+		_ = wholefile.Replace(c.path(name), func(w io.Writer) error {
+			_, err := w.Write(data)
 			return err
 		})
 	}

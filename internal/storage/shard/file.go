@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/fixpix/fixpix/internal/storage"
@@ -49,6 +50,11 @@ func OpenFile(ctx context.Context, fsys storage.FS, name string) (*File, error) 
 
 // Size returns the file's length.
 func (f *File) Size() int64 { return f.was.size }
+
+// Version changes when the file's size, time or ends do.
+func (f *File) Version() string {
+	return string(f.was.content[:]) + f.was.version + strconv.FormatInt(f.was.modified.UnixNano(), 16)
+}
 
 // ReadAt implements [storage.ReaderAt].
 func (f *File) ReadAt(ctx context.Context, p []byte, offset int64) (int, error) {

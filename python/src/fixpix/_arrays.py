@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,10 +18,27 @@ ALIGNMENT = 64  # what XLA needs to adopt an array without a copy
 
 @dataclass(frozen=True)
 class ArraySpec:
-    """The shape and the type that an array always has."""
+    """The shape and the type that an array always has.
 
-    shape: tuple[int, ...]
+    If it follows a `bucket` step, `shapes` lists each bucket's shape, and `shape` has None where those differ.
+    """
+
+    shape: tuple[Any, ...]
     dtype: np.dtype[Any]
+    shapes: tuple[tuple[int, ...], ...] = ()
+
+    def __repr__(self) -> str:
+        listed = f", shapes={self.shapes}" if self.shapes else ""
+        return f"ArraySpec(shape={self.shape}, dtype={self.dtype!r}{listed})"
+
+
+def _either(specs: Sequence[ArraySpec]) -> ArraySpec:
+    """Returns the spec of an array that has any of these."""
+    shapes = tuple(spec.shape for spec in specs)
+    if len(set(shapes)) == 1:
+        return specs[0]
+    shared = tuple(lengths[0] if len(set(lengths)) == 1 else None for lengths in zip(*shapes))
+    return ArraySpec(shared, specs[0].dtype, shapes)
 
 
 class Layout:
@@ -30,8 +47,10 @@ class Layout:
     def __init__(self, opened: Mapping[str, Any], *, batched: bool) -> None:
         arrays = opened["arrays"]
         first = 0 if batched else 1
-        self._arrays = [
-            (a["name"], ArraySpec(*numpy_form(a["dtype"], a["shape"][first:])), a["offset"]) for a in arrays
+        self._offsets = {a["name"]: a["offset"] for a in arrays}
+        self._buckets = [
+            {a["name"]: ArraySpec(*numpy_form(a["dtype"], shape[first:])) for a, shape in zip(arrays, shapes)}
+            for shapes in zip(*(a.get("shapes", [a["shape"]]) for a in arrays))
         ]
         self.bfloat16 = {a["name"] for a in arrays if a["dtype"] == "bfloat16"}  # whatever type NumPy has for it
         self.branches: list[str] = opened.get("branches", [])
@@ -39,16 +58,21 @@ class Layout:
         self._lost = self.each("boxes_lost")
 
     def spec(self) -> dict[str, ArraySpec]:
-        return {name: spec for name, spec, _ in self._arrays}
+        return {name: _either([bucket[name] for bucket in self._buckets]) for name in self._offsets}
 
-    def views(self, block: Bytes) -> Batch:
-        return {name: np.ndarray(spec.shape, spec.dtype, block, offset) for name, spec, offset in self._arrays}
+    def specs(self) -> list[dict[str, ArraySpec]]:
+        return [dict(bucket) for bucket in self._buckets]
+
+    def views(self, block: Bytes, reply: Mapping[str, Any]) -> Batch:
+        """Returns the arrays in a block, whose bucket the reply names."""
+        specs = self._buckets[reply.get("bucket", 0)]
+        return {name: np.ndarray(s.shape, s.dtype, block, self._offsets[name]) for name, s in specs.items()}
 
     def each(self, *targets: str) -> list[str]:
         """Returns the arrays that hold some targets: for "mask", the array `mask`, or else every branch's."""
         prefixes = [f"{branch}_" for branch in self.branches] or [""]
         wanted = {prefix + target for prefix in prefixes for target in targets}
-        return [name for name, _, _ in self._arrays if name in wanted]
+        return [name for name in self._offsets if name in wanted]
 
     def boxes_lost(self, batch: Batch) -> int:
         return sum(int(batch[name].sum()) for name in self._lost)

@@ -84,7 +84,8 @@ class Examples:
     def _weighed(self, batch: Batch) -> Batch:
         """Gives the weight 1 to what counts."""
         self._rows.ready(batch)
-        y, shape = batch[self._y], self.spec["weight"].shape
+        y = batch[self._y]
+        shape = y.shape[: len(self.spec["weight"].shape)]
         counts = np.broadcast_to(batch["valid"].reshape(-1, *[1] * (len(shape) - 1)), shape)
         if self._is_mask:
             counts = labelled_pixels(self._loader, batch, self._y)

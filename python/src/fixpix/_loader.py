@@ -42,7 +42,7 @@ class LeftPass(NamedTuple):
 
 
 class Loader(Client):
-    """Makes batches of a source: dicts of NumPy arrays whose shapes never change.
+    """Makes batches of a source: dicts of NumPy arrays whose shapes never change, other than among a recipe's buckets.
 
     `recipe` is a path, a preset's name, a dict, or a list of `fixpix.ops`. `source` is a path, a pattern, a list
     of them, or any object with a length and items, such as a Hugging Face data set or a list of `(path, label)`.
@@ -54,6 +54,9 @@ class Loader(Client):
 
     spec: dict[str, ArraySpec]
     """The shape and the type of each of a batch's arrays."""
+
+    specs: list[dict[str, ArraySpec]]
+    """The `spec` of each bucket's batches, in the order of the recipe's sizes. Without buckets there is one."""
 
     classes: list[str]
     """The names of the source's classes, if it has any."""
@@ -69,7 +72,7 @@ class Loader(Client):
         self._layout = Layout(opened, batched=True)
         self._position = _Position(**opened["position"], laps=0)
         self._length = self._position.remaining
-        self.spec = self._layout.spec()
+        self.spec, self.specs = self._layout.spec(), self._layout.specs()
         self.classes = opened.get("classes", [])
         self.category_ids = np.array(opened.get("category_ids", []), np.int64)
         self.skipped = {}
@@ -161,7 +164,7 @@ class Loader(Client):
         """Asks for the batch at a position, and returns the reply with that batch in it."""
         reply = connection.call(engine, {"next": position.state})
         for block in borrow(engine, connection, reply):
-            reply["batch"] = self._layout.views(block)
+            reply["batch"] = self._layout.views(block, reply)
         return reply
 
     def _note_lost_boxes(self, count: int, *, ends_epoch: bool) -> None:

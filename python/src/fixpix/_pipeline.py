@@ -82,7 +82,7 @@ class Pipeline(Client):
         if self._partners is not None:
             fields["partners"] = len(self._partners)
         reply = self._session.use(lambda engine, connection: self._apply(engine, connection, fields, parts))
-        row = self._layout.views(checked(reply)["row"])
+        row = self._layout.views(checked(reply)["row"], reply)
         if not self._has_lost_boxes and (lost := self._layout.boxes_lost(row)):
             self._has_lost_boxes = True
             log_lost_boxes(lost)

@@ -56,6 +56,7 @@ class Table:
     """Any object's items, which may be slow to get. A tuple's cells are "0", "1" and so on; a lone image is "0"."""
 
     in_memory = False  # so that a whole column costs little
+    versioned = False  # its fingerprint changes with its images, so their sizes may be kept on disk
     box_format: str | None = None  # if the library fixes it; such boxes run from 0 to 1
 
     def __init__(self, items: Any, kind: str) -> None:
@@ -178,7 +179,7 @@ class _Transformed(Table):
 class _Arrow(_Transformed):
     """A Hugging Face data set, as it is stored: no image is decoded."""
 
-    in_memory = True
+    in_memory = versioned = True
 
     def __init__(self, dataset: Any) -> None:
         self._fingerprint = dataset._fingerprint  # a format would change it

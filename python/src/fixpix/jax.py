@@ -42,8 +42,14 @@ class Loader:
     JAX has no type for text, so that stays a NumPy array, of this process's rows. Pop it before `jit`.
     """
 
-    spec: dict[str, jax.ShapeDtypeStruct]
-    """The global shape, the type and the sharding of each array but text, as `jax.jit(...).lower` takes them."""
+    spec: dict[str, Any]
+    """The global shape, the type and the sharding of each array but text, as `jax.jit(...).lower` takes them.
+
+    An array that follows a `bucket` step has a list of them, one for each bucket.
+    """
+
+    specs: list[dict[str, jax.ShapeDtypeStruct]]
+    """The `spec` of each bucket's batches, to compile them all ahead. Without buckets there is one."""
 
     host: _loader.Loader
     """This process's loader, for its `classes`, `skipped` and `stats()`. Its position runs ahead of this one's."""
@@ -71,25 +77,35 @@ class Loader:
         if rows % pieces:
             self.host.close()
             raise ConfigError(f"batch_size must be a multiple of {pieces} to be split over the devices, not {rows}")
-        arrays = {name: array for name, array in self.host.spec.items() if not is_text(array)}
         self._masks = self.host._layout.each("mask")
         for mask in self._masks:
             if f"{mask}_valid" in self.host.spec:
                 self.host.close()
                 raise ConfigError(f'the array "{mask}_valid" comes with a mask: give the recipe\'s own another name')
-            arrays[f"{mask}_valid"] = ArraySpec(arrays[mask].shape, np.dtype(bool))
-        self.sharding = sharding
+        self.sharding, self._global_rows = sharding, rows * count
+        self.specs = [self._global_spec(spec) for spec in self.host.specs]
         self.spec = {
-            name: jax.ShapeDtypeStruct(
-                (rows * count, *array.shape[1:]), jax.dtypes.canonicalize_dtype(array.dtype), sharding=sharding
-            )
-            for name, array in arrays.items()
+            name: first if all(spec[name] == first for spec in self.specs) else [spec[name] for spec in self.specs]
+            for name, first in self.specs[0].items()
         }
         self._rows = WeightedRows(self.host)
         self._device_prefetch = device_prefetch
         self._sent: deque[_Sent] = deque()
         self._laps = 0
         self._state = self.host.state_dict()
+
+    def _global_spec(self, spec: Mapping[str, ArraySpec]) -> dict[str, jax.ShapeDtypeStruct]:
+        arrays = {name: array for name, array in spec.items() if not is_text(array)}
+        arrays.update({f"{mask}_valid": ArraySpec(spec[mask].shape, np.dtype(bool)) for mask in self._masks})
+        return {
+            name: jax.ShapeDtypeStruct(
+                self._global_shape(array.shape), jax.dtypes.canonicalize_dtype(array.dtype), sharding=self.sharding
+            )
+            for name, array in arrays.items()
+        }
+
+    def _global_shape(self, own: tuple[int, ...]) -> tuple[int, ...]:
+        return self._global_rows, *own[1:]
 
     def __repr__(self) -> str:
         return f"<fixpix.jax.Loader of {self.host._source}>"
@@ -146,8 +162,9 @@ class Loader:
                 ends_loop = self.host.remaining == 1
                 batch = self._ready(next(iter(self.host)))
                 arrays = {
-                    name: jax.make_array_from_process_local_data(s.sharding, batch[name], s.shape)
-                    for name, s in self.spec.items()
+                    name: jax.make_array_from_process_local_data(self.sharding, array, self._global_shape(array.shape))
+                    for name, array in batch.items()
+                    if name in self.spec
                 }
                 texts = {name: array.copy() for name, array in batch.items() if is_text(array)}  # a view keeps it all
                 self._sent.append(_Sent({**arrays, **texts}, self.host.state_dict(), ends_loop))
@@ -156,7 +173,7 @@ class Loader:
                 raise
 
     def _ready(self, batch: Batch) -> Batch:
-        narrowed = {name: _narrow(batch, name, self.spec[name].dtype) for name in batch if name in self.spec}
+        narrowed = {name: _narrow(batch, name, self.specs[0][name].dtype) for name in batch if name in self.spec}
         batch = self._rows.ready({**batch, **narrowed})
         for mask in self._masks:
             batch[f"{mask}_valid"] = labelled_pixels(self.host, batch, mask)

@@ -32,7 +32,7 @@ def dataset(loader: Loader) -> tf.data.Dataset:
 def for_fit(
     loader: Loader, *, x: str | Sequence[str] | None = None, y: str | None = None, one_hot: int | None = None
 ) -> tf.data.Dataset:
-    """Returns `(x, y, sample_weight)` of one shape, on which a stock loss is its mean over the real samples.
+    """Returns `(x, y, sample_weight)` of the loader's shapes, on which a stock loss is its mean over the real samples.
 
     `x` names the model's input, or a tuple of them: by default the image. A recipe with several branches needs it.
 
@@ -56,7 +56,7 @@ def for_evaluate(
 def predict(model: Any, loader: Loader, *, x: str | Sequence[str] | None = None) -> tuple[Any, NDArray[np.int64]]:
     """Returns a Keras model's outputs for the valid rows of one pass, and those rows' `index`.
 
-    The model is given batches of the one shape. `x` is as in `for_fit`.
+    The model is given whole batches, padding and all. `x` is as in `for_fit`.
     """
     if not pass_length(loader):
         raise ConfigError("predict needs a loader that has batches left, and an end")
@@ -64,7 +64,13 @@ def predict(model: Any, loader: Loader, *, x: str | Sequence[str] | None = None)
     for batch in whole_pass(loader):
         results = model.predict_on_batch(inputs.gather(batch.__getitem__)), batch["index"]
         rows.append(tf.nest.map_structure(lambda array, valid=batch["valid"]: array[valid], results))
-    return tf.nest.map_structure(lambda *parts: np.concatenate(parts), *rows)
+    return tf.nest.map_structure(_joined, *rows)
+
+
+def _joined(*parts: NDArray[Any]) -> NDArray[Any]:
+    if len({part.shape[1:] for part in parts}) > 1:
+        raise ConfigError("the model's outputs have a shape for each bucket: call predict_on_batch on each batch")
+    return np.concatenate(parts)
 
 
 def _tensor_specs(arrays: Mapping[str, ArraySpec]) -> dict[str, tf.TensorSpec]:

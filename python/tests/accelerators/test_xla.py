@@ -32,6 +32,21 @@ def test_jax_classifier(photos, compilations):
     np.testing.assert_allclose(masked["dense"], cut["dense"], atol=1e-6)
 
 
+def test_jax_buckets(tmp_path, compilations):
+    pytest.importorskip("jax")
+    import jax_buckets as example
+
+    random = np.random.default_rng(0)
+    for i, width in enumerate(np.geomspace(15, 240, 45).astype(int)):
+        image = random.integers(0, 200, (3600 // width, width, 3), np.uint8)
+        image[..., i % 2] += 50
+        (tmp_path / str(i % 2)).mkdir(exist_ok=True)
+        (tmp_path / str(i % 2) / f"{i}.png").write_bytes(png(image))
+    losses = example.train(tmp_path, epochs=10)
+    assert losses[-1] < losses[0] / 2
+    assert compilations() == len(example.SIZES)
+
+
 def test_jax_naflex(tmp_path, compilations):
     pytest.importorskip("jax")
     import jax_naflex as example
