@@ -77,7 +77,10 @@ var ErrOtherBucket = errors.New("the image belongs in another bucket")
 
 // checkBucket refuses a planned sample that would not just fill its row.
 func (w *Worker) checkBucket() error {
-	if size, room := w.planned[0].size, w.program.Outputs[0].Capacity.Size; w.program.Bucketed && size != room {
+	if !w.program.Bucketed {
+		return nil
+	}
+	if size, room := w.planned[0].size, w.program.Outputs[0].Capacity.Size; size != room {
 		return fmt.Errorf("%w: at %v it takes %v, and its batch is of %v", ErrOtherBucket, w.inputs[0].upright(), size, room)
 	}
 	return nil
