@@ -145,7 +145,7 @@ def basics(vga: list[Any], small: list[Any]) -> Workloads:
 
 def geometry(vga: list[Any]) -> Workloads:
     big, canvas = np.empty_like(vga[0]), np.empty((640, 640, 3), np.uint8)
-    box = np.empty((416, 416, 3), np.uint8)
+    box, in_bucket = np.empty((416, 416, 3), np.uint8), np.empty((384, 448, 3), np.uint8)
     affine = cv2.getRotationMatrix2D((319.5, 239.5), 17, 0.8) @ np.array([[1, -0.176, 42], [0, 1, 0], [0, 0, 1]])
     corners = np.array([[0, 0], [640, 0], [640, 480], [0, 480]], np.float32)
     moved = corners + np.array([[60, 40], [0, 0], [-80, -20], [0, 0]], np.float32)
@@ -156,9 +156,14 @@ def geometry(vga: list[Any]) -> Workloads:
         cv2.resize(p, (416, 312), box[52:364])
         return box
 
+    def bucket(p: Any) -> Any:
+        left = random.randint(0, 80)  # cropping first spares resizing what is cut off
+        return cv2.resize(p[:, left : left + 560], (448, 384), in_bucket)
+
     return {
         "pad": Workload(lambda p: cv2.copyMakeBorder(p, 80, 80, 0, 0, cv2.BORDER_CONSTANT, canvas), vga),
         "letterbox": Workload(letterbox, vga),
+        "bucket": Workload(bucket, vga),
         "affine": Workload(lambda p: cv2.warpAffine(p, affine, (640, 480), big), vga),
         "perspective": Workload(lambda p: cv2.warpPerspective(p, perspective, (640, 480), big), vga),
         "mix_up": Workload(lambda p: cv2.addWeighted(p, 0.3, random.choice(vga), 0.7, 0, big), vga),

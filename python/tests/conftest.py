@@ -9,6 +9,14 @@ import pytest
 from support import CAPTIONS, RECIPE, SAMPLES, pixels, png
 
 
+@pytest.fixture(scope="session", autouse=True)
+def cache_folder(tmp_path_factory):
+    """Keeps the tests' indexes out of the user's own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FIXPIX_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def photos(tmp_path_factory):
     """A folder of two classes, in which sample i is `pixels(i)`."""

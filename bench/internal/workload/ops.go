@@ -2,7 +2,10 @@
 // ops, and the pictures that they are timed on.
 package workload
 
-import "github.com/fixpix/fixpix/augment"
+import (
+	"github.com/fixpix/fixpix/augment"
+	"github.com/fixpix/fixpix/raster"
+)
 
 // An Op is a step that is timed alone.
 type Op struct {
@@ -55,6 +58,7 @@ var Ops = []Op{
 	{Name: "resize_lanczos", Step: augment.Resize{Size: side, Method: augment.MethodLanczos3, Antialias: off}},
 	{Name: "resize_area", Step: augment.Resize{Size: side, Method: augment.MethodArea}},
 	{Name: "scale_jitter", Step: augment.ScaleJitter{Size: augment.HW(512, 512)}, Random: true},
+	{Name: "bucket", Step: augment.Bucket{Sizes: []raster.Size{{H: 384, W: 448}}, Antialias: off}, Random: true},
 	{Name: "affine", Step: augment.Affine{Degrees: augment.Const(17.0), Zoom: augment.Const(0.8), Shear: augment.Const(augment.Point{X: 10}), Fill: augment.FillConstant}},
 	{Name: "perspective", Step: augment.Perspective{
 		TopLeft: augment.Const(augment.Point{Y: 40, X: 60}), BottomRight: augment.Const(augment.Point{Y: -20, X: -80}), Fill: augment.FillConstant,

@@ -84,6 +84,9 @@ func opResults(t *testing.T) map[string]string {
 		for _, steps := range slices.DeleteFunc(cases("steps.txt"), refusedBy.MatchString) {
 			c := around
 			c.Steps, c.Views = parse(t, "steps: ["+steps+", center_crop: {size: [48, 56]}]").Steps, augment.Const(2)
+			if strings.HasPrefix(steps, "bucket") { // whose size no step may change
+				c.Steps = c.Steps[:1]
+			}
 			if strings.HasPrefix(steps, "split_pair") {
 				c.Targets.Images = []augment.ImageTarget{{Name: "half", DType: c.Input.DType}}
 			}
