@@ -105,15 +105,10 @@ func (o *object) Catalog(context.Context, []string) (dataset.Catalog, error) { r
 
 // Read implements [dataset.Source]. The files that an item names are read here, and so in parallel.
 func (o *object) Read(ctx context.Context, i int, rec *dataset.Record) error {
-	var files []namedFile
-	err := o.reads.await(ctx, i, func(it *item, memory []byte) (err error) {
-		files, err = o.copy(rec, it, memory)
-		return err
-	})
+	files, err := o.fetch(ctx, i, rec)
 	if err == nil {
 		err = o.Boxes.describe(rec)
 	}
-	files, err := o.fetch(ctx, i, rec)
 	if err != nil {
 		return err
 	}

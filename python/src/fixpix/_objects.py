@@ -60,7 +60,6 @@ class ObjectSource:
             "fingerprint": self._fingerprint(),
             "boxes": self._describe_boxes(rows),
             "versioned": table.versioned,
-            **self._box_format(rows),
         }
         if _catalog.is_needed(keywords):
             self.description["catalog"] = self._list(chosen_by)
