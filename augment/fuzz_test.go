@@ -294,7 +294,7 @@ func (v *inventor) sample(c Config) Sample {
 		Image: source(), Images: map[string]raster.Source{"other": source()}, Args: v.args, Mask: noise(2, size, 1),
 		Boxes: [][4]float32{{0, 0, w, h}, {w / 3, h / 3, w / 2, 1e9}}, Keypoints: [][3]float32{{0, 0, 1}, {w, h, 2}, {w / 2, h / 2, 1}, {}},
 		BoxMasks: []BoxMask{{Pixels: noise(4, size, 1)}, {Outline: runsOf{noise(5, size, 1)}}},
-		Extras: map[string]any{"crowd": []int{0, 1}},
+		Extras:   map[string]any{"crowd": []int{0, 1}},
 	}
 	if v.oneIn(3) { // ids past a byte's
 		ids := make([]uint16, size.H*size.W)

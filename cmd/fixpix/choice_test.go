@@ -55,3 +55,11 @@ func TestRunStartsAtAnEpoch(t *testing.T) {
 	maps.Copy(parts, contents(t, "last"))
 	assert.Equal(t, contents(t, "whole"), parts)
 }
+
+func TestBoxesOfOneImageAreNoCopies(t *testing.T) {
+	withPixels(t, 1)
+	put(t, "boxes.csv", []byte("image,x1,y1,x2,y2\n000.png,0,0,1,1\n000.png,0,0,0.5,1\n000.png,0,0,1,1\n"))
+	out := succeeds(t, "check boxes.csv --per-box")
+	assert.Contains(t, out, "(000.png#box2): it is a copy of 000.png#box0")
+	assert.NotContains(t, out, "(000.png#box1): it is a copy")
+}

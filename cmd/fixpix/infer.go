@@ -104,7 +104,11 @@ func (f *inferFlags) run(cmd *cobra.Command, recipeName string, paths []string) 
 	}
 	f.settleSizes(model.Signature().Inputs)
 	declared, fed := namedTargets(&r.Targets), targetsOf(fedArrays(model.Signature().Inputs, f.Inputs), r.Branches)
+	joints := r.Targets.Keypoints
 	r, f.reading = forInference(*r, fed)
+	if f.source.Dataset.PerBox { // these say what its boxes mean, and which are samples
+		f.reading.Targets.Boxes, f.reading.Targets.Keypoints = r.Targets.Boxes, joints
+	}
 	batcher, err := infer.NewBatcher(r, model, f.Options)
 	if err != nil {
 		return err

@@ -112,6 +112,15 @@ func TestInferReadsTheTargetsThatFeedTheModel(t *testing.T) {
 	assert.Contains(t, succeeds(t, strings.Replace(line, "=depth", "=b_depth", 1)), `{"class":0,"score":7}`)
 }
 
+func TestInferClassifiesEachBox(t *testing.T) {
+	withPixels(t, 1)
+	put(t, "boxes.csv", []byte("image,bbox\n000.png,[0 0 1 1]\n000.png,[0 0 0.5 1]\n"))
+	crop := "steps: [{crop_and_resize: {box: {arg: box}, size: [32, 32]}}]\n"
+	put(t, "r.yaml", []byte("version: 2\ntargets: {boxes: {max: 1, input_format: xywh}}\n"+crop))
+	out := succeeds(t, "infer r.yaml boxes.csv --per-box --model m --top 1 --server "+servertest.Start(t, false, nil).URL)
+	assert.Contains(t, out, `{"file":"000.png#box1","top":[{"class":1,"score":200}]}`)
+}
+
 func TestInferOverTLS(t *testing.T) {
 	withPixels(t, 1)
 	s := servertest.Start(t, true, func(_ http.ResponseWriter, r *http.Request) bool {

@@ -205,8 +205,8 @@ func (w *Worker) bendMasks(s *plan.Stage) error {
 		return err
 	}
 	clear(canvas.Pix)
-	whole, stages := kernels.Into(canvas), append(w.layerStages[:0], *s, plan.Stage{Kind: plan.WindowStage})
-	w.layerStages = stages
+	w.layerStages = append(w.layerStages[:0], *s, plan.Stage{Kind: plan.WindowStage})
+	whole, stages := kernels.Into(canvas), w.layerStages
 	stages[0].Sampling = plan.Sampling{Filter: kernels.Bilinear, Fill: kernels.Constant, Paint: blankPaint}
 	for i := range masks.all {
 		m := &masks.all[i]

@@ -61,7 +61,7 @@ func (w *Worker) sampleMask(dst *raster.Image, object int, view plan.Matrix, col
 		return fmt.Errorf("box_masks[%d]: %w", object, err)
 	}
 	shift := plan.ScaleAndShift(1, 1, -float64(region.Min.X), -float64(region.Min.Y))
-	warp := kernels.Warp{Matrix: shift.Times(&back), Window: dst.Size.Bounds(), Fill: kernels.Extend}
+	warp := kernels.Warp{Matrix: shift.Times(&back), Window: dst.Bounds(), Fill: kernels.Extend}
 	if transposed {
 		warp.Matrix[0], warp.Matrix[1] = warp.Matrix[1], warp.Matrix[0]
 	}

@@ -20,7 +20,7 @@ def test_masks_of_arrays_follow_their_boxes():
     masks = np.zeros((2, 8, 12), bool)
     masks[0, :4, :2] = masks[1, 2:4] = True
     sample = {"boxes": [[0, 0, 4, 4], [0, 0, 12, 4]], "box_masks": masks}
-    flipping = recipe(["flip", {"resize": {"size": [16, 16]}}], boxes={"max": 2, "mask_size": 2, "input_format": "xyxy"})
+    flipping = recipe(["flip", {"resize": {"size": 16}}], boxes={"max": 2, "mask_size": 2, "input_format": "xyxy"})
     want = [[[0, 1], [0, 1]], [[0, 0], [1, 1]]]
     with fixpix.Pipeline(flipping) as pipeline:
         assert pipeline(IMAGE, **sample)["box_masks"].tolist() == want
@@ -55,8 +55,9 @@ def test_labels_lead_back_to_cocos_ids(tmp_path):
     coco = {"images": [{"id": 3, "file_name": "a.png"}], "categories": categories, "annotations": annotations}
     (tmp_path / "a.json").write_text(json.dumps(coco))
     extras = [{"name": name, "dtype": "int64"} for name in ("image_id", "annotation_id", "category_id")]
-    loader = fixpix.Loader(recipe(CROPS, extras=extras), tmp_path / "a.json", per_box=True, batch_size=2, label_offset=1)
+    loader = fixpix.Loader(recipe(CROPS, extras=extras), tmp_path / "a.json", per_box=True, label_offset=1)
     (batch,) = loader
+    batch = {name: array[batch["valid"]] for name, array in batch.items()}
     assert batch["label"].tolist() == [3, 1]
     assert loader.category_ids[batch["label"]].tolist() == batch["category_id"].tolist() == [90, 1]
     assert (batch["image_id"].tolist(), batch["annotation_id"].tolist()) == ([3, 3], [160, 71])

@@ -160,7 +160,7 @@ def test_classes_are_numbered_by_the_options(tmp_path):
         ({"mask": {}}, [(pixels(0), 1)], {}, "holds the mask"),
         ({"mask": {}}, [(pixels(0), png(255 * (pixels(0)[..., 0] // 128)))], {}, "only 0 and 255"),
         ({"boxes": {"max": 1}}, [{"image": pixels(0), "bbox": [[0.1, 0.1, 0.5, 0.5]]}], {}, "input_format"),
-        ({"boxes": {"max": 1}}, [{"image": pixels(0), "bbox": [[i, 1, i + 2, 4]]} for i in range(3)], {}, "as xyxy, yxyx"),
+        ({"boxes": {"max": 1}}, [{"image": pixels(0), "bbox": [[i, 1, i + 2, 4]]} for i in range(3)], {}, "as xyxy"),
         ({"boxes": {"max": 1}}, [{"image": pixels(0), "bbox": [[6, 6, 4, 4]]}] * 20, {}, "as xywh or cxcywh"),
         (
             {"boxes": {"max": 1}},

@@ -25,7 +25,7 @@ const (
 
 // A sample is what is remembered of one that could be read.
 type sample struct {
-	hash          uint64 // of its file; 0 for pixels
+	hash          uint64 // of its file, and its box if it is one; 0 for pixels
 	label         int
 	height, width int32 // upright; 0 if it could not be read
 }
@@ -43,6 +43,7 @@ func labelOf(rec *dataset.Record) int {
 // A scan is a survey under way.
 type scan struct {
 	source  dataset.Source
+	perBox  bool
 	seed    maphash.Seed
 	next    atomic.Int64
 	samples []sample
@@ -56,7 +57,7 @@ type scan struct {
 // Scan decodes every sample in full, and takes it through a recipe, which may be nil for a plain one. It
 // works on some goroutines, and calls progress after each sample, never twice at once. Only the context's error stops it.
 func Scan(ctx context.Context, source dataset.Source, r *recipe.Recipe, workers int, progress func()) (*Report, error) {
-	s := &scan{source: source, seed: maphash.MakeSeed(), samples: make([]sample, source.Len()), progress: progress}
+	s := &scan{source: source, perBox: dataset.Describe(source).PerBox, seed: maphash.MakeSeed(), samples: make([]sample, source.Len()), progress: progress}
 	s.report.Formats, s.report.Extras, s.boxes = map[string]int{}, map[string]Lengths{}, map[int]int{}
 	var wait sync.WaitGroup
 	for range min(workers, source.Len()) {
@@ -102,6 +103,9 @@ func (s *scan) work(ctx context.Context, r *reader) {
 			s.samples[i] = sample{label: labelOf(&r.Record), height: int32(size.H), width: int32(size.W)}
 			if r.Image == nil {
 				s.samples[i].hash = maphash.Bytes(s.seed, r.Encoded)
+				if s.perBox && len(r.Boxes) > 0 {
+					s.samples[i].hash ^= maphash.Comparable(s.seed, r.Boxes[0])
+				}
 			}
 		}
 		s.note(i, &r.Record, info, format, err)
