@@ -75,7 +75,7 @@ objects("doubtful", [[4, 4, 8, 8], [1, 1, 2, 3]])
 objects("corners_by_area", [[4, 4, 12, 12], [1, 1, 2, 3]], area=[64, 2])
 objects("sizes_by_area", [[1, 1, 8, 8], [1, 1, 2, 3]], area=[64, 6])
 objects("centres_by_area", [[4, 4, 8, 8], [1, 2, 2, 3]], area=[64, 6])
-listed = [[{"bbox": sides, "category": category} for sides, category in zip(SIZES, [2, 0, 1])], []]
+listed = [[{"bbox": SIZES[i], "category": category} for i, category in enumerate([2, 0, 1])], []]
 save("listed", image=(Image(), images("ab")), objects=(List({"bbox": box, "category": label}), listed))
 
 pq.write_table(pa.table({"image": images("abcd"), "label": [1, 0, 2, 1]}), "pyarrow.parquet", row_group_size=3)

@@ -219,7 +219,8 @@ class ObjectSource:
                 raise ValueError(f"it has {len(labels)} labels")
             elif labels:
                 sample["label"] = labels[0]
-        for role, column in (("boxes", columns.boxes), ("box_masks", columns.box_masks), ("keypoints", columns.keypoints)):
+        arrays_in = {"boxes": columns.boxes, "box_masks": columns.box_masks, "keypoints": columns.keypoints}
+        for role, column in arrays_in.items():
             if column and (values := cell(row, column)) is not None:
                 sample[role] = _numbers(values, 3 if role == "keypoints" else None)
         if columns.box_labels:
