@@ -35,8 +35,17 @@ func stepsTaken(all []augment.Op, eval bool, output int) (steps []augment.Op) {
 	return steps
 }
 
+// asDeviations stands in for a step that standardises: black and white are 2.5 deviations from the mean.
+var asDeviations = augment.Rescale{Scale: augment.Const(5.0 / 255), Offset: -2.5}
+
 // calibrate takes a black and a white pixel through the steps that change the values' units.
 func calibrate(steps []augment.Op, channels int) (levels, error) {
+	for i, op := range slices.Backward(steps) {
+		if _, ok := op.(augment.Standardize); ok { // which undoes the scalings before it
+			steps = slices.Concat(slices.DeleteFunc(slices.Clone(steps[:i]), isScaling), []augment.Op{asDeviations}, steps[i+1:])
+			break
+		}
+	}
 	steps = slices.DeleteFunc(steps, func(op augment.Op) bool {
 		_, mixesChannels := op.(augment.Grayscale)
 		return !isScaling(op) && !mixesChannels
