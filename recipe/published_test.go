@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"bytes"
 	"math"
 	"slices"
 	"strings"
@@ -92,5 +93,13 @@ func TestYOLOPlacesTheMosaicAsUltralytics(t *testing.T) {
 	} {
 		assert.InDeltaSlice(t, want[:], []float64{slices.Min(drawn[name]), slices.Max(drawn[name])}, (want[1]-want[0])/100, name)
 	}
-	assert.Equal(t, rowOf(t, buildPreset(t, "yolo-letterbox", false), photo, 0).Images(), rowOf(t, buildPreset(t, "yolo-train", true), photo, 0).Images())
+}
+
+func TestYOLOEvaluatesOnALetterbox(t *testing.T) {
+	letterbox, eval := buildPreset(t, "yolo-letterbox", false), buildPreset(t, "yolo-train", true)
+	for _, size := range []raster.Size{{H: 30, W: 40}, {H: 427, W: 640}, {H: 500, W: 333}, {H: 1, W: 900}} {
+		want, got := rowOf(t, letterbox, painted(size, ramps), 0), rowOf(t, eval, painted(size, ramps), 0)
+		assert.True(t, bytes.Equal(want.Images().Data, got.Images().Data), size)
+		assert.Equal(t, floatsOf(t, want, "boxes"), floatsOf(t, got, "boxes"), size)
+	}
 }

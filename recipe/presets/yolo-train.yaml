@@ -3,15 +3,10 @@ version: 2
 targets:
   boxes: {max: 300, format: cxcywh, normalized: true, min_visibility: 0.1, min_side: 2, max_aspect: 100}
 steps:
-  - training_only:
-      steps:
-        - resize: {longer: 640, antialias: false}
-        - mosaic: {size: 1280, center: [0.25, 0.75], value: 114}
-        - random_affine: {zoom: [0.5, 1.5], shift: [0.05, 0.05], fill: constant, value: 114} # a tenth of 640
-        - center_crop: {size: 640}
-  - eval_only:
-      steps:
-        - letterbox: {size: 640, value: 114, antialias: false}
+  - resize: {longer: 640, antialias: false}
+  - mosaic: {size: 1280, center: [0.25, 0.75], value: 114}
+  - random_affine: {zoom: [0.5, 1.5], shift: [0.05, 0.05], fill: constant, value: 114} # a tenth of 640
+  - center_crop: {size: 640}
   - random_hsv: {hue: 0.015, saturation: 0.7, value: 0.4}
   - random_flip
   - rescale: {scale: 1/255}

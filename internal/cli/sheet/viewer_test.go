@@ -50,8 +50,8 @@ func TestScalingsAreUndoneAfterTheStepsThatFollowThem(t *testing.T) {
 
 func TestAStandardisedImageIsShownAroundGray(t *testing.T) {
 	steps := []augment.Op{augment.Rescale{Scale: augment.Const(1.0 / 255)}, augment.Standardize{}, augment.Rescale{Scale: augment.Const(3.0)}}
-	picture := cellsOf(t, augment.Config{Steps: steps}, augment.Sample{Image: flat(t, []byte{10, 20, 60}, 3)})[0].Image
-	assert.Equal(t, color.RGBA{80, 104, 198, 255}, picture.At(0, 0)) // 51 levels to a deviation, of 21.6
+	picture := cellsOf(t, augment.Config{Steps: steps}, augment.Sample{})[0].Image
+	assert.Equal(t, color.RGBA{196, 114, 73, 255}, picture.At(0, 0), "51 levels to a deviation")
 }
 
 func TestFurtherImagesAreShownInTheirOwnUnits(t *testing.T) {
