@@ -17,7 +17,7 @@ var fullHD = raster.Size{H: 1080, W: 1920}
 
 // framesOf returns 8 frames of noise, and the bytes in each.
 func framesOf(tb testing.TB, format camera.Format) (frames []camera.Frame, bytes int) {
-	bitsPerPixel := map[camera.Format]int{camera.NV12: 12, camera.I420: 12, camera.YUYV: 16, camera.BGRA: 32}
+	bitsPerPixel := map[camera.Format]int{camera.NV12: 12, camera.I420: 12, camera.YUYV: 16, camera.UYVY: 16, camera.BGR: 24, camera.BGRA: 32}
 	bytes, random := fullHD.H*fullHD.W*bitsPerPixel[format]/8, rand.NewChaCha8([32]byte{})
 	for range 8 {
 		pix := make([]byte, bytes)
@@ -45,11 +45,13 @@ func frameToInt8(format camera.Format, o raster.Orientation, resize augment.Resi
 	}
 }
 
-func wholeFrame(tb testing.TB) (int, func(int) error) {
-	frames, bytes := framesOf(tb, camera.NV12)
-	dst, err := raster.New(fullHD, 3, raster.Uint8)
-	require.NoError(tb, err)
-	return bytes, func(i int) error { return frames[i%len(frames)].Read(dst, image.Point{}) }
+func wholeFrame(format camera.Format) setup {
+	return func(tb testing.TB) (int, func(int) error) {
+		frames, bytes := framesOf(tb, format)
+		dst, err := raster.New(fullHD, 3, raster.Uint8)
+		require.NoError(tb, err)
+		return bytes, func(i int) error { return frames[i%len(frames)].Read(dst, image.Point{}) }
+	}
 }
 
 func BenchmarkCamera(b *testing.B) {
@@ -59,10 +61,13 @@ func BenchmarkCamera(b *testing.B) {
 		{"nv12_to_int8", frameToInt8(camera.NV12, upright, bilinear)},
 		{"i420_to_int8", frameToInt8(camera.I420, upright, bilinear)},
 		{"yuyv_to_int8", frameToInt8(camera.YUYV, upright, bilinear)},
+		{"bgr_to_int8", frameToInt8(camera.BGR, upright, bilinear)},
 		{"bgra_to_int8", frameToInt8(camera.BGRA, upright, bilinear)},
 		{"nv12_antialias", frameToInt8(camera.NV12, upright, augment.Resize{Size: side, Antialias: augment.Const(true)})},
 		{"nv12_turned", frameToInt8(camera.NV12, raster.Orientation{Transpose: true, FlipX: true}, bilinear)},
-		{"nv12_to_rgb", wholeFrame},
+		{"nv12_to_rgb", wholeFrame(camera.NV12)},
+		{"uyvy_to_rgb", wholeFrame(camera.UYVY)},
+		{"bgr_to_rgb", wholeFrame(camera.BGR)},
 	} {
 		for _, tier := range cpu.Available() {
 			b.Run(w.name+"/"+tier.String(), func(b *testing.B) {

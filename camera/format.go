@@ -18,6 +18,8 @@ const (
 	I420                   // planes of Y, of Cb and of Cr; swap the last two for YV12
 	YUYV                   // one plane, with Y Cb Y Cr for each two pixels; also called YUY2
 	BGRA                   // one plane, with blue, green, red and alpha for each pixel
+	UYVY                   // one plane, with Cb Y Cr Y for each two pixels
+	BGR                    // one plane, with blue, green and red for each pixel, as OpenCV has it
 )
 
 // String returns the format's name.
@@ -28,7 +30,7 @@ func (f Format) String() string {
 	return layouts[f].name
 }
 
-func (f Format) known() bool { return f >= NV12 && f <= BGRA }
+func (f Format) known() bool { return f >= NV12 && f <= BGR }
 
 // A layout describes a format. Planes after the first have a row for every two of the frame's.
 type layout struct {
@@ -43,6 +45,8 @@ var layouts = [...]layout{
 	I420: {"I420", pixel.I420, []string{"Y", "Cb", "Cr"}},
 	YUYV: {"YUYV", pixel.YUYV, []string{"YCbYCr"}},
 	BGRA: {"BGRA", pixel.BGRA, []string{"pixels"}},
+	UYVY: {"UYVY", pixel.UYVY, []string{"CbYCrY"}},
+	BGR:  {"BGR", pixel.BGR, []string{"pixels"}},
 }
 
 // shape returns the bytes in a row of a plane, and its rows.

@@ -1,5 +1,5 @@
 // Package camera makes the frames of cameras and video decoders a pipeline's input, as
-// they lie in memory: NV12, NV21, I420, YUYV, BGRA and Android's YUV_420_888.
+// they lie in memory: NV12, NV21, I420, YUYV, UYVY, BGR, BGRA and Android's YUV_420_888.
 //
 // A [Frame] borrows its planes, and converts only the pixels that are asked of it. When a
 // pipeline begins with a resize, that is only the rows that the resize draws on, and no RGB
@@ -42,7 +42,7 @@ type Frame struct {
 	Planes [3]Plane    // as many as the format has
 
 	// A frame's bytes do not say which of these are right, and wrong ones shift its
-	// colours. BGRA needs neither.
+	// colours. BGR and BGRA need neither.
 	Matrix    Matrix
 	FullRange bool // values span 0-255, not 16-235 for luma and 16-240 for chroma
 
@@ -136,7 +136,7 @@ func (f *Frame) validateShape() error {
 	case f == nil:
 		return errors.New("the frame is nil")
 	case !f.Format.known():
-		return fmt.Errorf("a frame's format must be NV12, NV21, I420, YUYV or BGRA, not %v", f.Format)
+		return fmt.Errorf("a frame's format must be NV12, NV21, I420, YUYV, UYVY, BGR or BGRA, not %v", f.Format)
 	case f.Matrix > BT709:
 		return fmt.Errorf("a frame's matrix must be BT601 or BT709, not %d", f.Matrix)
 	case f.PixelStride < 0 || f.PixelStride > 2:

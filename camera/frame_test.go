@@ -46,6 +46,10 @@ func realPixel(f *camera.Frame, x, y int) [4]float64 {
 		rgb = realRGB(f, at(0, y, x), at(1, y/2, x/2), at(2, y/2, x/2))
 	case camera.YUYV:
 		rgb = realRGB(f, at(0, y, 2*x), at(0, y, x/2*4+1), at(0, y, x/2*4+3))
+	case camera.UYVY:
+		rgb = realRGB(f, at(0, y, 2*x+1), at(0, y, x/2*4), at(0, y, x/2*4+2))
+	case camera.BGR:
+		rgb = [3]float64{float64(at(0, y, 3*x+2)), float64(at(0, y, 3*x+1)), float64(at(0, y, 3*x))}
 	case camera.BGRA:
 		return [4]float64{float64(at(0, y, 4*x+2)), float64(at(0, y, 4*x+1)), float64(at(0, y, 4*x)), float64(at(0, y, 4*x+3))}
 	}
@@ -113,6 +117,25 @@ func TestColorBars(t *testing.T) {
 	}
 }
 
+// OpenCV 5.0's cvtColor gave these, with COLOR_YUV2RGB_UYVY and COLOR_BGR2RGB. Each row is repeated to reach the assembly.
+func TestPackedFormatsAgreeWithOpenCV(t *testing.T) {
+	const times = 17
+	for format, c := range map[camera.Format]struct {
+		row, want []byte
+		delta     float64
+	}{
+		camera.UYVY: {
+			[]byte{90, 81, 240, 100, 54, 145, 34, 200, 240, 41, 110, 16, 128, 235, 128, 126},
+			[]byte{254, 0, 0, 255, 22, 21, 0, 255, 1, 64, 255, 65, 0, 0, 255, 0, 0, 226, 255, 255, 255, 128, 128, 128}, 1,
+		},
+		camera.BGR: {[]byte{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}, []byte{3, 2, 1, 6, 5, 4, 9, 8, 7, 12, 11, 10}, 0},
+	} {
+		f, err := camera.Wrap(bytes.Repeat(c.row, times), format, hw(1, len(c.want)/3*times))
+		require.NoError(t, err)
+		require.InDeltaSlice(t, bytes.Repeat(c.want, times), whole(t, &f, 3).Pix, c.delta, format)
+	}
+}
+
 func TestAnyRegionIsReadInsideItsPlanes(t *testing.T) {
 	kerneltest.EachTier(t, func(t *testing.T) {
 		r := rand.New(rand.NewPCG(1, 2))
@@ -166,18 +189,18 @@ func TestWrapFindsThePlanes(t *testing.T) {
 
 func TestBrokenFramesAreRefused(t *testing.T) {
 	for want, spoil := range map[string]func(f *camera.Frame){
-		"format must be NV12, NV21, I420, YUYV or BGRA, not Format(0)":         func(f *camera.Frame) { f.Format = 0 },
-		"format must be NV12, NV21, I420, YUYV or BGRA, not Format(6)":         func(f *camera.Frame) { f.Format = 6 },
-		"matrix must be BT601 or BT709, not 2":                                 func(f *camera.Frame) { f.Matrix = 2 },
-		"height and width must be between 1 and 1048576, not [-5, 3]":          func(f *camera.Frame) { f.Size.H = -5 },
-		"I420 plane 0 (Y): stride 0 is less than a row's 3 bytes":              func(f *camera.Frame) { f.Planes[0].Stride = 0 },
-		"I420 plane 1 (Cb): stride -2 is less than a row's 2 bytes":            func(f *camera.Frame) { f.Planes[1].Stride = -2 },
-		"I420 plane 2 (Cr): 5 bytes cannot hold 3 rows of 2 bytes at stride 2": func(f *camera.Frame) { f.Planes[2].Pix = f.Planes[2].Pix[1:] },
-		"I420 plane 1 (Cb): 0 bytes cannot hold":                               func(f *camera.Frame) { f.Planes[1].Pix = nil },
-		"I420 plane 0 (Y): 15 bytes cannot hold":                               func(f *camera.Frame) { f.Planes[0].Stride = math.MaxInt/2 + 1 },
-		"NV21 plane 1 (CrCb): stride 2 is less than a row's 4 bytes":           func(f *camera.Frame) { f.Format = camera.NV21 },
-		"NV12 has no plane 2, but the frame has 6 bytes there":                 func(f *camera.Frame) { f.Format, f.Size.W = camera.NV12, 2 },
-		"YUYV plane 0 (YCbYCr): stride 3 is less than a row's 8 bytes":         func(f *camera.Frame) { f.Format = camera.YUYV },
+		"format must be NV12, NV21, I420, YUYV, UYVY, BGR or BGRA, not Format(0)": func(f *camera.Frame) { f.Format = 0 },
+		"format must be NV12, NV21, I420, YUYV, UYVY, BGR or BGRA, not Format(8)": func(f *camera.Frame) { f.Format = 8 },
+		"matrix must be BT601 or BT709, not 2":                                    func(f *camera.Frame) { f.Matrix = 2 },
+		"height and width must be between 1 and 1048576, not [-5, 3]":             func(f *camera.Frame) { f.Size.H = -5 },
+		"I420 plane 0 (Y): stride 0 is less than a row's 3 bytes":                 func(f *camera.Frame) { f.Planes[0].Stride = 0 },
+		"I420 plane 1 (Cb): stride -2 is less than a row's 2 bytes":               func(f *camera.Frame) { f.Planes[1].Stride = -2 },
+		"I420 plane 2 (Cr): 5 bytes cannot hold 3 rows of 2 bytes at stride 2":    func(f *camera.Frame) { f.Planes[2].Pix = f.Planes[2].Pix[1:] },
+		"I420 plane 1 (Cb): 0 bytes cannot hold":                                  func(f *camera.Frame) { f.Planes[1].Pix = nil },
+		"I420 plane 0 (Y): 15 bytes cannot hold":                                  func(f *camera.Frame) { f.Planes[0].Stride = math.MaxInt/2 + 1 },
+		"NV21 plane 1 (CrCb): stride 2 is less than a row's 4 bytes":              func(f *camera.Frame) { f.Format = camera.NV21 },
+		"NV12 has no plane 2, but the frame has 6 bytes there":                    func(f *camera.Frame) { f.Format, f.Size.W = camera.NV12, 2 },
+		"YUYV plane 0 (YCbYCr): stride 3 is less than a row's 8 bytes":            func(f *camera.Frame) { f.Format = camera.YUYV },
 	} {
 		f, err := camera.Wrap(make([]byte, 27), camera.I420, hw(5, 3))
 		require.NoError(t, err)

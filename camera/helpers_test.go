@@ -11,7 +11,7 @@ import (
 	"github.com/fixpix/fixpix/raster"
 )
 
-var formats = []camera.Format{camera.NV12, camera.NV21, camera.I420, camera.YUYV, camera.BGRA}
+var formats = []camera.Format{camera.NV12, camera.NV21, camera.I420, camera.YUYV, camera.BGRA, camera.UYVY, camera.BGR}
 
 func hw(h, w int) raster.Size { return raster.Size{H: h, W: w} }
 
@@ -23,7 +23,9 @@ func planeSizes(format camera.Format, s raster.Size) []raster.Size {
 	switch format {
 	case camera.I420:
 		return []raster.Size{s, half, half}
-	case camera.YUYV:
+	case camera.BGR:
+		return []raster.Size{hw(s.H, 3*s.W)}
+	case camera.YUYV, camera.UYVY:
 		return []raster.Size{hw(s.H, 4*half.W)}
 	case camera.BGRA:
 		return []raster.Size{hw(s.H, 4*s.W)}

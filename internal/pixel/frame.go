@@ -7,7 +7,7 @@ import (
 	"github.com/fixpix/fixpix/internal/base/arith"
 )
 
-// A Packing is the order of the bytes in a [FrameRow]. In all but BGRA, each two
+// A Packing is the order of the bytes in a [FrameRow]. In all but BGRA and BGR, each two
 // pixels share one Cb and one Cr.
 type Packing uint8
 
@@ -18,6 +18,8 @@ const (
 	I420                // planes of Y, of Cb and of Cr
 	YUYV                // one plane of Y Cb Y Cr
 	BGRA                // one plane of blue, green, red and alpha
+	UYVY                // one plane of Cb Y Cr Y
+	BGR                 // one plane of blue, green and red
 )
 
 // RowBytes returns the bytes that a row of w pixels takes in each plane.
@@ -28,8 +30,10 @@ func (p Packing) RowBytes(w int) (first, second, third int) {
 		return w, 2 * pairs, 0
 	case I420:
 		return w, pairs, pairs
-	case YUYV:
+	case YUYV, UYVY:
 		return 4 * pairs, 0, 0
+	case BGR:
+		return 3 * w, 0, 0
 	}
 	return 4 * w, 0, 0
 }
@@ -51,7 +55,7 @@ type FrameRow struct {
 // which is within 0.54 of the real value. A sum that overflows a word is far above 255,
 // so assembly may saturate it.
 func (r *FrameRow) Convert(dst []byte, channels, x int) error {
-	if r.Packing > BGRA {
+	if r.Packing > BGR {
 		return fmt.Errorf("unknown packing %d", r.Packing)
 	}
 	if channels != 1 && channels != 3 && channels != 4 {
@@ -130,8 +134,13 @@ func (r *FrameRow) eachPixel(dst []byte, channels, x, w int) {
 		row = yuvRow{first, second, r.Planes[2], 1, 1}
 	case YUYV:
 		row = yuvRow{first, first[1:], first[3:], 2, 4}
+	case UYVY:
+		row = yuvRow{first[1:], first, first[2:], 2, 4}
 	case BGRA:
-		swapRedAndBlue(dst, channels, first[4*x:][:4*w])
+		fromBGRA(dst, channels, first[4*x:][:4*w])
+		return
+	case BGR:
+		fromBGR(dst, channels, first[3*x:][:3*w])
 		return
 	}
 	row.toRGB(dst, channels, x, r.weights())
@@ -140,7 +149,14 @@ func (r *FrameRow) eachPixel(dst []byte, channels, x, w int) {
 	}
 }
 
-func swapRedAndBlue(dst []byte, channels int, src []byte) {
+func fromBGR(dst []byte, channels int, src []byte) {
+	for from, to := src, dst; len(from) >= 3; from, to = from[3:], to[channels:] {
+		to[channels-1] = 255 // which blue overwrites, if there is no alpha
+		to[2], to[1], to[0] = from[0], from[1], from[2]
+	}
+}
+
+func fromBGRA(dst []byte, channels int, src []byte) {
 	for from, to := src, dst; len(from) >= 4; from, to = from[4:], to[channels:] {
 		to[channels-1] = from[3] // which blue overwrites, if there is no alpha
 		to[2], to[1], to[0] = from[0], from[1], from[2]

@@ -19,7 +19,7 @@ func TestFrameRowsOnEveryTier(t *testing.T) {
 			arenas[i] = kerneltest.NewArena(t, 1<<13)
 		}
 		for i := range 6000 {
-			row := FrameRow{Packing: Packing(r.IntN(5)), BT709: r.IntN(2) == 0, FullRange: r.IntN(2) == 0, Ahead: [3]int{r.Int(), -r.Int(), 64}}
+			row := FrameRow{Packing: Packing(r.IntN(int(BGR) + 1)), BT709: r.IntN(2) == 0, FullRange: r.IntN(2) == 0, Ahead: [3]int{r.Int(), -r.Int(), 64}}
 			x, w, channels, edge := r.IntN(2)*r.IntN(9), i%200, []int{1, 3, 4}[r.IntN(3)], kerneltest.Edge(r.IntN(2) == 0)
 			if r.IntN(20) == 0 {
 				w = r.IntN(1500)
@@ -53,6 +53,6 @@ func TestFrameRowsAreChecked(t *testing.T) {
 	require.ErrorContains(t, row.Convert(dst, 3, math.MaxInt), "not a part of a row")
 	require.ErrorContains(t, row.Convert(dst[1:], 3, 0), "not a part of a row")
 	require.ErrorContains(t, row.Convert(dst, 0, 0), "channels, not 0")
-	row.Packing = BGRA + 1
-	require.EqualError(t, row.Convert(dst, 3, 0), "unknown packing 5")
+	row.Packing = BGR + 1
+	require.EqualError(t, row.Convert(dst, 3, 0), "unknown packing 7")
 }

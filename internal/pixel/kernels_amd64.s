@@ -1682,6 +1682,412 @@ turn20:
 	RET
 
 other19:
+	CMPQ         packing+40(FP), $0x05
+	JNE          other21
+	CMPQ         channels+48(FP), $0x03
+	JNE          other21
+	MOVQ         weights+56(FP), DX
+	VPBROADCASTW (DX), Y0
+	VPBROADCASTW 2(DX), Y1
+	VPBROADCASTW 4(DX), Y2
+	VPBROADCASTW 6(DX), Y3
+	VPBROADCASTW 8(DX), Y4
+	VPBROADCASTW 10(DX), Y5
+	VMOVDQU      table27<>+0(SB), Y6
+	XORL         DX, DX
+	MOVQ         pairs+32(FP), BX
+	SUBQ         $0x20, BX
+
+turn22:
+	CMPQ        DX, BX
+	CMOVQGT     BX, DX
+	IMUL3Q      $0x06, DX, SI
+	PREFETCHT0  (DI)(DX*4)
+	VMOVDQU     (CX)(DX*4), Y7
+	VPSHUFB     table31<>+0(SB), Y7, Y7
+	VMOVDQU     32(CX)(DX*4), Y8
+	VPSHUFB     table31<>+0(SB), Y8, Y8
+	VPUNPCKLQDQ Y8, Y7, Y9
+	VPERMD      Y9, Y6, Y9
+	VPUNPCKHQDQ Y8, Y7, Y7
+	VPERMD      Y7, Y6, Y7
+	VXORPS      table21<>+0(SB), Y7, Y7
+	VPSLLW      $0x08, Y7, Y8
+	VANDPS      table20<>+0(SB), Y7, Y7
+	VPSLLW      $0x08, Y9, Y10
+	VANDPS      table20<>+0(SB), Y9, Y9
+	VPMULHRSW   Y2, Y7, Y11
+	VPMULHRSW   Y3, Y8, Y12
+	VPMULHRSW   Y4, Y7, Y7
+	VPADDW      Y12, Y7, Y7
+	VPMULHRSW   Y5, Y8, Y8
+	VPMULHUW    Y0, Y10, Y10
+	VPADDW      Y1, Y10, Y10
+	VPADDSW     Y11, Y10, Y12
+	VPSRAW      $0x06, Y12, Y12
+	VPADDSW     Y7, Y10, Y13
+	VPSRAW      $0x06, Y13, Y13
+	VPADDSW     Y8, Y10, Y10
+	VPSRAW      $0x06, Y10, Y10
+	VPMULHUW    Y0, Y9, Y9
+	VPADDW      Y1, Y9, Y9
+	VPADDSW     Y11, Y9, Y11
+	VPSRAW      $0x06, Y11, Y11
+	VPADDSW     Y7, Y9, Y7
+	VPSRAW      $0x06, Y7, Y7
+	VPADDSW     Y8, Y9, Y8
+	VPSRAW      $0x06, Y8, Y8
+	VPACKUSWB   Y13, Y12, Y9
+	VPSHUFB     table22<>+0(SB), Y9, Y9
+	VPACKUSWB   Y11, Y10, Y10
+	VPSHUFB     table23<>+0(SB), Y10, Y10
+	VPACKUSWB   Y8, Y7, Y7
+	VPSHUFB     table24<>+0(SB), Y7, Y7
+	VPBLENDW    $0x92, Y10, Y9, Y8
+	VPBLENDW    $0x24, Y7, Y8, Y8
+	VPBLENDW    $0x24, Y10, Y9, Y11
+	VPBLENDW    $0x49, Y7, Y11, Y11
+	VPBLENDW    $0x49, Y10, Y9, Y9
+	VPBLENDW    $0x92, Y7, Y9, Y7
+	VINSERTI128 $0x01, X11, Y8, Y9
+	VPBLENDD    $0xf0, Y8, Y7, Y8
+	VPERM2I128  $0x31, Y7, Y11, Y7
+	VMOVDQU     Y9, (AX)(SI*1)
+	VMOVDQU     Y8, 32(AX)(SI*1)
+	VMOVDQU     Y7, 64(AX)(SI*1)
+	PREFETCHT0  64(DI)(DX*4)
+	VMOVDQU     64(CX)(DX*4), Y7
+	VPSHUFB     table31<>+0(SB), Y7, Y7
+	VMOVDQU     96(CX)(DX*4), Y8
+	VPSHUFB     table31<>+0(SB), Y8, Y8
+	VPUNPCKLQDQ Y8, Y7, Y9
+	VPERMD      Y9, Y6, Y9
+	VPUNPCKHQDQ Y8, Y7, Y7
+	VPERMD      Y7, Y6, Y7
+	VXORPS      table21<>+0(SB), Y7, Y7
+	VPSLLW      $0x08, Y7, Y8
+	VANDPS      table20<>+0(SB), Y7, Y7
+	VPSLLW      $0x08, Y9, Y10
+	VANDPS      table20<>+0(SB), Y9, Y9
+	VPMULHRSW   Y2, Y7, Y11
+	VPMULHRSW   Y3, Y8, Y12
+	VPMULHRSW   Y4, Y7, Y7
+	VPADDW      Y12, Y7, Y7
+	VPMULHRSW   Y5, Y8, Y8
+	VPMULHUW    Y0, Y10, Y10
+	VPADDW      Y1, Y10, Y10
+	VPADDSW     Y11, Y10, Y12
+	VPSRAW      $0x06, Y12, Y12
+	VPADDSW     Y7, Y10, Y13
+	VPSRAW      $0x06, Y13, Y13
+	VPADDSW     Y8, Y10, Y10
+	VPSRAW      $0x06, Y10, Y10
+	VPMULHUW    Y0, Y9, Y9
+	VPADDW      Y1, Y9, Y9
+	VPADDSW     Y11, Y9, Y11
+	VPSRAW      $0x06, Y11, Y11
+	VPADDSW     Y7, Y9, Y7
+	VPSRAW      $0x06, Y7, Y7
+	VPADDSW     Y8, Y9, Y8
+	VPSRAW      $0x06, Y8, Y8
+	VPACKUSWB   Y13, Y12, Y9
+	VPSHUFB     table22<>+0(SB), Y9, Y9
+	VPACKUSWB   Y11, Y10, Y10
+	VPSHUFB     table23<>+0(SB), Y10, Y10
+	VPACKUSWB   Y8, Y7, Y7
+	VPSHUFB     table24<>+0(SB), Y7, Y7
+	VPBLENDW    $0x92, Y10, Y9, Y8
+	VPBLENDW    $0x24, Y7, Y8, Y8
+	VPBLENDW    $0x24, Y10, Y9, Y11
+	VPBLENDW    $0x49, Y7, Y11, Y11
+	VPBLENDW    $0x49, Y10, Y9, Y9
+	VPBLENDW    $0x92, Y7, Y9, Y7
+	VINSERTI128 $0x01, X11, Y8, Y9
+	VPBLENDD    $0xf0, Y8, Y7, Y8
+	VPERM2I128  $0x31, Y7, Y11, Y7
+	VMOVDQU     Y9, 96(AX)(SI*1)
+	VMOVDQU     Y8, 128(AX)(SI*1)
+	VMOVDQU     Y7, 160(AX)(SI*1)
+	ADDQ        $0x20, DX
+	CMPQ        DX, pairs+32(FP)
+	JLT         turn22
+	VZEROUPPER
+	RET
+
+other21:
+	CMPQ         packing+40(FP), $0x05
+	JNE          other23
+	CMPQ         channels+48(FP), $0x04
+	JNE          other23
+	MOVQ         weights+56(FP), DX
+	VPBROADCASTW (DX), Y0
+	VPBROADCASTW 2(DX), Y1
+	VPBROADCASTW 4(DX), Y2
+	VPBROADCASTW 6(DX), Y3
+	VPBROADCASTW 8(DX), Y4
+	VPBROADCASTW 10(DX), Y5
+	VMOVDQU      table27<>+0(SB), Y6
+	XORL         DX, DX
+	MOVQ         pairs+32(FP), BX
+	SUBQ         $0x20, BX
+
+turn24:
+	CMPQ         DX, BX
+	CMOVQGT      BX, DX
+	IMUL3Q       $0x08, DX, SI
+	PREFETCHT0   (DI)(DX*4)
+	VMOVDQU      (CX)(DX*4), Y7
+	VPSHUFB      table31<>+0(SB), Y7, Y7
+	VMOVDQU      32(CX)(DX*4), Y8
+	VPSHUFB      table31<>+0(SB), Y8, Y8
+	VPUNPCKLQDQ  Y8, Y7, Y9
+	VPERMD       Y9, Y6, Y9
+	VPUNPCKHQDQ  Y8, Y7, Y7
+	VPERMD       Y7, Y6, Y7
+	VXORPS       table21<>+0(SB), Y7, Y7
+	VPSLLW       $0x08, Y7, Y8
+	VANDPS       table20<>+0(SB), Y7, Y7
+	VPSLLW       $0x08, Y9, Y10
+	VANDPS       table20<>+0(SB), Y9, Y9
+	VPMULHRSW    Y2, Y7, Y11
+	VPMULHRSW    Y3, Y8, Y12
+	VPMULHRSW    Y4, Y7, Y7
+	VPADDW       Y12, Y7, Y7
+	VPMULHRSW    Y5, Y8, Y8
+	VPMULHUW     Y0, Y10, Y10
+	VPADDW       Y1, Y10, Y10
+	VPADDSW      Y11, Y10, Y12
+	VPSRAW       $0x06, Y12, Y12
+	VPADDSW      Y7, Y10, Y13
+	VPSRAW       $0x06, Y13, Y13
+	VPADDSW      Y8, Y10, Y10
+	VPSRAW       $0x06, Y10, Y10
+	VPMULHUW     Y0, Y9, Y9
+	VPADDW       Y1, Y9, Y9
+	VPADDSW      Y11, Y9, Y11
+	VPSRAW       $0x06, Y11, Y11
+	VPADDSW      Y7, Y9, Y7
+	VPSRAW       $0x06, Y7, Y7
+	VPADDSW      Y8, Y9, Y8
+	VPSRAW       $0x06, Y8, Y8
+	VPACKUSWB    Y10, Y12, Y9
+	VPACKUSWB    table25<>+0(SB), Y13, Y10
+	VPUNPCKLBW   Y10, Y9, Y12
+	VPUNPCKHBW   Y10, Y9, Y9
+	VPUNPCKLWD   Y9, Y12, Y10
+	VPUNPCKHWD   Y9, Y12, Y9
+	VPACKUSWB    Y8, Y11, Y8
+	VPACKUSWB    table25<>+0(SB), Y7, Y7
+	VPUNPCKLBW   Y7, Y8, Y11
+	VPUNPCKHBW   Y7, Y8, Y7
+	VPUNPCKLWD   Y7, Y11, Y8
+	VPUNPCKHWD   Y7, Y11, Y7
+	VPUNPCKLDQ   Y8, Y10, Y11
+	VPUNPCKHDQ   Y8, Y10, Y8
+	VMOVDQU      X11, (AX)(SI*1)
+	VEXTRACTI128 $0x01, Y11, 64(AX)(SI*1)
+	VMOVDQU      X8, 16(AX)(SI*1)
+	VEXTRACTI128 $0x01, Y8, 80(AX)(SI*1)
+	VPUNPCKLDQ   Y7, Y9, Y8
+	VPUNPCKHDQ   Y7, Y9, Y7
+	VMOVDQU      X8, 32(AX)(SI*1)
+	VEXTRACTI128 $0x01, Y8, 96(AX)(SI*1)
+	VMOVDQU      X7, 48(AX)(SI*1)
+	VEXTRACTI128 $0x01, Y7, 112(AX)(SI*1)
+	PREFETCHT0   64(DI)(DX*4)
+	VMOVDQU      64(CX)(DX*4), Y7
+	VPSHUFB      table31<>+0(SB), Y7, Y7
+	VMOVDQU      96(CX)(DX*4), Y8
+	VPSHUFB      table31<>+0(SB), Y8, Y8
+	VPUNPCKLQDQ  Y8, Y7, Y9
+	VPERMD       Y9, Y6, Y9
+	VPUNPCKHQDQ  Y8, Y7, Y7
+	VPERMD       Y7, Y6, Y7
+	VXORPS       table21<>+0(SB), Y7, Y7
+	VPSLLW       $0x08, Y7, Y8
+	VANDPS       table20<>+0(SB), Y7, Y7
+	VPSLLW       $0x08, Y9, Y10
+	VANDPS       table20<>+0(SB), Y9, Y9
+	VPMULHRSW    Y2, Y7, Y11
+	VPMULHRSW    Y3, Y8, Y12
+	VPMULHRSW    Y4, Y7, Y7
+	VPADDW       Y12, Y7, Y7
+	VPMULHRSW    Y5, Y8, Y8
+	VPMULHUW     Y0, Y10, Y10
+	VPADDW       Y1, Y10, Y10
+	VPADDSW      Y11, Y10, Y12
+	VPSRAW       $0x06, Y12, Y12
+	VPADDSW      Y7, Y10, Y13
+	VPSRAW       $0x06, Y13, Y13
+	VPADDSW      Y8, Y10, Y10
+	VPSRAW       $0x06, Y10, Y10
+	VPMULHUW     Y0, Y9, Y9
+	VPADDW       Y1, Y9, Y9
+	VPADDSW      Y11, Y9, Y11
+	VPSRAW       $0x06, Y11, Y11
+	VPADDSW      Y7, Y9, Y7
+	VPSRAW       $0x06, Y7, Y7
+	VPADDSW      Y8, Y9, Y8
+	VPSRAW       $0x06, Y8, Y8
+	VPACKUSWB    Y10, Y12, Y9
+	VPACKUSWB    table25<>+0(SB), Y13, Y10
+	VPUNPCKLBW   Y10, Y9, Y12
+	VPUNPCKHBW   Y10, Y9, Y9
+	VPUNPCKLWD   Y9, Y12, Y10
+	VPUNPCKHWD   Y9, Y12, Y9
+	VPACKUSWB    Y8, Y11, Y8
+	VPACKUSWB    table25<>+0(SB), Y7, Y7
+	VPUNPCKLBW   Y7, Y8, Y11
+	VPUNPCKHBW   Y7, Y8, Y7
+	VPUNPCKLWD   Y7, Y11, Y8
+	VPUNPCKHWD   Y7, Y11, Y7
+	VPUNPCKLDQ   Y8, Y10, Y11
+	VPUNPCKHDQ   Y8, Y10, Y8
+	VMOVDQU      X11, 128(AX)(SI*1)
+	VEXTRACTI128 $0x01, Y11, 192(AX)(SI*1)
+	VMOVDQU      X8, 144(AX)(SI*1)
+	VEXTRACTI128 $0x01, Y8, 208(AX)(SI*1)
+	VPUNPCKLDQ   Y7, Y9, Y8
+	VPUNPCKHDQ   Y7, Y9, Y7
+	VMOVDQU      X8, 160(AX)(SI*1)
+	VEXTRACTI128 $0x01, Y8, 224(AX)(SI*1)
+	VMOVDQU      X7, 176(AX)(SI*1)
+	VEXTRACTI128 $0x01, Y7, 240(AX)(SI*1)
+	ADDQ         $0x20, DX
+	CMPQ         DX, pairs+32(FP)
+	JLT          turn24
+	VZEROUPPER
+	RET
+
+other23:
+	CMPQ packing+40(FP), $0x06
+	JNE  other25
+	CMPQ channels+48(FP), $0x03
+	JNE  other25
+	XORL BX, BX
+	MOVQ pairs+32(FP), SI
+	SUBQ $0x20, SI
+
+turn26:
+	CMPQ        BX, SI
+	CMOVQGT     SI, BX
+	IMUL3Q      $0x06, BX, R8
+	IMUL3Q      $0x06, BX, DX
+	PREFETCHT0  (DI)(DX*1)
+	PREFETCHT0  64(DI)(DX*1)
+	VMOVDQU     (CX)(DX*1), X0
+	VINSERTI128 $0x01, 14(CX)(DX*1), Y0, Y0
+	VPSHUFB     table33<>+0(SB), Y0, Y1
+	VMOVDQU     2(CX)(DX*1), Y2
+	VPSHUFB     table34<>+0(SB), Y2, Y2
+	VORPS       Y1, Y2, Y1
+	VMOVDQU     Y1, (AX)(R8*1)
+	VMOVDQU     30(CX)(DX*1), Y1
+	VPSHUFB     table35<>+0(SB), Y1, Y1
+	VMOVDQU     34(CX)(DX*1), Y2
+	VPSHUFB     table36<>+0(SB), Y2, Y2
+	VORPS       Y1, Y2, Y1
+	VMOVDQU     Y1, 32(AX)(R8*1)
+	VMOVDQU     62(CX)(DX*1), Y1
+	VPSHUFB     table37<>+0(SB), Y1, Y1
+	VMOVDQU     66(CX)(DX*1), X3
+	VINSERTI128 $0x01, 80(CX)(DX*1), Y3, Y3
+	VPSHUFB     table38<>+0(SB), Y3, Y2
+	VORPS       Y1, Y2, Y1
+	VMOVDQU     Y1, 64(AX)(R8*1)
+	PREFETCHT0  96(DI)(DX*1)
+	PREFETCHT0  160(DI)(DX*1)
+	VMOVDQU     96(CX)(DX*1), X4
+	VINSERTI128 $0x01, 110(CX)(DX*1), Y4, Y4
+	VPSHUFB     table33<>+0(SB), Y4, Y1
+	VMOVDQU     98(CX)(DX*1), Y2
+	VPSHUFB     table34<>+0(SB), Y2, Y2
+	VORPS       Y1, Y2, Y1
+	VMOVDQU     Y1, 96(AX)(R8*1)
+	VMOVDQU     126(CX)(DX*1), Y1
+	VPSHUFB     table35<>+0(SB), Y1, Y1
+	VMOVDQU     130(CX)(DX*1), Y2
+	VPSHUFB     table36<>+0(SB), Y2, Y2
+	VORPS       Y1, Y2, Y1
+	VMOVDQU     Y1, 128(AX)(R8*1)
+	VMOVDQU     158(CX)(DX*1), Y1
+	VPSHUFB     table37<>+0(SB), Y1, Y1
+	VMOVDQU     162(CX)(DX*1), X5
+	VINSERTI128 $0x01, 176(CX)(DX*1), Y5, Y5
+	VPSHUFB     table38<>+0(SB), Y5, Y2
+	VORPS       Y1, Y2, Y1
+	VMOVDQU     Y1, 160(AX)(R8*1)
+	ADDQ        $0x20, BX
+	CMPQ        BX, pairs+32(FP)
+	JLT         turn26
+	VZEROUPPER
+	RET
+
+other25:
+	CMPQ packing+40(FP), $0x06
+	JNE  other27
+	CMPQ channels+48(FP), $0x04
+	JNE  other27
+	XORL BX, BX
+	MOVQ pairs+32(FP), SI
+	SUBQ $0x20, SI
+
+turn28:
+	CMPQ        BX, SI
+	CMOVQGT     SI, BX
+	IMUL3Q      $0x08, BX, R8
+	IMUL3Q      $0x06, BX, DX
+	PREFETCHT0  (DI)(DX*1)
+	PREFETCHT0  64(DI)(DX*1)
+	VMOVDQU     (CX)(DX*1), X0
+	VINSERTI128 $0x01, 12(CX)(DX*1), Y0, Y0
+	VPSHUFB     table39<>+0(SB), Y0, Y1
+	VORPS       table32<>+0(SB), Y1, Y1
+	VMOVDQU     Y1, (AX)(R8*1)
+	VMOVDQU     24(CX)(DX*1), X2
+	VINSERTI128 $0x01, 36(CX)(DX*1), Y2, Y2
+	VPSHUFB     table39<>+0(SB), Y2, Y1
+	VORPS       table32<>+0(SB), Y1, Y1
+	VMOVDQU     Y1, 32(AX)(R8*1)
+	VMOVDQU     48(CX)(DX*1), X3
+	VINSERTI128 $0x01, 60(CX)(DX*1), Y3, Y3
+	VPSHUFB     table39<>+0(SB), Y3, Y1
+	VORPS       table32<>+0(SB), Y1, Y1
+	VMOVDQU     Y1, 64(AX)(R8*1)
+	VMOVDQU     72(CX)(DX*1), X4
+	VINSERTI128 $0x01, 80(CX)(DX*1), Y4, Y4
+	VPSHUFB     table40<>+0(SB), Y4, Y1
+	VORPS       table32<>+0(SB), Y1, Y1
+	VMOVDQU     Y1, 96(AX)(R8*1)
+	PREFETCHT0  96(DI)(DX*1)
+	PREFETCHT0  160(DI)(DX*1)
+	VMOVDQU     96(CX)(DX*1), X5
+	VINSERTI128 $0x01, 108(CX)(DX*1), Y5, Y5
+	VPSHUFB     table39<>+0(SB), Y5, Y1
+	VORPS       table32<>+0(SB), Y1, Y1
+	VMOVDQU     Y1, 128(AX)(R8*1)
+	VMOVDQU     120(CX)(DX*1), X6
+	VINSERTI128 $0x01, 132(CX)(DX*1), Y6, Y6
+	VPSHUFB     table39<>+0(SB), Y6, Y1
+	VORPS       table32<>+0(SB), Y1, Y1
+	VMOVDQU     Y1, 160(AX)(R8*1)
+	VMOVDQU     144(CX)(DX*1), X7
+	VINSERTI128 $0x01, 156(CX)(DX*1), Y7, Y7
+	VPSHUFB     table39<>+0(SB), Y7, Y1
+	VORPS       table32<>+0(SB), Y1, Y1
+	VMOVDQU     Y1, 192(AX)(R8*1)
+	VMOVDQU     168(CX)(DX*1), X8
+	VINSERTI128 $0x01, 176(CX)(DX*1), Y8, Y8
+	VPSHUFB     table40<>+0(SB), Y8, Y1
+	VORPS       table32<>+0(SB), Y1, Y1
+	VMOVDQU     Y1, 224(AX)(R8*1)
+	ADDQ        $0x20, BX
+	CMPQ        BX, pairs+32(FP)
+	JLT         turn28
+	VZEROUPPER
+	RET
+
+other27:
 	RET
 
 DATA table20<>+0(SB)/4, $0xff00ff00
@@ -1794,6 +2200,106 @@ DATA table30<>+24(SB)/4, $0x0b08090a
 DATA table30<>+28(SB)/4, $0x0f0c0d0e
 GLOBL table30<>(SB), RODATA|NOPTR, $32
 
+DATA table31<>+0(SB)/4, $0x07050301
+DATA table31<>+4(SB)/4, $0x0f0d0b09
+DATA table31<>+8(SB)/4, $0x06040200
+DATA table31<>+12(SB)/4, $0x0e0c0a08
+DATA table31<>+16(SB)/4, $0x07050301
+DATA table31<>+20(SB)/4, $0x0f0d0b09
+DATA table31<>+24(SB)/4, $0x06040200
+DATA table31<>+28(SB)/4, $0x0e0c0a08
+GLOBL table31<>(SB), RODATA|NOPTR, $32
+
+DATA table32<>+0(SB)/4, $0xff000000
+DATA table32<>+4(SB)/4, $0xff000000
+DATA table32<>+8(SB)/4, $0xff000000
+DATA table32<>+12(SB)/4, $0xff000000
+DATA table32<>+16(SB)/4, $0xff000000
+DATA table32<>+20(SB)/4, $0xff000000
+DATA table32<>+24(SB)/4, $0xff000000
+DATA table32<>+28(SB)/4, $0xff000000
+GLOBL table32<>(SB), RODATA|NOPTR, $32
+
+DATA table33<>+0(SB)/4, $0x05000102
+DATA table33<>+4(SB)/4, $0x07080304
+DATA table33<>+8(SB)/4, $0x090a0b06
+DATA table33<>+12(SB)/4, $0x800c0d0e
+DATA table33<>+16(SB)/4, $0x05060102
+DATA table33<>+20(SB)/4, $0x07080904
+DATA table33<>+24(SB)/4, $0x0f0a0b0c
+DATA table33<>+28(SB)/4, $0x80800d0e
+GLOBL table33<>(SB), RODATA|NOPTR, $32
+
+DATA table34<>+0(SB)/4, $0x03808000
+DATA table34<>+4(SB)/4, $0x05060102
+DATA table34<>+8(SB)/4, $0x07080904
+DATA table34<>+12(SB)/4, $0x0f0a0b0c
+DATA table34<>+16(SB)/4, $0x01028080
+DATA table34<>+20(SB)/4, $0x03040500
+DATA table34<>+24(SB)/4, $0x0b060708
+DATA table34<>+28(SB)/4, $0x0d0e090a
+GLOBL table34<>(SB), RODATA|NOPTR, $32
+
+DATA table35<>+0(SB)/4, $0x03040500
+DATA table35<>+4(SB)/4, $0x0b060708
+DATA table35<>+8(SB)/4, $0x0d0e090a
+DATA table35<>+12(SB)/4, $0x0f80800c
+DATA table35<>+16(SB)/4, $0x07020304
+DATA table35<>+20(SB)/4, $0x090a0506
+DATA table35<>+24(SB)/4, $0x0b0c0d08
+DATA table35<>+28(SB)/4, $0x800e0f80
+GLOBL table35<>(SB), RODATA|NOPTR, $32
+
+DATA table36<>+0(SB)/4, $0x80000180
+DATA table36<>+4(SB)/4, $0x07020304
+DATA table36<>+8(SB)/4, $0x090a0506
+DATA table36<>+12(SB)/4, $0x0b0c0d08
+DATA table36<>+16(SB)/4, $0x03808000
+DATA table36<>+20(SB)/4, $0x05060102
+DATA table36<>+24(SB)/4, $0x07080904
+DATA table36<>+28(SB)/4, $0x0f0a0b0c
+GLOBL table36<>(SB), RODATA|NOPTR, $32
+
+DATA table37<>+0(SB)/4, $0x05060102
+DATA table37<>+4(SB)/4, $0x07080904
+DATA table37<>+8(SB)/4, $0x0f0a0b0c
+DATA table37<>+12(SB)/4, $0x80800d0e
+DATA table37<>+16(SB)/4, $0x03040500
+DATA table37<>+20(SB)/4, $0x0b060708
+DATA table37<>+24(SB)/4, $0x0d0e090a
+DATA table37<>+28(SB)/4, $0x0f80800c
+GLOBL table37<>(SB), RODATA|NOPTR, $32
+
+DATA table38<>+0(SB)/4, $0x01028080
+DATA table38<>+4(SB)/4, $0x03040500
+DATA table38<>+8(SB)/4, $0x0b060708
+DATA table38<>+12(SB)/4, $0x0d0e090a
+DATA table38<>+16(SB)/4, $0x01020380
+DATA table38<>+20(SB)/4, $0x09040506
+DATA table38<>+24(SB)/4, $0x0b0c0708
+DATA table38<>+28(SB)/4, $0x0d0e0f0a
+GLOBL table38<>(SB), RODATA|NOPTR, $32
+
+DATA table39<>+0(SB)/4, $0x80000102
+DATA table39<>+4(SB)/4, $0x80030405
+DATA table39<>+8(SB)/4, $0x80060708
+DATA table39<>+12(SB)/4, $0x80090a0b
+DATA table39<>+16(SB)/4, $0x80000102
+DATA table39<>+20(SB)/4, $0x80030405
+DATA table39<>+24(SB)/4, $0x80060708
+DATA table39<>+28(SB)/4, $0x80090a0b
+GLOBL table39<>(SB), RODATA|NOPTR, $32
+
+DATA table40<>+0(SB)/4, $0x80000102
+DATA table40<>+4(SB)/4, $0x80030405
+DATA table40<>+8(SB)/4, $0x80060708
+DATA table40<>+12(SB)/4, $0x80090a0b
+DATA table40<>+16(SB)/4, $0x80040506
+DATA table40<>+20(SB)/4, $0x80070809
+DATA table40<>+24(SB)/4, $0x800a0b0c
+DATA table40<>+28(SB)/4, $0x800d0e0f
+GLOBL table40<>(SB), RODATA|NOPTR, $32
+
 // func frameRowAVX512(dst *byte, first *byte, second *byte, third *byte, pairs int, packing int, channels int, weights *int16, ahead *int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, CMOV, MMX+
 TEXT ·frameRowAVX512(SB), NOSPLIT, $0-72
@@ -1819,11 +2325,11 @@ TEXT ·frameRowAVX512(SB), NOSPLIT, $0-72
 	VPBROADCASTW 6(BX), Z3
 	VPBROADCASTW 8(BX), Z4
 	VPBROADCASTW 10(BX), Z5
-	VMOVDQU64    table31<>+0(SB), Z6
-	VMOVDQU64    table32<>+0(SB), Z7
-	VMOVDQU64    table33<>+0(SB), Z8
-	VMOVDQU64    table34<>+0(SB), Z9
-	VMOVDQU64    table35<>+0(SB), Z10
+	VMOVDQU64    table41<>+0(SB), Z6
+	VMOVDQU64    table42<>+0(SB), Z7
+	VMOVDQU64    table43<>+0(SB), Z8
+	VMOVDQU64    table44<>+0(SB), Z9
+	VMOVDQU64    table45<>+0(SB), Z10
 	MOVQ         $0x0000000049249249, BX
 	KMOVQ        BX, K1
 	MOVQ         $0x0000000092492492, BX
@@ -1901,8 +2407,8 @@ other1:
 	VPBROADCASTW 6(BX), Z3
 	VPBROADCASTW 8(BX), Z4
 	VPBROADCASTW 10(BX), Z5
-	VMOVDQU64    table31<>+0(SB), Z6
-	VMOVDQU64    table32<>+0(SB), Z7
+	VMOVDQU64    table41<>+0(SB), Z6
+	VMOVDQU64    table42<>+0(SB), Z7
 	XORL         BX, BX
 	MOVQ         pairs+32(FP), SI
 	SUBQ         $0x20, SI
@@ -1942,13 +2448,13 @@ turn4:
 	VPADDSW       Z9, Z10, Z9
 	VPSRAW        $0x06, Z9, Z9
 	VPACKUSWB     Z11, Z13, Z10
-	VPACKUSWB     table36<>+0(SB), Z14, Z11
+	VPACKUSWB     table46<>+0(SB), Z14, Z11
 	VPUNPCKLBW    Z11, Z10, Z13
 	VPUNPCKHBW    Z11, Z10, Z10
 	VPUNPCKLWD    Z10, Z13, Z11
 	VPUNPCKHWD    Z10, Z13, Z10
 	VPACKUSWB     Z9, Z12, Z9
-	VPACKUSWB     table36<>+0(SB), Z8, Z8
+	VPACKUSWB     table46<>+0(SB), Z8, Z8
 	VPUNPCKLBW    Z8, Z9, Z12
 	VPUNPCKHBW    Z8, Z9, Z8
 	VPUNPCKLWD    Z8, Z12, Z9
@@ -1991,11 +2497,11 @@ other3:
 	VPBROADCASTW 6(BX), Z3
 	VPBROADCASTW 8(BX), Z4
 	VPBROADCASTW 10(BX), Z5
-	VMOVDQU64    table31<>+0(SB), Z6
-	VMOVDQU64    table32<>+0(SB), Z7
-	VMOVDQU64    table33<>+0(SB), Z8
-	VMOVDQU64    table34<>+0(SB), Z9
-	VMOVDQU64    table35<>+0(SB), Z10
+	VMOVDQU64    table41<>+0(SB), Z6
+	VMOVDQU64    table42<>+0(SB), Z7
+	VMOVDQU64    table43<>+0(SB), Z8
+	VMOVDQU64    table44<>+0(SB), Z9
+	VMOVDQU64    table45<>+0(SB), Z10
 	MOVQ         $0x0000000049249249, BX
 	KMOVQ        BX, K1
 	MOVQ         $0x0000000092492492, BX
@@ -2073,8 +2579,8 @@ other5:
 	VPBROADCASTW 6(BX), Z3
 	VPBROADCASTW 8(BX), Z4
 	VPBROADCASTW 10(BX), Z5
-	VMOVDQU64    table31<>+0(SB), Z6
-	VMOVDQU64    table32<>+0(SB), Z7
+	VMOVDQU64    table41<>+0(SB), Z6
+	VMOVDQU64    table42<>+0(SB), Z7
 	XORL         BX, BX
 	MOVQ         pairs+32(FP), SI
 	SUBQ         $0x20, SI
@@ -2114,13 +2620,13 @@ turn8:
 	VPADDSW       Z8, Z10, Z8
 	VPSRAW        $0x06, Z8, Z8
 	VPACKUSWB     Z11, Z13, Z10
-	VPACKUSWB     table36<>+0(SB), Z14, Z11
+	VPACKUSWB     table46<>+0(SB), Z14, Z11
 	VPUNPCKLBW    Z11, Z10, Z13
 	VPUNPCKHBW    Z11, Z10, Z10
 	VPUNPCKLWD    Z10, Z13, Z11
 	VPUNPCKHWD    Z10, Z13, Z10
 	VPACKUSWB     Z8, Z12, Z8
-	VPACKUSWB     table36<>+0(SB), Z9, Z9
+	VPACKUSWB     table46<>+0(SB), Z9, Z9
 	VPUNPCKLBW    Z9, Z8, Z12
 	VPUNPCKHBW    Z9, Z8, Z8
 	VPUNPCKLWD    Z8, Z12, Z9
@@ -2163,11 +2669,11 @@ other7:
 	VPBROADCASTW 6(SI), Z3
 	VPBROADCASTW 8(SI), Z4
 	VPBROADCASTW 10(SI), Z5
-	VMOVDQU64    table31<>+0(SB), Z6
-	VMOVDQU64    table32<>+0(SB), Z7
-	VMOVDQU64    table33<>+0(SB), Z8
-	VMOVDQU64    table34<>+0(SB), Z9
-	VMOVDQU64    table35<>+0(SB), Z10
+	VMOVDQU64    table41<>+0(SB), Z6
+	VMOVDQU64    table42<>+0(SB), Z7
+	VMOVDQU64    table43<>+0(SB), Z8
+	VMOVDQU64    table44<>+0(SB), Z9
+	VMOVDQU64    table45<>+0(SB), Z10
 	MOVQ         $0x0000000049249249, SI
 	KMOVQ        SI, K1
 	MOVQ         $0x0000000092492492, SI
@@ -2248,8 +2754,8 @@ other9:
 	VPBROADCASTW 6(SI), Z3
 	VPBROADCASTW 8(SI), Z4
 	VPBROADCASTW 10(SI), Z5
-	VMOVDQU64    table31<>+0(SB), Z6
-	VMOVDQU64    table32<>+0(SB), Z7
+	VMOVDQU64    table41<>+0(SB), Z6
+	VMOVDQU64    table42<>+0(SB), Z7
 	XORL         SI, SI
 	MOVQ         pairs+32(FP), R10
 	SUBQ         $0x20, R10
@@ -2292,13 +2798,13 @@ turn12:
 	VPADDSW       Z10, Z8, Z8
 	VPSRAW        $0x06, Z8, Z8
 	VPACKUSWB     Z9, Z13, Z9
-	VPACKUSWB     table36<>+0(SB), Z14, Z10
+	VPACKUSWB     table46<>+0(SB), Z14, Z10
 	VPUNPCKLBW    Z10, Z9, Z13
 	VPUNPCKHBW    Z10, Z9, Z9
 	VPUNPCKLWD    Z9, Z13, Z10
 	VPUNPCKHWD    Z9, Z13, Z9
 	VPACKUSWB     Z8, Z12, Z8
-	VPACKUSWB     table36<>+0(SB), Z11, Z11
+	VPACKUSWB     table46<>+0(SB), Z11, Z11
 	VPUNPCKLBW    Z11, Z8, Z12
 	VPUNPCKHBW    Z11, Z8, Z8
 	VPUNPCKLWD    Z8, Z12, Z11
@@ -2341,13 +2847,13 @@ other11:
 	VPBROADCASTW 6(DX), Z3
 	VPBROADCASTW 8(DX), Z4
 	VPBROADCASTW 10(DX), Z5
-	VMOVDQU64    table31<>+0(SB), Z6
-	VMOVDQU64    table32<>+0(SB), Z7
-	VMOVDQU64    table37<>+0(SB), Z8
-	VMOVDQU64    table38<>+0(SB), Z9
-	VMOVDQU64    table33<>+0(SB), Z10
-	VMOVDQU64    table34<>+0(SB), Z11
-	VMOVDQU64    table35<>+0(SB), Z12
+	VMOVDQU64    table41<>+0(SB), Z6
+	VMOVDQU64    table42<>+0(SB), Z7
+	VMOVDQU64    table47<>+0(SB), Z8
+	VMOVDQU64    table48<>+0(SB), Z9
+	VMOVDQU64    table43<>+0(SB), Z10
+	VMOVDQU64    table44<>+0(SB), Z11
+	VMOVDQU64    table45<>+0(SB), Z12
 	MOVQ         $0x0000000049249249, DX
 	KMOVQ        DX, K1
 	MOVQ         $0x0000000092492492, DX
@@ -2431,10 +2937,10 @@ other13:
 	VPBROADCASTW 6(DX), Z3
 	VPBROADCASTW 8(DX), Z4
 	VPBROADCASTW 10(DX), Z5
-	VMOVDQU64    table31<>+0(SB), Z6
-	VMOVDQU64    table32<>+0(SB), Z7
-	VMOVDQU64    table37<>+0(SB), Z8
-	VMOVDQU64    table38<>+0(SB), Z9
+	VMOVDQU64    table41<>+0(SB), Z6
+	VMOVDQU64    table42<>+0(SB), Z7
+	VMOVDQU64    table47<>+0(SB), Z8
+	VMOVDQU64    table48<>+0(SB), Z9
 	XORL         DX, DX
 	MOVQ         pairs+32(FP), BX
 	SUBQ         $0x20, BX
@@ -2480,13 +2986,13 @@ turn16:
 	VPADDSW       Z11, Z12, Z11
 	VPSRAW        $0x06, Z11, Z11
 	VPACKUSWB     Z13, Z15, Z12
-	VPACKUSWB     table36<>+0(SB), Z16, Z13
+	VPACKUSWB     table46<>+0(SB), Z16, Z13
 	VPUNPCKLBW    Z13, Z12, Z15
 	VPUNPCKHBW    Z13, Z12, Z12
 	VPUNPCKLWD    Z12, Z15, Z13
 	VPUNPCKHWD    Z12, Z15, Z12
 	VPACKUSWB     Z11, Z14, Z11
-	VPACKUSWB     table36<>+0(SB), Z10, Z10
+	VPACKUSWB     table46<>+0(SB), Z10, Z10
 	VPUNPCKLBW    Z10, Z11, Z14
 	VPUNPCKHBW    Z10, Z11, Z10
 	VPUNPCKLWD    Z10, Z14, Z11
@@ -2522,8 +3028,8 @@ other15:
 	JNE       other17
 	CMPQ      channels+48(FP), $0x03
 	JNE       other17
-	VMOVDQU64 table39<>+0(SB), Z0
-	VMOVDQU64 table40<>+0(SB), Z1
+	VMOVDQU64 table49<>+0(SB), Z0
+	VMOVDQU64 table50<>+0(SB), Z1
 	XORL      DX, DX
 	MOVQ      pairs+32(FP), BX
 	SUBQ      $0x20, BX
@@ -2567,7 +3073,7 @@ other17:
 	JNE       other19
 	CMPQ      channels+48(FP), $0x04
 	JNE       other19
-	VMOVDQU64 table41<>+0(SB), Z0
+	VMOVDQU64 table51<>+0(SB), Z0
 	XORL      DX, DX
 	MOVQ      pairs+32(FP), BX
 	SUBQ      $0x20, BX
@@ -2599,202 +3105,408 @@ turn20:
 	RET
 
 other19:
+	CMPQ         packing+40(FP), $0x05
+	JNE          other21
+	CMPQ         channels+48(FP), $0x03
+	JNE          other21
+	MOVQ         weights+56(FP), DX
+	VPBROADCASTW (DX), Z0
+	VPBROADCASTW 2(DX), Z1
+	VPBROADCASTW 4(DX), Z2
+	VPBROADCASTW 6(DX), Z3
+	VPBROADCASTW 8(DX), Z4
+	VPBROADCASTW 10(DX), Z5
+	VMOVDQU64    table41<>+0(SB), Z6
+	VMOVDQU64    table42<>+0(SB), Z7
+	VMOVDQU64    table52<>+0(SB), Z8
+	VMOVDQU64    table48<>+0(SB), Z9
+	VMOVDQU64    table43<>+0(SB), Z10
+	VMOVDQU64    table44<>+0(SB), Z11
+	VMOVDQU64    table45<>+0(SB), Z12
+	MOVQ         $0x0000000049249249, DX
+	KMOVQ        DX, K1
+	MOVQ         $0x0000000092492492, DX
+	KMOVQ        DX, K2
+	MOVQ         $0x0000000024924924, DX
+	KMOVQ        DX, K3
+	XORL         DX, DX
+	MOVQ         pairs+32(FP), BX
+	SUBQ         $0x20, BX
+
+turn22:
+	CMPQ        DX, BX
+	CMOVQGT     BX, DX
+	IMUL3Q      $0x06, DX, SI
+	PREFETCHT0  (DI)(DX*4)
+	VMOVDQU64   (CX)(DX*4), Z13
+	VPSHUFB     Z8, Z13, Z13
+	PREFETCHT0  64(DI)(DX*4)
+	VMOVDQU64   64(CX)(DX*4), Z20
+	VPSHUFB     Z8, Z20, Z20
+	VPUNPCKLQDQ Z20, Z13, Z21
+	VPERMD      Z21, Z9, Z21
+	VPUNPCKHQDQ Z20, Z13, Z13
+	VPERMD      Z13, Z9, Z13
+	VXORPS      Z7, Z13, Z13
+	VPSLLW      $0x08, Z13, Z20
+	VANDPS      Z6, Z13, Z13
+	VPSLLW      $0x08, Z21, Z22
+	VANDPS      Z6, Z21, Z21
+	VPMULHRSW   Z2, Z13, Z23
+	VPMULHRSW   Z3, Z20, Z24
+	VPMULHRSW   Z4, Z13, Z13
+	VPADDW      Z24, Z13, Z13
+	VPMULHRSW   Z5, Z20, Z20
+	VPMULHUW    Z0, Z22, Z22
+	VPADDW      Z1, Z22, Z22
+	VPADDSW     Z23, Z22, Z24
+	VPSRAW      $0x06, Z24, Z24
+	VPADDSW     Z13, Z22, Z25
+	VPSRAW      $0x06, Z25, Z25
+	VPADDSW     Z20, Z22, Z22
+	VPSRAW      $0x06, Z22, Z22
+	VPMULHUW    Z0, Z21, Z21
+	VPADDW      Z1, Z21, Z21
+	VPADDSW     Z23, Z21, Z23
+	VPSRAW      $0x06, Z23, Z23
+	VPADDSW     Z13, Z21, Z13
+	VPSRAW      $0x06, Z13, Z13
+	VPADDSW     Z20, Z21, Z20
+	VPSRAW      $0x06, Z20, Z20
+	VPACKUSWB   Z25, Z24, Z21
+	VPERMB      Z21, Z10, Z21
+	VPACKUSWB   Z23, Z22, Z22
+	VPERMB      Z22, Z11, Z22
+	VPACKUSWB   Z20, Z13, Z13
+	VPERMB      Z13, Z12, Z13
+	VPBLENDMW   Z22, Z21, K2, Z14
+	VPBLENDMW   Z13, Z14, K3, Z15
+	VPBLENDMW   Z22, Z21, K3, Z16
+	VPBLENDMW   Z13, Z16, K1, Z17
+	VPBLENDMW   Z22, Z21, K1, Z18
+	VPBLENDMW   Z13, Z18, K2, Z19
+	VMOVDQU64   Z15, (AX)(SI*1)
+	VMOVDQU64   Z17, 64(AX)(SI*1)
+	VMOVDQU64   Z19, 128(AX)(SI*1)
+	ADDQ        $0x20, DX
+	CMPQ        DX, pairs+32(FP)
+	JLT         turn22
+	VZEROUPPER
 	RET
 
-DATA table31<>+0(SB)/4, $0xff00ff00
-DATA table31<>+4(SB)/4, $0xff00ff00
-DATA table31<>+8(SB)/4, $0xff00ff00
-DATA table31<>+12(SB)/4, $0xff00ff00
-DATA table31<>+16(SB)/4, $0xff00ff00
-DATA table31<>+20(SB)/4, $0xff00ff00
-DATA table31<>+24(SB)/4, $0xff00ff00
-DATA table31<>+28(SB)/4, $0xff00ff00
-DATA table31<>+32(SB)/4, $0xff00ff00
-DATA table31<>+36(SB)/4, $0xff00ff00
-DATA table31<>+40(SB)/4, $0xff00ff00
-DATA table31<>+44(SB)/4, $0xff00ff00
-DATA table31<>+48(SB)/4, $0xff00ff00
-DATA table31<>+52(SB)/4, $0xff00ff00
-DATA table31<>+56(SB)/4, $0xff00ff00
-DATA table31<>+60(SB)/4, $0xff00ff00
-GLOBL table31<>(SB), RODATA|NOPTR, $64
+other21:
+	CMPQ         packing+40(FP), $0x05
+	JNE          other23
+	CMPQ         channels+48(FP), $0x04
+	JNE          other23
+	MOVQ         weights+56(FP), DX
+	VPBROADCASTW (DX), Z0
+	VPBROADCASTW 2(DX), Z1
+	VPBROADCASTW 4(DX), Z2
+	VPBROADCASTW 6(DX), Z3
+	VPBROADCASTW 8(DX), Z4
+	VPBROADCASTW 10(DX), Z5
+	VMOVDQU64    table41<>+0(SB), Z6
+	VMOVDQU64    table42<>+0(SB), Z7
+	VMOVDQU64    table52<>+0(SB), Z8
+	VMOVDQU64    table48<>+0(SB), Z9
+	XORL         DX, DX
+	MOVQ         pairs+32(FP), BX
+	SUBQ         $0x20, BX
 
-DATA table32<>+0(SB)/4, $0x80808080
-DATA table32<>+4(SB)/4, $0x80808080
-DATA table32<>+8(SB)/4, $0x80808080
-DATA table32<>+12(SB)/4, $0x80808080
-DATA table32<>+16(SB)/4, $0x80808080
-DATA table32<>+20(SB)/4, $0x80808080
-DATA table32<>+24(SB)/4, $0x80808080
-DATA table32<>+28(SB)/4, $0x80808080
-DATA table32<>+32(SB)/4, $0x80808080
-DATA table32<>+36(SB)/4, $0x80808080
-DATA table32<>+40(SB)/4, $0x80808080
-DATA table32<>+44(SB)/4, $0x80808080
-DATA table32<>+48(SB)/4, $0x80808080
-DATA table32<>+52(SB)/4, $0x80808080
-DATA table32<>+56(SB)/4, $0x80808080
-DATA table32<>+60(SB)/4, $0x80808080
-GLOBL table32<>(SB), RODATA|NOPTR, $64
+turn24:
+	CMPQ          DX, BX
+	CMOVQGT       BX, DX
+	IMUL3Q        $0x08, DX, SI
+	PREFETCHT0    (DI)(DX*4)
+	VMOVDQU64     (CX)(DX*4), Z10
+	VPSHUFB       Z8, Z10, Z10
+	PREFETCHT0    64(DI)(DX*4)
+	VMOVDQU64     64(CX)(DX*4), Z11
+	VPSHUFB       Z8, Z11, Z11
+	VPUNPCKLQDQ   Z11, Z10, Z12
+	VPERMD        Z12, Z9, Z12
+	VPUNPCKHQDQ   Z11, Z10, Z10
+	VPERMD        Z10, Z9, Z10
+	VXORPS        Z7, Z10, Z10
+	VPSLLW        $0x08, Z10, Z11
+	VANDPS        Z6, Z10, Z10
+	VPSLLW        $0x08, Z12, Z13
+	VANDPS        Z6, Z12, Z12
+	VPMULHRSW     Z2, Z10, Z14
+	VPMULHRSW     Z3, Z11, Z15
+	VPMULHRSW     Z4, Z10, Z10
+	VPADDW        Z15, Z10, Z10
+	VPMULHRSW     Z5, Z11, Z11
+	VPMULHUW      Z0, Z13, Z13
+	VPADDW        Z1, Z13, Z13
+	VPADDSW       Z14, Z13, Z15
+	VPSRAW        $0x06, Z15, Z15
+	VPADDSW       Z10, Z13, Z16
+	VPSRAW        $0x06, Z16, Z16
+	VPADDSW       Z11, Z13, Z13
+	VPSRAW        $0x06, Z13, Z13
+	VPMULHUW      Z0, Z12, Z12
+	VPADDW        Z1, Z12, Z12
+	VPADDSW       Z14, Z12, Z14
+	VPSRAW        $0x06, Z14, Z14
+	VPADDSW       Z10, Z12, Z10
+	VPSRAW        $0x06, Z10, Z10
+	VPADDSW       Z11, Z12, Z11
+	VPSRAW        $0x06, Z11, Z11
+	VPACKUSWB     Z13, Z15, Z12
+	VPACKUSWB     table46<>+0(SB), Z16, Z13
+	VPUNPCKLBW    Z13, Z12, Z15
+	VPUNPCKHBW    Z13, Z12, Z12
+	VPUNPCKLWD    Z12, Z15, Z13
+	VPUNPCKHWD    Z12, Z15, Z12
+	VPACKUSWB     Z11, Z14, Z11
+	VPACKUSWB     table46<>+0(SB), Z10, Z10
+	VPUNPCKLBW    Z10, Z11, Z14
+	VPUNPCKHBW    Z10, Z11, Z10
+	VPUNPCKLWD    Z10, Z14, Z11
+	VPUNPCKHWD    Z10, Z14, Z10
+	VPUNPCKLDQ    Z11, Z13, Z14
+	VPUNPCKHDQ    Z11, Z13, Z11
+	VMOVDQU       X14, (AX)(SI*1)
+	VEXTRACTI32X4 $0x01, Z14, 64(AX)(SI*1)
+	VEXTRACTI32X4 $0x02, Z14, 128(AX)(SI*1)
+	VEXTRACTI32X4 $0x03, Z14, 192(AX)(SI*1)
+	VMOVDQU       X11, 16(AX)(SI*1)
+	VEXTRACTI32X4 $0x01, Z11, 80(AX)(SI*1)
+	VEXTRACTI32X4 $0x02, Z11, 144(AX)(SI*1)
+	VEXTRACTI32X4 $0x03, Z11, 208(AX)(SI*1)
+	VPUNPCKLDQ    Z10, Z12, Z11
+	VPUNPCKHDQ    Z10, Z12, Z10
+	VMOVDQU       X11, 32(AX)(SI*1)
+	VEXTRACTI32X4 $0x01, Z11, 96(AX)(SI*1)
+	VEXTRACTI32X4 $0x02, Z11, 160(AX)(SI*1)
+	VEXTRACTI32X4 $0x03, Z11, 224(AX)(SI*1)
+	VMOVDQU       X10, 48(AX)(SI*1)
+	VEXTRACTI32X4 $0x01, Z10, 112(AX)(SI*1)
+	VEXTRACTI32X4 $0x02, Z10, 176(AX)(SI*1)
+	VEXTRACTI32X4 $0x03, Z10, 240(AX)(SI*1)
+	ADDQ          $0x20, DX
+	CMPQ          DX, pairs+32(FP)
+	JLT           turn24
+	VZEROUPPER
+	RET
 
-DATA table33<>+0(SB)/4, $0x1b130800
-DATA table33<>+4(SB)/4, $0x09012e26
-DATA table33<>+8(SB)/4, $0x2f271c14
-DATA table33<>+12(SB)/4, $0x1d150a02
-DATA table33<>+16(SB)/4, $0x0b033830
-DATA table33<>+20(SB)/4, $0x39311e16
-DATA table33<>+24(SB)/4, $0x1f170c04
-DATA table33<>+28(SB)/4, $0x0d053a32
-DATA table33<>+32(SB)/4, $0x3b332820
-DATA table33<>+36(SB)/4, $0x29210e06
-DATA table33<>+40(SB)/4, $0x0f073c34
-DATA table33<>+44(SB)/4, $0x3d352a22
-DATA table33<>+48(SB)/4, $0x2b231810
-DATA table33<>+52(SB)/4, $0x19113e36
-DATA table33<>+56(SB)/4, $0x3f372c24
-DATA table33<>+60(SB)/4, $0x2d251a12
-GLOBL table33<>(SB), RODATA|NOPTR, $64
+other23:
+	RET
 
-DATA table34<>+0(SB)/4, $0x08002d25
-DATA table34<>+4(SB)/4, $0x2e261b13
-DATA table34<>+8(SB)/4, $0x1c140901
-DATA table34<>+12(SB)/4, $0x0a022f27
-DATA table34<>+16(SB)/4, $0x38301d15
-DATA table34<>+20(SB)/4, $0x1e160b03
-DATA table34<>+24(SB)/4, $0x0c043931
-DATA table34<>+28(SB)/4, $0x3a321f17
-DATA table34<>+32(SB)/4, $0x28200d05
-DATA table34<>+36(SB)/4, $0x0e063b33
-DATA table34<>+40(SB)/4, $0x3c342921
-DATA table34<>+44(SB)/4, $0x2a220f07
-DATA table34<>+48(SB)/4, $0x18103d35
-DATA table34<>+52(SB)/4, $0x3e362b23
-DATA table34<>+56(SB)/4, $0x2c241911
-DATA table34<>+60(SB)/4, $0x1a123f37
-GLOBL table34<>(SB), RODATA|NOPTR, $64
-
-DATA table35<>+0(SB)/4, $0x2d251a12
-DATA table35<>+4(SB)/4, $0x1b130800
-DATA table35<>+8(SB)/4, $0x09012e26
-DATA table35<>+12(SB)/4, $0x2f271c14
-DATA table35<>+16(SB)/4, $0x1d150a02
-DATA table35<>+20(SB)/4, $0x0b033830
-DATA table35<>+24(SB)/4, $0x39311e16
-DATA table35<>+28(SB)/4, $0x1f170c04
-DATA table35<>+32(SB)/4, $0x0d053a32
-DATA table35<>+36(SB)/4, $0x3b332820
-DATA table35<>+40(SB)/4, $0x29210e06
-DATA table35<>+44(SB)/4, $0x0f073c34
-DATA table35<>+48(SB)/4, $0x3d352a22
-DATA table35<>+52(SB)/4, $0x2b231810
-DATA table35<>+56(SB)/4, $0x19113e36
-DATA table35<>+60(SB)/4, $0x3f372c24
-GLOBL table35<>(SB), RODATA|NOPTR, $64
-
-DATA table36<>+0(SB)/4, $0x00ff00ff
-DATA table36<>+4(SB)/4, $0x00ff00ff
-DATA table36<>+8(SB)/4, $0x00ff00ff
-DATA table36<>+12(SB)/4, $0x00ff00ff
-DATA table36<>+16(SB)/4, $0x00ff00ff
-DATA table36<>+20(SB)/4, $0x00ff00ff
-DATA table36<>+24(SB)/4, $0x00ff00ff
-DATA table36<>+28(SB)/4, $0x00ff00ff
-DATA table36<>+32(SB)/4, $0x00ff00ff
-DATA table36<>+36(SB)/4, $0x00ff00ff
-DATA table36<>+40(SB)/4, $0x00ff00ff
-DATA table36<>+44(SB)/4, $0x00ff00ff
-DATA table36<>+48(SB)/4, $0x00ff00ff
-DATA table36<>+52(SB)/4, $0x00ff00ff
-DATA table36<>+56(SB)/4, $0x00ff00ff
-DATA table36<>+60(SB)/4, $0x00ff00ff
-GLOBL table36<>(SB), RODATA|NOPTR, $64
-
-DATA table37<>+0(SB)/4, $0x06040200
-DATA table37<>+4(SB)/4, $0x0e0c0a08
-DATA table37<>+8(SB)/4, $0x07050301
-DATA table37<>+12(SB)/4, $0x0f0d0b09
-DATA table37<>+16(SB)/4, $0x06040200
-DATA table37<>+20(SB)/4, $0x0e0c0a08
-DATA table37<>+24(SB)/4, $0x07050301
-DATA table37<>+28(SB)/4, $0x0f0d0b09
-DATA table37<>+32(SB)/4, $0x06040200
-DATA table37<>+36(SB)/4, $0x0e0c0a08
-DATA table37<>+40(SB)/4, $0x07050301
-DATA table37<>+44(SB)/4, $0x0f0d0b09
-DATA table37<>+48(SB)/4, $0x06040200
-DATA table37<>+52(SB)/4, $0x0e0c0a08
-DATA table37<>+56(SB)/4, $0x07050301
-DATA table37<>+60(SB)/4, $0x0f0d0b09
-GLOBL table37<>(SB), RODATA|NOPTR, $64
-
-DATA table38<>+0(SB)/4, $0x00000000
-DATA table38<>+4(SB)/4, $0x00000001
-DATA table38<>+8(SB)/4, $0x00000004
-DATA table38<>+12(SB)/4, $0x00000005
-DATA table38<>+16(SB)/4, $0x00000008
-DATA table38<>+20(SB)/4, $0x00000009
-DATA table38<>+24(SB)/4, $0x0000000c
-DATA table38<>+28(SB)/4, $0x0000000d
-DATA table38<>+32(SB)/4, $0x00000002
-DATA table38<>+36(SB)/4, $0x00000003
-DATA table38<>+40(SB)/4, $0x00000006
-DATA table38<>+44(SB)/4, $0x00000007
-DATA table38<>+48(SB)/4, $0x0000000a
-DATA table38<>+52(SB)/4, $0x0000000b
-DATA table38<>+56(SB)/4, $0x0000000e
-DATA table38<>+60(SB)/4, $0x0000000f
-GLOBL table38<>(SB), RODATA|NOPTR, $64
-
-DATA table39<>+0(SB)/4, $0x06000102
-DATA table39<>+4(SB)/4, $0x090a0405
-DATA table39<>+8(SB)/4, $0x0c0d0e08
-DATA table39<>+12(SB)/4, $0x0e0c0d0e
-DATA table39<>+16(SB)/4, $0x06000102
-DATA table39<>+20(SB)/4, $0x090a0405
-DATA table39<>+24(SB)/4, $0x0c0d0e08
-DATA table39<>+28(SB)/4, $0x0e0c0d0e
-DATA table39<>+32(SB)/4, $0x06000102
-DATA table39<>+36(SB)/4, $0x090a0405
-DATA table39<>+40(SB)/4, $0x0c0d0e08
-DATA table39<>+44(SB)/4, $0x0e0c0d0e
-DATA table39<>+48(SB)/4, $0x06000102
-DATA table39<>+52(SB)/4, $0x090a0405
-DATA table39<>+56(SB)/4, $0x0c0d0e08
-DATA table39<>+60(SB)/4, $0x0e0c0d0e
-GLOBL table39<>(SB), RODATA|NOPTR, $64
-
-DATA table40<>+0(SB)/4, $0x00000000
-DATA table40<>+4(SB)/4, $0x00000001
-DATA table40<>+8(SB)/4, $0x00000002
-DATA table40<>+12(SB)/4, $0x00000004
-DATA table40<>+16(SB)/4, $0x00000005
-DATA table40<>+20(SB)/4, $0x00000006
-DATA table40<>+24(SB)/4, $0x00000008
-DATA table40<>+28(SB)/4, $0x00000009
-DATA table40<>+32(SB)/4, $0x0000000a
-DATA table40<>+36(SB)/4, $0x0000000c
-DATA table40<>+40(SB)/4, $0x0000000d
-DATA table40<>+44(SB)/4, $0x0000000e
-DATA table40<>+48(SB)/4, $0x00000010
-DATA table40<>+52(SB)/4, $0x00000011
-DATA table40<>+56(SB)/4, $0x00000012
-DATA table40<>+60(SB)/4, $0x00000014
-GLOBL table40<>(SB), RODATA|NOPTR, $64
-
-DATA table41<>+0(SB)/4, $0x03000102
-DATA table41<>+4(SB)/4, $0x07040506
-DATA table41<>+8(SB)/4, $0x0b08090a
-DATA table41<>+12(SB)/4, $0x0f0c0d0e
-DATA table41<>+16(SB)/4, $0x03000102
-DATA table41<>+20(SB)/4, $0x07040506
-DATA table41<>+24(SB)/4, $0x0b08090a
-DATA table41<>+28(SB)/4, $0x0f0c0d0e
-DATA table41<>+32(SB)/4, $0x03000102
-DATA table41<>+36(SB)/4, $0x07040506
-DATA table41<>+40(SB)/4, $0x0b08090a
-DATA table41<>+44(SB)/4, $0x0f0c0d0e
-DATA table41<>+48(SB)/4, $0x03000102
-DATA table41<>+52(SB)/4, $0x07040506
-DATA table41<>+56(SB)/4, $0x0b08090a
-DATA table41<>+60(SB)/4, $0x0f0c0d0e
+DATA table41<>+0(SB)/4, $0xff00ff00
+DATA table41<>+4(SB)/4, $0xff00ff00
+DATA table41<>+8(SB)/4, $0xff00ff00
+DATA table41<>+12(SB)/4, $0xff00ff00
+DATA table41<>+16(SB)/4, $0xff00ff00
+DATA table41<>+20(SB)/4, $0xff00ff00
+DATA table41<>+24(SB)/4, $0xff00ff00
+DATA table41<>+28(SB)/4, $0xff00ff00
+DATA table41<>+32(SB)/4, $0xff00ff00
+DATA table41<>+36(SB)/4, $0xff00ff00
+DATA table41<>+40(SB)/4, $0xff00ff00
+DATA table41<>+44(SB)/4, $0xff00ff00
+DATA table41<>+48(SB)/4, $0xff00ff00
+DATA table41<>+52(SB)/4, $0xff00ff00
+DATA table41<>+56(SB)/4, $0xff00ff00
+DATA table41<>+60(SB)/4, $0xff00ff00
 GLOBL table41<>(SB), RODATA|NOPTR, $64
+
+DATA table42<>+0(SB)/4, $0x80808080
+DATA table42<>+4(SB)/4, $0x80808080
+DATA table42<>+8(SB)/4, $0x80808080
+DATA table42<>+12(SB)/4, $0x80808080
+DATA table42<>+16(SB)/4, $0x80808080
+DATA table42<>+20(SB)/4, $0x80808080
+DATA table42<>+24(SB)/4, $0x80808080
+DATA table42<>+28(SB)/4, $0x80808080
+DATA table42<>+32(SB)/4, $0x80808080
+DATA table42<>+36(SB)/4, $0x80808080
+DATA table42<>+40(SB)/4, $0x80808080
+DATA table42<>+44(SB)/4, $0x80808080
+DATA table42<>+48(SB)/4, $0x80808080
+DATA table42<>+52(SB)/4, $0x80808080
+DATA table42<>+56(SB)/4, $0x80808080
+DATA table42<>+60(SB)/4, $0x80808080
+GLOBL table42<>(SB), RODATA|NOPTR, $64
+
+DATA table43<>+0(SB)/4, $0x1b130800
+DATA table43<>+4(SB)/4, $0x09012e26
+DATA table43<>+8(SB)/4, $0x2f271c14
+DATA table43<>+12(SB)/4, $0x1d150a02
+DATA table43<>+16(SB)/4, $0x0b033830
+DATA table43<>+20(SB)/4, $0x39311e16
+DATA table43<>+24(SB)/4, $0x1f170c04
+DATA table43<>+28(SB)/4, $0x0d053a32
+DATA table43<>+32(SB)/4, $0x3b332820
+DATA table43<>+36(SB)/4, $0x29210e06
+DATA table43<>+40(SB)/4, $0x0f073c34
+DATA table43<>+44(SB)/4, $0x3d352a22
+DATA table43<>+48(SB)/4, $0x2b231810
+DATA table43<>+52(SB)/4, $0x19113e36
+DATA table43<>+56(SB)/4, $0x3f372c24
+DATA table43<>+60(SB)/4, $0x2d251a12
+GLOBL table43<>(SB), RODATA|NOPTR, $64
+
+DATA table44<>+0(SB)/4, $0x08002d25
+DATA table44<>+4(SB)/4, $0x2e261b13
+DATA table44<>+8(SB)/4, $0x1c140901
+DATA table44<>+12(SB)/4, $0x0a022f27
+DATA table44<>+16(SB)/4, $0x38301d15
+DATA table44<>+20(SB)/4, $0x1e160b03
+DATA table44<>+24(SB)/4, $0x0c043931
+DATA table44<>+28(SB)/4, $0x3a321f17
+DATA table44<>+32(SB)/4, $0x28200d05
+DATA table44<>+36(SB)/4, $0x0e063b33
+DATA table44<>+40(SB)/4, $0x3c342921
+DATA table44<>+44(SB)/4, $0x2a220f07
+DATA table44<>+48(SB)/4, $0x18103d35
+DATA table44<>+52(SB)/4, $0x3e362b23
+DATA table44<>+56(SB)/4, $0x2c241911
+DATA table44<>+60(SB)/4, $0x1a123f37
+GLOBL table44<>(SB), RODATA|NOPTR, $64
+
+DATA table45<>+0(SB)/4, $0x2d251a12
+DATA table45<>+4(SB)/4, $0x1b130800
+DATA table45<>+8(SB)/4, $0x09012e26
+DATA table45<>+12(SB)/4, $0x2f271c14
+DATA table45<>+16(SB)/4, $0x1d150a02
+DATA table45<>+20(SB)/4, $0x0b033830
+DATA table45<>+24(SB)/4, $0x39311e16
+DATA table45<>+28(SB)/4, $0x1f170c04
+DATA table45<>+32(SB)/4, $0x0d053a32
+DATA table45<>+36(SB)/4, $0x3b332820
+DATA table45<>+40(SB)/4, $0x29210e06
+DATA table45<>+44(SB)/4, $0x0f073c34
+DATA table45<>+48(SB)/4, $0x3d352a22
+DATA table45<>+52(SB)/4, $0x2b231810
+DATA table45<>+56(SB)/4, $0x19113e36
+DATA table45<>+60(SB)/4, $0x3f372c24
+GLOBL table45<>(SB), RODATA|NOPTR, $64
+
+DATA table46<>+0(SB)/4, $0x00ff00ff
+DATA table46<>+4(SB)/4, $0x00ff00ff
+DATA table46<>+8(SB)/4, $0x00ff00ff
+DATA table46<>+12(SB)/4, $0x00ff00ff
+DATA table46<>+16(SB)/4, $0x00ff00ff
+DATA table46<>+20(SB)/4, $0x00ff00ff
+DATA table46<>+24(SB)/4, $0x00ff00ff
+DATA table46<>+28(SB)/4, $0x00ff00ff
+DATA table46<>+32(SB)/4, $0x00ff00ff
+DATA table46<>+36(SB)/4, $0x00ff00ff
+DATA table46<>+40(SB)/4, $0x00ff00ff
+DATA table46<>+44(SB)/4, $0x00ff00ff
+DATA table46<>+48(SB)/4, $0x00ff00ff
+DATA table46<>+52(SB)/4, $0x00ff00ff
+DATA table46<>+56(SB)/4, $0x00ff00ff
+DATA table46<>+60(SB)/4, $0x00ff00ff
+GLOBL table46<>(SB), RODATA|NOPTR, $64
+
+DATA table47<>+0(SB)/4, $0x06040200
+DATA table47<>+4(SB)/4, $0x0e0c0a08
+DATA table47<>+8(SB)/4, $0x07050301
+DATA table47<>+12(SB)/4, $0x0f0d0b09
+DATA table47<>+16(SB)/4, $0x06040200
+DATA table47<>+20(SB)/4, $0x0e0c0a08
+DATA table47<>+24(SB)/4, $0x07050301
+DATA table47<>+28(SB)/4, $0x0f0d0b09
+DATA table47<>+32(SB)/4, $0x06040200
+DATA table47<>+36(SB)/4, $0x0e0c0a08
+DATA table47<>+40(SB)/4, $0x07050301
+DATA table47<>+44(SB)/4, $0x0f0d0b09
+DATA table47<>+48(SB)/4, $0x06040200
+DATA table47<>+52(SB)/4, $0x0e0c0a08
+DATA table47<>+56(SB)/4, $0x07050301
+DATA table47<>+60(SB)/4, $0x0f0d0b09
+GLOBL table47<>(SB), RODATA|NOPTR, $64
+
+DATA table48<>+0(SB)/4, $0x00000000
+DATA table48<>+4(SB)/4, $0x00000001
+DATA table48<>+8(SB)/4, $0x00000004
+DATA table48<>+12(SB)/4, $0x00000005
+DATA table48<>+16(SB)/4, $0x00000008
+DATA table48<>+20(SB)/4, $0x00000009
+DATA table48<>+24(SB)/4, $0x0000000c
+DATA table48<>+28(SB)/4, $0x0000000d
+DATA table48<>+32(SB)/4, $0x00000002
+DATA table48<>+36(SB)/4, $0x00000003
+DATA table48<>+40(SB)/4, $0x00000006
+DATA table48<>+44(SB)/4, $0x00000007
+DATA table48<>+48(SB)/4, $0x0000000a
+DATA table48<>+52(SB)/4, $0x0000000b
+DATA table48<>+56(SB)/4, $0x0000000e
+DATA table48<>+60(SB)/4, $0x0000000f
+GLOBL table48<>(SB), RODATA|NOPTR, $64
+
+DATA table49<>+0(SB)/4, $0x06000102
+DATA table49<>+4(SB)/4, $0x090a0405
+DATA table49<>+8(SB)/4, $0x0c0d0e08
+DATA table49<>+12(SB)/4, $0x0e0c0d0e
+DATA table49<>+16(SB)/4, $0x06000102
+DATA table49<>+20(SB)/4, $0x090a0405
+DATA table49<>+24(SB)/4, $0x0c0d0e08
+DATA table49<>+28(SB)/4, $0x0e0c0d0e
+DATA table49<>+32(SB)/4, $0x06000102
+DATA table49<>+36(SB)/4, $0x090a0405
+DATA table49<>+40(SB)/4, $0x0c0d0e08
+DATA table49<>+44(SB)/4, $0x0e0c0d0e
+DATA table49<>+48(SB)/4, $0x06000102
+DATA table49<>+52(SB)/4, $0x090a0405
+DATA table49<>+56(SB)/4, $0x0c0d0e08
+DATA table49<>+60(SB)/4, $0x0e0c0d0e
+GLOBL table49<>(SB), RODATA|NOPTR, $64
+
+DATA table50<>+0(SB)/4, $0x00000000
+DATA table50<>+4(SB)/4, $0x00000001
+DATA table50<>+8(SB)/4, $0x00000002
+DATA table50<>+12(SB)/4, $0x00000004
+DATA table50<>+16(SB)/4, $0x00000005
+DATA table50<>+20(SB)/4, $0x00000006
+DATA table50<>+24(SB)/4, $0x00000008
+DATA table50<>+28(SB)/4, $0x00000009
+DATA table50<>+32(SB)/4, $0x0000000a
+DATA table50<>+36(SB)/4, $0x0000000c
+DATA table50<>+40(SB)/4, $0x0000000d
+DATA table50<>+44(SB)/4, $0x0000000e
+DATA table50<>+48(SB)/4, $0x00000010
+DATA table50<>+52(SB)/4, $0x00000011
+DATA table50<>+56(SB)/4, $0x00000012
+DATA table50<>+60(SB)/4, $0x00000014
+GLOBL table50<>(SB), RODATA|NOPTR, $64
+
+DATA table51<>+0(SB)/4, $0x03000102
+DATA table51<>+4(SB)/4, $0x07040506
+DATA table51<>+8(SB)/4, $0x0b08090a
+DATA table51<>+12(SB)/4, $0x0f0c0d0e
+DATA table51<>+16(SB)/4, $0x03000102
+DATA table51<>+20(SB)/4, $0x07040506
+DATA table51<>+24(SB)/4, $0x0b08090a
+DATA table51<>+28(SB)/4, $0x0f0c0d0e
+DATA table51<>+32(SB)/4, $0x03000102
+DATA table51<>+36(SB)/4, $0x07040506
+DATA table51<>+40(SB)/4, $0x0b08090a
+DATA table51<>+44(SB)/4, $0x0f0c0d0e
+DATA table51<>+48(SB)/4, $0x03000102
+DATA table51<>+52(SB)/4, $0x07040506
+DATA table51<>+56(SB)/4, $0x0b08090a
+DATA table51<>+60(SB)/4, $0x0f0c0d0e
+GLOBL table51<>(SB), RODATA|NOPTR, $64
+
+DATA table52<>+0(SB)/4, $0x07050301
+DATA table52<>+4(SB)/4, $0x0f0d0b09
+DATA table52<>+8(SB)/4, $0x06040200
+DATA table52<>+12(SB)/4, $0x0e0c0a08
+DATA table52<>+16(SB)/4, $0x07050301
+DATA table52<>+20(SB)/4, $0x0f0d0b09
+DATA table52<>+24(SB)/4, $0x06040200
+DATA table52<>+28(SB)/4, $0x0e0c0a08
+DATA table52<>+32(SB)/4, $0x07050301
+DATA table52<>+36(SB)/4, $0x0f0d0b09
+DATA table52<>+40(SB)/4, $0x06040200
+DATA table52<>+44(SB)/4, $0x0e0c0a08
+DATA table52<>+48(SB)/4, $0x07050301
+DATA table52<>+52(SB)/4, $0x0f0d0b09
+DATA table52<>+56(SB)/4, $0x06040200
+DATA table52<>+60(SB)/4, $0x0e0c0a08
+GLOBL table52<>(SB), RODATA|NOPTR, $64

@@ -2054,11 +2054,13 @@ chosen18:
 	B chosen1
 
 otherwise17:
+	WORD $0xf10010bf // cmp x5, #4
+	BNE otherwise22
 	WORD $0xf1000cdf // cmp x6, #3
-	BNE otherwise23
+	BNE otherwise24
 	WORD $0xd280000c // mov x12, #0
 
-block24:
+block25:
 	WORD $0x8b0c0c2d // add x13, x1, x12, lsl #3
 	WORD $0x910101ae // add x14, x13, #64
 	WORD $0x4c4001b8 // ld4 {v24.16b-v27.16b}, [x13]
@@ -2069,9 +2071,9 @@ block24:
 	WORD $0xeb04023f // cmp x17, x4
 	WORD $0x9a84b231 // csel x17, x17, x4, lt
 	WORD $0xeb04019f // cmp x12, x4
-	BEQ block24last
+	BEQ block25last
 
-block24again:
+block25again:
 
 	// Decoding: camera frame, BGRA: a turn is 32 x pixel
 	WORD $0x4eba1f58 // mov v24.16b, v26.16b
@@ -2094,58 +2096,6 @@ block24again:
 	WORD $0x4c4001dc // ld4 {v28.16b-v31.16b}, [x14]
 	WORD $0x9a84b231 // csel x17, x17, x4, lt
 	WORD $0xeb04019f // cmp x12, x4
-	BNE block24again
-
-block24last:
-	WORD $0x4eba1f58 // mov v24.16b, v26.16b
-	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
-	WORD $0x4ebc1f81 // mov v1.16b, v28.16b
-	WORD $0x4ebe1fdc // mov v28.16b, v30.16b
-	WORD $0x4ea01c1a // mov v26.16b, v0.16b
-	WORD $0xf8a969c0 // prfm pldl1keep, [x14, x9]
-	WORD $0x4ea11c3e // mov v30.16b, v1.16b
-	WORD $0x4c9f4218 // st3 {v24.16b-v26.16b}, [x16], #48
-	WORD $0x4c00421c // st3 {v28.16b-v30.16b}, [x16]
-	WORD $0xaa1103ec // mov x12, x17
-	B chosen22
-
-otherwise23:
-	WORD $0xd280000c // mov x12, #0
-
-block25:
-	WORD $0x8b0c0c2d // add x13, x1, x12, lsl #3
-	WORD $0x910101ae // add x14, x13, #64
-	WORD $0x4c4001b8 // ld4 {v24.16b-v27.16b}, [x13]
-	WORD $0x9b070190 // madd x16, x12, x7, x0
-	WORD $0x4c4001dc // ld4 {v28.16b-v31.16b}, [x14]
-	WORD $0x4eb81f00 // mov v0.16b, v24.16b
-	WORD $0x91004191 // add x17, x12, #16
-	WORD $0xeb04023f // cmp x17, x4
-	WORD $0x9a84b231 // csel x17, x17, x4, lt
-	WORD $0xeb04019f // cmp x12, x4
-	BEQ block25last
-
-block25again:
-	WORD $0x4eba1f58 // mov v24.16b, v26.16b
-	WORD $0x4ea01c1a // mov v26.16b, v0.16b
-	WORD $0x4ebc1f81 // mov v1.16b, v28.16b
-	WORD $0x4ebe1fdc // mov v28.16b, v30.16b
-	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
-	WORD $0xaa1103ec // mov x12, x17
-	WORD $0xf8a969c0 // prfm pldl1keep, [x14, x9]
-	WORD $0x8b0c0c2d // add x13, x1, x12, lsl #3
-	WORD $0x4c9f0218 // st4 {v24.16b-v27.16b}, [x16], #64
-	WORD $0x4ea11c3e // mov v30.16b, v1.16b
-	WORD $0x4c4001b8 // ld4 {v24.16b-v27.16b}, [x13]
-	WORD $0x91004191 // add x17, x12, #16
-	WORD $0x910101ae // add x14, x13, #64
-	WORD $0xeb04023f // cmp x17, x4
-	WORD $0x4c00021c // st4 {v28.16b-v31.16b}, [x16]
-	WORD $0x4eb81f00 // mov v0.16b, v24.16b
-	WORD $0x9b070190 // madd x16, x12, x7, x0
-	WORD $0x4c4001dc // ld4 {v28.16b-v31.16b}, [x14]
-	WORD $0x9a84b231 // csel x17, x17, x4, lt
-	WORD $0xeb04019f // cmp x12, x4
 	BNE block25again
 
 block25last:
@@ -2156,11 +2106,481 @@ block25last:
 	WORD $0x4ea01c1a // mov v26.16b, v0.16b
 	WORD $0xf8a969c0 // prfm pldl1keep, [x14, x9]
 	WORD $0x4ea11c3e // mov v30.16b, v1.16b
+	WORD $0x4c9f4218 // st3 {v24.16b-v26.16b}, [x16], #48
+	WORD $0x4c00421c // st3 {v28.16b-v30.16b}, [x16]
+	WORD $0xaa1103ec // mov x12, x17
+	B chosen23
+
+otherwise24:
+	WORD $0xd280000c // mov x12, #0
+
+block26:
+	WORD $0x8b0c0c2d // add x13, x1, x12, lsl #3
+	WORD $0x910101ae // add x14, x13, #64
+	WORD $0x4c4001b8 // ld4 {v24.16b-v27.16b}, [x13]
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x4c4001dc // ld4 {v28.16b-v31.16b}, [x14]
+	WORD $0x4eb81f00 // mov v0.16b, v24.16b
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	BEQ block26last
+
+block26again:
+	WORD $0x4eba1f58 // mov v24.16b, v26.16b
+	WORD $0x4ea01c1a // mov v26.16b, v0.16b
+	WORD $0x4ebc1f81 // mov v1.16b, v28.16b
+	WORD $0x4ebe1fdc // mov v28.16b, v30.16b
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0xf8a969c0 // prfm pldl1keep, [x14, x9]
+	WORD $0x8b0c0c2d // add x13, x1, x12, lsl #3
+	WORD $0x4c9f0218 // st4 {v24.16b-v27.16b}, [x16], #64
+	WORD $0x4ea11c3e // mov v30.16b, v1.16b
+	WORD $0x4c4001b8 // ld4 {v24.16b-v27.16b}, [x13]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0x910101ae // add x14, x13, #64
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x4c00021c // st4 {v28.16b-v31.16b}, [x16]
+	WORD $0x4eb81f00 // mov v0.16b, v24.16b
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x4c4001dc // ld4 {v28.16b-v31.16b}, [x14]
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	BNE block26again
+
+block26last:
+	WORD $0x4eba1f58 // mov v24.16b, v26.16b
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x4ebc1f81 // mov v1.16b, v28.16b
+	WORD $0x4ebe1fdc // mov v28.16b, v30.16b
+	WORD $0x4ea01c1a // mov v26.16b, v0.16b
+	WORD $0xf8a969c0 // prfm pldl1keep, [x14, x9]
+	WORD $0x4ea11c3e // mov v30.16b, v1.16b
 	WORD $0x4c9f0218 // st4 {v24.16b-v27.16b}, [x16], #64
 	WORD $0x4c00021c // st4 {v28.16b-v31.16b}, [x16]
 	WORD $0xaa1103ec // mov x12, x17
 
-chosen22:
+chosen23:
+	B chosen1
+
+otherwise22:
+	WORD $0xf10014bf // cmp x5, #5
+	BNE otherwise27
+	WORD $0xf1000cdf // cmp x6, #3
+	BNE otherwise29
+	WORD $0xd280000c // mov x12, #0
+
+block30:
+	WORD $0x8b0c082d // add x13, x1, x12, lsl #2
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0x4c4001a0 // ld4 {v0.16b-v3.16b}, [x13]
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0xeb04019f // cmp x12, x4
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0x6e2d1c00 // eor v0.16b, v0.16b, v13.16b
+	WORD $0x6e2d1c42 // eor v2.16b, v2.16b, v13.16b
+	WORD $0x2f0fa428 // ushll v8.8h, v1.8b, #7
+	WORD $0x2f0fa469 // ushll v9.8h, v3.8b, #7
+	WORD $0x2e213806 // shll v6.8h, v0.8b, #8
+	WORD $0x2e213844 // shll v4.8h, v2.8b, #8
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6f0fa428 // ushll2 v8.8h, v1.16b, #7
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213806 // shll2 v6.8h, v0.16b, #8
+	WORD $0x6e213844 // shll2 v4.8h, v2.16b, #8
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x6f0fa469 // ushll2 v9.8h, v3.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	BEQ block30last
+
+block30again:
+	WORD $0x8b0c082d // add x13, x1, x12, lsl #2
+	WORD $0x4c4001a0 // ld4 {v0.16b-v3.16b}, [x13]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6e2d1c00 // eor v0.16b, v0.16b, v13.16b
+	WORD $0x6e2d1c42 // eor v2.16b, v2.16b, v13.16b
+	WORD $0x2f0fa428 // ushll v8.8h, v1.8b, #7
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x2f0fa469 // ushll v9.8h, v3.8b, #7
+	WORD $0x2e213806 // shll v6.8h, v0.8b, #8
+	WORD $0x2e213844 // shll v4.8h, v2.8b, #8
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6f0fa428 // ushll2 v8.8h, v1.16b, #7
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4c9f4218 // st3 {v24.16b-v26.16b}, [x16], #48
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213806 // shll2 v6.8h, v0.16b, #8
+	WORD $0x6e213844 // shll2 v4.8h, v2.16b, #8
+	WORD $0x4c00421c // st3 {v28.16b-v30.16b}, [x16]
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x6f0fa469 // ushll2 v9.8h, v3.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	WORD $0xaa1103ec // mov x12, x17
+	BNE block30again
+
+block30last:
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4c9f4218 // st3 {v24.16b-v26.16b}, [x16], #48
+	WORD $0x4c00421c // st3 {v28.16b-v30.16b}, [x16]
+	B chosen28
+
+otherwise29:
+	WORD $0xd280000c // mov x12, #0
+
+block31:
+	WORD $0x8b0c082d // add x13, x1, x12, lsl #2
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0x4c4001a0 // ld4 {v0.16b-v3.16b}, [x13]
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0xeb04019f // cmp x12, x4
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0x6e2d1c00 // eor v0.16b, v0.16b, v13.16b
+	WORD $0x6e2d1c42 // eor v2.16b, v2.16b, v13.16b
+	WORD $0x2f0fa428 // ushll v8.8h, v1.8b, #7
+	WORD $0x2f0fa469 // ushll v9.8h, v3.8b, #7
+	WORD $0x2e213806 // shll v6.8h, v0.8b, #8
+	WORD $0x2e213844 // shll v4.8h, v2.8b, #8
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6f0fa428 // ushll2 v8.8h, v1.16b, #7
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213806 // shll2 v6.8h, v0.16b, #8
+	WORD $0x6e213844 // shll2 v4.8h, v2.16b, #8
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x6f0fa469 // ushll2 v9.8h, v3.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	BEQ block31last
+
+block31again:
+	WORD $0x8b0c082d // add x13, x1, x12, lsl #2
+	WORD $0x4c4001a0 // ld4 {v0.16b-v3.16b}, [x13]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6e2d1c00 // eor v0.16b, v0.16b, v13.16b
+	WORD $0x6e2d1c42 // eor v2.16b, v2.16b, v13.16b
+	WORD $0x2f0fa428 // ushll v8.8h, v1.8b, #7
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x2f0fa469 // ushll v9.8h, v3.8b, #7
+	WORD $0x2e213806 // shll v6.8h, v0.8b, #8
+	WORD $0x2e213844 // shll v4.8h, v2.8b, #8
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6f0fa428 // ushll2 v8.8h, v1.16b, #7
+	WORD $0x2f0a8550 // sqshrun v16.8b, v10.8h, #6
+	WORD $0x2f0a8592 // sqshrun v18.8b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x4c9f0218 // st4 {v24.16b-v27.16b}, [x16], #64
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6e213806 // shll2 v6.8h, v0.16b, #8
+	WORD $0x6e213844 // shll2 v4.8h, v2.16b, #8
+	WORD $0x4c00021c // st4 {v28.16b-v31.16b}, [x16]
+	WORD $0x2f0a8571 // sqshrun v17.8b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4f4fc108 // sqdmulh v8.8h, v8.8h, v15.h[0]
+	WORD $0x6f0fa469 // ushll2 v9.8h, v3.16b, #7
+	WORD $0x4f7fd0c5 // sqrdmulh v5.8h, v6.8h, v15.h[3]
+	WORD $0x4f4fd887 // sqrdmulh v7.8h, v4.8h, v15.h[4]
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	WORD $0xaa1103ec // mov x12, x17
+	BNE block31again
+
+block31last:
+	WORD $0x4f6fd084 // sqrdmulh v4.8h, v4.8h, v15.h[2]
+	WORD $0x4f5fd8c6 // sqrdmulh v6.8h, v6.8h, v15.h[5]
+	WORD $0x4e6e8508 // add v8.8h, v8.8h, v14.8h
+	WORD $0x4f4fc129 // sqdmulh v9.8h, v9.8h, v15.h[0]
+	WORD $0x2f0a8553 // sqshrun v19.8b, v10.8h, #6
+	WORD $0x4e6784a5 // add v5.8h, v5.8h, v7.8h
+	WORD $0x2f0a8574 // sqshrun v20.8b, v11.8h, #6
+	WORD $0x2f0a8595 // sqshrun v21.8b, v12.8h, #6
+	WORD $0x4e640d0a // sqadd v10.8h, v8.8h, v4.8h
+	WORD $0x4e660d0c // sqadd v12.8h, v8.8h, v6.8h
+	WORD $0x4e6e8529 // add v9.8h, v9.8h, v14.8h
+	WORD $0x4e650d0b // sqadd v11.8h, v8.8h, v5.8h
+	WORD $0x6f0a8550 // sqshrun2 v16.16b, v10.8h, #6
+	WORD $0x6f0a8592 // sqshrun2 v18.16b, v12.8h, #6
+	WORD $0x4e640d2a // sqadd v10.8h, v9.8h, v4.8h
+	WORD $0x6f0a8571 // sqshrun2 v17.16b, v11.8h, #6
+	WORD $0x4e650d2b // sqadd v11.8h, v9.8h, v5.8h
+	WORD $0x4e660d2c // sqadd v12.8h, v9.8h, v6.8h
+	WORD $0x6f0a8553 // sqshrun2 v19.16b, v10.8h, #6
+	WORD $0x6f0a8574 // sqshrun2 v20.16b, v11.8h, #6
+	WORD $0x6f0a8595 // sqshrun2 v21.16b, v12.8h, #6
+	WORD $0x4e133a18 // zip1 v24.16b, v16.16b, v19.16b
+	WORD $0x4e137a1c // zip2 v28.16b, v16.16b, v19.16b
+	WORD $0x4e143a39 // zip1 v25.16b, v17.16b, v20.16b
+	WORD $0x4e147a3d // zip2 v29.16b, v17.16b, v20.16b
+	WORD $0x4e153a5a // zip1 v26.16b, v18.16b, v21.16b
+	WORD $0x4e157a5e // zip2 v30.16b, v18.16b, v21.16b
+	WORD $0x4c9f0218 // st4 {v24.16b-v27.16b}, [x16], #64
+	WORD $0x4c00021c // st4 {v28.16b-v31.16b}, [x16]
+
+chosen28:
+	B chosen1
+
+otherwise27:
+	WORD $0xf1000cdf // cmp x6, #3
+	BNE otherwise33
+	WORD $0xd280000c // mov x12, #0
+
+block34:
+	WORD $0x8b0c058d // add x13, x12, x12, lsl #1
+	WORD $0x8b0d042d // add x13, x1, x13, lsl #1
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0x9100c1ae // add x14, x13, #48
+	WORD $0x4c4041b8 // ld3 {v24.16b-v26.16b}, [x13]
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x4c4041dc // ld3 {v28.16b-v30.16b}, [x14]
+	WORD $0x4eb81f00 // mov v0.16b, v24.16b
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	BEQ block34last
+
+block34again:
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0x4eba1f58 // mov v24.16b, v26.16b
+	WORD $0x4ebc1f81 // mov v1.16b, v28.16b
+	WORD $0x4ea01c1a // mov v26.16b, v0.16b
+	WORD $0x4ebe1fdc // mov v28.16b, v30.16b
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x8b0c058d // add x13, x12, x12, lsl #1
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0x8b0d042d // add x13, x1, x13, lsl #1
+	WORD $0x4ea11c3e // mov v30.16b, v1.16b
+	WORD $0x4c9f4218 // st3 {v24.16b-v26.16b}, [x16], #48
+	WORD $0x4c4041b8 // ld3 {v24.16b-v26.16b}, [x13]
+	WORD $0xf8a969c0 // prfm pldl1keep, [x14, x9]
+	WORD $0x9100c1ae // add x14, x13, #48
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x4c00421c // st3 {v28.16b-v30.16b}, [x16]
+	WORD $0x4eb81f00 // mov v0.16b, v24.16b
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x4c4041dc // ld3 {v28.16b-v30.16b}, [x14]
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	BNE block34again
+
+block34last:
+	WORD $0x4eba1f58 // mov v24.16b, v26.16b
+	WORD $0x4ebc1f81 // mov v1.16b, v28.16b
+	WORD $0x4ebe1fdc // mov v28.16b, v30.16b
+	WORD $0x4ea01c1a // mov v26.16b, v0.16b
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x4ea11c3e // mov v30.16b, v1.16b
+	WORD $0xf8a969c0 // prfm pldl1keep, [x14, x9]
+	WORD $0x4c9f4218 // st3 {v24.16b-v26.16b}, [x16], #48
+	WORD $0x4c00421c // st3 {v28.16b-v30.16b}, [x16]
+	WORD $0xaa1103ec // mov x12, x17
+	B chosen32
+
+otherwise33:
+	WORD $0xd280000c // mov x12, #0
+
+block35:
+	WORD $0x8b0c058d // add x13, x12, x12, lsl #1
+	WORD $0x8b0d042d // add x13, x1, x13, lsl #1
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0x9100c1ae // add x14, x13, #48
+	WORD $0x4c4041b8 // ld3 {v24.16b-v26.16b}, [x13]
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x4c4041dc // ld3 {v28.16b-v30.16b}, [x14]
+	WORD $0x4eb81f00 // mov v0.16b, v24.16b
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	BEQ block35last
+
+block35again:
+	WORD $0xaa1103ec // mov x12, x17
+	WORD $0x4eba1f58 // mov v24.16b, v26.16b
+	WORD $0x4ebc1f81 // mov v1.16b, v28.16b
+	WORD $0x4ea01c1a // mov v26.16b, v0.16b
+	WORD $0x4ebe1fdc // mov v28.16b, v30.16b
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x8b0c058d // add x13, x12, x12, lsl #1
+	WORD $0x91004191 // add x17, x12, #16
+	WORD $0x8b0d042d // add x13, x1, x13, lsl #1
+	WORD $0x4ea11c3e // mov v30.16b, v1.16b
+	WORD $0x4c9f0218 // st4 {v24.16b-v27.16b}, [x16], #64
+	WORD $0x4c4041b8 // ld3 {v24.16b-v26.16b}, [x13]
+	WORD $0xf8a969c0 // prfm pldl1keep, [x14, x9]
+	WORD $0x9100c1ae // add x14, x13, #48
+	WORD $0xeb04023f // cmp x17, x4
+	WORD $0x4c00021c // st4 {v28.16b-v31.16b}, [x16]
+	WORD $0x4eb81f00 // mov v0.16b, v24.16b
+	WORD $0x9b070190 // madd x16, x12, x7, x0
+	WORD $0x4c4041dc // ld3 {v28.16b-v30.16b}, [x14]
+	WORD $0x9a84b231 // csel x17, x17, x4, lt
+	WORD $0xeb04019f // cmp x12, x4
+	BNE block35again
+
+block35last:
+	WORD $0x4eba1f58 // mov v24.16b, v26.16b
+	WORD $0x4ebc1f81 // mov v1.16b, v28.16b
+	WORD $0x4ebe1fdc // mov v28.16b, v30.16b
+	WORD $0x4ea01c1a // mov v26.16b, v0.16b
+	WORD $0xf8a969a0 // prfm pldl1keep, [x13, x9]
+	WORD $0x4ea11c3e // mov v30.16b, v1.16b
+	WORD $0xf8a969c0 // prfm pldl1keep, [x14, x9]
+	WORD $0x4c9f0218 // st4 {v24.16b-v27.16b}, [x16], #64
+	WORD $0x4c00021c // st4 {v28.16b-v31.16b}, [x16]
+	WORD $0xaa1103ec // mov x12, x17
+
+chosen32:
 
 chosen1:
 	RET

@@ -13,6 +13,8 @@ const (
 	i420
 	yuyv
 	bgra
+	uyvy
+	bgr
 )
 
 // Even and odd pixels are kept in vectors of their own, so that both line up with the words
@@ -27,7 +29,10 @@ func frame() {
 			f.prefetchAt[p] = copyOf(plane)
 			ADDQ(at(ahead).Offset(8*p), f.prefetchAt[p])
 		}
-		for packing := range bgra + 1 {
+		for packing := range bgr + 1 {
+			if packing == bgr && f.wide() { // it waits for memory, so AVX2's serves both
+				continue
+			}
 			for channels := 3; channels <= 4; channels++ {
 				f.variant(packing, channels)
 			}
@@ -49,9 +54,12 @@ func (f frameRow) variant(packing, channels int) {
 	JNE(other)
 	CMPQ(argMem("channels"), U8(channels))
 	JNE(other)
-	if packing == bgra {
-		f.swapRedAndBlue(channels)
-	} else {
+	switch packing {
+	case bgra:
+		f.fromBGRA(channels)
+	case bgr:
+		f.fromBGR(channels)
+	default:
 		f.fromYUV(packing, channels)
 	}
 	done()
@@ -148,8 +156,9 @@ func (f frameRow) yuvLoader(packing int) func(b block) (y [2]VecVirtual, cb, cr 
 			}
 			return split(f.load(f.plane(0, b, 2))), chroma(1), chroma(2)
 		}
-	case yuyv:
-		apart := f.spare(f.laneBytes(func(i int) int { return i%8*2 + i/8 }))
+	case yuyv, uyvy:
+		luma := map[int]int{yuyv: 0, uyvy: 1}[packing] // its byte in each word
+		apart := f.spare(f.laneBytes(func(i int) int { return i%8*2 + (i/8 ^ luma) }))
 		order := f.deinterleaveHalves()
 		return func(b block) ([2]VecVirtual, VecVirtual, VecVirtual) {
 			left := f.shuffled(f.load(f.plane(0, b, 4)), apart)
@@ -254,7 +263,7 @@ func (f frameRow) scatterLanes(v VecVirtual, dst Mem, stride int) {
 	}
 }
 
-func (f frameRow) swapRedAndBlue(channels int) {
+func (f frameRow) fromBGRA(channels int) {
 	swap := f.load(f.laneBytes(func(i int) int { return min(i/channels, 3)*4 + []int{2, 1, 0, 3}[i%channels] }))
 	if channels == 4 {
 		f.eachBlock(f.bytes/8, channels, func(b block, dst Mem) { f.move(f.shuffled(f.load(f.plane(0, b, 8)), swap), dst) })
@@ -271,5 +280,46 @@ func (f frameRow) swapRedAndBlue(channels int) {
 		VMOVDQU(v.AsX(), dst)
 		VEXTRACTI128(U8(1), v, v.AsX())
 		VMOVQ(v.AsX(), dst.Offset(16))
+	})
+}
+
+// fromBGR is for AVX2. Each lane of the output is shuffled out of the 16 bytes around its pixels,
+// or for RGB, whose lanes cut through pixels, out of the first 16 and the last. No load leaves the block.
+func (f frameRow) fromBGR(channels int) {
+	const pixels, lane = 32, 16
+	offset := GP64()
+	source := func(i int) int { return i/channels*3 + 2 - i%channels } // of the output's byte i
+	opaque := f.everywhere(0xff000000)
+	f.eachBlock(pixels/2, channels, func(b block, dst Mem) {
+		if b.skip == 0 {
+			IMUL3Q(U8(6), b.i, offset)
+		}
+		src := plus(f.planes[0], offset).Offset(6 * b.skip)
+		for line := 0; line < 3*pixels; line += 64 {
+			PREFETCHT0(plus(f.prefetchAt[0], offset).Offset(6*b.skip + line))
+		}
+		// gather returns those of 32 output bytes whose sources lie in two lanes, and zeros for the rest.
+		gather := func(out, low, high int) VecVirtual {
+			starts, v := [2]int{max(low, 0), min(high, 3*pixels-lane)}, YMM()
+			if starts[1] == starts[0]+lane {
+				VMOVDQU(src.Offset(starts[0]), v)
+			} else {
+				VMOVDQU(src.Offset(starts[0]), v.AsX())
+				VINSERTI128(U8(1), src.Offset(starts[1]), v, v)
+			}
+			return f.shuffled(v, bytesBy(f.bytes, func(i int) int {
+				if from := source(out+i) - starts[i/lane]; from >= 0 && from < lane && (out+i)%channels < 3 {
+					return from
+				}
+				return 0x80
+			}))
+		}
+		for out := 0; out < pixels*channels; out += f.bytes {
+			if at := out / 4 * 3; channels == 4 {
+				f.move(f.made(VORPS, opaque, gather(out, at, at+12)), dst.Offset(out))
+			} else {
+				f.move(f.made(VORPS, gather(out, out-2, out+lane-2), gather(out, out+2, out+lane+2)), dst.Offset(out))
+			}
+		}
 	})
 }

@@ -7,9 +7,11 @@ const (
 	i420
 	yuyv
 	bgra
+	uyvy
+	bgr
 )
 
-var packings = [...]string{"NV12", "NV21", "I420", "YUYV", "BGRA"}
+var packings = [...]string{"NV12", "NV21", "I420", "YUYV", "BGRA", "UYVY", "BGR"}
 
 // Structure loads part even pixels from odd, so that both line up with their chroma, whose
 // products are worked out once for the two. A block is sixteen pairs, which become two
@@ -27,13 +29,16 @@ func frame() {
 				ldr x11, [x8, #16]
 				sub x4, x4, #16
 				lsl x7, x6, #1`)
-			k.choose("x5", []int{nv12, nv21, i420, yuyv, bgra}, func(packing int) {
+			k.choose("x5", []int{nv12, nv21, i420, yuyv, bgra, uyvy, bgr}, func(packing int) {
 				k.choose("x6", []int{3, 4}, func(channels int) {
 					k.cover("block", "x12", "x4", 16, func() {
-						k.turnIf(channels == 3 && packing != nv21, 32, "pixel", "Decoding: camera frame, %s", packings[packing])
-						if packing == bgra {
+						k.turnIf(channels == 3 && packing != nv21 && packing <= bgra, 32, "pixel", "Decoding: camera frame, %s", packings[packing])
+						switch packing {
+						case bgra:
 							k.loadBGRA()
-						} else {
+						case bgr:
+							k.loadBGR()
+						default:
 							k.yuvToRGB(k.loadYUV(packing))
 						}
 						k.asm("madd x16, x12, x7, x0\n st%[1]d %[2]s, [x16], #%[4]d\n st%[1]d %[3]s, [x16]",
@@ -55,6 +60,23 @@ func (k *kernel) loadPlane(p, shift, vector int) {
 func (k *kernel) loadBGRA() {
 	k.loadPlane(0, 3, 24)
 	k.asm("add x14, x13, #64\n prfm pldl1keep, [x14, x9]\n ld4 %s, [x14]", list(28, 4, "16b"))
+	k.swapRedAndBlue()
+}
+
+// loadBGR leaves the vectors of alpha opaque.
+func (k *kernel) loadBGR() {
+	k.asm(`
+		add x13, x12, x12, lsl #1
+		add x13, x1, x13, lsl #1
+		add x14, x13, #48
+		prfm pldl1keep, [x13, x9]
+		prfm pldl1keep, [x14, x9]
+		ld3 %s, [x13]
+		ld3 %s, [x14]`, list(24, 3, "16b"), list(28, 3, "16b"))
+	k.swapRedAndBlue()
+}
+
+func (k *kernel) swapRedAndBlue() {
 	for i, blue := range []int{24, 28} {
 		k.asm("mov v%[1]d.16b, v%[2]d.16b\n mov v%[2]d.16b, v%[3]d.16b\n mov v%[3]d.16b, v%[1]d.16b", i, blue, blue+2)
 	}
@@ -62,9 +84,13 @@ func (k *kernel) loadBGRA() {
 
 // loadYUV returns the vectors that it leaves the even and the odd luma in, and Cb and Cr.
 func (k *kernel) loadYUV(packing int) (y [2]int, cb, cr int) {
-	if packing == yuyv {
+	switch packing {
+	case yuyv:
 		k.loadPlane(0, 2, 0)
 		return [2]int{0, 2}, 1, 3
+	case uyvy:
+		k.loadPlane(0, 2, 0)
+		return [2]int{1, 3}, 0, 2
 	}
 	k.loadPlane(0, 1, 0)
 	if packing == i420 {
