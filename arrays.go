@@ -10,6 +10,7 @@ import (
 
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/internal/base/slice"
+	"github.com/fixpix/fixpix/internal/sample"
 	"github.com/fixpix/fixpix/raster"
 )
 
@@ -72,11 +73,8 @@ func (c *call) each(work func(w *worker, i int) error) error {
 	run()
 	others.Wait()
 	for i, err := range errs {
-		if fault := (*augment.SampleError)(nil); errors.As(err, &fault) {
-			return &augment.SampleError{Name: fault.Name, Index: i, Err: fault.Err}
-		}
 		if err != nil {
-			return err
+			return sample.AtIndex(i, err)
 		}
 	}
 	return nil
@@ -132,7 +130,7 @@ func memoryFor(spec augment.Spec, size int64, alloc func(augment.Spec) []byte) (
 		return nil, fmt.Errorf("%v takes %d bytes, over the limit of %d: give fewer images at a time", spec, size, int64(raster.MaxBytes))
 	}
 	if alloc == nil {
-		return slice.Cast[byte](make([]int64, size/8+1))[:size], nil
+		return slice.Aligned(int(size)), nil
 	}
 	data := alloc(spec)
 	if int64(len(data)) != size {

@@ -141,8 +141,13 @@ func readList[From number](e *Extra, dst []byte, values []From) error {
 
 // Element returns the bytes of a number as an element of an array.
 func Element(dtype raster.DType, v float64) ([]byte, error) {
-	element := slice.Cast[byte](make([]int64, 1))[:dtype.Size()] // which aligns it
-	return element, convert(element, dtype, []float64{v})
+	element := slice.Aligned(dtype.Size())
+	return element, PutElement(element, dtype, v)
+}
+
+// PutElement is [Element] into memory that is aligned for the type.
+func PutElement(dst []byte, dtype raster.DType, v float64) error {
+	return convert(dst, dtype, []float64{v})
 }
 
 // convert refuses a value that the type cannot hold. Float32 rounds.

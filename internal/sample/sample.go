@@ -4,6 +4,7 @@ package sample
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/fixpix/fixpix/raster"
@@ -91,6 +92,14 @@ type Error struct {
 
 // Unkeyed returns the error of a sample whose index is 0 only because the caller had no use for a key.
 func Unkeyed(name string, err error) *Error { return &Error{Name: name, Err: err, unkeyed: true} }
+
+// AtIndex gives a sample's error an index. It returns any other as it is.
+func AtIndex(index int, err error) error {
+	if fault := (*Error)(nil); errors.As(err, &fault) {
+		return &Error{Name: fault.Name, Index: index, Err: fault.Err}
+	}
+	return err
+}
 
 func (e *Error) Error() string {
 	switch {

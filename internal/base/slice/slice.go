@@ -19,5 +19,14 @@ func Cast[To, From any](s []From) []To {
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), n)
 }
 
+// Aligned returns n bytes of zeros that are aligned for any number.
+func Aligned(n int) []byte { return Cast[byte](make([]int64, n/8+1))[:n] }
+
+// Overlap reports whether two slices share memory.
+func Overlap[T any](a, b []T) bool {
+	size := unsafe.Sizeof(*new(T))
+	return max(Address(a), Address(b)) < min(Address(a)+uintptr(len(a))*size, Address(b)+uintptr(len(b))*size)
+}
+
 // Address returns where s starts, to check its alignment.
 func Address[T any](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(s))) }

@@ -13,6 +13,7 @@ import (
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/internal/base/slice"
 	"github.com/fixpix/fixpix/internal/job/option"
+	samples "github.com/fixpix/fixpix/internal/sample"
 	"github.com/fixpix/fixpix/raster"
 )
 
@@ -115,11 +116,8 @@ func (p *processor) measure(inputs []fixpix.Input) ([]extent, error) {
 	extents := make([]extent, len(inputs))
 	for i, in := range inputs {
 		e, err := p.Measure(in)
-		if bad := (*augment.SampleError)(nil); errors.As(err, &bad) {
-			return nil, &augment.SampleError{Name: bad.Name, Index: i, Err: bad.Err}
-		}
 		if err != nil {
-			return nil, err
+			return nil, samples.AtIndex(i, err)
 		}
 		extents[i] = extent{[2]int{e.Size.H, e.Size.W}, [2]int{e.Grid.H, e.Grid.W}, e.Cells, e.Tokens}
 	}
@@ -133,7 +131,7 @@ func (p *processor) process(c *conn, inputs []fixpix.Input, rep *reply) error {
 	arrays, err := p.Arrays(inputs, func(spec augment.Spec) []byte {
 		size := bytesOf(spec)
 		if size <= maxInlineBytes || len(shared) == maxShared {
-			return slice.Cast[byte](make([]int64, size/8+1))[:size]
+			return slice.Aligned(size)
 		}
 		data := p.buffers.allocate(size)
 		if data == nil {
