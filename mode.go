@@ -166,7 +166,10 @@ func (m *mode) process(in *Input, tensors []Output) error {
 }
 
 func (o *Origin) set(row augment.Row, branch augment.BranchInfo, crops bool) {
-	*o = Origin{SourceSize: row.SourceSize(), Transforms: o.Transforms[:0]}
+	*o = Origin{SourceSize: row.SourceSize(), InputSize: row.Placement().InputSize, Transforms: o.Transforms[:0]}
+	if branch.Name != "" {
+		o.InputSize = row.BranchPlacement(branch.Name, 0).InputSize
+	}
 	for i := range row.Crops() {
 		o.Transforms = append(o.Transforms, row.CropTransform(i))
 	}

@@ -29,11 +29,28 @@ type Origin struct {
 	// SourceSize is the size of the upright input.
 	SourceSize raster.Size
 
+	// InputSize is that of the tensor's image, with any padding. It is zero for patches or tiles that follow the image's size.
+	InputSize raster.Size
+
 	// Transform takes points and rectangles in the tensor's image to the upright input.
 	Transform augment.Transform
 
 	// Transforms has one for each real crop, or for each image of a branch with a count. Transform is then zero.
 	Transforms []augment.Transform
+}
+
+// Placement returns the way back for a mask or a heat map that a model has made of the tensor.
+func (o *Origin) Placement() augment.Placement {
+	return augment.Placement{Transform: o.Transform, InputSize: o.InputSize, SourceSize: o.SourceSize}
+}
+
+// CropPlacement is Placement for the image of Transforms[i]. Its transform is zero if there is none.
+func (o *Origin) CropPlacement(i int) augment.Placement {
+	p := augment.Placement{InputSize: o.InputSize, SourceSize: o.SourceSize}
+	if i >= 0 && i < len(o.Transforms) {
+		p.Transform = o.Transforms[i]
+	}
+	return p
 }
 
 // An Output is a pointer to a [Tensor] of any type.

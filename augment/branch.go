@@ -149,6 +149,9 @@ func (b *builder) addOutput(at place, steps []*plan.Step) {
 		return
 	}
 	out := &render.Output{Name: at.String(), Steps: steps}
+	if b.Sized() {
+		out.Size = b.Size
+	}
 	axes := b.addCapacity(out)
 	if b.err != nil {
 		return

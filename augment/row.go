@@ -89,17 +89,22 @@ func (r Row) CropTransform(i int) Transform {
 
 // BranchTransform is Transform for output i of a branch. It is zero if there is no such output.
 func (r Row) BranchTransform(name string, i int) Transform {
+	return r.BranchPlacement(name, i).Transform
+}
+
+// branchOutput returns the place of a branch's output i among all, or -1.
+func (r Row) branchOutput(name string, i int) int {
 	if r.batch == nil || r.batch.pipeline == nil {
-		return Transform{}
+		return -1
 	}
 	first := 0
 	for _, b := range r.batch.pipeline.branches {
 		if b.Name == name && i >= 0 && i < max(b.Count, 1) {
-			return r.transform(first+i, 0)
+			return first + i
 		}
 		first += max(b.Count, 1)
 	}
-	return Transform{}
+	return -1
 }
 
 func (r Row) transform(output, crop int) (t Transform) {

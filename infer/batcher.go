@@ -256,7 +256,7 @@ func (b *Batcher) fillRow(ctx context.Context, s *augment.Sample, result *Result
 	if err != nil {
 		return nil, err
 	}
-	result.SourceSize, result.Transform = row.SourceSize(), b.binding.transform(row)
+	result.place(b.binding.placement(row))
 	c.result, filled = result, true
 	return calls, nil
 }

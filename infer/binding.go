@@ -216,12 +216,12 @@ func (b *binding) inputs(batch *augment.Batch, rows int) []augment.Array {
 	return inputs
 }
 
-// transform returns that of the image which the model is given.
-func (b *binding) transform(row augment.Row) augment.Transform {
+// placement returns that of the image which the model is given.
+func (b *binding) placement(row augment.Row) augment.Placement {
 	if b.branch == "" {
-		return row.Transform()
+		return row.Placement()
 	}
-	return row.BranchTransform(b.branch, 0)
+	return row.BranchPlacement(b.branch, 0)
 }
 
 // checkOutputs reports whether an answer can be split into rows, and is the one described.

@@ -15,18 +15,20 @@ type Axis struct {
 	Src          int // the source's length; taps beyond it are dropped
 	MirrorSrc    bool
 	From, To     float64 // the span, inside [0, Src]; both zero for all of it
+	Overhang     bool    // the span may leave the source, whose end pixels go on; for native Bilinear and Nearest
 	Dst          int
 	First, Count int // the run
 	MirrorDst    bool
 }
 
 func (a *Axis) validate() error {
+	beyond := float64(oneIf(a.Overhang) * raster.MaxSide / 2)
 	switch {
 	case a.Src < 1 || a.Dst < 1 || max(a.Src, a.Dst) > raster.MaxSide:
 		return fmt.Errorf("cannot resize %d pixels to %d", a.Src, a.Dst)
 	case a.First < 0 || a.Count < 1 || a.Count > a.Dst-a.First:
 		return fmt.Errorf("cannot keep %d of %d pixels from %d on", a.Count, a.Dst, a.First)
-	case !a.whole() && !(a.From >= 0 && a.From < a.To && a.To <= float64(a.Src)):
+	case !a.whole() && !(a.From >= -beyond && a.From < a.To && a.To <= float64(a.Src)+beyond):
 		return fmt.Errorf("the span from %v to %v is not a part of %d pixels", a.From, a.To, a.Src)
 	}
 	return nil
@@ -128,7 +130,7 @@ func (s *sampler) nearest(i int) int {
 		center, _ := s.singleRuler(i)
 		return min(int(center), s.Src-1)
 	case !s.whole():
-		return min(int((s.center(i)+onePixel/2)>>positionBits), s.Src-1)
+		return min(max(int((s.center(i)+onePixel/2)>>positionBits), 0), s.Src-1)
 	case s.alignCorners:
 		return int((2*int64(i)*(src-1) + dst - 1) / max(2*(dst-1), 1))
 	}

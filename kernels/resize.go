@@ -19,6 +19,9 @@ type Resize struct {
 }
 
 func (r *Resize) validate(dtype raster.DType) error {
+	if (r.X.Overhang || r.Y.Overhang) && (r.Filter > Nearest || r.Arithmetic != Native) {
+		return errors.New("only a native bilinear or nearest resize may overhang its source")
+	}
 	return errors.Join(r.Arithmetic.Check(r.Filter, r.Antialias, r.AlignCorners, dtype), r.X.validate(), r.Y.validate())
 }
 

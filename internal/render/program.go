@@ -51,6 +51,7 @@ type Output struct {
 	Transform batch.Column
 	Facts     []FactColumn
 
+	Size     raster.Size    // of the image before any padding or cut; zero if it varies
 	Capacity batch.Capacity // zero if every sample's image is whole, and of one size
 	Padding  *plan.Paint    // of a whole image, to that capacity
 	Crops    *Crops         // nil if it is made once

@@ -145,7 +145,10 @@ func Element(dtype raster.DType, v float64) ([]byte, error) {
 	return element, PutElement(element, dtype, v)
 }
 
-// PutElement is [Element] into memory that is aligned for the type.
+// PutElement is [Element] into memory that is aligned for the type. Inlined in another
+// package, it would move its arguments to the heap.
+//
+//go:noinline
 func PutElement(dst []byte, dtype raster.DType, v float64) error {
 	return convert(dst, dtype, []float64{v})
 }

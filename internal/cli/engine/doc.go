@@ -1,5 +1,5 @@
-// Package engine is the process behind the Python package: it runs one loader, pipeline or
-// processor for the program that started it.
+// Package engine is the process behind the Python package: it runs one loader, pipeline,
+// processor or restorer for the program that started it.
 //
 // The client gives it a control socket and a pipe. Each byte on the socket carries a new
 // connection. On a connection the client sends a request and reads its reply, each a
@@ -15,4 +15,4 @@
 package engine
 
 // Protocol is the version of the messages. The Python package has its own copy.
-const Protocol = 4
+const Protocol = 5

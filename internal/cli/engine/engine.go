@@ -45,7 +45,7 @@ func Serve(control, returns *os.File) error {
 	return nil
 }
 
-// A server holds what its client has opened: a loader, a pipeline or a processor.
+// A server holds what its client has opened: a loader, a pipeline, a processor or a restorer.
 type server struct {
 	buffers buffers
 	reads   *reads
@@ -55,7 +55,7 @@ type server struct {
 	shared answerer // which many threads may use at once
 }
 
-// An answerer is a pipeline or a processor.
+// An answerer is a pipeline, a processor or a restorer.
 type answerer interface {
 	answer(c *conn, req *request) (*reply, error)
 }
@@ -116,6 +116,8 @@ func (s *server) answer(c *conn, req *request) (rep *reply, err error) {
 		s.shared, rep, err = openPipeline(req.OpenPipeline)
 	case req.OpenProcessor != nil:
 		s.shared, rep, err = openProcessor(req.OpenProcessor, &s.buffers)
+	case req.OpenRestorer:
+		s.shared, rep = openRestorer(&s.buffers), new(reply)
 	default:
 		err = fmt.Errorf("%w: nothing is open", errProtocol)
 	}

@@ -17,6 +17,9 @@ import (
 	"github.com/fixpix/fixpix/recipe"
 )
 
+// alignment is that of each array in shared memory.
+const alignment = 64
+
 var errProtocol = errors.New("the client broke the protocol")
 
 // A request has one field set.
@@ -24,6 +27,7 @@ type request struct {
 	OpenLoader    *opening `json:"open_loader"`
 	OpenPipeline  *opening `json:"open_pipeline"`
 	OpenProcessor *opening `json:"open_processor"`
+	OpenRestorer  bool     `json:"open_restorer"`
 
 	Needs  *opening `json:"needs"`  // what a loader's recipe takes of each sample
 	Supply []item   `json:"supply"` // an object's next samples that were wanted
@@ -39,7 +43,8 @@ type request struct {
 	Row     bool    `json:"row"`     // the memory of the connection's results
 	Sample  *sample `json:"sample"`  // to apply the pipeline to, or the partner that was asked for
 
-	Process *processing `json:"process"`
+	Process  *processing `json:"process"`
+	ToSource *restoring  `json:"to_source"`
 }
 
 // An opening is a job to open. Its paths are bytes, since they need not be UTF-8.
@@ -150,7 +155,6 @@ type extra struct {
 
 // describe returns the reply to an opening. Arrays lie where [augment.Pool.Allocate] says.
 func describe(r *recipe.Recipe, specs []augment.Spec) *reply {
-	const alignment = 64
 	rep := &reply{Recipe: r.Fingerprint(), Names: r.Output.Names, Extras: map[string]extra{}}
 	for _, branch := range r.Branches {
 		rep.Branches = append(rep.Branches, branch.Name)

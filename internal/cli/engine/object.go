@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"slices"
 
 	"github.com/fixpix/fixpix/augment"
@@ -187,6 +188,8 @@ func (o *object) copy(rec *dataset.Record, it *item, memory []byte) (files []nam
 			files = append(files, namedFile{*p, string(data)})
 		case p.Role == "labels":
 			err = o.setLabels(rec, slices.Clone(slice.Cast[int32](data)))
+		case p.DType == "bgr":
+			rec.Image, err = p.toRGB(data)
 		default:
 			err = p.fill(rec, append(p.bufferIn(rec), data...))
 		}
@@ -205,6 +208,19 @@ func (o *object) setLabels(rec *dataset.Record, labels []int32) error {
 		}
 	}
 	return errors.New("several need the extra multi_hot, whose shape is the number of classes")
+}
+
+// toRGB returns a copy of BGR pixels, as a cache can keep it.
+func (p *part) toRGB(data []byte) (raster.Source, error) {
+	frame, err := p.pixels(data)
+	if err != nil {
+		return nil, err
+	}
+	rgb, err := raster.New(raster.Size{H: p.Shape[0], W: p.Shape[1]}, 3, raster.Uint8)
+	if err != nil {
+		return nil, err
+	}
+	return rgb, frame.Read(rgb, image.Point{})
 }
 
 // bufferIn returns the record's own buffer for a part, or nil if it has none.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/fixpix/fixpix/augment"
+	"github.com/fixpix/fixpix/camera"
 	"github.com/fixpix/fixpix/internal/base/slice"
 	"github.com/fixpix/fixpix/raster"
 )
@@ -30,7 +31,7 @@ type sample struct {
 type part struct {
 	Role  string `json:"role"`
 	Name  string `json:"name"`  // among those of its role
-	DType string `json:"dtype"` // NumPy's name, "file", or "path" for a file's name
+	DType string `json:"dtype"` // NumPy's name, "bgr" for OpenCV's pixels, "file", or "path" for a file's name
 	Shape []int  `json:"shape"`
 	Start int    `json:"start"`
 	End   int    `json:"end"`
@@ -128,6 +129,9 @@ func (p *part) pixels(data []byte) (raster.Source, error) {
 	switch p.DType {
 	case "uint8":
 		return raster.Wrap(data, size, channels)
+	case "bgr":
+		frame, err := camera.Wrap(data, camera.BGR, size)
+		return &frame, err
 	case "uint16":
 		return raster.Wrap(slice.Cast[uint16](data), size, channels)
 	case "int32":

@@ -286,7 +286,7 @@ func (f frameRow) fromBGRA(channels int) {
 // fromBGR is for AVX2. Each lane of the output is shuffled out of the 16 bytes around its pixels,
 // or for RGB, whose lanes cut through pixels, out of the first 16 and the last. No load leaves the block.
 func (f frameRow) fromBGR(channels int) {
-	const pixels, lane = 32, 16
+	const pixels, lane, dstLead = 32, 16, 1024
 	offset := GP64()
 	source := func(i int) int { return i/channels*3 + 2 - i%channels } // of the output's byte i
 	opaque := f.everywhere(0xff000000)
@@ -297,6 +297,7 @@ func (f frameRow) fromBGR(channels int) {
 		src := plus(f.planes[0], offset).Offset(6 * b.skip)
 		for line := 0; line < 3*pixels; line += 64 {
 			PREFETCHT0(plus(f.prefetchAt[0], offset).Offset(6*b.skip + line))
+			PREFETCHT0(dst.Offset(dstLead + line))
 		}
 		// gather returns those of 32 output bytes whose sources lie in two lanes, and zeros for the rest.
 		gather := func(out, low, high int) VecVirtual {

@@ -14,6 +14,7 @@ from ._loader import Loader
 from ._pipeline import Pipeline
 from ._processor import Extent, Inputs, Processor
 from ._sheet import Sheet
+from ._to_source import boxes_to_source, points_to_source, to_source
 
 __all__ = [
     "ArraySpec",
@@ -28,5 +29,8 @@ __all__ = [
     "Processor",
     "SampleError",
     "Sheet",
+    "boxes_to_source",
     "ops",
+    "points_to_source",
+    "to_source",
 ]

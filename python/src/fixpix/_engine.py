@@ -18,7 +18,7 @@ from ._errors import EngineError
 from ._log import log
 from ._memory import Lender, Mapping
 
-PROTOCOL = 4
+PROTOCOL = 5
 
 Message = dict[str, Any]
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ._arrays import ALIGNMENT
 from ._engine import Connection, Message, Peer
@@ -19,6 +21,11 @@ def mapped(reply: Message) -> Mapping:
     return Mapping(checked(reply)["files"][0], reply["size"])
 
 
+def _is_reversed_bgr(image: NDArray[Any]) -> bool:
+    """Reports whether an image is a view such as `bgr[..., ::-1]`, which NumPy would copy a byte at a time."""
+    return image.dtype == np.uint8 and image.shape[2:] == (3,) and image.strides[2] == -1
+
+
 def deposit(engine: Peer, connection: Connection, parts: Iterable[Part]) -> list[Message]:
     """Copies parts into the connection's memory, which packs and converts them, and returns where each lies."""
     places: list[Message] = []
@@ -26,13 +33,16 @@ def deposit(engine: Peer, connection: Connection, parts: Iterable[Part]) -> list
     end = 0
     for role, name, dtype, values in parts:
         start = end + -end % ALIGNMENT
+        sent_as = dtype
+        if role == "image" and not isinstance(values, bytes) and _is_reversed_bgr(values):
+            values, sent_as = values[..., ::-1], "bgr"
         if isinstance(values, bytes):
             end = start + len(values)
             places.append({"role": role, "name": name, "dtype": dtype, "start": start, "end": end})
         else:
             end = start + values.size * np.dtype(dtype).itemsize
             places.append(
-                {"role": role, "name": name, "dtype": dtype, "start": start, "end": end, "shape": values.shape}
+                {"role": role, "name": name, "dtype": sent_as, "start": start, "end": end, "shape": values.shape}
             )
         copies.append((values, dtype, start, end))
     memory = connection.mappings.get("inbox")

@@ -48,13 +48,13 @@ class Session:
         try:
             connection = engine.connect()
             opened = self.checked(self._open_in(engine, connection))
-            if self._recipe not in (None, opened["recipe"]):
+            if self._recipe not in (None, opened.get("recipe")):
                 raise ConfigError("the recipe has changed since it was first read")
         except BaseException:
             engine.kill()
             raise
         engine.idle.append(connection)
-        self._recipe, self._engine = opened["recipe"], engine
+        self._recipe, self._engine = opened.get("recipe"), engine
         return opened
 
     def _open_in(self, engine: Engine, connection: Connection) -> Message:
