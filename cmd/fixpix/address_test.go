@@ -18,4 +18,14 @@ func TestAnAddressIsNoLocalPath(t *testing.T) {
 		assert.Contains(t, stderr, "http://127.0.0.1:1/file", before)
 		assert.NotContains(t, stderr, "secret", before)
 	}
+	const infer = "infer r.yaml pets --server http://127.0.0.1:1 --model m "
+	for _, before := range []string{
+		"preview r.yaml pets --out ", "demo --out ",
+		infer + "--labels ", infer + "--model ", infer + "--ca ", infer + "--cert ", infer + "--key ", infer + "--header @",
+	} {
+		_, stderr, code := call(t.Context(), before+signed)
+		assert.Equal(t, exitFailure, code, before)
+		assert.Contains(t, stderr, "must be a path on this machine", before)
+		assert.NotContains(t, stderr, "secret", before)
+	}
 }

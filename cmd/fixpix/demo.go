@@ -49,7 +49,8 @@ contact sheet. It draws its own images, unless it is given a folder of photos.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&d.recipeName, "recipe", "keras", "the `RECIPE` to run: a preset, a file or a model")
-	flags.StringVar(&d.out, "out", "fixpix-demo.png", "write the contact sheet to `FILE`")
+	d.out = "fixpix-demo.png"
+	flags.Var(option.Path(&d.out), "out", "write the contact sheet to `FILE`")
 	flags.Var(option.Int(&d.seed), "seed", "the `N` that picks every random draw")
 	flags.DurationVar(&d.duration, "time", time.Second, "measure the speed for this long")
 	addFlags(flags, job.ImportTable(&d.importing))

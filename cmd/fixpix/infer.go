@@ -57,7 +57,7 @@ dequantises the scores, and its base name is the model's unless another is given
 	flags.SortFlags = false
 	f.server.register(flags)
 	flags.Var(option.Count(&f.ranking.top), "top", "print the `K` highest scores")
-	flags.StringVar(&f.ranking.labelFile, "labels", "", "name the model's classes as in `FILE`, one on each line")
+	flags.Var(option.Path(&f.ranking.labelFile), "labels", "name the model's classes as in `FILE`, one on each line")
 	flags.StringVar(&f.ranking.output, "output", "", "the `NAME` of the output that holds the scores, if there are several")
 	flags.StringToStringVar(&f.Inputs, "input", nil, "as `INPUT=ARRAY`, the array that feeds an input, if the model has several or the server lists none")
 	flags.Var(option.Count(&f.batch), "batch", "at most `N` images in a batch (default the model's size, or 32)")

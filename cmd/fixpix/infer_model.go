@@ -19,6 +19,7 @@ import (
 	"github.com/fixpix/fixpix/infer/remote"
 	"github.com/fixpix/fixpix/infer/tfserving"
 	"github.com/fixpix/fixpix/internal/job/option"
+	"github.com/fixpix/fixpix/internal/storage"
 )
 
 // serverFlags say which model to call, and how.
@@ -39,17 +40,16 @@ func (f *serverFlags) register(flags *pflag.FlagSet) {
 	flags.DurationVar(&f.Timeout, "timeout", remote.DefaultTimeout, "the most `TIME` for a batch")
 	flags.Var(option.Count(&f.Attempts), "attempts", "try a busy or unreachable server `N` times")
 	flags.StringArrayVar(&f.headers, "header", nil, "send `'NAME: VALUE'` with each call; @FILE has one on each line")
-	flags.StringVar(&f.ca, "ca", "", "trust only the certificates in the PEM `FILE`")
-	flags.StringVar(&f.cert, "cert", "", "present the client certificate in the PEM `FILE`")
-	flags.StringVar(&f.key, "key", "", "the PEM `FILE` of that certificate's key")
+	flags.Var(option.Path(&f.ca), "ca", "trust only the certificates in the PEM `FILE`")
+	flags.Var(option.Path(&f.cert), "cert", "present the client certificate in the PEM `FILE`")
+	flags.Var(option.Path(&f.key), "key", "the PEM `FILE` of that certificate's key")
 }
 
 func (f *serverFlags) setModel(text string) error {
-	if strings.EqualFold(filepath.Ext(text), ".tflite") {
-		f.file = text
-	} else {
-		f.name = text
+	if strings.EqualFold(filepath.Ext(text), ".tflite") || storage.IsAddress(text) {
+		return option.Path(&f.file).Set(text)
 	}
+	f.name = text
 	return nil
 }
 
@@ -77,6 +77,9 @@ func (f *serverFlags) readHeaders() error {
 	f.Header = http.Header{}
 	for _, text := range f.headers {
 		if path, ok := strings.CutPrefix(text, "@"); ok {
+			if storage.IsAddress(path) {
+				return errors.New("@FILE must be a path on this machine, not an address")
+			}
 			data, err := os.ReadFile(path)
 			if err != nil {
 				return err

@@ -88,6 +88,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 }
 
 // withoutCredentials redacts the web addresses among the arguments, wherever a message quotes them.
+// cobra and pflag quote any command or value that is refused.
 func withoutCredentials(message string, args []string) string {
 	for _, arg := range args {
 		if strings.HasPrefix(arg, "-") {

@@ -33,7 +33,8 @@ of it in successive epochs. The draws are those of "fixpix run" with the same se
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&p.out, "out", "fixpix-preview.png", "write the contact sheet to `FILE`")
+	p.out = "fixpix-preview.png"
+	flags.Var(option.Path(&p.out), "out", "write the contact sheet to `FILE`")
 	flags.Var(option.Count(&p.count), "count", fmt.Sprintf("show `N` samples, up to %d", preview.MaxCount))
 	flags.Var(option.Int(&p.key.Index), "index", "show the samples from `I` on (default some from all over the source)")
 	p.register(flags)
