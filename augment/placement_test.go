@@ -248,3 +248,11 @@ func TestAWarmToSourceAllocatesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestEachCropHasItsPlacement(t *testing.T) {
+	batch := run(t, steps(SlidingWindow{Size: HW(1, 2), Max: Const(3)}), Sample{Image: flat(hw(1, 4), 1, 2, 3)}, rng.Key{})
+	ids := Prediction{Array: ArrayOf([]uint8{5, 6}, 1, 2)}
+	require.Equal(t, []uint8{5, 6, 0, 0}, toSource[uint8](t, batch.Row(0).CropPlacement(0), ids))
+	require.Equal(t, []uint8{0, 0, 5, 6}, toSource[uint8](t, batch.Row(0).CropPlacement(1), ids))
+	require.ErrorContains(t, batch.Row(0).CropPlacement(2).ToSource(new(Array), ids), "the transform is zero")
+}
