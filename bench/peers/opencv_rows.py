@@ -316,4 +316,5 @@ def camera() -> Workloads:
 def rows(inputs: Inputs) -> Workloads:
     vga = inputs.vga
     warps = geometry(vga) | second_stages(vga) | distortions(vga)
-    return pipelines(inputs) | yolo(inputs.jpegs) | basics(vga, inputs.small) | warps | colors(vga) | filters(vga) | camera()
+    singles = basics(vga, inputs.small) | warps | colors(vga) | filters(vga)
+    return pipelines(inputs) | yolo(inputs.jpegs) | singles | camera()
