@@ -51,8 +51,8 @@ func fromLab(pixel *Value) *Value {
 // cubed multiplies by a little over 108/841, which truncates as the integers' division does.
 func cubed(f *Value) *Value {
 	cube := f.timesInt(f).shift(OpShiftRight, 14).timesInt(f).shift(OpShiftRight, 14)
-	real := f.toFloat()
-	return choose(number(3390).below(real), cube, real.times(number(0.1284186)).truncated().minusInt(whole(290)))
+	float := f.toFloat()
+	return choose(number(3390).below(float), cube, float.times(number(0.1284186)).truncated().minusInt(whole(290)))
 }
 
 // dot returns a sum of products, rounded to so many fewer bits.
