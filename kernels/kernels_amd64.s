@@ -30293,8 +30293,10 @@ TEXT ·median3Bytes(SB), NOSPLIT, $0-32
 	MOVQ   32(AX), DI
 	MOVQ   40(AX), AX
 	MOVQ   spills+24(FP), R8
-	IMUL3Q $0x01, pixel+16(FP), R8
-	IMUL3Q $0x02, pixel+16(FP), R9
+	MOVQ   pixel+16(FP), R8
+	IMUL3Q $0x01, R8, R8
+	MOVQ   pixel+16(FP), R9
+	IMUL3Q $0x02, R9, R9
 	MOVQ   n+8(FP), R10
 
 vector1:
@@ -30378,10 +30380,14 @@ TEXT ·sort5Bytes(SB), NOSPLIT, $0-32
 	MOVQ   (AX), CX
 	MOVQ   8(AX), AX
 	MOVQ   spills+24(FP), DX
-	IMUL3Q $0x01, pixel+16(FP), DX
-	IMUL3Q $0x02, pixel+16(FP), BX
-	IMUL3Q $0x03, pixel+16(FP), SI
-	IMUL3Q $0x04, pixel+16(FP), DI
+	MOVQ   pixel+16(FP), DX
+	IMUL3Q $0x01, DX, DX
+	MOVQ   pixel+16(FP), BX
+	IMUL3Q $0x02, BX, BX
+	MOVQ   pixel+16(FP), SI
+	IMUL3Q $0x03, SI, SI
+	MOVQ   pixel+16(FP), DI
+	IMUL3Q $0x04, DI, DI
 	MOVQ   n+8(FP), R8
 
 vector1:
@@ -30608,12 +30614,18 @@ TEXT ·sort7Bytes(SB), NOSPLIT, $0-32
 	MOVQ   (AX), CX
 	MOVQ   8(AX), AX
 	MOVQ   spills+24(FP), DX
-	IMUL3Q $0x01, pixel+16(FP), DX
-	IMUL3Q $0x02, pixel+16(FP), BX
-	IMUL3Q $0x03, pixel+16(FP), SI
-	IMUL3Q $0x04, pixel+16(FP), DI
-	IMUL3Q $0x05, pixel+16(FP), R8
-	IMUL3Q $0x06, pixel+16(FP), R9
+	MOVQ   pixel+16(FP), DX
+	IMUL3Q $0x01, DX, DX
+	MOVQ   pixel+16(FP), BX
+	IMUL3Q $0x02, BX, BX
+	MOVQ   pixel+16(FP), SI
+	IMUL3Q $0x03, SI, SI
+	MOVQ   pixel+16(FP), DI
+	IMUL3Q $0x04, DI, DI
+	MOVQ   pixel+16(FP), R8
+	IMUL3Q $0x05, R8, R8
+	MOVQ   pixel+16(FP), R9
+	IMUL3Q $0x06, R9, R9
 	MOVQ   n+8(FP), R10
 
 vector1:
@@ -31221,8 +31233,10 @@ TEXT ·median3Floats(SB), NOSPLIT, $0-32
 	MOVQ   32(AX), DI
 	MOVQ   40(AX), AX
 	MOVQ   spills+24(FP), R8
-	IMUL3Q $0x01, pixel+16(FP), R8
-	IMUL3Q $0x02, pixel+16(FP), R9
+	MOVQ   pixel+16(FP), R8
+	IMUL3Q $0x01, R8, R8
+	MOVQ   pixel+16(FP), R9
+	IMUL3Q $0x02, R9, R9
 	MOVQ   n+8(FP), R10
 
 vector1:
@@ -31312,10 +31326,14 @@ TEXT ·sort5Floats(SB), NOSPLIT, $0-32
 	MOVQ   (AX), CX
 	MOVQ   8(AX), AX
 	MOVQ   spills+24(FP), DX
-	IMUL3Q $0x01, pixel+16(FP), DX
-	IMUL3Q $0x02, pixel+16(FP), BX
-	IMUL3Q $0x03, pixel+16(FP), SI
-	IMUL3Q $0x04, pixel+16(FP), DI
+	MOVQ   pixel+16(FP), DX
+	IMUL3Q $0x01, DX, DX
+	MOVQ   pixel+16(FP), BX
+	IMUL3Q $0x02, BX, BX
+	MOVQ   pixel+16(FP), SI
+	IMUL3Q $0x03, SI, SI
+	MOVQ   pixel+16(FP), DI
+	IMUL3Q $0x04, DI, DI
 	MOVQ   n+8(FP), R8
 
 vector1:
@@ -31548,12 +31566,18 @@ TEXT ·sort7Floats(SB), NOSPLIT, $0-32
 	MOVQ   (AX), CX
 	MOVQ   8(AX), AX
 	MOVQ   spills+24(FP), DX
-	IMUL3Q $0x01, pixel+16(FP), DX
-	IMUL3Q $0x02, pixel+16(FP), BX
-	IMUL3Q $0x03, pixel+16(FP), SI
-	IMUL3Q $0x04, pixel+16(FP), DI
-	IMUL3Q $0x05, pixel+16(FP), R8
-	IMUL3Q $0x06, pixel+16(FP), R9
+	MOVQ   pixel+16(FP), DX
+	IMUL3Q $0x01, DX, DX
+	MOVQ   pixel+16(FP), BX
+	IMUL3Q $0x02, BX, BX
+	MOVQ   pixel+16(FP), SI
+	IMUL3Q $0x03, SI, SI
+	MOVQ   pixel+16(FP), DI
+	IMUL3Q $0x04, DI, DI
+	MOVQ   pixel+16(FP), R8
+	IMUL3Q $0x05, R8, R8
+	MOVQ   pixel+16(FP), R9
+	IMUL3Q $0x06, R9, R9
 	MOVQ   n+8(FP), R10
 
 vector1:

@@ -21,7 +21,7 @@ func median() {
 		shifts := make([]GPVirtual, k.Rows[0].Planes) // in bytes, by pixels
 		for i := 1; i < len(shifts) && k.Rows[0].Shifted; i++ {
 			shifts[i] = GP64()
-			IMUL3Q(U8(i), argMem("pixel"), shifts[i])
+			IMUL3Q(U8(i), arg("pixel"), shifts[i])
 		}
 		n, top := arg("n"), label("vector")
 		place(top)
