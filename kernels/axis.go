@@ -22,7 +22,10 @@ type Axis struct {
 }
 
 func (a *Axis) validate() error {
-	beyond := float64(oneIf(a.Overhang) * raster.MaxSide / 2)
+	beyond := 0.0
+	if a.Overhang {
+		beyond = raster.MaxSide / 2
+	}
 	switch {
 	case a.Src < 1 || a.Dst < 1 || max(a.Src, a.Dst) > raster.MaxSide:
 		return fmt.Errorf("cannot resize %d pixels to %d", a.Src, a.Dst)
