@@ -286,7 +286,8 @@ func (f frameRow) fromBGRA(channels int) {
 // fromBGR is for AVX2. Each lane of the output is shuffled out of the 16 bytes around its pixels,
 // or for RGB, whose lanes cut through pixels, out of the first 16 and the last. No load leaves the block.
 func (f frameRow) fromBGR(channels int) {
-	const pixels, lane, dstLead = 32, 16, 1024
+	const pixels, lane = 32, 16
+	const dstLead = 1024 // bytes; the loop waits for memory, so it prefetches both ways
 	offset := GP64()
 	source := func(i int) int { return i/channels*3 + 2 - i%channels } // of the output's byte i
 	opaque := f.everywhere(0xff000000)
