@@ -55,18 +55,23 @@ func (s *samples) ImageSize(ctx context.Context, i int, stored bool) (raster.Siz
 	return size, in(name, err)
 }
 
-// ImageVersion takes an address for its own version, since asking its server costs as much as its header.
 func (s *samples) ImageVersion(ctx context.Context, i int) string {
+	if s.annotated.at(i) != (raster.Size{}) {
+		return ""
+	}
+	return s.fileVersion(ctx, s.images.At(i))
+}
+
+func (f *npzFile) ImageVersion(ctx context.Context, _ int) string { return f.fileVersion(ctx, f.path) }
+
+// fileVersion takes an address for its own version, since asking its server costs as much as reading a header.
+func (s *store) fileVersion(ctx context.Context, name string) string {
 	switch s.FS.(type) {
 	case storage.Host, storage.Network:
 	default: // whose files may have no times
 		return ""
 	}
-	name := s.images.At(i)
-	switch {
-	case s.annotated.at(i) != raster.Size{}:
-		return ""
-	case storage.IsAddress(name):
+	if storage.IsAddress(name) {
 		return name
 	}
 	info, err := s.Stat(ctx, name)

@@ -150,3 +150,10 @@ func TestARecordWithTextIsARequest(t *testing.T) {
 	assert.Equal(t, "who\x00\x00", string(a.Outputs[1].Data))
 	assert.Equal(t, "cat\x00", string(a.Outputs[2].Data[:4]))
 }
+
+func TestABatcherTakesOneBucket(t *testing.T) {
+	sizes := []raster.Size{{H: 4, W: 4}, {H: 2, W: 8}}
+	_, err := infer.NewBatcher(recipe.New(augment.Bucket{Sizes: sizes}), infer.ModelFunc(echo), infer.Options{})
+	require.ErrorContains(t, err, "the recipe's bucket step has several")
+	start(t, recipe.New(augment.Bucket{Sizes: sizes[:1]}), infer.ModelFunc(echo), infer.Options{})
+}

@@ -179,3 +179,11 @@ func BenchmarkFirstBatch(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkBuckets races five sizes against one of as many pixels.
+func BenchmarkBuckets(b *testing.B) {
+	source, opts := photos(b), Options{BatchSize: 8, Shuffle: true}
+	race(b, 512,
+		loading(b, "fixed", parse(b, "steps: [resize: {size: [256, 256], antialias: true}]"), source, opts),
+		loading(b, "buckets", parse(b, "steps: [bucket: {sizes: [[256, 256], [224, 288], [288, 224], [192, 320], [320, 192]]}]"), source, opts))
+}

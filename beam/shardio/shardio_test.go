@@ -170,3 +170,8 @@ func TestMistakesAreRefusedAtLaunch(t *testing.T) {
 		require.ErrorContains(t, refusal(t, o), want)
 	}
 }
+
+func TestSeveralBucketsAreRefused(t *testing.T) {
+	o := photoJob(t, "{version: 2, steps: [bucket: {sizes: [[4, 4], [2, 8]]}]}")
+	require.ErrorContains(t, refusal(t, o), "the recipe's bucket step has several sizes")
+}

@@ -107,6 +107,8 @@ func TestFitTakesOneImage(t *testing.T) {
 	for _, branches := range [][]augment.Branch{{{Name: "a", Steps: scaled}, {Name: "b"}}, {{Name: "a", Count: augment.Const(2)}}} {
 		require.ErrorContains(t, m.Fit(&augment.Config{Steps: sized, Branches: branches}), "takes one image")
 	}
+	buckets := []augment.Op{augment.Bucket{Sizes: []raster.Size{{H: 8, W: 6}, {H: 4, W: 4}}}}
+	require.ErrorContains(t, m.Fit(&augment.Config{Steps: buckets}), "the recipe's bucket step has several")
 }
 
 func FuzzParse(f *testing.F) {
