@@ -31,7 +31,8 @@ steps: [resize: {size: [4, 4]}]`))
 		if json.Unmarshal([]byte(text), &s) != nil {
 			return nil
 		}
-		return p.apply(b, &s)
+		_, err := p.apply(b, &s)
+		return err
 	}
 	const seed = `{"label": 1, "epoch": 1, "view": 0, "index": 2, "texts": {"tag": ["Y2F0"]}, "parts": [{"role": "image", "dtype": "uint8", "shape": [2, 2, 3], "end": 12},
 {"role": "mask", "dtype": "int32", "shape": [2, 2], "start": 16, "end": 32}, {"role": "images", "name": "depth", "dtype": "uint8", "shape": [2, 2, 3], "end": 12},
