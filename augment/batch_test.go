@@ -99,6 +99,7 @@ func TestWarmPipelinesAllocateNothing(t *testing.T) {
 	all := everyRandomOp()
 	for _, c := range []Config{
 		{Steps: append(all, Rescale{Scale: Const(0.5)}), Output: Output{Layout: NCHW}},
+		{Steps: []Op{Mosaic{Size: HW(90, 90)}, CenterCrop{Size: HW(40, 40)}, Standardize{}, Standardize{PerChannel: true}}},
 		{
 			Steps: append(all[:len(all)-1:len(all)-1], Rotate{Degrees: Var[float64]("degrees")}),
 			Targets: Targets{

@@ -26,6 +26,7 @@ func everyRandomOp() []Op {
 		RandomPosterize{Bits: Between(6, 8)}, RandomSharpness{Factor: amount}, RandomGaussianBlur{},
 		RandomMedianBlur{Kernel: Between(3, 9)}, RandomMotionBlur{}, RandomCLAHE{},
 		GaussianNoise{Sigma: Const(2.0)}, RandomGaussianNoise{Sigma: Const(Range{Hi: 9})}, RandomErasing{Sigma: 50},
+		CoarseDropout{}, RandomHSV{Hue: amount, Value: amount}, WithProbability(amount, ToBGR{}),
 		RandAugment{}, RandAugment{Policy: PolicyTimm, MagnitudeStd: 0.5, Method: MethodBilinear}, TrivialAugment{},
 		RandomApply{Steps: []Op{Mosaic{Size: size}}}, OneOf{Steps: []Op{MixUp{}, CutMix{}}},
 	}

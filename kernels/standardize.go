@@ -14,7 +14,7 @@ func (w *Workspace) Moments(means, variances []float64, src *raster.Image) error
 		return err
 	}
 	clear(variances)
-	from := func(c int) float64 { return 0 } // what the squares are measured from
+	from := func(int) float64 { return 0 } // what the squares are measured from
 	if src.DType == raster.Uint8 {
 		sumSquaredBytes(variances, src)
 	} else { // floats may lie so far from 0 that their own squares would lose the variance

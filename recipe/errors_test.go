@@ -74,7 +74,7 @@ var faults = [][2]string{
 	{steps + "  - flip\n  - gaussian_blur:\n      probability: 0.5\n      sigma: -1", ":6: steps[1].gaussian_blur.sigma: must"},
 	{steps + "  - flip\n  - gaussian_blur:\n      sigma: 1\n      probability: 30", ":6: steps[1].gaussian_blur.probability: must be between 0 and 1"},
 	{steps + "  - one_of:\n      probability: 1\n      steps:\n      - flip: {probability: 1, mode: up}", ":6: steps[0].one_of.steps[0].flip.mode: unknown value"},
-	{steps + "  - invert: {probabilty: 1}", `:3: steps[0].invert: unknown key "probabilty": did you mean "probability"?`},
+	{steps + "  - invert: {probability_: 1}", `:3: steps[0].invert: unknown key "probability_": did you mean "probability"?`},
 	{steps + "  - invert: {probability: often}", `:3: steps[0].invert.probability: must be a finite number`},
 	{steps + "  - resize: {size: 9}\n  - random_crop: {size: 4, probability: 0.5}", ":4: steps[1].random_crop: with a probability, the size after this step depends on the draw"},
 	{steps + "  - grayscale: {channels: 1, probability: 0.5}", ":3: steps[0].grayscale: leaves 3 or 1 channels"},

@@ -87,11 +87,12 @@ func TestYOLOPlacesTheMosaicAsUltralytics(t *testing.T) {
 		got, pixel := back.Point(corner), back.Rect(augment.Rect{Bottom: 1, Right: 1})
 		assert.InDeltaSlice(t, []float64{30, 40, 640 / 40 * draw["zoom"]}, []float64{got.Y, got.X, 1 / (pixel.Bottom - pixel.Top)}, 1e-2)
 	}
-	for name, want := range map[string][2]float64{
+	for name, want := range map[string][]float64{
 		"center y": {0.25, 0.75}, "center x": {0.25, 0.75}, "zoom": {0.5, 1.5}, "shift y": {-64, 64}, "shift x": {-64, 64},
 		"hue": {-0.015, 0.015}, "saturation": {0.3, 1.7}, "value": {0.6, 1.4},
 	} {
-		assert.InDeltaSlice(t, want[:], []float64{slices.Min(drawn[name]), slices.Max(drawn[name])}, (want[1]-want[0])/100, name)
+		got := []float64{slices.Min(drawn[name]), slices.Max(drawn[name])}
+		assert.InDeltaSlice(t, want, got, (want[1]-want[0])/100, name)
 	}
 }
 

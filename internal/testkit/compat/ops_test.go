@@ -34,7 +34,7 @@ type setting struct {
 var settings = []setting{
 	{"uint8", "", "image transform partner_index partner_label partner_weight", "^$"},
 	{"float32", "input: {dtype: float32}", "image", "^$"},
-	{"gray", "input: {channels: 1}", "image", `(value|mean): \[`},
+	{"gray", "input: {channels: 1}", "image", `(value|mean): \[|to_bgr`},
 	{"4 channels", "input: {channels: 4}", "image", `(value|mean): \[|channels`},
 	{"eval", "eval: true", "image transform", "^$"},
 	{"mask", "targets: {mask: {}}", "mask", "mix_up|split_pair"},
