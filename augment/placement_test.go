@@ -70,7 +70,7 @@ func newRoundTrip(t *testing.T, r *rand.Rand) roundTrip {
 		[]Op{Letterbox{Size: Const(input)}, RandomFlip{}},
 		[]Op{Resize{Shorter: Const(30 + r.IntN(70))}, CenterCrop{Size: Const(input)}},
 		[]Op{RandomResizedCrop{Size: Const(input)}},
-		[]Op{ScaleJitter{Size: Const(input), Scale: Const(Range{0.5, 2})}},
+		[]Op{ScaleJitter{Size: Const(input), Scale: Const(Range{Lo: 0.5, Hi: 2})}},
 		[]Op{CenterCrop{Size: HW(120, 120)}, Rotate{Degrees: Const(360 * r.Float64()), Fill: FillConstant}, CenterCrop{Size: Const(input)}},
 		[]Op{Resize{Size: Const(input)}, Affine{Zoom: Const(0.7 + r.Float64()), Shear: Const(Point{X: 15 * r.Float64()}), Degrees: Const(5.0), Fill: FillConstant}},
 		[]Op{Resize{Size: Const(input)}, RandomPerspective{Distortion: Const(0.3), Fill: FillConstant}},

@@ -72,7 +72,7 @@ func newAxis(scale, shift float64, input, cells, source int) (a axis) {
 	lo, hi = min(lo, hi), max(lo, hi)
 	step := (hi - lo) / float64(source)
 	if step == 0 { // the source is less than a rounding wide
-		lo, hi, step = lo, lo+0x1p-20, 0x1p-20/float64(source)
+		hi, step = lo+0x1p-20, 0x1p-20/float64(source)
 	}
 	a.seen = span{firstFrom(-lo/step, source), firstFrom((float64(cells)-lo)/step, source)}
 	if a.seen.from == a.seen.to {
