@@ -50,15 +50,23 @@ func scaledWeights(w [4]float64, scale float64) [4]float32 {
 	return [4]float32{float32(w[0] * scale), float32(w[1] * scale), float32(w[2] * scale), float32(w[3] * scale)}
 }
 
+// linesAt returns a row's four lines of dx or of dy, from a column on.
+func (d *displacer) linesAt(x, y, axis int) (first, second, third, fourth []float32) {
+	lines, stride := d.lines[d.lineTaps[y].first/4+axis*d.halfLine+x:], 2*d.halfLine
+	return lines, lines[stride:], lines[2*stride:], lines[3*stride:]
+}
+
+// sum weighs a value of each line, and rounds to even. It saturates at farthest.
+func (t *lineTap) sum(a, b, c, d float32) int64 {
+	const rounder, zero = 3 << 51, 0x4338 << 48 // adding the first, whose bits are the second, leaves an integer in the low bits
+	sum := (float32(t.weights[0]*a) + float32(t.weights[1]*b)) + (float32(t.weights[2]*c) + float32(t.weights[3]*d))
+	return min(max(int64(math.Float64bits(float64(sum)+rounder)), zero-farthest), zero+farthest) - zero
+}
+
 // displacement returns that of a pixel of the target, along x or y, in Q16.
 func (d *displacer) displacement(x, y, axis int) int64 {
-	tap, stride := &d.lineTaps[y], 2*d.halfLine
-	w, v := &tap.weights, d.lines[tap.first/4+axis*d.halfLine+x:]
-	sum := float64((float32(w[0]*v[0]) + float32(w[1]*v[stride])) + (float32(w[2]*v[2*stride]) + float32(w[3]*v[3*stride])))
-	if !(math.Abs(sum) < farthest) {
-		return farthest
-	}
-	return int64(math.RoundToEven(sum))
+	first, second, third, fourth := d.linesAt(x, y, axis)
+	return d.lineTaps[y].sum(first[0], second[0], third[0], fourth[0])
 }
 
 // An extent holds the least and the greatest displacement in a block, along x and y, in Q16. They saturate
@@ -71,18 +79,26 @@ func (z *warper) displaceBlock(b *block) (e extent) {
 	if displaceSIMD(z.coords, cols, z.lines[b.Min.X:], z.halfLine, z.lineTaps[b.Min.Y:b.Max.Y], &e) {
 		return e
 	}
-	for axis, terms := range [...]*[blockSide]int32{&cols.x, &cols.y} {
-		least, most := int32(math.MaxInt32), int32(math.MinInt32)
-		for j := range b.Dy() {
-			row := [...]*[blockSide]int32{&z.coords[j].x, &z.coords[j].y}[axis]
-			for i, term := range terms {
-				d := int32(min(max(z.displacement(b.Min.X+i, b.Min.Y+j, axis), math.MinInt32), math.MaxInt32))
-				row[i], least, most = term+d, min(least, d), max(most, d)
-			}
-		}
-		e.least[axis], e.most[axis] = least, most
+	least, most := coord{farthest, farthest}, coord{-farthest, -farthest}
+	for j := range b.Dy() {
+		row, y := &z.coords[j], b.Min.Y+j
+		least.x, most.x = z.displaceRow(&row.x, &cols.x, b.Min.X, y, 0, least.x, most.x)
+		least.y, most.y = z.displaceRow(&row.y, &cols.y, b.Min.X, y, 1, least.y, most.y)
 	}
-	return e
+	narrow := func(v int64) int32 { return int32(min(max(v, math.MinInt32), math.MaxInt32)) }
+	return extent{[2]int32{narrow(least.x), narrow(least.y)}, [2]int32{narrow(most.x), narrow(most.y)}}
+}
+
+// displaceRow does one axis of a row, and widens the range from least to most.
+func (d *displacer) displaceRow(dst, terms *[blockSide]int32, x, y, axis int, least, most int64) (_, _ int64) {
+	first, second, third, fourth := d.linesAt(x, y, axis)
+	first, second, third, fourth = first[:blockSide], second[:blockSide], third[:blockSide], fourth[:blockSide]
+	tap := d.lineTaps[y]
+	for i, term := range terms {
+		by := tap.sum(first[i], second[i], third[i], fourth[i])
+		dst[i], least, most = term+int32(by), min(least, by), max(most, by)
+	}
+	return least, most
 }
 
 // measureDisplaced sets the first and the last source pixel under a block, which takes its coords.
