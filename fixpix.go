@@ -80,7 +80,7 @@ func (p *Processor) modeOf(in *Input) (*mode, error) {
 // open a [File], to turn to another shape where shapes vary, and inside the decoders of formats other than JPEG, PNG and WebP.
 //
 // If the input is at fault, the error is an [*augment.SampleError], and the tensors hold nothing of use.
-func (p *Processor) Process(in Input, tensors ...Output) error {
+func (p *Processor) Process(in Input, tensors ...AnyTensor) error {
 	if len(tensors) == 0 {
 		return errors.New("there is no tensor to fill")
 	}

@@ -129,7 +129,7 @@ func (m *mode) worker() *worker {
 	return w
 }
 
-func (m *mode) process(in *Input, tensors []Output) error {
+func (m *mode) process(in *Input, tensors []AnyTensor) error {
 	w := m.worker()
 	defer w.release()
 	s, err := w.sample(in, -1)

@@ -53,8 +53,8 @@ func (o *Origin) CropPlacement(i int) augment.Placement {
 	return p
 }
 
-// An Output is a pointer to a [Tensor] of any type.
-type Output interface {
+// An AnyTensor is a pointer to a [Tensor] of any type.
+type AnyTensor interface {
 	name() string
 	bytes() []byte
 	origin() *Origin

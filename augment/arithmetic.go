@@ -12,18 +12,18 @@ type Arithmetic string
 
 // The arithmetics.
 const (
-	ArithmeticPillow Arithmetic = "pillow" // Image.resize; in a scaling, transformers' Pillow back end
-	ArithmeticTorch  Arithmetic = "torch"  // torchvision's on a CPU with AVX2
-	ArithmeticOpenCV Arithmetic = "opencv" // INTER_LINEAR, which does not antialias
+	ArithmeticPIL         Arithmetic = "pil"         // Image.resize; in a scaling, transformers' Pillow back end
+	ArithmeticTorchvision Arithmetic = "torchvision" // torchvision's on a CPU with AVX2
+	ArithmeticOpenCV      Arithmetic = "opencv"      // INTER_LINEAR, which does not antialias
 )
 
 var arithmetics = map[Arithmetic]kernels.Arithmetic{
-	ArithmeticPillow: kernels.Pillow, ArithmeticTorch: kernels.Torch, ArithmeticOpenCV: kernels.OpenCV,
+	ArithmeticPIL: kernels.Pillow, ArithmeticTorchvision: kernels.Torch, ArithmeticOpenCV: kernels.OpenCV,
 }
 
 // applyTo gives a resize the arithmetic, if that has such a resize.
 func (a Arithmetic) applyTo(b *builder, how *plan.Sampling) {
-	how.Arithmetic = arithmetics[choose(b, "arithmetic", a, "", ArithmeticPillow, ArithmeticTorch, ArithmeticOpenCV)]
+	how.Arithmetic = arithmetics[choose(b, "arithmetic", a, "", ArithmeticPIL, ArithmeticTorchvision, ArithmeticOpenCV)]
 	if b.fail("", how.Check(b.DType)); how.Arithmetic == kernels.Native {
 		return
 	}
@@ -37,5 +37,5 @@ type formula func(channel int, x float32) float32
 
 // formula returns the library's, or nil for none.
 func (a Arithmetic) formula(b *builder, pillow, torch formula) formula {
-	return map[Arithmetic]formula{ArithmeticPillow: pillow, ArithmeticTorch: torch}[choose(b, "arithmetic", a, "", ArithmeticPillow, ArithmeticTorch)]
+	return map[Arithmetic]formula{ArithmeticPIL: pillow, ArithmeticTorchvision: torch}[choose(b, "arithmetic", a, "", ArithmeticPIL, ArithmeticTorchvision)]
 }

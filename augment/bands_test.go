@@ -58,8 +58,8 @@ func randomResize(r *rand.Rand, size raster.Size) Resize {
 	return pick(r,
 		Resize{Size: Const(size), Method: pick(r, MethodBilinear, MethodNearest, MethodBicubic, MethodLanczos3, MethodArea), Antialias: Const(r.IntN(4) > 0), Clip: r.IntN(3) == 0},
 		Resize{Size: Const(size), Method: pick(r, MethodBilinear, MethodNearest, MethodBicubic), AlignCorners: true},
-		Resize{Size: Const(size), Method: pick(r, MethodBilinear, MethodNearest, MethodBicubic, MethodLanczos3, MethodBox, MethodHamming), Arithmetic: ArithmeticPillow},
-		Resize{Size: Const(size), Method: pick(r, MethodBilinear, MethodBicubic), Arithmetic: ArithmeticTorch},
+		Resize{Size: Const(size), Method: pick(r, MethodBilinear, MethodNearest, MethodBicubic, MethodLanczos3, MethodBox, MethodHamming), Arithmetic: ArithmeticPIL},
+		Resize{Size: Const(size), Method: pick(r, MethodBilinear, MethodBicubic), Arithmetic: ArithmeticTorchvision},
 		Resize{Size: Const(size), Arithmetic: ArithmeticOpenCV})
 }
 

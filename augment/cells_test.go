@@ -217,8 +217,8 @@ func TestExactScalings(t *testing.T) {
 	mean, std := float32(0.485), float32(0.229)
 	kerneltest.EachTier(t, func(t *testing.T) {
 		for arithmetic, want := range map[Arithmetic]func(x float32) float32{
-			ArithmeticTorch:  func(x float32) float32 { return (x - float32(mean*255)) / float32(std*255) },
-			ArithmeticPillow: func(x float32) float32 { return (float32(float64(x)*(1.0/255)) - mean) / std },
+			ArithmeticTorchvision: func(x float32) float32 { return (x - float32(mean*255)) / float32(std*255) },
+			ArithmeticPIL:         func(x float32) float32 { return (float32(float64(x)*(1.0/255)) - mean) / std },
 		} {
 			once := Normalize{Mean: []float64{0.485}, Std: []float64{0.229}, Arithmetic: arithmetic}
 			again := Normalize{Mean: []float64{0}, Std: []float64{0.229}, MaxValue: Const(1.0), Arithmetic: arithmetic}
@@ -245,9 +245,9 @@ func TestCellsAreChecked(t *testing.T) {
 		"valid needs a step":           {Steps: []Op{fixedSize(2)}, Output: Output{Arrays: []OutputArray{{Name: "v", From: FromValid}}}},
 		"arrays[0].dtype: must be":     {Steps: []Op{tiles}, Output: Output{Arrays: []OutputArray{{Name: "v", From: FromGrid, DType: raster.Uint8}}}},
 		"needs exactly one of within":  {Steps: []Op{ResizeToFit{}}},
-		"has no lanczos3 filter":       {Steps: []Op{Resize{Size: HW(2, 2), Method: MethodLanczos3, Arithmetic: ArithmeticTorch}}},
-		"arithmetic: needs uint8":      {Input: Input{DType: raster.Float32}, Steps: []Op{Rescale{Scale: Const(2.0), Arithmetic: ArithmeticTorch}}},
-		"does not weigh colours by al": {Input: Input{Channels: Const(4)}, Steps: []Op{Resize{Size: HW(2, 2), Arithmetic: ArithmeticPillow}}},
+		"has no lanczos3 filter":       {Steps: []Op{Resize{Size: HW(2, 2), Method: MethodLanczos3, Arithmetic: ArithmeticTorchvision}}},
+		"arithmetic: needs uint8":      {Input: Input{DType: raster.Float32}, Steps: []Op{Rescale{Scale: Const(2.0), Arithmetic: ArithmeticTorchvision}}},
+		"does not weigh colours by al": {Input: Input{Channels: Const(4)}, Steps: []Op{Resize{Size: HW(2, 2), Arithmetic: ArithmeticPIL}}},
 	} {
 		_, err := New(c)
 		assert.ErrorContains(t, err, want)
@@ -291,14 +291,14 @@ func TestTilesHoldEveryTarget(t *testing.T) {
 		canvas, scale := hw(grid.H*cell.H, grid.W*cell.W), []Op{Rescale{Scale: Const(0.5), Offset: 1}}
 		before := pick(r, nil, []Op{RandomCrop{Size: HW(15, 16)}, RandomFlip{}}, []Op{Rotate{Degrees: Const(30.0)}, randomColor(r)},
 			[]Op{Mosaic{Size: HW(40, 50)}}, []Op{TrainingOnly{Steps: []Op{RandomResizedCrop{Size: HW(30, 30)}}}})
-		after := pick(r, nil, scale, []Op{Normalize{Mean: []float64{0.5}, Std: []float64{0.2}, Arithmetic: ArithmeticTorch}})
+		after := pick(r, nil, scale, []Op{Normalize{Mean: []float64{0.5}, Std: []float64{0.2}, Arithmetic: ArithmeticTorchvision}})
 		c := Config{Targets: Targets{
 			Mask: &MaskTarget{DType: pick(r, raster.Uint8, raster.Uint16, raster.Int32)}, Boxes: &BoxTarget{Max: 4, Normalized: r.IntN(2) == 0}, Keypoints: &KeypointTarget{Count: 1},
 			Images: []ImageTarget{{Name: "twin", Scale: true, Color: true}, {Name: "depth", Channels: Const(1), DType: pick(r, raster.Uint8, raster.Float32)}},
 		}}
 		c.Output = pick(r, Output{}, Output{DType: raster.Float16, BGR: true}, Output{DType: raster.Int8, Quantize: &Quantize{Scale: 1, ZeroPoint: -7}})
 		c.Output.Layout = pick(r, NHWC, NCHW)
-		key, how := rng.Key{Seed: int64(seed)}, pick(r, "", ArithmeticPillow)
+		key, how := rng.Key{Seed: int64(seed)}, pick(r, "", ArithmeticPIL)
 		whole := func(size raster.Size) *Batch {
 			c.Steps = slices.Concat(before, []Op{Resize{Size: Const(size), Arithmetic: how}}, after)
 			return run(t, c, samples.sample(0), key)

@@ -112,7 +112,7 @@ func (v *inventor) value(like any, depth int) any {
 	case Method:
 		return pick(v.Rand, MethodBilinear, MethodNearest, MethodBicubic, MethodLanczos3, MethodArea)
 	case Arithmetic:
-		return pick(v.Rand, "", ArithmeticPillow, ArithmeticTorch, ArithmeticOpenCV)
+		return pick(v.Rand, "", ArithmeticPIL, ArithmeticTorchvision, ArithmeticOpenCV)
 	case Snap:
 		return pick(v.Rand, SnapUp, SnapDown)
 	case Fill:

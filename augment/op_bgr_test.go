@@ -22,7 +22,7 @@ func TestToBGRListsBlueFirst(t *testing.T) {
 
 func TestASwapThatAScalingTakesOverGivesTheSameBytes(t *testing.T) {
 	exact := caffe
-	exact.Arithmetic = ArithmeticTorch
+	exact.Arithmetic = ArithmeticTorchvision
 	src, pad := noise(1, hw(9, 40), 3), CenterCrop{Size: HW(12, 44), Value: []float64{1, 2, 3}}
 	sample := Sample{Image: src, Images: map[string]raster.Source{"scaled": noise(2, src.Size, 3), "plain": src}}
 	for _, after := range [][]Op{{caffe}, {exact}, {Rescale{Scale: Const(2.0)}, caffe}, {caffe, GaussianBlur{Sigma: Const(1.0)}}} {

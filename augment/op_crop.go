@@ -87,15 +87,15 @@ func (op CropAt) build(b *builder) plan.Func {
 	}
 }
 
-// A Rounding says where a central crop goes when the margin is odd.
+// A Rounding says where a central crop goes when the margin is odd, or how [ResizeToFit] comes to whole pixels.
 type Rounding string
 
 // The roundings. RoundingFloor is TensorFlow's, and the default; RoundingHalfEven is torchvision's.
 const (
-	RoundingFloor    Rounding = "floor"
-	RoundingHalfEven Rounding = "half_even"
-	RoundingHalfUp   Rounding = "half_up" // only for ResizeToFit
-	RoundingDown     Rounding = "down"    // only for CenterCrop: floor, but an odd pixel of padding goes before the image
+	RoundingFloor          Rounding = "floor"
+	RoundingHalfEven       Rounding = "half_even"
+	RoundingHalfUp         Rounding = "half_up"          // only for ResizeToFit
+	RoundingFloorPadBefore Rounding = "floor_pad_before" // only for CenterCrop: floor, but an odd pixel of padding goes before the image
 )
 
 // offset returns where a central side starts in outer: before it, if side is longer.
@@ -104,7 +104,7 @@ func (r Rounding) offset(side, outer int) int {
 	if r == RoundingHalfEven && margin%4 == 3 {
 		return margin/2 + 1
 	}
-	if r == RoundingDown {
+	if r == RoundingFloorPadBefore {
 		return margin >> 1
 	}
 	return margin / 2
@@ -121,7 +121,7 @@ func (CenterCrop) name() string { return "center_crop" }
 
 func (op CenterCrop) build(b *builder) plan.Func {
 	sizes, pixel := outputSize(b, op.Size), b.paint("value", op.Value)
-	rounding := choose(b, "rounding", op.Rounding, RoundingFloor, RoundingHalfEven, RoundingDown)
+	rounding := choose(b, "rounding", op.Rounding, RoundingFloor, RoundingHalfEven, RoundingFloorPadBefore)
 	return func(p *plan.Plan) error {
 		size := sizes.get(p)
 		p.Window(rounding.offset(size.H, p.Size.H), rounding.offset(size.W, p.Size.W), size, pixel)

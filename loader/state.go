@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"iter"
+	"slices"
 	"strings"
 
 	"github.com/fixpix/fixpix/dataset"
@@ -28,7 +28,7 @@ type origin struct {
 	Order   string `json:"order"`
 	Buckets string `json:"buckets,omitempty"` // which samples each has
 
-	equivalents iter.Seq[string] // the fingerprints that may stand in Recipe's place
+	equivalents []string // the fingerprints that may stand in Recipe's place
 }
 
 func newOrigin(r *recipe.Recipe, source dataset.Description, q *quota, o *Options) origin {
@@ -71,12 +71,7 @@ func sharesRunAhead(samples int, o *Options) bool {
 }
 
 func (o origin) hasRecipe(fingerprint string) bool {
-	for equivalent := range o.equivalents {
-		if equivalent == fingerprint {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(o.equivalents, fingerprint)
 }
 
 // changesSince words how o differs from the origin of a saved state.

@@ -10,8 +10,8 @@ import (
 	"github.com/fixpix/fixpix/internal/storage"
 )
 
-// ImportOptions say how a model's config becomes a recipe.
-type ImportOptions struct {
+// Options say how a model's config becomes a recipe, and what a shape that varies is padded to.
+type Options struct {
 	// Backend is the implementation in transformers whose bits the recipe gives: "torchvision" or "pil".
 	// By default it is the one that transformers picks. A class that has only one always takes that.
 	Backend string
@@ -25,7 +25,7 @@ type ImportOptions struct {
 //
 // The recipe gives the arrays that transformers does. A class, a key or a value that it could not follow
 // is an error, which names it.
-func Import(path string, o ImportOptions) ([]byte, error) {
+func (o Options) Import(path string) ([]byte, error) {
 	s, err := openSource(path)
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func Import(path string, o ImportOptions) ([]byte, error) {
 	return amend(s.text, before, r.canonical())
 }
 
-func (o ImportOptions) setBudget(r *Recipe) error {
+func (o Options) setBudget(r *Recipe) error {
 	if o.Budget == nil {
 		return nil
 	}
@@ -95,7 +95,7 @@ func openSource(path string) (source, error) {
 	return s, err
 }
 
-func (s *source) recipe(o ImportOptions) (*Recipe, error) {
+func (s *source) recipe(o Options) (*Recipe, error) {
 	r, err := s.read(o.Backend)
 	if err == nil {
 		err = o.setBudget(r)

@@ -58,7 +58,7 @@ func pattern(height, width int) image.Image {
 
 func TestModelsGetTransformersArrays(t *testing.T) {
 	for _, a := range answers(t) {
-		r, err := recipe.ImportOptions{Backend: a.Backend}.Parse("config", a.Config)
+		r, err := recipe.Options{Backend: a.Backend}.Parse("config", a.Config)
 		require.NoError(t, err, "%s", a.Config)
 		p, err := fixpix.New(r)
 		require.NoError(t, err, "%s", a.Config)
@@ -106,14 +106,14 @@ func model(t *testing.T, config string) string {
 }
 
 func TestImportPrintsAShortRecipe(t *testing.T) {
-	text, err := recipe.Import(model(t, `{"image_processor_type": "Qwen2VLImageProcessor"}`), recipe.ImportOptions{Budget: []int{256, 1024}})
+	text, err := recipe.Options{Budget: []int{256, 1024}}.Import(model(t, `{"image_processor_type": "Qwen2VLImageProcessor"}`))
 	require.NoError(t, err)
 	assert.Equal(t, `# Qwen2VLImageProcessor, as transformers' torchvision back end runs it.
 version: 2
 steps:
-  - resize_to_fit: {patches: 256, pixels: [3136, 200704], multiple: 28, method: bicubic, arithmetic: torch}
+  - resize_to_fit: {patches: 256, pixels: [3136, 200704], multiple: 28, method: bicubic, arithmetic: torchvision}
   - patchify: {size: 14, merge: 2, frames: 2}
-  - normalize: {mean: [0.48145466, 0.4578275, 0.40821073], std: [0.26862954, 0.26130258, 0.27577711], arithmetic: torch}
+  - normalize: {mean: [0.48145466, 0.4578275, 0.40821073], std: [0.26862954, 0.26130258, 0.27577711], arithmetic: torchvision}
 output:
   budgets: [256, 1024]
   layout: nchw
@@ -131,14 +131,14 @@ func TestThePrintedRecipeIsTheLoadedOne(t *testing.T) {
 		}
 		dir := model(t, string(a.Config))
 		for _, budget := range [][]int{nil, {3}, {2000, 9000}} {
-			o := recipe.ImportOptions{Backend: a.Backend, Budget: budget}
+			o := recipe.Options{Backend: a.Backend, Budget: budget}
 			loaded, err := o.Load(dir)
 			if err != nil && len(budget) == 1 && strings.Contains(string(a.Config), "Mllama") {
 				require.ErrorContains(t, err, "knows them by their numbers")
 				continue
 			}
 			require.NoError(t, err)
-			text, err := recipe.Import(filepath.Join(dir, "preprocessor_config.json"), o)
+			text, err := o.Import(filepath.Join(dir, "preprocessor_config.json"))
 			if _, bad := augment.NewVarying(loaded.Config); bad != nil && budget != nil {
 				require.Error(t, err)
 				continue
@@ -157,11 +157,11 @@ func TestLoadTellsModelsFromRecipes(t *testing.T) {
 	require.ErrorContains(t, err, filepath.Join(dir, "preprocessor_config.json")+`: fixpix has no recipe for the image processor "Owlv2ImageProcessor"`)
 	_, err = recipe.Load(t.TempDir())
 	require.ErrorContains(t, err, "not a model's folder")
-	_, err = recipe.Import("presets/clip.yaml", recipe.ImportOptions{})
+	_, err = recipe.Options{}.Import("presets/clip.yaml")
 	require.ErrorContains(t, err, "not a model's folder")
-	_, err = recipe.Import("absent", recipe.ImportOptions{})
+	_, err = recipe.Options{}.Import("absent")
 	require.ErrorIs(t, err, fs.ErrNotExist)
-	_, err = recipe.ImportOptions{Backend: "pil"}.Load("clip")
+	_, err = recipe.Options{Backend: "pil"}.Load("clip")
 	require.ErrorContains(t, err, "Backend is for a model's folder or config")
 
 	t.Chdir(t.TempDir())

@@ -38,17 +38,17 @@ type Recipe struct {
 // New returns the recipe of some steps, with every other field at its default.
 func New(steps ...augment.Op) *Recipe { return &Recipe{Config: augment.Config{Steps: steps}} }
 
-// Parse reads a recipe in YAML or JSON, of up to 1 MiB, or a model's config as [Import] does.
+// Parse reads a recipe in YAML or JSON, of up to 1 MiB, or a model's config as [Options.Import] does.
 // name is for errors. Parse checks keys and types; [Recipe.Build] checks the values.
-func Parse(name string, data []byte) (*Recipe, error) { return ImportOptions{}.Parse(name, data) }
+func Parse(name string, data []byte) (*Recipe, error) { return Options{}.Parse(name, data) }
 
 // Load reads the recipe in a file or, if there is no such file, the preset of that name. A model's
-// folder or config stands for its recipe: see [Import]. If there is nothing of that name, the error
+// folder or config stands for its recipe: see [Options.Import]. If there is nothing of that name, the error
 // matches [fs.ErrNotExist].
-func Load(pathOrPreset string) (*Recipe, error) { return ImportOptions{}.Load(pathOrPreset) }
+func Load(pathOrPreset string) (*Recipe, error) { return Options{}.Load(pathOrPreset) }
 
 // Parse is the function [Parse], with these options for a model's config. It refuses a Backend for any other recipe.
-func (o ImportOptions) Parse(name string, data []byte) (*Recipe, error) {
+func (o Options) Parse(name string, data []byte) (*Recipe, error) {
 	s, err := newSource(name, data)
 	if err != nil {
 		return nil, err
@@ -57,7 +57,7 @@ func (o ImportOptions) Parse(name string, data []byte) (*Recipe, error) {
 }
 
 // Load is likewise the function [Load].
-func (o ImportOptions) Load(pathOrPreset string) (*Recipe, error) {
+func (o Options) Load(pathOrPreset string) (*Recipe, error) {
 	s, err := openSource(pathOrPreset)
 	if err != nil && !isFile(pathOrPreset) || isFolder(pathOrPreset) && o.Backend == "" {
 		preset, unknown := Preset(pathOrPreset)

@@ -2,19 +2,11 @@ package recipe
 
 import (
 	"iter"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
-
-	"github.com/fixpix/fixpix/decode"
 )
 
-// The most text that is hashed in search of equivalents, so that a refusal is quick.
-const (
-	maxRespelledBytes = 1 << 20
-	maxGuessedBytes   = 128 << 20
-)
+// maxRespelledBytes is the most text that is hashed in search of equivalents, so that a refusal is quick.
+const maxRespelledBytes = 1 << 20
 
 // ResumeFingerprint returns the fingerprint to store with a run. It is that of the recipe without
 // input.limits and input.allow_truncated, which decide whether a file is read and never what it
@@ -25,32 +17,11 @@ func (r *Recipe) ResumeFingerprint() string {
 	return digest(newSpeller(r.spelledOut).document(d))
 }
 
-// Equivalents yields fingerprints of recipes that make the same bytes as r of every sample that
-// both admit, starting with [Recipe.ResumeFingerprint]. A run that was stored under any of them
-// may go on with r. They are many, but not all that there are. Later changes to r do not affect them.
-func (r *Recipe) Equivalents() iter.Seq[string] {
-	known, blanks := append([]string{r.ResumeFingerprint(), r.Fingerprint()}, r.respellings()...), r.limitBlanks()
-	return func(yield func(string) bool) {
-		for _, fingerprint := range known {
-			if !yield(fingerprint) {
-				return
-			}
-		}
-		budget := maxGuessedBytes
-		for _, b := range blanks {
-			for _, n := range roundNumbers(b.most) {
-				text := b.before + strconv.FormatInt(n, 10) + b.after
-				if budget -= len(text); budget < 0 || !yield(digest(text)) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// respellings returns the fingerprints with and without each key that changes no byte: a
-// limit, allow_truncated, and an "antialias: false" that version 1 does not need.
-func (r *Recipe) respellings() (fingerprints []string) {
+// Equivalents returns fingerprints that a run of r may have been stored under, starting with [Recipe.ResumeFingerprint].
+// They are those with and without each key that changes no byte: a limit, allow_truncated, and an "antialias: false"
+// that version 1 does not need.
+func (r *Recipe) Equivalents() []string {
+	fingerprints := []string{r.ResumeFingerprint(), r.Fingerprint()}
 	var optional []string
 	d, budget := r.document(), maxRespelledBytes
 	newSpeller(func(path string) bool {
@@ -100,38 +71,4 @@ func subsets[T any](items []T) iter.Seq[[]T] {
 			}
 		}
 	}
-}
-
-// A limitBlank is the canonical form around the value of one limit. Some stored runs hold a whole
-// [Recipe.Fingerprint], from which a limit can be had only by trying values.
-type limitBlank struct {
-	before, after string
-	most          int64 // the limit's value or its default, whichever is more
-}
-
-func (r *Recipe) limitBlanks() (blanks []limitBlank) {
-	const placeholder = math.MaxInt64 - 1
-	defaults := limits{decode.DefaultMaxPixels, decode.DefaultMaxSide, decode.DefaultMaxScans, decode.DefaultMaxFileBytes}
-	for i, byDefault := range defaults.each() {
-		d := r.document()
-		l := d.Input.Limits.each()[i]
-		most := int64(max(*l, *byDefault))
-		*l = placeholder
-		before, after, _ := strings.Cut(newSpeller(r.spelledOut).document(d), strconv.FormatInt(placeholder, 10))
-		blanks = append(blanks, limitBlank{before, after, most})
-	}
-	return blanks
-}
-
-// roundNumbers returns those up to most that are three digits times a power of 10 or of 2.
-func roundNumbers(most int64) (numbers []int64) {
-	most = min(most, 1<<40)
-	for _, base := range []int64{10, 2} {
-		for digits := int64(1); digits < 1000; digits++ {
-			for n := digits; n <= most && digits%base != 0; n *= base {
-				numbers = append(numbers, n)
-			}
-		}
-	}
-	return numbers
 }

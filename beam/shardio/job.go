@@ -106,7 +106,7 @@ func (j *job) chooseName(ctx context.Context, r *recipe.Recipe) (string, error) 
 	files, err := out.names(ctx)
 	if i := slices.IndexFunc(files, shardPattern.MatchString); i >= 0 {
 		found := shardPattern.FindStringSubmatch(files[i])[1]
-		for fingerprint := range r.Equivalents() {
+		for _, fingerprint := range r.Equivalents() {
 			if j.name(fingerprint) == found {
 				return found, nil
 			}
@@ -124,7 +124,7 @@ func readRecipe(name string) ([]byte, error) {
 		if text, err := recipe.Preset(name); err == nil {
 			return text, nil
 		}
-		return recipe.Import(name, recipe.ImportOptions{})
+		return recipe.Options{}.Import(name)
 	}
 	f, err := os.Open(name)
 	if err != nil {

@@ -12,9 +12,8 @@ import (
 )
 
 func TestAJobResumesUnderAHigherLimit(t *testing.T) {
-	withLimit := func(pixels string) string { return cropRecipe + "input: {limits: {max_pixels: " + pixels + "}}" }
 	for _, wholeFingerprint := range []bool{false, true} { // which named the first release's jobs
-		o := photoJob(t, withLimit("2_000_000"))
+		o := photoJob(t, cropRecipe)
 		j, err := newJob(t.Context(), o)
 		require.NoError(t, err)
 		n, err := WriteLocally(t.Context(), o)
@@ -31,7 +30,7 @@ func TestAJobResumesUnderAHigherLimit(t *testing.T) {
 				require.NoError(t, os.Rename(filepath.Join(o.Out, name), filepath.Join(o.Out, old)))
 			}
 		}
-		o.Resume, o.Recipe = true, beamtest.WriteFile(t, t.TempDir(), "raised.yaml", []byte(withLimit("3_000_000")))
+		o.Resume, o.Recipe = true, beamtest.WriteFile(t, t.TempDir(), "raised.yaml", []byte(cropRecipe+"input: {limits: {max_pixels: 2e9}}"))
 		require.Equal(t, counters{"kept": 3, "written": 1, "records": 5}, run(t, o))
 		_, got := readOutput(t, o.Out)
 		require.Equal(t, want, got)

@@ -33,7 +33,7 @@ const maxListed = 30
 type checkFlags struct {
 	source    job.Source
 	recipe    string
-	importing recipe.ImportOptions
+	importing recipe.Options
 	workers   int
 	all       bool
 }

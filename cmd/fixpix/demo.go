@@ -30,7 +30,7 @@ type demo struct {
 	seed            int64
 	duration        time.Duration
 
-	importing recipe.ImportOptions
+	importing recipe.Options
 	recipe    *recipe.Recipe
 	source    *dataset.Set
 }

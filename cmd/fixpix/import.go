@@ -8,7 +8,7 @@ import (
 )
 
 func importCommand() *cobra.Command {
-	var o recipe.ImportOptions
+	var o recipe.Options
 	cmd := &cobra.Command{
 		Use:   "import MODEL",
 		Short: "Print the recipe that stands for a published model's preprocessing",
@@ -19,7 +19,7 @@ Those also go wherever a recipe does. What no recipe can follow exactly is refus
   fixpix import Qwen2.5-VL-7B-Instruct/ --backend pil --budget 1024 > qwen.yaml`,
 		Args: cobra.MatchAll(needs(1, "a model's folder or config"), cobra.MaximumNArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			text, err := recipe.Import(args[0], o)
+			text, err := o.Import(args[0])
 			if err == nil {
 				_, err = cmd.OutOrStdout().Write(text)
 			}

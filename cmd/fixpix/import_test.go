@@ -12,7 +12,7 @@ func TestAModelGoesWhereverARecipeDoes(t *testing.T) {
 	const flags = " --backend pil --budget 64"
 
 	printed := succeeds(t, "import qwen"+flags)
-	assert.Contains(t, printed, "arithmetic: pillow")
+	assert.Contains(t, printed, "arithmetic: pil")
 	put(t, "qwen.yaml", []byte(printed))
 	succeeds(t, "run qwen.yaml pets --out printed")
 	succeeds(t, "run qwen pets --out loaded"+flags)

@@ -30,7 +30,7 @@ type inferFlags struct {
 	infer.Options
 	server    serverFlags
 	source    job.Source
-	importing recipe.ImportOptions
+	importing recipe.Options
 	ranking   ranking
 	batch     int
 	onError   job.OnError

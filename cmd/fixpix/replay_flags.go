@@ -23,7 +23,7 @@ type replayFlags struct {
 	eval      bool
 	args      augment.Args
 	source    job.Source
-	importing recipe.ImportOptions
+	importing recipe.Options
 }
 
 func (f *replayFlags) register(flags *pflag.FlagSet) {

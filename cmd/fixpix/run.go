@@ -19,7 +19,7 @@ import (
 
 type runFlags struct {
 	job.Options
-	importing       recipe.ImportOptions
+	importing       recipe.Options
 	out             string
 	discard, resume bool
 }

@@ -106,6 +106,9 @@ func FitModel(r *recipe.Recipe, path string) (*tflite.Model, error) {
 	if path == "" {
 		return nil, nil
 	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, setting.Errorf("%v takes a .tflite file: give the model's folder, %s, in the recipe's place", setting.Flag("Model", "model", ""), path)
+	}
 	model, err := tflite.Load(path)
 	if err != nil {
 		return nil, setting.Errorf("%v: %w", setting.Flag("Model", "model", ""), err)

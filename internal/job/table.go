@@ -54,7 +54,7 @@ func (o *Recipe) Table() []option.Option {
 }
 
 // ImportTable returns the flags and keywords that say how a recipe or a model is read.
-func ImportTable(o *recipe.ImportOptions) []option.Option {
+func ImportTable(o *recipe.Options) []option.Option {
 	return []option.Option{
 		{Flag: "backend", Value: option.OneOrNone(&o.Backend, "torchvision", "pil"), Usage: "give a model the bits of transformers' `torchvision|pil` back end (default as transformers picks)"},
 		{Flag: "budget", Value: option.Counts(&o.Budget), Usage: "pad patches or tiles to `N`, or to one of N,N...; or whole images to HEIGHT,WIDTH"},
@@ -73,7 +73,7 @@ func (o *Source) Table() []option.Option {
 		{Flag: "holdout", Value: option.Fraction(&d.Holdout), Usage: "set this `SHARE` of each class aside as the split val, whatever the seed"},
 		{Flag: "per-box", Value: option.Switch(&d.PerBox), Usage: "make a sample of each box, with its class as the label and the run-time argument box"},
 		{Flag: "indexes", Value: option.NumberFile(&d.Indexes), Usage: "take the samples whose indexes `FILE` lists, in that order"},
-		{Flag: "format", Value: option.String(&d.Format), Usage: "read the files as `" + strings.Join(dataset.Formats(), "|") + "`, and pass over any that this leaves unexplained"},
+		{Flag: "format", Value: option.String(&d.Format), Usage: "read the files as `FORMAT`, and pass over what that leaves unexplained: " + strings.Join(dataset.Formats(), ", ")},
 		{Flag: "encoding", Value: option.String(&d.Encoding), Usage: "read text files in the encoding `NAME`, such as gbk or windows-1252 (default UTF-8)"},
 		{Flag: "field", Value: option.Roles(&d.Fields), Usage: "as `ROLE=NAME`, the column, feature or extension that holds the image, label, mask, boxes, split or an extra"},
 		{Flag: "images", Value: option.String(&d.Images), Usage: "find the images that a list or annotations name in `DIR`"},

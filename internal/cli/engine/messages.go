@@ -58,7 +58,7 @@ type opening struct {
 
 // read returns the job's recipe, and sets the options of a table.
 func (o *opening) read(table []option.Option) (*recipe.Recipe, error) {
-	var how recipe.ImportOptions
+	var how recipe.Options
 	if err := option.Decode(slices.Concat(table, job.ImportTable(&how)), o.Options); err != nil {
 		return nil, err
 	}

@@ -73,13 +73,13 @@ func TestTheBackendIsTheOneThatTransformersGives(t *testing.T) {
 		asked  Backend
 		want   string
 	}{
-		{typed("ViT", ""), "", "bilinear, arithmetic: torch"},
-		{typed("ViT", ""), Pillow, "bilinear, arithmetic: pillow"},
-		{typed("ViT", `"resample": 1`), "", "bicubic, arithmetic: torch"},
-		{typed("Idefics3", ""), "", "lanczos3, arithmetic: pillow"},
-		{typed("Idefics3", ""), Torchvision, "bicubic, arithmetic: torch"},
-		{typed("Sam2", ""), Pillow, "bilinear, arithmetic: torch"},
-		{`{"pretrained_cfg": {}}`, Torchvision, "bicubic, arithmetic: pillow"},
+		{typed("ViT", ""), "", "bilinear, arithmetic: torchvision"},
+		{typed("ViT", ""), Pillow, "bilinear, arithmetic: pil"},
+		{typed("ViT", `"resample": 1`), "", "bicubic, arithmetic: torchvision"},
+		{typed("Idefics3", ""), "", "lanczos3, arithmetic: pil"},
+		{typed("Idefics3", ""), Torchvision, "bicubic, arithmetic: torchvision"},
+		{typed("Sam2", ""), Pillow, "bilinear, arithmetic: torchvision"},
+		{`{"pretrained_cfg": {}}`, Torchvision, "bicubic, arithmetic: pil"},
 	} {
 		assert.Contains(t, mustRecipe(t, c.config, c.asked), c.want, "%s, %q", c.config, c.asked)
 	}

@@ -84,13 +84,6 @@ func (w *writer) text() []byte {
 	return b.Bytes()
 }
 
-func (w *writer) arithmetic() string {
-	if w.backend == Pillow {
-		return "pillow"
-	}
-	return "torch"
-}
-
 // sampling returns the arguments that every resizing step ends with.
 func (w *writer) sampling() string {
 	w.need("resample", w.filter != "")
@@ -102,7 +95,7 @@ func (w *writer) sampling() string {
 	case w.filter == box || w.filter == hamming:
 		w.failf("resample: only the pil back end has the %s filter", w.filter)
 	}
-	return fmt.Sprintf("method: %s, arithmetic: %s", w.filter, w.arithmetic())
+	return fmt.Sprintf("method: %s, arithmetic: %s", w.filter, string(w.backend))
 }
 
 // resizeStep adds a step that resizes by a rule. It leaves a size from least to most.
@@ -153,7 +146,7 @@ func (w *writer) cropStep(to pair, more string) {
 func (w *writer) cropTo(to pair) {
 	var more string
 	if w.backend == Pillow && !w.least.holds(to) { // the back ends pad an odd margin on opposite sides
-		more = ", rounding: down"
+		more = ", rounding: floor_pad_before"
 	}
 	w.cropStep(to, more)
 }
@@ -190,14 +183,14 @@ func (w *writer) rescaleStep() {
 	if w.offset {
 		offset = ", offset: -1"
 	}
-	w.step("rescale", "scale: %s%s, arithmetic: %s", scale, offset, w.arithmetic())
+	w.step("rescale", "scale: %s%s, arithmetic: %s", scale, offset, string(w.backend))
 	w.scaled = true
 }
 
 // normalizeStep takes full as the value that stands for 1.
 func (w *writer) normalizeStep(mean channels, full float64) {
 	w.need("image_std", w.std != nil)
-	w.step("normalize", "mean: %v, std: %v%s, arithmetic: %s", mean, w.std, maxValue(full), w.arithmetic())
+	w.step("normalize", "mean: %v, std: %v%s, arithmetic: %s", mean, w.std, maxValue(full), string(w.backend))
 	w.scaled = true
 }
 

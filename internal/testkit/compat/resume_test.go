@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -73,13 +74,10 @@ func TestFrozenGoProgramResumesOnceUpgraded(t *testing.T) {
 	}
 }
 
-func TestFrozenStatesResumeUnderOtherLimits(t *testing.T) {
+func TestFrozenStatesResumeUnderAddedLimits(t *testing.T) {
 	runs := storedRuns(t)
 	for name, change := range map[string]func(*decode.Options){
-		"pixels raised":  func(o *decode.Options) { o.MaxPixels = 1e9 },
-		"pixels removed": func(o *decode.Options) { o.MaxPixels = 0 },
-		"side raised":    func(o *decode.Options) { o.MaxSide = 5000 },
-		"scans raised":   func(o *decode.Options) { o.MaxScans = 51 },
+		"a limit added": func(o *decode.Options) { o.MaxPixels = cmp.Or(o.MaxPixels, 1e9) },
 		"truncation":     func(o *decode.Options) { o.AllowTruncated = true },
 	} {
 		for _, file := range []string{"limits.yaml", "said.yaml", "keras"} {

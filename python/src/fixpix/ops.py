@@ -135,8 +135,8 @@ Anchor = Literal[
     "top_left",
 ]
 Arithmetic = Literal[
-    "pillow",
-    "torch",
+    "pil",
+    "torchvision",
     "opencv",
 ]
 BoxFormat = Literal[
@@ -189,7 +189,7 @@ Rounding = Literal[
     "floor",
     "half_even",
     "half_up",
-    "down",
+    "floor_pad_before",
 ]
 Snap = Literal[
     "nearest",
@@ -334,9 +334,9 @@ class CenterCrop(Op):
 
     Args:
         size: (height, width), or the side of a square
-        rounding: "floor", "half_even", "half_up" (only for ResizeToFit), "down" (only for CenterCrop:
-            floor, but an odd pixel of padding goes before the image). "floor" is TensorFlow's, and the
-            default; "half_even" is torchvision's.
+        rounding: "floor", "half_even", "half_up" (only for ResizeToFit), "floor_pad_before" (only for
+            CenterCrop: floor, but an odd pixel of padding goes before the image). "floor" is TensorFlow's, and
+            the default; "half_even" is torchvision's.
         value: of the padding: one number, or one for each channel; 0 if empty
         probability: of taking the step, as in `RandomApply`; always if unset
     """
@@ -497,7 +497,7 @@ class CropAndResize(Op):
         antialias: a constant; True if unset
         align_corners: match the centres of the corner pixels, not their outer edges
         clip: clip to 0-255 between the horizontal and the vertical pass, as Pillow does
-        arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
+        arithmetic: "pil" (Image.resize; in a scaling, transformers' Pillow back end), "torchvision"
             (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
         probability: of taking the step, as in `RandomApply`; always if unset
     """
@@ -921,7 +921,7 @@ class Letterbox(Op):
         antialias: a constant; True if unset
         align_corners: match the centres of the corner pixels, not their outer edges
         clip: clip to 0-255 between the horizontal and the vertical pass, as Pillow does
-        arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
+        arithmetic: "pil" (Image.resize; in a scaling, transformers' Pillow back end), "torchvision"
             (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
         probability: of taking the step, as in `RandomApply`; always if unset
     """
@@ -1947,7 +1947,7 @@ class RandomResize(Op):
         antialias: a constant; True if unset
         align_corners: match the centres of the corner pixels, not their outer edges
         clip: clip to 0-255 between the horizontal and the vertical pass, as Pillow does
-        arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
+        arithmetic: "pil" (Image.resize; in a scaling, transformers' Pillow back end), "torchvision"
             (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
         probability: of taking the step, as in `RandomApply`; always if unset
     """
@@ -1994,7 +1994,7 @@ class RandomResizedCrop(Op):
         antialias: a constant; True if unset
         align_corners: match the centres of the corner pixels, not their outer edges
         clip: clip to 0-255 between the horizontal and the vertical pass, as Pillow does
-        arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
+        arithmetic: "pil" (Image.resize; in a scaling, transformers' Pillow back end), "torchvision"
             (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
         probability: of taking the step, as in `RandomApply`; always if unset
     """
@@ -2197,7 +2197,7 @@ class Resize(Op):
         antialias: widen the filter by the scale when shrinking; a constant, True if unset
         align_corners: match the centres of the corner pixels, not their outer edges
         clip: clip to 0-255 between the horizontal and the vertical pass, as Pillow does
-        arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
+        arithmetic: "pil" (Image.resize; in a scaling, transformers' Pillow back end), "torchvision"
             (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
         probability: of taking the step, as in `RandomApply`; always if unset
     """
@@ -2256,7 +2256,7 @@ class ResizeToFit(Op):
             with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
             take only the first two.
         antialias: a constant; True if unset
-        arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
+        arithmetic: "pil" (Image.resize; in a scaling, transformers' Pillow back end), "torchvision"
             (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
         probability: of taking the step, as in `RandomApply`; always if unset
     """
@@ -2560,7 +2560,7 @@ class Tile(Op):
             with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
             take only the first two.
         antialias: a constant; True if unset
-        arithmetic: "pillow" (Image.resize; in a scaling, transformers' Pillow back end), "torch"
+        arithmetic: "pil" (Image.resize; in a scaling, transformers' Pillow back end), "torchvision"
             (torchvision's on a CPU with AVX2), "opencv" (INTER_LINEAR, which does not antialias).
         probability: of taking the step, as in `RandomApply`; always if unset
     """
