@@ -29,9 +29,9 @@ func TestCropsFollowTheImageUnlessTheyHaveAMax(t *testing.T) {
 		for _, n := range []int{2, 0, 1, 0, 2} {
 			require.NoError(t, p.Process(frame.WithArgs(fixpix.Args{}.WithRect("box", boxes[:n]...)), &crops))
 			require.Equal(t, shape(n), crops.Shape, text)
-			require.Len(t, crops.Transforms, n)
-			for i, back := range crops.Transforms {
-				require.Equal(t, boxes[i], back.Rect(fixpix.Rect{Bottom: 4, Right: 4}))
+			require.Len(t, crops.Crops, n)
+			for i, crop := range crops.Crops {
+				require.Equal(t, boxes[i], crop.Transform.Rect(fixpix.Rect{Bottom: 4, Right: 4}))
 			}
 		}
 	}

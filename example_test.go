@@ -73,6 +73,6 @@ func ExampleInput_WithKey() {
 	if err := p.Process(fixpix.Bytes(photo()).WithKey(fixpix.Key{Seed: 1}), &global, &local); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(global.Shape, local.Shape, len(local.Transforms))
+	fmt.Println(global.Shape, local.Shape, len(local.Crops))
 	// Output: [1 2 3 224 224] [1 8 3 96 96] 8
 }

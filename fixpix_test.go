@@ -94,7 +94,7 @@ func TestEveryInputGivesThePipelinesRow(t *testing.T) {
 				require.NoError(t, p.Process(in, &got))
 				assert.True(t, slices.Equal(values[float32](t, want, "image"), own))
 				assert.Equal(t, []int{1, 3, 224, 224}, got.Shape)
-				assert.Equal(t, fixpix.Origin{SourceSize: cat.pixels.Size, Transform: want.Row(0).Transform()}, got.Origin)
+				assert.Equal(t, augment.Placement{Transform: want.Row(0).Transform(), InputSize: raster.Size{H: 224, W: 224}, SourceSize: cat.pixels.Size}, got.Placement)
 			}
 		}
 	}
@@ -139,10 +139,10 @@ func TestBranchesAreGivenByName(t *testing.T) {
 	assert.Equal(t, values[uint8](t, want, "big"), big.Data)
 	assert.Equal(t, big, again)
 	assert.Equal(t, []int{1, 2, 24, 24, 3}, big.Shape)
-	assert.Equal(t, []augment.Transform{want.Row(0).BranchTransform("big", 0), want.Row(0).BranchTransform("big", 1)}, big.Transforms)
+	assert.Equal(t, []augment.Placement{want.Row(0).BranchPlacement("big", 0), want.Row(0).BranchPlacement("big", 1)}, big.Crops)
 	assert.Zero(t, big.Transform)
 	assert.Equal(t, values[uint8](t, want, "big_one"), one.Data)
-	assert.Equal(t, want.Row(0).BranchTransform("big_one", 0), one.Transform)
+	assert.Equal(t, want.Row(0).BranchPlacement("big_one", 0).Transform, one.Transform)
 
 	alone := fixpix.Tensor[uint8]{Name: "big_one"}
 	require.NoError(t, p.Process(in, &alone))

@@ -160,27 +160,7 @@ func (m *mode) process(in *Input, tensors []AnyTensor) error {
 	for _, t := range tensors {
 		a, _ := m.find(t.name())
 		copy(t.bytes(), w.memory[a.index]) // which is free where they are the same
-		t.origin().set(row, a.branch, m.pipeline.HasCrops())
+		t.place(row, a.branch, m.pipeline.HasCrops())
 	}
 	return nil
-}
-
-func (o *Origin) set(row augment.Row, branch augment.BranchInfo, crops bool) {
-	*o = Origin{SourceSize: row.SourceSize(), InputSize: row.Placement().InputSize, Transforms: o.Transforms[:0]}
-	if branch.Name != "" {
-		o.InputSize = row.BranchPlacement(branch.Name, 0).InputSize
-	}
-	for i := range row.Crops() {
-		o.Transforms = append(o.Transforms, row.CropTransform(i))
-	}
-	switch {
-	case crops:
-	case branch.Name == "":
-		o.Transform = row.Transform()
-	case branch.Count == 0:
-		o.Transform = row.BranchTransform(branch.Name, 0)
-	}
-	for i := range branch.Count {
-		o.Transforms = append(o.Transforms, row.BranchTransform(branch.Name, i))
-	}
 }

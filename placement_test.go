@@ -27,8 +27,8 @@ func TestATensorLeadsBackToItsSource(t *testing.T) {
 		tensor, back := fixpix.Tensor[uint8]{Name: map[string]string{"branch": "b"}[name]}, augment.Array{}
 		require.NoError(t, p.Process(fixpix.Source(source), &tensor))
 		prediction := augment.Prediction{Array: augment.ArrayOf(tensor.Data, tensor.Shape...), Layout: augment.NHWC}
-		require.NoError(t, tensor.Placement().ToSource(&back, prediction), name)
+		require.NoError(t, tensor.ToSource(&back, prediction), name)
 		require.Equal(t, pix, back.Data, name)
-		require.ErrorContains(t, tensor.CropPlacement(0).ToSource(&back, prediction), "the transform is zero")
+		require.Empty(t, tensor.Crops)
 	}
 }

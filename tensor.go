@@ -5,7 +5,6 @@ import (
 
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/internal/base/slice"
-	"github.com/fixpix/fixpix/raster"
 )
 
 // A Tensor is one array for a model. [Processor.Process] fills it, and reuses its memory the next
@@ -21,51 +20,41 @@ type Tensor[T augment.Element] struct {
 	// Shape starts with a batch size of 1, unless the recipe concatenates patches, tiles or crops.
 	Shape []int
 
-	Origin
-}
+	// Placement is the way back to the upright input: Transform for points and boxes, and ToSource for masks and heat maps.
+	augment.Placement
 
-// An Origin is the way from a tensor back to its input.
-type Origin struct {
-	// SourceSize is the size of the upright input.
-	SourceSize raster.Size
-
-	// InputSize is that of the tensor's image, with any padding. It is zero for patches or tiles that follow the image's size.
-	InputSize raster.Size
-
-	// Transform takes points and rectangles in the tensor's image to the upright input.
-	Transform augment.Transform
-
-	// Transforms has one for each real crop, or for each image of a branch with a count. Transform is then zero.
-	Transforms []augment.Transform
-}
-
-// Placement returns the way back for a mask or a heat map that a model has made of the tensor.
-func (o *Origin) Placement() augment.Placement {
-	return augment.Placement{Transform: o.Transform, InputSize: o.InputSize, SourceSize: o.SourceSize}
-}
-
-// CropPlacement is Placement for the image of Transforms[i]. Its transform is zero if there is none.
-func (o *Origin) CropPlacement(i int) augment.Placement {
-	p := augment.Placement{InputSize: o.InputSize, SourceSize: o.SourceSize}
-	if i >= 0 && i < len(o.Transforms) {
-		p.Transform = o.Transforms[i]
-	}
-	return p
+	// Crops has the way back for each real crop, or for each image of a branch with a count. Transform is then zero.
+	Crops []augment.Placement
 }
 
 // An AnyTensor is a pointer to a [Tensor] of any type.
 type AnyTensor interface {
 	name() string
 	bytes() []byte
-	origin() *Origin
+	place(row augment.Row, branch augment.BranchInfo, crops bool)
 
 	// reserve checks the tensor against its array, and allocates what it lacks.
 	reserve(a augment.Spec, varies bool) error
 }
 
-func (t *Tensor[T]) name() string    { return t.Name }
-func (t *Tensor[T]) bytes() []byte   { return slice.Cast[byte](t.Data) }
-func (t *Tensor[T]) origin() *Origin { return &t.Origin }
+func (t *Tensor[T]) name() string  { return t.Name }
+func (t *Tensor[T]) bytes() []byte { return slice.Cast[byte](t.Data) }
+
+func (t *Tensor[T]) place(row augment.Row, branch augment.BranchInfo, crops bool) {
+	t.Placement, t.Crops = row.Placement(), t.Crops[:0]
+	if branch.Name != "" {
+		t.Placement = row.BranchPlacement(branch.Name, 0)
+	}
+	for i := range row.Crops() {
+		t.Crops = append(t.Crops, row.CropPlacement(i))
+	}
+	for i := range branch.Count {
+		t.Crops = append(t.Crops, row.BranchPlacement(branch.Name, i))
+	}
+	if crops || branch.Count > 0 {
+		t.Transform = augment.Transform{}
+	}
+}
 
 func (t *Tensor[T]) reserve(a augment.Spec, varies bool) error {
 	if _, err := augment.Elements[T](augment.Array{Spec: a}); err != nil {

@@ -88,7 +88,7 @@ func TestABranchEqualsAPipelineOfItsSteps(t *testing.T) {
 			alone.Steps, alone.Branches = slices.Concat(c.Steps, b.Steps), nil
 			want := run(t, alone, data.sample(1), key)
 			require.Equal(t, want.Images().Data, must(got.Array(b.Name)).Data, "%d: %#v", i, alone.Steps)
-			require.Equal(t, want.Row(0).Transform(), got.Row(0).BranchTransform(b.Name, 0))
+			require.Equal(t, want.Row(0).Transform(), got.Row(0).BranchPlacement(b.Name, 0).Transform)
 			for _, name := range []string{"mask", "depth", "boxes", "box_labels", "box_valid", "boxes_lost", "keypoints"} {
 				require.Equal(t, must(want.Array(name)).Data, must(got.Array(b.Name+"_"+name)).Data, "%d, %s: %#v", i, name, alone.Steps)
 			}
@@ -100,10 +100,10 @@ func TestEachOutputHasDrawsOfItsOwn(t *testing.T) {
 	sample, c := Sample{Image: noise(1, hw(200, 300), 3)}, multiCrop(RandomFlip{})
 	batch, seen := run(t, c, sample, rng.Key{}), map[Rect]bool{}
 	for i := range 8 {
-		seen[batch.Row(0).BranchTransform("local", i).Rect(Rect{Bottom: 8, Right: 8})] = true
+		seen[batch.Row(0).BranchPlacement("local", i).Transform.Rect(Rect{Bottom: 8, Right: 8})] = true
 	}
 	require.Len(t, seen, 8)
-	require.Zero(t, batch.Row(0).BranchTransform("local", 8))
+	require.Zero(t, batch.Row(0).BranchPlacement("local", 8).Transform)
 
 	var outputs []string
 	for _, draw := range must(must(New(c)).Explain(sample, rng.Key{})).Draws[:4] {

@@ -85,7 +85,7 @@ func TestEachCropIsWhatItWouldBeAlone(t *testing.T) {
 			}
 			requireCrop(t, got, k, room, alone)
 			require.Equal(t, k < len(boxes), values[bool](got, "crop_valid")[k])
-			require.Equal(t, alone.Row(0).Transform(), got.Row(0).CropTransform(k))
+			require.Equal(t, alone.Row(0).Transform(), got.Row(0).CropPlacement(k).Transform)
 		}
 	}
 }
@@ -140,7 +140,7 @@ func TestSlidingWindowsCoverTheImage(t *testing.T) {
 		padded := apply(t, src, PadToBoundingBox{Size: HW(max(src.H, size.H), max(src.W, size.W)), Value: []float64{9}})
 		var last image.Point
 		for k, tile := range slices.Collect(slices.Chunk(batch.Images().Data, size.H*size.W)) {
-			origin := batch.Row(0).CropTransform(k).Point(Point{})
+			origin := batch.Row(0).CropPlacement(k).Transform.Point(Point{})
 			at := image.Pt(int(origin.X), int(origin.Y))
 			require.Equal(t, apply(t, padded, CropToBoundingBox{Top: Const(at.Y), Left: Const(at.X), Size: Const(size)}).Pix, tile)
 			if k%extent.Grid.W > 0 {

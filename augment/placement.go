@@ -24,12 +24,15 @@ type Placement struct {
 // follow the image's size have no InputSize: take it from their grid.
 func (r Row) Placement() Placement { return Placement{r.Transform(), r.inputSize(0), r.SourceSize()} }
 
-// CropPlacement is Placement for crop i.
+// CropPlacement is Placement for crop i. It is zero if there is no such crop.
 func (r Row) CropPlacement(i int) Placement {
-	return Placement{r.CropTransform(i), r.inputSize(0), r.SourceSize()}
+	if i < 0 || i >= r.Crops() {
+		return Placement{}
+	}
+	return Placement{r.transform(0, i), r.inputSize(0), r.SourceSize()}
 }
 
-// BranchPlacement is Placement for output i of a branch.
+// BranchPlacement is Placement for output i of a branch. It is zero if there is no such output.
 func (r Row) BranchPlacement(name string, i int) Placement {
 	output := r.branchOutput(name, i)
 	if output < 0 {

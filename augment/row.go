@@ -79,19 +79,6 @@ func (r Row) Crops() (n int) {
 	return bytes.Count(row.Bytes(valid), []byte{1})
 }
 
-// CropTransform is Transform for crop i. It is zero if there is no such crop.
-func (r Row) CropTransform(i int) Transform {
-	if i < 0 || i >= r.Crops() {
-		return Transform{}
-	}
-	return r.transform(0, i)
-}
-
-// BranchTransform is Transform for output i of a branch. It is zero if there is no such output.
-func (r Row) BranchTransform(name string, i int) Transform {
-	return r.BranchPlacement(name, i).Transform
-}
-
 // branchOutput returns the place of a branch's output i among all, or -1.
 func (r Row) branchOutput(name string, i int) int {
 	if r.batch == nil || r.batch.pipeline == nil {

@@ -256,7 +256,7 @@ func (b *Batcher) fillRow(ctx context.Context, s *augment.Sample, result *Result
 	if err != nil {
 		return nil, err
 	}
-	result.place(b.binding.placement(row))
+	result.Placement = b.binding.placement(row)
 	c.result, filled = result, true
 	return calls, nil
 }

@@ -123,7 +123,7 @@ func TestAResultMapsBackFromTheBranchThatWasFed(t *testing.T) {
 	} {
 		a := <-submit(t.Context(), start(t, c.recipe, c.model, infer.Options{Inputs: c.inputs}), request(plain(1)))
 		require.NoError(t, a.err, name)
-		assert.Equal(t, raster.Size{H: side / 2, W: side / 2}, a.Placement().InputSize, name)
+		assert.Equal(t, raster.Size{H: side / 2, W: side / 2}, a.InputSize, name)
 		assert.Equal(t, augment.Rect{Bottom: 8, Right: 16}, a.Transform.Rect(augment.Rect{Bottom: side / 2, Right: side / 2}), name)
 	}
 }

@@ -48,7 +48,7 @@ func (b *Batcher) fillCrops(ctx context.Context, s *augment.Sample, result *Resu
 		}
 		for _, c := range reserved {
 			c.result = &result.Crops[len(calls)]
-			c.result.place(row.CropPlacement(len(calls)))
+			c.result.Placement = row.CropPlacement(len(calls))
 			c.copyCrop(made, len(calls))
 			calls = append(calls, c)
 			b.finish(t, c, true)

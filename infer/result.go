@@ -15,22 +15,14 @@ import (
 
 // A Result is the model's answer for one image. Its memory is the caller's own.
 type Result struct {
-	Outputs    []augment.Array   // without the batch's dimension
-	Transform  augment.Transform // from the model's input, or its first branch, to the upright source
-	SourceSize raster.Size       // of the upright source
-	InputSize  raster.Size       // of the image that Transform leads from, as in [augment.Row.Placement]
+	Outputs []augment.Array // without the batch's dimension
+
+	// Placement is the way back from the model's input, or its first branch, to the upright source: Transform for
+	// points and boxes, and ToSource for masks and heat maps.
+	augment.Placement
 
 	// Crops has the answer for each of a recipe's crops, in order. Outputs and Transform are then empty.
 	Crops []Result
-}
-
-// Placement returns the way back for an output that is a mask or a heat map.
-func (r *Result) Placement() augment.Placement {
-	return augment.Placement{Transform: r.Transform, InputSize: r.InputSize, SourceSize: r.SourceSize}
-}
-
-func (r *Result) place(p augment.Placement) {
-	r.Transform, r.InputSize, r.SourceSize = p.Transform, p.InputSize, p.SourceSize
 }
 
 // Output returns the output with a name.

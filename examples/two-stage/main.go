@@ -45,7 +45,7 @@ func run() error {
 // A detector makes both models' inputs, in memory that serves every frame.
 type detector struct {
 	shrink, crop *fixpix.Processor
-	small, crops fixpix.Tensor[uint8]
+	small, lamps fixpix.Tensor[uint8]
 }
 
 func newDetector() (d detector, err error) {
@@ -69,12 +69,12 @@ func (d *detector) detect(frame fixpix.Input) (found []fixpix.Point, err error) 
 	for i, box := range boxes {
 		boxes[i] = d.small.Transform.Rect(box) // in the frame's pixels
 	}
-	if err := d.crop.Process(frame.WithArgs(fixpix.Args{}.WithRect("box", boxes...)), &d.crops); err != nil {
+	if err := d.crop.Process(frame.WithArgs(fixpix.Args{}.WithRect("box", boxes...)), &d.lamps); err != nil {
 		return nil, err
 	}
-	centers := stageTwo(d.crops.Data) // which always gets k crops
-	for i, back := range d.crops.Transforms {
-		found = append(found, back.Point(centers[i]))
+	centers := stageTwo(d.lamps.Data) // which always gets k crops
+	for i, crop := range d.lamps.Crops {
+		found = append(found, crop.Transform.Point(centers[i]))
 	}
 	return found, nil
 }
