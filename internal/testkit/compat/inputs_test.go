@@ -49,6 +49,15 @@ func picture(seed int, size raster.Size, channels int, dtype raster.DType) *rast
 	return must(raster.Wrap(bytes, size, channels))
 }
 
+// stripes returns a mask of diagonal bands.
+func stripes(size raster.Size, width int) augment.BoxMask {
+	pix := make([]byte, size.H*size.W)
+	for i := range pix {
+		pix[i] = byte((i%size.W + i/size.W) / width % 2)
+	}
+	return augment.BoxMask{Pixels: &raster.Image{Pix: pix, Size: size, Channels: 1, DType: raster.Uint8, Stride: size.W}}
+}
+
 // sample has every kind of target.
 func sample(seed int, size raster.Size, channels int, dtype raster.DType) augment.Sample {
 	h, w := float32(size.H), float32(size.W)
@@ -59,6 +68,7 @@ func sample(seed int, size raster.Size, channels int, dtype raster.DType) augmen
 		Images:    map[string]raster.Source{"other": picture(seed+40, size, 3, raster.Uint8)},
 		Boxes:     [][4]float32{{0, 0, w, h}, {w / 4, h / 8, w / 2, h / 2}, {w - 6, h - 5, w + 3, h - 1}},
 		BoxLabels: []int32{1, 2, 3},
+		BoxMasks:  []augment.BoxMask{stripes(size, 7), stripes(size, 3), {}},
 		Keypoints: [][3]float32{{0.5, 1, 2}, {w - 1, h / 2, 1}, {w / 4, h / 4, 2}, {w / 2, h / 2, 2}, {w - 2, h - 2, 1}, {}},
 		Extras:    map[string]any{"crowd": []int{0, 1, 0}, "id": []int{seed, 7}},
 	}

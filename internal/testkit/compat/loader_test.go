@@ -21,7 +21,7 @@ func records(sizes ...raster.Size) (records dataset.Slice) {
 		s := sample(i, size, 3, raster.Uint8)
 		records = append(records, dataset.Record{
 			Image: s.Image, Label: s.Label, Mask: s.Mask, Images: s.Images, Extras: s.Extras,
-			Boxes: s.Boxes, BoxLabels: s.BoxLabels, Keypoints: s.Keypoints,
+			Boxes: s.Boxes, BoxLabels: s.BoxLabels, BoxMasks: s.BoxMasks, Keypoints: s.Keypoints,
 		})
 	}
 	return records

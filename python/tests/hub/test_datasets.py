@@ -85,7 +85,8 @@ def test_targets_equal_the_files(annotated_files, of_dicts):
         for file in (dict(np.load(path)) for path in sorted(annotated_files.parent.glob("*.npz")))
     ]
     data = datasets.Dataset.from_list(rows, datasets.Features({**features, "objects": objects}))
-    loader = fixpix.Loader(BRANCHED, data)
+    targets = {"mask": {}, "boxes": {"max": 1, "input_format": "xywh"}}
+    loader = fixpix.Loader({**BRANCHED, "targets": targets}, data)
     assert loader.classes == ["no", "yes"]
     assert freeze(loader) == freeze(fixpix.Loader(BRANCHED, annotated_files))
 
