@@ -18,9 +18,11 @@ import (
 // arrays that the recipe's output lists, joined as it says, or else all of a batch's. From a model's
 // own config, they are those that transformers gives.
 //
-// alloc, unless it is nil, returns each array's memory, aligned for its type. All of it is overwritten.
 // If an input is at fault, the error is an [*augment.SampleError] with its index. Give all inputs a key, or none.
-func (p *Processor) Arrays(inputs []Input, alloc func(augment.Spec) []byte) ([]augment.Array, error) {
+func (p *Processor) Arrays(inputs ...Input) ([]augment.Array, error) { return p.ArraysIn(inputs, nil) }
+
+// ArraysIn is Arrays in memory of your own. alloc returns each array's, aligned for its type. All of it is overwritten.
+func (p *Processor) ArraysIn(inputs []Input, alloc func(augment.Spec) []byte) ([]augment.Array, error) {
 	if len(inputs) == 0 {
 		return nil, errors.New("there is no image")
 	}

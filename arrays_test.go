@@ -57,7 +57,7 @@ func TestArraysAreJoinedAsTheRecipeSays(t *testing.T) {
 		"  join: concatenate":                 {Spec: augment.Spec{Shape: []int{213, 300}}, Data: slices.Concat(alone[:]...)},
 		"  join: concatenate\n  nested: true": {Spec: augment.Spec{Shape: []int{1, 213, 300}}, Data: slices.Concat(alone[:]...)},
 	} {
-		arrays, err := processor(t, parsed(t, patches+more)).Arrays(inputs, func(s augment.Spec) []byte {
+		arrays, err := processor(t, parsed(t, patches+more)).ArraysIn(inputs, func(s augment.Spec) []byte {
 			n := s.DType.Size()
 			for _, side := range s.Shape {
 				n *= side
@@ -74,9 +74,9 @@ func TestArraysAreJoinedAsTheRecipeSays(t *testing.T) {
 	}
 
 	p := processor(t, parsed(t, patches))
-	_, err := p.Arrays(inputs, nil)
+	_, err := p.Arrays(inputs...)
 	require.ErrorContains(t, err, "do not stack")
-	_, err = p.Arrays([]fixpix.Input{inputs[0], fixpix.Bytes([]byte("no image"))}, nil)
+	_, err = p.Arrays(inputs[0], fixpix.Bytes([]byte("no image")))
 	var fault *augment.SampleError
 	require.ErrorAs(t, err, &fault)
 	assert.Equal(t, 1, fault.Index)

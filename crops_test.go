@@ -40,11 +40,11 @@ func TestCropsFollowTheImageUnlessTheyHaveAMax(t *testing.T) {
 func TestImagesWithOtherNumbersOfCropsAreJoinedOrRefused(t *testing.T) {
 	inputs := []fixpix.Input{fixpix.Image(image.NewGray(image.Rect(0, 0, 8, 8))), fixpix.Image(image.NewGray(image.Rect(0, 0, 4, 8)))}
 	_, p := parse(t, "steps: [sliding_window: {size: 4}]")
-	_, err := p.Arrays(inputs, nil)
+	_, err := p.Arrays(inputs...)
 	require.ErrorContains(t, err, "image 1 has 2 crops, and another 4, so they do not stack")
 
 	_, p = parse(t, "steps: [sliding_window: {size: 4}]\noutput: {join: concatenate}")
-	arrays, err := p.Arrays(inputs, nil)
+	arrays, err := p.Arrays(inputs...)
 	require.NoError(t, err)
 	require.Equal(t, []int{6, 4, 4, 3}, arrays[0].Shape)
 }

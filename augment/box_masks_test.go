@@ -55,7 +55,7 @@ func requireMasksOnPixels(t *testing.T, batch *Batch, branch string, size raster
 	pix, boxes, masks := values[uint8](batch, name("image")), values[float32](batch, name("boxes")), values[uint8](batch, name("box_masks"))
 	for slot, label := range values[int32](batch, name("box_labels")) {
 		mask, box := masks[slot*side*side:][:side*side], boxes[4*slot:]
-		require.Equal(t, label >= 0, values[bool](batch, name("box_masks_valid"))[slot])
+		require.Equal(t, label >= 0, values[bool](batch, name("box_mask_valid"))[slot])
 		if label < 0 {
 			require.Zero(t, slices.Max(mask))
 			continue
@@ -231,7 +231,7 @@ func TestBoxMasksShareTheirBoxesSlots(t *testing.T) {
 	}
 	batch := run(t, gray(Targets{Boxes: &BoxTarget{Max: 2, MaskSize: 2}}, Resize{Size: HW(1, 4)}), sample, rng.Key{})
 	require.Equal(t, []uint8{0, 0, 0, 0, 0, 1, 0, 1}, values[uint8](batch, "box_masks"))
-	require.Equal(t, []bool{false, true}, values[bool](batch, "box_masks_valid"))
+	require.Equal(t, []bool{false, true}, values[bool](batch, "box_mask_valid"))
 }
 
 type brokenOutline struct{}

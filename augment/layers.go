@@ -144,7 +144,7 @@ func (b *builder) addBoxes(at place) *render.Boxes {
 	if x.MaskSize = t.MaskSize; x.MaskSize != 0 {
 		b.fail("mask_size", between(1, maxMaskSize)(x.MaskSize))
 		x.Masks = b.column(at, "box_masks", raster.Uint8, nil, t.Max, x.MaskSize, x.MaskSize)
-		x.MasksValid = b.column(at, "box_masks_valid", raster.Bool, nil, t.Max)
+		x.MasksValid = b.column(at, "box_mask_valid", raster.Bool, nil, t.Max)
 	}
 	if b.fail("min_side", nonNegative(t.MinSide)); t.MaxAspect != 0 {
 		b.fail("max_aspect", between(1, 1e6)(t.MaxAspect))

@@ -56,7 +56,7 @@ const maxGridCells = 256
 type RandomGridDistortion struct {
 	Cells      Arg[int]  // along each axis; 5 if unset
 	Distortion Spread    // of d, from -1 to 1; 0.3 if unset
-	Normalized Arg[bool] // scale the stretches so that just the image is shown; true if unset
+	KeepEdges  Arg[bool] // scale the stretches so that just the image is shown; true if unset
 
 	Method Method
 	Fill   Fill
@@ -66,7 +66,7 @@ type RandomGridDistortion struct {
 func (RandomGridDistortion) name() string { return "random_grid_distortion" }
 
 func (op RandomGridDistortion) build(b *builder) plan.Func {
-	cells, normalized := bind(b, "cells", op.Cells.Or(5), between(1, maxGridCells)), bind(b, "normalized", op.Normalized.Or(true), anything)
+	cells, keepEdges := bind(b, "cells", op.Cells.Or(5), between(1, maxGridCells)), bind(b, "keep_edges", op.KeepEdges.Or(true), anything)
 	amounts, how := bindDistortion(b, op.Distortion, 0.3, 1), newWarping(b, op.Method, op.Fill, op.Value)
 	return b.inTraining(func(p *plan.Plan) error {
 		n := cells.get(p)
@@ -78,8 +78,8 @@ func (op RandomGridDistortion) build(b *builder) plan.Func {
 			return err
 		}
 		var dx, dy [maxGridCells + 3]float64
-		stretch(p, "columns", dx[:n+3], amounts(p), normalized.get(p))
-		stretch(p, "rows", dy[:n+3], amounts(p), normalized.get(p))
+		stretch(p, "columns", dx[:n+3], amounts(p), keepEdges.get(p))
+		stretch(p, "rows", dy[:n+3], amounts(p), keepEdges.get(p))
 		for row := range n + 3 {
 			for col := range n + 3 {
 				mesh.Set(col, row, dx[col]*mesh.Across.Step, dy[row]*mesh.Down.Step)
@@ -90,7 +90,7 @@ func (op RandomGridDistortion) build(b *builder) plan.Func {
 }
 
 // stretch draws an axis's cells, and sets its nodes' displacements, in cells.
-func stretch(p *plan.Plan, name string, nodes []float64, amounts Range, normalized bool) {
+func stretch(p *plan.Plan, name string, nodes []float64, amounts Range, keepEdges bool) {
 	const least = 1e-3 // so that the way forward exists
 
 	ends := nodes[2 : len(nodes)-1] // of the cells
@@ -103,7 +103,7 @@ func stretch(p *plan.Plan, name string, nodes []float64, amounts Range, normaliz
 	}
 	n, total := float64(len(ends)), ends[len(ends)-1]
 	for i := range ends {
-		if normalized {
+		if keepEdges {
 			ends[i] = float64(ends[i] / total * n)
 		}
 		ends[i] -= float64(i + 1)

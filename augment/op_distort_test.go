@@ -35,7 +35,7 @@ func randomDistortion(r *rand.Rand, method Method, fill Fill) Op {
 	sigma := 3 + 9*r.Float64()
 	return pick[Op](r,
 		RandomElastic{Alpha: Const(sigma * sigma * r.Float64()), Sigma: Const(sigma), Method: method, Fill: fill},
-		RandomGridDistortion{Cells: Const(1 + r.IntN(8)), Normalized: Const(r.IntN(2) == 0), Method: method, Fill: fill},
+		RandomGridDistortion{Cells: Const(1 + r.IntN(8)), KeepEdges: Const(r.IntN(2) == 0), Method: method, Fill: fill},
 		RandomOpticalDistortion{Distortion: Between(-0.2, 0.5), Lens: pick(r, LensCamera, LensFisheye), Method: method, Fill: fill},
 	)
 }
@@ -86,7 +86,7 @@ func TestGridsAreAlbumentations(t *testing.T) {
 	require.InDeltaSlice(t, []float64{0.8424, 0.8195, 1.0415, 0.8799, 1.2946}, draws[0].Values, 1e-4)
 	require.InDeltaSlice(t, []float64{0.9971, 1.2967, 0.7051, 0.9141, 1.1851}, draws[1].Values, 1e-4)
 	requireMap(t, RandomGridDistortion{}, 0.5, 0.67, 34.54, 31.43, 160.53, 22.45, 90.04, 62.65, 47.46, 92.1, 146.92, 96.96)
-	requireMap(t, RandomGridDistortion{Normalized: Const(false)}, 0.5, 0.67, 33.7, 32.05, 156.61, 22.89, 87.84, 63.88, 46.31, 93.91, 143.34, 98.86)
+	requireMap(t, RandomGridDistortion{KeepEdges: Const(false)}, 0.5, 0.67, 33.7, 32.05, 156.61, 22.89, 87.84, 63.88, 46.31, 93.91, 143.34, 98.86)
 }
 
 // The deviation and the correlation two sigmas away are those of Albumentations 2.0.8's fields of uniform noise
@@ -234,7 +234,7 @@ func TestDistortionsOfNothingAndOfOddImages(t *testing.T) {
 	for _, size := range []raster.Size{hw(1, 1), hw(1, 100000), hw(70000, 2)} {
 		for _, op := range []Op{
 			RandomElastic{}, RandomElastic{Alpha: Const(1e6), Sigma: zero}, RandomElastic{Sigma: Const(1e6)},
-			RandomGridDistortion{Distortion: Const(1.0), Normalized: Const(false)}, RandomOpticalDistortion{Distortion: Between(2, 2)},
+			RandomGridDistortion{Distortion: Const(1.0), KeepEdges: Const(false)}, RandomOpticalDistortion{Distortion: Between(2, 2)},
 		} {
 			require.Equal(t, []byte{7}, distinct(apply(t, flat(size, 7), op).Pix), "%+v on %v", op, size)
 		}

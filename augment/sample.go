@@ -8,6 +8,7 @@ import (
 // A Sample is an image, and the named, typed fields that belong to it:
 //
 //	Image        raster.Source: a *raster.Image, raster.FromImage's result, a *decode.Decoder or your own
+//	Encoded      []byte: an image file, which a loader or a batcher decodes; likewise EncodedMask and EncodedImages
 //	Name         string, for errors and for the array "name"
 //	Label        Arg[int]: the class
 //	Args         run-time arguments
@@ -16,6 +17,8 @@ import (
 //	Boxes        [][4]float32, with BoxLabels, BoxMasks, Keypoints, FlipPairs, BoxFormat and BoxesNormalized
 //	Extras       numbers and text, by name
 //	Partners     the data set, for steps that mix
+//
+// AnnotatedSize, if set, is the size that the targets were made for, and the image must have it.
 //
 // It is the type of a data set's records too. [sample.Sample] describes each field.
 type Sample = sample.Sample

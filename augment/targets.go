@@ -51,7 +51,7 @@ type BoxTarget struct {
 	InputFormat     BoxFormat // of samples that do not say
 	InputNormalized bool
 
-	// MaskSize, unless 0, adds the arrays box_masks, uint8 [N,Max,MaskSize,MaskSize], and box_masks_valid,
+	// MaskSize, unless 0, adds the arrays box_masks, uint8 [N,Max,MaskSize,MaskSize], and box_mask_valid,
 	// bool [N,Max]. A mask spans its box as that is in the batch, and is 1 on the object.
 	MaskSize int
 

@@ -126,7 +126,7 @@ func (o *Options) choose(ctx context.Context, s *Set, sizes []int) (_ *Set, err 
 	}
 	narrow := func(option setting.Option, indexes []int, err error) error {
 		if err == nil {
-			s, err = s.Select(indexes)
+			s, err = s.selected(indexes)
 		}
 		if err == nil {
 			catalog = catalog.of(indexes)

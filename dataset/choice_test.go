@@ -138,13 +138,13 @@ func TestASelectionIsASourceOfItsOwn(t *testing.T) {
 	defer whole.Close()
 	fingerprints := []string{whole.Describe().Fingerprint}
 	for _, c := range []struct{ indexes, files []int }{{[]int{1, 3, 4}, []int{1, 2}}, {[]int{0, 3, 4}, []int{1, 2}}, {[]int{4, 0, 4}, nil}} {
-		view, err := whole.Select(c.indexes)
+		view, err := whole.selected(c.indexes)
 		require.NoError(t, err)
 		assert.Equal(t, c.files, view.Describe().Files)
 		assert.NotContains(t, fingerprints, view.Describe().Fingerprint)
 		fingerprints = append(fingerprints, view.Describe().Fingerprint)
 
-		inner, err := view.Select([]int{1})
+		inner, err := view.selected([]int{1})
 		require.NoError(t, err)
 		rec, err := readSample(t, inner, 0)
 		require.NoError(t, err)

@@ -17,11 +17,8 @@ import (
 // maxClassListBytes has room for a million long names.
 const maxClassListBytes = 64 << 20
 
-// ReadClasses reads a list of classes with one name on each line, in UTF-8. Blank lines, the spaces
+// ReadClasses reads a list of classes with one name on each line, in the options' Encoding. Blank lines, the spaces
 // around a name, # comments and a header such as "class" do not count.
-func ReadClasses(r io.Reader) ([]string, error) { return Options{}.ReadClasses(r) }
-
-// ReadClasses is the function [ReadClasses], in the options' Encoding.
 func (o Options) ReadClasses(r io.Reader) ([]string, error) {
 	encoding, err := plaintext.Named(o.Encoding)
 	if err != nil {

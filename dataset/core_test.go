@@ -233,12 +233,12 @@ func TestClassListsAsPeopleSaveThem(t *testing.T) {
 		"a b\né", "\ufeffa b\r\n\r\n é \r\n", "a b\ré\r", "\ufeffa b\u200b\n\ufeffé\x1a", "# pets\nclass\na b\n#dog\né",
 		"\xff\xfea\x00 \x00b\x00\r\x00\n\x00\xe9\x00", "\xfe\xff\x00a\x00 \x00b\x00\n\x00\xe9",
 	} {
-		names, err := ReadClasses(strings.NewReader(text))
+		names, err := Options{}.ReadClasses(strings.NewReader(text))
 		require.NoError(t, err)
 		assert.Equal(t, []string{"a b", "é"}, names)
 	}
 	for text, want := range map[string]string{"\n \n": "empty", "ab\x00c": "not UTF-8", "a b\n\xe9": "not UTF-8", "name\ndate": "a header or a class"} {
-		_, err := ReadClasses(strings.NewReader(text))
+		_, err := Options{}.ReadClasses(strings.NewReader(text))
 		assert.ErrorContains(t, err, want)
 	}
 }

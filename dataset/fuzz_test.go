@@ -158,8 +158,8 @@ func FuzzClasses(f *testing.F) {
 	f.Add("\ufeffa b\r\n\r\n é \r\n")
 	f.Add("\xff\xfea\x00\n\x00\xe9\x00")
 	f.Fuzz(func(t *testing.T, text string) {
-		if names, err := ReadClasses(strings.NewReader(text)); err == nil {
-			again, err := ReadClasses(strings.NewReader(strings.Join(names, "\n") + "\n"))
+		if names, err := (Options{}).ReadClasses(strings.NewReader(text)); err == nil {
+			again, err := (Options{}).ReadClasses(strings.NewReader(strings.Join(names, "\n") + "\n"))
 			require.NoError(t, err)
 			require.Equal(t, names, again)
 		}

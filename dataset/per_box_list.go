@@ -193,7 +193,7 @@ func (s *Set) perBox(ctx context.Context) (_ *Set, images []int, err error) {
 	if len(images) == 0 {
 		return nil, nil, setting.Errorf("no box is left to make a sample of: there is only %s", strings.Join(left, ", "))
 	}
-	view, err := s.Select(images)
+	view, err := s.selected(images)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -6,9 +6,9 @@ import (
 	"slices"
 )
 
-// Select returns a view of the samples at some indexes, in that order and numbered from 0.
+// selected returns a view of the samples at some indexes, in that order and numbered from 0.
 // An index may come twice. The classes keep their numbers. Closing either set closes both.
-func (s *Set) Select(indexes []int) (*Set, error) {
+func (s *Set) selected(indexes []int) (*Set, error) {
 	if len(indexes) == 0 {
 		return nil, errors.New("no sample is chosen")
 	}

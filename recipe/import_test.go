@@ -74,7 +74,7 @@ func TestModelsGetTransformersArrays(t *testing.T) {
 		for _, size := range a.Images {
 			inputs = append(inputs, fixpix.Image(pattern(size[0], size[1])))
 		}
-		arrays, err := p.Arrays(inputs, nil)
+		arrays, err := p.Arrays(inputs...)
 		require.NoError(t, err, "%s", a.Config)
 		got := map[string]string{}
 		for _, array := range arrays {

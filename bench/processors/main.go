@@ -58,7 +58,7 @@ func run(profile string, args []string) error {
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		start := time.Now()
 		for i := range inputs {
-			if _, err := p.Arrays(inputs[i:i+1], reused.alloc); err != nil {
+			if _, err := p.ArraysIn(inputs[i:i+1], reused.alloc); err != nil {
 				return err
 			}
 		}

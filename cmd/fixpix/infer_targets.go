@@ -55,7 +55,7 @@ func forInference(r recipe.Recipe, fed []string) (run, read *recipe.Recipe) {
 	if declared.Boxes != nil { // they stay declared, since that changes how a rotation is filled
 		boxes := *declared.Boxes
 		boxes.Extras, r.Targets.Boxes = fedExtras(boxes.Extras), &boxes
-		if !isFed("box_masks", "box_masks_valid") {
+		if !isFed("box_masks", "box_mask_valid") {
 			boxes.MaskSize = 0
 		}
 		if len(boxes.Extras) > 0 || boxes.MaskSize > 0 || isFed("boxes", "box_labels", "box_valid", "boxes_lost", "keypoints") {

@@ -4,7 +4,7 @@
 //	import _ "github.com/fixpix/fixpix/dataset/remote"
 //
 // Credentials, regions and endpoints come from each cloud's usual environment variables and files,
-// which docs/buckets.md lists. A program that does not import it links none of the clouds' libraries.
+// which docs/cloud.md lists. A program that does not import it links none of the clouds' libraries.
 package remote
 
 import (

@@ -31,11 +31,12 @@ func (w *Worker) Explain(schema *batch.Schema, s *sample.Sample, key rng.Key) (d
 			own[len(own)-1] += " " + out.Cut.Noun
 		}
 		for _, words := range own {
-			if out.Thumbnail {
+			switch {
+			case out.Thumbnail:
 				words = "thumbnail: " + words
-			} else if out.Crops != nil {
+			case out.Crops != nil:
 				words = fmt.Sprintf("crop %d: %s", i, words)
-			} else if out.Name != "" {
+			case out.Name != "":
 				words = out.Name + ": " + words
 			}
 			passes = append(passes, words)

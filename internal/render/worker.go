@@ -170,7 +170,7 @@ func (w *Worker) openLayers(s *sample.Sample) (err error) {
 	w.instances.count, w.instances.before = 0, 0
 	main := &w.inputs[0]
 	if s.Image == nil && len(s.Encoded) > 0 {
-		return errors.New("there is no image: only a loader decodes Encoded, so give a *decode.Decoder as the Image")
+		return errors.New("there is no image: only a loader or a batcher decodes Encoded, so give a *decode.Decoder as the Image")
 	}
 	if err = main.open(s.Image, layers[0], w.program); err != nil {
 		return err

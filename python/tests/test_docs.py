@@ -31,11 +31,13 @@ def test_blocks_run(name, photos, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("photos").symlink_to(photos)
     Path("detect.yaml").write_text(json.dumps({**RECIPE, "targets": {"boxes": {"max": 4}}}))
+    people = [{"crops": {"max": 2}}, {"crop_and_resize": {"box": {"arg": "box"}, "size": 8}}]
+    Path("people.yaml").write_text(json.dumps({"version": 2, "steps": people}))
     assert command("run", "detect.yaml", "photos", "--field", "boxes=", "--out", "batches").returncode == 0
     (model := Path("Qwen2.5-VL-7B-Instruct")).mkdir()
     (model / "preprocessor_config.json").write_text('{"image_processor_type": "Qwen2VLImageProcessor"}')
     for picture in ("cat.jpg", "dog.png"):
         Path(picture).write_bytes(png(pixels(0)))
-    given = {"step": step, "jpeg_bytes": png(pixels(0)), "epoch": 0, "i": 0}
+    given = {"step": step, "jpeg_bytes": png(pixels(0)), "boxes": [[0, 0, 9, 9]], "epoch": 0, "i": 0}
     with suppress(TrainedEnoughError):
         exec(compile(BLOCKS[name], name, "exec"), given)

@@ -24,7 +24,7 @@ def test_masks_of_arrays_follow_their_boxes():
     want = [[[0, 1], [0, 1]], [[0, 0], [1, 1]]]
     with fixpix.Pipeline(flipping) as pipeline:
         assert pipeline(IMAGE, **sample)["box_masks"].tolist() == want
-        assert not pipeline(IMAGE, boxes=[], box_masks=[])["box_masks_valid"].any()
+        assert not pipeline(IMAGE, boxes=[], box_masks=[])["box_mask_valid"].any()
         for wrong, why in ((masks * 0.5, "0 outside"), (masks[:1], "1 for 2 boxes"), (masks[:, :4], "its size")):
             with pytest.raises(fixpix.SampleError, match=why):
                 pipeline(IMAGE, **{**sample, "box_masks": wrong})

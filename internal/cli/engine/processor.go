@@ -128,7 +128,7 @@ func (p *processor) measure(inputs []fixpix.Input) ([]extent, error) {
 func (p *processor) process(c *conn, inputs []fixpix.Input, rep *reply) error {
 	var shared [][]byte
 	var lacking error
-	arrays, err := p.Arrays(inputs, func(spec augment.Spec) []byte {
+	arrays, err := p.ArraysIn(inputs, func(spec augment.Spec) []byte {
 		size := bytesOf(spec)
 		if size <= maxInlineBytes || len(shared) == maxShared {
 			return slice.Aligned(size)

@@ -17,7 +17,7 @@ from ._log import log
 
 # These say what a row is, so a stand-in keeps its own.
 _BOOKKEEPING = frozenset({"valid", "index", "view", "epoch", "partner_index"})
-_BOX_BOOKKEEPING = ("box_valid", "box_masks_valid", "boxes_lost")
+_BOX_BOOKKEEPING = ("box_valid", "box_mask_valid", "boxes_lost")
 
 _USUAL_VOID = 255  # and the default of a mask's fill
 

@@ -1684,7 +1684,7 @@ class RandomGridDistortion(Op):
         cells: along each axis; 5 if unset
         distortion: (low, high), or the most either way from the amount that changes nothing; of d, from -1
             to 1; 0.3 if unset
-        normalized: scale the stretches so that just the image is shown; True if unset
+        keep_edges: scale the stretches so that just the image is shown; True if unset
         method: "bilinear", "nearest", "bicubic" (Keys's, with a = -0.5), "lanczos3", "area", "box" (only
             with Pillow's arithmetic, as is the next), "hamming". "bilinear" is the default. Steps that warp
             take only the first two.
@@ -1699,7 +1699,7 @@ class RandomGridDistortion(Op):
         *,
         cells: int | Arg | None = None,
         distortion: Spread | Arg | None = None,
-        normalized: bool | Arg | None = None,
+        keep_edges: bool | Arg | None = None,
         method: Method | None = None,
         fill: Fill | None = None,
         value: float | Sequence[float] | None = None,
@@ -1708,7 +1708,7 @@ class RandomGridDistortion(Op):
         super().__init__("random_grid_distortion")
         self._set("cells", cells)
         self._set("distortion", distortion)
-        self._set("normalized", normalized)
+        self._set("keep_edges", keep_edges)
         self._set("method", method, Method)
         self._set("fill", fill, Fill)
         self._set("value", value)
