@@ -61,8 +61,8 @@ func (l *Loader) sizeIndex() dataset.SizeIndex {
 
 // arrangeBuckets replaces the course of the whole source with a rota of its buckets. The
 // whole's quota still draws the partners of mixes.
-func (l *Loader) arrangeBuckets(source dataset.Description) error {
-	sizes, err := l.sizeIndex().Sizes(context.Background())
+func (l *Loader) arrangeBuckets(ctx context.Context, source dataset.Description) error {
+	sizes, err := l.sizeIndex().Sizes(ctx)
 	if err != nil {
 		return err
 	}

@@ -50,6 +50,11 @@ type Loader struct {
 // New returns a loader at the start of an epoch. r comes from [recipe.Load], or from
 // [recipe.New] for a pipeline written in Go. For a recipe with buckets, it finds every image's size.
 func New(r *recipe.Recipe, source dataset.Source, opts Options) (*Loader, error) {
+	return NewContext(context.Background(), r, source, opts)
+}
+
+// NewContext is [New], and gives up when ctx ends. The loader outlives ctx.
+func NewContext(ctx context.Context, r *recipe.Recipe, source dataset.Source, opts Options) (*Loader, error) {
 	switch {
 	case r == nil || source == nil:
 		return nil, errors.New("a loader needs a recipe and a source")
@@ -60,6 +65,8 @@ func New(r *recipe.Recipe, source dataset.Source, opts Options) (*Loader, error)
 	if err != nil {
 		return nil, err
 	}
+	description := dataset.Describe(source)
+	opts.Shuffle = opts.Shuffle || opts.ShuffleWindow > 0 || opts.EpochLength > 0 || description.Weights != nil
 	l := &Loader{opts: opts, recipe: *r, source: source}
 	built := *r
 	built.Output.Epoch = r.Output.Epoch || opts.Endless
@@ -74,11 +81,11 @@ func New(r *recipe.Recipe, source dataset.Source, opts Options) (*Loader, error)
 	}
 	l.pool.Allocate = opts.Allocate
 	if set, opened := source.(*dataset.Set); opened {
-		if err := set.Check(context.Background(), l.pipeline.Needs(r.Targets)); err != nil {
+		if err := set.Check(ctx, l.pipeline.Needs(r.Targets)); err != nil {
 			return nil, err
 		}
 	}
-	if err := l.arrange(r, dataset.Describe(source)); err != nil {
+	if err := l.arrange(ctx, r, description); err != nil {
 		return nil, err
 	}
 	if err := l.fitMemory(); err != nil {
@@ -97,13 +104,13 @@ func New(r *recipe.Recipe, source dataset.Source, opts Options) (*Loader, error)
 }
 
 // arrange settles the run's course, and its origin.
-func (l *Loader) arrange(r *recipe.Recipe, source dataset.Description) error {
+func (l *Loader) arrange(ctx context.Context, r *recipe.Recipe, source dataset.Description) error {
 	if err := l.series.arrange(source, cmp.Or(l.opts.EpochLength, source.Samples), &l.opts); err != nil {
 		return err
 	}
 	l.course, l.origin = &l.series, newOrigin(r, source, l.quota, &l.opts)
 	if l.pipeline.Buckets() != nil {
-		return l.arrangeBuckets(source)
+		return l.arrangeBuckets(ctx, source)
 	}
 	return l.schedule.checkAnyStep(&l.opts)
 }

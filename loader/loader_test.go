@@ -187,7 +187,6 @@ func TestBadOptionsAreNamed(t *testing.T) {
 		"number of shards":                 {Shard: Shard{0, -1}},
 		"index must be between 0 and 1":    {Shard: Shard{2, 2}},
 		"shuffle window cannot be -1":      {ShuffleWindow: -1},
-		"needs shuffling":                  {ShuffleWindow: 8},
 		"budget cannot be -5":              {CacheBytes: -5},
 		`did you mean "decoded"`:           {Cache: "decode"},
 		"every sample would be dropped":    {Drop: true, BatchSize: 4, Shard: Shard{0, 3}},

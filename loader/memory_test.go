@@ -98,7 +98,7 @@ func TestBatchesThatCannotFitAreRefused(t *testing.T) {
 func TestOptionsAreNamedInTheCallersLanguage(t *testing.T) {
 	for want, opts := range map[[3]string]Options{
 		{"Workers", "--workers", "workers"}:                     {Workers: -1},
-		{"ShuffleWindow", "--shuffle-window", "shuffle_window"}: {ShuffleWindow: 8},
+		{"ShuffleWindow", "--shuffle-window", "shuffle_window"}: {ShuffleWindow: -8},
 		{"CacheBytes", "--cache-size", "cache_size"}:            {CacheBytes: -1},
 	} {
 		_, err := New(parse(t, randomSteps), copies(1), opts)

@@ -37,10 +37,10 @@ type Options struct {
 
 	// EpochLength is how many samples an epoch has on all hosts together, or if zero as many as
 	// the source. Each sample comes as often as its share of [dataset.Description.Weights] says,
-	// rounded up or down at random. Another length needs Shuffle, as weights do.
+	// rounded up or down at random.
 	EpochLength int
 
-	// Shuffle gives each epoch an order of its own.
+	// Shuffle gives each epoch an order of its own. ShuffleWindow, EpochLength and a source's weights imply it.
 	Shuffle bool
 
 	// ShuffleWindow, if positive, makes the shuffle local, for storage that dislikes
@@ -123,8 +123,6 @@ func (o Options) withDefaults() (Options, error) {
 	case err != nil:
 	case o.ShuffleWindow < 0:
 		err = setting.Errorf("%v: the shuffle window cannot be %d", window, o.ShuffleWindow)
-	case o.ShuffleWindow > 0 && !o.Shuffle:
-		err = setting.Errorf("%v needs shuffling to be on: set %v", window, setting.Switch("Shuffle", "shuffle"))
 	case o.EpochLength < 0:
 		err = setting.Errorf("%v: an epoch cannot have %d samples", epochLengthOption, o.EpochLength)
 	case o.CacheBytes < 0:

@@ -32,8 +32,6 @@ var quotaStream = rng.StreamID{}.Child("quota", 0)
 func newQuota(source dataset.Description, slots int, o *Options) (*quota, error) {
 	weights := source.Weights
 	switch {
-	case !o.Shuffle:
-		return nil, setting.Errorf("weights and %v need shuffling to be on: set %v", epochLengthOption, setting.Switch("Shuffle", "shuffle"))
 	case o.Sticky:
 		return nil, setting.Errorf("weights and %v cannot go with %v: hosts take equally many samples, but their shares would not weigh the same",
 			epochLengthOption, setting.Switch("Sticky", "sticky"))

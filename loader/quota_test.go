@@ -13,6 +13,8 @@ import (
 
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/dataset"
+	"github.com/fixpix/fixpix/raster"
+	"github.com/fixpix/fixpix/recipe"
 )
 
 func weighted(source dataset.Source, weights []float64, files ...int) *funcSource {
@@ -167,7 +169,6 @@ func TestWeightsAreRefusedWithTheReason(t *testing.T) {
 		weights []float64
 		opts    Options
 	}{
-		"need shuffling":           {[]float64{1, 2}, Options{}},
 		"would not weigh the same": {[]float64{1, 2}, Options{Shuffle: true, Sticky: true, Shard: Shard{Count: 2}}},
 		"3 weights for 2 samples":  {[]float64{1, 2, 3}, Options{Shuffle: true}},
 		"weight 1 is NaN":          {[]float64{1, math.NaN()}, Options{Shuffle: true}},
@@ -278,4 +279,25 @@ steps:
 			require.Equal(t, word, string(words.Data[2*slot:][:2]))
 		}
 	}
+}
+
+func TestWeightsAWindowAndALengthImplyAShuffle(t *testing.T) {
+	for _, c := range []struct {
+		weights []float64
+		opts    Options
+	}{{[]float64{1, 2}, Options{}}, {nil, Options{ShuffleWindow: 8}}, {nil, Options{EpochLength: 5}}} {
+		implied, err := New(parse(t, randomSteps), weighted(copies(2), c.weights), c.opts)
+		require.NoError(t, err)
+		c.opts.Shuffle = true
+		asked, err := New(parse(t, randomSteps), weighted(copies(2), c.weights), c.opts)
+		require.NoError(t, err)
+		require.Equal(t, asked.State(), implied.State())
+	}
+}
+
+func TestMakingALoaderCanBeCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := NewContext(ctx, recipe.New(augment.Bucket{Sizes: []raster.Size{{H: 4, W: 8}, {H: 8, W: 4}}}), copies(2), Options{})
+	require.ErrorIs(t, err, context.Canceled)
 }

@@ -55,7 +55,7 @@ func newJob(ctx context.Context, opts Options) (*job, error) {
 		return nil, err
 	}
 	defer source.Close()
-	l, err := loader.New(r, source, j.loaderOptions(loader.Shard{}))
+	l, err := loader.NewContext(ctx, r, source, j.loaderOptions(loader.Shard{}))
 	if err != nil {
 		return nil, err
 	}
@@ -183,7 +183,7 @@ func columnsOf(p *augment.Pipeline) (columns []tfrecord.Column) {
 
 func (j *job) openSource(ctx context.Context, r *recipe.Recipe) (*dataset.Set, error) {
 	opts := j.Dataset
-	opts.Targets, opts.MaxFileBytes = &r.Targets, r.Decode.MaxFileBytes
+	opts.Targets, opts.MaxFileBytes, opts.IgnoreOrientation = &r.Targets, r.Decode.MaxFileBytes, r.Decode.IgnoreOrientation
 	return opts.OpenContext(ctx, j.Sources...)
 }
 

@@ -105,7 +105,7 @@ func (w *worker) writeRecords(ctx context.Context, file io.Writer, shard int) (r
 	if w.Skip {
 		opts.Skip = func(err *augment.SampleError) { log.Warn(ctx, "skipped ", err) }
 	}
-	l, err := loader.New(w.recipe, w.source, opts)
+	l, err := loader.NewContext(ctx, w.recipe, w.source, opts)
 	if err != nil {
 		return 0, err
 	}

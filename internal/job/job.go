@@ -41,11 +41,6 @@ func Defaults() Options {
 	}
 }
 
-// Shuffles reports whether the job shuffles. A window, weights and an epoch's length imply it.
-func (o *Options) Shuffles() bool {
-	return o.Loader.Shuffle || o.Loader.ShuffleWindow > 0 || o.Loader.EpochLength > 0 || o.Source.Dataset.Weighs()
-}
-
 // Open adjusts r, and returns a loader of the samples at paths, and their source for the caller
 // to close. If bad samples are to be skipped, skipped is told of each.
 func (o *Options) Open(r *recipe.Recipe, paths []string, skipped func(*augment.SampleError)) (*loader.Loader, *dataset.Set, error) {
@@ -67,7 +62,6 @@ func (o *Options) OpenWith(r *recipe.Recipe, open func(dataset.Options) (*datase
 		return nil, nil, err
 	}
 	opts := o.Loader
-	opts.Shuffle = o.Shuffles()
 	if o.OnError == Skip {
 		opts.Skip = skipped
 	}

@@ -52,7 +52,7 @@ func parseFlags(all *flag.FlagSet, args []string) (o shardio.Options, err error)
 	}
 	o.Eval, o.Skip = shared.Recipe.Eval, shared.OnError == job.Skip
 	o.Seed, o.Epochs = shared.Loader.Seed, shared.Loader.Epochs
-	o.Shuffle, o.ShuffleWindow = shared.Shuffles(), shared.Loader.ShuffleWindow
+	o.Shuffle, o.ShuffleWindow = shared.Loader.Shuffle || shared.Loader.ShuffleWindow > 0, shared.Loader.ShuffleWindow
 	o.Dataset, err = shared.Source.WithClasses()
 	return o, err
 }

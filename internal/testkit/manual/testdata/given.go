@@ -8,6 +8,7 @@ import (
 	"image"
 	"log"
 	"os"
+	"testing"
 
 	"gorgonia.org/tensor"
 
