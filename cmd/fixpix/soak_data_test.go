@@ -3,13 +3,10 @@
 package main
 
 import (
-	"archive/tar"
-	"archive/zip"
 	"bytes"
-	"compress/gzip"
-	"errors"
-	"fmt"
 	"image"
+	"image/color"
+	"image/draw"
 	"image/gif"
 	"image/jpeg"
 	"image/png"
@@ -18,7 +15,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -26,18 +22,18 @@ import (
 	"golang.org/x/image/tiff"
 
 	"github.com/fixpix/fixpix/decode"
-	"github.com/fixpix/fixpix/internal/format/tfrecord"
+	"github.com/fixpix/fixpix/raster"
 )
 
-// A mixer makes image files of every format, a third of them damaged.
+// A mixer makes image files of every format, whole or damaged.
 type mixer struct {
 	*rand.Rand
 	fixtures [][]byte // the decoders', for the variants that Go cannot encode
 }
 
-func newMixer(t *testing.T, r *rand.Rand) *mixer {
+func newMixer(t *testing.T) *mixer {
 	t.Helper()
-	m := &mixer{Rand: r}
+	m := new(mixer)
 	for _, pattern := range []string{"../../decode/testdata/*", "../../decode/testdata/*/*", "../../internal/codec/jpeg/testdata/*"} {
 		names, err := filepath.Glob(pattern)
 		require.NoError(t, err)
@@ -51,7 +47,8 @@ func newMixer(t *testing.T, r *rand.Rand) *mixer {
 	return m
 }
 
-func (m *mixer) sound(t *testing.T) []byte {
+// whole returns a file as it was written. Some fixtures are not sound even so.
+func (m *mixer) whole(t *testing.T) []byte {
 	t.Helper()
 	if m.IntN(2) == 0 {
 		return slices.Clone(m.fixtures[m.IntN(len(m.fixtures))])
@@ -71,56 +68,53 @@ func (m *mixer) sound(t *testing.T) []byte {
 	return file.Bytes()
 }
 
-func (m *mixer) file(t *testing.T) []byte {
-	t.Helper()
-	data := m.sound(t)
-	switch m.IntN(9) {
+// damage cuts a file short, or changes a bit or a byte of it.
+func (m *mixer) damage(data []byte) []byte {
+	switch m.IntN(3) {
 	case 0:
 		return data[:m.IntN(len(data))]
 	case 1:
 		data[m.IntN(len(data))] ^= 1 << m.IntN(8)
-	case 2:
+	default:
 		data[m.IntN(min(len(data), 200))] = uint8(m.IntN(256))
 	}
 	return data
 }
 
-// dataSets writes the same files as a data set of every format, and returns their paths.
-func (m *mixer) dataSets(t *testing.T, dir string) (paths []string) {
+// A specimen is a sample, to be stored in any format.
+type specimen struct {
+	image, mask         []byte
+	size                raster.Size
+	class, fold, weight int
+	boxes               []image.Rectangle
+}
+
+// specimens returns samples of three classes and three folds. Unless some are to be damaged, all are sound.
+func (m *mixer) specimens(t *testing.T, damaged bool) []specimen {
 	t.Helper()
-	var tarred, zipped, gzipped, list bytes.Buffer
-	var records []byte
-	var images, objects []string
-	tarWriter, zipWriter, gzipWriter := tar.NewWriter(&tarred), zip.NewWriter(&zipped), gzip.NewWriter(&gzipped)
-	for i := range 12 {
-		data, name := m.file(t), fmt.Sprintf("%d.jpg", i)
-		for _, folder := range []string{"folder", "coco/images", "yolo/images", "voc/JPEGImages"} {
-			put(t, filepath.Join(dir, folder, name), data)
+	all := make([]specimen, 18+m.IntN(12))
+	for i := range all {
+		s := specimen{class: i % 4 % 3, fold: i % 3, weight: (i + m.IntN(2)) % 4}
+		for s.size.H == 0 {
+			s.image = m.whole(t)
+			if pixels, err := decode.Image(s.image, 3, decode.Options{MaxPixels: 1 << 16}); err == nil && pixels.DType != raster.Float32 {
+				s.size = pixels.Size
+			}
 		}
-		put(t, fmt.Sprintf("%s/yolo/labels/%d.txt", dir, i), []byte("0 0.5 0.5 0.5 0.5"))
-		put(t, fmt.Sprintf("%s/voc/Annotations/%d.xml", dir, i), []byte("<annotation></annotation>"))
-		fmt.Fprintf(&list, "folder/%s,%d\n", name, i%2)
-		images = append(images, fmt.Sprintf(`{"id": %d, "file_name": %q}`, i, name))
-		objects = append(objects, fmt.Sprintf(`{"image_id": %d, "category_id": 1, "bbox": [0, 0, 1, 1]}`, i))
-		records = tfrecord.AppendRecord(records, []tfrecord.Column{{Key: "image", Bytes: len(data)}}, [][]byte{data})
-		require.NoError(t, tarWriter.WriteHeader(&tar.Header{Name: name, Size: int64(len(data))}))
-		member, err := zipWriter.Create(name)
-		require.NoError(t, err)
-		_, err = io.MultiWriter(tarWriter, member).Write(data)
-		require.NoError(t, err)
+		mask := image.NewGray(image.Rect(0, 0, s.size.W, s.size.H))
+		for n := range 1 + m.IntN(3) {
+			x, y := m.IntN(s.size.W), m.IntN(s.size.H)
+			s.boxes = append(s.boxes, image.Rect(x, y, x+1+m.IntN(s.size.W-x), y+1+m.IntN(s.size.H-y)))
+			draw.Draw(mask, s.boxes[n], image.NewUniform(color.Gray{Y: uint8(1 + n)}), image.Point{}, draw.Src)
+		}
+		var file bytes.Buffer
+		require.NoError(t, (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&file, mask))
+		if s.mask = file.Bytes(); damaged && m.IntN(3) == 0 {
+			s.image = m.damage(s.image)
+		} else if damaged && m.IntN(9) == 0 {
+			s.image = m.whole(t) // whose targets are another's
+		}
+		all[i] = s
 	}
-	require.NoError(t, errors.Join(tarWriter.Close(), zipWriter.Close()))
-	_, err := gzipWriter.Write(tarred.Bytes())
-	require.NoError(t, errors.Join(err, gzipWriter.Close()))
-	coco := fmt.Appendf(nil, `{"images": [%s], "annotations": [%s], "categories": [{"id": 1, "name": "cat"}]}`,
-		strings.Join(images, ","), strings.Join(objects, ","))
-	for name, data := range map[string][]byte{
-		"a.tar": tarred.Bytes(), "a.tar.gz": gzipped.Bytes(), "a.zip": zipped.Bytes(), "a.tfrecord": records, "a.csv": list.Bytes(), "coco/a.json": coco,
-	} {
-		put(t, filepath.Join(dir, name), data)
-	}
-	for name := range strings.FieldsSeq("folder a.tar a.tar.gz a.zip a.tfrecord a.csv coco/a.json yolo voc") {
-		paths = append(paths, filepath.Join(dir, name))
-	}
-	return paths
+	return all
 }

@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -12,13 +11,12 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/snappy"
-	"github.com/klauspost/compress/zstd"
-	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/fixpix/fixpix/internal/storage"
+	"github.com/fixpix/fixpix/internal/testkit/parquettest"
 )
 
 // pictures returns values of about some size, which are noise but for a shared start and a few repeats.
@@ -39,42 +37,10 @@ func pictures(r *rand.Rand, n, size int) (values [][]byte) {
 	return values
 }
 
-// write returns a file of one required column, with a row group of one plain page for every so many values.
+// write returns a file of one column, with a row group for every so many values.
 func write(t *testing.T, values [][]byte, each int, codec format.CompressionCodec) []byte {
 	t.Helper()
-	marshal := func(v any) []byte {
-		data, err := thrift.Marshal(new(thrift.CompactProtocol), v)
-		require.NoError(t, err)
-		return data
-	}
-	zstdEncoder, err := zstd.NewWriter(nil)
-	require.NoError(t, err)
-	meta := format.FileMetaData{NumRows: int64(len(values)), Schema: []format.SchemaElement{
-		{Name: "schema", NumChildren: thrift.New[int32](1)}, {Name: "image", Type: thrift.New(format.ByteArray)},
-	}}
-	var pages []byte
-	for group := range slices.Chunk(values, each) {
-		var body []byte
-		for _, v := range group {
-			body = append(binary.LittleEndian.AppendUint32(body, uint32(len(v))), v...)
-		}
-		stored := body
-		switch codec {
-		case format.Snappy:
-			stored = snappy.Encode(nil, body)
-		case format.Zstd:
-			stored = zstdEncoder.EncodeAll(body, nil)
-		}
-		page := append(marshal(&format.PageHeader{
-			UncompressedPageSize: int32(len(body)), CompressedPageSize: int32(len(stored)),
-			DataPageHeader: thrift.New(format.DataPageHeader{NumValues: int32(len(group))}),
-		}), stored...)
-		meta.RowGroups = append(meta.RowGroups, format.RowGroup{NumRows: int64(len(group)), Columns: []format.ColumnChunk{{MetaData: format.ColumnMetaData{
-			Codec: codec, DataPageOffset: int64(len(magic) + len(pages)), TotalCompressedSize: int64(len(page)), TotalUncompressedSize: int64(len(body)),
-		}}}})
-		pages = append(pages, page...)
-	}
-	return slices.Concat([]byte(magic), pages, withFooter(marshal(&meta))[len(magic):])
+	return parquettest.File(t, each, codec, parquettest.Column{Name: "image", Values: values})
 }
 
 func TestAnEpochReadsAFileAboutOnce(t *testing.T) {

@@ -1,0 +1,40 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// soakCommand kills "fixpix run" ever later, until it finishes, and compares its folder with an unbroken run's.
+func (tr *trial) soakCommand(t *testing.T) {
+	t.Helper()
+	self, err := os.Executable()
+	require.NoError(t, err)
+	whole, broken, cache := t.TempDir(), t.TempDir(), t.TempDir()
+	line := strings.Join(slices.Concat([]string{"run", tr.recipe}, tr.paths, tr.flags, []string{tr.shard(tr.IntN(tr.hosts)), "--resume --out "}), " ")
+	succeeds(t, line+whole)
+	for patience := 10 * time.Millisecond; ; patience += time.Duration(tr.Int64N(int64(patience))) {
+		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		cmd := exec.CommandContext(ctx, self, strings.Fields(fmt.Sprint(line, broken, " ", tr.tuning()))...)
+		cmd.Env = append(os.Environ(), asCommand+"=1", "FIXPIX_CACHE_DIR="+cache)
+		output, err := cmd.CombinedOutput()
+		killed := ctx.Err() != nil && (cmd.ProcessState == nil || cmd.ProcessState.ExitCode() <= 0)
+		cancel()
+		if err == nil {
+			break
+		}
+		require.True(t, killed, "%v: %s", err, output)
+	}
+	require.True(t, maps.Equal(contents(t, whole), contents(t, broken)), "the resumed run differs")
+}
