@@ -146,7 +146,7 @@ func (o *Options) choose(ctx context.Context, s *Set, sizes []int) (_ *Set, err 
 		return nil, err
 	}
 	if o.Holdout != 0 {
-		indexes, err := holdOut(catalog, o.Holdout, o.sideOfHoldout() == "val")
+		indexes, err := s.holdOut(catalog, o.Holdout, o.sideOfHoldout() == "val")
 		if err := narrow(holdoutOption, indexes, err); err != nil {
 			return nil, err
 		}

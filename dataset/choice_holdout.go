@@ -22,20 +22,20 @@ func (o *Options) sideOfHoldout() string {
 // Each class is ranked by a hash of its names, and the first of those are held out. So the
 // order of listing does not matter, and a new file moves at most one other across. What is
 // hashed never changes, or a model would be validated on what it was trained on.
-func holdOut(catalog Catalog, share float64, val bool) (indexes []int, err error) {
-	classes := map[int32][]string{}
+func (s *Set) holdOut(catalog Catalog, share float64, val bool) (indexes []int, err error) {
+	classes := map[int32][]int{}
 	for i, label := range catalog.Labels {
-		classes[label] = append(classes[label], catalog.Names[i])
+		classes[label] = append(classes[label], i)
 	}
 	type sample struct {
 		label int32
 		name  string
 	}
 	held := map[sample]bool{}
-	for label, names := range classes {
-		names = ranked(distinct(names)) // a file that is listed twice stays on one side
-		for _, name := range names[:heldOutOf(len(names), share)] {
-			held[sample{label, name}] = true
+	for label, members := range classes {
+		tickets := s.ranked(catalog, members)
+		for _, t := range tickets[:heldOutOf(len(tickets), share)] {
+			held[sample{label, t.name}] = true
 		}
 	}
 	if len(held) == 0 {
@@ -54,9 +54,37 @@ func heldOutOf(n int, share float64) int {
 	return min(max(int(math.Round(share*float64(n))), 1), n-1)
 }
 
-// ranked sorts some different paths by a hash of what does not depend on where they are
-// stored: the base name if no other has it, or else the path below the folder of them all.
-func ranked(names []string) []string {
+// A ticket is a name's place in the ranking of its class.
+type ticket struct {
+	name   string
+	hash   [sha256.Size]byte
+	source string // its fingerprint, which settles the order of names that several sources share
+}
+
+// ranked returns the different names of some samples, in an order that does not depend on where any source is stored.
+func (s *Set) ranked(catalog Catalog, indexes []int) []ticket {
+	names, seen := make([][]string, len(s.parts)), map[string]bool{}
+	for _, i := range indexes {
+		if name := catalog.Names[i]; !seen[name] { // a file that is listed twice stays on one side
+			n, _ := locate(s.ends, s.stored(i))
+			names[n], seen[name] = append(names[n], name), true
+		}
+	}
+	var tickets []ticket
+	for n, p := range s.parts {
+		if names[n] != nil {
+			tickets = append(tickets, ticketsOf(names[n], Describe(p.Source).Fingerprint)...)
+		}
+	}
+	slices.SortStableFunc(tickets, func(a, b ticket) int {
+		return cmp.Or(bytes.Compare(a.hash[:], b.hash[:]), strings.Compare(a.source, b.source))
+	})
+	return tickets
+}
+
+// ticketsOf hashes some different paths of one source: the base name if no other has it, or else
+// the path below the folder of them all.
+func ticketsOf(names []string, source string) []ticket {
 	uses, folder := map[string]int{}, names[0]
 	for _, name := range names {
 		uses[path.Base(name)]++
@@ -65,21 +93,13 @@ func ranked(names []string) []string {
 		}
 	}
 	folder, _ = path.Split(folder)
-	type ticket struct {
-		hash [sha256.Size]byte
-		name string
-	}
 	tickets := make([]ticket, len(names))
 	for i, name := range names {
 		key := path.Base(name)
 		if uses[key] > 1 {
 			key = name[len(folder):]
 		}
-		tickets[i] = ticket{sha256.Sum256([]byte(norm.NFC.String(key))), name}
+		tickets[i] = ticket{name, sha256.Sum256([]byte(norm.NFC.String(key))), source}
 	}
-	slices.SortStableFunc(tickets, func(a, b ticket) int { return bytes.Compare(a.hash[:], b.hash[:]) })
-	for i, t := range tickets {
-		names[i] = t.name
-	}
-	return names
+	return tickets
 }

@@ -75,6 +75,27 @@ func TestHoldoutsAreStratifiedAndStable(t *testing.T) {
 }
 
 // The files are those that sha256sum puts first. A model that was trained with one release is validated with the next.
+func TestAHoldoutSurvivesMovingOneOfTwoSources(t *testing.T) {
+	held := func(first, second string) (names []string) {
+		var files []string
+		for i := range 20 { // the two share most names
+			files = append(files, fmt.Sprintf("%s/cat/%d.jpg %s/cat/%d.jpg", first, i, second, i+1))
+		}
+		set, err := Options{FS: layout(strings.Join(files, " ")), Split: "val", Choice: Choice{Holdout: 0.33}}.Open(first, second)
+		require.NoError(t, err)
+		for i := range set.Len() {
+			rec, err := readSample(t, set, i)
+			require.NoError(t, err)
+			names = append(names, strings.NewReplacer(first, "first", second, "second").Replace(rec.Name))
+		}
+		return names
+	}
+	want := held("data/one", "data/two")
+	assert.Len(t, want, 13)
+	assert.Equal(t, want, held("data/one", "disk/two"))
+	assert.Equal(t, want, held("z/renamed", "b/moved"))
+}
+
 func TestAHoldoutIsCutFromTheTrainingSplit(t *testing.T) {
 	tree := layout("d/train/cat/1.jpg d/train/cat/2.jpg d/train/cat/3.jpg d/train/cat/4.jpg d/train/dog/5.jpg d/train/owl/6.jpg d/train/owl/7.jpg " +
 		"d/val/ant/8.jpg d/val/cat/9.jpg")
