@@ -38,7 +38,7 @@ func TestFeaturesTogether(t *testing.T) {
 	seen.report(t, rounds)
 }
 
-// soakRound draws a trial, which has the pair whose turn it is, and runs it if it is not refused.
+// soakRound draws a trial, which has the pair whose turn it is, and runs it, or if it is refused another.
 // In one of every eight turns a pair comes without other features.
 func soakRound(t *testing.T, round int, files *mixer, seen *tally) {
 	t.Helper()
@@ -50,6 +50,11 @@ func soakRound(t *testing.T, round int, files *mixer, seen *tally) {
 		seen.add(tr, refusal)
 		if bare {
 			require.Equal(t, slices.Contains(soakRefused, pair), refusal != nil, "whether %q is refused: %v", pair, refusal)
+		}
+		for tries := 1; refusal != nil && !slices.Contains(soakRefused, pair) && tries < 4; tries++ {
+			tr = drawTrial(t, files, pair, false)
+			refusal = tr.soakLoader(t)
+			seen.add(tr, refusal)
 		}
 		if round%4 == 3 {
 			soakBatcher(t, files)
