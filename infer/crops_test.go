@@ -32,9 +32,10 @@ func cropsOf(first, n int) infer.Request {
 
 func assertCrops(t *testing.T, first, n int, result *infer.Result, err error) {
 	t.Helper()
-	if !assert.NoError(t, err) || !assert.Len(t, result.Crops, n) {
+	if !assert.NoError(t, err) {
 		return
 	}
+	assert.Len(t, result.Crops, n)
 	for i, crop := range result.Crops {
 		assert.Equal(t, colour(first+i), crop.Outputs[0].Data)
 		assert.Equal(t, []int{1, 1, 3}, crop.Outputs[0].Shape)

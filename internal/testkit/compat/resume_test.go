@@ -78,7 +78,7 @@ func TestFrozenStatesResumeUnderAddedLimits(t *testing.T) {
 	runs := storedRuns(t)
 	for name, change := range map[string]func(*decode.Options){
 		"a limit added": func(o *decode.Options) { o.MaxPixels = cmp.Or(o.MaxPixels, 1e9) },
-		"truncation":     func(o *decode.Options) { o.AllowTruncated = true },
+		"truncation":    func(o *decode.Options) { o.AllowTruncated = true },
 	} {
 		for _, file := range []string{"limits.yaml", "said.yaml", "keras"} {
 			r := must(recipe.Load(file))
