@@ -50,7 +50,7 @@ type builder struct {
 
 	// What it has met.
 	argNames    []string
-	argChecks   []func(Args) error
+	argChecks   []func(Sample) error
 	checked     map[string]bool // the arguments that those are for
 	names       map[string]bool // that the user has given
 	byChance    map[string]bool // the paths of steps that [WithProbability] holds

@@ -189,3 +189,34 @@ func TestFaultyCropsAreNamed(t *testing.T) {
 		require.ErrorContains(t, tryRun(c.config, Sample{Image: flat(hw(20, 20), 1, 2, 3), Args: c.args}), want)
 	}
 }
+
+func TestAnArraysRowsMustBeTheArgumentsValues(t *testing.T) {
+	box := CropAndResize{Box: Var[Rect]("v"), Format: XYWH, Size: HW(2, 2)}
+	quad, affine := Warp{Quad: Var[[4]Point]("v"), Size: HW(2, 2)}, Warp{Affine: Var[[2][3]float64]("v"), Size: HW(2, 2)}
+	square := []float64{0, 0, 0, 4, 4, 4, 4, 0}
+	for _, c := range []struct {
+		op        Op
+		value     []float64
+		crops     int
+		good, bad [][]int
+	}{
+		{box, []float64{1, 1, 2, 2}, 5, [][]int{nil, {20}, {5, 4}, {1, 5, 4}, {5, 4, 1}}, [][]int{{4, 5}, {2, 10}, {1, 20}}},
+		{box, []float64{1, 1, 2, 2}, 1, [][]int{{1, 4}, {4, 1}, {2, 2}}, nil},
+		{box, nil, 0, [][]int{{0, 4}, {0, 6}}, nil},
+		{quad, square, 1, [][]int{{4, 2}, {4, 1, 2}, {1, 8}}, [][]int{{2, 4}, {2, 2, 2}}},
+		{quad, square, 3, [][]int{{3, 4, 2}, {3, 8}}, [][]int{{2, 4, 3}, {4, 3, 2}}},
+		{affine, []float64{1, 0, 0, 0, 1, 0}, 1, [][]int{{2, 3}, {1, 2, 3}}, [][]int{{3, 2}}},
+	} {
+		p := must(New(Config{Steps: []Op{Crops{Max: Const(5)}, c.op}}))
+		row, s := must(p.NewBatch(1)).Row(0), Sample{Image: must(raster.Wrap(make([]byte, 8*8*3), hw(8, 8), 3)), Args: Args{"v": slices.Repeat(c.value, c.crops)}}
+		for _, shape := range c.good {
+			s.ArgShapes = map[string][]int{"v": shape}
+			require.NoError(t, p.Apply(row, s, rng.Key{}), shape)
+			require.Equal(t, c.crops, row.Crops())
+		}
+		for _, shape := range c.bad {
+			s.ArgShapes = map[string][]int{"v": shape}
+			require.ErrorContains(t, p.Apply(row, s, rng.Key{}), `"v" has the shape`, shape)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package augment
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/fixpix/fixpix/internal/base/arith"
 	"github.com/fixpix/fixpix/internal/plan"
@@ -53,9 +54,43 @@ func bindMany[T ArgType](b *builder, field string, a Arg[T], points int, check f
 	case !b.checked[where]: // a branch's steps are built once for each of its outputs
 		b.checked[where] = true
 		b.argNames = append(b.argNames, name)
-		b.argChecks = append(b.argChecks, func(args Args) error { return sample.InField(where, q.check(args, check)) })
+		shape := sample.ShapeOf[T](points)
+		b.argChecks = append(b.argChecks, func(s Sample) error {
+			if given := s.ArgShapes[name]; !holdsValues(given, shape) {
+				return fmt.Errorf("%s: the run-time argument %q has the shape %v, but each value's is %v", where, name, given, shape)
+			}
+			return sample.InField(where, q.check(s.Args, check))
+		})
 	}
 	return q
+}
+
+// holdsValues reports whether an array is a flat list, or its last axes are those of a value, as it is or flattened.
+// Axes of 1, as OpenCV's contours have, do not count. A single value with one axis may have any shape.
+func holdsValues(array, value []int) bool {
+	numbers, width := product(array), product(value)
+	if len(array) < 2 || numbers == 0 || width == 1 || len(value) == 1 && numbers <= width {
+		return true
+	}
+	next := len(value) - 1
+	for _, n := range slices.Backward(array) {
+		switch {
+		case n == 1:
+		case n == value[next] && next > 0:
+			next--
+		default:
+			return n == value[next] || n == width && next == len(value)-1
+		}
+	}
+	return false
+}
+
+func product(lengths []int) int {
+	all := 1
+	for _, n := range lengths {
+		all *= n
+	}
+	return all
 }
 
 // check checks each value that a sample gives.

@@ -11,7 +11,7 @@ import (
 //	Encoded      []byte: an image file, which a loader or a batcher decodes; likewise EncodedMask and EncodedImages
 //	Name         string, for errors and for the array "name"
 //	Label        Arg[int]: the class
-//	Args         run-time arguments
+//	Args         run-time arguments, with ArgShapes
 //	Mask         raster.Source of ids, with Instances
 //	Images       further images, by name
 //	Boxes        [][4]float32, with BoxLabels, BoxMasks, Keypoints, FlipPairs, BoxFormat and BoxesNormalized

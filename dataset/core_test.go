@@ -294,3 +294,14 @@ func TestNPZHoldsOneSample(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestAnArrayMayListManyCrops(t *testing.T) {
+	zeros := func(name string, n int, shape ...int) npz.Array {
+		return npz.Array{Name: name, Type: npz.Float32, Shape: shape, Data: make([]byte, 4*n)}
+	}
+	rec, err := readArrays(t, bytesArray("image", []int{1, 1}, 0),
+		zeros("box", 1200, 300, 4), zeros("face", 3000, 300, 5, 2), zeros("affine", 1800, 300, 2, 3), zeros("depth", 1600, 40, 40))
+	require.NoError(t, err)
+	require.Equal(t, map[string][]int{"box": {300, 4}, "face": {300, 5, 2}, "affine": {300, 2, 3}}, rec.ArgShapes)
+	require.Len(t, rec.Args["box"], 1200)
+}

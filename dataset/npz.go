@@ -99,18 +99,29 @@ func setArray(r *Record, a *npz.Array) error {
 // maxTexts is the most texts in an array that may be an extra. Each takes 16 bytes, however short.
 const maxTexts = 1 << 20
 
-// maxArgValues keeps pictures from being widened to float64 in case they are arguments.
-const maxArgValues = 1 << 10
+// mayBeArg keeps pictures from being widened to float64 in case they are arguments. A list of crops may be
+// long, but its rows are short: at most a matrix, or points.
+func mayBeArg(a *npz.Array) bool {
+	const short, long, longestRow = 1 << 10, 1 << 20, 9
+	if a.Len() <= short {
+		return true
+	}
+	return a.Len() <= long && a.Type != npz.Uint8 && (len(a.Shape) < 3 && a.Len()/a.Shape[0] <= longestRow || isPointsOrMatrices(a.Shape))
+}
+
+func isPointsOrMatrices(shape []int) bool {
+	return len(shape) == 3 && (shape[2] == 2 || shape[1] <= 3 && shape[2] == 3)
+}
 
 // offer makes an array an extra, an argument and a further image, as far as it can be
 // each. Only the pipeline knows which it is.
 func offer(r *Record, a *npz.Array) {
 	if r.Args == nil {
-		r.Args, r.Images = augment.Args{}, map[string]raster.Source{}
+		r.Args, r.ArgShapes, r.Images = augment.Args{}, map[string][]int{}, map[string]raster.Source{}
 	}
 	setExtra(r, a.Name, numbersIn(a))
-	if a.Len() <= maxArgValues {
-		r.Args[a.Name] = npz.Values[float64](a)
+	if mayBeArg(a) {
+		r.Args[a.Name], r.ArgShapes[a.Name] = npz.Values[float64](a), a.Shape
 	}
 	if picture, err := pictureOf(a); err == nil {
 		r.Images[a.Name] = picture

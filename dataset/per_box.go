@@ -90,8 +90,9 @@ func (r *request) setBoxArg(rec *Record, box int) error {
 		rect = augment.Rect{Top: rect.Top * h, Left: rect.Left * w, Bottom: rect.Bottom * h, Right: rect.Right * w}
 		rec.AnnotatedSize = size // so that a pipeline which turns the image otherwise refuses it
 	}
-	rec.Args = maps.Clone(rec.Args)
+	rec.Args, rec.ArgShapes = maps.Clone(rec.Args), maps.Clone(rec.ArgShapes)
 	delete(rec.Args, boxArg)
+	delete(rec.ArgShapes, boxArg)
 	rec.Args = rec.Args.WithRect(boxArg, rect)
 	return nil
 }

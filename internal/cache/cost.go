@@ -34,7 +34,8 @@ func cost(rec *dataset.Record) int64 {
 	for _, mask := range rec.BoxMasks {
 		n += pixelBytes(mask.Pixels)
 	}
-	return n + sumOver(rec.Args, bytesIn) + sumOver(rec.EncodedImages, bytesIn) + sumOver(rec.Images, pixelBytes) + sumOver(rec.Extras, extraBytes)
+	return n + sumOver(rec.Args, bytesIn) + sumOver(rec.ArgShapes, bytesIn) +
+		sumOver(rec.EncodedImages, bytesIn) + sumOver(rec.Images, pixelBytes) + sumOver(rec.Extras, extraBytes)
 }
 
 func sumOver[V any](values map[string]V, size func(V) int64) (n int64) {

@@ -14,10 +14,10 @@ import (
 
 // A Program is a pipeline that has been built. It is immutable.
 type Program struct {
-	Layers    []*Layer     // the main image first, and any mask last
-	Steps     []*plan.Step // that all outputs share
-	Outputs   []*Output    // one, unless there are branches
-	ArgChecks []func(sample.Args) error
+	Layers    []*Layer                    // the main image first, and any mask last
+	Steps     []*plan.Step                // that all outputs share
+	Outputs   []*Output                   // one, unless there are branches
+	ArgChecks []func(sample.Sample) error // by value, so that no sample escapes
 	Extras    []Extra
 	Columns   Columns
 

@@ -136,7 +136,7 @@ func (w *Worker) open(s *sample.Sample, key rng.Key) error {
 		return err
 	}
 	for _, check := range w.program.ArgChecks {
-		if err := check(s.Args); err != nil {
+		if err := check(*s); err != nil {
 			return err
 		}
 	}

@@ -65,6 +65,21 @@ func Resolve[T ArgType](a Arg[T], args Args) (v T, err error) {
 	return Parse[T](a.name, numbers)
 }
 
+// ShapeOf returns the axes of a value as an array. A list has so many points.
+func ShapeOf[T ArgType](points int) []int {
+	switch any(new(T)).(type) {
+	case *[4]Point:
+		return []int{4, 2}
+	case *[]Point:
+		return []int{points, 2}
+	case *[2][3]float64:
+		return []int{2, 3}
+	case *[3][3]float64:
+		return []int{3, 3}
+	}
+	return []int{Width[T]()}
+}
+
 // Width returns how many numbers make a value. It is 2 for each point of a list.
 func Width[T ArgType]() int {
 	switch any(new(T)).(type) {

@@ -25,6 +25,9 @@ type Sample struct {
 	Label Arg[int] // the class, as in Const(7); -1 in the batch if unset
 	Args  Args     // run-time arguments
 
+	// ArgShapes has the shapes of those that were arrays. One whose rows are not the argument's values is an error.
+	ArgShapes map[string][]int
+
 	// AnnotatedSize, unless zero, is the size that the targets were made for. An image of
 	// another size is an error.
 	AnnotatedSize raster.Size

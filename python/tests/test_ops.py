@@ -182,3 +182,11 @@ def test_mistakes_are_named():
     for size in 8.5, (8, 0), (8, 8.5), "big", (8, float("nan")):
         with pytest.raises(fixpix.ConfigError, match=r"steps\[1\].resize.size"):
             fixpix.Pipeline([ops.Flip(), ops.Resize(size=size)])
+
+
+def test_boxes_with_scores_are_not_read_as_more_boxes():
+    pipeline = fixpix.Pipeline([ops.Crops(max=8), ops.CropAndResize(box=ops.Arg("box"), format="xywh", size=4)])
+    found = np.tile([1, 1, 3, 3, 0.9], (4, 1))
+    assert pipeline(pixels(0), args={"box": found[:, :4]})["crop_valid"].sum() == 4
+    with pytest.raises(fixpix.SampleError, match=r"has the shape \[4 5\], but each value's is \[4\]"):
+        pipeline(pixels(0), args={"box": found})

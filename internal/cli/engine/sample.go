@@ -108,6 +108,7 @@ func (p *part) fill(dst *augment.Sample, data []byte) (err error) {
 		dst.BoxLabels = slice.Cast[int32](data)
 	case p.Role == "args":
 		put(&dst.Args, p.Name, slices.Clone(slice.Cast[float64](data))) // a partner takes the memory
+		put(&dst.ArgShapes, p.Name, p.Shape)
 	case p.Role == "extras" && p.DType == "int64":
 		put(&dst.Extras, p.Name, any(slice.Cast[int64](data)))
 	case p.Role == "extras":

@@ -49,7 +49,11 @@ func (s *Samples) Partner(index int) (augment.Sample, error) {
 	}
 	sample.Args, sample.Partners = augment.Args{}, s
 	maps.Copy(sample.Args, rec.Args)
-	maps.Copy(sample.Args, s.args)
+	sample.ArgShapes = maps.Clone(rec.ArgShapes)
+	for name, numbers := range s.args {
+		sample.Args[name] = numbers
+		delete(sample.ArgShapes, name)
+	}
 	_, err = sample.Image.Info()
 	return sample, err
 }
