@@ -86,7 +86,7 @@ func (b *builder) setBuckets(sizes []raster.Size) {
 
 // reshape records that a step may change the image's shape, which none may after a Bucket step.
 func (b *builder) reshape() {
-	if b.reshapedBy = b.path; b.bucketedBy != "" {
+	if b.reshapedBy, b.movedBy = b.path, b.path; b.bucketedBy != "" {
 		b.failf("", "would change the shape that %s gives a batch: leave one of them out", b.bucketedBy)
 	}
 }

@@ -91,6 +91,7 @@ func (b *builder) finish() {
 			l.ColorOnlyFill = b.ColorOnlyFill
 		}
 	}
+	b.requireSignOfOneBox()
 	slices.Sort(b.argNames)
 	p.argNames, p.program.ArgChecks = slices.Compact(b.argNames), b.argChecks
 	p.views = b.views

@@ -18,6 +18,7 @@ type state struct {
 	plan.Shape
 	loosenedBy      string // the path of the last step that made the size vary
 	reshapedBy      string // that of the last which may have changed it
+	movedBy         string // that of the last which may have moved a pixel
 	bucketedBy      string // that of a Bucket step
 	scalings        []*scaling
 	channelsChanged bool
@@ -52,6 +53,7 @@ type builder struct {
 	argNames    []string
 	argChecks   []func(Sample) error
 	checked     map[string]bool // the arguments that those are for
+	findsBox    bool            // a step may read the box of a sample that stands for one
 	names       map[string]bool // that the user has given
 	byChance    map[string]bool // the paths of steps that [WithProbability] holds
 	streams     map[rng.StreamID]bool

@@ -220,3 +220,35 @@ func TestAnArraysRowsMustBeTheArgumentsValues(t *testing.T) {
 		}
 	}
 }
+
+func TestASampleOfOneBoxIsNeverMisread(t *testing.T) {
+	box, small := Var[Rect]("box"), Resize{Size: HW(4, 4)}
+	apply := func(c Config, oneBox bool) error {
+		p := must(New(c))
+		s := Sample{Image: must(raster.Wrap(make([]byte, 8*8*3), hw(8, 8), 3)), Args: Args{"box": {0, 0, 1, 1}}, OneBox: oneBox}
+		return p.Apply(must(p.NewBatch(1)).Row(0), s, rng.Key{})
+	}
+	for want, steps := range map[string][]Op{
+		"gives it as yxyx":                 {CropAndResize{Box: box, Size: HW(4, 4), Format: XYXY}},
+		"leave out format and normalized":  {CropAndResize{Box: box, Size: HW(4, 4), Normalized: true}},
+		"steps[0].resize moves":            {small, eachBox(4)},
+		"steps[0].flip moves":              {Flip{Mode: FlipVertical}, eachBox(4)},
+		"steps[0].random_flip moves":       {RandomFlip{}, eachBox(4)},
+		"steps[0].rot90 moves":             {Rot90{K: Const(2)}, eachBox(4)},
+		"steps[0].random_elastic moves":    {RandomElastic{}, eachBox(4)},
+		"steps[0].one_of.steps[1].rotate ": {OneOf{Steps: []Op{Invert{}, Rotate{Degrees: Const(5.0)}, Invert{}}}, eachBox(4)},
+		"neither crops to nor declares":    {small},
+	} {
+		require.NoError(t, apply(Config{Steps: steps}, false))
+		require.ErrorContains(t, apply(Config{Steps: steps}, true), want)
+	}
+	for _, c := range []Config{
+		{Steps: []Op{Invert{}, eachBox(4), RandomFlip{}}},
+		{Steps: []Op{OneOf{Steps: []Op{eachBox(4), eachBox(4)}}}},
+		{Steps: []Op{TrainingOnly{Steps: []Op{eachBox(4)}}, EvalOnly{Steps: []Op{eachBox(4)}}}},
+		{Branches: []Branch{{Name: "a", Steps: []Op{eachBox(4)}}, {Name: "b", Steps: []Op{eachBox(2)}}}},
+		{Steps: []Op{small}, Targets: Targets{Boxes: &BoxTarget{Max: 1}}},
+	} {
+		require.NoError(t, apply(c, true))
+	}
+}

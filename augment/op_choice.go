@@ -1,6 +1,7 @@
 package augment
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -54,16 +55,18 @@ func (op OneOf) build(b *builder) plan.Func {
 	// Each alternative starts from the same image.
 	in, samples, mostSamples, random := b.Shape, b.samples, b.samples, b.training()
 	resizings, pixelsIn, mostPixels := b.resizings, b.mostPixels, int64(1)
+	movedBefore, movedBy := b.movedBy, ""
 	var shapes []plan.Shape
 	steps := b.alternatives(op.Steps, func() {
 		shapes, mostSamples = append(shapes, b.Shape), max(mostSamples, b.samples)
 		mostPixels = looserBound(mostPixels, b.mostPixels)
 		b.Shape, b.samples, b.mostPixels = in, samples, pixelsIn
+		movedBy, b.movedBy = cmp.Or(movedBy, b.movedBy), movedBefore
 	})
 	if b.err != nil {
 		return nil
 	}
-	b.Shape, b.samples, b.mostPixels = shapes[0], mostSamples, mostPixels
+	b.Shape, b.samples, b.mostPixels, b.movedBy = shapes[0], mostSamples, mostPixels, movedBy
 	ends, total := make([]float64, len(steps)), 0.0
 	for i := range steps {
 		b.eitherShape(shapes[i])

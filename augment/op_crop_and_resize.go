@@ -38,6 +38,7 @@ type CropAndResize struct {
 func (CropAndResize) name() string { return "crop_and_resize" }
 
 func (op CropAndResize) build(b *builder) plan.Func {
+	op.checkOneBox(b)
 	how := newSampling(b, op.Method, op.Antialias, op.AlignCorners, op.Clip, op.Arithmetic)
 	outside := newWarping(b, MethodNearest, cmp.Or(op.Fill, FillConstant), op.Value)
 	format := choose(b, "format", cmp.Or(op.Format, YXYX), sample.BoxFormats...)

@@ -27,7 +27,7 @@ func (Flip) name() string { return "flip" }
 
 func (op Flip) build(b *builder) plan.Func {
 	flip := op.Mode.build(b)
-	b.flips = b.flips || flip.FlipX != flip.FlipY
+	b.flips, b.movedBy = b.flips || flip.FlipX != flip.FlipY, b.path
 	return func(p *plan.Plan) error {
 		p.Orient(flip)
 		return nil
@@ -44,7 +44,7 @@ func (RandomFlip) name() string { return "random_flip" }
 
 func (op RandomFlip) build(b *builder) plan.Func {
 	may, probability := op.Mode.build(b), bind(b, "probability", op.Probability.Or(0.5), between(0.0, 1))
-	b.flips = b.training() || b.flips
+	b.flips, b.movedBy = b.training() || b.flips, b.path
 	return b.inTraining(func(p *plan.Plan) error {
 		toss := func() bool { return float64(^p.Random.Uint32()) < probability.get(p)*(1<<32) } // Bool, at 0.5
 		x, y := toss() && may.FlipX, toss() && may.FlipY
@@ -80,6 +80,7 @@ func (Rot90) name() string { return "rot90" }
 
 func (op Rot90) build(b *builder) plan.Func {
 	turns := bind(b, "k", op.K.Or(1), anything)
+	b.movedBy = b.path
 	switch k, known := turns.constant(); {
 	case known && k%2 == 0: // the shape stays
 	case b.Sized():

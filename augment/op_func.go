@@ -93,6 +93,7 @@ func (op Func) build(b *builder) plan.Func {
 	}
 	channels := constantOf(b, "channels", op.Channels.Or(b.Channels), between(1, raster.MaxChannels))
 	b.setChannels(channels)
+	b.findsBox = true // it is given every argument
 	run := op.run
 	return func(p *plan.Plan) error {
 		from := p.Size

@@ -29,6 +29,7 @@ var fills = map[Fill]kernels.Fill{
 
 // newWarping checks the arguments that every warping step takes.
 func newWarping(b *builder, method Method, fill Fill, value []float64) plan.Sampling {
+	b.movedBy = b.path
 	if fill == "" && b.config.Targets.Boxes != nil {
 		fill = FillConstant
 	}

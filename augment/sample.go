@@ -19,6 +19,7 @@ import (
 //	Partners     the data set, for steps that mix
 //
 // AnnotatedSize, if set, is the size that the targets were made for, and the image must have it.
+// OneBox marks a sample that a data set has made of one box.
 //
 // It is the type of a data set's records too. [sample.Sample] describes each field.
 type Sample = sample.Sample

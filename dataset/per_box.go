@@ -19,9 +19,6 @@ import (
 
 // This file makes a sample of one of a record's boxes: see [Choice.PerBox].
 
-// boxArg is the run-time argument that has the box.
-const boxArg = "box"
-
 var perBoxOption = setting.Switch("Choice.PerBox", "per-box")
 
 // usualBoxExtras are those that formats give each box, declared or not.
@@ -91,9 +88,9 @@ func (r *request) setBoxArg(rec *Record, box int) error {
 		rec.AnnotatedSize = size // so that a pipeline which turns the image otherwise refuses it
 	}
 	rec.Args, rec.ArgShapes = maps.Clone(rec.Args), maps.Clone(rec.ArgShapes)
-	delete(rec.Args, boxArg)
-	delete(rec.ArgShapes, boxArg)
-	rec.Args = rec.Args.WithRect(boxArg, rect)
+	delete(rec.Args, sample.BoxArg)
+	delete(rec.ArgShapes, sample.BoxArg)
+	rec.Args, rec.OneBox = rec.Args.WithRect(sample.BoxArg, rect), true
 	return nil
 }
 

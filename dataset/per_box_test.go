@@ -36,6 +36,7 @@ func boxesOf(t *testing.T, s *Set) (all []string) {
 			continue
 		}
 		require.Len(t, rec.Boxes, 1)
+		require.True(t, rec.OneBox)
 		all = append(all, fmt.Sprint(rec.Name, " ", storedLabel(rec), " ", rec.Args["box"]))
 	}
 	return all

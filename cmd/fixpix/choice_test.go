@@ -63,3 +63,11 @@ func TestBoxesOfOneImageAreNoCopies(t *testing.T) {
 	assert.Contains(t, out, "(000.png#box2): it is a copy of 000.png#box0")
 	assert.NotContains(t, out, "(000.png#box1): it is a copy")
 }
+
+func TestARecipeMustCropToASamplesBox(t *testing.T) {
+	withPixels(t, 1)
+	put(t, "boxes.csv", []byte("image,x1,y1,x2,y2\n000.png,0,0,1,1\n"))
+	put(t, "crop.yaml", []byte("version: 2\nsteps: [crop_and_resize: {box: {arg: box}, size: 4}]"))
+	succeeds(t, "preview crop.yaml boxes.csv --per-box --out sheet.png")
+	fails(t, "preview imagenet-train boxes.csv --per-box --out other.png", "neither crops to nor declares")
+}

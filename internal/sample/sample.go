@@ -28,6 +28,10 @@ type Sample struct {
 	// ArgShapes has the shapes of those that were arrays. One whose rows are not the argument's values is an error.
 	ArgShapes map[string][]int
 
+	// OneBox says that the sample stands for one box of its image, which Args has under [BoxArg], as a Rect in
+	// the image's pixels. A pipeline that would misread that box, or show no sign of it, refuses the sample.
+	OneBox bool
+
 	// AnnotatedSize, unless zero, is the size that the targets were made for. An image of
 	// another size is an error.
 	AnnotatedSize raster.Size
@@ -61,6 +65,9 @@ type Sample struct {
 	// Partners gives other samples to MixUp, CutMix and Mosaic. A loader sets it.
 	Partners Partners
 }
+
+// BoxArg is the run-time argument of a sample that stands for one box.
+const BoxArg = "box"
 
 // Reset empties s, and keeps the memory of Encoded and EncodedMask.
 func (s *Sample) Reset() {

@@ -185,6 +185,7 @@ func (p *preview) row(index, results int) ([]sheet.Cell, error) {
 func (p *preview) original(sample augment.Sample, index int) ([]sheet.Cell, error) {
 	size, c := replay.UprightSize(sample), p.config
 	c.Input.Size, c.Targets.Images, c.Steps, c.Branches = augment.Const(size), nil, nil, nil
+	sample.OneBox = false // all of its image is shown
 	if longer := max(size.H, size.W); longer > sheet.CellSide {
 		fitted := raster.Size{H: max(size.H*sheet.CellSide/longer, 1), W: max(size.W*sheet.CellSide/longer, 1)}
 		c.Steps = []augment.Op{augment.Resize{Size: augment.Const(fitted)}}
