@@ -169,6 +169,6 @@ func TestALostSourceIsNotABadSample(t *testing.T) {
 func TestProgressCountsShards(t *testing.T) {
 	var told [][2]int
 	tree := layout("", "0.tar", tarOf(t, "a.jpg", "a"), "1.tar", tarOf(t, "b.jpg", "b"))
-	recordsOf(t, Options{FS: tree, Progress: func(opened, total int) { told = append(told, [2]int{opened, total}) }}, "*.tar")
+	recordsOf(t, Options{FS: tree, Progress: func(_ string, opened, total int) { told = append(told, [2]int{opened, total}) }}, "*.tar")
 	assert.Equal(t, [][2]int{{0, 2}, {1, 2}, {2, 2}}, told)
 }

@@ -71,12 +71,9 @@ type Options struct {
 	CacheDir   string
 	CacheBytes int64
 
-	// Progress, if set, is told as shard files are opened, and indexed if they must be. The total may grow.
-	// Its calls never overlap.
-	Progress func(opened, total int) `json:"-"`
-
-	// SizeProgress is Progress for the images whose sizes a [SizeIndex] finds.
-	SizeProgress func(done, total int) `json:"-"`
+	// Progress, if set, is told as "shards" are opened, and indexed if they must be, and as
+	// "images' sizes" are found for buckets. The total may grow. The calls of one count never overlap.
+	Progress func(what string, done, total int) `json:"-"`
 }
 
 // DefaultCacheBytes is the default budget for inflated copies of gzip shards.
@@ -151,8 +148,8 @@ func (o *Options) start(ctx context.Context) (_ *opening, err error) {
 	}
 	cache := o.shardCache()
 	return &opening{
-		ctx: ctx, store: files, request: wanted, listing: newListing(), cache: cache, progress: &progress{tell: o.Progress},
-		sizes: sizeStore{cache: cache, progress: o.SizeProgress},
+		ctx: ctx, store: files, request: wanted, listing: newListing(), cache: cache, progress: &progress{what: "shards", tell: o.Progress},
+		sizes: sizeStore{cache: cache, progress: o.Progress},
 		split: o.storedSplit(), format: strings.ToLower(o.Format), images: clean(o.Images), masks: clean(o.Masks), allowOutside: o.AllowOutside,
 	}, wanted.checkRoles()
 }

@@ -4,10 +4,11 @@ import "sync"
 
 // A progress counts the shard files of one opening, or the images of a [SizeIndex].
 type progress struct {
-	tell func(opened, total int) // may be nil
+	what string
+	tell func(what string, done, total int) // may be nil
 
-	mu            sync.Mutex
-	opened, total int
+	mu          sync.Mutex
+	done, total int
 }
 
 // add counts some files that are about to be opened, and returns the function to call after each.
@@ -16,11 +17,11 @@ func (p *progress) add(files int) (opened func()) {
 	return func() { p.move(1, 0) }
 }
 
-func (p *progress) move(opened, total int) {
+func (p *progress) move(done, total int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.opened, p.total = p.opened+opened, p.total+total
+	p.done, p.total = p.done+done, p.total+total
 	if p.tell != nil {
-		p.tell(p.opened, p.total)
+		p.tell(p.what, p.done, p.total)
 	}
 }

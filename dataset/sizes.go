@@ -41,7 +41,7 @@ type SizeIndex struct {
 type sizeStore struct {
 	cache    *shard.Cache // nil for nowhere
 	place    string       // tells the set from its copies
-	progress func(done, total int)
+	progress func(what string, done, total int)
 }
 
 // A sizeEntry is how an image is kept: a hash of its version, its height and its width, all little-endian.
@@ -87,7 +87,7 @@ func (x SizeIndex) Sizes(ctx context.Context) ([]raster.Size, error) {
 		entries = make([]byte, len(sizes)*entryBytes)
 	}
 	var changed atomic.Bool
-	done := (&progress{tell: store.progress}).add(len(sizes))
+	done := (&progress{what: "images' sizes", tell: store.progress}).add(len(sizes))
 	err := concurrently(len(sizes), func(i int) (err error) {
 		defer done()
 		entry, version := (*sizeEntry)(entries[i*entryBytes:]), ""

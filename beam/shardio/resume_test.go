@@ -13,7 +13,7 @@ import (
 
 func TestAJobResumesUnderAHigherLimit(t *testing.T) {
 	for _, wholeFingerprint := range []bool{false, true} { // which named the first release's jobs
-		o := photoJob(t, cropRecipe)
+		o := photoJob(t, cropRecipe+"input: {allow_truncated: true}")
 		j, err := newJob(t.Context(), o)
 		require.NoError(t, err)
 		n, err := WriteLocally(t.Context(), o)

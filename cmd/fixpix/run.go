@@ -34,7 +34,8 @@ func runCommand() *cobra.Command {
 
 RECIPE is a YAML or JSON file, a preset's name (see "fixpix presets"), or a model (see "fixpix import").
 SOURCE is an image, a folder of images or of class folders, an .npz of one sample, a CSV or JSON Lines
-list, Parquet, TFRecord or tar shards, a COCO, YOLO, VOC or LabelMe data set, a zip file, or a pattern for those.`,
+list, Parquet, TFRecord or tar shards, a COCO, YOLO, VOC or LabelMe data set, a zip file, or a pattern for those.
+It may be an address, such as s3://bucket/train-*.tar.`,
 		Example: `  fixpix run imagenet-train photos/ --shuffle --epochs 3 --out batches/
   fixpix run train.yaml photos/ --shuffle --shard 0/4 --out host0/ --resume
   fixpix run train.yaml val/ --eval --classes classes.txt --out val-batches/

@@ -17,7 +17,7 @@ func TestIndexingIsShownOnceItTakesAWhile(t *testing.T) {
 			return 3 * time.Second
 		})
 		for opened := range 10 {
-			source.Dataset.Progress(opened, 9)
+			source.Dataset.Progress("shards", opened, 9)
 			time.Sleep(time.Second)
 		}
 		assert.Equal(t, []string{"indexed 2 of 9 shards", "indexed 5 of 9 shards", "indexed 8 of 9 shards", "indexed 9 of 9 shards"}, shown)
