@@ -3,6 +3,7 @@ package main
 import (
 	"path/filepath"
 	"slices"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -47,10 +48,12 @@ func completerOf(f *pflag.Flag) cobra.CompletionFunc {
 	return nil
 }
 
-// wordsOf returns the values that a flag's help lists, if it does.
+var alternatives = regexp.MustCompile(`\w+(\|\w+)+`)
+
+// wordsOf returns the values that a flag's help lists, as a|b|c, if it does.
 func wordsOf(f *pflag.Flag) []string {
-	if placeholder, _ := pflag.UnquoteUsage(f); strings.Contains(placeholder, "|") {
-		return strings.Split(placeholder, "|")
+	if words := alternatives.FindString(f.Usage); words != "" {
+		return strings.Split(words, "|")
 	}
 	return nil
 }

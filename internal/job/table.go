@@ -73,7 +73,7 @@ func (o *Source) Table() []option.Option {
 		{Flag: "holdout", Value: option.Fraction(&d.Holdout), Usage: "set this `SHARE` of each class aside as the split val, whatever the seed"},
 		{Flag: "per-box", Value: option.Switch(&d.PerBox), Usage: "make a sample of each box, with its class as the label and the run-time argument box"},
 		{Flag: "indexes", Value: option.NumberFile(&d.Indexes), Usage: "take the samples whose indexes `FILE` lists, in that order"},
-		{Flag: "format", Value: option.String(&d.Format), Usage: "read the files as `FORMAT`, and pass over what that leaves unexplained: " + strings.Join(dataset.Formats(), ", ")},
+		{Flag: "format", Value: option.String(&d.Format), Usage: "read the files as `FORMAT`, and pass over what that leaves unexplained: " + strings.Join(dataset.Formats(), "|")},
 		{Flag: "encoding", Value: option.String(&d.Encoding), Usage: "read text files in the encoding `NAME`, such as gbk or windows-1252 (default UTF-8)"},
 		{Flag: "field", Value: option.Roles(&d.Fields), Usage: "as `ROLE=NAME`, the column, feature or extension that holds the image, label, mask, boxes, split or an extra"},
 		{Flag: "images", Value: option.String(&d.Images), Usage: "find the images that a list or annotations name in `DIR`"},
