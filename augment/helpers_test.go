@@ -135,7 +135,7 @@ func randomColor(r *rand.Rand) Op {
 	return pick[Op](r,
 		Contrast{Factor: factor, Pivot: pick(r, PivotChannel, PivotGray)}, Contrast{Factor: factor},
 		Brightness{Factor: factor}, Brightness{Delta: Const(-30.0)}, Gamma{Gamma: factor},
-		Saturation{Factor: factor, Space: pick(r, SpaceHSV, SpaceGray)}, Hue{Delta: factor}, HSV{Hue: factor, Value: factor}, Grayscale{},
+		Saturation{Factor: factor, Space: pick(r, SpaceHSV, SpaceGray)}, Hue{Delta: factor}, HSV{Hue: Const(0.3), Value: factor}, Grayscale{},
 		Invert{}, Solarize{}, Posterize{Bits: Const(r.IntN(9))}, Equalize{}, Autocontrast{},
 		GaussianBlur{Sigma: factor}, Sharpness{Factor: factor}, Erase{Top: Const(3), Size: HW(5, 9)},
 	)

@@ -2,6 +2,8 @@ package augment
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 
 	"github.com/fixpix/fixpix/internal/plan"
 	"github.com/fixpix/fixpix/internal/render"
@@ -11,7 +13,7 @@ import (
 // HSV changes hue, saturation and value together, with one rounding. The last two run from 0 to 255: each is
 // multiplied, gets its delta added, and is clipped. Gray pixels stay gray, and a fourth channel is kept.
 type HSV struct {
-	Hue                         Arg[float64] // in full turns, from red towards green
+	Hue                         Arg[float64] // up to a full turn either way, from red towards green
 	Saturation, Value           Arg[float64] // factors; 1 if unset
 	SaturationDelta, ValueDelta Arg[float64]
 }
@@ -20,7 +22,7 @@ func (HSV) name() string { return "hsv" }
 
 func (op HSV) build(b *builder) plan.Func {
 	b.requireHSV(op.Hue, op.Saturation, op.Value, op.SaturationDelta, op.ValueDelta)
-	hue := bind(b, "hue", op.Hue.Or(0), finite)
+	hue := bind(b, "hue", op.Hue.Or(0), withinATurn)
 	saturation, saturationDelta := bind(b, "saturation", op.Saturation.Or(1), nonNegative), bind(b, "saturation_delta", op.SaturationDelta.Or(0), finite)
 	value, valueDelta := bind(b, "value", op.Value.Or(1), nonNegative), bind(b, "value_delta", op.ValueDelta.Or(0), finite)
 	return func(p *plan.Plan) error {
@@ -45,13 +47,21 @@ func (op RandomHSV) build(b *builder) plan.Func {
 	optional := func(field string, s Spread, kind amountKind) func(*plan.Plan) float64 {
 		return drawing(b, field, cmp.Or[Spread](s, Const(0.0)), kind)
 	}
-	hue := optional("hue", op.Hue, deltas)
+	hue := optional("hue", op.Hue, amountKind{eitherWay, withinATurn})
 	saturation, saturationDelta := optional("saturation", op.Saturation, factors), optional("saturation_delta", op.SaturationDelta, deltas)
 	value, valueDelta := optional("value", op.Value, factors), optional("value_delta", op.ValueDelta, deltas)
 	return b.inTraining(func(p *plan.Plan) error {
 		changeHSV(p, kernels.HSV{Turns: hue(p), SaturationGain: saturation(p), SaturationDelta: saturationDelta(p), ValueGain: value(p), ValueDelta: valueDelta(p)})
 		return nil
 	})
+}
+
+// withinATurn refuses a hue in degrees, or in OpenCV's units.
+func withinATurn(hue float64) error {
+	if math.Abs(hue) <= 1 {
+		return nil
+	}
+	return fmt.Errorf("must be in turns, from -1 to 1, not %v: divide degrees by 360, and OpenCV's units by 180", hue)
 }
 
 func (b *builder) requireHSV(amounts ...Spread) {

@@ -48,3 +48,9 @@ func TestRandomHSVIsHSVByItsDraws(t *testing.T) {
 	require.Equal(t, apply(t, src, same), apply(t, src, op))
 	require.ErrorContains(t, tryRun(sized(src, RandomHSV{}), Sample{}), "needs at least one of hue")
 }
+
+func TestAHueInDegreesIsRefused(t *testing.T) {
+	for _, op := range []Op{HSV{Hue: Const(-20.0)}, RandomHSV{Hue: Const(20.0)}, RandomHSV{Hue: Between(0, 20)}} {
+		require.ErrorContains(t, tryRun(sized(noise(1, hw(2, 2), 3), op), Sample{}), "must be in turns")
+	}
+}
