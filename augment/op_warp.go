@@ -90,15 +90,9 @@ func (op Warp) build(b *builder) plan.Func {
 func (op *Warp) bindMap(b *builder) func(p *plan.Plan, size raster.Size) plan.Matrix {
 	switch {
 	case op.Quad.IsSet():
-		corners := func(q [4]Point) [4]Point {
-			for i := 0; op.XY && i < len(q); i++ {
-				q[i].Y, q[i].X = q[i].X, q[i].Y
-			}
-			return q
-		}
-		quads := bind(b, "quad", op.Quad, func(q [4]Point) error { return checkQuad(corners(q)) })
+		quads := bind(b, "quad", op.Quad, op.checkQuad)
 		return func(p *plan.Plan, size raster.Size) plan.Matrix {
-			fromUnits, toUnits := squareOnto(corners(quads.get(p))), plan.ScaleAndShift(1/float64(size.W), 1/float64(size.H), 0, 0)
+			fromUnits, toUnits := squareOnto(op.corners(quads.get(p))), plan.ScaleAndShift(1/float64(size.W), 1/float64(size.H), 0, 0)
 			return fromUnits.Times(&toUnits)
 		}
 	case op.Landmarks.IsSet():
@@ -142,17 +136,29 @@ func checkPoints(points []Point) error {
 	return nil
 }
 
-func checkQuad(q [4]Point) error {
-	if err := checkPoints(q[:]); err != nil {
+// corners returns a quadrilateral as y and x.
+func (op *Warp) corners(q [4]Point) [4]Point {
+	for i := 0; op.XY && i < len(q); i++ {
+		q[i].Y, q[i].X = q[i].X, q[i].Y
+	}
+	return q
+}
+
+func (op *Warp) checkQuad(given [4]Point) error {
+	if err := checkPoints(given[:]); err != nil {
 		return err
 	}
-	switch {
+	switch q := op.corners(given); {
 	case isConvex(q, areaOf(q)):
 		return nil
-	case isConvex([4]Point{q[0], q[3], q[2], q[1]}, areaOf(q)):
-		return fmt.Errorf("the corners %v go counter-clockwise, which would mirror the image: give them clockwise, each as [y, x], or as [x, y] with xy", q)
+	case !isConvex([4]Point{q[0], q[3], q[2], q[1]}, areaOf(q)):
+		return fmt.Errorf("the corners %v are not those of a convex quadrilateral, in their order", given)
 	}
-	return fmt.Errorf("the corners %v are not those of a convex quadrilateral, in their order", q)
+	order := "[y, x], or as [x, y] with xy"
+	if op.XY {
+		order = "[x, y], since xy is set"
+	}
+	return fmt.Errorf("the corners %v go counter-clockwise, which would mirror the image: give them clockwise, each as %s", given, order)
 }
 
 func (op *Warp) bindLandmarks(b *builder) func(*plan.Plan, raster.Size) plan.Matrix {

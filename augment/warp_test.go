@@ -169,6 +169,7 @@ func TestDegenerateWarpsAreNamed(t *testing.T) {
 		{quad, []float64{0, 0, 0, 9, 9, 0, 9, 9}, "not those of a convex quadrilateral"},
 		{quad, []float64{5, 5, 5, 5, 5, 5, 5, 5}, "not those of a convex quadrilateral"},
 		{quad, []float64{0, 0, 9, 0, 9, 4, 0, 4}, "go counter-clockwise, which would mirror the image: give them clockwise, each as [y, x]"},
+		{Warp{Quad: quad.Quad, XY: true}, []float64{0, 0, 0, 9, 4, 9, 4, 0}, "[{0 0} {0 9} {4 9} {4 0}] go counter-clockwise, which would mirror the image: give them clockwise, each as [x, y]"},
 		{quad, []float64{0, 0, 0, 9, 9, 9}, `"found" has 6 numbers, not 8`},
 		{quad, []float64{0, 0, 0, 9, 9, math.Inf(1), 9, 0}, "must be a finite number"},
 		{matrix, []float64{1, 0, 0, 0, math.NaN(), 0, 0, 0, 1}, `matrix: the run-time argument "found" cannot be NaN`},
