@@ -842,7 +842,7 @@ class HSV(Op):
     In a recipe's file it is `hsv`.
 
     Args:
-        hue: in full turns, from red towards green
+        hue: up to a full turn either way, from red towards green
         saturation: factors; 1 if unset
         value: factors; 1 if unset
         probability: of taking the step, as in `RandomApply`; always if unset
