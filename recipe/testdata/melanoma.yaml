@@ -16,7 +16,7 @@ steps:
       probability: 0.7
       steps:
         - random_optical_distortion: {distortion: 1} # OpticalDistortion
-        - random_grid_distortion: {cells: 5, distortion: 1, normalized: false} # GridDistortion
+        - random_grid_distortion: {cells: 5, distortion: 1, keep_edges: false} # GridDistortion
         - random_apply: # ElasticTransform, which in 1.3 also moves three points by up to 50 pixels: about as far as this does
             probability: 1
             steps:
