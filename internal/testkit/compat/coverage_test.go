@@ -35,9 +35,19 @@ func TestMissingCasesAreFound(t *testing.T) {
 // uncovered returns the ops, arguments and words that none of the cases has.
 func uncovered(t *testing.T, steps, recipes []string) (missing []string) {
 	used := map[reflect.Type][]reflect.Value{}
-	for _, line := range steps {
-		for _, op := range parse(t, "steps: ["+line+"]").Steps {
+	use := func(ops []augment.Op) {
+		for _, op := range ops {
 			used[reflect.TypeOf(op)] = append(used[reflect.TypeOf(op)], reflect.ValueOf(op))
+		}
+	}
+	for _, line := range steps {
+		use(parse(t, "steps: ["+line+"]").Steps)
+	}
+	for _, keys := range recipes {
+		r := parse(t, keys)
+		use(r.Steps)
+		for _, branch := range r.Branches {
+			use(branch.Steps)
 		}
 	}
 	for name, op := range augment.Ops() {

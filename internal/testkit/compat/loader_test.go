@@ -20,7 +20,7 @@ func records(sizes ...raster.Size) (records dataset.Slice) {
 	for i, size := range sizes {
 		s := sample(i, size, 3, raster.Uint8)
 		records = append(records, dataset.Record{
-			Image: s.Image, Label: s.Label, Mask: s.Mask, Images: s.Images, Extras: s.Extras,
+			Image: s.Image, Label: s.Label, Mask: s.Mask, Images: s.Images, Extras: s.Extras, Args: augment.Args{"points": {5, 6, 12.5, 20}},
 			Boxes: s.Boxes, BoxLabels: s.BoxLabels, BoxMasks: s.BoxMasks, Keypoints: s.Keypoints,
 		})
 	}

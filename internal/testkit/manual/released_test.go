@@ -87,6 +87,9 @@ func filesOfTheBlocks(t *testing.T) string {
 	for _, folder := range []string{"train", "coco/val2017"} {
 		require.NoError(t, os.CopyFS(filepath.Join(dir, folder), os.DirFS(filepath.Join(dir, "photos", "cats"))))
 	}
+	for _, name := range []string{"cat.jpg", "dog.jpg"} {
+		copyFile(t, filepath.Join(dir, "photos", "cats", "0.jpg"), filepath.Join(dir, name))
+	}
 	// The docs' model takes 224 by 224 pixels. Only its tensors' descriptions are read.
 	model, err := os.ReadFile(root + "/infer/tflite/testdata/int8.tflite")
 	require.NoError(t, err)
