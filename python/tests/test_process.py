@@ -238,7 +238,7 @@ def test_a_crash_is_reported_with_its_words(loader):
     ("text", "message"),
     [
         (None, "cannot start the engine.*No such file"),
-        ('exec "$REAL" "$@" --protocol=0', "speaks protocol 4, and its client 0"),
+        ('exec "$REAL" "$@" --protocol=0', f"speaks protocol {fixpix._engine.PROTOCOL}, and its client 0"),
         ("exec 0<&-; (while [ -e $0 ]; do sleep 0.05; done) & echo oops >&2; exit 3", "status 3:\noops"),
     ],
     ids=["missing", "another release", "its socket outlives it"],
@@ -318,11 +318,22 @@ def test_closing_wakes_a_waiting_thread(loader):
         waiting.result()
 
 
+def test_python_exits_quietly_with_a_loader_that_outlives_the_modules(photos):
+    program = """
+        import codecs, os, sys, fixpix
+        os.dup2(1, 2)
+        sys.kept = os, codecs  # so that Python empties them: os first, as it came later
+        codecs.kept = fixpix.Loader("keras", sys.argv[1])
+    """
+    with script(program, photos) as python:
+        assert (python.stdout.read(), python.wait()) == ("", 0)
+
+
 def test_python_exits_quietly_with_everything_open(photos):
     program = """
-        import sys, warnings, fixpix
+        import os, sys, warnings, fixpix
         warnings.simplefilter("error")
-        sys.stderr = sys.stdout
+        os.dup2(1, 2)
         loader, pipeline = fixpix.Loader("keras", sys.argv[1], batch_size=2), fixpix.Pipeline("keras")
         sys.kept = next(iter(loader)), loader
         print("done")

@@ -9,8 +9,10 @@ import signal
 import socket
 import struct
 import subprocess
+import sys
 import tempfile
 from collections import deque
+from collections.abc import Callable
 from typing import Any, Protocol
 
 from ._descriptors import Descriptor, File, above_streams
@@ -155,8 +157,9 @@ class Engine:
         self._stderr.close()
         self.lender.close()
 
-    def __del__(self) -> None:
-        if hasattr(self, "_process"):
+    def __del__(self, exiting: Callable[[], bool] = sys.is_finalizing) -> None:
+        # As Python exits, modules may be gone, and the engine ends by itself.
+        if not exiting() and hasattr(self, "_process"):
             self.kill()
 
 
