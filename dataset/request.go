@@ -89,7 +89,7 @@ func (r *request) checkRoles() error {
 	}
 	for _, role := range slices.Sorted(maps.Keys(r.fields)) {
 		if !slices.Contains(known, role) {
-			return suggest.Unknown("field", role, known)
+			return fmt.Errorf("%w; any other must be declared in the recipe's targets.extras or targets.images", suggest.Unknown("field", role, known))
 		}
 	}
 	return nil

@@ -71,6 +71,8 @@ func (s *supply) lacks(title string, r *request, images bool) error {
 	switch {
 	case name == boxMasks:
 		return fmt.Errorf("%w: targets.boxes.mask_size needs polygons, run lengths or VOC's SegmentationObject", err)
+	case name == "caption" && !r.isText(name):
+		return fmt.Errorf("%w of numbers: for text, declare it with dtype: text and max_bytes", err)
 	case s.stored != nil && name != "keypoints":
 		err = fmt.Errorf("%w: %w", err, whichField(s.stored, name))
 	case r.isText(name):

@@ -110,6 +110,8 @@ func TestTextsAndListsFromEveryFormat(t *testing.T) {
 		{"a file in another encoding", two("a.txt", "Zo\xeb", "b.txt", "x"), oneCaption, "", "a.txt: it is not UTF-8"},
 
 		{"the one .txt", tarred("a.txt", " 12 \n", "a.cls.txt", "3", "a.json", `{"caption": "other"}`), oneCaption, "", `" 12 "=3`},
+		{"a .txt not declared as text", tarred("a.txt", "x"), augment.Extra{Name: "caption"}, "", "dtype: text"},
+		{"a .txt not declared at all", tarred("a.txt", "x"), augment.Extra{Name: "tokens"}, "caption=txt", "declared in the recipe's targets.extras"},
 		{"two .txt", tarred("a.txt", "x", "a.de.txt", "y"), oneCaption, "", "--field caption=NAME"},
 		{"two .txt, given", tarred("a.txt", "x", "a.de.txt", "y"), oneCaption, "caption=de.txt", `"y"`},
 		{"a member named as a label", tarred("a.label", "A cat"), oneCaption, "caption=label", `"A cat"`},

@@ -1,3 +1,4 @@
+import io
 import json
 import pickle
 from concurrent.futures import ThreadPoolExecutor
@@ -205,6 +206,7 @@ def test_partners_that_are_large_or_raise():
         ({"image": b""}, "empty"),
         ({"image": None}, "there is no image"),
         ({"image": "cat.jpg"}, "image: it is a path"),
+        ({"image": io.BytesIO()}, "image: it is an open file"),
         ({"image": pixels(0).astype(np.int64)}, "image: it holds int64"),
         ({"image": pixels(0)[None]}, r"image: its shape is \[1 "),
         ({"image": pixels(0)[:0]}, "image: "),

@@ -84,6 +84,7 @@ class Loader(Client):
         if self.classes and not self._class_count:
             self._class_count = opened.get("first_label", 0) + len(self.classes)
         self._mask_fill: int | None = opened.get("mask_fill")
+        self._sharded = options.get("shard") is not None
         self._left: LeftPass | None = None
 
     def __repr__(self) -> str:

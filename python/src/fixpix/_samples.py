@@ -113,6 +113,8 @@ def _part(role: str, name: str, value: Any) -> Part:
         if role in ("image", "mask", "images"):
             if isinstance(value, (str, os.PathLike)):
                 raise ValueError("it is a path: give the file's bytes, or its pixels")
+            if hasattr(value, "read"):
+                raise ValueError("it is an open file: give its bytes, with read()")
             if isinstance(value, bytes):
                 return Part(role, name, "file", value)
             values = np.asarray(value)

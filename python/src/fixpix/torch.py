@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import distributed
 from torch.utils.data import IterableDataset, get_worker_info
 
 from ._arrays import Batch, as_tensor, is_text
 from ._errors import ConfigError
 from ._loader import Loader
+from ._log import log
 from ._padding import labelled_pixels, repeat_real_rows
 from ._passes import whole_pass
 
@@ -31,6 +33,9 @@ class Dataset(IterableDataset[dict[str, Any]]):
 
     def __init__(self, loader: Loader) -> None:
         self._loader = loader
+        # Only a warning, since one rank may evaluate alone, and ranks that split a model want the same rows.
+        if not loader._sharded and _world_size() > 1:
+            log.warning("fixpix: every rank reads all samples: give the loader shard=(rank, world_size), or (0, 1)")
 
     def __repr__(self) -> str:
         return f"<fixpix.torch.Dataset of {self._loader._source}>"
@@ -61,6 +66,10 @@ class Dataset(IterableDataset[dict[str, Any]]):
         if is_text(array):
             return np.char.decode(array, "utf-8", "surrogateescape").tolist()  # a file's name may be any bytes
         return as_tensor(torch, array, bfloat16=name in self._loader._layout.bfloat16)
+
+
+def _world_size() -> int:
+    return distributed.get_world_size() if distributed.is_available() and distributed.is_initialized() else 1
 
 
 def _class_ids(loader: Loader, batch: Batch) -> Batch:

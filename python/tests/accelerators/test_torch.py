@@ -118,3 +118,11 @@ def test_a_dataloaders_workers_are_refused(load):
     batches = DataLoader(fixpix.torch.Dataset(load()), batch_size=None, num_workers=1, multiprocessing_context="fork")
     with pytest.raises(fixpix.ConfigError, match="num_workers=0"):
         list(batches)
+
+
+@pytest.mark.parametrize(("shard", "warnings"), [(None, 1), ((1, 2), 0), ((0, 1), 0)])
+def test_ranks_without_a_shard_are_told(recipe, samples, monkeypatch, caplog, shard, warnings):
+    monkeypatch.setattr(torch.distributed, "is_initialized", lambda: True)
+    monkeypatch.setattr(torch.distributed, "get_world_size", lambda: 2)
+    fixpix.torch.Dataset(fixpix.Loader(recipe, samples, shard=shard))
+    assert caplog.text.count("every rank reads all samples") == warnings
