@@ -12,6 +12,7 @@ import (
 // A document is a Recipe laid out as its file is.
 type document struct {
 	Version int
+	Base    baseName
 	Input   input // hides Config's
 	augment.Config
 }
@@ -35,8 +36,9 @@ type limit int64
 
 func (l limit) int() int { return int(min(l, math.MaxInt)) }
 
-func parse(data []byte) (*Recipe, error) {
-	tree, err := parseTree(data)
+// parse reads a recipe's text, and its base if it names one.
+func (s *source) parse(backend string) (*Recipe, error) {
+	tree, err := parseTree(s.text)
 	if err != nil {
 		return nil, err
 	}
@@ -45,14 +47,22 @@ func parse(data []byte) (*Recipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	var doc document
-	r := reader{ops: defaultsOf(version), lines: map[string]int{}}
+	r, err := readDocument(root, document{}, defaultsOf(version))
+	if err != nil || r.base == "" {
+		return r, err
+	}
+	return s.extend(root, r, backend)
+}
+
+// readDocument reads the keys of root over those of doc. ops has each op before its arguments are read.
+func readDocument(root node, doc document, ops map[string]augment.Op) (*Recipe, error) {
+	r := reader{ops: ops, lines: map[string]int{}}
 	if err := r.read(root, reflect.ValueOf(&doc).Elem()); err != nil {
 		return nil, err
 	}
 	in := doc.Input
 	doc.Config.Input = in.Input
-	return &Recipe{Config: doc.Config, version: version, lines: r.lines, Decode: decode.Options{
+	return &Recipe{Config: doc.Config, version: doc.Version, base: doc.Base, lines: r.lines, Decode: decode.Options{
 		IgnoreOrientation: in.IgnoreOrientation,
 		Background:        in.Background,
 		AllowTruncated:    in.AllowTruncated,
@@ -63,7 +73,7 @@ func parse(data []byte) (*Recipe, error) {
 	}}, nil
 }
 
-// document is the reverse of parse, but for the version.
+// document is the reverse of readDocument, but for the version and the base.
 func (r *Recipe) document() document {
 	d := r.Decode
 	return document{Config: r.Config, Input: input{

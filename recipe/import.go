@@ -3,6 +3,7 @@ package recipe
 import (
 	"errors"
 	"fmt"
+	"regexp"
 
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/internal/base/setting"
@@ -21,7 +22,8 @@ type Options struct {
 }
 
 // Import returns the text of the recipe that stands for a model. path is the model's folder, or its
-// preprocessor_config.json, processor_config.json or timm config.json.
+// preprocessor_config.json, processor_config.json or timm config.json. Of a recipe's file that has a base, it
+// returns the equal recipe that needs none, on one line.
 //
 // The recipe gives the arrays that transformers does. A class, a key or a value that it could not follow
 // is an error, which names it.
@@ -30,10 +32,10 @@ func (o Options) Import(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.model == nil {
+	r, err := s.read(o.Backend)
+	if s.model == nil && (err == nil && r.base == "" || err != nil && !namesBase.Match(s.text)) {
 		return nil, inFile(path, modelconfig.ErrNotModel)
 	}
-	r, err := s.read(o.Backend)
 	if err != nil {
 		return nil, err
 	}
@@ -44,8 +46,13 @@ func (o Options) Import(path string) ([]byte, error) {
 	if _, err := augment.NewVarying(r.Config); err != nil {
 		return nil, inFile(s.name, err)
 	}
+	if s.model == nil {
+		return []byte(r.canonical() + "\n"), nil
+	}
 	return amend(s.text, before, r.canonical())
 }
+
+var namesBase = regexp.MustCompile(`\bbase["']?\s*:`)
 
 func (o Options) setBudget(r *Recipe) error {
 	if o.Budget == nil {
@@ -108,14 +115,14 @@ func (s *source) recipe(o Options) (*Recipe, error) {
 
 // read parses the text, which for a model it first writes.
 func (s *source) read(backend string) (r *Recipe, err error) {
-	switch {
-	case s.model != nil:
+	if s.model != nil {
 		s.text, err = s.model.Recipe(modelconfig.Backend(backend))
-	case backend != "":
-		err = setting.Errorf("%v is for a model's folder or config: a recipe's steps name their own arithmetic", setting.Flag("Backend", "backend", ""))
 	}
 	if err == nil {
-		r, err = parse(s.text)
+		r, err = s.parse(backend)
+	}
+	if err == nil && backend != "" && s.model == nil && r.base == "" {
+		err = setting.Errorf("%v is for a model's folder or config: a recipe's steps name their own arithmetic", setting.Flag("Backend", "backend", ""))
 	}
 	if err != nil {
 		return nil, inFile(s.name, err)

@@ -68,6 +68,8 @@ func (r *reader) read(n node, v reflect.Value) (err error) {
 		*p, err = r.readSize(n)
 	case *raster.DType:
 		*p, err = readDType(n)
+	case *baseName:
+		*p, err = readBaseName(n)
 	case *limit:
 		*p, err = readLimit(n)
 	case *color.Color:
@@ -93,7 +95,9 @@ func (r *reader) readByKind(n node, v reflect.Value) error {
 	case reflect.Map:
 		return r.readMap(n, v)
 	case reflect.Pointer:
-		v.Set(reflect.New(t.Elem()))
+		if v.IsNil() { // or else it has a base's keys
+			v.Set(reflect.New(t.Elem()))
+		}
 		return r.read(n, v.Elem())
 	}
 	return readScalar(n, v)

@@ -17,6 +17,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/fixpix/fixpix/augment"
@@ -31,6 +32,7 @@ type Recipe struct {
 	Decode decode.Options
 
 	name    string
+	base    baseName       // that the file named
 	version int            // of the file; 0 without one
 	lines   map[string]int // by path, as an augment.ConfigError spells it
 }
@@ -39,7 +41,7 @@ type Recipe struct {
 func New(steps ...augment.Op) *Recipe { return &Recipe{Config: augment.Config{Steps: steps}} }
 
 // Parse reads a recipe in YAML or JSON, of up to 1 MiB, or a model's config as [Options.Import] does.
-// name is for errors. Parse checks keys and types; [Recipe.Build] checks the values.
+// name is for errors, and a base's relative path starts at its folder. Parse checks keys and types; [Recipe.Build] checks the values.
 func Parse(name string, data []byte) (*Recipe, error) { return Options{}.Parse(name, data) }
 
 // Load reads the recipe in a file or, if there is no such file, the preset of that name. A model's
@@ -47,7 +49,7 @@ func Parse(name string, data []byte) (*Recipe, error) { return Options{}.Parse(n
 // matches [fs.ErrNotExist].
 func Load(pathOrPreset string) (*Recipe, error) { return Options{}.Load(pathOrPreset) }
 
-// Parse is the function [Parse], with these options for a model's config. It refuses a Backend for any other recipe.
+// Parse is the function [Parse], with these options for a model's config. It refuses a Backend for a recipe that comes from none.
 func (o Options) Parse(name string, data []byte) (*Recipe, error) {
 	s, err := newSource(name, data)
 	if err != nil {
@@ -63,14 +65,28 @@ func (o Options) Load(pathOrPreset string) (*Recipe, error) {
 		preset, unknown := Preset(pathOrPreset)
 		if unknown == nil {
 			s, err = source{name: pathOrPreset, text: preset}, nil
-		} else if errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("%w, and %w", err, unknown)
+		} else {
+			err = notFound(pathOrPreset, err, unknown)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
 	return s.recipe(o)
+}
+
+// hubName matches a model's name on the Hugging Face Hub, and recipeFile what is rather a mistyped path.
+var hubName, recipeFile = regexp.MustCompile(`^\w[\w.-]*/\w[\w.-]*$`), regexp.MustCompile(`\.(ya?ml|json)$`)
+
+// notFound adds to the error of opening a missing name what else that was not.
+func notFound(name string, err, unknownPreset error) error {
+	switch {
+	case !errors.Is(err, fs.ErrNotExist):
+		return err
+	case hubName.MatchString(name) && !recipeFile.MatchString(name):
+		return fmt.Errorf("%w, and models are not downloaded: give a local folder", err)
+	}
+	return fmt.Errorf("%w, and %w", err, unknownPreset)
 }
 
 func isFile(path string) bool {

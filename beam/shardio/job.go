@@ -117,7 +117,8 @@ func (j *job) chooseName(ctx context.Context, r *recipe.Recipe) (string, error) 
 
 // readRecipe returns the text that [recipe.Load] would parse.
 func readRecipe(name string) ([]byte, error) {
-	if info, err := os.Stat(name); err != nil || info.IsDir() {
+	info, err := os.Stat(name)
+	if err != nil || info.IsDir() {
 		if _, err := recipe.Load(name); err != nil {
 			return nil, err
 		}
@@ -125,6 +126,11 @@ func readRecipe(name string) ([]byte, error) {
 			return text, nil
 		}
 		return recipe.Options{}.Import(name)
+	}
+	if info.Mode().IsRegular() { // a pipe can be read only once
+		if text, err := (recipe.Options{}).Import(name); err == nil { // so that the workers need no base
+			return text, nil
+		}
 	}
 	f, err := os.Open(name)
 	if err != nil {

@@ -61,7 +61,7 @@ and empty classes are listed as suspect, and do not make it fail.`,
 	return cmd
 }
 
-var recipeKey = regexp.MustCompile(`\bsteps["']?\s*:`)
+var recipeKey = regexp.MustCompile(`\b(steps|base)["']?\s*:`)
 
 // isRecipe tells a recipe from a source, which may be YAML or JSON too.
 func isRecipe(name string) bool {

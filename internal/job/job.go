@@ -101,7 +101,7 @@ func FitModel(r *recipe.Recipe, path string) (*tflite.Model, error) {
 		return nil, nil
 	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return nil, setting.Errorf("%v takes a .tflite file: give the model's folder, %s, in the recipe's place", setting.Flag("Model", "model", ""), path)
+		return nil, setting.Errorf("%v takes a .tflite file: give the model's folder, %s, in the recipe's place, or as its base", setting.Flag("Model", "model", ""), path)
 	}
 	model, err := tflite.Load(path)
 	if err != nil {

@@ -36,6 +36,8 @@ def test_blocks_run(name, photos, tmp_path, monkeypatch):
     assert command("run", "detect.yaml", "photos", "--field", "boxes=", "--out", "batches").returncode == 0
     (model := Path("Qwen2.5-VL-7B-Instruct")).mkdir()
     (model / "preprocessor_config.json").write_text('{"image_processor_type": "Qwen2VLImageProcessor"}')
+    (model := Path("vit-base-patch16-224")).mkdir()
+    (model / "preprocessor_config.json").write_text('{"image_processor_type": "ViTImageProcessor"}')
     for picture in ("cat.jpg", "dog.png"):
         Path(picture).write_bytes(png(pixels(0)))
     given = {"step": step, "jpeg_bytes": png(pixels(0)), "boxes": [[0, 0, 9, 9]], "epoch": 0, "i": 0}

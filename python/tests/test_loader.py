@@ -283,3 +283,16 @@ def test_boxes_past_max_are_counted_and_logged(tmp_path, caplog):
     loader = fixpix.Loader({**RECIPE, "targets": {"boxes": {"max": 300}}}, tmp_path / "*.npz", batch_size=1, epochs=2)
     assert sum(batch["boxes_lost"].sum() for batch in loader) == loader.stats()["boxes_lost"] == 206
     assert [re.search(r"fit so far: (\d+)", message)[1] for message in caplog.messages] == ["100", "103", "206"]
+
+
+def test_a_dict_takes_a_base_and_needs_no_version(photos, tmp_path):
+    (tmp_path / "preprocessor_config.json").write_text('{"image_processor_type": "ViTImageProcessor", "size": 16}')
+    recipe = {"base": tmp_path, "steps": [fixpix.ops.RandomResizedCrop(), fixpix.ops.RandomFlip()]}
+    want, evaluated, trained = (
+        next(iter(fixpix.Loader(each, photos, eval=evaluate)))["image"]
+        for each, evaluate in [(tmp_path, False), (recipe, True), (recipe, False)]
+    )
+    assert np.array_equal(evaluated, want)
+    assert trained.shape == want.shape and not np.array_equal(trained, want)
+    with pytest.raises(fixpix.ConfigError, match="targets belongs in the recipe"):
+        fixpix.Loader(tmp_path, photos, targets={"mask": {}})

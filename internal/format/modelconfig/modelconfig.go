@@ -96,6 +96,11 @@ func (c *Config) FindClass() {
 	}
 }
 
+// ReducesLabels reports whether the model takes a mask's id 0 for void, and counts its classes from 1.
+func (c *Config) ReducesLabels() bool {
+	return string(c.keys["do_reduce_labels"]) == "true" || string(c.keys["reduce_labels"]) == "true"
+}
+
 // Parse reads the text of a file. Its error is [ErrNotModel] for anything that may be a recipe.
 func Parse(path string, data []byte) (*Config, error) {
 	keys, err := parseObject(data)

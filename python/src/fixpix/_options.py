@@ -23,6 +23,7 @@ Recipe = Union[Path, Mapping[str, Any], Sequence[Step], Op]
 
 _PATHS = (str, bytes, os.PathLike)
 _LISTS = ("where", "indexes", "weights", "mix")  # the keywords that take a sequence
+_RECIPE_KEYS = ("steps", "targets", "input", "output", "views", "branches")
 _NEWEST_VERSION = 2  # of recipes: the one whose defaults the op classes describe
 
 
@@ -82,8 +83,9 @@ def opening(recipe: Recipe, options: Mapping[str, object], paths: Iterable[bytes
     keywords = {name: _value(name, value) for name, value in options.items()}
     message: Message = {"sources": list(map(_encoded, paths)), "options": keywords}
     if isinstance(recipe, (Op, list, tuple)):
-        recipe = {"version": _NEWEST_VERSION, "steps": [recipe] if isinstance(recipe, Op) else recipe}
+        recipe = {"steps": [recipe] if isinstance(recipe, Op) else recipe}
     if isinstance(recipe, Mapping):
+        recipe = {"version": _NEWEST_VERSION, **recipe}
         return {**message, "recipe_text": _encoded(to_json(recipe)), "recipe_name": _encoded("recipe")}
     if not isinstance(recipe, _PATHS):
         raise TypeError(f"a recipe is a path, a preset's name, a dict or a list of steps, not {type(recipe).__name__}")
@@ -134,6 +136,8 @@ def _encoded(text: Path) -> str:
 
 def _value(keyword: str, value: object) -> object:
     """Returns an option's value in JSON's types."""
+    if keyword in _RECIPE_KEYS:
+        raise ConfigError(f'{keyword} belongs in the recipe, as in {{"base": "imagenet-train", "{keyword}": ...}}')
     if isinstance(value, enum.Enum):
         value = value.value
     if isinstance(value, (np.ndarray, np.generic)):
