@@ -64,13 +64,20 @@ type ticket struct {
 // ranked returns the different names of some samples, in an order that does not depend on where any source is stored.
 func (s *Set) ranked(catalog Catalog, indexes []int) []ticket {
 	names, seen := make([][]string, len(s.parts)), map[string]bool{}
+	var lone []string // sources of one sample, such as .npz files, count as one
 	for _, i := range indexes {
-		if name := catalog.Names[i]; !seen[name] { // a file that is listed twice stays on one side
-			n, _ := locate(s.ends, s.stored(i))
-			names[n], seen[name] = append(names[n], name), true
+		name := catalog.Names[i]
+		if seen[name] { // a file that is listed twice stays on one side
+			continue
+		}
+		seen[name] = true
+		if n, _ := locate(s.ends, s.stored(i)); s.parts[n].Len() > 1 {
+			names[n] = append(names[n], name)
+		} else {
+			lone = append(lone, name)
 		}
 	}
-	var tickets []ticket
+	tickets := ticketsOf(lone, "")
 	for n, p := range s.parts {
 		if names[n] != nil {
 			tickets = append(tickets, ticketsOf(names[n], Describe(p.Source).Fingerprint)...)
@@ -82,24 +89,40 @@ func (s *Set) ranked(catalog Catalog, indexes []int) []ticket {
 	return tickets
 }
 
-// ticketsOf hashes some different paths of one source: the base name if no other has it, or else
-// the path below the folder of them all.
+// ticketsOf hashes some different paths of one source, each by as few of its last parts as tell it from the others.
 func ticketsOf(names []string, source string) []ticket {
-	uses, folder := map[string]int{}, names[0]
+	uses := map[string]int{}
 	for _, name := range names {
 		uses[path.Base(name)]++
-		for !strings.HasPrefix(name, folder) {
-			folder = folder[:len(folder)-1]
+	}
+	for _, name := range names {
+		if uses[path.Base(name)] > 1 {
+			for _, ending := range endings(name)[1:] {
+				uses[ending]++
+			}
 		}
 	}
-	folder, _ = path.Split(folder)
 	tickets := make([]ticket, len(names))
 	for i, name := range names {
 		key := path.Base(name)
 		if uses[key] > 1 {
-			key = name[len(folder):]
+			for _, key = range endings(name) {
+				if uses[key] == 1 {
+					break
+				}
+			}
 		}
 		tickets[i] = ticket{name, sha256.Sum256([]byte(norm.NFC.String(key))), source}
 	}
 	return tickets
+}
+
+// endings returns a path's last part, its last two, and so on.
+func endings(name string) (all []string) {
+	for i := len(name) - 1; i >= 0; i-- {
+		if name[i] == '/' {
+			all = append(all, name[i+1:])
+		}
+	}
+	return append(all, name)
 }

@@ -76,12 +76,12 @@ func TestHoldoutsAreStratifiedAndStable(t *testing.T) {
 
 // The files are those that sha256sum puts first. A model that was trained with one release is validated with the next.
 func TestAHoldoutSurvivesMovingOneOfTwoSources(t *testing.T) {
-	held := func(first, second string) (names []string) {
+	held := func(pattern, first, second string) (names []string) {
 		var files []string
 		for i := range 20 { // the two share most names
-			files = append(files, fmt.Sprintf("%s/cat/%d.jpg %s/cat/%d.jpg", first, i, second, i+1))
+			files = append(files, fmt.Sprintf("%[1]s/%[3]s/%[4]d.jpg %[2]s/%[3]s/%[5]d.jpg", first, second, []string{"cat", "dog"}[i/10], i, i+1))
 		}
-		set, err := Options{FS: layout(strings.Join(files, " ")), Split: "val", Choice: Choice{Holdout: 0.33}}.Open(first, second)
+		set, err := Options{FS: layout(strings.Join(files, " ")), Split: "val", Choice: Choice{Holdout: 0.33}}.Open(first+pattern, second+pattern)
 		require.NoError(t, err)
 		for i := range set.Len() {
 			rec, err := readSample(t, set, i)
@@ -90,10 +90,12 @@ func TestAHoldoutSurvivesMovingOneOfTwoSources(t *testing.T) {
 		}
 		return names
 	}
-	want := held("data/one", "data/two")
-	assert.Len(t, want, 13)
-	assert.Equal(t, want, held("data/one", "disk/two"))
-	assert.Equal(t, want, held("z/renamed", "b/moved"))
+	for _, pattern := range []string{"", "/*/*.jpg"} { // two sources, and one
+		want := held(pattern, "data/one", "data/two")
+		assert.Len(t, want, 14)
+		assert.Equal(t, want, held(pattern, "data/one", "disk/two"))
+	}
+	assert.Equal(t, held("", "data/one", "data/two"), held("", "z/renamed", "b/moved"))
 }
 
 func TestAHoldoutIsCutFromTheTrainingSplit(t *testing.T) {
