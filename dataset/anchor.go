@@ -32,6 +32,18 @@ func (o *opening) dropAnchors(paths []string) {
 	}
 }
 
+// checkRefusals tells a bucket that keeps some names to itself, which were then taken to be missing, from one that
+// has begun to refuse all, as when credentials expire.
+func (o *opening) checkRefusals() error {
+	switch refusal := o.refusal.Load(); {
+	case refusal == nil:
+		return nil
+	case len(o.anchors) == 0:
+		return *refusal
+	}
+	return o.checkAnchors(o.ctx)
+}
+
 func (s *store) checkAnchors(ctx context.Context) error {
 	for _, a := range s.anchors {
 		if err := a.check(ctx, s.FS); err != nil {

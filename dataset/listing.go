@@ -24,6 +24,7 @@ type listing struct {
 	heads   sync.Map // of []byte, by path
 	exists  sync.Map // of bool, by path
 	fault   atomic.Pointer[error]
+	refusal atomic.Pointer[error] // the first name that the storage would not tell of
 }
 
 func newListing() *listing { return new(listing) }
@@ -57,6 +58,9 @@ func (o *opening) note(name string, err error) {
 	if isOutage(err) {
 		err = in(name, err)
 		o.fault.CompareAndSwap(nil, &err)
+	} else if errors.Is(err, ErrStorage) {
+		err = in(name, err)
+		o.refusal.CompareAndSwap(nil, &err)
 	}
 }
 

@@ -56,7 +56,7 @@ func (o Options) OpenContext(ctx context.Context, paths ...string) (*Set, error)
 	}
 	readings, origins, sizes, err := opening.readEach(paths, o.Mix != nil)
 	var set *Set
-	if err = cmp.Or(opening.failure(), err); err == nil {
+	if err = cmp.Or(opening.failure(), opening.checkRefusals(), err); err == nil {
 		set, err = opening.join(o.Labels, readings, origins)
 	}
 	if err == nil && opening.needsMask() {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"net/http"
 	"os"
 	"strings"
@@ -61,6 +62,37 @@ func TestAnOutageIsNeverSkipped(t *testing.T) {
 		resumesExactly(t, roots[i]+"/"+scattered, want, c.cause,
 			func() { proxy.Spoil(func(int64, *http.Request) buckettest.Fault { return c.fault }) },
 			func() { proxy.Spoil(nil) })
+	}
+}
+
+// What a bucket refuses to tell of is taken to be missing, but not once it refuses the source too.
+func TestCredentialsMayExpireWhileASourceIsOpened(t *testing.T) {
+	proxy := &buckettest.Proxy{To: buckettest.Files(tree(t))}
+	root := buckettest.Roots(buckettest.Serve(t, proxy))[0]
+	for _, source := range sources {
+		open := func(lastGranted int64) (string, error) {
+			proxy.Requests.Store(0)
+			proxy.Spoil(func(n int64, _ *http.Request) buckettest.Fault {
+				if n > lastGranted {
+					return buckettest.Forbidden
+				}
+				return buckettest.None
+			})
+			set, err := dataset.Options{CacheDir: t.TempDir()}.Open(root + "/" + source)
+			if err != nil {
+				return "", err
+			}
+			return set.Describe().String() + set.Describe().Fingerprint, set.Close()
+		}
+		want, err := open(math.MaxInt64)
+		require.NoError(t, err)
+		for n, all := int64(0), proxy.Requests.Load(); n < all; n += 1 + n/8 {
+			if got, err := open(n); err == nil {
+				require.Equal(t, want, got, "%s after %d requests", source, n)
+			} else {
+				require.ErrorIs(t, err, dataset.ErrStorage, "%s after %d requests", source, n)
+			}
+		}
 	}
 }
 

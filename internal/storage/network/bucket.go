@@ -74,6 +74,8 @@ func (b bucket) stat(ctx context.Context, s *site, key string) (fs.FileInfo, err
 		return info{name: path.Base(key), isDir: true}, nil
 	case failed != nil && !isAnswer(failed):
 		return nil, failed
+	case errors.Is(err, fs.ErrNotExist) && errors.Is(failed, fs.ErrPermission):
+		return nil, fmt.Errorf("%w, and when asked for a folder of that name, %w", err, failed)
 	case err != nil:
 		return nil, err
 	}
