@@ -32,7 +32,7 @@ func npzSplits(p *place) ([]split, error) {
 }
 
 func (o *opening) readNPZ(files []*place) (*reading, error) {
-	r := new(reading)
+	r := &reading{supply: supply{args: true}}
 	for _, p := range files {
 		r.sources = append(r.sources, &npzFile{o.store, p.path, o.fingerprint(path.Base(p.path), strconv.FormatInt(p.size, 10)), o.needsBoxMasks()})
 	}

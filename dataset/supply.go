@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/decode"
 	"github.com/fixpix/fixpix/internal/base/setting"
+	"github.com/fixpix/fixpix/internal/sample"
 	"github.com/fixpix/fixpix/raster"
 )
 
@@ -17,6 +19,7 @@ import (
 type supply struct {
 	gives  []string // "labels", "mask", "boxes", "keypoints", and the names of extras and further images
 	joints int      // keypoints in each box; 0 if it is not known
+	args   bool     // its samples may have any run-time arguments
 	stored []string // the names of its columns or features, if a field could choose among them
 }
 
@@ -86,12 +89,27 @@ func (s *supply) lacks(title string, r *request, images bool) error {
 	return err
 }
 
+// lacksArgs returns the error for run-time arguments that a reading cannot give.
+func (s *supply) lacksArgs(title string, names []string) error {
+	if s.args || len(names) == 0 {
+		return nil
+	}
+	err := fmt.Errorf("the recipe takes the run-time argument %q, but read as %s, the source has none", names[0], title)
+	if names[0] == sample.BoxArg {
+		return setting.Errorf("%w: to make a sample of each of its boxes, give %v", err, perBoxOption)
+	}
+	return fmt.Errorf("%w: store it in .npz files, or give the step a constant", err)
+}
+
 // Check reports whether the sources that [Open] made of files can give some targets, which are to
-// hold no further image that a step makes. It reads a few masks to see that they hold ids.
-func (s *Set) Check(ctx context.Context, targets *augment.Targets) error {
+// hold no further image that a step makes, and some run-time arguments. It reads a few masks to see that they hold ids.
+func (s *Set) Check(ctx context.Context, targets *augment.Targets, args ...string) error {
+	if s.description.PerBox {
+		args = where(args, func(name string) bool { return name != sample.BoxArg })
+	}
 	for _, p := range s.parts {
 		if inner, ok := p.Source.(*Set); ok {
-			if err := inner.Check(ctx, targets); err != nil {
+			if err := inner.Check(ctx, targets, args...); err != nil {
 				return err
 			}
 		}
@@ -101,7 +119,7 @@ func (s *Set) Check(ctx context.Context, targets *augment.Targets) error {
 		if err != nil && s.opened.targets == nil {
 			err = fmt.Errorf("%w (it was opened without Options.Targets, which choose among annotations)", err)
 		}
-		if err != nil {
+		if err = cmp.Or(err, o.lacksArgs(o.title, args)); err != nil {
 			return in(o.path, err)
 		}
 	}

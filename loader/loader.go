@@ -81,7 +81,7 @@ func NewContext(ctx context.Context, r *recipe.Recipe, source dataset.Source, op
 	}
 	l.pool.Allocate = opts.Allocate
 	if set, opened := source.(*dataset.Set); opened {
-		if err := set.Check(ctx, l.pipeline.Needs(r.Targets)); err != nil {
+		if err := set.Check(ctx, l.pipeline.Needs(r.Targets), l.pipeline.ArgNames()...); err != nil {
 			return nil, err
 		}
 	}

@@ -88,6 +88,7 @@ func (f *checkFlags) open(ctx context.Context, paths []string) (source *dataset.
 		f.recipe, paths = paths[0], paths[1:]
 	}
 	needs := new(augment.Targets)
+	var args []string
 	if f.recipe == "" {
 		if source, err = f.source.Open(nil, paths); err == nil && slices.Contains(source.Describe().Targets, "mask") {
 			needs.Mask = new(augment.MaskTarget)
@@ -95,14 +96,14 @@ func (f *checkFlags) open(ctx context.Context, paths []string) (source *dataset.
 	} else if r, err = f.importing.Load(f.recipe); err == nil {
 		var pipeline *augment.Pipeline
 		if pipeline, err = r.Build(); err == nil {
-			needs = pipeline.Needs(r.Targets)
+			needs, args = pipeline.Needs(r.Targets), pipeline.ArgNames()
 			source, err = f.source.Open(r, paths)
 		}
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := source.Check(ctx, needs); err != nil {
+	if err := source.Check(ctx, needs, args...); err != nil {
 		return nil, nil, errors.Join(err, source.Close())
 	}
 	return source, r, nil

@@ -1,0 +1,14 @@
+package main
+
+import "testing"
+
+func TestARunTimeArgumentThatNoSampleCanHaveIsRefusedAtOnce(t *testing.T) {
+	inWorkspace(t)
+	put(t, "box.yaml", []byte("version: 2\nsteps: [crop_and_resize: {box: {arg: box}, size: 8}]"))
+	put(t, "turn.yaml", []byte("version: 2\nsteps: [crop_and_resize: {box: {arg: box}, size: 8}, rotate: {degrees: {arg: turn}}]"))
+	put(t, "boxes.csv", []byte("file,xmin,ymin,xmax,ymax\npets/cat/0.png,2,2,9,9\n"))
+	fails(t, "run box.yaml boxes.csv --discard --on-error skip", "to make a sample of each of its boxes, give --per-box")
+	fails(t, "check pets --recipe box.yaml", `takes the run-time argument "box"`)
+	fails(t, "run turn.yaml boxes.csv --discard --per-box", `takes the run-time argument "turn"`)
+	succeeds(t, "run box.yaml boxes.csv --discard --per-box")
+}
