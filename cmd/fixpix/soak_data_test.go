@@ -81,7 +81,7 @@ func (m *mixer) damage(data []byte) []byte {
 	return data
 }
 
-// A specimen is a sample, to be stored in any format.
+// A specimen is a sample of up to 256 pixels a side, to be stored in any format.
 type specimen struct {
 	image, mask         []byte
 	size                raster.Size
@@ -97,7 +97,7 @@ func (m *mixer) specimens(t *testing.T, damaged bool) []specimen {
 		s := specimen{class: i % 4 % 3, fold: i % 3, weight: (i + m.IntN(2)) % 4}
 		for s.size.H == 0 {
 			s.image = m.whole(t)
-			if pixels, err := decode.Image(s.image, 3, decode.Options{MaxPixels: 1 << 16}); err == nil && pixels.DType != raster.Float32 {
+			if pixels, err := decode.Image(s.image, 3, decode.Options{MaxPixels: 1 << 16}); err == nil && pixels.DType != raster.Float32 && max(pixels.H, pixels.W) <= 256 {
 				s.size = pixels.Size
 			}
 		}

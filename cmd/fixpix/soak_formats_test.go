@@ -22,7 +22,6 @@ import (
 	"github.com/fixpix/fixpix/internal/format/npz"
 	"github.com/fixpix/fixpix/internal/format/tfrecord"
 	"github.com/fixpix/fixpix/internal/testkit/parquettest"
-	"github.com/fixpix/fixpix/raster"
 )
 
 // A storedAs is a format of data sets.
@@ -186,12 +185,12 @@ func writeVOC(t *testing.T, dir string, all []specimen) {
 	}
 }
 
-// writeNPZ gives each sample its boxes as the run-time argument "box". An image that cannot be decoded is stored as it is.
+// writeNPZ gives each sample its boxes as the run-time argument "box". An image that cannot be decoded is a file that is cut short.
 func writeNPZ(t *testing.T, dir string, all []specimen) {
 	t.Helper()
 	for i, s := range all {
-		file := bytes.NewBuffer(s.image)
-		if pixels, err := decode.Image(s.image, 3, decode.Options{MaxPixels: 1 << 16}); err == nil && pixels.DType == raster.Uint8 {
+		file := bytes.NewBufferString("PK\x03\x04")
+		if pixels, err := decode.Image(s.image, 3, decode.Options{MaxPixels: 1 << 16}); err == nil {
 			mask, err := decode.Mask(s.mask, decode.Options{})
 			require.NoError(t, err)
 			var corners []float32
@@ -201,7 +200,7 @@ func writeNPZ(t *testing.T, dir string, all []specimen) {
 			boxes := numpyArray(augment.ArrayOf(corners, len(s.boxes), 4))
 			boxes.Name, file = "box", new(bytes.Buffer)
 			require.NoError(t, npz.Write(file, []npz.Array{
-				{Name: "image", Type: npz.Uint8, Shape: []int{pixels.H, pixels.W, 3}, Data: pixels.Pix},
+				{Name: "image", Type: npz.Type{Kind: pixels.DType.String()[0], Size: pixels.DType.Size()}, Shape: []int{pixels.H, pixels.W, 3}, Data: pixels.Pix},
 				{Name: "mask", Type: npz.Uint8, Shape: []int{mask.H, mask.W}, Data: mask.Pix}, boxes,
 			}, ""))
 		}

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -173,13 +174,17 @@ func (tr *trial) broken(t *testing.T, host, steps int) (taken []takenStep) {
 	return taken
 }
 
-// faults spoils one in so many requests, in any way.
+// faults spoils one in so many requests, in any way. Once one is forbidden, all are, as when credentials expire.
 func faults(seed uint64, oneIn int) func(int64, *http.Request) buckettest.Fault {
-	return func(n int64, _ *http.Request) buckettest.Fault {
-		r := rand.New(rand.NewPCG(seed, uint64(n)))
-		if r.IntN(oneIn) > 0 {
-			return buckettest.None
+	var expired atomic.Bool
+	return func(n int64, _ *http.Request) (fault buckettest.Fault) {
+		if r := rand.New(rand.NewPCG(seed, uint64(n))); r.IntN(oneIn) == 0 {
+			fault = among(r, buckettest.Unavailable, buckettest.Forbidden, buckettest.Reset, buckettest.Stall, buckettest.CutBody, buckettest.StallBody)
 		}
-		return among(r, buckettest.Unavailable, buckettest.Forbidden, buckettest.Reset, buckettest.Stall, buckettest.CutBody, buckettest.StallBody)
+		if fault == buckettest.Forbidden || expired.Load() {
+			expired.Store(true)
+			return buckettest.Forbidden
+		}
+		return fault
 	}
 }
