@@ -85,9 +85,15 @@ func isLaborious(pipe *Pipeline, data set, key rng.Key) bool {
 		if err != nil {
 			continue
 		}
-		for _, size := range passSize.FindAllStringSubmatch(strings.Join(explanation.Passes, " "), -1) {
-			if must(strconv.ParseFloat(size[1], 64))*must(strconv.ParseFloat(size[2], 64)) > most {
-				return true
+		for _, pass := range explanation.Passes {
+			narrowest := 1.0
+			if strings.Contains(pass, "distort") { // whose field costs as much for a short row
+				narrowest = 256
+			}
+			for _, size := range passSize.FindAllStringSubmatch(pass, -1) {
+				if must(strconv.ParseFloat(size[1], 64))*max(must(strconv.ParseFloat(size[2], 64)), narrowest) > most {
+					return true
+				}
 			}
 		}
 	}
