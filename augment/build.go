@@ -94,7 +94,7 @@ func (b *builder) finish() {
 	b.requireSignOfOneBox()
 	slices.Sort(b.argNames)
 	p.argNames, p.program.ArgChecks = slices.Compact(b.argNames), b.argChecks
-	p.views = b.views
+	p.views, p.oneBoxRefusal = b.views, b.oneBoxRefusal
 	if b.config.Eval {
 		p.views = 1
 	}

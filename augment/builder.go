@@ -50,18 +50,19 @@ type builder struct {
 	midList  bool         // a nested list has a step before this one
 
 	// What it has met.
-	argNames    []string
-	argChecks   []func(Sample) error
-	checked     map[string]bool // the arguments that those are for
-	findsBox    bool            // a step may read the box of a sample that stands for one
-	names       map[string]bool // that the user has given
-	byChance    map[string]bool // the paths of steps that [WithProbability] holds
-	streams     map[rng.StreamID]bool
-	resizings   int        // steps that set the size
-	samples     int        // the most that make one image
-	lastScaling *plan.Step // the step that made the last of scalings
-	lastSwap    *plan.Step // the last [ToBGR]
-	leftOut     []string   // the paths of lists that this mode does not take
+	argNames      []string
+	argChecks     []func(Sample) error
+	checked       map[string]bool // the arguments that those are for
+	findsBox      bool            // a step may read the box of a sample that stands for one
+	oneBoxRefusal error           // the first reason to refuse all such samples
+	names         map[string]bool // that the user has given
+	byChance      map[string]bool // the paths of steps that [WithProbability] holds
+	streams       map[rng.StreamID]bool
+	resizings     int        // steps that set the size
+	samples       int        // the most that make one image
+	lastScaling   *plan.Step // the step that made the last of scalings
+	lastSwap      *plan.Step // the last [ToBGR]
+	leftOut       []string   // the paths of lists that this mode does not take
 }
 
 func (b *builder) fail(field string, err error) {

@@ -10,6 +10,9 @@ import (
 
 // This file refuses a sample that stands for one box, if its row would be of something else.
 
+// CheckOneBox returns why the pipeline would refuse every sample that stands for one box, or nil.
+func (p *Pipeline) CheckOneBox() error { return p.oneBoxRefusal }
+
 // checkOneBox comes before the step is built.
 func (op *CropAndResize) checkOneBox(b *builder) {
 	if name, _ := op.Box.Variable(); name != sample.BoxArg {
@@ -24,6 +27,7 @@ func (op *CropAndResize) checkOneBox(b *builder) {
 }
 
 func (b *builder) refuseOneBox(why error) {
+	b.oneBoxRefusal = cmp.Or(b.oneBoxRefusal, why)
 	b.argChecks = append(b.argChecks, func(s Sample) error {
 		if s.OneBox {
 			return why
@@ -38,12 +42,16 @@ func (b *builder) requireSignOfOneBox() {
 	if b.findsBox || targets.Boxes != nil {
 		return
 	}
-	hasMask := targets.Mask != nil
+	why := errors.New("the sample stands for one box, which the recipe neither crops to nor declares: " +
+		"start with a step such as crop_and_resize: {box: {arg: box}, size: 224}")
+	if targets.Mask == nil {
+		b.refuseOneBox(why)
+		return
+	}
 	b.argChecks = append(b.argChecks, func(s Sample) error {
-		if !s.OneBox || hasMask && s.Instances != 0 {
-			return nil
+		if s.OneBox && s.Instances == 0 { // a mask of instances shows which is meant
+			return why
 		}
-		return errors.New("the sample stands for one box, which the recipe neither crops to nor declares: " +
-			"start with a step such as crop_and_resize: {box: {arg: box}, size: 224}")
+		return nil
 	})
 }

@@ -24,6 +24,8 @@ type Pipeline struct {
 	views    int
 	budgets  []batch.Capacity // the smallest first
 	buckets  []raster.Size    // nil unless a Bucket step has several
+
+	oneBoxRefusal error
 }
 
 // New builds a pipeline. It refuses one whose output's shape could vary, other than among

@@ -85,6 +85,9 @@ func NewContext(ctx context.Context, r *recipe.Recipe, source dataset.Source, op
 			return nil, err
 		}
 	}
+	if err := l.pipeline.CheckOneBox(); err != nil && description.PerBox {
+		return nil, err
+	}
 	if err := l.arrange(ctx, r, description); err != nil {
 		return nil, err
 	}
