@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -23,11 +22,17 @@ func (tr *trial) soakCommand(t *testing.T) {
 	require.NoError(t, err)
 	whole, broken, cache := t.TempDir(), t.TempDir(), t.TempDir()
 	line := strings.Join(slices.Concat([]string{"run", tr.recipe}, tr.paths, tr.flags, []string{tr.shard(tr.IntN(tr.hosts)), "--resume --out "}), " ")
-	succeeds(t, line+whole)
+	command := func(ctx context.Context, line string) *exec.Cmd { // never in this process, whose heap cobra would grow
+		cmd := exec.CommandContext(ctx, self, strings.Fields(line)...)
+		cmd.Env = append(os.Environ(), asCommand+"=1", "FIXPIX_CACHE_DIR="+cache)
+		return cmd
+	}
+	output, err := command(t.Context(), line+whole).CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	cache = t.TempDir() // so that a kill may come while indexes are written
 	for patience := 10 * time.Millisecond; ; patience += time.Duration(tr.Int64N(int64(patience))) {
 		ctx, cancel := context.WithTimeout(t.Context(), patience)
-		cmd := exec.CommandContext(ctx, self, strings.Fields(fmt.Sprint(line, broken, " ", tr.tuning()))...)
-		cmd.Env = append(os.Environ(), asCommand+"=1", "FIXPIX_CACHE_DIR="+cache)
+		cmd := command(ctx, line+broken+" "+tr.tuning())
 		output, err := cmd.CombinedOutput()
 		killed := ctx.Err() != nil && (cmd.ProcessState == nil || cmd.ProcessState.ExitCode() <= 0)
 		cancel()
