@@ -144,7 +144,7 @@ func sameSteps(t *testing.T, want, got []takenStep, otherwise string) {
 	for i := range min(len(want), len(got)) {
 		require.Equal(t, want[i], got[i], "%s at step %d", otherwise, i)
 	}
-	require.Equal(t, len(want), len(got), otherwise)
+	require.Zero(t, len(got)-len(want), "%s, by so many steps", otherwise)
 }
 
 // broken takes some steps with many loaders, each tuned otherwise and restored from the last.
