@@ -2,8 +2,8 @@ package main
 
 import (
 	"path/filepath"
-	"slices"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
