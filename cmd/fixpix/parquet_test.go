@@ -17,9 +17,9 @@ func TestParquetGivesTheBatchesOfAFolder(t *testing.T) {
 	require.NoError(t, os.CopyFS("data", os.DirFS(fixtures)))
 	const steps = "steps: [{random_resized_crop: {size: [12, 12]}}, random_flip]\n"
 	put(t, "plain.yaml", []byte("version: 2\n"+steps))
-	put(t, "boxes.yaml", []byte("version: 2\ntargets: {boxes: {max: 3, input_format: xywh}}\n"+steps))
+	put(t, "boxes.yaml", []byte("version: 2\ntargets: {boxes: {max: 3}}\n"+steps))
 	put(t, "data/labels.csv", []byte("image,label\na.png,1\nb.png,0\nc.png,2\nd.png,1\n"))
-	put(t, "data/boxes.jsonl", []byte(`{"image": "a.png", "objects": {"bbox": [[4, 4, 8, 8], [9, 1, 2, 3]], "category": [2, 0]}}
+	put(t, "data/boxes.jsonl", []byte(`{"image": "a.png", "objects": {"bbox": [[4, 4, 8, 8], [9, 1, 2, 3], [1, 9, 3, 2]], "category": [2, 0, 1]}}
 {"image": "b.png", "objects": {"bbox": [], "category": []}}`))
 
 	batches := func(recipe, source, flags string) (all []any) {
