@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -84,16 +85,16 @@ func TestSoak(t *testing.T) {
 	start, round := time.Now(), first
 	for ; time.Since(start) < length && !t.Failed(); round++ {
 		soakRound(t, round, files, seen)
-		if now = measure(t); round < first+len(soakPairs) {
+		if now = measure(t, warm.goroutines); round < first+len(soakPairs) {
 			warm = now
 		}
 		assert.Empty(t, contents(t, temporary))
 		assert.LessOrEqual(t, now.goroutines, warm.goroutines)
-		assert.LessOrEqual(t, now.descriptors, warm.descriptors)
+		assert.LessOrEqual(t, len(now.descriptors), len(warm.descriptors), "after round %d: %v", round, now.descriptors)
 		assert.LessOrEqual(t, now.heap, warm.heap+4<<20)
 		time.Sleep(time.Duration(float64(processorTime(t))/duty) - time.Since(start))
 	}
-	t.Logf("%d rounds on %v of CPU: %+v when warm, and %+v at the end", round-first, processorTime(t), warm, now)
+	t.Logf("%d rounds on %v of CPU: a heap of %d when warm, and %d at the end", round-first, processorTime(t), warm.heap, now.heap)
 	seen.report(t, round-first)
 }
 
@@ -112,24 +113,29 @@ func capMemory(t *testing.T) {
 }
 
 type usage struct {
-	goroutines, descriptors int
-	heap                    uint64
+	goroutines  int
+	descriptors []string // what each is open on
+	heap        uint64
 }
 
-func measure(t *testing.T) usage {
+// measure first gives goroutines, and the connections that they hold, time to go: up to a second while there are more than usual.
+func measure(t *testing.T, usual int) usage {
 	t.Helper()
-	open, err := os.ReadDir("/proc/self/fd") // before a collection closes what was leaked
+	goroutines := runtime.NumGoroutine()
+	for i := 0; i < 10 || goroutines > usual && i < 200; i++ {
+		time.Sleep(5 * time.Millisecond)
+		goroutines = min(goroutines, runtime.NumGoroutine())
+	}
+	open, err := filepath.Glob("/proc/self/fd/*") // before a collection closes what was leaked
 	require.NoError(t, err)
+	for i, link := range open {
+		open[i], _ = os.Readlink(link) // the listing's own is gone
+	}
 	runtime.GC()
 	runtime.GC() // which empties pools
 	var m runtime.MemStats
 	runtime.ReadMemStats(&m)
-	goroutines := runtime.NumGoroutine()
-	for range 10 { // some may be on their way out
-		time.Sleep(5 * time.Millisecond)
-		goroutines = min(goroutines, runtime.NumGoroutine())
-	}
-	return usage{goroutines, len(open), m.HeapAlloc}
+	return usage{goroutines, open, m.HeapAlloc}
 }
 
 func processorTime(t *testing.T) (total time.Duration) {
