@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"image"
 	"math"
 
@@ -22,24 +21,23 @@ func (p *Plan) PadTo(size raster.Size, paint *Paint) {
 	p.Window(0, 0, size, paint)
 }
 
-// Content returns the part of what the stages leave of an image that is not padding.
-func Content(size raster.Size, stages []Stage) (image.Rectangle, error) {
+// Content returns the part of what the stages leave of an image that is not padding. Padding that a
+// stage moves out of its rectangle becomes part of the picture, as that stage's own fill is.
+func Content(size raster.Size, stages []Stage) image.Rectangle {
 	content := size.Bounds()
 	for i := range stages {
 		switch s := &stages[i]; {
 		case s.Kind == WindowStage:
 			content = content.Intersect(s.Area.Rect).Sub(s.Area.Rect.Min)
-		case content == size.Bounds():
+		case content == size.Bounds(), s.Kind == WarpStage, s.Kind == MixStage, s.Kind == FilterStage && s.Size != size:
 			content = s.Size.Bounds()
 		case s.Kind == OrientStage:
 			content = inverse(s.Orientation).Unmap(content, s.Size)
-		case s.Kind == WarpStage || s.Kind == MixStage || s.Kind == FilterStage && s.Size != size:
-			return content, fmt.Errorf("%s moves the padding out of a rectangle: pad after it", s.Path)
 		case s.Kind == ResizeStage:
 			along := func(axis, v int) int { return int(math.Round((float64(v) - s.Back[axis][2]) / s.Back[axis][axis])) }
 			content = image.Rect(along(0, content.Min.X), along(1, content.Min.Y), along(0, content.Max.X), along(1, content.Max.Y)).Intersect(s.Size.Bounds())
 		}
 		size = stages[i].Size
 	}
-	return content, nil
+	return content
 }

@@ -37,17 +37,15 @@ type FactColumn struct {
 }
 
 // storeFacts writes those of an output, whose image has been through stages.
-func storeFacts(row *batch.Row, out *Output, what *planned, source raster.Size, stages []plan.Stage) (err error) {
+func storeFacts(row *batch.Row, out *Output, what *planned, source raster.Size, stages []plan.Stage) {
 	if len(out.Facts) == 0 {
-		return nil
+		return
 	}
 	e := what.extent(out)
 	for _, f := range out.Facts {
 		var content image.Rectangle
 		if f.Fact == ContentSize || f.Fact == PixelMask {
-			if content, err = plan.Content(source, stages); err != nil {
-				return err
-			}
+			content = plan.Content(source, stages)
 		}
 		row.Blank(f.Column)
 		switch to := (numbers{row.Bytes(f.Column), f.DType}); f.Fact {
@@ -74,7 +72,6 @@ func storeFacts(row *batch.Row, out *Output, what *planned, source raster.Size, 
 		case Zero:
 		}
 	}
-	return nil
 }
 
 // numbers are an array's elements, which can be set whatever their type.

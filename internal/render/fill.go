@@ -47,9 +47,7 @@ func (w *Worker) Fill(row *batch.Row, s *sample.Sample, key rng.Key) error {
 		if !out.Thumbnail {
 			storeTransform(row, out.Transform, plan.Back(stages))
 		}
-		if err := storeFacts(row, out, &w.planned[i], source, stages); err != nil {
-			return err
-		}
+		storeFacts(row, out, &w.planned[i], source, stages)
 		if err := w.fillOutput(row, out, &w.planned[i], stages[done:], s.Partners); err != nil {
 			return err
 		}
