@@ -10,12 +10,7 @@ import (
 	"os"
 
 	"github.com/fixpix/fixpix/internal/base/scratch"
-	"github.com/fixpix/fixpix/internal/format/picture"
 )
-
-// HasImageExtension reports whether a file's name ends, in either case, as those
-// of the decoded formats do, but for .npy, which holds other things too. Decoding itself goes by content alone.
-func HasImageExtension(name string) bool { return picture.IsDecoded(name) }
 
 // ReadFile is [os.ReadFile], but refuses a file over opts.MaxFileBytes with
 // [ErrLimit] before reading it.

@@ -13,14 +13,6 @@ import (
 	"github.com/fixpix/fixpix/decode"
 )
 
-func TestHasImageExtension(t *testing.T) {
-	for name, want := range map[string]bool{
-		"a.jpg": true, "n01/A.JPEG": true, "a.b.Tif": true, "a.webp": true, "jpg": false, "a.jpg.txt": false, "a.png/b": false, "": false,
-	} {
-		assert.Equal(t, want, decode.HasImageExtension(name), name)
-	}
-}
-
 func TestReadFile(t *testing.T) {
 	name, file := filepath.Join(t.TempDir(), "a.jpg"), readFixture(t, "rgb.bmp")
 	require.NoError(t, os.WriteFile(name, file, 0o600))

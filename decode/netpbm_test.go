@@ -41,7 +41,6 @@ func TestNetpbmEqualsPillow(t *testing.T) {
 	} {
 		assert.Equal(t, want, pixelsOf(t, []byte(file), 0, decode.Options{}), "%q", file)
 	}
-	assert.True(t, decode.HasImageExtension("a.PPM") && decode.HasImageExtension("a.pnm") && !decode.HasImageExtension("a.npy"))
 }
 
 func TestNetpbmOfAnyMaxval(t *testing.T) {

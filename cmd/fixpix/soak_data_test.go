@@ -22,6 +22,7 @@ import (
 	"golang.org/x/image/tiff"
 
 	"github.com/fixpix/fixpix/decode"
+	pictures "github.com/fixpix/fixpix/internal/format/picture"
 	"github.com/fixpix/fixpix/raster"
 )
 
@@ -38,7 +39,7 @@ func newMixer(t *testing.T) *mixer {
 		names, err := filepath.Glob(pattern)
 		require.NoError(t, err)
 		for _, name := range names {
-			if data, err := os.ReadFile(name); err == nil && len(data) > 0 && decode.HasImageExtension(name) {
+			if data, err := os.ReadFile(name); err == nil && len(data) > 0 && pictures.IsDecoded(name) {
 				m.fixtures = append(m.fixtures, data)
 			}
 		}
