@@ -83,7 +83,7 @@ func buildForImages(r recipe.Recipe) (*augment.Pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	declared, brought := r.Targets, whole.Needs(r.Targets).Images
+	declared, brought := r.Targets, whole.Needs(r.Targets).Targets.Images
 	r.Targets = augment.Targets{Images: slices.DeleteFunc(slices.Clone(declared.Images), func(t augment.ImageTarget) bool {
 		return slices.ContainsFunc(brought, func(b augment.ImageTarget) bool { return b.Name == t.Name })
 	})}

@@ -10,9 +10,6 @@ import (
 
 // This file refuses a sample that stands for one box, if its row would be of something else.
 
-// CheckOneBox returns why the pipeline would refuse every sample that stands for one box, or nil.
-func (p *Pipeline) CheckOneBox() error { return p.oneBoxRefusal }
-
 // checkOneBox comes before the step is built.
 func (op *CropAndResize) checkOneBox(b *builder) {
 	if name, _ := op.Box.Variable(); name != sample.BoxArg {

@@ -56,14 +56,20 @@ func (p *Pipeline) ArgNames() []string { return slices.Clone(p.argNames) }
 // Views returns how many times in a row a loader takes each sample: 1 in evaluation.
 func (p *Pipeline) Views() int { return p.views }
 
-// Needs returns some of the targets that the pipeline was built with: those that each sample must
-// bring. The others are further images that a step makes.
-func (p *Pipeline) Needs(declared Targets) *Targets {
+// Needs is what a pipeline asks of a data set.
+type Needs struct {
+	Targets *Targets // those declared, less the further images that a step makes
+	Args    []string // run-time arguments
+	OneBox  error    // why it would refuse every sample that stands for one box, or nil
+}
+
+// Needs takes the targets that the pipeline was built with.
+func (p *Pipeline) Needs(declared Targets) Needs {
 	declared.Images = slices.DeleteFunc(slices.Clone(declared.Images), func(t ImageTarget) bool {
 		l := imageLayer(p.program.Layers, t.Name)
 		return l != nil && l.Shift != nil
 	})
-	return &declared
+	return Needs{Targets: &declared, Args: p.ArgNames(), OneBox: p.oneBoxRefusal}
 }
 
 // Apply takes a sample through the steps into a row. The key picks the random draws.

@@ -71,5 +71,5 @@ func TestBoxesInDoubtArePassedOverUnlessAskedFor(t *testing.T) {
 	s := openSet(t, Options{FS: layout("a.png", "list.csv", "image,label,bbox\na.png,cat,[4 4 8 8]\n")}, "list.csv")
 	assert.Equal(t, []string{"labels"}, s.Describe().Targets)
 	assert.Contains(t, s.Describe().String(), "the boxes in bbox, whose format a recipe must give")
-	require.ErrorContains(t, s.Check(t.Context(), boxesOnly), "opened without Options.Targets")
+	require.ErrorContains(t, s.Check(t.Context(), augment.Needs{Targets: boxesOnly}), "opened without Options.Targets")
 }

@@ -158,10 +158,10 @@ func TestASetOpenedWithoutTargetsIsCheckedLater(t *testing.T) {
 	require.NoError(t, err)
 	joined, err := Concat(Labels{}, Slice{{}}, set)
 	require.NoError(t, err)
-	require.ErrorContains(t, joined.Check(t.Context(), boxesOnly), `declares the target "boxes"`)
-	require.ErrorContains(t, joined.Check(t.Context(), maskOnly), "only 0 and 255")
-	require.ErrorContains(t, joined.Check(t.Context(), &augment.Targets{Images: []augment.ImageTarget{{Name: "depth"}}}), `"depth"`)
-	require.NoError(t, joined.Check(t.Context(), &augment.Targets{}))
+	require.ErrorContains(t, joined.Check(t.Context(), augment.Needs{Targets: boxesOnly}), `declares the target "boxes"`)
+	require.ErrorContains(t, joined.Check(t.Context(), augment.Needs{Targets: maskOnly}), "only 0 and 255")
+	require.ErrorContains(t, joined.Check(t.Context(), augment.Needs{Targets: &augment.Targets{Images: []augment.ImageTarget{{Name: "depth"}}}}), `"depth"`)
+	require.NoError(t, joined.Check(t.Context(), augment.Needs{Targets: &augment.Targets{}}))
 }
 
 func TestFlipPairsComeWithTheData(t *testing.T) {

@@ -101,15 +101,19 @@ func (s *supply) lacksArgs(title string, names []string) error {
 	return fmt.Errorf("%w: store it in .npz files, or give the step a constant", err)
 }
 
-// Check reports whether the sources that [Open] made of files can give some targets, which are to
-// hold no further image that a step makes, and some run-time arguments. It reads a few masks to see that they hold ids.
-func (s *Set) Check(ctx context.Context, targets *augment.Targets, args ...string) error {
+// Check reports whether the sources that [Open] made of files can give what a pipeline needs.
+// It reads a few masks to see that they hold ids.
+func (s *Set) Check(ctx context.Context, needs augment.Needs) error {
 	if s.description.PerBox {
-		args = where(args, func(name string) bool { return name != sample.BoxArg })
+		if needs.OneBox != nil {
+			return needs.OneBox
+		}
+		needs.Args = where(needs.Args, func(name string) bool { return name != sample.BoxArg })
 	}
+	targets := needs.Targets
 	for _, p := range s.parts {
 		if inner, ok := p.Source.(*Set); ok {
-			if err := inner.Check(ctx, targets, args...); err != nil {
+			if err := inner.Check(ctx, needs); err != nil {
 				return err
 			}
 		}
@@ -119,7 +123,7 @@ func (s *Set) Check(ctx context.Context, targets *augment.Targets, args ...strin
 		if err != nil && s.opened.targets == nil {
 			err = fmt.Errorf("%w (it was opened without Options.Targets, which choose among annotations)", err)
 		}
-		if err = cmp.Or(err, o.lacksArgs(o.title, args)); err != nil {
+		if err = cmp.Or(err, o.lacksArgs(o.title, needs.Args)); err != nil {
 			return in(o.path, err)
 		}
 	}

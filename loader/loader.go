@@ -81,12 +81,9 @@ func NewContext(ctx context.Context, r *recipe.Recipe, source dataset.Source, op
 	}
 	l.pool.Allocate = opts.Allocate
 	if set, opened := source.(*dataset.Set); opened {
-		if err := set.Check(ctx, l.pipeline.Needs(r.Targets), l.pipeline.ArgNames()...); err != nil {
+		if err := set.Check(ctx, l.pipeline.Needs(r.Targets)); err != nil {
 			return nil, err
 		}
-	}
-	if err := l.pipeline.CheckOneBox(); err != nil && description.PerBox {
-		return nil, err
 	}
 	if err := l.arrange(ctx, r, description); err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ func TestARecipeThatNoSampleCanSuitIsRefusedAtOnce(t *testing.T) {
 	fails(t, "run turn.yaml boxes.csv --discard --per-box", `takes the run-time argument "turn"`)
 	put(t, "moved.yaml", []byte("version: 2\nsteps: [random_flip, crop_and_resize: {box: {arg: box}, size: 8}]"))
 	fails(t, "run moved.yaml boxes.csv --discard --per-box --on-error skip", "put that step after this one")
+	fails(t, "check moved.yaml boxes.csv --per-box", "put that step after this one")
 	fails(t, "run r.yaml boxes.csv --discard --per-box --on-error skip", "neither crops to nor declares")
 	succeeds(t, "run box.yaml boxes.csv --discard --per-box")
 }

@@ -87,23 +87,22 @@ func (f *checkFlags) open(ctx context.Context, paths []string) (source *dataset.
 	if f.recipe == "" && len(paths) > 1 && isRecipe(paths[0]) {
 		f.recipe, paths = paths[0], paths[1:]
 	}
-	needs := new(augment.Targets)
-	var args []string
+	needs := augment.Needs{Targets: new(augment.Targets)}
 	if f.recipe == "" {
 		if source, err = f.source.Open(nil, paths); err == nil && slices.Contains(source.Describe().Targets, "mask") {
-			needs.Mask = new(augment.MaskTarget)
+			needs.Targets.Mask = new(augment.MaskTarget)
 		}
 	} else if r, err = f.importing.Load(f.recipe); err == nil {
 		var pipeline *augment.Pipeline
 		if pipeline, err = r.Build(); err == nil {
-			needs, args = pipeline.Needs(r.Targets), pipeline.ArgNames()
+			needs = pipeline.Needs(r.Targets)
 			source, err = f.source.Open(r, paths)
 		}
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := source.Check(ctx, needs, args...); err != nil {
+	if err := source.Check(ctx, needs); err != nil {
 		return nil, nil, errors.Join(err, source.Close())
 	}
 	return source, r, nil

@@ -44,7 +44,7 @@ func describeNeeds(o *opening) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	targets := built.Needs(r.Targets)
+	targets := built.Needs(r.Targets).Targets
 	perBox := opts.Source.Dataset.PerBox
 	n := &needs{Channels: channelsOf(r), Mask: targets.Mask != nil, Boxes: targets.Boxes != nil, Keypoints: targets.Keypoints != nil}
 	n.MaskColors = n.Mask && len(targets.Mask.Colors) > 0
