@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -62,11 +63,25 @@ func (s *source) extend(root node, own *Recipe, backend string) (*Recipe, error)
 	if err != nil {
 		return nil, err
 	}
+	if err := checkSize(r.Config, base.Config); err != nil {
+		return nil, node{path: "steps", line: r.lines["steps"]}.fail(err)
+	}
 	r.Steps = joinSteps(r.Config, base.Config)
 	if from.model != nil && from.model.ReducesLabels() {
 		reduceLabels(r.Targets.Mask)
 	}
 	return r, nil
+}
+
+// checkSize refuses steps that resize to another size than the base's, which its own steps would then undo.
+func checkSize(own, base augment.Config) error {
+	own.Input.Size, own.Eval, base.Eval = augment.Arg[raster.Size]{}, false, false
+	got, fixed := finalSize(own)
+	want, hasOne := finalSize(base)
+	if fixed && hasOne && got != want && slices.ContainsFunc(own.Steps, isResizing) {
+		return fmt.Errorf("they end on %v, which the base would turn into %v: end on that, or edit a copy of the base", got, want)
+	}
+	return nil
 }
 
 // joinSteps returns a recipe's own steps and then its base's. In a mode in which the former end on the
@@ -97,6 +112,14 @@ func randomInEvaluation(op augment.Op) bool {
 	switch op.(type) {
 	case augment.RandomResizedCrop, augment.RandomCrop, augment.RandomResize, augment.ScaleJitter,
 		augment.OneOf, augment.RandomApply, augment.Mosaic, augment.MixUp, augment.CutMix:
+		return true
+	}
+	return false
+}
+
+func isResizing(op augment.Op) bool {
+	switch op.(type) {
+	case augment.Resize, augment.RandomResizedCrop, augment.Letterbox, augment.ScaleJitter, augment.CropAndResize:
 		return true
 	}
 	return false

@@ -90,6 +90,10 @@ func TestEveryModelIsABase(t *testing.T) {
 		require.Equal(t, tuned.Fingerprint(), whole.Fingerprint())
 
 		tuned, err = how.Parse(path, []byte("{version: 2, base: model, steps: [random_resized_crop: {size: 224}, random_flip]}"))
+		if err != nil {
+			require.ErrorContains(t, err, "which the base would turn into")
+			tuned, err = how.Parse(path, []byte("{version: 2, base: model, steps: [random_resized_crop, random_flip]}"))
+		}
 		require.NoError(t, err)
 		_, err = tuned.BuildVarying()
 		require.NoError(t, err, string(a.Config))
@@ -153,6 +157,8 @@ func TestABadBaseIsNamed(t *testing.T) {
 		"base: r.yaml":       "r.yaml:2: base: .*it is not a model's folder",
 		"base: [keras]":      "r.yaml:2: base: must be a preset's name or a model's folder",
 		"base: gs://b/m":     "r.yaml:2: base: gs://b/m is an address",
+
+		"base: keras\nsteps: [random_resized_crop: {size: 384}]": `r.yaml:3: steps: they end on \[384, 384\], .* \[224, 224\]`,
 	} {
 		_, err := recipe.Load(besideModel(t, smallCLIP, keys))
 		require.Error(t, err, keys)
