@@ -24,10 +24,7 @@ func (l *Loader) checkAnyIsGood(ctx context.Context, s *step, taken Stats) error
 	if l.skips.anyGood || l.skips.latest == nil || s.after.epoch == l.now().epoch {
 		return nil
 	}
-	if l.meter.read().Skipped+taken.Skipped >= l.schedule.length {
-		return fmt.Errorf("%w; the last was %w", ErrAllSkipped, l.skips.latest)
-	}
-	// A small shard, or the rest of a restored epoch, may be all bad when the source is not.
+	// A host's share, or the rest of a restored epoch, may be all bad when the source is not.
 	err := l.findGood(ctx)
 	l.skips.anyGood = err == nil
 	return err
@@ -40,11 +37,12 @@ func (l *Loader) findGood(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	whole.skips.anyGood = true // so that it does not search in turn
 	for batch, err := range whole.Batches(ctx) {
 		if err != nil || batch.Valid()[0] {
 			return err
 		}
 		batch.Release()
 	}
-	return nil
+	return fmt.Errorf("%w; the last was %w", ErrAllSkipped, l.skips.latest)
 }

@@ -49,6 +49,14 @@ func TestSkippingFailsOnlyIfNoSampleIsGood(t *testing.T) {
 	}
 }
 
+func TestAStickyShareMayBeAllBad(t *testing.T) {
+	for host := range 3 {
+		opts := Options{BatchSize: 2, Shard: Shard{Index: host, Count: 3}, Sticky: true, Skip: func(*augment.SampleError) {}}
+		_, err := firstError(t.Context(), newLoader(t, onlyGood(0), opts))
+		require.NoError(t, err, host)
+	}
+}
+
 func TestTheRestOfARestoredEpochMayBeAllBad(t *testing.T) {
 	opts := Options{BatchSize: 2, Skip: func(*augment.SampleError) {}}
 	first, second := newLoader(t, onlyGood(0), opts), newLoader(t, onlyGood(0), opts)
