@@ -116,7 +116,8 @@ func randomGeometry(r *rand.Rand, s raster.Size, method Method, fill Fill) Op {
 		CropAndResize{Box: Const(Rect{Top: float64(top) + 0.25, Left: float64(left), Bottom: float64(top + part.H), Right: float64(left+part.W) - 0.5}), Size: Const(other), Method: method},
 		CropAndResize{
 			Box: Const(Rect{Top: float64(top), Left: float64(left), Bottom: float64(top + part.H), Right: float64(left + part.W)}), Size: Const(other),
-			Margin: Const(r.Float64()), KeepAspect: r.IntN(2) == 0, Method: method, Fill: fill, Value: value,
+			Margin: Const(r.Float64()), Method: method, Fill: fill, Value: value,
+			KeepAspect: r.IntN(2) == 0 && max(other.H, other.W) <= 4*min(other.H, other.W), // or the box would pass its limit
 		},
 		Warp{
 			Quad: Const(tilted(float64(top+part.H/2), float64(left+part.W/2), float64(part.H), float64(part.W), 360*r.Float64())), Size: Const(other),

@@ -95,6 +95,9 @@ func (t *Target) acceptsWhole(src *raster.Image) error {
 
 // accepts reports whether t can receive src's pixels at the given size.
 func (t *Target) accepts(src *raster.Image, size raster.Size) error {
+	if t.err != nil { // first, since a source may have its channels from the target
+		return fmt.Errorf("target: %w", t.err)
+	}
 	if err := validateSource(src); err != nil {
 		return err
 	}
