@@ -32,9 +32,7 @@ func cropsOf(first, n int) infer.Request {
 
 func assertCrops(t *testing.T, first, n int, result *infer.Result, err error) {
 	t.Helper()
-	if !assert.NoError(t, err) {
-		return
-	}
+	require.NoError(t, err)
 	assert.Len(t, result.Crops, n)
 	for i, crop := range result.Crops {
 		assert.Equal(t, colour(first+i), crop.Outputs[0].Data)
@@ -61,13 +59,14 @@ func TestCropsOfManyRequestsShareAndSpanBatches(t *testing.T) {
 	for _, opts := range []infer.Options{{Sizes: []int{1, 8}}, {MaxSize: 7, InFlight: 1, Workers: 3}, {Sizes: []int{1}}} {
 		b := start(t, cropping(), borrower{echo}, opts)
 		var callers sync.WaitGroup
-		for n := range 21 {
-			callers.Go(func() {
-				result, err := b.Do(t.Context(), cropsOf(100*n, n))
-				assertCrops(t, 100*n, n, result, err)
-			})
+		results, errs := make([]*infer.Result, 21), make([]error, 21)
+		for n := range results {
+			callers.Go(func() { results[n], errs[n] = b.Do(t.Context(), cropsOf(100*n, n)) })
 		}
 		callers.Wait()
+		for n, result := range results {
+			assertCrops(t, 100*n, n, result, errs[n])
+		}
 		assert.EqualValues(t, 210, b.Stats().Rows)
 	}
 }
