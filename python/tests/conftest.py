@@ -2,6 +2,7 @@ import csv
 import gc
 import io
 import json
+import signal
 import tarfile
 
 import numpy as np
@@ -15,6 +16,12 @@ def cache_folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FIXPIX_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c():
+    """Makes SIGINT raise KeyboardInterrupt. A run that a shell put in the background would ignore it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -168,11 +168,9 @@ def test_ctrl_c_while_waiting(loader, want):
         eventually(lambda: not loader._session._engine.idle)
         signal.pthread_kill(main, signal.SIGINT)
 
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.05, press).start()
         next(loop)
-    signal.signal(signal.SIGINT, previous)
     os.kill(pid, signal.SIGCONT)
     os.kill(pid, signal.SIGINT)  # as a terminal would
     assert loader.state_dict()["batches"] == 1
