@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	. "github.com/fixpix/fixpix/augment"
+	"github.com/fixpix/fixpix/internal/testkit/trial"
 	"github.com/fixpix/fixpix/raster"
 	"github.com/fixpix/fixpix/rng"
 )
@@ -75,8 +76,7 @@ func anyBranches(r *rand.Rand) (Config, set) {
 }
 
 func TestBranchesAndViewsChangeNoByteOfAnySource(t *testing.T) {
-	const trials = 200
-	compared := 0
+	trials, compared := trial.Count(200), 0
 	for seed := range uint64(trials) {
 		r := rand.New(rand.NewPCG(seed, 7))
 		c, data := anyBranches(r)

@@ -156,6 +156,9 @@ func featuresOf(c Config) map[string]bool {
 // TestTheInventorReachesEverything keeps FuzzPipeline from passing over an op, an output type or a pair of
 // features. A pair counts only if a sample gets through it.
 func TestTheInventorReachesEverything(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is the same in every build")
+	}
 	missing := append(strings.Fields("uint8 int8 float16 bfloat16 float32 nchw"), pipelinePairs...)
 	for _, op := range Ops() {
 		missing = append(missing, reflect.TypeOf(op).Name())
