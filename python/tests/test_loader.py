@@ -285,6 +285,12 @@ def test_boxes_past_max_are_counted_and_logged(tmp_path, caplog):
     assert [re.search(r"fit so far: (\d+)", message)[1] for message in caplog.messages] == ["100", "103", "206"]
 
 
+def test_a_dict_may_be_a_models_config(photos, tmp_path):
+    config = {"image_processor_type": "ViTImageProcessor", "size": 16}
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps(config))
+    assert freeze(fixpix.Loader(config, photos)) == freeze(fixpix.Loader(tmp_path, photos))
+
+
 def test_a_dict_takes_a_base_and_needs_no_version(photos, tmp_path):
     (tmp_path / "preprocessor_config.json").write_text('{"image_processor_type": "ViTImageProcessor", "size": 16}')
     recipe = {"base": tmp_path, "steps": [fixpix.ops.RandomResizedCrop(), fixpix.ops.RandomFlip()]}

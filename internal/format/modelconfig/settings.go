@@ -36,7 +36,8 @@ type settings struct {
 }
 
 // inertKeys change no image's arrays in any class. They are about the file, the device, labels, text, video or sound.
-const inertKeys = `image_processor_type feature_extractor_type processor_class video_processor_type auto_map transformers_version
+// The Python package gives every dict a version.
+const inertKeys = `image_processor_type feature_extractor_type processor_class video_processor_type auto_map transformers_version version
 	device disable_grouping return_tensors use_fast image_seq_length image_seq_len chat_template video_sampling
 	format do_convert_annotations return_segmentation_masks do_reduce_labels reduce_labels mask_size mask_pad_size
 	ocr_lang tesseract_config pan_and_scan_max_num_crops pan_and_scan_min_crop_size pan_and_scan_min_ratio_to_activate
