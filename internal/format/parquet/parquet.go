@@ -104,7 +104,7 @@ func Open(ctx context.Context, r storage.ReaderAt, size int64) (*File, error) {
 		return nil, err
 	}
 	for _, entry := range meta.KeyValueMetadata {
-		f.Metadata[strings.Clone(entry.Key)] = strings.Clone(entry.Value)
+		f.Metadata[entry.Key] = entry.Value
 	}
 	f.Digest = sha256.Sum256(footer)
 	return f, nil

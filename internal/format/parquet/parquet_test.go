@@ -204,6 +204,7 @@ func withFooter(footer []byte) []byte {
 func TestAFooterCannotExhaustTheMemoryOrTheStack(t *testing.T) {
 	for _, footer := range [][]byte{
 		{0x29, 0xfc, 0xff, 0xff, 0xff, 0xff, 0x07}, // a schema of two billion elements
+		{0x68, 0xff, 0xff, 0xff, 0xff, 0x07},       // a writer's name of two billion bytes
 		bytes.Repeat([]byte{0xfc}, 1<<24),          // structures in structures
 		bytes.Repeat([]byte{0x19}, 1<<24),          // lists in lists
 	} {

@@ -15,10 +15,10 @@ const (
 	maxNesting = 32
 )
 
-// unmarshal decodes the structure that data starts with, and returns its length. v's strings lie in data.
+// unmarshal decodes the structure that data starts with, and returns its length. v's byte slices lie in data.
 func unmarshal(data []byte, v any) (n int, err error) {
 	defer fault.Catch(&err)
-	r := &boundedReader{thriftReader: new(thrift.CompactProtocol).NewReaderFromBytes(data).(thriftReader), size: len(data)}
+	r := &boundedReader{thriftReader: new(thrift.CompactProtocol).NewReaderFromBytes(data).(thriftReader), data: data}
 	err = thrift.NewDecoder(r).Decode(v)
 	return r.BytesRead(), err
 }
@@ -31,7 +31,7 @@ type thriftReader interface {
 // A boundedReader keeps the decoder from allocating a list that is not there, and from recursing without end.
 type boundedReader struct {
 	thriftReader
-	size    int
+	data    []byte
 	structs int   // listed so far
 	open    []int // at each depth, how many structures have yet to end
 }
@@ -58,7 +58,7 @@ func (r *boundedReader) ReadList() (thrift.List, error) {
 	list, err := r.thriftReader.ReadList()
 	switch n := int(list.Size); {
 	case err != nil, n == 0:
-	case n > r.size-r.BytesRead():
+	case n > len(r.data)-r.BytesRead():
 		err = io.ErrUnexpectedEOF
 	case list.Type == thrift.LIST, list.Type == thrift.SET, list.Type == thrift.MAP:
 		err = errShape
@@ -68,4 +68,20 @@ func (r *boundedReader) ReadList() (thrift.List, error) {
 		r.structs, r.open = r.structs+n, append(r.open, n)
 	}
 	return list, err
+}
+
+// ReadBytes replaces the library's, whose check of the length overflows where an int has 32 bits.
+func (r *boundedReader) ReadBytes() ([]byte, error) {
+	n, err := r.ReadLength()
+	if err != nil {
+		return nil, err
+	}
+	start := r.BytesRead()
+	n, err = r.Discard(n)
+	return r.data[start : start+n], err
+}
+
+func (r *boundedReader) ReadString() (string, error) {
+	text, err := r.ReadBytes()
+	return string(text), err
 }
