@@ -13,7 +13,7 @@ import (
 
 	. "github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/decode"
-	"github.com/fixpix/fixpix/internal/testkit/trial"
+	"github.com/fixpix/fixpix/internal/testkit/property"
 	"github.com/fixpix/fixpix/raster"
 	"github.com/fixpix/fixpix/rng"
 )
@@ -73,7 +73,7 @@ func TestBandsGiveWhatWholePixelsDo(t *testing.T) {
 		pixels := must(decode.Image(file, 3, decode.Options{}))
 		require.NoError(t, d.Reset(file))
 		packed := d.Pack()
-		for range trial.Count(trials) {
+		for range property.Trials(trials) {
 			side := pick(r, 3, 7, 70)
 			length := func() int { return side * (1 + r.IntN(pick(r, 3, 400/side, 400/side, 1800/side))) }
 			to, o := hw(length(), length()), orientationNumber(r.IntN(8))

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	. "github.com/fixpix/fixpix/augment"
-	"github.com/fixpix/fixpix/internal/testkit/trial"
+	"github.com/fixpix/fixpix/internal/testkit/property"
 	"github.com/fixpix/fixpix/raster"
 	"github.com/fixpix/fixpix/rng"
 )
@@ -76,7 +76,7 @@ func anyBranches(r *rand.Rand) (Config, set) {
 }
 
 func TestBranchesAndViewsChangeNoByteOfAnySource(t *testing.T) {
-	trials, compared := trial.Count(200), 0
+	trials, compared := property.Trials(200), 0
 	for seed := range uint64(trials) {
 		r := rand.New(rand.NewPCG(seed, 7))
 		c, data := anyBranches(r)

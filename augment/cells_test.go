@@ -11,7 +11,7 @@ import (
 
 	. "github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/internal/testkit/kerneltest"
-	"github.com/fixpix/fixpix/internal/testkit/trial"
+	"github.com/fixpix/fixpix/internal/testkit/property"
 	"github.com/fixpix/fixpix/raster"
 	"github.com/fixpix/fixpix/rng"
 )
@@ -65,7 +65,7 @@ func TestTilesByHand(t *testing.T) {
 func TestPatchesHoldTheImage(t *testing.T) {
 	kerneltest.EachTier(t, func(t *testing.T) {
 		r := rand.New(rand.NewPCG(1, 2))
-		for seed := range uint64(trial.Count(400)) {
+		for seed := range uint64(property.Trials(400)) {
 			side, merge, frames, channels := pick(r, 1, 3, 14, 16, 70), 1+r.IntN(3), 1+r.IntN(2), pick(r, 1, 3, 4)
 			grid := hw(merge*(1+r.IntN(3)), merge*(1+r.IntN(3)))
 			size, src := hw(grid.H*side, grid.W*side), noise(seed, hw(1+r.IntN(90), 1+r.IntN(90)), channels)

@@ -9,7 +9,7 @@ import (
 
 	. "github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/internal/testkit/kerneltest"
-	"github.com/fixpix/fixpix/internal/testkit/trial"
+	"github.com/fixpix/fixpix/internal/testkit/property"
 	"github.com/fixpix/fixpix/raster"
 	"github.com/fixpix/fixpix/rng"
 )
@@ -58,7 +58,7 @@ func orientationNumber(n int) raster.Orientation {
 func TestFusingChangesNoValue(t *testing.T) {
 	kerneltest.EachTier(t, func(t *testing.T) {
 		r := rand.New(rand.NewPCG(1, 2))
-		for i := range trial.Count(500) {
+		for i := range property.Trials(500) {
 			src := &stored{pixels: noise(uint64(i), hw(1+r.IntN(70), 1+r.IntN(70)), pick(r, 1, 3, 3, 4)), orientation: orientationNumber(r.IntN(2) * r.IntN(8))}
 			want := apply(t, src.pixels, upright(src.orientation)...)
 			var steps []Op

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	. "github.com/fixpix/fixpix/augment"
-	"github.com/fixpix/fixpix/internal/testkit/trial"
+	"github.com/fixpix/fixpix/internal/testkit/property"
 	"github.com/fixpix/fixpix/raster"
 	"github.com/fixpix/fixpix/rng"
 )
@@ -22,7 +22,7 @@ var copyAll = Func{Name: "copy", Run: func(dst, src *raster.Image, _ *rng.Stream
 
 func TestAMixThatMakesOnlyWhatIsSeenChangesNoValue(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 5))
-	for i := range trial.Count(400) {
+	for i := range property.Trials(400) {
 		data, channels := make(set, 5), pick(r, 1, 3, 3, 4)
 		for k := range data {
 			m := noise(r.Uint64(), hw(1+r.IntN(50), 1+r.IntN(50)), channels)

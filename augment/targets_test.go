@@ -15,7 +15,7 @@ import (
 	. "github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/decode"
 	"github.com/fixpix/fixpix/internal/testkit/kerneltest"
-	"github.com/fixpix/fixpix/internal/testkit/trial"
+	"github.com/fixpix/fixpix/internal/testkit/property"
 	"github.com/fixpix/fixpix/raster"
 	"github.com/fixpix/fixpix/rng"
 )
@@ -80,7 +80,7 @@ func TestAMaskIgnoresColorAndIsFilledWithItsOwnValue(t *testing.T) {
 // The box is painted red, and the last two channels of each pixel say where it came from.
 func TestBoxesAndPointsAreWhereTheirPixelsAre(t *testing.T) {
 	r, found := rand.New(rand.NewPCG(7, 8)), 0
-	for range trial.Count(700) {
+	for range property.Trials(700) {
 		src := must(raster.New(hw(60, 64), 4, raster.Uint8))
 		left, top := r.IntN(30), r.IntN(30)
 		box, dot := [4]int{left, top, left + 20 + r.IntN(10), top + 20 + r.IntN(10)}, [2]int{left + 10, top + 10}
@@ -132,7 +132,7 @@ func TestBoxesAndPointsAreWhereTheirPixelsAre(t *testing.T) {
 			require.InDeltaSlice(t, []byte{byte(100 + dot[0]), byte(100 + dot[1])}, pix[4*(y*size.W+x)+2:][:2], 2.5, "%#v", steps)
 		}
 	}
-	require.Greater(t, found, trial.Count(60))
+	require.Greater(t, found, property.Trials(60))
 }
 
 func warps(steps []Op) bool {

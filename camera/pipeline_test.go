@@ -12,7 +12,7 @@ import (
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/camera"
 	"github.com/fixpix/fixpix/internal/testkit/kerneltest"
-	"github.com/fixpix/fixpix/internal/testkit/trial"
+	"github.com/fixpix/fixpix/internal/testkit/property"
 	"github.com/fixpix/fixpix/raster"
 	"github.com/fixpix/fixpix/rng"
 )
@@ -58,7 +58,7 @@ func prepare(t *testing.T, c augment.Config) (apply func(raster.Source) error, b
 func TestPipelinesGiveWhatTheyGiveOfTheWholeFrameConverted(t *testing.T) {
 	kerneltest.EachTier(t, func(t *testing.T) {
 		r := rand.New(rand.NewPCG(3, 4))
-		for i := range trial.Count(600) {
+		for i := range property.Trials(600) {
 			f, channels := randomFrame(r, pick(r, formats...), hw(1+r.IntN(60), 1+r.IntN(pick(r, 200, 200, 900)))), pick(r, 1, 3, 3, 4)
 			f.Orientation = raster.Orientation{Transpose: r.IntN(4) == 0, FlipX: r.IntN(3) == 0, FlipY: r.IntN(3) == 0}
 			var steps []augment.Op

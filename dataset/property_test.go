@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/fixpix/fixpix/internal/testkit/trial"
+	"github.com/fixpix/fixpix/internal/testkit/property"
 )
 
 // An item is a sample of a made-up data set: a picture, and the class of it or of its one object.
@@ -122,7 +122,7 @@ var (
 func TestADataSetIsReadRightlyOrRefused(t *testing.T) {
 	for name, w := range writers {
 		t.Run(name, func(t *testing.T) {
-			for seed := range trial.Count(40) {
+			for seed := range property.Trials(40) {
 				r := rand.New(rand.NewPCG(uint64(seed), 13))
 				splits := map[string][]item{}
 				for i := range len(kinds) + 2 + r.IntN(5) {

@@ -11,6 +11,7 @@ import (
 	"github.com/fixpix/fixpix/internal/base/cpu"
 	"github.com/fixpix/fixpix/internal/base/slice"
 	"github.com/fixpix/fixpix/internal/testkit/kerneltest"
+	"github.com/fixpix/fixpix/internal/testkit/property"
 	"github.com/fixpix/fixpix/raster"
 )
 
@@ -28,9 +29,7 @@ type trial struct {
 // serves all, so that stale tables and scratch would show.
 func holdTiers(t *testing.T, n int, draw func(r *rand.Rand) trial) {
 	t.Helper()
-	if testing.Short() {
-		n /= 4
-	}
+	n = property.Trials(n)
 	kerneltest.EachTier(t, func(t *testing.T) {
 		r := rand.New(rand.NewPCG(7, uint64(n)))
 		in, out := kerneltest.NewArena(t, 1<<24), kerneltest.NewArena(t, 1<<24)

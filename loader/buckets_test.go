@@ -18,7 +18,7 @@ import (
 
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/dataset"
-	"github.com/fixpix/fixpix/internal/testkit/trial"
+	"github.com/fixpix/fixpix/internal/testkit/property"
 	"github.com/fixpix/fixpix/raster"
 )
 
@@ -76,7 +76,7 @@ func bucketStepsOf(tb testing.TB, l *Loader) (steps []bucketStep) {
 }
 
 func TestBucketsKeepTheLoadersPromises(t *testing.T) {
-	for seed := range uint64(trial.Count(250)) {
+	for seed := range uint64(property.Trials(250)) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		oneIn := func(n int) bool { return random.IntN(n) == 0 }
 		buckets, views := drawBuckets(random, 1+random.IntN(50)), 1+random.IntN(2)*random.IntN(3)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/dataset"
-	"github.com/fixpix/fixpix/internal/testkit/trial"
+	"github.com/fixpix/fixpix/internal/testkit/property"
 	"github.com/fixpix/fixpix/raster"
 	"github.com/fixpix/fixpix/recipe"
 )
@@ -89,7 +89,7 @@ func TestQuotasIgnoreAPeriodInTheSource(t *testing.T) {
 
 func TestWeightedEpochsAreTheSameOnAnyHostsAndResume(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for range trial.Count(40) {
+	for range property.Trials(40) {
 		n, views := 4+random.IntN(20), 1+random.IntN(2)
 		weights := randomWeights(random, n)
 		source := weighted(mixed(t, n), weights, [][]int{nil, {1, 0, n - 3, 2}}[random.IntN(2)]...)

@@ -15,7 +15,7 @@ import (
 
 	"github.com/fixpix/fixpix/augment"
 	"github.com/fixpix/fixpix/dataset"
-	"github.com/fixpix/fixpix/internal/testkit/trial"
+	"github.com/fixpix/fixpix/internal/testkit/property"
 )
 
 func loaderWith(t *testing.T, text string, source dataset.Source, opts Options) *Loader {
@@ -43,7 +43,7 @@ func randomStickyRun(random *rand.Rand) (text string, source *funcSource, opts O
 
 func TestStickyHostsKeepTheirSamplesAndGiveEachOnceAnEpoch(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
-	for range trial.Count(200) {
+	for range property.Trials(200) {
 		text, source, opts := randomStickyRun(random)
 		left := map[row]bool{} // a row's bytes tell its epoch and view
 		for _, r := range validRows(all(t, loaderWith(t, text, source, Options{Seed: opts.Seed, Epochs: opts.Epochs}))) {
@@ -79,7 +79,7 @@ func TestStickyHostsKeepTheirSamplesAndGiveEachOnceAnEpoch(t *testing.T) {
 
 func TestStickyRunResumesWithAnyBatchSize(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
-	for range trial.Count(200) {
+	for range property.Trials(200) {
 		text, source, opts := randomStickyRun(random)
 		opts.Shard.Index = random.IntN(opts.Shard.Count)
 		want := all(t, loaderWith(t, text, source, opts))
